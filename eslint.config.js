@@ -1,0 +1,78 @@
+const js = require('@eslint/js');
+const nx = require('@nx/eslint-plugin');
+const { defineConfig } = require('eslint/config');
+const globals = require('globals');
+const ts = require('typescript-eslint');
+
+const SERVER_PACKAGES = ['@nestjs/*', 'typeorm', 'pg', 'nats', 'fastify', 'pino'];
+const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client'];
+
+/** For each tag in a project.json, the tags that it may import. */
+const MAY_IMPORT = {
+  contracts: [],
+  domain: ['contracts'],
+  client: ['contracts', 'client'],
+  infrastructure: ['contracts', 'infrastructure'],
+  service: ['contracts', 'domain', 'infrastructure'],
+  cli: [...LIBRARIES, 'service'],
+  testing: LIBRARIES,
+  e2e: [...LIBRARIES, 'testing'],
+};
+
+const boundaries = (allow = []) => [
+  'error',
+  {
+    // The rule bars every import of an app. These are for the CLI; `no-restricted-imports` bars the rest.
+    allow: ['@holdpoint/*-service', ...allow],
+    // The CLI loads server code on demand, so that a client command starts fast.
+    checkDynamicDependenciesExceptions: ['@holdpoint/.*'],
+    depConstraints: Object.entries(MAY_IMPORT).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
+      sourceTag,
+      onlyDependOnLibsWithTags,
+      bannedExternalImports: ['contracts', 'domain', 'client'].includes(sourceTag) ? SERVER_PACKAGES : [],
+    })),
+  },
+];
+
+module.exports = defineConfig(
+  { ignores: ['dist', '.nx', 'coverage'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
+  {
+    files: ['**/*.ts'],
+    extends: [ts.configs.recommended],
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': boundaries(),
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['apps/cli/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ group: ['@holdpoint/*-service'], message: 'Only the CLI composes services.' }] },
+      ],
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['**/*.spec.ts'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { project: './tsconfig.json', tsconfigRootDir: __dirname } },
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['**/*.spec.ts'],
+    languageOptions: { globals: globals.jest },
+    rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing']) },
+  },
+);

@@ -1,0 +1,15 @@
+const { paths } = require('./tsconfig.base.json').compilerOptions;
+const swcOptions = require('./tools/swc-options');
+
+module.exports = {
+  roots: ['<rootDir>/apps', '<rootDir>/libs'],
+  testMatch: ['**/*.spec.ts'],
+  testTimeout: 60_000,
+  maxWorkers: 2,
+  transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
+  // unbash ships as ES modules only.
+  transformIgnorePatterns: ['/node_modules/(?!unbash/)', '<rootDir>/dist/'],
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([alias, [target]]) => [`^${alias}$`, `<rootDir>/${target}`]),
+  ),
+};

@@ -1,0 +1,3 @@
+export { JsonError, MAX_JSON_DEPTH, readJson, readOwnJson } from './read';
+export { ExactNumber, isJsonObject, type Json, type JsonObject } from './value';
+export { canonicalJson, writeJson } from './write';
