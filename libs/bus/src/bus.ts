@@ -1,0 +1,82 @@
+import type { Command } from '@holdpoint/contracts';
+
+/** A core NATS message. Nothing stores it. */
+export interface BusMessage {
+  subject: string;
+  data: Uint8Array;
+  replyTo: string | undefined;
+  /** Finds a header in any letter case. */
+  header(name: string): string | undefined;
+  /** Does nothing where there is no reply subject. */
+  respond(text: string, headers?: Record<string, string>): void;
+}
+
+export interface Subscription {
+  unsubscribe(): void;
+}
+
+/** One stored event on its way to the stream. */
+export interface OutgoingEvent {
+  position: number;
+  subject: string;
+  /** The exact text in the log. */
+  body: string;
+}
+
+/** A workspace's stream, in which an event's sequence number is its position in the log. */
+export interface EventStream {
+  /** The stream's last sequence number, asked of the broker each time. Makes the stream if it is missing. */
+  lastPosition(): Promise<number>;
+  /**
+   * Publishes consecutive events, each only if the stream ends just before it. Resolves to false if the stream
+   * was elsewhere (another relay got there first, or it was wiped), and rejects if the broker did not answer.
+   */
+  publish(events: readonly OutgoingEvent[]): Promise<boolean>;
+  /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. */
+  addRunnerConsumer(agent: string): Promise<void>;
+  removeRunnerConsumer(agent: string): Promise<void>;
+}
+
+/** How services reach each other. It reconnects for as long as an outage lasts. */
+export abstract class Bus {
+  /** The broker's limit on one message, headers included. */
+  abstract get maxPayloadBytes(): number;
+  /** The broker's address, without credentials. */
+  abstract get url(): string;
+  abstract get isConnected(): boolean;
+
+  /**
+   * Throws the `ProblemError` that the other side threw; `unavailable` if nobody answers in time, with a
+   * `NoResponders` as its cause if nobody is listening; `too_large` if the broker would not take the message.
+   */
+  abstract request<Request, Reply>(
+    command: Command<Request, Reply>,
+    request: Request,
+    options?: { timeoutMs?: number },
+  ): Promise<Reply>;
+
+  /** Answers a command, sharing the work with other replicas. In a Nest service use `@MessagePattern` instead. */
+  abstract answer<Request, Reply>(
+    command: Command<Request, Reply>,
+    handler: (request: Request) => Promise<Reply>,
+  ): Promise<Subscription>;
+
+  /** At most once, and never throws: whoever depends on it must also have a way to catch up. */
+  abstract publish(subject: string, text: string): void;
+
+  /** Resolves once the broker has the subscription. With a `queue`, each message goes to one of its members. */
+  abstract subscribe(
+    subject: string,
+    handler: (message: BusMessage) => void | Promise<void>,
+    options?: { queue?: string },
+  ): Promise<Subscription>;
+
+  /** Messages may have been missed since the connection was lost. */
+  abstract onReconnect(listener: () => void): Subscription;
+
+  abstract eventStream(workspace: string): EventStream;
+}
+
+export class NoResponders extends Error {
+  override readonly name = 'NoResponders';
+}

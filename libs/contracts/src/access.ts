@@ -1,0 +1,104 @@
+// People, groups, agents and their tokens.
+import { z } from 'zod';
+import { Labels, Name, optional, Seconds, Slug, text, Time } from './fields';
+import { Preset } from './policy';
+
+export const PersonRole = z.enum(['approver', 'auditor', 'admin']);
+export type PersonRole = z.infer<typeof PersonRole>;
+export type Role = PersonRole | 'agent';
+
+const Roles = z.array(PersonRole).min(1).max(3);
+const AgentLimit = z
+  .union(
+    [z.literal('all'), z.array(Slug).min(1).max(1000)],
+    'must be a list of one or more agent names, or "all"',
+  )
+  .describe('The agents whose gates an approver may see and decide');
+
+export const NewPerson = z.strictObject({ name: Name, roles: Roles, agents: optional(AgentLimit) });
+export type NewPerson = z.infer<typeof NewPerson>;
+
+export const PersonChange = z.strictObject({ roles: optional(Roles), agents: optional(AgentLimit) });
+export type PersonChange = z.infer<typeof PersonChange>;
+
+export const Person = z
+  .object({ id: z.string(), name: z.string(), roles: Roles, agents: AgentLimit, createdAt: Time })
+  .meta({ id: 'Person' });
+export type Person = z.infer<typeof Person>;
+
+export const GroupChange = z.strictObject({ members: z.array(Name).max(1000) });
+export type GroupChange = z.infer<typeof GroupChange>;
+
+export const Group = z.object({ name: z.string(), members: z.array(z.string()) }).meta({ id: 'Group' });
+export type Group = z.infer<typeof Group>;
+
+export const NewAgent = z.strictObject({ name: Slug, preset: optional(Preset), labels: optional(Labels) });
+export type NewAgent = z.infer<typeof NewAgent>;
+
+export const AgentChange = z.strictObject({ labels: Labels });
+export type AgentChange = z.infer<typeof AgentChange>;
+
+export const Agent = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    labels: Labels,
+    owner: z.string().describe('The person who made it'),
+    policyVersion: z.int(),
+    createdAt: Time,
+  })
+  .meta({ id: 'Agent' });
+export type Agent = z.infer<typeof Agent>;
+
+export const Holder = z.strictObject({ type: z.enum(['person', 'agent']), name: Name.or(Slug) });
+export type Holder = z.infer<typeof Holder>;
+
+export const NewToken = z.strictObject({
+  holder: Holder,
+  label: optional(text(200)),
+  expiresInSeconds: optional(Seconds),
+});
+export type NewToken = z.infer<typeof NewToken>;
+
+export const Token = z
+  .object({
+    id: z.string(),
+    holder: Holder,
+    label: z.string().nullable(),
+    createdAt: Time,
+    expiresAt: Time.nullable(),
+    revokedAt: Time.nullable(),
+  })
+  .meta({ id: 'Token' });
+export type Token = z.infer<typeof Token>;
+
+export const SHOWN_ONCE = { token: z.string().describe('Shown this once') };
+export type WithToken<T> = T & { token: string };
+
+export const Me = z.object({
+  workspace: z.string(),
+  type: z.enum(['person', 'agent']),
+  id: z.string(),
+  name: z.string(),
+  roles: z.array(z.enum([...PersonRole.options, 'agent'])),
+  agents: AgentLimit,
+  groups: z.array(z.string()),
+});
+export type Me = z.infer<typeof Me>;
+
+/** What a runner needs to use the bus instead of HTTP. */
+export const NatsUser = z.object({
+  url: z.string(),
+  user: z.string(),
+  password: z.string().describe('Shown this once'),
+  inboxPrefix: z.string(),
+  requestPrefix: z.string().describe('Followed by `.open`, `.wait`, `.claim`, `.outcome` or `.withdrawal`'),
+  events: z.object({ subject: z.string(), stream: z.string(), consumer: z.string() }),
+  config: z
+    .string()
+    .nullable()
+    .describe(
+      "Null once the user works. On a broker that Holdpoint does not run, the text to add to that broker's configuration.",
+    ),
+});
+export type NatsUser = z.infer<typeof NatsUser>;

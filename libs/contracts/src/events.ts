@@ -1,0 +1,159 @@
+// Every stored event. A type's name and fields are for ever: add fields, or add a `.v2`.
+import { z } from 'zod';
+import { Agent, Group, Person, Token } from './access';
+import { Ask } from './ask';
+import { Actor, Labels, Time, Via } from './fields';
+import {
+  Act,
+  Awaiting,
+  Decision,
+  GateStatus,
+  Message,
+  Outcome,
+  Review,
+  TaskRef,
+  TurnGate,
+  Vote,
+  Withdrawal,
+} from './gate';
+import { Inspection, Masking, Risk } from './inspection';
+import { AgentPolicy, Grant, GrantScope, Ruling } from './policy';
+import { Delegation, Impact, SafetyHold } from './requests';
+
+/** An HMAC, with what is needed to compute it again: the version of the canonical form and the key's id. */
+export const Digest = z.object({ form: z.int(), keyId: z.string(), value: z.string() });
+export type Digest = z.infer<typeof Digest>;
+
+const OfTask = z.object({ agent: z.string(), task: TaskRef });
+
+/** `status`, `awaiting` and `dueAt` are the gate's when the whole command had ended. */
+const OfGate = OfTask.extend({
+  callId: z.string(),
+  turn: z.string().nullable(),
+  labels: Labels,
+  status: GateStatus,
+  awaiting: Awaiting,
+  dueAt: Time.nullable().describe('When time alone will next change the gate'),
+});
+export type GateEventBase = z.infer<typeof OfGate>;
+
+const ByAdmin = z.object({ by: Actor, via: Via });
+
+export const GATE_EVENTS = {
+  'holdpoint.gate.requested.v1': OfGate.extend({
+    ask: Ask,
+    digest: Digest,
+    via: Via,
+    intent: z.string().nullable(),
+    userRequest: z.string().nullable(),
+    impacts: z.array(Impact),
+    delegation: Delegation.nullable(),
+    safetyHold: SafetyHold.nullable(),
+    inspection: Inspection,
+    risk: Risk,
+    ruling: Ruling,
+    grantOffer: GrantScope.nullable(),
+    deadline: Time.nullable(),
+    reviewBy: Time.nullable(),
+    claimWithinSeconds: z.int(),
+    leaseSeconds: z.int().nullable(),
+  }),
+  'holdpoint.gate.reviewed.v1': OfGate.extend({ review: Review }),
+  'holdpoint.gate.voted.v1': OfGate.extend({ vote: Vote }),
+  'holdpoint.gate.reminded.v1': OfGate,
+  'holdpoint.gate.escalated.v1': OfGate.extend({ to: z.array(z.string()) }),
+  'holdpoint.gate.reassigned.v1': OfGate.extend({
+    approvers: z.array(z.string()),
+    quorum: z.int(),
+    reason: z.string(),
+    ...ByAdmin.shape,
+  }),
+  'holdpoint.gate.decided.v1': OfGate.extend({ decision: Decision }),
+  'holdpoint.gate.expired.v1': OfGate.extend({ deadline: Time }),
+  'holdpoint.gate.withdrawn.v1': OfGate.extend({ withdrawal: Withdrawal }),
+  'holdpoint.gate.claimed.v1': OfGate.extend({
+    claimKey: Digest,
+    via: Via,
+    taskStops: z.int().describe('How often the task had been stopped. A later stop spends the claim key.'),
+  }),
+  'holdpoint.gate.completed.v1': OfGate.extend({ outcome: Outcome }),
+};
+
+export const TASK_EVENTS = {
+  'holdpoint.task.started.v1': OfTask.extend({ owner: z.string(), unattended: z.boolean() }),
+  'holdpoint.task.stopped.v1': OfTask.extend(Act.shape),
+  'holdpoint.task.restarted.v1': OfTask.extend(Act.shape),
+  'holdpoint.task.ended.v1': OfTask.extend(Act.shape),
+  'holdpoint.task.messaged.v1': OfTask.extend({ message: Message }),
+  'holdpoint.task.pinned.v1': OfTask.extend({ policyVersion: z.int().nullable(), ...ByAdmin.shape }),
+  'holdpoint.turn.ready.v1': OfTask.extend({ turn: z.string().nullable(), gates: z.array(TurnGate) }),
+  'holdpoint.grant.given.v1': OfTask.extend({ grant: Grant }),
+  'holdpoint.grant.ended.v1': OfTask.extend({
+    grantId: z.string(),
+    reason: z.enum(['revoked', 'task_stopped', 'task_ended', 'policy_changed', 'mode_changed', 'restored']),
+    ...ByAdmin.shape,
+  }),
+};
+
+export const ACCESS_EVENTS = {
+  'holdpoint.workspace.created.v1': ByAdmin,
+  'holdpoint.person.added.v1': ByAdmin.extend({ person: Person }),
+  'holdpoint.person.changed.v1': ByAdmin.extend({ person: Person }),
+  'holdpoint.person.removed.v1': ByAdmin.extend({ name: z.string() }),
+  'holdpoint.group.saved.v1': ByAdmin.extend({ group: Group }),
+  'holdpoint.group.removed.v1': ByAdmin.extend({ name: z.string() }),
+  'holdpoint.agent.added.v1': ByAdmin.extend({ agent: Agent.omit({ policyVersion: true }) }),
+  'holdpoint.agent.changed.v1': ByAdmin.extend({ name: z.string(), labels: Labels }),
+  'holdpoint.agent.removed.v1': ByAdmin.extend({ name: z.string() }),
+  'holdpoint.policy.saved.v1': ByAdmin.extend({
+    agent: z.string(),
+    version: z.int(),
+    policy: AgentPolicy,
+    restoredFrom: z.int().nullable(),
+  }),
+  'holdpoint.token.issued.v1': ByAdmin.extend({ token: Token }),
+  'holdpoint.token.revoked.v1': ByAdmin.extend({ token: Token }),
+  'holdpoint.nats-user.issued.v1': ByAdmin.extend({ agent: z.string() }),
+  'holdpoint.nats-user.revoked.v1': ByAdmin.extend({ agent: z.string() }),
+  'holdpoint.masking.saved.v1': ByAdmin.extend(Masking.shape),
+  'holdpoint.decision.refused.v1': ByAdmin.extend({ gateId: z.string(), reason: z.string() }),
+};
+
+export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...ACCESS_EVENTS };
+export type EventType = keyof typeof EVENTS;
+export type GateEventType = keyof typeof GATE_EVENTS;
+export type TaskEventType = keyof typeof TASK_EVENTS;
+export type AccessEventType = keyof typeof ACCESS_EVENTS;
+export type EventData<T extends EventType> = z.infer<(typeof EVENTS)[T]>;
+
+/** What happened, before the log has given it a place. `subject` is the id of the gate, task, agent or person. */
+export type Fact<T extends EventType = EventType> = T extends EventType
+  ? { type: T; subject: string; time: string; data: EventData<T> }
+  : never;
+
+export const Envelope = z.object({
+  specversion: z.literal('1.0'),
+  id: z.string(),
+  source: z.string(),
+  datacontenttype: z.literal('application/json'),
+  workspace: z.string(),
+  position: z.string().describe('From 1, without gaps, in decimal'),
+  streamversion: z.int(),
+  traceparent: z.string(),
+});
+
+/** A structured CloudEvent, the same bytes in the log, on the bus and in the feed. Skip types that you do not know. */
+export type LoggedEvent<T extends EventType = EventType> = Fact<T> & z.infer<typeof Envelope>;
+
+export const AnyEvent = Envelope.extend({
+  type: z.string(),
+  subject: z.string(),
+  time: Time,
+  data: z.looseObject({}),
+}).meta({ id: 'Event' });
+
+export const isKnownEvent = (event: { type: string }): event is Fact => Object.hasOwn(EVENTS, event.type);
+export const isGateEvent = <E extends { type: string }>(event: E): event is E & Fact<GateEventType> =>
+  Object.hasOwn(GATE_EVENTS, event.type);
+export const isTaskEvent = <E extends { type: string }>(event: E): event is E & Fact<TaskEventType> =>
+  Object.hasOwn(TASK_EVENTS, event.type);

@@ -1,0 +1,155 @@
+// A gate and a task, as the API shows them.
+import { z } from 'zod';
+import { Ask, Kind } from './ask';
+import { Actor, Labels, Time, Via } from './fields';
+import { Risk } from './inspection';
+import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
+import { Answers, Boundary, Delegation, Impact, OnBehalfOf, PlanMode, SafetyHold, Verdict } from './requests';
+
+export const GateStatus = z.enum(['pending', 'approved', 'claimed', 'rejected', 'expired', 'withdrawn']);
+export type GateStatus = z.infer<typeof GateStatus>;
+
+export const Awaiting = z.enum(['person', 'model']).nullable();
+export type Awaiting = z.infer<typeof Awaiting>;
+
+export const TaskRef = z.object({ id: z.string(), key: z.string(), title: z.string().nullable() });
+export type TaskRef = z.infer<typeof TaskRef>;
+
+/** Who did something, where and when, and what they said. */
+export const Act = z.object({ by: Actor, via: Via, note: z.string().nullable(), at: Time });
+export type Act = z.infer<typeof Act>;
+
+export const Decision = Act.extend({
+  verdict: Verdict,
+  answers: Answers.nullable(),
+  mode: PlanMode.nullable(),
+  grant: z.boolean(),
+  onBehalfOf: OnBehalfOf.nullable(),
+  masked: z.boolean().describe('A secret in the note or the answers was masked'),
+});
+export type Decision = z.infer<typeof Decision>;
+
+/** An approval that counts towards a quorum. */
+export const Vote = Act.extend({ onBehalfOf: OnBehalfOf.nullable() });
+export type Vote = z.infer<typeof Vote>;
+
+export const WithdrawalReason = z.enum([
+  'agent_ended',
+  'task_stopped',
+  'superseded',
+  'runner_lost',
+  'call_changed',
+  'policy_changed',
+  'unclaimed',
+  'restored',
+]);
+export type WithdrawalReason = z.infer<typeof WithdrawalReason>;
+
+export const Withdrawal = Act.extend({ reason: WithdrawalReason });
+export type Withdrawal = z.infer<typeof Withdrawal>;
+
+export const Outcome = z.object({
+  result: z.enum(['succeeded', 'failed']),
+  summary: z.string().nullable(),
+  at: Time,
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export const Usage = z.object({ inputTokens: z.int().min(0), outputTokens: z.int().min(0) });
+export type Usage = z.infer<typeof Usage>;
+
+export const Review = z.object({
+  verdict: z.enum(['approve', 'deny', 'escalate', 'none']).describe('`none` where no model gave one'),
+  reason: z.string(),
+  model: z.string().nullable(),
+  usage: Usage.nullable(),
+  at: Time,
+});
+export type Review = z.infer<typeof Review>;
+
+export const Gate = z
+  .object({
+    id: z.string(),
+    kind: Kind,
+    status: GateStatus,
+    awaiting: Awaiting,
+    version: z.int(),
+    agent: z.string(),
+    task: TaskRef,
+    callId: z.string(),
+    turn: z.string().nullable(),
+    intent: z.string().nullable(),
+    ask: Ask,
+    risk: Risk,
+    requestedAt: Time,
+    deadline: Time.nullable().describe('Null for a gate that holds'),
+    decision: Decision.nullable(),
+    claim: z.object({ at: Time, outcome: Outcome.nullable() }).nullable(),
+    withdrawal: Withdrawal.nullable(),
+    labels: Labels,
+    userRequest: z.string().nullable(),
+    boundaries: z.array(Boundary),
+    impacts: z.array(Impact),
+    delegation: Delegation.nullable(),
+    safetyHold: SafetyHold.nullable(),
+    ruling: Ruling.omit({ terms: true, timeout: true }),
+    review: Review.nullable(),
+    approval: ApprovalTerms.extend({
+      votes: z.array(Vote),
+      remindedAt: Time.nullable(),
+      escalatedAt: Time.nullable(),
+    }),
+    grantOffer: GrantScope.nullable(),
+    claimable: z.boolean().describe('An approval of this gate must be claimed before the action runs'),
+    claimBy: Time.nullable().describe('When an unclaimed approval is withdrawn'),
+    leaseSeconds: z.int().nullable(),
+    runnerSeenAt: Time.nullable().describe(
+      'When the runner of a pending gate last waited on it, to within seconds',
+    ),
+  })
+  .meta({ id: 'Gate' });
+export type Gate = z.infer<typeof Gate>;
+
+export const TaskStatus = z.enum(['active', 'stopped', 'ended']);
+export type TaskStatus = z.infer<typeof TaskStatus>;
+
+export const TurnGate = z.object({
+  id: z.string(),
+  callId: z.string(),
+  status: GateStatus.exclude(['claimed']),
+  verdict: Verdict.nullable(),
+});
+export type TurnGate = z.infer<typeof TurnGate>;
+
+export const Task = TaskRef.extend({
+  agent: z.string(),
+  owner: z.string(),
+  unattended: z.boolean(),
+  status: TaskStatus,
+  stop: Act.nullable().describe('Who stopped it, while it is stopped'),
+  turn: z
+    .object({ id: z.string().nullable(), status: z.enum(['waiting', 'ready']), gates: z.array(TurnGate) })
+    .nullable()
+    .describe('The last turn that had to wait'),
+  mode: PlanMode.nullable(),
+  grants: z.array(Grant),
+  pinnedPolicyVersion: z.int().nullable(),
+  usage: Usage.describe('Summed over its reviews'),
+  startedAt: Time,
+  updatedAt: Time,
+}).meta({ id: 'Task' });
+export type Task = z.infer<typeof Task>;
+
+/** From a person to a task, or an agent's open question. It blocks nothing. */
+export const Message = z
+  .object({
+    id: z.string(),
+    from: Actor,
+    via: Via,
+    text: z.string(),
+    replyTo: z.string().nullable(),
+    masked: z.boolean().describe('A secret in the text was masked'),
+    at: Time,
+  })
+  .meta({ id: 'Message' });
+export type Message = z.infer<typeof Message>;

@@ -1,0 +1,21 @@
+/** Input past any of these is refused. Lengths are in UTF-16 code units. */
+export const LIMITS = {
+  bodyBytes: 2 ** 20,
+  keyLength: 256,
+  titleLength: 1000,
+  noteLength: 10_000,
+  userRequestLength: 100_000,
+  labels: 64,
+  labelLength: 1024,
+  /** Any duration: ten years. */
+  seconds: 315_360_000,
+  questions: 50,
+  options: 100,
+  captures: 50,
+  gatesInTurn: 1000,
+  grantsInTask: 200,
+  rules: 1000,
+  maskPatterns: 50,
+  waitSeconds: 60,
+  pageSize: 500,
+} as const;

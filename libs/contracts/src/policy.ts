@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { Actor, Name, optional, RunnerKey, Seconds, text, Time, Timeout } from './fields';
+import { DangerFamily, Risk } from './inspection';
+import { LIMITS } from './limits';
+import { Boundary, GateRequest, TaskRequest } from './requests';
+
+export const RuleRuling = z.enum(['allow', 'deny', 'manual', 'review']);
+export type RuleRuling = z.infer<typeof RuleRuling>;
+
+const Approvers = z.array(Name).min(1).max(100).describe('Names of people or groups');
+
+export const Rule = z.strictObject({
+  tool: optional(
+    RunnerKey.describe("A tool's name, or a workflow's as `WORKFLOW/STEP`. `*` and `?` are wildcards."),
+  ),
+  server: optional(RunnerKey.describe('The MCP server. Without it, `tool` matches no MCP tool.')),
+  boundary: optional(Boundary),
+  when: optional(text(4000).describe('A CEL condition')),
+  ruling: RuleRuling,
+  description: optional(text(500).describe('Shown as the reason for the ruling')),
+  timeout: optional(Timeout),
+  approvers: optional(Approvers),
+  quorum: optional(z.int().min(1).max(100).describe('How many different people must approve')),
+  barOwner: optional(z.boolean().describe("The task's owner may not approve")),
+  remindAfterSeconds: optional(Seconds),
+  escalate: optional(z.strictObject({ afterSeconds: Seconds, to: Approvers })),
+});
+export type Rule = z.infer<typeof Rule>;
+
+/** The first rule that matches wins. */
+export const Policy = z.strictObject({
+  default: RuleRuling,
+  rules: z
+    .array(Rule)
+    .max(LIMITS.rules)
+    .nullish()
+    .transform((rules) => rules ?? []),
+});
+export type Policy = z.infer<typeof Policy>;
+
+const Tools = z
+  .union(
+    [z.literal('all'), z.array(text(2 * LIMITS.keyLength)).max(LIMITS.rules)],
+    'must be a list of tool names, or "all"',
+  )
+  .describe('The tools that the agent has, MCP ones as `server/name`');
+const ClaimWithinSeconds = Seconds.describe('An approval that is not claimed in this time is withdrawn');
+const IgnoreDanger = z.array(DangerFamily).max(100).describe('Danger families that do not hold this agent');
+
+/** Everything that rules on one agent's calls. */
+export const AgentPolicy = z.object({
+  interactive: Policy,
+  unattended: Policy,
+  tools: Tools,
+  claimWithinSeconds: ClaimWithinSeconds,
+  ignoreDanger: IgnoreDanger,
+});
+export type AgentPolicy = z.infer<typeof AgentPolicy>;
+
+/** The body of a save, and a policy file. A part that is sent replaces the old one whole; one left out is kept. */
+export const PolicyChange = z.strictObject({
+  interactive: optional(Policy),
+  unattended: optional(Policy),
+  tools: optional(Tools),
+  claimWithinSeconds: optional(ClaimWithinSeconds),
+  ignoreDanger: optional(IgnoreDanger),
+});
+export type PolicyChange = z.infer<typeof PolicyChange>;
+
+export const PolicyVersion = AgentPolicy.extend({
+  agent: z.string(),
+  version: z.int(),
+  savedAt: Time,
+  savedBy: Actor,
+  restoredFrom: z.int().nullable(),
+}).meta({ id: 'PolicyVersion' });
+export type PolicyVersion = z.infer<typeof PolicyVersion>;
+
+export const Preset = z.enum(['coding']);
+export type Preset = z.infer<typeof Preset>;
+
+/** What "allow for this task" covers. */
+export const GrantScope = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('tool'),
+    tool: z.string(),
+    server: z.string().nullable(),
+    command: z.string().nullable().describe('For a shell, the program and subcommand'),
+  }),
+  z.object({ type: z.literal('edits') }),
+]);
+export type GrantScope = z.infer<typeof GrantScope>;
+
+export const Grant = z.object({
+  id: z.string().describe('The id of the gate on which it was given'),
+  scope: GrantScope,
+  by: Actor,
+  at: Time,
+});
+export type Grant = z.infer<typeof Grant>;
+
+/** Who must decide, and what happens while they do not. */
+export const ApprovalTerms = z.object({
+  approvers: z.array(z.string()).nullable().describe('People or groups. Null is any approver.'),
+  quorum: z.int(),
+  barOwner: z.boolean(),
+  remindAfterSeconds: z.int().nullable(),
+  escalate: z.object({ afterSeconds: z.int(), to: z.array(z.string()) }).nullable(),
+});
+export type ApprovalTerms = z.infer<typeof ApprovalTerms>;
+
+/** What policy says of one call, and why. */
+export const Ruling = z.object({
+  outcome: RuleRuling,
+  cause: z.enum([
+    /** Policy does not rule on this kind of ask. */
+    'kind',
+    'unknown_tool',
+    'danger',
+    'safety_hold',
+    'delegation',
+    'condition_failed',
+    'grant',
+    'rule',
+    'default',
+    /** It needs a person, and the task cannot wait for one. */
+    'unattended',
+  ]),
+  reason: z.string().describe('One or two sentences for a person. They hold no text of the call.'),
+  policy: z.enum(['interactive', 'unattended']),
+  policyVersion: z.int(),
+  rule: z.int().nullable().describe('The rule that matched, counted from 1'),
+  grant: Grant.nullable().describe('The grant that approved it'),
+  timeout: Timeout.nullable().describe("Wins over the runner's"),
+  terms: ApprovalTerms,
+});
+export type Ruling = z.infer<typeof Ruling>;
+
+export const PolicyTestRequest = GateRequest.pick({
+  ask: true,
+  labels: true,
+  boundaries: true,
+  impacts: true,
+  delegation: true,
+  safetyHold: true,
+}).extend({
+  task: optional(TaskRequest.partial()),
+  draft: optional(PolicyChange.describe('Test these parts in place of the saved ones')),
+});
+export type PolicyTestRequest = z.infer<typeof PolicyTestRequest>;
+
+export const RuleTrace = z.object({
+  rule: z.int(),
+  result: z.enum(['matched', 'skipped', 'failed']),
+  why: z.string(),
+});
+export type RuleTrace = z.infer<typeof RuleTrace>;
+
+export const PolicyTest = z.object({
+  ruling: Ruling,
+  risk: Risk,
+  grantOffer: GrantScope.nullable(),
+  trace: z.array(RuleTrace).describe('Each rule that was tried, in order'),
+});
+export type PolicyTest = z.infer<typeof PolicyTest>;

@@ -1,0 +1,83 @@
+// Query strings. Values arrive as text.
+import { z } from 'zod';
+import { Kind } from './ask';
+import { GateStatus, TaskStatus } from './gate';
+import { LIMITS } from './limits';
+
+const whole = z
+  .string()
+  .regex(/^\d{1,15}$/, 'must be a whole number')
+  .transform(Number);
+const clamped = (maximum: number) => (value: number) => Math.min(value, maximum);
+const instant = z.iso.datetime({
+  offset: true,
+  error: 'must be an RFC 3339 time, such as 2026-01-31T09:00:00Z',
+});
+
+const wait = z
+  .string()
+  .regex(/^\d{1,15}(\.\d{1,15})?$/, 'must be a number of seconds')
+  .transform(Number)
+  .transform(clamped(LIMITS.waitSeconds))
+  .optional()
+  .describe(`Seconds to wait, at most ${LIMITS.waitSeconds}`);
+
+export const NoQuery = z.strictObject({});
+export const WaitQuery = z.strictObject({ wait });
+
+export const PageQuery = z.strictObject({
+  limit: whole.pipe(z.number().min(1)).transform(clamped(LIMITS.pageSize)).prefault('50'),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be a `nextCursor` from an earlier page')
+    .optional(),
+});
+export type PageQuery = z.infer<typeof PageQuery>;
+
+const idPrefix = z.string().optional().describe('The first characters of the id');
+
+export const GateQuery = PageQuery.extend({
+  status: GateStatus.optional(),
+  kind: Kind.optional(),
+  agent: z.string().optional(),
+  taskId: z.string().optional(),
+  taskKey: z.string().optional(),
+  callId: z.string().optional(),
+  label: z
+    .union([z.string().transform((label) => [label]), z.array(z.string())])
+    .refine((labels) => labels.every((label) => label.includes(':')), 'must be NAME:VALUE')
+    .optional()
+    .describe('NAME:VALUE. May be repeated.'),
+  decidedBy: z.string().optional().describe('A name or an id'),
+  since: instant.optional().describe('Requested at or after'),
+  until: instant.optional().describe('Requested at or before'),
+  idPrefix,
+});
+export type GateQuery = z.infer<typeof GateQuery>;
+
+export const TaskQuery = PageQuery.extend({
+  status: TaskStatus.optional(),
+  agent: z.string().optional(),
+  key: z.string().optional(),
+  hasGrants: z.literal('true').optional(),
+  idPrefix,
+});
+export type TaskQuery = z.infer<typeof TaskQuery>;
+
+export const MessageQuery = PageQuery.extend({
+  from: z.enum(['person', 'agent']).optional(),
+  after: z.string().optional().describe('The id of the last message that you have'),
+  wait,
+});
+export type MessageQuery = z.infer<typeof MessageQuery>;
+
+export const FeedQuery = z.strictObject({
+  after: whole
+    .optional()
+    .describe('Start after this position. `Last-Event-ID` wins; with neither, start now.'),
+  agent: z.string().optional(),
+  taskId: z.string().optional(),
+});
+export type FeedQuery = z.infer<typeof FeedQuery>;
+
+export const VersionQuery = z.strictObject({ version: whole.optional() });

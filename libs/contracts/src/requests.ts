@@ -1,0 +1,113 @@
+// The bodies that runners and approvers send.
+import { z } from 'zod';
+import { Ask } from './ask';
+import { Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
+import { LIMITS } from './limits';
+
+export const Boundary = z.enum([
+  'app_write',
+  'mcp',
+  'schedule',
+  'command',
+  'public_share',
+  'skill',
+  'delegation',
+  'network',
+  'knowledge_write',
+]);
+export type Boundary = z.infer<typeof Boundary>;
+
+export const Impact = z.enum(['destructive', 'permissions', 'financial', 'legal', 'credentials']);
+export type Impact = z.infer<typeof Impact>;
+
+export const Delegation = z.strictObject({
+  fromAgent: RunnerKey,
+  fromTask: optional(RunnerKey),
+  team: optional(RunnerKey),
+});
+export type Delegation = z.infer<typeof Delegation>;
+
+export const SafetyHold = z.strictObject({
+  reason: text(LIMITS.noteLength),
+  enforcement: z.enum(['paused', 'stopped', 'unknown', 'not_enforced', 'soft']),
+});
+export type SafetyHold = z.infer<typeof SafetyHold>;
+
+/** The first request of a task fixes its title, owner and `unattended`. */
+export const TaskRequest = z.strictObject({
+  key: RunnerKey,
+  title: optional(z.string().max(LIMITS.titleLength)),
+  owner: optional(RunnerKey.describe('Defaults to the person who made the agent')),
+  unattended: optional(z.boolean().describe('The task cannot wait for a person')),
+});
+export type TaskRequest = z.infer<typeof TaskRequest>;
+
+export const GateRequest = z.strictObject({
+  task: TaskRequest,
+  callId: RunnerKey.describe('Names the call within its task. Sending it again returns the same gate.'),
+  ask: Ask,
+  turn: optional(RunnerKey.describe('Shared by calls that are made in parallel')),
+  intent: optional(Note.describe("Why, in the agent's own words")),
+  timeout: optional(Timeout),
+  onBusy: optional(z.enum(['refuse', 'join', 'supersede'])),
+  leaseSeconds: optional(Seconds.describe("How long the gate outlives its runner's last wait")),
+  labels: optional(Labels),
+  userRequest: optional(z.string().max(LIMITS.userRequestLength)),
+  boundaries: optional(z.array(Boundary).max(100)),
+  impacts: optional(z.array(Impact).max(100)),
+  delegation: optional(Delegation),
+  safetyHold: optional(SafetyHold),
+  offerGrant: optional(z.boolean().describe('False hides "allow for this task"')),
+});
+export type GateRequest = z.infer<typeof GateRequest>;
+
+export const Verdict = z.enum(['approve', 'reject']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const PlanMode = z.enum(['accept_edits', 'ask_edits']);
+export type PlanMode = z.infer<typeof PlanMode>;
+
+/** Question ids to the chosen labels or typed text. */
+export const Answers = z.record(RunnerKey, z.array(text(LIMITS.noteLength)).max(LIMITS.options));
+export type Answers = z.infer<typeof Answers>;
+
+export const OnBehalfOf = z.strictObject({ id: RunnerKey, name: RunnerKey });
+export type OnBehalfOf = z.infer<typeof OnBehalfOf>;
+
+export const DecisionRequest = z.strictObject({
+  verdict: Verdict,
+  note: optional(Note),
+  answers: optional(Answers),
+  mode: optional(PlanMode),
+  grant: optional(z.boolean().describe("Also allow the gate's `grantOffer` for the rest of the task")),
+  onBehalfOf: optional(OnBehalfOf),
+});
+export type DecisionRequest = z.infer<typeof DecisionRequest>;
+
+export const ClaimRequest = z.strictObject({
+  claimKey: z.string().min(16).max(128).describe('Random, and kept only in the memory of one attempt to run'),
+  ask: Ask,
+});
+export type ClaimRequest = z.infer<typeof ClaimRequest>;
+
+export const OutcomeRequest = z.strictObject({
+  result: z.enum(['succeeded', 'failed']),
+  summary: optional(Note),
+});
+export type OutcomeRequest = z.infer<typeof OutcomeRequest>;
+
+export const NoteRequest = z.strictObject({ note: optional(Note) });
+export type NoteRequest = z.infer<typeof NoteRequest>;
+
+export const ReassignmentRequest = z.strictObject({
+  approvers: z.array(Name).min(1).max(100),
+  quorum: optional(z.int().min(1).max(100).describe("Defaults to the gate's own")),
+  reason: text(LIMITS.noteLength),
+});
+export type ReassignmentRequest = z.infer<typeof ReassignmentRequest>;
+
+export const MessageRequest = z.strictObject({
+  text: text(LIMITS.noteLength),
+  replyTo: optional(RunnerKey.describe('The id of the message that this answers')),
+});
+export type MessageRequest = z.infer<typeof MessageRequest>;
