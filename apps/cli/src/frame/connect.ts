@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Holdpoint } from '@holdpoint/client';
+import type { Command } from 'commander';
+import { CliError } from './failure';
+
+type TokenName = 'adminToken' | 'agentToken';
+type Credentials = Record<'url' | TokenName, string>;
+
+/** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's credentials.json for what they leave out. */
+export async function connect(command: Command, tokenName: TokenName = 'adminToken'): Promise<Holdpoint> {
+  const headers = { 'holdpoint-surface': 'cli' };
+  const { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: token, HOLDPOINT_DATA } = process.env;
+  if (url && token) return new Holdpoint({ url, token, headers });
+
+  const named = command.optsWithGlobals<{ data?: string }>().data || HOLDPOINT_DATA;
+  const file = join(named || (await import('@holdpoint/launcher')).defaultDataFolder(), 'credentials.json');
+  // An agent that has a token of its own is often, and rightly, unable to read the default folder.
+  if (token) return new Holdpoint({ url: named ? read(file).url : urlIn(file), token, headers });
+
+  const credentials = read(file);
+  const client = new Holdpoint({ url: credentials.url, token: credentials[tokenName], headers });
+  if (url && url.replace(/\/$/, '') !== client.url) {
+    throw new CliError(
+      'configuration',
+      `HOLDPOINT_URL is not the server that ${file} is for (${client.url}), so that file's token was not sent. Set HOLDPOINT_TOKEN too, or unset HOLDPOINT_URL.`,
+    );
+  }
+  return client;
+}
+
+function urlIn(file: string): string | undefined {
+  try {
+    return read(file).url;
+  } catch {
+    return undefined;
+  }
+}
+
+function read(file: string): Credentials {
+  const unusable = (why: string) =>
+    new CliError(
+      'configuration',
+      `No credentials: ${file} ${why}. Start Holdpoint with \`holdpoint up\`, name its folder with --data, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`,
+    );
+  let credentials: Partial<Credentials> | null;
+  try {
+    credentials = JSON.parse(readFileSync(file, 'utf8').trim()) as Partial<Credentials> | null;
+  } catch (error) {
+    // The parser's own message would quote the file.
+    const { code } = error as NodeJS.ErrnoException;
+    throw unusable(code === 'ENOENT' ? 'does not exist' : code ? `cannot be read (${code})` : 'is not JSON');
+  }
+  for (const name of ['url', 'adminToken', 'agentToken'] as const) {
+    if (typeof credentials?.[name] !== 'string') throw unusable(`has no "${name}"`);
+  }
+  return credentials as Credentials;
+}

@@ -1,0 +1,78 @@
+import { ApiError, ConfigurationError, UnexpectedResponseError, UnreachableError } from '@holdpoint/client';
+import { CommandError } from '@holdpoint/console';
+
+/** The exit codes, from sysexits.h. They are part of the public contract. */
+export const EXIT = {
+  usage: 64,
+  invalid: 65,
+  notFound: 66,
+  unavailable: 69,
+  internal: 70,
+  conflict: 73,
+  tryAgain: 75,
+  protocol: 76,
+  refused: 77,
+  configuration: 78,
+} as const;
+type Failure = keyof typeof EXIT;
+
+/** Throw it from any command: the message is printed without a stack trace, and the program exits. */
+export class CliError extends Error {
+  override readonly name = 'CliError';
+
+  constructor(
+    readonly failure: Failure,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Explanation {
+  exitCode: number;
+  /** What `--json` prints as `error`. */
+  error: { code: string; detail: string };
+}
+
+const BY_STATUS: Record<number, Failure> = {
+  400: 'invalid',
+  401: 'refused',
+  403: 'refused',
+  404: 'notFound',
+  409: 'conflict',
+  413: 'invalid',
+  429: 'tryAgain',
+  503: 'tryAgain',
+};
+const CODES: Record<Failure, string> = {
+  usage: 'usage',
+  invalid: 'invalid_request',
+  notFound: 'not_found',
+  unavailable: 'unreachable',
+  internal: 'internal',
+  conflict: 'conflict',
+  tryAgain: 'unavailable',
+  protocol: 'unexpected_response',
+  refused: 'forbidden',
+  configuration: 'configuration',
+};
+
+export function explain(error: unknown): Explanation {
+  if (error instanceof ApiError) {
+    return { exitCode: EXIT[BY_STATUS[error.status] ?? 'internal'], error: error.problem };
+  }
+  const failure = failureOf(error);
+  const code = error instanceof CommandError ? error.code : CODES[failure];
+  return {
+    exitCode: EXIT[failure],
+    error: { code, detail: error instanceof Error ? error.message : String(error) },
+  };
+}
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof CliError) return error.failure;
+  if (error instanceof CommandError) return error.code === 'not_found' ? 'notFound' : 'usage';
+  if (error instanceof UnreachableError) return 'unavailable';
+  if (error instanceof UnexpectedResponseError) return 'protocol';
+  return error instanceof ConfigurationError ? 'configuration' : 'internal';
+}

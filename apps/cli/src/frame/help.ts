@@ -1,0 +1,3 @@
+/** For `command.addHelpText('after', …)`. */
+export const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((example) => `  ${example}`).join('\n')}`;

@@ -1,0 +1,51 @@
+import { styleText } from 'node:util';
+import { escapeJson, type Line, type Style, wrapped } from '@holdpoint/console';
+import { writeJson } from '@holdpoint/contracts/json';
+import type { Command } from 'commander';
+
+const LOOKS: Record<Style, Parameters<typeof styleText>[0]> = {
+  strong: 'bold',
+  faint: 'dim',
+  id: 'cyan',
+  code: 'bold',
+  good: 'green',
+  bad: 'red',
+  warning: 'yellow',
+  escape: 'magenta',
+};
+
+export function paint(spans: Line, stream: NodeJS.WriteStream): string {
+  const hasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return spans
+    .map(({ text, style }) =>
+      hasColour && style ? styleText(LOOKS[style], text, { validateStream: false }) : text,
+    )
+    .join('');
+}
+
+function writeLines(lines: Line[], stream: NodeJS.WriteStream): void {
+  const rows =
+    stream.isTTY && stream.columns ? lines.flatMap((each) => wrapped(each, stream.columns)) : lines;
+  stream.write(rows.map((row) => `${paint(row, stream)}\n`).join(''));
+}
+
+/** Results go to standard output. Progress and errors go to standard error. With `--json` each is one line of JSON. */
+export class Output {
+  constructor(readonly json: boolean) {}
+
+  result(data: unknown, lines: Line[]): void {
+    this.write(process.stdout, data, lines);
+  }
+
+  aside(data: unknown, lines: Line[]): void {
+    this.write(process.stderr, data, lines);
+  }
+
+  private write(stream: NodeJS.WriteStream, data: unknown, lines: Line[]): void {
+    if (this.json) stream.write(`${escapeJson(writeJson(data))}\n`);
+    else writeLines(lines, stream);
+  }
+}
+
+export const outputOf = (command: Command): Output =>
+  new Output(command.optsWithGlobals<{ json?: boolean }>().json ?? false);

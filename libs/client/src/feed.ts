@@ -1,0 +1,76 @@
+import type { LoggedEvent } from '@holdpoint/contracts';
+import { readOwnJson } from '@holdpoint/contracts/json';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { UnexpectedResponseError, UnreachableError } from './errors';
+import { backOff, type Retry } from './retry';
+import { Watchdog } from './time';
+import type { Transport } from './transport';
+
+export interface EventOptions {
+  /** Start after this position; 0 is the start of the log. By default, start now. */
+  after?: string | number;
+  taskId?: string;
+  agent?: string;
+  /** Ends the iteration, without an error. */
+  signal?: AbortSignal;
+  /** The feed is live, at first and after each outage. No event after this position will be missed. */
+  onConnect?: (position: string) => void;
+  /** The feed is down, and will be joined again. Throw to give up. */
+  onRetry?: (retry: Retry) => void;
+  /** Silence that counts as a dead link. The server speaks about every 15 seconds. Defaults to 40. */
+  silenceSeconds?: number;
+}
+
+export async function* followFeed(transport: Transport, options: EventOptions): AsyncGenerator<LoggedEvent> {
+  let { after } = options;
+  let failures = 0;
+  while (!options.signal?.aborted) {
+    try {
+      let isConnected = false;
+      for await (const { id, event = 'message', data } of messages(transport, { ...options, after })) {
+        if (options.signal?.aborted) return;
+        if (event === 'position' && !isConnected) {
+          isConnected = true;
+          failures = 0;
+          options.onConnect?.(data);
+        }
+        if (event === 'message') yield readOwnJson<LoggedEvent>(data);
+        after = id ?? after;
+      }
+    } catch (error) {
+      await backOff(error, ++failures, options).catch((fatal: unknown) => {
+        if (!options.signal?.aborted) throw fatal;
+      });
+    }
+  }
+}
+
+/** The messages of one connection. It ends only by throwing. */
+async function* messages(transport: Transport, options: EventOptions): AsyncGenerator<EventSourceMessage> {
+  const { after, taskId, agent, silenceSeconds = 40 } = options;
+  const watchdog = new Watchdog(options.signal);
+  let reader: ReadableStreamDefaultReader<string> | undefined;
+  try {
+    watchdog.arm(transport.timeoutSeconds);
+    const parts = { query: { after, taskId, agent }, signal: watchdog.signal };
+    const { body, headers, status } = await transport.open('GET /v1/events', parts, 'text/event-stream');
+    reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    if (!reader || !headers.get('content-type')?.startsWith('text/event-stream')) {
+      throw new UnexpectedResponseError(transport.url, status, 'something that is not an event stream');
+    }
+    const parsed: EventSourceMessage[] = [];
+    const parser = createParser({ onEvent: (message) => parsed.push(message) });
+    for (;;) {
+      // Armed only while reading, so that a slow consumer is not taken for a dead link.
+      watchdog.arm(silenceSeconds);
+      const { done, value } = await reader.read().catch(transport.unreachable);
+      watchdog.disarm();
+      if (done) throw new UnreachableError(transport.url, 'it closed the feed');
+      parser.feed(value);
+      yield* parsed.splice(0);
+    }
+  } finally {
+    watchdog.release();
+    await reader?.cancel().catch(() => undefined);
+  }
+}

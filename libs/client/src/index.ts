@@ -1,0 +1,37 @@
+export type {
+  Agent,
+  Ask,
+  Decision,
+  DecisionRequest,
+  Gate,
+  GateStatus,
+  Grant,
+  Group,
+  Kind,
+  LoggedEvent,
+  Me,
+  Message,
+  OutcomeRequest,
+  Page,
+  Person,
+  PolicyVersion,
+  Problem,
+  ProblemCode,
+  Task,
+  Token,
+} from '@holdpoint/contracts';
+export { ExactNumber } from '@holdpoint/contracts/json';
+export {
+  ApiError,
+  ConfigurationError,
+  HoldpointError,
+  isTransient,
+  UnexpectedResponseError,
+  UnreachableError,
+} from './errors';
+export type { EventOptions } from './feed';
+export { Holdpoint } from './holdpoint';
+export type * from './inputs';
+export type { Listing } from './listing';
+export type { Retry } from './retry';
+export type { HoldpointOptions } from './settings';

@@ -1,0 +1,59 @@
+import type { Ask, AskOf, GateRequest, GateStatus, Kind, TaskStatus } from '@holdpoint/contracts';
+
+/** A tool call. `args` and `context` may hold any JSON, and bigints. */
+export type ToolAsk = Omit<AskOf<'tool'>, 'args' | 'context'> & { args: object; context?: object };
+/** A designed human step of a durable process. */
+export type WorkflowAsk = Omit<AskOf<'workflow'>, 'data'> & { data?: unknown };
+/** The kinds whose approval is claimed before an action runs. */
+export type ActionAsk = ToolAsk | WorkflowAsk;
+/** An ask as it is sent. A gate's `Ask` is the masked form that comes back. */
+export type AskInput = ActionAsk | Exclude<Ask, { kind: 'tool' | 'workflow' }>;
+export type GateInput = Omit<GateRequest, 'ask'> & { ask: AskInput };
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export interface WaitOptions extends CallOptions {
+  /** At most 60. */
+  waitSeconds?: number;
+}
+
+export interface PageOptions extends CallOptions {
+  /** Items in a page: 50 by default, and at most 500. */
+  limit?: number;
+  /** The `nextCursor` of an earlier page. */
+  cursor?: string;
+}
+
+export interface GateFilter extends PageOptions {
+  status?: GateStatus;
+  kind?: Kind;
+  agent?: string;
+  taskId?: string;
+  taskKey?: string;
+  callId?: string;
+  /** `NAME:VALUE`, or several. */
+  label?: string | string[];
+  /** A name or an id. */
+  decidedBy?: string;
+  /** Requested at or after. */
+  since?: Date | string;
+  /** Requested at or before. */
+  until?: Date | string;
+  idPrefix?: string;
+}
+
+export interface TaskFilter extends PageOptions {
+  status?: TaskStatus;
+  agent?: string;
+  key?: string;
+  hasGrants?: true;
+  idPrefix?: string;
+}
+
+export interface MessageFilter extends PageOptions, WaitOptions {
+  from?: 'person' | 'agent';
+  /** The id of the last message that you have. */
+  after?: string;
+}
