@@ -1,0 +1,37 @@
+import type {
+  AgentPolicy,
+  Ask,
+  Delegation,
+  Impact,
+  Inspection,
+  Labels,
+  SafetyHold,
+} from '@holdpoint/contracts';
+
+/** One ask, and every fact about it that policy may use. */
+export interface Call {
+  /** Raw, or masked when open gates are judged again after a save. */
+  ask: Ask;
+  inspection: Inspection;
+  agent: string;
+  task: { key: string; title: string | null; owner: string; unattended: boolean };
+  labels: Labels;
+  impacts: Impact[];
+  delegation: Delegation | null;
+  safetyHold: SafetyHold | null;
+}
+
+export type VersionedPolicy = AgentPolicy & { version: number };
+
+/** What a rule's `tool` and `server` are compared with. */
+export interface Target {
+  tool: string;
+  server: string | null;
+}
+
+/** Null for the kinds of ask that policy does not rule on. */
+export function targetOf(ask: Ask): Target | null {
+  if (ask.kind === 'tool') return { tool: ask.name, server: ask.server ?? null };
+  if (ask.kind === 'workflow') return { tool: `${ask.workflow}/${ask.step}`, server: null };
+  return null;
+}

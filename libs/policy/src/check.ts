@@ -1,0 +1,105 @@
+import type { AgentPolicy, DangerFamily, FieldError, Rule } from '@holdpoint/contracts';
+import type { Target } from './call';
+import { conditionError } from './condition';
+import { isGlob } from './glob';
+import { nameMismatch } from './match';
+
+type Path = FieldError['path'];
+
+const POLICIES = ['interactive', 'unattended'] as const;
+const TERMS = ['timeout', 'approvers', 'quorum', 'barOwner', 'remindAfterSeconds', 'escalate'] as const;
+
+const ALWAYS_HELD: Partial<Record<DangerFamily, string>> = {
+  holdpoint: 'the agent could then approve its own calls',
+  uninspectable: 'a call that cannot be read may hide any other danger',
+};
+
+/** What is wrong with a policy that has the right shape. Each message continues a sentence that its path starts. */
+export function checkPolicy(policy: AgentPolicy): FieldError[] {
+  const listed = policy.tools === 'all' ? null : policy.tools.flatMap(targetsNamed);
+  return [
+    ...POLICIES.flatMap((name) => checkRules(policy[name].rules, [name, 'rules'], listed)),
+    ...(policy.tools === 'all' ? [] : policy.tools).flatMap((tool, index) =>
+      isGlob(tool) ? { path: ['tools', index], message: 'has a wildcard; list each tool by its name' } : [],
+    ),
+    ...policy.ignoreDanger.flatMap((family, index) => {
+      const why = ALWAYS_HELD[family];
+      return why ? { path: ['ignoreDanger', index], message: `cannot be switched off: ${why}` } : [];
+    }),
+  ];
+}
+
+/** Every person or group that a rule names. */
+export function namesIn(policy: AgentPolicy): { name: string; path: Path }[] {
+  const at = (names: string[] = [], ...path: Path) =>
+    names.map((name, index) => ({ name, path: [...path, index] }));
+  return POLICIES.flatMap((part) =>
+    policy[part].rules.flatMap((rule, index) => [
+      ...at(rule.approvers, part, 'rules', index, 'approvers'),
+      ...at(rule.escalate?.to, part, 'rules', index, 'escalate', 'to'),
+    ]),
+  );
+}
+
+function checkRules(rules: Rule[], path: Path, listed: Target[] | null): FieldError[] {
+  const firstWith = new Map<string, number>();
+  return rules.flatMap((rule, index) => {
+    const errors = [...checkRule(rule), ...(listed ? checkListed(rule, listed) : [])];
+    const matchesOn = JSON.stringify([rule.tool, rule.server, rule.boundary, rule.when?.trim()]);
+    const earlier = firstWith.get(matchesOn);
+    if (earlier === undefined) firstWith.set(matchesOn, index + 1);
+    else errors.push({ path: [], message: `repeats rule ${earlier}, which always wins; remove one of them` });
+    return errors.map((error) => ({ ...error, path: [...path, index, ...error.path] }));
+  });
+}
+
+function* checkRule(rule: Rule): Generator<FieldError> {
+  if (!(rule.tool ?? rule.server ?? rule.boundary ?? rule.when))
+    yield { path: [], message: 'has nothing to match on; give it a tool, server, boundary or when' };
+  if (rule.boundary === 'mcp' && rule.tool !== undefined && rule.server === undefined)
+    yield { path: ['tool'], message: 'matches no MCP tool without a server; add server, which may be "*"' };
+  for (const field of ['tool', 'server'] as const) {
+    if (/^\s|\s$|[\p{Cc}\p{Cf}]/u.test(rule[field] ?? ''))
+      yield { path: [field], message: 'has a space at one end or an invisible character; type it again' };
+  }
+  const message = rule.when === undefined ? null : conditionError(rule.when);
+  if (message) yield { path: ['when'], message };
+  // Any other rule can come to need a person: by danger, by delegation, or because its condition fails.
+  if (rule.ruling === 'deny' && rule.when === undefined) {
+    for (const term of TERMS.filter((term) => rule[term] !== undefined))
+      yield {
+        path: [term],
+        message: 'has no effect, as a deny asks nobody; remove it or use the ruling manual',
+      };
+  }
+}
+
+function checkListed(rule: Rule, listed: Target[]): FieldError[] {
+  const { tool, server } = rule;
+  if (tool === undefined && server === undefined) return [];
+  const isNamed = (by: Rule) => listed.some((target) => nameMismatch(by, target) === null);
+  if (server === undefined && tool?.includes('/')) {
+    // That is how a workflow's step is named, and the list holds tools only.
+    const meansMcp = targetsNamed(tool).some(
+      (meant) =>
+        meant.server !== null &&
+        !isGlob(meant.server) &&
+        isNamed({ ...rule, ...meant, server: meant.server }),
+    );
+    return meansMcp
+      ? [{ path: ['tool'], message: "names an MCP tool; put the server's name in server" }]
+      : [];
+  }
+  if (isNamed(rule)) return [];
+  const path = [tool === undefined ? 'server' : 'tool'];
+  return [{ path, message: "matches nothing in the agent's tool list; add it to tools or remove the rule" }];
+}
+
+/** A server's name and a tool's may both hold a slash, so an entry can be read in several ways. */
+function targetsNamed(entry: string): Target[] {
+  const readings = [...entry.matchAll(/\//g)].slice(0, 4).map(({ index }) => ({
+    server: entry.slice(0, index),
+    tool: entry.slice(index + 1),
+  }));
+  return readings.length > 0 ? readings : [{ server: null, tool: entry }];
+}

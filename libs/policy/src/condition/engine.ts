@@ -1,0 +1,95 @@
+import { type CelEnv, celEnv, type CelValue, isCelError, parse, plan } from '@bufbuild/cel';
+import type { Risk } from '@holdpoint/contracts';
+import type { Call, Target } from '../call';
+import { cached } from './cache';
+import { LOOP, STEPS_PER_CALL, stepsFor } from './cost';
+import { FUNCTIONS } from './functions';
+import type { ConditionResult } from './index';
+import { childrenOf, ConditionMistake, type Expr, readCondition } from './syntax';
+import { bindVariables } from './variables';
+
+const CACHED_CHARACTERS = 1_000_000;
+
+/** Evaluation is synchronous, so one meter serves every call in turn. */
+let meter = { stepsLeft: 0 };
+
+const plainEnv = celEnv({ funcs: FUNCTIONS });
+
+/** The library has no cost limit, but its planner finds every function, operators included, through here. */
+const meteredEnv = Object.create(plainEnv, {
+  funcs: {
+    value: {
+      find(name: string) {
+        const overloads = plainEnv.funcs.find(name);
+        if (!overloads) return undefined;
+        const call = (id: number, target: CelValue | undefined, args: CelValue[]) => {
+          const steps = stepsFor(name, target === undefined ? args : [target, ...args]);
+          if (steps > meter.stepsLeft) throw new RangeError('over budget');
+          meter.stepsLeft -= steps;
+          return overloads.call(id, target, args);
+        };
+        return { call };
+      },
+    },
+  },
+}) as CelEnv;
+
+const compile = cached(
+  (source) => {
+    try {
+      const expr = readCondition(source, plainEnv);
+      meterLoops(expr);
+      return { run: plan(meteredEnv, expr) };
+    } catch (error) {
+      return { mistake: error instanceof ConditionMistake ? error.message : 'is too complex; split it up' };
+    }
+  },
+  CACHED_CHARACTERS,
+  (source) => 100 + source.length,
+);
+
+export function compileError(source: string): string | null {
+  return compile(source).mistake ?? null;
+}
+
+export function evaluator(call: Call, target: Target, risk: Risk): (source: string) => ConditionResult {
+  const variables = bindVariables(call, target, risk);
+  const budget = { stepsLeft: STEPS_PER_CALL };
+  return (source) => {
+    const { run, mistake } = compile(source);
+    if (!run) return { failure: mistake };
+    meter = budget;
+    const result = run(variables);
+    if (typeof result === 'boolean') return result;
+    return {
+      failure: isCelError(result) ? failureOf(result.message, source) : 'gave neither true nor false',
+    };
+  };
+}
+
+/** Makes each loop pay for all its turns before the first, since a body need call no function. Returns its size. */
+function meterLoops(expr: Expr): number {
+  const size = childrenOf(expr).reduce((sum, child) => sum + meterLoops(child), 1);
+  const loop = expr.exprKind.case === 'comprehensionExpr' ? expr.exprKind.value : undefined;
+  if (loop?.iterRange) {
+    const toll = parse(`toll(range, ${4 * size})`).expr;
+    if (toll.exprKind.case === 'callExpr') {
+      toll.exprKind.value.function = LOOP;
+      toll.exprKind.value.args[0] = loop.iterRange;
+    }
+    loop.iterRange = toll;
+  }
+  return size;
+}
+
+/** The library's messages can quote the call, so none is passed on. */
+function failureOf(message: string, source: string): string {
+  if (message === 'over budget') return 'takes too much work on a call of this size';
+  if (message === 'number out of range' || message.startsWith('Unsupported input'))
+    return 'met a number that it cannot work with exactly';
+  if (message.startsWith('found no matching overload') || message.startsWith('type mismatch'))
+    return 'met a value of the wrong type';
+  const field = /^field not found: (.{1,100})$/.exec(message)?.[1];
+  if (field === undefined) return 'could not be evaluated on this call';
+  return `reads a field that the call does not have${source.includes(field) ? ` (${field})` : ''}`;
+}

@@ -1,0 +1,22 @@
+import type { Risk } from '@holdpoint/contracts';
+import type { Call, Target } from '../call';
+import type * as Engine from './engine';
+
+/** `failure` completes "The condition …", and holds no text of the call. */
+export type ConditionResult = boolean | { failure: string };
+
+let loaded: typeof Engine | undefined;
+
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- CEL is slow to load, and many policies have no condition.
+const engine = () => (loaded ??= require('./engine') as typeof Engine);
+
+/** Evaluates conditions on one call. Together they have one budget of work. */
+export function conditionsOn(call: Call, target: Target, risk: Risk): (source: string) => ConditionResult {
+  let evaluate: ((source: string) => ConditionResult) | undefined;
+  return (source) => (evaluate ??= engine().evaluator(call, target, risk))(source);
+}
+
+/** Why a condition cannot be saved, or null if it can. */
+export function conditionError(source: string): string | null {
+  return engine().compileError(source);
+}

@@ -1,0 +1,86 @@
+// What a condition can see of a call.
+import { type CelInput, celList, celMap } from '@bufbuild/cel';
+import { ExactNumber, type Json, Kind, type Risk, RiskLevel } from '@holdpoint/contracts';
+import type { Call, Target } from '../call';
+import { fileFacts } from '../files';
+import { recordWeight } from './cost';
+
+interface Variable {
+  read(call: Call, target: Target, risk: Risk): Json;
+  /** For a variable with a fixed set of them. */
+  fields?: string[];
+}
+
+export const VARIABLES: Record<string, Variable> = {
+  kind: { read: ({ ask }) => ask.kind },
+  tool: { read: (_, { tool }) => tool },
+  server: { read: (_, { server }) => server ?? '' },
+  args: {
+    read: ({ ask }) => (ask.kind === 'tool' ? ask.args : ask.kind === 'workflow' ? (ask.data ?? {}) : {}),
+  },
+  context: { read: ({ ask }) => (ask.kind === 'tool' && ask.context) || {} },
+  risk: {
+    read: (_call, _target, { level, findings }) => ({
+      level,
+      families: findings.map(({ family }) => family),
+    }),
+    fields: ['level', 'families'],
+  },
+  shell: { read: ({ inspection }) => ({ scope: inspection.shell?.scope ?? '' }), fields: ['scope'] },
+  file: {
+    read: (call) => ({ ...fileFacts(call) }),
+    fields: ['action', 'paths', 'inWorkingFolder', 'runsCode'],
+  },
+  agent: { read: ({ agent }) => agent },
+  task: {
+    read: ({ task: { key, title, owner, unattended } }) => ({ key, title: title ?? '', owner, unattended }),
+    fields: ['key', 'title', 'owner', 'unattended'],
+  },
+  labels: { read: ({ labels }) => labels },
+  boundaries: { read: ({ inspection }) => inspection.boundaries },
+  impacts: { read: ({ impacts }) => impacts },
+  delegation: {
+    read: ({ delegation: from }) =>
+      from && { fromAgent: from.fromAgent, fromTask: from.fromTask ?? '', team: from.team ?? '' },
+    fields: ['fromAgent', 'fromTask', 'team'],
+  },
+};
+
+/** The only values that these can have. */
+export const CHOICES = new Map<string, readonly string[]>([
+  ['kind', Kind.extract(['tool', 'workflow']).options],
+  ['risk.level', RiskLevel.options],
+  ['file.action', ['read', 'edit', 'none']],
+]);
+
+/** Each is worked out when a condition first reads it. */
+export function bindVariables(call: Call, target: Target, risk: Risk): Record<string, CelInput> {
+  const bindings = Object.create(null) as Record<string, CelInput>;
+  for (const [name, variable] of Object.entries(VARIABLES)) {
+    let value: CelInput | undefined;
+    Object.defineProperty(bindings, name, {
+      get: () => (value ??= toCel(variable.read(call, target, risk))),
+    });
+  }
+  return bindings;
+}
+
+function toCel(value: Json): CelInput {
+  if (typeof value === 'number' || value instanceof ExactNumber) return toCelNumber(value);
+  if (value === null || typeof value !== 'object') return value;
+  if (Array.isArray(value)) {
+    const items = value.map(toCel);
+    return recordWeight(celList(items), items);
+  }
+  const members = new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)]));
+  return recordWeight(celMap(members), members.values());
+}
+
+/** A double where that is exact, else a 64-bit integer where that is. */
+function toCelNumber(value: number | ExactNumber): CelInput {
+  if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const whole = /^(-?\d{1,19})(?:\.0{1,20})?$/.exec(String(value))?.[1];
+  if (whole !== undefined && BigInt.asIntN(64, BigInt(whole)) === BigInt(whole)) return BigInt(whole);
+  // CEL throws on meeting an object that it does not know, so only a condition that reads this number fails.
+  return new ExactNumber(String(value)) as unknown as CelInput;
+}

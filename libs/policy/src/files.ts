@@ -1,0 +1,102 @@
+// What a call to one of the usual built-in file tools does, as far as its text can tell.
+import { posix } from 'node:path';
+import type { JsonObject } from '@holdpoint/contracts';
+import type { Call } from './call';
+
+const words = (list: string) => new Set(list.trim().split(/\s+/));
+
+const READING_TOOLS = words(`
+  Read Glob Grep LS NotebookRead
+  read glob grep ls list
+  read_file read_many_files view_file view_image list_dir list_directory list_files
+  file_search grep_search grep_files search_files search_file_content codebase_search`);
+
+const EDITING_TOOLS = words(`
+  Edit MultiEdit Write NotebookEdit
+  edit multiedit write replace
+  edit_file write_file create_file write_to_file replace_in_file search_replace
+  str_replace_editor str_replace_based_edit_tool apply_patch`);
+
+/** Git, a shell, an editor, a CI system or the agent itself runs what these hold, without being asked to. */
+const RUNS_CODE = words(`
+  .git .gitconfig .gitmodules .githooks .husky .hg .pre-commit-config.yaml lefthook.yml .lefthook.yml
+  .github .gitlab-ci.yml .circleci .buildkite jenkinsfile
+  .vscode .idea .devcontainer .devcontainer.json
+  .claude .claude.json .codex .cursor .gemini .opencode opencode.json .mcp.json .holdpoint
+  .envrc .bashrc .bash_profile .bash_login .bash_logout .profile .zshrc .zshenv .zprofile .zlogin
+  .ssh .config .local .cargo .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs .ripgreprc node_modules .venv`);
+
+const PATH_ARGUMENT = /(?:path|file|filename)s?$/i;
+const FOLDER_ARGUMENT = /(?:cwd|dir|directory)$/i;
+const PATCH_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/s;
+const MAX_PATH_LENGTH = 4096;
+
+export interface FileFacts {
+  action: 'read' | 'edit' | 'none';
+  /** Normalised, and absolute where the working folder is known. */
+  paths: string[];
+  /** It names at least one path, and every one is inside `context.cwd`. */
+  inWorkingFolder: boolean;
+  runsCode: boolean;
+}
+
+export function fileFacts({ ask, inspection }: Call): FileFacts {
+  const none: FileFacts = { action: 'none', paths: [], inWorkingFolder: false, runsCode: false };
+  if (ask.kind !== 'tool' || ask.server !== undefined || inspection.shell) return none;
+  if (!READING_TOOLS.has(ask.name) && !EDITING_TOOLS.has(ask.name)) return none;
+
+  const stated = ask.context?.cwd;
+  const cwd = typeof stated === 'string' && isPlain(stated) && posix.isAbsolute(stated) ? stated : null;
+  const { named, isComplete } = namedPaths(ask.name, ask.args);
+  const paths = named.map((path) =>
+    cwd !== null && isPlain(path) && !posix.isAbsolute(path) ? posix.join(cwd, path) : posix.normalize(path),
+  );
+  // With the root as its working folder an agent could edit anything.
+  const folder = cwd !== null && posix.normalize(cwd) !== '/' ? cwd : null;
+  const isInside = (path: string) => folder !== null && isUnder(path, folder);
+  // A project may itself live in such a folder, as a work tree under `.claude` does.
+  const ownPart = (path: string) => (folder !== null && isInside(path) ? posix.relative(folder, path) : path);
+  return {
+    action: READING_TOOLS.has(ask.name) ? 'read' : 'edit',
+    paths,
+    inWorkingFolder: isComplete && paths.length > 0 && named.every(isPlain) && paths.every(isInside),
+    runsCode: paths.some((path) => ownPart(path).split(/[/\\]/).some(namesCode) || hasGitFolder(path)),
+  };
+}
+
+/** Whether an absolute path is inside an absolute folder, once `.` and `..` are resolved. Links are not seen. */
+export function isUnder(path: string, folder: string): boolean {
+  if (![path, folder].every((each) => isPlain(each) && posix.isAbsolute(each))) return false;
+  return posix.resolve(path).startsWith(posix.join(folder, '/'));
+}
+
+// Letter case and trailing dots or spaces make no difference on some file systems.
+const namesCode = (part: string) => RUNS_CODE.has(part.toLowerCase().replace(/[. ]{1,16}$/, ''));
+const hasGitFolder = (path: string) => path.toLowerCase().split('/').includes('.git');
+
+/** False for a path that a tool might expand, trim or split differently than we do. */
+function isPlain(path: string): boolean {
+  return (
+    path !== '' &&
+    path.length <= MAX_PATH_LENGTH &&
+    path === path.trim() &&
+    !/^[~$%@]|^[a-z]{1,16}:|[\\\p{Cc}\p{Cf}]/iu.test(path)
+  );
+}
+
+function namedPaths(tool: string, args: JsonObject): { named: string[]; isComplete: boolean } {
+  const entries = Object.entries(args).filter(([, value]) => value !== null);
+  const values = entries.filter(([key]) => PATH_ARGUMENT.test(key)).flatMap(([, value]) => value);
+  const named = values.filter((value) => typeof value === 'string');
+  const isComplete = named.length === values.length && !entries.some(([key]) => FOLDER_ARGUMENT.test(key));
+  if (tool !== 'apply_patch') return { named, isComplete };
+
+  const texts = entries.flatMap(([, value]) => (typeof value === 'string' ? [value] : []));
+  const patched = texts
+    .flatMap((text) => text.split('\n'))
+    .flatMap((line) => PATCH_HEADER.exec(line.trim())?.[1]?.trim() ?? []);
+  return {
+    named: [...named, ...patched],
+    isComplete: isComplete && texts.every((text) => text.trimStart().startsWith('*** Begin Patch')),
+  };
+}

@@ -1,0 +1,6 @@
+export type { Call, VersionedPolicy } from './call';
+export { checkPolicy, namesIn } from './check';
+export { grantOffer } from './grants';
+export { riskOf } from './risk';
+export { explain, ruleOn, rulingChanged } from './ruling';
+export { changePolicy, initialPolicy } from './versions';

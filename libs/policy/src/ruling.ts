@@ -1,0 +1,144 @@
+import type { Grant, Risk, RuleRuling, RuleTrace, Ruling } from '@holdpoint/contracts';
+import { type Call, targetOf, type VersionedPolicy } from './call';
+import { coveringGrant } from './grants';
+import { type Match, matchRules } from './match';
+import { riskOf } from './risk';
+import { narrowsApproval, sameDeciders, strictestOf, termsOf } from './terms';
+
+interface Facts extends Match {
+  call: Call;
+  risk: Risk;
+  grants: readonly Grant[];
+  hasTool: boolean;
+  /** What the matching rule, or else the default, says. */
+  written: Finding;
+  terms: Ruling['terms'];
+}
+
+type Finding = Pick<Ruling, 'outcome' | 'cause' | 'reason'> &
+  Partial<Pick<Ruling, 'rule' | 'grant' | 'timeout'>>;
+type Step = (facts: Facts) => Finding | null;
+
+const unknownTool: Step = ({ hasTool }) =>
+  hasTool
+    ? null
+    : {
+        outcome: 'deny',
+        cause: 'unknown_tool',
+        reason: "The tool is not in the agent's tool list.",
+        rule: null,
+      };
+
+const denied: Step = ({ written }) => (written.outcome === 'deny' ? written : null);
+
+const held: Step = ({ risk, call }) => {
+  const hold = { outcome: 'manual', timeout: { mode: 'hold' } } as const;
+  if (risk.level === 'danger')
+    return { ...hold, cause: 'danger', reason: `A person must decide a dangerous call. ${risk.reasons[0]}` };
+  return call.safetyHold && { ...hold, cause: 'safety_hold', reason: 'The runner raised a safety hold.' };
+};
+
+const delegated: Step = ({ call: { delegation, impacts } }) => {
+  if (!delegation || impacts.length === 0) return null;
+  const kinds = [...new Set(impacts)].join(', ');
+  const reason = `Another agent delegated this, and its word is not authorisation for high-impact work (${kinds}).`;
+  return { outcome: 'manual', cause: 'delegation', reason };
+};
+
+const conditionFailed: Step = ({ failed: [first] }) => {
+  if (!first) return null;
+  const reason = `The condition of rule ${first.number} ${first.why}.`;
+  return { outcome: 'manual', cause: 'condition_failed', reason, rule: first.number };
+};
+
+const granted: Step = ({ call, grants, terms }) => {
+  const grant = narrowsApproval(terms) ? undefined : coveringGrant(call, grants);
+  if (!grant) return null;
+  return { outcome: 'allow', cause: 'grant', reason: `${grant.by.name} allowed this for the task.`, grant };
+};
+
+/** The first step with something to say rules. If none has, the policy's own word stands. */
+const PRECEDENCE = [unknownTool, denied, held, delegated, conditionFailed, granted];
+
+export function ruleOn(call: Call, policy: VersionedPolicy, grants: readonly Grant[]): Ruling {
+  return judge(call, policy, grants).ruling;
+}
+
+/** The ruling on a call that no grant covers, with each rule that was tried. */
+export function explain(call: Call, policy: VersionedPolicy): { ruling: Ruling; trace: RuleTrace[] } {
+  return judge(call, policy, []);
+}
+
+/** Whether an open gate must be withdrawn: what happens to it has changed, or who must approve it. */
+export function rulingChanged(before: Ruling, after: Ruling): boolean {
+  return (
+    before.outcome !== after.outcome ||
+    !sameDeciders(before.terms, after.terms) ||
+    (after.cause === 'danger' && before.cause !== 'danger')
+  );
+}
+
+function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
+  const name = call.task.unattended ? 'unattended' : 'interactive';
+  const risk = riskOf(call.inspection, policy);
+  const target = targetOf(call.ask);
+  const hasTool = isListed(call, policy);
+  const match: Match =
+    target && hasTool
+      ? matchRules(policy[name].rules, call, target, risk)
+      : { matched: null, failed: [], trace: [] };
+  const governing = strictestOf([...match.failed, match.matched].flatMap((each) => each?.rule ?? []));
+  const written = target ? writtenRuling(match, policy[name].default) : OTHER_KIND;
+  const facts: Facts = { ...match, call, risk, grants, hasTool, written, terms: termsOf(governing) };
+
+  const found = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
+  const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
+  const waits = finding.outcome === 'manual' || finding.outcome === 'review';
+  const ruling: Ruling = {
+    policy: name,
+    policyVersion: policy.version,
+    rule: match.matched?.number ?? null,
+    grant: null,
+    timeout: (waits && governing?.timeout) || null,
+    terms: waits ? facts.terms : termsOf(),
+    ...finding,
+  };
+  return { ruling, trace: match.trace };
+}
+
+function isListed({ ask }: Call, { tools }: VersionedPolicy): boolean {
+  if (ask.kind !== 'tool' || tools === 'all') return true;
+  return tools.includes(ask.server === undefined ? ask.name : `${ask.server}/${ask.name}`);
+}
+
+const OTHER_KIND: Finding = {
+  outcome: 'manual',
+  cause: 'kind',
+  reason: 'A person answers this kind of ask.',
+};
+
+const SAYS: Record<RuleRuling, string> = {
+  allow: 'allows this',
+  deny: 'denies this',
+  manual: 'sends this to a person',
+  review: 'sends this to a model for review',
+};
+
+function writtenRuling({ matched }: Match, fallback: RuleRuling): Finding {
+  if (!matched)
+    return {
+      outcome: fallback,
+      cause: 'default',
+      reason: `No rule matches, and the default ${SAYS[fallback]}.`,
+    };
+  const { ruling, description } = matched.rule;
+  const reason = `Rule ${matched.number} ${SAYS[ruling]}${description ? `: ${description}` : ''}`;
+  return { outcome: ruling, cause: 'rule', reason: /[.!?]$/.test(reason) ? reason : `${reason}.` };
+}
+
+const cannotWait = ({ task, safetyHold }: Call) => task.unattended && !safetyHold;
+
+function unattended(finding: Finding): Finding {
+  const reason = `This needs a person, and the task is unattended. ${finding.reason}`;
+  return { ...finding, outcome: 'deny', cause: 'unattended', reason, timeout: null };
+}

@@ -1,0 +1,32 @@
+import type { ApprovalTerms, Rule } from '@holdpoint/contracts';
+
+export function termsOf(rule?: Rule): ApprovalTerms {
+  return {
+    approvers: rule?.approvers ?? null,
+    quorum: rule?.quorum ?? 1,
+    barOwner: rule?.barOwner ?? false,
+    remindAfterSeconds: rule?.remindAfterSeconds ?? null,
+    escalate: rule?.escalate ?? null,
+  };
+}
+
+/** Whether it takes more than any one approver's word. */
+export function narrowsApproval({ approvers, quorum, barOwner }: ApprovalTerms): boolean {
+  return approvers !== null || quorum > 1 || barOwner;
+}
+
+/**
+ * When a condition fails, any of several rules may be the one that was meant, and a malformed call must not buy
+ * an easier approval. Approvers and quorum are taken from one rule, since a mix might be impossible to meet.
+ */
+export function strictestOf(rules: Rule[]): Rule | undefined {
+  const [strictest] = rules.toSorted(
+    (a, b) => (b.quorum ?? 1) - (a.quorum ?? 1) || Number(!!b.approvers) - Number(!!a.approvers),
+  );
+  return strictest && { ...strictest, barOwner: rules.some((rule) => rule.barOwner) };
+}
+
+export function sameDeciders(a: ApprovalTerms, b: ApprovalTerms): boolean {
+  const names = ({ approvers }: ApprovalTerms) => JSON.stringify(approvers && [...new Set(approvers)].sort());
+  return a.quorum === b.quorum && a.barOwner === b.barOwner && names(a) === names(b);
+}
