@@ -7,12 +7,47 @@ export interface BusMessage {
   replyTo: string | undefined;
   /** Finds a header in any letter case. */
   header(name: string): string | undefined;
-  /** Does nothing where there is no reply subject. */
+  /** Does nothing where there is no reply subject. Throws `too_large` if the broker would not take it. */
   respond(text: string, headers?: Record<string, string>): void;
 }
 
 export interface Subscription {
   unsubscribe(): void;
+}
+
+export interface Answerer extends Subscription {
+  /** Takes no more requests, and resolves when those already sent here have been answered. */
+  drain(): Promise<void>;
+}
+
+/** What the bus needs of a logger. */
+export type BusLogger = Record<
+  'debug' | 'info' | 'warn' | 'error',
+  (fields: object, message: string) => void
+>;
+
+/** One event in a consumer's hands. Left alone, it is delivered again after `REDELIVER_AFTER_MS`. */
+export interface Delivery {
+  position: number;
+  body: string;
+  ack(): void;
+  /** Starts the wait for a redelivery again. */
+  keep(): void;
+  /** Hands it back at once, for another replica. */
+  release(): void;
+  /** Never deliver it again. */
+  park(): void;
+}
+
+export const REDELIVER_AFTER_MS = 5000;
+
+/** A service's place in a workspace's stream, shared by its replicas. */
+export interface EventConsumer {
+  /**
+   * Waits for the next events, and resolves to none after a while, or soon after `signal` aborts. A consumer that
+   * is missing is made, and starts from the first event. Resolves to undefined if there is no stream.
+   */
+  next(signal: AbortSignal): Promise<Delivery[] | undefined>;
 }
 
 /** One stored event on its way to the stream. */
@@ -35,6 +70,8 @@ export interface EventStream {
   /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. */
   addRunnerConsumer(agent: string): Promise<void>;
   removeRunnerConsumer(agent: string): Promise<void>;
+  /** In a Nest service use `@EventPattern` instead. */
+  consumer(service: string): EventConsumer;
 }
 
 /** How services reach each other. It reconnects for as long as an outage lasts. */
@@ -59,7 +96,7 @@ export abstract class Bus {
   abstract answer<Request, Reply>(
     command: Command<Request, Reply>,
     handler: (request: Request) => Promise<Reply>,
-  ): Promise<Subscription>;
+  ): Promise<Answerer>;
 
   /** At most once, and never throws: whoever depends on it must also have a way to catch up. */
   abstract publish(subject: string, text: string): void;
@@ -75,6 +112,15 @@ export abstract class Bus {
   abstract onReconnect(listener: () => void): Subscription;
 
   abstract eventStream(workspace: string): EventStream;
+
+  /** The workspaces that have a stream. */
+  abstract workspaces(): Promise<string[]>;
+
+  /** Tells of a stream that was made, or made again. At most once, like `publish`. */
+  abstract onNewStream(listener: () => void): Promise<Subscription>;
+
+  /** Sends what is still buffered, if the broker takes it soon. */
+  abstract close(): Promise<void>;
 }
 
 export class NoResponders extends Error {

@@ -1,0 +1,81 @@
+// How a command and its answer are written, whatever carries them.
+import {
+  type Command,
+  type Problem,
+  ProblemError,
+  readOwnJson,
+  validate,
+  writeJson,
+} from '@holdpoint/contracts';
+import { SpanKind } from '@opentelemetry/api';
+import type { BusLogger, BusMessage } from './bus';
+import { activeTraceparent, traced, withTraceparent } from './tracing';
+
+type Answer<Reply> = { reply: Reply } | { problem: Problem };
+
+export function sendCommand<Request, Reply>(
+  command: Command<Request, Reply>,
+  request: Request,
+  exchange: (text: string, headers: Record<string, string> | undefined) => Promise<string>,
+): Promise<Reply> {
+  return inCommandSpan(command, SpanKind.CLIENT, async () => {
+    const traceparent = activeTraceparent();
+    const text = await exchange(writeJson(request), traceparent ? { traceparent } : undefined);
+    const answer = readOrUndefined(text);
+    if (!isAnswer<Reply>(answer)) {
+      throw new ProblemError(
+        'unavailable',
+        `The answer of ${command.service} cannot be read. Check that all services run the same version.`,
+      );
+    }
+    if ('reply' in answer) return answer.reply;
+    const { code, detail, gate, errors } = answer.problem;
+    throw new ProblemError(code, detail, { ...(gate && { gate }), ...(errors && { errors }) });
+  });
+}
+
+export function answerCommand<Request, Reply>(
+  command: Command<Request, Reply>,
+  handler: (request: Request) => Promise<Reply>,
+  message: BusMessage,
+  logger: BusLogger,
+): Promise<void> {
+  const reply = async () => {
+    const request = readOrUndefined(new TextDecoder().decode(message.data));
+    if (request === undefined)
+      throw new ProblemError('invalid_request', 'The request is not JSON. Send JSON.');
+    const result = await handler(validate(command.request, request, 'the request'));
+    message.respond(writeJson({ reply: result ?? null }));
+  };
+  const refuse = (error: unknown) => {
+    if (!(error instanceof ProblemError)) {
+      logger.error({ err: error, subject: command.subject }, 'A command failed');
+      throw new ProblemError('internal', `${command.service} failed. Its log has the cause.`);
+    }
+    throw error;
+  };
+  const respond = ({ problem }: ProblemError) => message.respond(writeJson({ problem }));
+  return withTraceparent(message.header('traceparent'), () =>
+    // A problem that carries a gate can itself be too large, and then that is the answer.
+    inCommandSpan(command, SpanKind.SERVER, reply).catch(refuse).catch(respond).catch(respond),
+  );
+}
+
+/** Background polling belongs to no trace, and starts none. */
+function inCommandSpan<T>({ subject }: Command, kind: SpanKind, work: () => Promise<T>): Promise<T> {
+  if (!activeTraceparent()) return work();
+  const attributes = { 'messaging.system': 'nats', 'messaging.destination.name': subject };
+  return traced(subject, { kind, attributes }, work);
+}
+
+/** The parser's error is dropped, because it quotes the text. */
+export function readOrUndefined(text: string): unknown {
+  try {
+    return readOwnJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const isAnswer = <Reply>(value: unknown): value is Answer<Reply> =>
+  typeof value === 'object' && value !== null && ('reply' in value || 'problem' in value);

@@ -1,0 +1,126 @@
+import { ProblemError } from '@holdpoint/contracts';
+import { connect, ErrorCode, Events, type NatsConnection, type NatsError } from 'nats';
+import type { BusLogger, Subscription } from '../bus';
+import { withinMs } from '../deadline';
+import { parseAddress } from './address';
+
+export const DEFAULT_TIMEOUT_MS = 5000;
+const DRAIN_TIMEOUT_MS = 2000;
+
+export interface ConnectOptions {
+  /** `nats://USER:PASSWORD@HOST:PORT`, or several with commas between them. */
+  url: string;
+  /** Names the connection in the broker's monitoring. */
+  name: string;
+  logger: BusLogger;
+}
+
+/** A connection to the broker that comes back after any outage, and knows whether it is in one. */
+export class Connection {
+  private isUp = true;
+  private closing: Promise<void> | undefined;
+  private readonly reconnectListeners = new Set<() => void>();
+
+  private constructor(
+    readonly nats: NatsConnection,
+    readonly url: string,
+    readonly logger: BusLogger,
+  ) {
+    void this.watch();
+  }
+
+  static async open({ url, name, logger }: ConnectOptions): Promise<Connection> {
+    const address = parseAddress(url);
+    const nats = await connect({
+      ...address.options,
+      name,
+      noAsyncTraces: true,
+      timeout: DEFAULT_TIMEOUT_MS,
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 200,
+      reconnectJitter: 100,
+      // A broker that is restarting may refuse a user for a moment.
+      ignoreAuthErrorAbort: true,
+      // Finds a connection that died without closing.
+      pingInterval: 5000,
+    }).catch((error: NatsError) => {
+      throw unreachable(address.url, error);
+    });
+    return new Connection(nats, address.url, logger);
+  }
+
+  get isConnected(): boolean {
+    return this.isUp && !this.nats.isClosed();
+  }
+
+  /** The client would buffer the message instead, and the caller would wait out its whole time limit. */
+  requireConnected(): void {
+    if (!this.isConnected) throw brokerOutage();
+  }
+
+  onReconnect(listener: () => void): Subscription {
+    this.reconnectListeners.add(listener);
+    return { unsubscribe: () => void this.reconnectListeners.delete(listener) };
+  }
+
+  /** For what may be lost anyway: publishing on a connection that is closing throws. */
+  attempt(send: () => unknown): void {
+    try {
+      send();
+    } catch (error) {
+      this.logger.debug({ err: error }, 'A message was not sent');
+    }
+  }
+
+  /** Whether the broker confirmed it in time. */
+  async confirms(exchange: () => Promise<unknown>, limitMs = DRAIN_TIMEOUT_MS): Promise<boolean> {
+    try {
+      return this.isConnected && (await withinMs(limitMs, exchange()));
+    } catch {
+      return false;
+    }
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.confirms(() => this.nats.drain()).then(() => this.nats.close()));
+  }
+
+  private async watch(): Promise<void> {
+    for await (const { type, data } of this.nats.status()) {
+      if (type === Events.Disconnect && this.isUp) {
+        this.isUp = false;
+        this.logger.warn({ url: this.url }, 'Lost the connection to NATS; reconnecting');
+      } else if (type === Events.Reconnect) {
+        this.isUp = true;
+        this.logger.info({ url: this.url }, 'Reconnected to NATS');
+        for (const listener of this.reconnectListeners) this.notify(listener);
+      } else if (type === Events.Error) {
+        this.logger.warn({ code: data }, 'NATS reported an error');
+      }
+    }
+  }
+
+  private notify(listener: () => void): void {
+    try {
+      listener();
+    } catch (error) {
+      this.logger.error({ err: error }, 'A reconnect listener failed');
+    }
+  }
+}
+
+export const hasCode = (error: unknown, code: ErrorCode) => (error as NatsError).code === (code as string);
+
+export const brokerOutage = (cause?: unknown) =>
+  new ProblemError('unavailable', 'NATS is not answering. Send the request again shortly.', { cause });
+
+function unreachable(url: string, cause: NatsError): Error {
+  const [why, remedy] =
+    hasCode(cause, ErrorCode.AuthorizationViolation) || hasCode(cause, ErrorCode.BadAuthentication)
+      ? ['it refused the credentials', 'Check the user and password in NATS_URL.']
+      : [
+          cause.message.toLowerCase().replaceAll('_', ' '),
+          'Check that it is running and that NATS_URL is right.',
+        ];
+  return new Error(`Cannot use NATS at ${url}: ${why}. ${remedy}`, { cause });
+}

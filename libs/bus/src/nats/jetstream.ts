@@ -1,0 +1,94 @@
+import { ProblemError, streamName, workspaceEvents, workspaceOfStream } from '@holdpoint/contracts';
+import {
+  AckPolicy,
+  type ConsumerConfig,
+  DeliverPolicy,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsError,
+  StorageType,
+} from 'nats';
+import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS } from './connection';
+
+/** Ours, because the broker's own advisories need a permission that a service's user may lack. */
+export const NEW_STREAM_SUBJECT = 'holdpoint.service.bus.new-stream';
+
+export const API_ERRORS = { noConsumer: 10014, noStream: 10059, wrongLastSequence: 10071 };
+export const apiError = (error: unknown) => (error as NatsError).api_error?.err_code;
+
+/** The management of streams and consumers. Every failure is thrown as the problem `unavailable`. */
+export class JetStream {
+  readonly client: JetStreamClient;
+  private readonly manager: Promise<JetStreamManager>;
+
+  constructor(readonly connection: Connection) {
+    this.client = connection.nats.jetstream({ timeout: DEFAULT_TIMEOUT_MS });
+    this.manager = connection.nats.jetstreamManager({ timeout: DEFAULT_TIMEOUT_MS, checkAPI: false });
+  }
+
+  workspaces(): Promise<string[]> {
+    return this.manage(async ({ streams }) => {
+      const workspaces = [];
+      for await (const name of streams.names()) workspaces.push(workspaceOfStream(name));
+      return workspaces.filter((workspace) => workspace !== undefined);
+    });
+  }
+
+  /** Makes the stream if it is missing. */
+  lastSequence(workspace: string): Promise<number> {
+    return this.manage(async ({ streams }) => {
+      const name = streamName(workspace);
+      const found = await streams.info(name).catch(ignoring(API_ERRORS.noStream));
+      if (found) return found.state.last_seq;
+      const made = await streams.add({
+        name,
+        subjects: [workspaceEvents(workspace)],
+        storage: StorageType.File,
+      });
+      this.connection.nats.publish(NEW_STREAM_SUBJECT);
+      return made.state.last_seq;
+    });
+  }
+
+  /** Makes a durable pull consumer if it is missing. Resolves to false if there is no stream. */
+  addConsumer(workspace: string, name: string, config: Partial<ConsumerConfig>): Promise<boolean> {
+    return this.manage(async ({ consumers }) => {
+      const stream = streamName(workspace);
+      const findOrMake = async () =>
+        (await consumers.info(stream, name).catch(ignoring(API_ERRORS.noConsumer))) ??
+        consumers.add(stream, {
+          durable_name: name,
+          ack_policy: AckPolicy.Explicit,
+          deliver_policy: DeliverPolicy.All,
+          ...config,
+        });
+      return (await findOrMake().catch(ignoring(API_ERRORS.noStream))) !== undefined;
+    });
+  }
+
+  async removeConsumer(workspace: string, name: string): Promise<void> {
+    await this.manage(({ consumers }) =>
+      consumers
+        .delete(streamName(workspace), name)
+        .catch(ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer)),
+    );
+  }
+
+  private async manage<T>(work: (manager: JetStreamManager) => Promise<T>): Promise<T> {
+    this.connection.requireConnected();
+    if (this.connection.nats.info?.jetstream !== true) {
+      throw new ProblemError('unavailable', 'This NATS server has no JetStream. Start it with --jetstream.');
+    }
+    try {
+      return await work(await this.manager);
+    } catch (error) {
+      throw brokerOutage(error);
+    }
+  }
+}
+
+const ignoring =
+  (...codes: number[]) =>
+  (error: unknown): undefined => {
+    if (!codes.includes(apiError(error) ?? 0)) throw error;
+  };

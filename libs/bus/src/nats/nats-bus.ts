@@ -1,0 +1,176 @@
+import { type Command, ProblemError } from '@holdpoint/contracts';
+import { ErrorCode, headers, Match, type Msg, type MsgHdrs } from 'nats';
+import {
+  type Answerer,
+  Bus,
+  type BusMessage,
+  type EventStream,
+  NoResponders,
+  type Subscription,
+} from '../bus';
+import { answerCommand, sendCommand } from '../commands';
+import { brokerOutage, Connection, type ConnectOptions, DEFAULT_TIMEOUT_MS, hasCode } from './connection';
+import { JetStream, NEW_STREAM_SUBJECT } from './jetstream';
+import { NatsEventStream } from './nats-event-stream';
+
+export class NatsBus extends Bus {
+  private readonly jetStream: JetStream;
+  private knownMaxPayloadBytes: number;
+
+  private constructor(private readonly connection: Connection) {
+    super();
+    this.jetStream = new JetStream(connection);
+    this.knownMaxPayloadBytes = connection.nats.info?.max_payload ?? 0;
+  }
+
+  static async connect(options: ConnectOptions): Promise<NatsBus> {
+    return new NatsBus(await Connection.open(options));
+  }
+
+  get maxPayloadBytes(): number {
+    // The client forgets the broker's limits during an outage.
+    return (this.knownMaxPayloadBytes = this.connection.nats.info?.max_payload ?? this.knownMaxPayloadBytes);
+  }
+
+  get url(): string {
+    return this.connection.url;
+  }
+
+  get isConnected(): boolean {
+    return this.connection.isConnected;
+  }
+
+  request<Request, Reply>(
+    command: Command<Request, Reply>,
+    request: Request,
+    { timeoutMs = DEFAULT_TIMEOUT_MS }: { timeoutMs?: number } = {},
+  ): Promise<Reply> {
+    return sendCommand(command, request, async (text, fields) => {
+      this.connection.requireConnected();
+      try {
+        const options = { timeout: timeoutMs, headers: toHeaders(fields) };
+        return (await this.connection.nats.request(command.subject, Buffer.from(text), options)).string();
+      } catch (error) {
+        if (hasCode(error, ErrorCode.MaxPayloadExceeded)) throw this.tooLarge('request');
+        throw unanswered(command, error);
+      }
+    });
+  }
+
+  answer<Request, Reply>(
+    command: Command<Request, Reply>,
+    handler: (request: Request) => Promise<Reply>,
+  ): Promise<Answerer> {
+    const answer = async (message: BusMessage) => {
+      // Whoever may pull from a consumer can have its events sent to any subject. They keep their own.
+      if (message.subject !== command.subject) return;
+      await answerCommand(command, handler, message, this.connection.logger);
+    };
+    return this.subscribe(command.subject, answer, { queue: command.service });
+  }
+
+  publish(subject: string, text: string): void {
+    this.connection.attempt(() => this.connection.nats.publish(subject, Buffer.from(text)));
+  }
+
+  async subscribe(
+    subject: string,
+    handler: (message: BusMessage) => void | Promise<void>,
+    { queue }: { queue?: string } = {},
+  ): Promise<Answerer> {
+    const { connection } = this;
+    connection.requireConnected();
+    const underWay = new Set<Promise<void>>();
+    const report = (err: unknown) => connection.logger.error({ err, subject }, 'A subscription failed');
+    const handle = async (message: Msg) => handler(this.toBusMessage(message));
+    const subscription = connection.nats.subscribe(subject, {
+      queue,
+      callback: (error, message) => {
+        if (error) return report(error);
+        const work: Promise<void> = handle(message)
+          .catch(report)
+          .finally(() => underWay.delete(work));
+        underWay.add(work);
+      },
+    });
+    if (!(await connection.confirms(() => connection.nats.flush(), DEFAULT_TIMEOUT_MS))) {
+      subscription.unsubscribe();
+      throw brokerOutage();
+    }
+    return {
+      unsubscribe: () => subscription.unsubscribe(),
+      drain: async () => {
+        await connection.confirms(() => subscription.drain());
+        subscription.unsubscribe();
+        await Promise.all(underWay);
+      },
+    };
+  }
+
+  onReconnect(listener: () => void): Subscription {
+    return this.connection.onReconnect(listener);
+  }
+
+  eventStream(workspace: string): EventStream {
+    return new NatsEventStream(this.jetStream, workspace);
+  }
+
+  workspaces(): Promise<string[]> {
+    return this.jetStream.workspaces();
+  }
+
+  onNewStream(listener: () => void): Promise<Subscription> {
+    return this.subscribe(NEW_STREAM_SUBJECT, () => listener());
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  private toBusMessage(message: Msg): BusMessage {
+    return {
+      subject: message.subject,
+      data: message.data,
+      replyTo: message.reply || undefined,
+      header: (name) => readHeader(message, name),
+      respond: (text, fields) => {
+        try {
+          message.respond(Buffer.from(text), { headers: toHeaders(fields) });
+        } catch (error) {
+          if (hasCode(error, ErrorCode.MaxPayloadExceeded)) throw this.tooLarge('answer');
+          if (!this.connection.nats.isClosed() && !this.connection.nats.isDraining()) throw error;
+        }
+      },
+    };
+  }
+
+  private tooLarge(what: string): ProblemError {
+    return new ProblemError(
+      'too_large',
+      `The ${what} is over the broker's limit of ${this.maxPayloadBytes} bytes. Send less, or raise its max_payload.`,
+    );
+  }
+}
+
+function unanswered({ service }: Command, error: unknown): ProblemError {
+  const [state, cause] = hasCode(error, ErrorCode.NoResponders)
+    ? ['is not running', new NoResponders(`Nobody answers for ${service}.`)]
+    : ['did not answer in time', error];
+  return new ProblemError('unavailable', `${service} ${state}. Send the request again shortly.`, { cause });
+}
+
+/** The broker passes on headers that the client cannot decode. They count as absent. */
+function readHeader(message: Msg, name: string): string | undefined {
+  try {
+    return message.headers?.get(name, Match.IgnoreCase) || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function toHeaders(fields: Record<string, string> | undefined): MsgHdrs | undefined {
+  if (!fields) return undefined;
+  const result = headers();
+  for (const [name, value] of Object.entries(fields)) result.set(name, value);
+  return result;
+}

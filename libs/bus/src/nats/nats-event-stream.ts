@@ -1,0 +1,52 @@
+import { runnerNames } from '@holdpoint/contracts';
+import { ErrorCode } from 'nats';
+import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
+import { brokerOutage, hasCode } from './connection';
+import { API_ERRORS, apiError, type JetStream } from './jetstream';
+import { PullConsumer } from './pull-consumer';
+
+export class NatsEventStream implements EventStream {
+  constructor(
+    private readonly jetStream: JetStream,
+    private readonly workspace: string,
+  ) {}
+
+  lastPosition(): Promise<number> {
+    return this.jetStream.lastSequence(this.workspace);
+  }
+
+  async publish(events: readonly OutgoingEvent[]): Promise<boolean> {
+    this.jetStream.connection.requireConnected();
+    // All are sent before any answer is read. After a refusal the broker refuses the rest too, so no gap can form.
+    const stored = await Promise.all(events.map((event) => this.store(event)));
+    return stored.every(Boolean);
+  }
+
+  async addRunnerConsumer(agent: string): Promise<void> {
+    const { consumer, subject } = runnerNames(this.workspace, agent).events;
+    await this.lastPosition();
+    const hasStream = await this.jetStream.addConsumer(this.workspace, consumer, { filter_subject: subject });
+    if (!hasStream) throw brokerOutage();
+  }
+
+  removeRunnerConsumer(agent: string): Promise<void> {
+    return this.jetStream.removeConsumer(this.workspace, runnerNames(this.workspace, agent).events.consumer);
+  }
+
+  consumer(service: string): EventConsumer {
+    return new PullConsumer(this.jetStream, this.workspace, service);
+  }
+
+  private async store({ position, subject, body }: OutgoingEvent): Promise<boolean> {
+    // Older brokers take a last sequence of 0 for no condition at all, but they do enforce it for a subject.
+    const expect = { lastSequence: position - 1, ...(position === 1 && { lastSubjectSequence: 0 }) };
+    try {
+      await this.jetStream.client.publish(subject, Buffer.from(body), { expect });
+      return true;
+    } catch (error) {
+      if (apiError(error) === API_ERRORS.wrongLastSequence || hasCode(error, ErrorCode.NoResponders))
+        return false;
+      throw brokerOutage(error);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { streamName } from '@holdpoint/contracts';
+import { createInbox, type JsMsg, nanos, toJsMsg } from 'nats';
+import { type Delivery, type EventConsumer, REDELIVER_AFTER_MS } from '../bus';
+import type { JetStream } from './jetstream';
+
+const BATCH_EVENTS = 256;
+const BATCH_BYTES = 16 * 2 ** 20;
+const IDLE_WAIT_MS = 10_000;
+const ANSWER_WAIT_MS = 2000;
+
+/**
+ * Pulls by hand. The client's `fetch` holds a batch back until it is full or its time is up, and its `consume`
+ * fetches ahead, so that events wait unacknowledged behind a handler that is retrying.
+ */
+export class PullConsumer implements EventConsumer {
+  private isKnownToExist = false;
+
+  constructor(
+    private readonly jetStream: JetStream,
+    private readonly workspace: string,
+    private readonly name: string,
+  ) {}
+
+  async next(signal: AbortSignal): Promise<Delivery[] | undefined> {
+    const config = { ack_wait: nanos(REDELIVER_AFTER_MS), max_ack_pending: 64 * BATCH_EVENTS };
+    this.isKnownToExist ||= await this.jetStream.addConsumer(this.workspace, this.name, config);
+    if (!this.isKnownToExist) return undefined;
+
+    const [first] = await this.pull({ batch: 1, expires: nanos(IDLE_WAIT_MS) }, IDLE_WAIT_MS, signal);
+    if (!first) {
+      // A consumer that has vanished looks like one with nothing to say.
+      this.isKnownToExist = false;
+      return [];
+    }
+    const batch = Math.min(first.info.pending, BATCH_EVENTS - 1);
+    const rest = batch ? await this.pull({ batch, max_bytes: BATCH_BYTES, no_wait: true }, 0, signal) : [];
+    return [first, ...rest].map((message) => this.toDelivery(message));
+  }
+
+  private async pull(
+    request: { batch: number; expires?: number; max_bytes?: number; no_wait?: true },
+    waitMs: number,
+    signal: AbortSignal,
+  ): Promise<JsMsg[]> {
+    const { connection } = this.jetStream;
+    if (signal.aborted || !connection.isConnected) return [];
+    const messages: JsMsg[] = [];
+    let finish = (): void => undefined;
+    const finished = new Promise<void>((resolve) => (finish = resolve));
+    const inbox = createInbox();
+    const subscription = connection.nats.subscribe(inbox, {
+      callback: (error, message) => {
+        // An event keeps its own subject. What is addressed to the inbox is a status, and ends the pull.
+        if (error || message.subject === inbox || messages.push(toJsMsg(message)) === request.batch) finish();
+      },
+    });
+    const timer = setTimeout(finish, waitMs + ANSWER_WAIT_MS);
+    signal.addEventListener('abort', finish);
+    try {
+      const subject = `$JS.API.CONSUMER.MSG.NEXT.${streamName(this.workspace)}.${this.name}`;
+      connection.nats.publish(subject, JSON.stringify(request), { reply: inbox });
+      await finished;
+      // What is already on its way would otherwise wait for a redelivery.
+      if (signal.aborted) await connection.confirms(() => subscription.drain());
+      return messages;
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', finish);
+      subscription.unsubscribe();
+    }
+  }
+
+  private toDelivery(message: JsMsg): Delivery {
+    const { connection } = this.jetStream;
+    return {
+      position: message.seq,
+      body: message.string(),
+      ack: () => connection.attempt(() => message.ack()),
+      keep: () => connection.attempt(() => message.working()),
+      release: () => connection.attempt(() => message.nak()),
+      park: () => connection.attempt(() => message.term()),
+    };
+  }
+}

@@ -1,0 +1,154 @@
+import 'reflect-metadata';
+import { Bus, JetStreamTransport, NatsBus, RethrowFilter, withinMs } from '@holdpoint/bus';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestMicroservice } from '@nestjs/microservices';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyServerOptions } from 'fastify';
+import { z } from 'zod';
+import { HttpServer, type ListenAddress } from './http';
+import { LOG_LEVELS, Logger, type LogLevel } from './logger';
+import { nestLogger } from './nest-logger';
+import { Orphans } from './orphans';
+import { Readiness } from './readiness';
+import { type Environment, readSettings } from './settings';
+
+export interface ServiceDefinition<Settings = unknown> {
+  name: string;
+  /** Parsed from the environment. */
+  settings: z.ZodType<Settings>;
+  /** Its providers can inject `Bus`, `Logger` and `Readiness`. */
+  module(settings: Settings): DynamicModule;
+  http?: {
+    fastify?: FastifyServerOptions;
+    /** Runs before routes are registered and before `onModuleInit`. There is no body parser of Nest's. */
+    configure?(app: NestFastifyApplication): void | Promise<void>;
+  };
+}
+
+export interface RunningService {
+  /** Undefined when it serves no HTTP. */
+  url: string | undefined;
+  /** Runs `onModuleDestroy`, finishes the messages and requests under way, then runs `onApplicationShutdown`. */
+  stop(): Promise<void>;
+}
+
+const FINISH_WORK_MS = 8000;
+const STOP_LIMIT_MS = 15_000;
+
+const CommonSettings = z.object({
+  NATS_URL: z.string('must be a URL such as nats://USER:PASSWORD@HOST:4222'),
+  HOLDPOINT_LOG_LEVEL: z.string().toLowerCase().pipe(z.enum(LOG_LEVELS)).default('info'),
+});
+
+/** Resolves once the service is taking messages and requests. Several may run in one process. */
+export async function startService<Settings>(
+  definition: ServiceDefinition<Settings>,
+  { env, listen }: { env: Environment; listen?: ListenAddress },
+): Promise<RunningService> {
+  const [common, settings] = readSettings(env, CommonSettings, definition.settings);
+  const logger = Logger.create(definition.name, common.HOLDPOINT_LOG_LEVEL);
+  const module = definition.module(settings);
+  const bus = await NatsBus.connect({ url: common.NATS_URL, name: definition.name, logger });
+  const service = new Service(definition, bus, logger);
+  try {
+    const url = await service.start(module, common.HOLDPOINT_LOG_LEVEL, listen);
+    return { url, stop: () => service.stop() };
+  } catch (error) {
+    await service.stop();
+    throw error;
+  }
+}
+
+class Service {
+  private readonly readiness = new Readiness();
+  private readonly orphans = new Orphans();
+  private readonly transport: JetStreamTransport;
+  private http: HttpServer | undefined;
+  private app: NestFastifyApplication | undefined;
+  private finishing: Promise<void> | undefined;
+  private stopping: Promise<void> | undefined;
+
+  constructor(
+    private readonly definition: Pick<ServiceDefinition, 'name' | 'http'>,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+  ) {
+    this.transport = new JetStreamTransport({ bus, service: definition.name, logger });
+    this.readiness.add('bus', () =>
+      bus.isConnected ? Promise.resolve() : Promise.reject(new Error('Disconnected')),
+    );
+  }
+
+  // A service without HTTP is a hybrid application too, one that never listens: a plain Nest microservice
+  // closes its transport before `onModuleDestroy`, and so would stop in another order.
+  async start(module: DynamicModule, level: LogLevel, listen?: ListenAddress): Promise<string | undefined> {
+    this.http = new HttpServer(this.definition.http?.fastify, this.readiness);
+    this.app = await NestFactory.create<NestFastifyApplication>(this.root(module), this.http.adapter, {
+      abortOnError: false,
+      bodyParser: false,
+      // Nest has one logger for the whole process, so its lines cannot name a service.
+      logger: nestLogger(Logger.create('nest', level)),
+      instrument: { instanceDecorator: this.orphans.note },
+    });
+    this.orphans.forget();
+    await this.definition.http?.configure?.(this.app);
+
+    // Deferred, because a filter counts only if it is there before the handlers are bound.
+    const messages = this.app.connectMicroservice(
+      { strategy: this.transport },
+      { deferInitialization: true },
+    );
+    messages.useGlobalFilters(new RethrowFilter());
+    // The two halves share their providers, whose hooks must run once.
+    (messages as NestMicroservice).setIsInitHookCalled(true);
+    await this.app.init();
+    await messages.listen();
+    return listen && this.http.listen(listen);
+  }
+
+  stop(): Promise<void> {
+    return (this.stopping ??= this.shutDown());
+  }
+
+  private root(module: DynamicModule): DynamicModule {
+    return {
+      module: class ServiceModule {},
+      global: true,
+      imports: [module],
+      providers: [
+        { provide: Bus, useValue: this.bus },
+        { provide: Logger, useValue: this.logger },
+        { provide: Readiness, useValue: this.readiness },
+        { provide: 'finish work', useValue: { beforeApplicationShutdown: () => this.finishWork() } },
+      ],
+      exports: [Bus, Logger, Readiness],
+    };
+  }
+
+  private async shutDown(): Promise<void> {
+    this.http?.reportStopping();
+    try {
+      const isDone = await withinMs(STOP_LIMIT_MS, this.app?.close() ?? this.orphans.close());
+      if (!isDone) this.logger.warn({ limitMs: STOP_LIMIT_MS }, 'A shutdown hook did not finish in time');
+    } catch (error) {
+      this.logger.error({ err: error }, 'A shutdown hook failed');
+    }
+    // Done by now, unless a hook kept Nest from getting there.
+    await this.finishWork();
+    await this.bus.close();
+  }
+
+  private finishWork(): Promise<void> {
+    return (this.finishing ??= Promise.all([
+      this.transport.close(FINISH_WORK_MS),
+      this.http?.close(FINISH_WORK_MS) ?? true,
+    ]).then(
+      (finished) => {
+        if (finished.includes(false))
+          this.logger.warn({ limitMs: FINISH_WORK_MS }, 'Stopping with work unfinished');
+      },
+      (error: unknown) => this.logger.error({ err: error }, 'Failed to finish the work under way'),
+    ));
+  }
+}
