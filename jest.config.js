@@ -6,6 +6,9 @@ module.exports = {
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
   maxWorkers: 2,
+  // Jest maps no module names for these two, so they come from the build.
+  globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
+  globalTeardown: '<rootDir>/dist/libs/testing/src/global-teardown.js',
   transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
   // unbash ships as ES modules only.
   transformIgnorePatterns: ['/node_modules/(?!unbash/)', '<rootDir>/dist/'],

@@ -1,0 +1,87 @@
+import { spawnSync } from 'node:child_process';
+import { closeSync, constants, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, errorText, makePrivateFolder, readIfPresent } from './files';
+import { poll } from './poll';
+
+/** The flag of BSD's `open` that takes a `flock`. Node passes it on but has no name for it. */
+const O_EXLOCK = 0x20;
+const HOLDER_TIMEOUT_MS = 500;
+
+export interface DataFolderLock {
+  release(): Promise<void>;
+}
+
+/**
+ * Makes the folder and keeps every other Holdpoint out of it. The lock is the kernel's and ends with this
+ * process, so it cannot go stale. The pid in the file only serves the message.
+ */
+export async function lockDataFolder(folder: string): Promise<DataFolderLock> {
+  await makePrivateFolder(folder);
+  const path = join(folder, 'lock');
+  let descriptor: number | undefined;
+  try {
+    descriptor = openLocked(path);
+  } catch (error) {
+    throw new Error(`Cannot lock the data folder ${folder}: ${errorText(error)}`, { cause: error });
+  }
+  if (descriptor === undefined) {
+    throw new Error(
+      `Another Holdpoint (pid ${await holderOf(path)}) is using the data folder ${folder}. ` +
+        'Stop it, or choose another folder with --data.',
+    );
+  }
+  ftruncateSync(descriptor);
+  writeSync(descriptor, `${process.pid}\n`);
+  return {
+    // The file stays: were it removed, two processes could each lock a different file of this name.
+    release() {
+      if (descriptor !== undefined) {
+        ftruncateSync(descriptor);
+        closeSync(descriptor);
+      }
+      descriptor = undefined;
+      return Promise.resolve();
+    },
+  };
+}
+
+/** The locked file's descriptor, or nothing if another process holds the lock. */
+function openLocked(path: string): number | undefined {
+  const flags = constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW;
+  if (process.platform !== 'linux') {
+    try {
+      return openSync(path, flags | O_EXLOCK | constants.O_NONBLOCK, 0o600);
+    } catch (error) {
+      if (errorCode(error) === 'EAGAIN') return undefined;
+      throw error;
+    }
+  }
+  // Node has no flock. The lock belongs to the open file, so it stays ours after the program has exited.
+  const descriptor = openSync(path, flags, 0o600);
+  const { status, error, stderr } = spawnSync('flock', ['-n', '3'], {
+    stdio: ['ignore', 'ignore', 'pipe', descriptor],
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
+    encoding: 'utf8',
+  });
+  if (status === 0) return descriptor;
+  closeSync(descriptor);
+  if (error) throw new Error('the flock program did not run. Install util-linux.', { cause: error });
+  if (status !== 1 || stderr) throw new Error(stderr.trim() || 'flock was interrupted.');
+  return undefined;
+}
+
+/** A holder writes its pid just after it takes the lock; until then the file is empty or names a dead one. */
+async function holderOf(path: string): Promise<number | 'unknown'> {
+  const written = () => Number(readIfPresent(path));
+  await poll(() => written() > 0 && exists(written()), HOLDER_TIMEOUT_MS);
+  return written() || 'unknown';
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}

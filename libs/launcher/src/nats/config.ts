@@ -1,0 +1,44 @@
+// NATS reads JSON as its configuration format.
+import { LOOPBACK, SERVICE_USER, type Access } from '../private-server';
+import { runnerAccount, SERVICE_ACCOUNT, SERVICE_EXPORTS, type RunnerUser } from './accounts';
+
+const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
+
+/** The whole configuration of the private broker. */
+export function brokerConfig({ port, password }: Access, storeFolder: string, runners: RunnerUser[]): string {
+  const services = {
+    jetstream: 'enabled',
+    users: [{ user: SERVICE_USER, password }],
+    exports: SERVICE_EXPORTS,
+  };
+  const accounts = runners.map(runnerAccount).map(({ name, ...account }) => [name, account] as const);
+  const config = {
+    listen: `${LOOPBACK}:${port}`,
+    max_payload: MAX_PAYLOAD_BYTES,
+    jetstream: { store_dir: storeFolder },
+    accounts: { [SERVICE_ACCOUNT]: services, ...Object.fromEntries(accounts) },
+  };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
+/** What an operator adds to a NATS server that Holdpoint does not run, to let one agent's runners in. */
+export function runnerUserConfig(runner: RunnerUser): string {
+  const { name, users, imports } = runnerAccount(runner);
+  const list = (items: object[]) => items.map((item) => `    ${JSON.stringify(item)}`);
+  return [
+    `# Add this to the server's "accounts" block, then reload the server.`,
+    `# Holdpoint's services must be in an account named ${SERVICE_ACCOUNT}, with JetStream on and these exports:`,
+    '#   exports: [',
+    ...list(SERVICE_EXPORTS).map((line) => `# ${line}`),
+    '#   ]',
+    `${name}: {`,
+    '  users: [',
+    ...list(users),
+    '  ]',
+    '  imports: [',
+    ...list(imports),
+    '  ]',
+    '}',
+    '',
+  ].join('\n');
+}

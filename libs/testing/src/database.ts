@@ -1,0 +1,33 @@
+import { randomBytes } from 'node:crypto';
+import { connect } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { Client } from 'pg';
+import { postgresSocket, type PostgresAnswer } from './servers-run';
+
+export interface TestDatabase {
+  url: string;
+  /** Drops it, even if connections are still open. */
+  drop(): Promise<void>;
+}
+
+/** A new empty database, on DATABASE_URL's server or else on the run's own Postgres. */
+export async function testDatabase(): Promise<TestDatabase> {
+  const server = process.env.DATABASE_URL || (await privateServerUrl());
+  const name = `holdpoint_test_${randomBytes(8).toString('hex')}`;
+  await execute(server, `CREATE DATABASE ${name} TEMPLATE template0`);
+  const url = new URL(server);
+  url.pathname = name;
+  return { url: url.href, drop: () => execute(server, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
+}
+
+async function privateServerUrl(): Promise<string> {
+  const answer = (await json(connect(postgresSocket()))) as PostgresAnswer;
+  if ('error' in answer) throw new Error(answer.error);
+  return answer.url;
+}
+
+async function execute(url: string, statement: string): Promise<void> {
+  const client = new Client(url);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}

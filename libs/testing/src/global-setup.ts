@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { PrivateServer } from '@holdpoint/launcher';
+import { postgresSocket, RUN_FOLDER_VARIABLE, testRun, type PostgresAnswer } from './servers-run';
+
+/**
+ * Makes the run's folder and offers its one Postgres on a socket there. The server starts when the first
+ * test asks for it, so a run of unit tests pays nothing.
+ */
+export default async function globalSetup(): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'holdpoint-test-'));
+  process.env[RUN_FOLDER_VARIABLE] = folder;
+
+  let postgres: Promise<PrivateServer> | undefined;
+  const offer = createServer((socket) => {
+    const answer = (message: PostgresAnswer) => socket.end(JSON.stringify(message));
+    socket.on('error', () => socket.destroy());
+    postgres ??= import('@holdpoint/launcher').then(({ startPostgres }) =>
+      startPostgres({ folder, onExit: (error) => console.error(error.message) }),
+    );
+    postgres.then(
+      ({ url }) => answer({ url }),
+      (error: Error) => answer({ error: error.message }),
+    );
+  });
+  await once(offer.listen(postgresSocket()), 'listening');
+
+  testRun.end = async () => {
+    offer.close();
+    await (await postgres?.catch(() => undefined))?.stop();
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+}

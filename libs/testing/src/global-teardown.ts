@@ -1,0 +1,5 @@
+import { testRun } from './servers-run';
+
+export default async function globalTeardown(): Promise<void> {
+  await testRun.end?.();
+}
