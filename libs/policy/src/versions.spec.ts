@@ -1,0 +1,100 @@
+import { asking, DANGER, mcp, shell, tool } from '../test/builders';
+import { changePolicy, checkPolicy, initialPolicy, ruleOn } from './index';
+
+it('starts an agent on manual, and replaces only the parts that are sent', () => {
+  const allow = { default: 'allow', rules: [] };
+  expect(changePolicy(initialPolicy(), { unattended: allow, tools: [] })).toEqual({
+    interactive: { default: 'manual', rules: [] },
+    unattended: allow,
+    tools: [],
+    claimWithinSeconds: 3600,
+    ignoreDanger: [],
+  });
+});
+
+describe('the coding preset', () => {
+  const coding = { ...initialPolicy('coding'), version: 1 };
+  const causeOf = (call) => {
+    const { outcome, cause } = ruleOn(call, coding, []);
+    return outcome === 'allow' ? 'allowed' : cause;
+  };
+  const edit = (args, cwd = '/srv/app', name = 'Edit') =>
+    causeOf(asking({ kind: 'tool', name, args, context: { cwd } }));
+
+  it('can be saved as it is', () => expect(checkPolicy(coding)).toEqual([]));
+
+  it('allows reading, unless it is dangerous or only borrows the name', () => {
+    const secret = { ...tool('Read'), inspection: { ...tool('Read').inspection, findings: [DANGER] } };
+    const calls = [
+      tool('Read'),
+      tool('Grep'),
+      shell('ls', { readOnly: true }),
+      secret,
+      shell('npm test'),
+      mcp('x', 'Read'),
+      tool('WebFetch'),
+    ];
+    expect(calls.map(causeOf)).toEqual([
+      'allowed',
+      'allowed',
+      'allowed',
+      'danger',
+      'default',
+      'default',
+      'default',
+    ]);
+  });
+
+  it.each(['/srv/app/a.ts', 'src/a.ts', './a/../b.ts', '/srv//app/.gitignore', '/srv/app/..a'])(
+    'allows an edit of %s',
+    (path) => {
+      expect([edit({ file_path: path }), edit({ path }, '/srv/app/')]).toEqual(['allowed', 'allowed']);
+    },
+  );
+
+  it.each([
+    '/srv/app-evil/a.ts',
+    '/srv/app/../other/a.ts',
+    '../a.ts',
+    '/srv/app',
+    '~/a.ts',
+    '$HOME/a.ts',
+    '..\\a.ts',
+    'C:/a.ts',
+    'file:///etc/hosts',
+    ' /etc/hosts',
+    '',
+    '.git/hooks/pre-commit',
+    'sub/.GIT/config',
+    'a/../.git./config',
+    '.github/workflows/ci.yml',
+    '.claude/settings.json',
+    '.envrc',
+    7,
+    ['a.ts', '/etc/hosts'],
+  ])('asks about an edit of %j', (path) => expect(edit({ file_path: path })).toBe('default'));
+
+  it.each([null, '', '/', '//', 'app', '/srv/app/.git', 5])(
+    'asks about an edit when the working folder is %j',
+    (cwd) => {
+      expect(edit({ file_path: 'hooks/a' }, cwd)).toBe('default');
+    },
+  );
+
+  it('asks when no path is named, or when any one of them is outside', () => {
+    for (const args of [{}, { file_path: 'a.ts', path: '/etc/hosts' }, { path: 'a.ts', workdir: '/etc' }])
+      expect(edit(args)).toBe('default');
+  });
+
+  it('allows edits in a work tree that itself lives under a settings folder', () => {
+    expect(edit({ path: 'a.ts' }, '/srv/app/.claude/worktrees/one')).toBe('allowed');
+  });
+
+  it('reads every file that a patch names', () => {
+    const patch = (...lines) =>
+      edit({ input: ['*** Begin Patch', ...lines].join('\r\n') }, '/srv/app', 'apply_patch');
+    expect(patch('*** Update File: a.ts', '+x', '*** Add File: b.ts')).toBe('allowed');
+    expect(patch('*** Update File: a.ts', '  *** Move to: ../b.ts')).toBe('default');
+    expect(edit({ path: 'a.ts', input: '--- /etc/hosts' }, '/srv/app', 'apply_patch')).toBe('default');
+  });
+});
