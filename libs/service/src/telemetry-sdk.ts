@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Span } from '@opentelemetry/api';
 import { HttpInstrumentation } from '@opentelemetry/instrumentation-http';
 import { PgInstrumentation } from '@opentelemetry/instrumentation-pg';
 import { NodeSDK, resources } from '@opentelemetry/sdk-node';
@@ -26,7 +27,7 @@ export function startSdk(serviceName: string): { stop(): Promise<void> } {
         startIncomingSpanHook: () => WITHOUT_URL,
         startOutgoingSpanHook: () => WITHOUT_URL,
       }),
-      new PgInstrumentation({ requireParentSpan: true, ignoreConnectSpans: true }),
+      new PgInstrumentation({ requireParentSpan: true, ignoreConnectSpans: true, requestHook: dropStatusMessage }),
     ],
   });
   sdk.start();
@@ -35,4 +36,10 @@ export function startSdk(serviceName: string): { stop(): Promise<void> } {
     stop: () =>
       Promise.race([sdk.shutdown().catch(() => undefined), sleep(FLUSH_LIMIT_MS, undefined, { ref: false })]),
   };
+}
+
+/** Postgres quotes a bad parameter in its error message. The span keeps the error's code. */
+function dropStatusMessage(span: Span): void {
+  const setStatus = span.setStatus.bind(span);
+  span.setStatus = ({ code }) => setStatus({ code });
 }

@@ -1,5 +1,5 @@
 import { streamName } from '@holdpoint/contracts';
-import { createInbox, type JsMsg, nanos, toJsMsg } from 'nats';
+import { createInbox, type Msg, nanos } from 'nats';
 import { type Delivery, type EventConsumer, REDELIVER_AFTER_MS } from '../bus';
 import type { JetStream } from './jetstream';
 
@@ -32,7 +32,7 @@ export class PullConsumer implements EventConsumer {
       this.isKnownToExist = false;
       return [];
     }
-    const batch = Math.min(first.info.pending, BATCH_EVENTS - 1);
+    const batch = Math.min(placeOf(first).pending, BATCH_EVENTS - 1);
     const rest = batch ? await this.pull({ batch, max_bytes: BATCH_BYTES, no_wait: true }, 0, signal) : [];
     return [first, ...rest].map((message) => this.toDelivery(message));
   }
@@ -41,17 +41,17 @@ export class PullConsumer implements EventConsumer {
     request: { batch: number; expires?: number; max_bytes?: number; no_wait?: true },
     waitMs: number,
     signal: AbortSignal,
-  ): Promise<JsMsg[]> {
+  ): Promise<Msg[]> {
     const { connection } = this.jetStream;
     if (signal.aborted || !connection.isConnected) return [];
-    const messages: JsMsg[] = [];
+    const messages: Msg[] = [];
     let finish = (): void => undefined;
     const finished = new Promise<void>((resolve) => (finish = resolve));
     const inbox = createInbox();
     const subscription = connection.nats.subscribe(inbox, {
       callback: (error, message) => {
         // An event keeps its own subject. What is addressed to the inbox is a status, and ends the pull.
-        if (error || message.subject === inbox || messages.push(toJsMsg(message)) === request.batch) finish();
+        if (error || message.subject === inbox || messages.push(message) === request.batch) finish();
       },
     });
     const timer = setTimeout(finish, waitMs + ANSWER_WAIT_MS);
@@ -70,15 +70,22 @@ export class PullConsumer implements EventConsumer {
     }
   }
 
-  private toDelivery(message: JsMsg): Delivery {
-    const { connection } = this.jetStream;
+  private toDelivery(message: Msg): Delivery {
+    const answer = (verb: string) => () => this.jetStream.connection.attempt(() => message.respond(verb));
     return {
-      position: message.seq,
+      position: placeOf(message).position,
       body: message.string(),
-      ack: () => connection.attempt(() => message.ack()),
-      keep: () => connection.attempt(() => message.working()),
-      release: () => connection.attempt(() => message.nak()),
-      park: () => connection.attempt(() => message.term()),
+      ack: answer('+ACK'),
+      keep: answer('+WPI'),
+      release: answer('-NAK'),
+      park: answer('+TERM'),
     };
   }
+}
+
+/** Reads `$JS.ACK.[DOMAIN.ACCOUNT.]STREAM.CONSUMER.DELIVERIES.SEQUENCE.CONSUMER_SEQUENCE.TIME.PENDING`. */
+function placeOf({ reply = '' }: Msg): { position: number; pending: number } {
+  const tokens = reply.split('.');
+  const [position, , , pending] = tokens.slice(tokens.length > 9 ? 7 : 5);
+  return { position: Number(position), pending: Number(pending) };
 }
