@@ -4,8 +4,13 @@ import { runnerAccount, SERVICE_ACCOUNT, SERVICE_EXPORTS, type RunnerUser } from
 
 const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
 
+export interface Broker extends Access {
+  name: string;
+  storeFolder: string;
+}
+
 /** The whole configuration of the private broker. */
-export function brokerConfig({ port, password }: Access, storeFolder: string, runners: RunnerUser[]): string {
+export function brokerConfig({ name, port, password, storeFolder }: Broker, runners: RunnerUser[]): string {
   const services = {
     jetstream: 'enabled',
     users: [{ user: SERVICE_USER, password }],
@@ -13,6 +18,7 @@ export function brokerConfig({ port, password }: Access, storeFolder: string, ru
   };
   const accounts = runners.map(runnerAccount).map(({ name, ...account }) => [name, account] as const);
   const config = {
+    server_name: name,
     listen: `${LOOPBACK}:${port}`,
     max_payload: MAX_PAYLOAD_BYTES,
     jetstream: { store_dir: storeFolder },
@@ -26,7 +32,7 @@ export function runnerUserConfig(runner: RunnerUser): string {
   const { name, users, imports } = runnerAccount(runner);
   const list = (items: object[]) => items.map((item) => `    ${JSON.stringify(item)}`);
   return [
-    `# Add this to the server's "accounts" block, then reload the server.`,
+    `# Add this to the server's "accounts" block, then reload the server (NATS 2.9 needs two reloads).`,
     `# Holdpoint's services must be in an account named ${SERVICE_ACCOUNT}, with JetStream on and these exports:`,
     '#   exports: [',
     ...list(SERVICE_EXPORTS).map((line) => `# ${line}`),

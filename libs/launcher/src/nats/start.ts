@@ -9,7 +9,7 @@ import { LOOPBACK, readSaved, savedAccess, SERVICE_USER, startOnFreePort } from 
 import type { Access, PrivateServer, ServerOptions } from '../private-server';
 import { checkRunnerUser, type RunnerUser } from './accounts';
 import { natsBinary } from './binary';
-import { brokerConfig } from './config';
+import { brokerConfig, type Broker } from './config';
 
 /** After a crash the broker checks its whole store. */
 const START_TIMEOUT_MS = 5 * 60_000;
@@ -61,7 +61,8 @@ export async function startNats({ folder, progress, onExit }: ServerOptions): Pr
   await endOrphan(files.pid, marker);
 
   return startOnFreePort(files.home, async (access) => {
-    await writePrivateFile(files.config, brokerConfig(access, files.store, savedRunners(files)));
+    const broker = { ...access, name: marker, storeFolder: files.store };
+    await writePrivateFile(files.config, brokerConfig(broker, savedRunners(files)));
     const log = LogFile.rotated(files.log);
     const args = ['--config', files.config, '--pid', files.pid, '--name', marker];
     const child = new Child({ name: 'NATS', binary, args, log });
@@ -75,7 +76,7 @@ export async function startNats({ folder, progress, onExit }: ServerOptions): Pr
       description: `NATS ${binary.version} with JetStream, private, on ${LOOPBACK}:${access.port}`,
       storeFolder: files.store,
       setRunnerUser(change) {
-        const applied = changes.then(() => applyChange(change, child, files, access));
+        const applied = changes.then(() => applyChange(change, child, files, broker));
         changes = applied.catch(() => undefined);
         return applied;
       },
@@ -84,17 +85,20 @@ export async function startNats({ folder, progress, onExit }: ServerOptions): Pr
   });
 }
 
-async function applyChange(change: RunnerUserChange, child: Child, files: Files, access: Access) {
+async function applyChange(change: RunnerUserChange, child: Child, files: Files, broker: Broker) {
   checkRunnerUser(change);
   const { workspace, agent, password } = change;
-  const runners = savedRunners(files).filter((each) => each.workspace !== workspace || each.agent !== agent);
+  const before = savedRunners(files);
+  const runners = before.filter((each) => each.workspace !== workspace || each.agent !== agent);
   if (password !== null) runners.push({ workspace, agent, password });
   await writePrivateFile(files.runners, JSON.stringify(runners));
-  await writePrivateFile(files.config, brokerConfig(access, files.store, runners));
+  await writePrivateFile(files.config, brokerConfig(broker, runners));
   await reload(child, new LogFile(files.log));
+  // NATS 2.9 connects an account's imports only in a reload that finds the account already there.
+  if (runners.length > before.length) await reload(child, new LogFile(files.log));
   const { user } = runnerNames(workspace, agent);
   return {
-    url: password === null ? `nats://${LOOPBACK}:${access.port}` : urlOf(user, { ...access, password }),
+    url: password === null ? `nats://${LOOPBACK}:${broker.port}` : urlOf(user, { ...broker, password }),
   };
 }
 
