@@ -27,7 +27,11 @@ export function startSdk(serviceName: string): { stop(): Promise<void> } {
         startIncomingSpanHook: () => WITHOUT_URL,
         startOutgoingSpanHook: () => WITHOUT_URL,
       }),
-      new PgInstrumentation({ requireParentSpan: true, ignoreConnectSpans: true, requestHook: dropStatusMessage }),
+      new PgInstrumentation({
+        requireParentSpan: true,
+        ignoreConnectSpans: true,
+        requestHook: dropStatusMessage,
+      }),
     ],
   });
   sdk.start();

@@ -1,0 +1,1 @@
+export { timeoutService } from './timeout-service';

@@ -1,0 +1,65 @@
+import { Bus } from '@holdpoint/bus';
+import { COMMANDS } from '@holdpoint/contracts';
+import { inSpan, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
+import { metrics } from '@opentelemetry/api';
+import { type TakenTimer, Timers } from './timers';
+
+const FULL_BATCH = 500;
+const ANSWER_WITHIN_MS = 5000;
+const TAKE_FOR_MS = ANSWER_WITHIN_MS + 1000;
+
+/** Sends a workspace's due timers to gate-service, one batch at a time. */
+@Injectable()
+export class Prompter {
+  /**
+   * Only for workspaces that failed lately. A failure halves the batch and a success doubles it, so a gate that
+   * cannot be settled ends up alone, and an outage costs one row for each try.
+   */
+  private readonly batchSizes = new Map<string, number>();
+  private readonly failing = new Set<string>();
+  private readonly lateness = metrics.getMeter('holdpoint').createHistogram('holdpoint.timer.lateness', {
+    description: 'From the time a timer was due to the prompt that gate-service answered',
+    unit: 's',
+    advice: { explicitBucketBoundaries: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300] },
+  });
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly timers: Timers,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Resolves to whether it worked. A timer that was not answered for stays due. */
+  async prompt(workspace: string): Promise<boolean> {
+    try {
+      const size = this.batchSizes.get(workspace) ?? FULL_BATCH;
+      const taken = await this.timers.take(workspace, size, TAKE_FOR_MS);
+      if (taken.length === 0) return true;
+      const attributes = { 'holdpoint.workspace': workspace, 'holdpoint.timers': taken.length };
+      await inSpan('fire timers', attributes, () => this.send(workspace, taken));
+      if (size * 2 < FULL_BATCH) this.batchSizes.set(workspace, size * 2);
+      else this.batchSizes.delete(workspace);
+      if (this.failing.delete(workspace)) this.logger.info({ workspace }, 'Timers are firing again');
+      return true;
+    } catch (err) {
+      if (!this.failing.has(workspace))
+        this.logger.warn({ workspace, err }, 'Timers failed to fire; retrying');
+      this.failing.add(workspace);
+      return false;
+    }
+  }
+
+  private async send(workspace: string, taken: TakenTimer[]): Promise<void> {
+    const request = { workspace, gateIds: taken.map(({ gateId }) => gateId) };
+    const { timers } = await this.bus
+      .request(COMMANDS.settleDue, request, { timeoutMs: ANSWER_WITHIN_MS })
+      .catch(async (error: unknown) => {
+        this.batchSizes.set(workspace, Math.ceil(taken.length / 2));
+        await this.timers.putBack(workspace, taken);
+        throw error;
+      });
+    for (const { lateMs } of taken) this.lateness.record(lateMs / 1000);
+    await this.timers.saveAnswers(workspace, taken, timers);
+  }
+}

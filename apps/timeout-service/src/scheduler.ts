@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Logger, Repeater } from '@holdpoint/service';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Prompter } from './prompter';
+import { Timers } from './timers';
+
+// A replica wakes for the timers that it stores. Looking also finds those of a replica that has died.
+const LOOK_EVERY_MS = 2000;
+const PAUSE_AFTER_FAILURE_MS = 200;
+const WORKSPACES_AT_ONCE = 32;
+
+/** Sleeps until a timer is due. Workspaces are prompted side by side, so a slow one holds up no other. */
+@Injectable()
+export class Scheduler implements OnModuleInit, OnModuleDestroy {
+  private readonly repeater: Repeater;
+  private readonly prompting = new Map<string, Promise<void>>();
+  private alarm: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly timers: Timers,
+    private readonly prompter: Prompter,
+    logger: Logger,
+  ) {
+    this.repeater = new Repeater({
+      name: 'fire timers',
+      everyMs: LOOK_EVERY_MS,
+      logger,
+      run: () => this.look(),
+    });
+  }
+
+  onModuleInit(): void {
+    this.repeater.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await this.repeater.stop();
+    clearTimeout(this.alarm);
+    await Promise.all(this.prompting.values());
+  }
+
+  /** Tells it of a timer that was just stored. */
+  expectIn(inMs: number | null): void {
+    if (isSoon(inMs)) this.repeater.nudge();
+  }
+
+  private async look(): Promise<void> {
+    const { dueWorkspaces, nextInMs } = await this.timers.outlook();
+    clearTimeout(this.alarm);
+    if (isSoon(nextInMs))
+      this.alarm = setTimeout(() => this.repeater.nudge(), Math.max(1, Math.ceil(nextInMs)));
+    for (const workspace of dueWorkspaces) {
+      if (this.prompting.size === WORKSPACES_AT_ONCE) break;
+      if (!this.prompting.has(workspace)) this.prompting.set(workspace, this.prompt(workspace));
+    }
+  }
+
+  private async prompt(workspace: string): Promise<void> {
+    if (!(await this.prompter.prompt(workspace))) await sleep(PAUSE_AFTER_FAILURE_MS);
+    this.prompting.delete(workspace);
+    this.repeater.nudge();
+  }
+}
+
+/** A later timer is found in time by a regular look. */
+const isSoon = (inMs: number | null): inMs is number => inMs !== null && inMs < 2 * LOOK_EVERY_MS;
