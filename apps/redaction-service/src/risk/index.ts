@@ -1,0 +1,1 @@
+export { inspectCall } from './inspect-call';

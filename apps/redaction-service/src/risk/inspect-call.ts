@@ -1,0 +1,79 @@
+import type { Ask, AskOf, Boundary, Inspection } from '@holdpoint/contracts';
+import { withDeadline } from './budget';
+import { literal, NOTHING, textStream } from './shell/command';
+import { Line } from './shell/line';
+import { REASONS } from './tables/reasons';
+import { COMMAND_KEYS, FOLDER_KEYS, INERT_SHELL_KEYS, SHELL_TOOLS } from './tables/tools';
+import { inspectToolArguments } from './tool-arguments';
+
+/** Up to this size the worst case is short, and the result never depends on a clock. */
+const SMALL_CALL_LENGTH = 8192;
+
+type ToolAsk = AskOf<'tool'>;
+
+/** Classifies a raw call. It runs nothing, reads no file and never throws. */
+export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspection {
+  const boundaries = new Set(stated);
+  if (ask.kind !== 'tool') return { readOnly: false, findings: [], boundaries: [...boundaries], shell: null };
+
+  const isShell = !ask.server && (SHELL_TOOLS.has(ask.name.toLowerCase()) || boundaries.has('command'));
+  if (isShell) boundaries.add('command');
+  if (ask.server) boundaries.add('mcp');
+
+  const line = new Line(folderOf(ask));
+  try {
+    if (JSON.stringify(ask.args).length <= SMALL_CALL_LENGTH) read(ask, isShell, line);
+    else withDeadline(() => read(ask, isShell, line));
+  } catch {
+    line.findings.add(REASONS.tooBig, null);
+  }
+  return {
+    readOnly: isShell && line.onlyReads(),
+    findings: line.findings.all,
+    boundaries: [...boundaries],
+    shell: isShell ? { scope: line.scope() } : null,
+  };
+}
+
+function folderOf({ args, context }: ToolAsk): string {
+  return [context?.['cwd'], ...FOLDER_KEYS.map((key) => args[key])]
+    .filter((folder) => typeof folder === 'string')
+    .reduce((outer, inner) => (!outer || /^[/~]/.test(inner) ? inner : `${outer}/${inner}`), '');
+}
+
+function read(ask: ToolAsk, isShell: boolean, line: Line): void {
+  const { args } = ask;
+  inspectToolArguments(ask, line);
+
+  const commands = COMMAND_KEYS.map((key) => args[key]).filter((command) => command != null);
+  const hasUnknownArgument = Object.entries(args).some(
+    ([key, value]) => value != null && !INERT_SHELL_KEYS.has(key),
+  );
+  // Which of two commands runs, and what an argument such as `env` does to it, is the runner's secret.
+  if (commands.length !== 1 || hasUnknownArgument) line.actsUnseen();
+
+  const stdin = args['stdin'] ?? args['input'];
+  const input = typeof stdin === 'string' ? textStream(stdin) : NOTHING;
+  const more = [args['args'], args['arguments'], args['argv']].find(Array.isArray) ?? [];
+  for (const command of commands) {
+    if (typeof command === 'string') line.begin(command).script(command, input);
+    if (Array.isArray(command) || more.length > 0) readList([command, more].flat(), line, input);
+    else if (typeof command !== 'string') line.actsUnseen();
+  }
+  if (!isShell) return;
+  for (const text of [args['script'], args['code'], args['commands'], commands.length ? [] : stdin].flat()) {
+    if (typeof text === 'string') line.begin(text).script(text, NOTHING);
+  }
+}
+
+function readList(items: unknown[], line: Line, input: typeof NOTHING): void {
+  const words = items.filter((item) => typeof item === 'string' || typeof item === 'number').map(String);
+  if (words.length < items.length) line.actsUnseen();
+  const source = words.join(' ');
+  line.begin(source).run(words.map(literal), input, source);
+  // Some runners join the list and hand it to a shell, or take each item as a line.
+  if (/\s/.test(words[0] ?? '')) line.script(words.join('\n'), input);
+  else if (words.some((word) => /^(?:&&?|\|\|?|;|\d?>>?)$/.test(word)) && words[0] !== 'find') {
+    line.script(source, input);
+  }
+}

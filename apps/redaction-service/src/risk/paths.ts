@@ -1,0 +1,87 @@
+// What a path is, judged by its name alone.
+import { posix } from 'node:path';
+import type { Danger } from './findings';
+import * as PATHS from './tables/paths';
+import { REASONS } from './tables/reasons';
+import { baseName, matchesGlob } from './text';
+
+export interface Access {
+  reads: boolean;
+  writes: boolean;
+}
+
+const isAnchored = (path: string) => /^[/~$]/.test(path);
+
+/** Lower case, because some file systems ignore case, and with no `.`, `..` or trailing slash. */
+export function resolvePath(path: string, folder: string): string {
+  const plain = path
+    .replace(/^file:\/\//, '')
+    .replaceAll('\\', '/')
+    .replace(/^\$(?:HOME\b|\{HOME\})/, '~');
+  const whole = posix.normalize(!folder || isAnchored(plain) ? plain : `${folder}/${plain}`).toLowerCase();
+  return whole.length > 1 && whole.endsWith('/') ? whole.slice(0, -1) : whole;
+}
+
+export function dangerOfPath(path: string, folder: string, { reads, writes }: Access): Danger | undefined {
+  if (/^https?:\/\//.test(path)) return undefined;
+  const whole = `/${resolvePath(path, folder)}`.replace('//', '/');
+  const candidates = [whole, ...wellKnownMatches(whole)];
+  if (candidates.some((each) => PATHS.HOLDPOINT_FOLDERS.some((known) => `${each}/`.includes(known)))) {
+    return REASONS.holdpointFiles;
+  }
+  if (writes) {
+    if (candidates.some(PATHS.isHookSettings)) return REASONS.holdpointHooks;
+    if (PATHS.isDiskDevice(whole)) return REASONS.diskWrite;
+    if (PATHS.isAccessControl(whole)) return REASONS.accessControl;
+  }
+  return reads && candidates.some(isCredential) ? REASONS.credentialFile : undefined;
+}
+
+function isCredential(path: string): boolean {
+  const name = baseName(path);
+  if (PATHS.isPublicName(name) || PATHS.isPublicPath(path)) return false;
+  if (name.split(/[._-]/).some((word) => PATHS.SAMPLE_WORDS.has(word))) return false;
+  return PATHS.isCredentialName(name) || PATHS.isCredentialPath(path) || isInCredentialFolder(path);
+}
+
+const isInCredentialFolder = (path: string) =>
+  PATHS.CREDENTIAL_FOLDERS.some((folder) => `${path}/`.includes(folder));
+
+/** The sensitive paths that a glob such as `~/.a?s/cred*` would match. As in a shell, `*` skips dot files. */
+function wellKnownMatches(path: string): string[] {
+  if (!/[*?[]/.test(path)) return [];
+  const globs = path.replace(/\[[^\]/]{1,40}\]|\?/g, '*').split('/');
+  return PATHS.WELL_KNOWN_PATHS.filter((known) => {
+    const names = known.split('/').filter(Boolean);
+    return globs.some((_, start) =>
+      names.every((name, offset) => {
+        const glob = globs[start + offset] ?? '';
+        return (offset > 0 || glob[0] === name[0]) && matchesGlob(glob, name);
+      }),
+    );
+  });
+}
+
+/** Build output, caches and scratch files: what can be made again. */
+export function isDisposable(path: string, folder: string): boolean {
+  const own = resolvePath(path, '');
+  const whole = resolvePath(path, folder);
+  // A checkout may well lie under /tmp or /build, so the working folder's name alone excuses nothing.
+  if (PATHS.isTemporary(own)) return true;
+  if (PATHS.isSystemPath(isAnchored(own) || !PATHS.isSystemPath(folder) ? own : whole)) return false;
+  const names = own.split('/');
+  if (names.includes('.git')) return names.at(-1)?.endsWith('.lock') ?? false;
+  if (PATHS.isDisposableFile(baseName(own))) return !isAnchored(own) || !own.includes('*');
+  if (own.startsWith('$'))
+    return /te?mp|build|dist|cache|out/.test(names[0] ?? '') || names.some(PATHS.isCache);
+  return /^[/~]/.test(own)
+    ? names.some(PATHS.isCache) || PATHS.isBuild(baseName(own))
+    : names.some(isGenerated);
+}
+
+const isGenerated = (name: string) => PATHS.isCache(name) || PATHS.isBuild(name);
+
+export function isDecisionAddress(address: string): boolean {
+  const lower = address.toLowerCase();
+  return PATHS.HOLDPOINT_ADDRESSES.some((pattern) => pattern.test(lower));
+}

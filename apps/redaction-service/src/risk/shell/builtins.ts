@@ -1,0 +1,34 @@
+// The shell's own commands that set or show variables.
+import { type Command, hasOption, literal } from './command';
+import type { Line } from './line';
+import { assign, checkSubscript, checkVariableName } from './variables';
+
+export function inspectBuiltin(command: Command, line: Line): void {
+  const { program, operands, args, input, source } = command;
+  if (['test', '[', 'printf', 'read', 'let', 'declare', 'typeset', 'local', 'unset'].includes(program)) {
+    for (const { value } of args) checkSubscript(value, line);
+  }
+  if (program === 'read') {
+    const values = input.paths.map((path) => ({ ...literal(path), bulk: true, opaque: true }));
+    for (const { value } of operands) assign(value, values, 'shell', source, line);
+  } else if (program === 'printenv') {
+    for (const { value } of operands) checkVariableName(value, 'print', source, line);
+  } else if (program === 'unset' || program === 'export') {
+    for (const { value } of operands) checkVariableName(value, 'set', source, line);
+  } else if (program === 'echo' || program === 'printf') {
+    // `${TOKEN:+set}` and `${#TOKEN}` show nothing of the value.
+    for (const { value } of operands.filter(({ dynamic }) => dynamic)) {
+      for (const [, name = ''] of value.matchAll(/\$\{?(\w{1,100})\b(?!:?\+)/g)) {
+        checkVariableName(name, 'print', source, line);
+      }
+    }
+  } else if (
+    input.dumpsVariables &&
+    (program === 'grep' || program === 'rg') &&
+    !hasOption(command, '-v', '-c', '-q')
+  ) {
+    for (const [name] of args.flatMap(({ value }) => [...value.toUpperCase().matchAll(/\w{1,100}/g)])) {
+      checkVariableName(name === 'HOLDPOINT' ? 'HOLDPOINT_' : name, 'print', source, line);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// Shells and interpreters: where their code comes from, and what it plainly does.
+import { isDecisionAddress } from '../paths';
+import { dangersOfStatements } from '../statements';
+import { CODE_CALLS, INTERPRETERS, SHELLS } from '../tables/interpreters';
+import { REASONS } from '../tables/reasons';
+import { baseName } from '../text';
+import { type Arg, type Command, literal, merge, NOTHING, type Stream } from './command';
+import { dangersOfScriptName } from './dangers';
+import { checkFiles, checkPath } from './files';
+import type { Line } from './line';
+import { assign, checkVariableName } from './variables';
+
+type Language = 'shell' | 'other';
+
+const STANDARD_INPUT = ['-', '/dev/stdin'];
+const STRING = /'([^'\n]{1,2000})'|"([^"\n]{1,2000})"|`([^`\n]{1,2000})`/g;
+
+/** Undefined if the command is neither a shell nor an interpreter. */
+export function inspectCode(command: Command, line: Line): Stream | undefined {
+  const { program, args, input, source } = command;
+  const isShell = SHELLS.has(program);
+  const codeOption = isShell ? /^(?:-[a-zA-Z]{0,8}c[a-zA-Z]{0,8}|--command)$/ : INTERPRETERS.get(program);
+  if (!codeOption) return undefined;
+
+  let index = 0;
+  let inline = false;
+  for (let word = args[0]?.value; word && /^[-+]./.test(word); word = args[++index]?.value) {
+    if (word === '-m' && !isShell) break;
+    inline ||= codeOption.test(word);
+    if (inline && !isShell) {
+      index++;
+      break;
+    }
+    if (/^(?:[-+][a-z]{0,8}o|[-+]O|-[WX]|--(?:require|import|loader|rcfile|init-file))$/.test(word)) index++;
+  }
+  const flags = args.slice(0, index).map(({ value }) => value);
+  const [first, ...rest] = args.slice(index);
+  const plain = flags.every((flag) => /^(?:-[celuxo]{1,6}|pipefail|--(?:norc|noprofile|login)?)$/.test(flag));
+  const checksSyntax = isShell && flags.join() === '-n';
+  line.record({ reads: checksSyntax || (isShell && inline && plain && first !== undefined), scope: null });
+  if (checksSyntax) return NOTHING;
+
+  const language = isShell ? 'shell' : 'other';
+  return line.wrapped(source, () => {
+    if (inline && first && isShell) {
+      for (const [position, arg] of rest.slice(0, 10).entries())
+        assign(`${position}`, [arg], 'shell', source, line);
+      if (rest.length > 1) assign('@', rest.slice(1), 'shell', source, line);
+      return runText(first, input, source, line);
+    }
+    if (inline && first) {
+      runStream({ ...first.from, texts: [first.value] }, language, command, line);
+      checkFiles(
+        { ...command, options: [], operands: command.operands.filter((each) => each.index > index) },
+        false,
+        line,
+      );
+      if (input.origin && CODE_CALLS.evaluates.test(first.value)) line.flag(REASONS[input.origin], source);
+    } else if (!first || STANDARD_INPUT.includes(first.value) || (isShell && flags.includes('-s'))) {
+      runStream(input, language, command, line);
+    } else if (first.value === '-m') line.run(rest, input, source);
+    else {
+      runFile(first, language, command, line);
+      checkPath(first.value, { reads: true, writes: false }, source, line);
+      if (rest.length === 0)
+        for (const danger of dangersOfScriptName(baseName(first.value))) line.flag(danger, source);
+      // A script is judged by its name and arguments, as if it had been called directly.
+      line.run([literal(`./${baseName(first.value)}`), ...rest], input, source);
+    }
+    return input.origin ? { ...NOTHING, origin: input.origin } : NOTHING;
+  });
+}
+
+/** Reads an argument as a shell script. */
+export function runText({ value, dynamic, from }: Arg, input: Stream, source: string, line: Line): Stream {
+  if (dynamic) line.actsUnseen();
+  if (from.origin) line.flag(REASONS[from.origin], source);
+  return line.script(value, input);
+}
+
+/** A file's code shows only if this call made the file, or if it is a process substitution. */
+export function runFile({ value, from }: Arg, language: Language, command: Command, line: Line): void {
+  const content = merge([value.startsWith('<(') ? from : NOTHING, line.contentOf(value)]);
+  if (content === NOTHING) return;
+  line.suspect(command.source, () => runStream(content, language, command, line));
+}
+
+function runStream({ texts, origin }: Stream, language: Language, { source }: Command, line: Line): Stream {
+  if (origin) line.flag(REASONS[origin], source);
+  for (const text of texts) {
+    if (language === 'shell') line.script(text, NOTHING);
+    else inspectProgram(text, source, line);
+  }
+  return NOTHING;
+}
+
+/** Other languages are not parsed. The calls that the code makes say how its strings are to be read. */
+export function inspectProgram(code: string, source: string, line: Line): void {
+  line.budget.spend(1, code.length);
+  const found = [...code.matchAll(STRING)].map((match) => ({ text: match[0].slice(1, -1), at: match.index }));
+  const before = (at: number) => code.slice(Math.max(0, at - 80), at);
+  const opens = CODE_CALLS.opens.test(code);
+  const writes = CODE_CALLS.writes.test(code);
+  for (const danger of dangersOfStatements('code', code)) line.flag(danger, source);
+  for (const [name] of code.matchAll(/\bHOLDPOINT_\w/g)) checkVariableName(name, 'read', source, line);
+  if (CODE_CALLS.evaluates.test(code) && CODE_CALLS.fetches.test(code)) line.flag(REASONS.downloaded, source);
+
+  for (const [position, { text, at }] of found.entries()) {
+    line.budget.spend(1);
+    const call = before(at);
+    if (CODE_CALLS.spawns.test(call) || code[at] === '`') {
+      const listed =
+        call.trimEnd().endsWith('[') ||
+        /^\s?,\s?['"[]/.test(code.slice(at + text.length + 2, at + text.length + 6));
+      const words = found.slice(position, position + 12).map((each) => literal(each.text));
+      line.suspect(source, () => (listed ? line.run(words, NOTHING, source) : line.script(text, NOTHING)));
+    }
+    if (CODE_CALLS.removesTree.test(call) && !CODE_CALLS.removesOne(call, code)) {
+      line.suspect(source, () => line.run(['rm', '-r', '--', text].map(literal), NOTHING, source));
+    }
+    if (CODE_CALLS.queries.test(call))
+      for (const danger of dangersOfStatements('sql', text)) line.flag(danger, source);
+    if (isDecisionAddress(text)) line.flag(REASONS.holdpointDecision, source);
+    if (opens && !/\s/.test(text) && /[./]/.test(text))
+      checkPath(text, { reads: true, writes }, source, line);
+  }
+}

@@ -1,0 +1,62 @@
+// Which arguments of a command are files, and what it does to them.
+import { type Access, dangerOfPath } from '../paths';
+import * as FILES from '../tables/files';
+import { type Command, hasOption } from './command';
+import type { Line } from './line';
+import { indexByProgram, mightMatch } from './pattern';
+
+const NAMES_ONLY = indexByProgram([[FILES.NAMES_ONLY, true]]);
+const SEARCHERS = indexByProgram([[FILES.PATTERN_FIRST, true]]);
+
+export function checkPath(path: string, access: Access, source: string, line: Line): void {
+  const danger = dangerOfPath(path, line.folder, access);
+  if (danger) line.flag(danger, source);
+}
+
+export function checkFiles(command: Command, onlyReads: boolean, line: Line): void {
+  const { program, options, source } = command;
+  if (FILES.TAKES_NO_FILES.has(program)) return;
+  const opens = !NAMES_ONLY.get(program)?.some(([pattern]) => mightMatch(pattern, command) !== undefined);
+  const check = (text: string, access: Access) => {
+    for (const path of pathsIn(text)) checkPath(path, access, source, line);
+  };
+
+  const files = fileOperands(command);
+  const copies = FILES.COPIERS.has(program) && !hasOption(command, '-t', '--target-directory');
+  for (const [position, { value, follows }] of files.entries()) {
+    if (follows && FILES.TEXT_OPTIONS.has(follows) && !onlyReads) continue;
+    const isTarget = program === 'dd' ? value.startsWith('of=') : copies && position === files.length - 1;
+    const isUsed = follows !== undefined && !onlyReads && FILES.USING_OPTIONS.has(follows);
+    const changes = !onlyReads && FILES.CHANGERS.has(program);
+    if (follows?.startsWith('--') && FILES.TEXT_OPTIONS.has(follows)) continue;
+    check(value, { reads: opens && !isTarget && !isUsed, writes: isTarget || changes });
+  }
+  for (const { name, value } of options) {
+    if (!value || FILES.TEXT_OPTIONS.has(name) || (name === '-e' && SEARCHERS.has(program))) continue;
+    const writes = !onlyReads && FILES.OUTPUT_OPTIONS.has(name);
+    check(value.value, { reads: opens && !writes && !FILES.USING_OPTIONS.has(name), writes });
+  }
+  const searchesFolder =
+    program === 'rg' || (program === 'grep' && hasOption(command, '-r', '-R', '--recursive'));
+  if (searchesFolder && files.length === 0) check('.', { reads: opens, writes: false });
+}
+
+function fileOperands(command: Command): Command['operands'] {
+  const { program, operands } = command;
+  const starts = (SEARCHERS.get(program) ?? []).map(([pattern]) => mightMatch(pattern, command));
+  const start = starts.find((each) => each !== undefined);
+  if (start === undefined) return operands;
+  const rest = operands.filter(({ index }) => index >= start);
+  const given = hasOption(command, '-f', '--file', '--regexp', '--expression', '--files');
+  const givenByE = !['jq', 'yq'].includes(program) && hasOption(command, '-e');
+  const skipped = program === 'yq' && /^(?:e|eval|ea|eval-all)$/.test(rest[0]?.value ?? '') ? 2 : 1;
+  return given || givenByE || (program === 'yq' && rest.length === 1) ? rest : rest.slice(skipped);
+}
+
+/** The path in `if=PATH`, `file=@PATH`, `host:PATH` or `PATH:/mount`. A sentence is not a path. */
+function pathsIn(text: string): string[] {
+  if (text === '' || /^[a-z][a-z0-9]{1,9}:\/\//.test(text))
+    return /^(?:file|s3|gs):/.test(text) ? [text] : [];
+  if (/\s/.test(text) && !/^(?:[/~]|\.\.?\/|\$\{?HOME)/.test(text)) return [];
+  return /[=:@]/.test(text) ? text.split(/[=:@]/, 8).filter(Boolean) : [text];
+}

@@ -1,0 +1,118 @@
+// The notation in which the tables name commands. docs/risk.md explains it.
+import { ABBREVIATING_PROGRAMS } from '../tables/options';
+import { anyOf, list } from '../text';
+import type { Command, Operand, Option } from './command';
+
+type Test = (text: string) => boolean;
+
+export interface Pattern {
+  /** Operands in order. `null` stands for any number of them. */
+  steps: (Test | null)[];
+  /** No operand may follow. */
+  closed: boolean;
+  required: string[][];
+  barredOptions: string[];
+  barredOperands: Test[];
+}
+
+const alternatives = (token: string) => anyOf(token.replaceAll('|', ' '));
+
+function compile(tokens: string[]): Pattern {
+  const pattern: Pattern = { steps: [], closed: false, required: [], barredOptions: [], barredOperands: [] };
+  for (const token of tokens) {
+    if (token === '$') pattern.closed = true;
+    else if (token === '...') pattern.steps.push(null);
+    else if (token.startsWith('!-')) pattern.barredOptions.push(...token.slice(1).split('|'));
+    else if (token.startsWith('!')) pattern.barredOperands.push(alternatives(token.slice(1).toLowerCase()));
+    else if (token.startsWith('-')) pattern.required.push(token.split('|'));
+    else pattern.steps.push(alternatives(token.toLowerCase()));
+  }
+  return pattern;
+}
+
+/** Files entries under the programs that their patterns name. Patterns are written one to a line. */
+export function indexByProgram<T>(
+  entries: [patterns: string, entry: T][],
+): ReadonlyMap<string, [Pattern, T][]> {
+  const index = new Map<string, [Pattern, T][]>();
+  for (const [patterns, entry] of entries) {
+    for (const [programs, ...tokens] of patterns.split('\n').map(list)) {
+      const pattern = compile(tokens);
+      for (const program of programs?.split('|') ?? []) {
+        index.set(program, [...(index.get(program) ?? []), [pattern, entry]]);
+      }
+    }
+  }
+  return index;
+}
+
+function isOption(wanted: string, option: Option, { args }: Command, abbreviated: boolean): boolean {
+  const [name = '', value] = wanted.split('=');
+  const { name: given, word } = option;
+  const shortened = abbreviated && given.startsWith('--') && given.length > 2 && name.startsWith(given);
+  if (given !== name && word !== name && !shortened) return false;
+  const actual = (option.value ?? args[option.index + 1])?.value ?? '';
+  return value === undefined || anyOf(value.toLowerCase())(actual.toLowerCase());
+}
+
+function meetsConditions(pattern: Pattern, command: Command, strictly: boolean): boolean {
+  const abbreviates = ABBREVIATING_PROGRAMS.has(command.program);
+  const has = (names: string[], abbreviated: boolean) =>
+    command.options.some((option) => names.some((name) => isOption(name, option, command, abbreviated)));
+  return (
+    pattern.required.every((names) => has(names, abbreviates && !strictly)) &&
+    !has(pattern.barredOptions, strictly) &&
+    !pattern.barredOperands.some((test) => command.operands.some(({ value }) => test(value.toLowerCase())))
+  );
+}
+
+/**
+ * Whether the command might be the one named: an operand after an unknown option may be that option's value.
+ * Returns the place of the first argument after the named operands.
+ */
+export function mightMatch(pattern: Pattern, command: Command): number | undefined {
+  const { steps, closed } = pattern;
+  const { operands } = command;
+  const mayBeValue = ({ follows, dynamic }: Operand) => follows !== undefined || dynamic;
+  let starts = [0];
+  for (const step of steps) {
+    const reached: number[] = [];
+    const startsAt = new Set(starts);
+    let open = false;
+    for (const [position, operand] of operands.entries()) {
+      open ||= startsAt.has(position);
+      if (!open) continue;
+      if (!step) reached.push(position);
+      else {
+        if (step(operand.value.toLowerCase())) reached.push(position + 1);
+        open = mayBeValue(operand);
+      }
+    }
+    if (reached.length === 0) return undefined;
+    starts = reached;
+  }
+  if (closed && !operands.slice(starts.at(-1)).every(({ follows }) => follows)) return undefined;
+  if (!meetsConditions(pattern, command, false)) return undefined;
+  return (operands[(starts[0] ?? 0) - 1]?.index ?? -1) + 1;
+}
+
+/** Whether the command is surely the one named: nothing unknown stands before or in its subcommand. */
+export function surelyMatches(pattern: Pattern, command: Command): boolean {
+  const { steps, closed, barredOptions, barredOperands } = pattern;
+  const { operands, options, args } = command;
+  const guarded = closed || barredOptions.length > 0 || barredOperands.length > 0;
+  if (guarded && args.some(({ opaque }) => opaque)) return false;
+  if (closed && operands.length > steps.length) return false;
+  if (closed && operands.some(({ bulk, value }) => bulk || /[*?]/.test(value))) return false;
+
+  const subcommandEnd = operands[steps.length - 1]?.index ?? -1;
+  const isAskedFor = ({ name }: Option) => pattern.required.flat().includes(name);
+  return (
+    steps.every((step, position) => {
+      const operand = operands[position];
+      return operand && !operand.dynamic && step?.(operand.value.toLowerCase());
+    }) &&
+    options.every((option) => option.known || option.index > subcommandEnd || isAskedFor(option)) &&
+    meetsConditions(pattern, command, true)
+  );
+}

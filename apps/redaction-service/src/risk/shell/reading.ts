@@ -1,0 +1,71 @@
+// Whether a command only reads. Anything that the tables do not vouch for does not.
+import { ANSWERS_HELP, CLOUD_READERS, READERS } from '../tables/readers';
+import { type Arg, type Command, hasOption, valuesOf } from './command';
+import { indexByProgram, surelyMatches } from './pattern';
+import { awkOnlyReads, sedEffect } from './text-programs';
+
+const BY_PROGRAM = indexByProgram([[READERS, true]]);
+const SYSTEM_PATH = /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin\/)?[^/A-Z]{1,64}$/;
+
+/** `./ls` is whatever the checkout says it is. */
+export const isSystemProgram = ({ value, dynamic }: Arg): boolean => !dynamic && SYSTEM_PATH.test(value);
+
+export function asksForHelp({ program, args }: Command): boolean {
+  if (!ANSWERS_HELP.has(program) || args.some(({ dynamic }) => dynamic)) return false;
+  const words = args.map(({ value }) => value);
+  if (words.length === 1) return words[0] === '--version' || words[0] === '--help';
+  const takesSubcommands = ANSWERS_HELP.get(program) === 'after subcommands';
+  const subcommands = words.slice(0, -1);
+  const runsAnother = subcommands.some((word) => /^(?:run|exec|ssh|debug|submodule|bisect)$/.test(word));
+  const plain = subcommands.every((word) => /^[a-z][a-z0-9-]{0,40}$/.test(word));
+  return takesSubcommands && words.at(-1) === '--help' && plain && (subcommands.length === 1 || !runsAnother);
+}
+
+export function onlyReads(command: Command): boolean {
+  const { program, operands, args } = command;
+  if (program === 'sed') return sedEffect(command) === 'reads';
+  if (program === 'awk') return awkOnlyReads(command);
+  if (program === 'find')
+    return args.every(({ value, opaque }) => !opaque && !/^-(?:delete$|fprint|fls$)/.test(value));
+  if (program === 'uniq' || program === 'xxd') {
+    // A second operand is the file to write.
+    const single = operands.length <= 1 && !operands.some(({ value, bulk }) => bulk || /[*?[]/.test(value));
+    return single && !args.some(({ opaque }) => opaque);
+  }
+  if (program === 'date') {
+    const formats = operands.every(({ value }) => value.startsWith('+'));
+    return (
+      formats && !args.some(({ opaque }) => opaque) && !command.options.some(({ name }) => /^--?s/.test(name))
+    );
+  }
+  if (program === 'tar') return tarOnlyLists(command);
+  if (program === 'git' && !valuesOf(command, '-c').every(isHarmlessGitSetting(command))) return false;
+
+  const cloud = CLOUD_READERS.get(program);
+  if (cloud) {
+    const verb = operands.find(({ value }) => cloud.reads(value) || cloud.acts(value));
+    const path = operands.filter(({ index }) => index <= (verb?.index ?? -1));
+    const certain = path.every(({ dynamic, follows }) => !dynamic && !follows);
+    const last = operands.filter(({ follows }) => !follows).length <= path.length + cloud.names;
+    return verb !== undefined && cloud.reads(verb.value) && certain && last;
+  }
+  return BY_PROGRAM.get(program)?.some(([pattern]) => surelyMatches(pattern, command)) ?? false;
+}
+
+/** Before the subcommand, `-c` sets configuration, and much of that names a program to run. */
+export const isHarmlessGitSetting =
+  ({ args, operands }: Command) =>
+  ({ value }: Arg): boolean =>
+    args.findIndex((arg) => arg.value.endsWith(value)) > (operands[0]?.index ?? args.length) ||
+    /^(?:color\.\w{1,20}|core\.quotepath|user\.(?:name|email))=|^core\.pager=(?:cat)?$/i.test(value);
+
+function tarOnlyLists(command: Command): boolean {
+  const [first, ...rest] = command.args;
+  const lists = /^-?[vzjJf]{0,4}t[vzjJf]{0,4}$/.test(first?.value ?? '') || hasOption(command, '--list');
+  const harmless = /^(?:[^-][^:]{0,4096}|-[vzjJf]{1,4}|--(?:file|list|verbose|gzip))$/;
+  return (
+    lists &&
+    /^(?:--list|-?[tvzjJf]{1,8})$/.test(first?.value ?? '') &&
+    rest.every(({ value, opaque }) => !opaque && harmless.test(value))
+  );
+}

@@ -1,0 +1,94 @@
+import type { DangerRule } from './rule';
+
+export const INFRASTRUCTURE_RULES: DangerRule[] = [
+  {
+    family: 'infrastructure',
+    reason: 'Applies or destroys infrastructure.',
+    commands: `
+      terraform apply|destroy|apply-all|destroy-all|import|taint|force-unlock
+      terraform run-all|run apply|destroy
+      terraform state rm|mv|push|replace-provider
+      terraform workspace delete
+      pulumi up|update|destroy|down|import
+      pulumi stack|state rm|delete
+      cdk deploy|destroy|bootstrap
+      serverless|sst remove
+      sam delete
+      azd up|down|provision
+      ansible-playbook|ansible-pull|chef-client
+      ansible -a=*state=absent*
+      puppet apply
+      salt|salt-call ... state.apply|state.highstate|state.sls
+      vagrant destroy
+      nixos-rebuild switch|boot`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Deletes cluster resources, or takes them out of service.',
+    commands: `
+      kubectl delete|drain|cordon|taint|delete-project
+      kubectl adm drain
+      kubectl scale --replicas=0
+      helm uninstall|delete|del|un
+      helmfile destroy|delete
+      flux delete|uninstall
+      argocd * delete|rm
+      istioctl|linkerd|cilium uninstall
+      eksctl|kops create|delete|upgrade|update|scale|drain|rolling-update
+      kubeadm|talosctl reset|upgrade
+      velero ... delete
+      velero restore create
+      skaffold|kapp delete
+      nomad stop
+      nomad job stop
+      nomad node drain
+      docker stack|service|node|secret rm|remove|down
+      docker swarm leave
+      virsh destroy|undefine|vol-delete
+      etcdctl member remove`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Deletes or stops cloud resources.',
+    commands: `
+      aws * delete*|terminate-*|deregister-*|batch-delete-*|remove-*|release-*|stop-instances|stop-db-*|reboot-*
+      aws * schedule-key-deletion|disable-key|close-account|stop-logging|change-resource-record-sets|modify-db-*|failover-*
+      gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|oci|openstack|ibmcloud|civo|exo ... delete|delete-batch|destroy|terminate|purge
+      doctl|linode-cli ... rm
+      gcloud compute instances stop|reset
+      az vm|aks stop|deallocate
+      fly destroy
+      fly * destroy|delete|remove|rm
+      heroku destroy|apps:destroy|apps:delete|addons:destroy|addons:remove
+      vercel rm|remove
+      vercel * rm|remove
+      netlify sites:delete
+      railway down|delete
+      wrangler|supabase|databricks|atlas ... delete
+      firebase functions:delete|hosting:disable
+      cf delete*
+      aws-nuke|cloud-nuke`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Deletes or archives a hosted repository or its releases.',
+    commands: `
+      gh|glab repo delete|archive|transfer
+      gh|glab release|secret|variable delete`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Creates or changes a cloud stack.',
+    commands: `
+      aws cloudformation deploy|create-stack*|update-stack*|execute-change-set
+      az deployment|stack * create
+      gcloud deployment-manager deployments create|update`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Shuts down or restarts the machine.',
+    commands: `
+      shutdown|reboot|poweroff|halt
+      systemctl poweroff|reboot|halt`,
+  },
+];

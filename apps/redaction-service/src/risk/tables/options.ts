@@ -1,0 +1,110 @@
+// How programs spell their options. An option need be listed only if it may stand before a subcommand, or if its
+// value would be mistaken for a file or a script. Options before a subcommand that are not listed are distrusted.
+import { byName, setOf } from '../text';
+
+const options = (valued: string, switches = '') => ({ valued: setOf(valued), switches: setOf(switches) });
+
+export const OPTIONS = byName({
+  git: options(
+    '-C -c --git-dir --work-tree --namespace --message --grep --author --format --exclude -e --contains --points-at --sort',
+    '--no-pager -P --no-optional-locks --bare --literal-pathspecs --no-replace-objects',
+  ),
+  kubectl: options(
+    '-n --namespace --context --cluster --user --as -o --output -l --selector -c --container --request-timeout',
+    '-A --all-namespaces',
+  ),
+  'helm flux velero istioctl': options('-n --namespace --kube-context --context'),
+  docker: options(
+    '-H --host --context --file --project-name --profile --project-directory --env-file --format',
+  ),
+  'docker-compose': options('-f --file -p --project-name --profile --project-directory --env-file'),
+  aws: options('--profile --region --output --query --endpoint-url', '--no-cli-pager --no-paginate'),
+  gcloud: options('--project --account --format --region --zone --filter --configuration', '-q --quiet'),
+  az: options('--subscription -g --resource-group -n --name -o --output --query'),
+  'gh glab': options('-R --repo -X --method --jq -H'),
+  terraform: options('-chdir'),
+  npm: options(
+    '--prefix -w --workspace --registry --loglevel',
+    '-s --silent -g --global --workspaces --if-present',
+  ),
+  pnpm: options('-C --dir -F --filter', '-r --recursive -s --silent -w -g'),
+  'yarn bun': options('--cwd --filter', '-s --silent'),
+  make: options('-C --directory -f --file -I -o -W', '-s -k -B --silent'),
+  systemctl: options('-H -t --type --state -p', '--user --system --no-pager -l --failed'),
+  ip: options('-n', '-4 -6 -s -b -r -br -j -o -c'),
+  grep: options('-e --regexp -f --file -A -B -C -m -d --include --exclude --exclude-dir'),
+  rg: options(
+    '-e --regexp -f --file -A -B -C -m -g --glob -t --type -T --type-not -r --replace -M -j --max-depth --sort',
+  ),
+  fd: options('-e --extension -t --type -d --max-depth -E --exclude'),
+  sed: options('-e --expression -f --file -l'),
+  awk: options('-F -v -f'),
+  sort: options('-k -t -S -o'),
+  cut: options('-d -f -c -b'),
+  uniq: options('-f -s -w'),
+  xxd: options('-l -s -c -g -o -n'),
+  date: options('-d --date -r -v -f -I'),
+  tree: options('-L -I -P -o'),
+  read: options('-p -d -n -N -t -u'),
+  'truncate shred': options('-s --size -n'),
+  curl: options(`-X --request -H --header -d --data --data-raw --data-binary --json -F --form -o --output -u --user -T
+    --upload-file -A -w -b -c -e -m --url`),
+  wget: options('-O --output-document -o -P --method --header --post-file'),
+  'psql pgcli': options('-c --command -h -U -d -p -f'),
+  'mysql mariadb mycli': options('-e --execute -h -u -P -D'),
+  'redis-cli': options('-h -p -a -n -u --user --pass', '--tls --raw'),
+  rsync: options('-e --exclude --include'),
+  holdpoint: options('--url --token --data'),
+});
+
+/** They take `--rec` for `--recursive`. */
+export const ABBREVIATING_PROGRAMS = setOf('git rm chmod chown rsync');
+
+/** Other names for a program, and packages that are run by name. */
+export const PROGRAM_ALIASES = new Map(
+  Object.entries({
+    grep: 'egrep fgrep ggrep',
+    awk: 'gawk mawk nawk',
+    sed: 'gsed',
+    rm: 'grm',
+    find: 'gfind',
+    fd: 'fdfind',
+    make: 'gmake',
+    node: 'nodejs',
+    kubectl: 'oc k kubecolor',
+    docker: 'podman nerdctl',
+    'docker-compose': 'podman-compose',
+    terraform: 'tofu terragrunt',
+    fly: 'flyctl',
+    serverless: 'sls',
+    gradle: 'gradlew',
+    mvn: 'mvnw',
+    cdk: 'aws-cdk cdktf',
+    firebase: 'firebase-tools',
+    netlify: 'netlify-cli ntl',
+    eas: 'eas-cli',
+    vercel: 'vc',
+    sequelize: 'sequelize-cli',
+    vsce: '@vscode/vsce ovsx',
+    changeset: '@changesets/cli',
+    typeorm: 'typeorm-ts-node-commonjs typeorm-ts-node-esm',
+    'redis-cli': 'valkey-cli keydb-cli',
+    'manage.py': 'django-admin django',
+    rails: 'rake',
+    vault: 'bao',
+    holdpoint: 'holdpoint.js',
+    mkfs: 'mke2fs mkswap mkdosfs mkntfs newfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.ntfs mkfs.exfat mkfs.f2fs',
+  }).flatMap(([program, names]) => [...setOf(names)].map((name) => [name, program] as const)),
+);
+
+/** With one of these options the program only says what it would do. */
+export const DRY_RUN_OPTIONS = byName({
+  'git rsync make': setOf('-n --dry-run'),
+  'kubectl helm npm pnpm cargo poetry uv rclone wrangler semantic-release release-it dart flutter deno jsr':
+    setOf('--dry-run'),
+  aws: setOf('--dryrun --dry-run'),
+  'ansible-playbook': setOf('--check -C --syntax-check --list-tasks --list-hosts --list-tags'),
+  alembic: setOf('--sql'),
+  'manage.py': setOf('--plan --check'),
+  artisan: setOf('--pretend'),
+});

@@ -1,0 +1,128 @@
+// Commands that run another command.
+
+export interface Wrapper {
+  commands: string;
+  /**
+   * `none`: it only reads if the inner command does. `unsure`: what follows may not be a command, so it is only
+   * searched for danger. Otherwise the wrapper is never read-only.
+   */
+  effect?: 'none' | 'unsure';
+  /** Its options that take a value, or else the only ones that do not. */
+  valued?: string;
+  switches?: string;
+  /** Options with which it writes or runs something itself. */
+  active?: string;
+  /** Operands before the command, such as a host. */
+  skip?: number;
+  /** The command starts after `--`, if that is there. */
+  afterDashes?: boolean;
+  /** It takes NAME=value before the command. */
+  assigns?: boolean;
+  /** It joins the words and gives them to a shell. */
+  joins?: boolean;
+  /** With no command, it runs its input in a shell. */
+  opensShell?: boolean;
+  appendsInput?: boolean;
+}
+
+export const WRAPPERS: Wrapper[] = [
+  {
+    commands: 'env',
+    effect: 'none',
+    valued: '-u --unset -C --chdir',
+    active: '-S -C -P --split-string --chdir',
+    assigns: true,
+  },
+  { commands: 'command !-v|-V\nbuiltin|busybox', effect: 'none' },
+  { commands: 'command -v|-V', effect: 'unsure', skip: Infinity },
+  { commands: 'time', effect: 'none', valued: '-f --format -o --output', active: '-o --output' },
+  { commands: 'timeout|gtimeout', effect: 'none', valued: '-s --signal -k --kill-after', skip: 1 },
+  { commands: 'nice|stdbuf', effect: 'none', valued: '-n --adjustment -i -o -e' },
+  { commands: 'watch', effect: 'none', valued: '-n --interval', active: '-s --shotsdir', joins: true },
+  {
+    commands: 'xargs',
+    effect: 'none',
+    valued: '-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file',
+    active: '--process-slot-var',
+    appendsInput: true,
+  },
+  { commands: 'parallel', valued: '-j --jobs -n -N -I -S -a --colsep', appendsInput: true, joins: true },
+  { commands: 'eval', joins: true },
+  { commands: 'trap|alias|entr|npm-run-all', effect: 'unsure', joins: true },
+  {
+    commands: 'sudo|doas|pkexec|run0',
+    valued: '-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t',
+    assigns: true,
+    opensShell: true,
+  },
+  {
+    commands:
+      'nohup|exec|setsid|caffeinate|chronic|unbuffer|fakeroot|xvfb-run|proxychains|torsocks|tini|dumb-init',
+  },
+  {
+    commands: 'ionice|strace|ltrace|systemd-run|nsenter|unshare|firejail',
+    valued: '-c -n -o -e -p -t -u --unit',
+  },
+  { commands: 'flock|chroot|taskset|chrt|gosu|su-exec|setuidgid', valued: '-w -E', skip: 1 },
+  { commands: 'runuser', valued: '-u -g', afterDashes: true },
+  { commands: 'su|at|batch', skip: Infinity, opensShell: true },
+  { commands: 'sshpass', valued: '-p -f -d' },
+  {
+    commands: 'ssh|autossh|mosh',
+    valued: '-b -B -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w',
+    skip: 1,
+    joins: true,
+    opensShell: true,
+  },
+  { commands: 'cross-env|cross-env-shell', assigns: true },
+  { commands: 'dotenv|env-cmd|envdir', valued: '-e -f -v -c', afterDashes: true },
+  { commands: 'npx|bunx|pnpx|uvx|corepack', valued: '-p --package --from --with --python' },
+  {
+    commands: `npm|pnpm|yarn|bun exec|dlx|x
+      bundle|rbenv|pyenv|asdf|composer|opam|stack|cabal exec
+      poetry|uv|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|railway|heroku|devbox|foreman|holdpoint run
+      uv tool run`,
+    valued:
+      '-p --package --with --python --project --directory --group --extra --env-file -n --name -a --app -e --task',
+  },
+  {
+    commands: 'doppler|op|infisical run\naws-vault|chamber|mise|direnv|lerna exec',
+    afterDashes: true,
+    skip: 1,
+  },
+  {
+    commands: 'docker exec|run\ndocker compose|container exec|run\ndocker-compose exec|run',
+    switches: `-i -t -d -T -P -q --interactive --tty --detach --rm --privileged --init --no-deps --read-only --build
+      --no-TTY --service-ports --quiet --remove-orphans`,
+    skip: 1,
+  },
+  {
+    commands: 'kubectl exec|run|debug|rsh\nlxc|incus|multipass exec',
+    valued: '-n -c --namespace',
+    afterDashes: true,
+    skip: 1,
+  },
+  {
+    commands: 'yarn workspace *\nyarn|pnpm|bun\nminikube|microk8s|k3s|sail|symfony',
+    effect: 'unsure',
+    valued: '-F --filter -C --dir --cwd',
+  },
+  {
+    commands: 'git submodule foreach\ngit bisect run\ntmux new|new-session|new-window|send-keys\nscreen',
+    effect: 'unsure',
+    valued: '-s -t -n -S',
+  },
+];
+
+/** Options whose value is a shell command. */
+export const COMMAND_OPTIONS: Record<string, string> = {
+  'su|runuser|script|flock|npx|sg\nvagrant ssh': '-c --command',
+  'nix-shell|nodemon|watchexec': '--run --exec',
+  'git rebase|difftool': '-x --exec --extcmd',
+  'git -c=alias.*|-c=core.ssh*|-c=core.fsmonitor*|-c=core.editor*|-c=diff.*': '-c',
+  'ssh|scp -o=proxycommand*|-o=localcommand*|-o=remotecommand*': '-o',
+  'gcloud compute ssh\naws ecs execute-command\nfly ssh console\naz container exec':
+    '--command -C --exec-command',
+  ansible: '-a --args',
+  tar: '--to-command --use-compress-program',
+};

@@ -1,0 +1,43 @@
+/** Tables write their lists as words with white space between them. */
+export const list = (text: string): string[] => text.split(/\s/).filter(Boolean);
+
+export const setOf = (text: string): ReadonlySet<string> => new Set(list(text));
+
+/** Spreads a table whose keys each name several programs. A map, so that `constructor` is just a name. */
+export const byName = <T>(table: Record<string, T>): ReadonlyMap<string, T> =>
+  new Map(
+    Object.entries(table).flatMap(([names, entry]) => list(names).map((name) => [name, entry] as const)),
+  );
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** `*` matches any run of characters. It never backtracks. */
+export function matchesGlob(glob: string, text: string): boolean {
+  if (!glob.includes('*')) return glob === text;
+  const [first = '', ...middle] = glob.split('*');
+  const last = middle.pop() ?? '';
+  if (!text.startsWith(first) || !text.endsWith(last)) return false;
+  let position = first.length;
+  for (const piece of middle) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return position <= text.length - last.length;
+}
+
+/** A test for any of the listed globs. */
+export function anyOf(globs: string): (text: string) => boolean {
+  const exact = setOf(globs);
+  const wild = [...exact].filter((glob) => glob.includes('*'));
+  return (text) => exact.has(text) || wild.some((glob) => matchesGlob(glob, text));
+}
+
+/** The lower-case words of a name such as `db:migrate`, `deploy_prod.sh` or `publishToMaven`. */
+export const wordsOfName = (name: string): string[] =>
+  name
+    .slice(0, 200)
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z0-9]/)
+    .filter(Boolean);

@@ -1,0 +1,53 @@
+// What a tool's arguments reach for besides a command: files, addresses, variables and database statements.
+import type { AskOf } from '@holdpoint/contracts';
+import { dangerOfPath, isDecisionAddress } from './paths';
+import type { Line } from './shell/line';
+import { dangersOfStatements } from './statements';
+import { REASONS } from './tables/reasons';
+import { DATABASE_WORDS, PATH_WORDS, READING_TOOL_WORDS, WRITING_TOOL_WORDS } from './tables/tools';
+import { wordsOfName } from './text';
+
+const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+) (.{1,4096})$/gm;
+
+export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, line: Line): void {
+  const nameWords = wordsOfName(name);
+  const named = (words: ReadonlySet<string>) => nameWords.some((word) => words.has(word));
+  const writes = named(WRITING_TOOL_WORDS) ? args['command'] !== 'view' : !named(READING_TOOL_WORDS);
+  const isDatabase =
+    named(DATABASE_WORDS) || wordsOfName(server ?? '').some((word) => DATABASE_WORDS.has(word));
+
+  const checkPath = (path: string) => {
+    line.budget.spend(1, path.length + line.folder.length);
+    const danger = dangerOfPath(path, line.folder, { reads: true, writes });
+    if (danger) line.findings.add(danger, path);
+  };
+
+  for (const [key, text] of stringsOf(args)) {
+    const words = wordsOfName(key);
+    const last = words.at(-1) ?? '';
+    if (key.startsWith('HOLDPOINT_')) line.findings.add(REASONS.holdpointSettings, key);
+    if (PATH_WORDS.has(last) && !words.includes('exclude') && !text.includes('\n')) checkPath(text);
+    if (['url', 'uri', 'endpoint', 'path'].includes(last) && isDecisionAddress(text)) {
+      line.findings.add(REASONS.holdpointDecision, text);
+    }
+    if (nameWords.includes('patch') || last === 'patch') {
+      for (const [, path = ''] of text.matchAll(PATCHED_FILE)) checkPath(path.trim());
+    }
+    if (last === 'sql' || (isDatabase && ['query', 'statement', 'statements'].includes(last))) {
+      for (const danger of dangersOfStatements('sql', text)) line.findings.add(danger, text);
+    }
+  }
+  // A search with no path reads the working folder.
+  if (nameWords.includes('grep') && args['path'] == null && line.folder) checkPath(line.folder);
+}
+
+/** Every string at any depth, with the nearest key. */
+function* stringsOf(args: object): Generator<[string, string]> {
+  const pending: [string, unknown][] = Object.entries(args);
+  for (const [key, value] of pending) {
+    if (typeof value === 'string') yield [key, value];
+    else if (Array.isArray(value)) for (const item of value) pending.push([key, item]);
+    else if (value && typeof value === 'object')
+      for (const entry of Object.entries(value)) pending.push(entry);
+  }
+}
