@@ -94,6 +94,7 @@ export const Gate = z
     safetyHold: SafetyHold.nullable(),
     ruling: Ruling.omit({ terms: true, timeout: true }),
     review: Review.nullable(),
+    advice: z.string().nullable().describe('What a rejected delegate should do next'),
     approval: ApprovalTerms.extend({
       votes: z.array(Vote),
       remindedAt: Time.nullable(),

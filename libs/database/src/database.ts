@@ -13,11 +13,11 @@ export interface DatabaseOptions {
   schema: string;
   migrations: Migration[];
   poolSize?: number;
+  /** Bounds the wait on a connection that died without closing. 0 is no limit, for long work by an operator. */
+  queryTimeoutMs?: number;
 }
 
 const CONNECT_TIMEOUT_MS = 5000;
-// Bounds the wait on a connection that died without closing.
-const QUERY_TIMEOUT_MS = 30_000;
 
 // A frozen replica must not keep a workspace's lock, and an acknowledged commit must be on disk whatever the
 // server's default. LOCAL, because a pooler may hand the session to someone else afterwards.
@@ -33,13 +33,14 @@ export class Database implements Sql {
   private constructor(private readonly pool: Pool) {}
 
   /** Connects and runs the pending migrations. */
-  static async open({ url, schema, migrations, poolSize = 10 }: DatabaseOptions): Promise<Database> {
+  static async open(options: DatabaseOptions): Promise<Database> {
+    const { url, schema, migrations, poolSize = 10, queryTimeoutMs = 30_000 } = options;
     const pool = new Pool({
       connectionString: url,
       max: poolSize,
       application_name: `holdpoint ${schema}`,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      query_timeout: QUERY_TIMEOUT_MS,
+      query_timeout: queryTimeoutMs,
       keepAlive: true,
     });
     // A lost connection fails the statement that was using it, and the pool replaces it. Unheard, it would also end the process.

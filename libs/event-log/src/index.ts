@@ -1,0 +1,14 @@
+export { LogWriter, type NewEvent } from './log-writer';
+export { CreateLog1798000000000 } from './migration';
+export {
+  type LogRange,
+  NOW,
+  PAGE_BYTES,
+  readHeads,
+  readLog,
+  readStreams,
+  type StoredEvent,
+  streamVersion,
+} from './read';
+export { Relay } from './relay';
+export { SharedCommits } from './shared-commits';

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import { currentTraceparent } from '@holdpoint/service';
+import type { StoredEvent } from './read';
+
+export interface NewEvent {
+  fact: Fact;
+  stream: string;
+  /** The event's own number in its stream. The database refuses one that is taken. */
+  version: number;
+  /** The agent whose runners may see it, and its task. Null for events about access and policy. */
+  agent: string | null;
+  task: string | null;
+}
+
+/** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
+export class LogWriter {
+  private staged: (NewEvent & StoredEvent)[] = [];
+
+  private constructor(
+    readonly sql: Sql,
+    readonly workspace: string,
+    private last: number,
+    private readonly maxEventBytes: number,
+  ) {}
+
+  /** Positions are given out under a row lock because a sequence commits out of order, and readers would skip events. */
+  static async lock(sql: Sql, workspace: string, maxEventBytes: number): Promise<LogWriter> {
+    const [row] = await sql.query<{ position: number }>(
+      'SELECT position::float8 AS position FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE',
+      [workspace],
+    );
+    if (!row) throw new ProblemError('not_found', `There is no workspace "${workspace}".`);
+    return new LogWriter(sql, workspace, row.position, maxEventBytes);
+  }
+
+  /** The last position, staged events included. */
+  get position(): number {
+    return this.last;
+  }
+
+  /** Gives all the events their positions, or none of them. `flush` writes them. */
+  stage(events: readonly NewEvent[]): StoredEvent[] {
+    if (events.length === 0) return [];
+    const traceparent = currentTraceparent();
+    const stored = events.map((event, index) => {
+      const position = this.last + index + 1;
+      return { ...event, position, type: event.fact.type, body: this.encode(event, position, traceparent) };
+    });
+    this.last += stored.length;
+    for (const event of stored) this.staged.push(event);
+    return stored;
+  }
+
+  async flush(): Promise<void> {
+    const events = this.staged;
+    if (events.length === 0) return;
+    this.staged = [];
+    const column = (name: keyof (NewEvent & StoredEvent)) => events.map((event) => event[name]);
+    await this.sql.query(
+      `WITH head AS (UPDATE gate.workspaces SET position = $2 WHERE name = $1)
+       INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
+       SELECT $1, * FROM unnest($3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::text[])`,
+      [
+        this.workspace,
+        this.last,
+        ...(['position', 'stream', 'version', 'type', 'agent', 'task', 'body'] as const).map(column),
+      ],
+    );
+  }
+
+  private encode({ fact, version }: NewEvent, position: number, traceparent: string): string {
+    const { data, ...attributes } = fact;
+    const body = writeJson({
+      specversion: '1.0',
+      id: randomUUID(),
+      source: `urn:holdpoint:${this.workspace}`,
+      ...attributes,
+      datacontenttype: 'application/json',
+      workspace: this.workspace,
+      position: String(position),
+      streamversion: version,
+      traceparent,
+      data,
+    } satisfies Omit<LoggedEvent, 'data'> & { data: unknown });
+    // An event that the broker cannot take would stop the relay for good.
+    const bytes = Buffer.byteLength(body);
+    if (bytes <= this.maxEventBytes) return body;
+    throw new ProblemError(
+      'too_large',
+      `Stored, this would take ${bytes} bytes, and the broker's max_payload leaves room for ${this.maxEventBytes}. Send less, or raise max_payload to 4 MiB.`,
+    );
+  }
+}

@@ -1,0 +1,92 @@
+import type { Sql } from '@holdpoint/database';
+
+/** A row of the log. `body` is the CloudEvent. */
+export interface StoredEvent {
+  position: number;
+  stream: string;
+  type: string;
+  agent: string | null;
+  task: string | null;
+  body: string;
+}
+
+export interface LogRange {
+  /** Exclusive. */
+  after?: number;
+  /** Exclusive. */
+  before?: number;
+  /** Only the events of these agents' tasks and gates, or of any agent's. */
+  agents?: readonly string[] | 'any';
+  task?: string;
+  stream?: string;
+  newestFirst?: boolean;
+  limit: number;
+}
+
+/** A page holds fewer events than its limit once it has this many bytes, so that large asks cannot exhaust memory. */
+export const PAGE_BYTES = 8 * 2 ** 20;
+
+// float8 arrives as a number, and is exact far beyond any position.
+const COLUMNS = 'position::float8 AS position, stream, type, agent, task, body';
+
+/** The database's clock, in the form that events use. */
+export const NOW = `to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+export function readLog(sql: Sql, workspace: string, range: LogRange): Promise<StoredEvent[]> {
+  const order = range.newestFirst ? 'DESC' : 'ASC';
+  const agents = range.agents === 'any' ? undefined : range.agents;
+  return sql.query<StoredEvent>(
+    `SELECT ${COLUMNS} FROM (
+       SELECT *, sum(octet_length(body)) OVER (ORDER BY position ${order}) - octet_length(body) AS bytes_before
+       FROM (
+         SELECT * FROM gate.events
+         WHERE workspace = $1 AND position > $2
+           AND ($3::bigint IS NULL OR position < $3)
+           AND ($4::text[] IS NULL OR agent = ANY($4))
+           ${range.agents === 'any' ? 'AND agent IS NOT NULL' : ''}
+           AND ($5::text IS NULL OR task = $5)
+           AND ($6::text IS NULL OR stream = $6)
+         ORDER BY position ${order} LIMIT $7
+       ) page
+     ) sized WHERE bytes_before < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
+    [workspace, range.after ?? 0, range.before, agents, range.task, range.stream, range.limit],
+  );
+}
+
+/** Whole streams, and the time at which they were read. A stream with no events is absent. */
+export async function readStreams(
+  sql: Sql,
+  workspace: string,
+  streams: readonly string[],
+): Promise<{ now: string; streams: Map<string, StoredEvent[]> }> {
+  const rows = await sql.query<{ now: string } & (StoredEvent | { stream: null })>(
+    `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now)
+     SELECT now, ${COLUMNS} FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,
+    [workspace, streams],
+  );
+  const found = new Map<string, StoredEvent[]>();
+  for (const row of rows) {
+    if (row.stream === null) continue;
+    const events = found.get(row.stream) ?? [];
+    events.push(row);
+    found.set(row.stream, events);
+  }
+  return { now: rows[0]!.now, streams: found };
+}
+
+export async function streamVersion(sql: Sql, workspace: string, stream: string): Promise<number> {
+  const [row] = await sql.query<{ version: number }>(
+    'SELECT version FROM gate.events WHERE workspace = $1 AND stream = $2 ORDER BY version DESC LIMIT 1',
+    [workspace, stream],
+  );
+  return row?.version ?? 0;
+}
+
+/** The last position of each workspace, or of the one that is named. */
+export async function readHeads(sql: Sql, workspace?: string): Promise<Map<string, number>> {
+  const rows = await sql.query<{ name: string; position: number }>(
+    'SELECT name, position::float8 AS position FROM gate.workspaces WHERE $1::text IS NULL OR name = $1 ORDER BY name',
+    [workspace],
+  );
+  return new Map(rows.map(({ name, position }) => [name, position]));
+}

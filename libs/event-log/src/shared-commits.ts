@@ -1,0 +1,123 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { ProblemError } from '@holdpoint/contracts';
+import type { Database } from '@holdpoint/database';
+import { LogWriter } from './log-writer';
+
+export interface SharedCommitOptions<Batch, Needs> {
+  maxEventBytes(): number;
+  /** Loads what the commands said they need, in as few statements as it can. */
+  begin(log: LogWriter, needs: Needs[]): Promise<Batch>;
+  /** Writes what the commands left. */
+  end(batch: Batch): Promise<void>;
+  /** Runs after the commit, before any command hears of it. */
+  committed(batch: Batch): void;
+}
+
+interface Job<Batch, Needs> {
+  needs: Needs;
+  work(batch: Batch): Promise<unknown>;
+  /** Runs in the sender's async context, so that its events and spans belong to its own trace. */
+  inContext<T>(run: () => T): T;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+const MAX_BATCH = 100;
+const MAX_QUEUE = 20_000;
+
+/** A command failed half-way, so the transaction that it shared must not commit. */
+class Spoiled extends Error {}
+
+/**
+ * Runs a workspace's commands one after another. Those that arrive while a commit is under way share the next
+ * transaction. A command may be run again after a rollback, so it must act only through the batch, and must
+ * append before it writes anything else.
+ */
+export class SharedCommits<Batch, Needs> {
+  private readonly queues = new Map<string, Job<Batch, Needs>[]>();
+  private readonly draining = new Set<Promise<void>>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly options: SharedCommitOptions<Batch, Needs>,
+  ) {}
+
+  /** Resolves only once what `work` did is durable. */
+  run<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const job = { needs, work, inContext: AsyncLocalStorage.snapshot(), resolve, reject };
+      const queue = this.queues.get(workspace);
+      if (!queue) {
+        const drain = this.drain(workspace, [job]).finally(() => this.draining.delete(drain));
+        this.draining.add(drain);
+      } else if (queue.length < MAX_QUEUE) queue.push(job);
+      else
+        reject(
+          new ProblemError('unavailable', 'Too many commands are waiting. Send this one again shortly.'),
+        );
+    });
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.draining);
+  }
+
+  private async drain(workspace: string, queue: Job<Batch, Needs>[]): Promise<void> {
+    this.queues.set(workspace, queue);
+    while (queue.length > 0) {
+      const jobs = queue.splice(0, MAX_BATCH);
+      const outage = await this.settle(workspace, jobs);
+      // Or each batch in the queue would wait out the same time-out in turn.
+      if (outage) for (const job of queue.splice(0)) job.reject(outage);
+    }
+    this.queues.delete(workspace);
+  }
+
+  /** Answers every job. Returns the outage, if that is what failed them. */
+  private async settle(workspace: string, jobs: Job<Batch, Needs>[]): Promise<ProblemError | undefined> {
+    let answers: (() => void)[];
+    try {
+      answers = await jobs[0]!.inContext(() => this.commit(workspace, jobs));
+    } catch (thrown) {
+      const error = thrown instanceof Spoiled ? thrown.cause : thrown;
+      if (isOutage(error) || jobs.length === 1) {
+        for (const job of jobs) job.reject(error);
+        return isOutage(error) ? error : undefined;
+      }
+      // Nothing was committed. Alone, only the command at fault fails.
+      for (const job of jobs) await this.settle(workspace, [job]);
+      return undefined;
+    }
+    for (const answer of answers) answer();
+    return undefined;
+  }
+
+  private async commit(workspace: string, jobs: Job<Batch, Needs>[]): Promise<(() => void)[]> {
+    const answers: (() => void)[] = [];
+    const batch = await this.database.transaction(async (sql) => {
+      const log = await LogWriter.lock(sql, workspace, this.options.maxEventBytes());
+      const batch = await this.options.begin(
+        log,
+        jobs.map(({ needs }) => needs),
+      );
+      for (const job of jobs) {
+        const before = log.position;
+        try {
+          const value = await job.inContext(() => job.work(batch));
+          answers.push(() => job.resolve(value));
+        } catch (error) {
+          const isCleanRefusal = error instanceof ProblemError && !isOutage(error) && log.position === before;
+          if (!isCleanRefusal) throw new Spoiled('', { cause: error });
+          answers.push(() => job.reject(error));
+        }
+      }
+      await this.options.end(batch);
+      return batch;
+    });
+    return [() => this.options.committed(batch), ...answers];
+  }
+}
+
+/** The database's own `unavailable` has a cause. One that a command raises, as for an unknown event, has none. */
+const isOutage = (error: unknown): error is ProblemError =>
+  error instanceof ProblemError && error.code === 'unavailable' && error.cause !== undefined;

@@ -1,0 +1,93 @@
+import type {
+  Actor,
+  DecisionRequest,
+  Digest,
+  GateRequest,
+  GrantScope,
+  Inspection,
+  MessageRequest,
+  OutcomeRequest,
+  ProblemCode,
+  ReassignmentRequest,
+  Review,
+  Risk,
+  Ruling,
+  TaskRequest,
+} from '@holdpoint/contracts';
+
+/** Who sent a command, and from where. */
+export interface Origin {
+  by: Actor;
+  via: string;
+}
+
+/** One value's HMAC under each key that this replica has. The first is the one to store. */
+export type Digests = readonly [Digest, ...Digest[]];
+
+export interface StartTask extends Origin {
+  type: 'start';
+  taskId: string;
+  task: TaskRequest;
+  defaultOwner: string;
+}
+
+/** Every text in a command is already masked. */
+export interface OpenGate extends Origin {
+  type: 'open';
+  gateId: string;
+  taskId: string;
+  defaultOwner: string;
+  request: GateRequest;
+  askDigests: Digests;
+  inspection: Inspection;
+  risk: Risk;
+  ruling: Ruling;
+  grantOffer: GrantScope | null;
+  claimWithinSeconds: number;
+  /** How long a model has for a review, or why none can be had. */
+  reviewer: { deadlineSeconds: number } | { missing: string };
+}
+
+export interface DecideGate extends Origin, DecisionRequest {
+  type: 'decide';
+  gateId: string;
+  /** The groups that the person is in. */
+  groups: readonly string[];
+  masked: boolean;
+}
+
+export interface ClaimGate extends Origin {
+  type: 'claim';
+  gateId: string;
+  askDigests: Digests;
+  keyDigests: Digests;
+  /** Today's policy rules otherwise on the presented call than the gate was ruled on. */
+  isRulingChanged: boolean;
+}
+
+export type Command =
+  | StartTask
+  | OpenGate
+  | DecideGate
+  | ClaimGate
+  | (OutcomeRequest & { type: 'complete'; gateId: string })
+  | (Origin & { type: 'withdraw'; gateId: string; note?: string })
+  | (Origin & ReassignmentRequest & { type: 'reassign'; gateId: string })
+  | { type: 'review'; gateId: string; review: Omit<Review, 'at'> }
+  | { type: 'lapse'; gateId: string }
+  /** Only does what is due, as every command does first. */
+  | { type: 'tick'; gateId: string }
+  | (Origin & { type: 'stop' | 'restart' | 'end'; note?: string })
+  | (Origin & MessageRequest & { type: 'message'; messageId: string; masked: boolean })
+  | (Origin & { type: 'revoke'; grantId: string })
+  /** `pin` is left out where the agent's policy was saved. */
+  | (Origin & { type: 'changePolicy'; changedGateIds: readonly string[]; pin?: number | null });
+
+export type CommandOf<T extends Command['type']> = Command & { type: T };
+
+/** An expected "no". `gateId` is the gate to show with it. */
+export interface Refusal {
+  code: ProblemCode;
+  detail: string;
+  gateId?: string;
+}

@@ -1,0 +1,117 @@
+import type { Decision, Fact, GateEventType } from '@holdpoint/contracts';
+import { secondsAfter } from './due';
+import type { GateState } from './state';
+
+const DELEGATE_ADVICE =
+  'Try something less risky. If there is no such way, tell the agent that delegated this what stopped you.';
+
+export function evolveGate(gate: GateState | undefined, fact: Fact<GateEventType>): GateState {
+  if (fact.type === 'holdpoint.gate.requested.v1') return requested(fact);
+  if (!gate) throw new Error(`The gate ${fact.subject} has ${fact.type} before it was requested.`);
+  return { ...gate, ...changeOf(gate, fact), version: gate.version + 1 };
+}
+
+function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>): GateState {
+  const { terms, timeout: _timeout, ...ruling } = data.ruling;
+  const runs = data.ask.kind === 'tool' || data.ask.kind === 'workflow';
+  return {
+    id: subject,
+    kind: data.ask.kind,
+    status: 'pending',
+    awaiting: data.reviewBy ? 'model' : 'person',
+    version: 1,
+    agent: data.agent,
+    task: data.task,
+    callId: data.callId,
+    turn: data.turn,
+    intent: data.intent,
+    ask: data.ask,
+    risk: data.risk,
+    requestedAt: time,
+    deadline: data.deadline,
+    decision: null,
+    claim: null,
+    withdrawal: null,
+    labels: data.labels,
+    userRequest: data.userRequest,
+    boundaries: data.inspection.boundaries,
+    impacts: data.impacts,
+    delegation: data.delegation,
+    safetyHold: data.safetyHold,
+    ruling,
+    review: null,
+    advice: null,
+    approval: { ...terms, votes: [], remindedAt: null, escalatedAt: null },
+    grantOffer: data.grantOffer,
+    // Only a paused run can go on. Any other safety hold just records the verdict.
+    claimable: runs && (!data.safetyHold || data.safetyHold.enforcement === 'paused'),
+    claimBy: null,
+    leaseSeconds: data.leaseSeconds,
+    runnerSeenAt: null,
+    kept: {
+      digest: data.digest,
+      inspection: data.inspection,
+      ruling: data.ruling,
+      reviewBy: data.reviewBy,
+      personAskedAt: time,
+      claimWithinSeconds: data.claimWithinSeconds,
+      claim: null,
+    },
+  };
+}
+
+type LaterFact = Fact<Exclude<GateEventType, 'holdpoint.gate.requested.v1'>>;
+
+function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<GateState> {
+  const { approval, kept } = gate;
+  switch (type) {
+    case 'holdpoint.gate.reviewed.v1':
+      return { review: data.review, awaiting: 'person', kept: { ...kept, personAskedAt: time } };
+    case 'holdpoint.gate.voted.v1':
+      return { approval: { ...approval, votes: [...approval.votes, data.vote] } };
+    case 'holdpoint.gate.reminded.v1':
+      return { approval: { ...approval, remindedAt: time } };
+    case 'holdpoint.gate.escalated.v1': {
+      const approvers = approval.approvers && [...new Set([...approval.approvers, ...data.to])];
+      return { approval: { ...approval, approvers, escalatedAt: time } };
+    }
+    case 'holdpoint.gate.reassigned.v1':
+      return {
+        approval: { ...approval, approvers: data.approvers, quorum: data.quorum, votes: [] },
+        grantOffer: null,
+      };
+    case 'holdpoint.gate.decided.v1':
+      return decided(gate, data.decision);
+    case 'holdpoint.gate.expired.v1':
+      return { status: 'expired', awaiting: null };
+    case 'holdpoint.gate.withdrawn.v1':
+      return { status: 'withdrawn', awaiting: null, claimBy: null, withdrawal: data.withdrawal };
+    case 'holdpoint.gate.claimed.v1':
+      return {
+        status: 'claimed',
+        claimBy: null,
+        claim: { at: time, outcome: null },
+        kept: { ...kept, claim: { key: data.claimKey, taskStops: data.taskStops } },
+      };
+    case 'holdpoint.gate.completed.v1':
+      return { claim: gate.claim && { ...gate.claim, outcome: data.outcome } };
+  }
+}
+
+function decided(gate: GateState, decision: Decision): Partial<GateState> {
+  if (decision.verdict === 'reject') {
+    return { status: 'rejected', awaiting: null, decision, advice: gate.delegation && DELEGATE_ADVICE };
+  }
+  const { by, via, note, at, onBehalfOf } = decision;
+  const { approval } = gate;
+  const isLastVote = approval.quorum > 1 && by.type === 'person';
+  return {
+    status: 'approved',
+    awaiting: null,
+    decision,
+    claimBy: gate.claimable ? secondsAfter(at, gate.kept.claimWithinSeconds) : null,
+    approval: isLastVote
+      ? { ...approval, votes: [...approval.votes, { by, via, note, at, onBehalfOf }] }
+      : approval,
+  };
+}

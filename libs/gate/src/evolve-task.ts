@@ -1,0 +1,112 @@
+import type { EventData, Fact, GateEventType, TaskEventType, TurnGate } from '@holdpoint/contracts';
+import type { TaskState } from './state';
+
+export type TaskFact = Fact<GateEventType | TaskEventType>;
+
+/** A task is folded from its own events and from those of its gates, in the order of the log. */
+export function evolveTask(task: TaskState | null, fact: TaskFact): TaskState {
+  if (fact.type === 'holdpoint.task.started.v1') return started(fact);
+  if (!task) throw new Error(`The task ${fact.data.task.id} has ${fact.type} before it was started.`);
+  return { ...task, ...changeOf(task, fact), updatedAt: fact.time };
+}
+
+function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
+  return {
+    ...data.task,
+    agent: data.agent,
+    owner: data.owner,
+    unattended: data.unattended,
+    status: 'active',
+    stop: null,
+    turn: null,
+    mode: null,
+    grants: [],
+    pinnedPolicyVersion: null,
+    usage: { inputTokens: 0, outputTokens: 0 },
+    startedAt: time,
+    updatedAt: time,
+    stops: 0,
+    denials: { turn: null, count: 0 },
+  };
+}
+
+function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<TaskState> {
+  switch (type) {
+    case 'holdpoint.task.stopped.v1':
+      return {
+        status: 'stopped',
+        stop: { by: data.by, via: data.via, note: data.note, at: data.at },
+        stops: task.stops + 1,
+      };
+    case 'holdpoint.task.restarted.v1':
+      return { status: 'active', stop: null };
+    case 'holdpoint.task.ended.v1':
+      return { status: 'ended' };
+    case 'holdpoint.task.pinned.v1':
+      return { pinnedPolicyVersion: data.policyVersion };
+    case 'holdpoint.turn.ready.v1':
+      return { turn: task.turn && { ...task.turn, status: 'ready' } };
+    case 'holdpoint.grant.given.v1':
+      return { grants: [...task.grants, data.grant] };
+    case 'holdpoint.grant.ended.v1': {
+      const grants = task.grants.filter(({ id }) => id !== data.grantId);
+      const acceptsEdits = grants.some(({ scope }) => scope.type === 'edits');
+      return { grants, mode: task.mode && (acceptsEdits ? 'accept_edits' : 'ask_edits') };
+    }
+    case 'holdpoint.gate.requested.v1':
+      return requested(task, subject, data);
+    case 'holdpoint.gate.reviewed.v1': {
+      const { inputTokens = 0, outputTokens = 0 } = data.review.usage ?? {};
+      return {
+        usage: {
+          inputTokens: task.usage.inputTokens + inputTokens,
+          outputTokens: task.usage.outputTokens + outputTokens,
+        },
+      };
+    }
+    case 'holdpoint.gate.decided.v1': {
+      const { verdict, mode } = data.decision;
+      return {
+        ...settled(task, subject, { status: verdict === 'approve' ? 'approved' : 'rejected', verdict }),
+        mode: mode ?? task.mode,
+        denials: denialsAfter(task, data),
+      };
+    }
+    case 'holdpoint.gate.expired.v1':
+      return settled(task, subject, { status: 'expired' });
+    case 'holdpoint.gate.withdrawn.v1':
+      return settled(task, subject, { status: 'withdrawn' });
+    default:
+      return {};
+  }
+}
+
+function requested(
+  task: TaskState,
+  id: string,
+  data: EventData<'holdpoint.gate.requested.v1'>,
+): Partial<TaskState> {
+  if (data.status !== 'pending' || data.safetyHold?.enforcement === 'soft') return {};
+  const others = task.turn?.status === 'waiting' ? task.turn.gates : [];
+  const gate = { id, callId: data.callId, status: data.status, verdict: null, deadline: data.deadline };
+  return { turn: { id: data.turn, status: 'waiting', gates: [...others, gate] } };
+}
+
+function settled({ turn }: TaskState, id: string, ending: Partial<TurnGate>): Partial<TaskState> {
+  return {
+    turn: turn && {
+      ...turn,
+      gates: turn.gates.map((gate) => (gate.id === id ? { ...gate, ...ending } : gate)),
+    },
+  };
+}
+
+function denialsAfter({ denials }: TaskState, { turn, decision }: EventData<'holdpoint.gate.decided.v1'>) {
+  const { type } = decision.by;
+  if (type === 'model' && decision.verdict === 'reject') {
+    return { turn, count: denials.turn === turn ? denials.count + 1 : 1 };
+  }
+  // A call that policy settles does not break the row, or an agent could try for ever with an `ls` in between.
+  const breaksRow = denials.turn === null && (type === 'model' || type === 'person');
+  return breaksRow ? { turn: null, count: 0 } : denials;
+}

@@ -1,0 +1,131 @@
+import { type Kind, LIMITS, type Timeout } from '@holdpoint/contracts';
+import type { OpenGate, Refusal } from './commands';
+import type { Draft } from './draft';
+import { secondsAfter } from './due';
+import { isSame, missingKey, refuse } from './refusals';
+import { denialLimitReached, passToPerson, policyOrigin } from './review';
+import { startTask } from './task';
+
+const HOLD: Timeout = { mode: 'hold' };
+const DEFAULT_TIMEOUTS: Record<Kind, Timeout> = {
+  tool: { mode: 'expire', seconds: 300 },
+  question: { mode: 'expire', seconds: 1800 },
+  visual: { mode: 'expire', seconds: 3600 },
+  model_change: HOLD,
+  plan: HOLD,
+  workflow: HOLD,
+};
+
+// TurnReady lists the turn's gates, and must fit a broker's default limit of 1 MiB or the turn could never end.
+const MAX_TURN_LENGTH = 300_000;
+
+export function open(draft: Draft, command: OpenGate): Refusal | void {
+  const { request, ruling } = command;
+  if (draft.find(command.gateId)) return repeat(draft, command);
+
+  const stopped = startTask(draft, { ...command, type: 'start', task: request.task });
+  if (stopped) return stopped;
+
+  const ownTurn = request.turn ?? null;
+  const noReview = ruling.outcome === 'review' ? whyNoReview(draft, command) : undefined;
+  const needsPerson = ruling.outcome === 'manual' || (noReview !== undefined && !draft.task.unattended);
+  const needsModel = ruling.outcome === 'review' && noReview === undefined;
+  const waits = needsPerson || needsModel;
+  const blocks = waits && request.safetyHold?.enforcement !== 'soft';
+  const busy = blocks ? makeRoom(draft, command) : undefined;
+  if (busy) return busy;
+
+  const { id, key, title, agent, turn } = draft.task;
+  const timeout = ruling.timeout ?? request.timeout ?? DEFAULT_TIMEOUTS[request.ask.kind];
+  const reviewSeconds =
+    needsModel && 'deadlineSeconds' in command.reviewer && command.reviewer.deadlineSeconds;
+  draft.record({
+    type: 'holdpoint.gate.requested.v1',
+    subject: command.gateId,
+    time: draft.now,
+    data: {
+      agent,
+      task: { id, key, title },
+      callId: request.callId,
+      turn: blocks && turn?.status === 'waiting' ? turn.id : ownTurn,
+      labels: request.labels ?? {},
+      // The task's turn is folded from `status`. The draft sets all three for good when the command ends.
+      status: waits ? 'pending' : ruling.outcome === 'allow' ? 'approved' : 'rejected',
+      awaiting: null,
+      dueAt: null,
+      ask: request.ask,
+      digest: command.askDigests[0],
+      via: command.via,
+      intent: request.intent ?? null,
+      userRequest: request.userRequest ?? null,
+      impacts: request.impacts ?? [],
+      delegation: request.delegation ?? null,
+      safetyHold: request.safetyHold ?? null,
+      inspection: command.inspection,
+      risk: command.risk,
+      ruling,
+      grantOffer: waits && request.offerGrant !== false ? command.grantOffer : null,
+      deadline: waits && timeout.mode === 'expire' ? secondsAfter(draft.now, timeout.seconds) : null,
+      reviewBy: reviewSeconds ? secondsAfter(draft.now, reviewSeconds) : null,
+      claimWithinSeconds: command.claimWithinSeconds,
+      leaseSeconds: request.leaseSeconds ?? null,
+    },
+  });
+
+  if (noReview !== undefined) passToPerson(draft, command.gateId, noReview);
+  else if (!waits) settleByPolicy(draft, command);
+}
+
+function repeat(draft: Draft, { gateId, askDigests }: OpenGate): Refusal | void {
+  const gate = draft.gate(gateId);
+  const same = isSame(gate.kept.digest, askDigests);
+  if (same === undefined) return missingKey(gate.kept.digest);
+  if (!same) {
+    return refuse(
+      'call_changed',
+      'This task already used this callId for a different ask. Give the new ask its own callId.',
+      gate,
+    );
+  }
+}
+
+function whyNoReview(draft: Draft, { request, reviewer }: OpenGate): string | undefined {
+  return 'missing' in reviewer ? reviewer.missing : denialLimitReached(draft.task, request.turn ?? null);
+}
+
+/** Leaves the task with no waiting turn, or with one that the request may enter. */
+function makeRoom(draft: Draft, command: OpenGate): Refusal | void {
+  const { turn } = draft.task;
+  if (turn?.status !== 'waiting') return;
+  const { onBusy = 'refuse', turn: turnId } = command.request;
+  const blocking = turn.gates.find(({ status }) => status === 'pending');
+
+  if (turnId === turn.id || onBusy === 'join') {
+    if (turn.gates.length < LIMITS.gatesInTurn && JSON.stringify(turn.gates).length < MAX_TURN_LENGTH) return;
+    return refuse(
+      'task_busy',
+      `The waiting turn is full: it takes ${LIMITS.gatesInTurn} gates, fewer if their call ids are long. Wait until it is ready.`,
+      blocking,
+    );
+  }
+  if (onBusy === 'refuse') {
+    return refuse(
+      'task_busy',
+      'The task is waiting on another turn. Wait for it, or send onBusy "join" or "supersede".',
+      blocking,
+    );
+  }
+  const inTurn = new Set(turn.gates.map(({ id }) => id));
+  for (const { id } of draft.openGates()) if (inTurn.has(id)) draft.withdraw(id, 'superseded', command);
+  draft.closeTurn();
+}
+
+function settleByPolicy(draft: Draft, { gateId, ruling }: OpenGate): void {
+  const policy = policyOrigin(ruling);
+  if (ruling.outcome !== 'allow')
+    return draft.decide(gateId, { verdict: 'reject', ...draft.act(policy, ruling.reason) });
+  const by = ruling.grant
+    ? { type: 'grant' as const, id: ruling.grant.id, name: ruling.grant.by.name }
+    : policy.by;
+  draft.decide(gateId, { verdict: 'approve', ...draft.act({ ...policy, by }) });
+}

@@ -1,0 +1,56 @@
+import type { Digest, Gate, Inspection, Ruling, Task, TurnGate } from '@holdpoint/contracts';
+
+/** A gate as the API shows it, and what only later commands need. */
+export interface GateState extends Gate {
+  kept: {
+    digest: Digest;
+    inspection: Inspection;
+    ruling: Ruling;
+    reviewBy: string | null;
+    /** Reminders and escalation count from here. */
+    personAskedAt: string;
+    claimWithinSeconds: number;
+    claim: { key: Digest; taskStops: number } | null;
+  };
+}
+
+export interface TaskState extends Omit<Task, 'turn'> {
+  turn: {
+    id: string | null;
+    status: 'waiting' | 'ready';
+    gates: (TurnGate & { deadline: string | null })[];
+  } | null;
+  stops: number;
+  /** The model's denials in the latest reviewed turn. With no turn id, those in a row. */
+  denials: { turn: string | null; count: number };
+}
+
+/**
+ * What one command can see and change: a task, and those of its gates that matter to the command. These are
+ * the gates that it names, and every open gate where `needsOpenGates` says so.
+ */
+export interface Scope {
+  task: TaskState | null;
+  gates: ReadonlyMap<string, GateState>;
+}
+
+export const EMPTY_SCOPE: Scope = { task: null, gates: new Map() };
+
+/** Pending, or approved and still to be claimed. */
+export const isOpen = (gate: GateState) =>
+  gate.status === 'pending' || (gate.status === 'approved' && gate.claimable);
+
+export function gateView({ kept: _kept, ...gate }: GateState): Gate {
+  return gate;
+}
+
+export const turnGateView = ({ id, callId, status, verdict }: TurnGate): TurnGate => ({
+  id,
+  callId,
+  status,
+  verdict,
+});
+
+export function taskView({ stops: _stops, denials: _denials, ...task }: TaskState): Task {
+  return { ...task, turn: task.turn && { ...task.turn, gates: task.turn.gates.map(turnGateView) } };
+}

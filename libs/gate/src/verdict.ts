@@ -1,0 +1,116 @@
+import { type Answers, canonicalJson, type Decision, type GrantScope, LIMITS } from '@holdpoint/contracts';
+import type { CommandOf, DecideGate, Refusal } from './commands';
+import type { Draft } from './draft';
+import { refuse, standingOf } from './refusals';
+import type { GateState, TaskState } from './state';
+import { endGrants, stopTask } from './task';
+
+export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
+  const gate = draft.gate(command.gateId);
+  const forbidden = whyForbidden(gate, draft.task, command);
+  if (forbidden) return refuse('forbidden', forbidden);
+
+  const decision = decisionOf(draft, gate, command);
+  if (gate.status !== 'pending') {
+    if (gate.status !== 'withdrawn' && gate.decision && isRepeat(gate.decision, decision)) return;
+    return refuse('already_settled', `The gate ${standingOf(gate)}, and that stands.`, gate);
+  }
+  const invalid = whyInvalid(gate, draft.task, decision);
+  if (invalid) return refuse('invalid_request', invalid);
+
+  const { votes, quorum } = gate.approval;
+  if (decision.verdict === 'approve') {
+    // By the token's holder, whoever it claims to speak for: a token is one vote.
+    if (votes.some(({ by }) => by.id === command.by.id)) return;
+    if (votes.length + 1 < quorum) {
+      const vote = { ...draft.act(command, decision.note), onBehalfOf: decision.onBehalfOf };
+      return draft.onGate(gate.id, 'holdpoint.gate.voted.v1', { vote });
+    }
+  }
+
+  draft.decide(gate.id, decision);
+  if (decision.grant && gate.grantOffer) giveGrant(draft, command, gate.grantOffer);
+  if (decision.mode === 'accept_edits') giveGrant(draft, command, { type: 'edits' });
+  if (decision.mode === 'ask_edits')
+    endGrants(draft, 'mode_changed', command, ({ scope }) => scope.type === 'edits');
+  if (decision.verdict === 'reject' && gate.safetyHold?.enforcement === 'soft') stopTask(draft, command);
+}
+
+export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal | void {
+  const { gateId, approvers, reason, by, via } = command;
+  const gate = draft.gate(gateId);
+  if (gate.status !== 'pending') {
+    return refuse('already_settled', `The gate ${standingOf(gate)}, so there is nothing to reassign.`, gate);
+  }
+  const quorum = command.quorum ?? gate.approval.quorum;
+  draft.onGate(gateId, 'holdpoint.gate.reassigned.v1', { approvers, quorum, reason, by, via });
+}
+
+function whyForbidden(
+  { approval }: GateState,
+  { owner }: TaskState,
+  command: DecideGate,
+): string | undefined {
+  const { by, groups, onBehalfOf } = command;
+  if (approval.approvers && ![by.name, ...groups].some((name) => approval.approvers?.includes(name))) {
+    return `Only ${approval.approvers.join(', ')} may decide this gate. An admin can reassign it.`;
+  }
+  const isOwner = [by.id, by.name, onBehalfOf?.id, onBehalfOf?.name].some(
+    (name) => name?.toLowerCase() === owner.toLowerCase(),
+  );
+  if (approval.barOwner && isOwner && command.verdict === 'approve') {
+    return "The task's owner may not approve this gate. Ask another approver.";
+  }
+  return undefined;
+}
+
+function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decision {
+  const answered = Object.entries(command.answers ?? {}).filter(([, texts]) => texts.length > 0);
+  const approvesPlan = gate.kind === 'plan' && command.verdict === 'approve';
+  return {
+    verdict: command.verdict,
+    ...draft.act(command, command.note),
+    answers: answered.length > 0 ? Object.fromEntries(answered) : null,
+    mode: command.mode ?? (approvesPlan ? 'ask_edits' : null),
+    grant: command.grant ?? false,
+    onBehalfOf: command.onBehalfOf ?? null,
+    masked: command.masked,
+  };
+}
+
+function isRepeat(standing: Decision, offered: Decision): boolean {
+  const essence = ({ verdict, mode, grant, answers }: Decision) =>
+    canonicalJson([verdict, mode, grant, answers && sorted(answers)]);
+  return essence(standing) === essence(offered);
+}
+
+const sorted = (answers: Answers) =>
+  Object.fromEntries(Object.entries(answers).map(([id, texts]) => [id, texts.toSorted()]));
+
+function whyInvalid({ ask, grantOffer }: GateState, task: TaskState, decision: Decision): string | undefined {
+  const { verdict, answers, mode, grant, note } = decision;
+  if (verdict === 'reject') {
+    const extra = (answers && 'answers') ?? (mode && 'mode') ?? (grant && 'grant');
+    return extra ? `${extra} goes with an approval. Leave it out of a rejection.` : undefined;
+  }
+  if (mode && ask.kind !== 'plan') return 'mode is only for a plan. Leave it out.';
+  if (grant && !grantOffer) return 'grant is not offered for this gate. Approve it without one.';
+  if (grant && task.grants.length >= LIMITS.grantsInTask) {
+    return `grant would be past the limit of ${LIMITS.grantsInTask} for a task. Revoke one, or approve without it.`;
+  }
+  if (ask.kind !== 'question') return answers ? 'answers is only for a question. Leave it out.' : undefined;
+
+  if (!answers && !note?.trim()) return 'A question needs an answer. Send answers, or a note.';
+  for (const [id, texts] of Object.entries(answers ?? {})) {
+    const question = ask.questions.find((each) => each.id === id);
+    if (!question)
+      return `answers names a question that was not asked. Use ${ask.questions.map((each) => each.id).join(', ')}.`;
+    if (texts.length > 1 && !question.multiple) return `answers.${id} takes one answer. Send only one.`;
+  }
+  return undefined;
+}
+
+function giveGrant(draft: Draft, { gateId, by }: DecideGate, scope: GrantScope): void {
+  if (draft.task.grants.some((grant) => canonicalJson(grant.scope) === canonicalJson(scope))) return;
+  draft.onTask('holdpoint.grant.given.v1', { grant: { id: gateId, scope, by, at: draft.now } });
+}
