@@ -1,0 +1,46 @@
+import { type MaskPattern, type Me, ProblemError, type Role } from '@holdpoint/contracts';
+import type { Origin } from '@holdpoint/gate';
+
+/** Whoever sent a request, with the settings of their workspace. */
+export interface Caller extends Me {
+  via: string;
+  idSalt: string;
+  patterns: MaskPattern[];
+}
+
+export const originOf = ({ type, id, name, via }: Caller): Origin => ({ by: { type, id, name }, via });
+
+export const hasRole = ({ roles }: Caller, role: Role) =>
+  roles.includes(role) || (role !== 'agent' && roles.includes('admin'));
+
+/** Undefined where the caller has one of the roles. */
+export function lackOfRole(caller: Caller, roles: readonly Role[]): ProblemError | undefined {
+  if (roles.some((role) => hasRole(caller, role))) return undefined;
+  const remedy = roles.includes('agent') ? "Use an agent's token." : 'Use the token of a person who has it.';
+  return new ProblemError(
+    'forbidden',
+    `This needs the role ${roles.join(' or ')}, and ${caller.name} has ${caller.roles.join(', ')}. ${remedy}`,
+  );
+}
+
+/** The agents whose gates and tasks exist for the caller. Undefined is all of them. */
+export function visibleAgents(caller: Caller): readonly string[] | undefined {
+  return caller.agents === 'all' || hasRole(caller, 'auditor') ? undefined : caller.agents;
+}
+
+export const canSee = (caller: Caller, agent: string) => visibleAgents(caller)?.includes(agent) ?? true;
+
+/** Undefined where the caller may act on this agent's gates and tasks. */
+export function outOfReach({ agents, name }: Caller, agent: string): ProblemError | undefined {
+  if (agents === 'all' || agents.includes(agent)) return undefined;
+  return new ProblemError(
+    'forbidden',
+    `${name} may act only for the agents ${agents.join(', ')}. An admin can change that.`,
+  );
+}
+
+export const notFound = (what: string) =>
+  new ProblemError(
+    'not_found',
+    `There is no such ${what}, or none that this token may see. Check the name or id.`,
+  );

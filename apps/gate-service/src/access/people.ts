@@ -1,0 +1,71 @@
+import {
+  type NewPerson,
+  type Person,
+  type PersonChange,
+  ProblemError,
+  type WithToken,
+} from '@holdpoint/contracts';
+import type { Origin } from '@holdpoint/gate';
+import type { Batch } from '../store/batch';
+import { randomId } from '../store/ids';
+import { notFound } from './caller';
+import { saveGroup } from './groups';
+import { assertNameFree, assertNamesExist, namesAt } from './names';
+import { issueToken, revokeTokensOf } from './tokens';
+
+export async function addPerson(
+  batch: Batch,
+  origin: Origin,
+  request: NewPerson,
+): Promise<WithToken<Person>> {
+  const { name, roles, agents = 'all' } = request;
+  await assertNameFree(batch.directory, name, ['person', 'group']);
+  await assertAgentsExist(batch, agents);
+  const person = { id: randomId(), name, roles: [...new Set(roles)], agents, createdAt: batch.now };
+  await batch.record('holdpoint.person.added.v1', person.id, { ...origin, person });
+  const { token } = await issueToken(batch, origin, { holder: { type: 'person', name } });
+  return { ...person, token };
+}
+
+export async function changePerson(
+  batch: Batch,
+  origin: Origin,
+  name: string,
+  change: PersonChange,
+): Promise<Person> {
+  const before = await personNamed(batch, name);
+  const { roles = before.roles, agents = before.agents } = change;
+  if (!roles.includes('admin')) await assertNotLastAdmin(batch, before);
+  if (change.agents) await assertAgentsExist(batch, agents);
+  const person = { ...before, roles: [...new Set(roles)], agents };
+  await batch.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
+  return person;
+}
+
+export async function removePerson(batch: Batch, origin: Origin, name: string): Promise<void> {
+  const person = await personNamed(batch, name);
+  await assertNotLastAdmin(batch, person);
+  await revokeTokensOf(batch, origin, { type: 'person', name });
+  for (const group of await batch.directory.all('group')) {
+    const members = group.members.filter((member) => member !== name);
+    if (members.length < group.members.length) await saveGroup(batch, origin, { ...group, members });
+  }
+  await batch.record('holdpoint.person.removed.v1', person.id, { ...origin, name });
+}
+
+async function personNamed(batch: Batch, name: string): Promise<Person> {
+  const person = await batch.directory.find('person', name);
+  if (!person) throw notFound('person');
+  return person;
+}
+
+async function assertAgentsExist(batch: Batch, agents: Person['agents']): Promise<void> {
+  if (agents !== 'all') await assertNamesExist(batch.directory, ['agent'], namesAt('agents', agents));
+}
+
+async function assertNotLastAdmin(batch: Batch, { id, name }: Person): Promise<void> {
+  const admins = (await batch.directory.all('person')).filter(({ roles }) => roles.includes('admin'));
+  if (admins.every((admin) => admin.id === id)) {
+    throw new ProblemError('in_use', `${name} is the only admin. Make someone else an admin first.`);
+  }
+}

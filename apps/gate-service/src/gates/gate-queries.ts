@@ -1,0 +1,93 @@
+import type { Gate, GateQuery, Page } from '@holdpoint/contracts';
+import { PAGE_BYTES } from '@holdpoint/event-log';
+import { type GateState, gateView, nextDue } from '@holdpoint/gate';
+import { Injectable } from '@nestjs/common';
+import { type Caller, canSee, notFound, visibleAgents } from '../access/caller';
+import { Changes } from '../live/changes';
+import { Presence } from '../live/presence';
+import { Conditions } from '../store/conditions';
+import { pageOf } from '../store/page';
+import { Store } from '../store/store';
+import { GateReader } from './gate-reader';
+
+@Injectable()
+export class GateQueries {
+  constructor(
+    private readonly store: Store,
+    private readonly reader: GateReader,
+    private readonly changes: Changes,
+    private readonly presence: Presence,
+  ) {}
+
+  async visible(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
+    const { gate, now } = await this.reader.read(caller.workspace, id);
+    if (!gate || !canSee(caller, gate.agent)) throw notFound('gate');
+    return { gate, now };
+  }
+
+  /** The gate as soon as it is not pending, or after `seconds`. An agent's read renews its lease. */
+  async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
+    const { workspace } = caller;
+    let leave: (() => void) | undefined;
+    const state = await this.changes
+      .watching(workspace, id, signal, (watch) =>
+        watch.until(seconds, async () => {
+          if (watch.settled && canSee(caller, watch.settled.agent))
+            return { value: watch.settled, isDone: true };
+          const { gate, now } = await this.visible(caller, id);
+          if (gate.status !== 'pending') return { value: gate, isDone: true };
+          if (caller.type === 'agent') leave ??= this.presence.arrive(workspace, id, seconds);
+          const due = nextDue(gate);
+          return {
+            value: gate,
+            isDone: false,
+            dueInMs: due ? Date.parse(due.at) - Date.parse(now) : undefined,
+          };
+        }),
+      )
+      .finally(() => leave?.());
+    return (await this.presence.addTo(workspace, [gateView(state)]))[0]!;
+  }
+
+  async list(caller: Caller, query: GateQuery): Promise<Page<Gate>> {
+    const { workspace } = caller;
+    await this.reader.settleOverdue(workspace);
+    const where = new Conditions()
+      .and('workspace = ?', workspace)
+      .and('agent = ANY(?)', visibleAgents(caller))
+      .and('position < ?', query.cursor)
+      .and(query.status === 'pending' ? 'is_open AND status = ?' : 'status = ?', query.status)
+      .and('kind = ?', query.kind)
+      .and('agent = ?', query.agent)
+      .and('task = ?', query.taskId)
+      .and('task IN (SELECT id FROM gate.tasks WHERE workspace = $1 AND key = ?)', query.taskKey)
+      .and('call_id = ?', query.callId)
+      .and('labels @> ?', query.label)
+      .and('? = ANY(decided_by)', query.decidedBy)
+      .and('requested_at >= to_timestamp(?)', epochOf(query.since))
+      .and('requested_at <= to_timestamp(?)', epochOf(query.until))
+      .idStartsWith(query.idPrefix);
+    const rows = await this.store.database.query<{ id: string; position: string; bytes: number }>(
+      `SELECT id, position, bytes FROM gate.gates WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
+      where.values,
+    );
+
+    const { items, nextCursor } = pageOf(rows, countThatFits(rows, query.limit), ({ id }) =>
+      this.visible(caller, id),
+    );
+    // One may have settled between the two reads.
+    const gates = (await Promise.all(items))
+      .map(({ gate }) => gateView(gate))
+      .filter(({ status }) => status === (query.status ?? status));
+    return { items: await this.presence.addTo(workspace, gates), nextCursor };
+  }
+}
+
+const epochOf = (time: string | undefined) =>
+  time === undefined ? undefined : String(Date.parse(time) / 1000);
+
+function countThatFits(rows: readonly { bytes: number }[], limit: number): number {
+  let count = 0;
+  for (let bytes = 0; count < limit && bytes < PAGE_BYTES; count++) bytes += rows[count]?.bytes ?? 0;
+  return count;
+}

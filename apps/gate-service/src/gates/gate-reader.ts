@@ -1,0 +1,65 @@
+import { readStreams, type StoredEvent } from '@holdpoint/event-log';
+import { type GateState, overdue } from '@holdpoint/gate';
+import { Injectable } from '@nestjs/common';
+import { foldGate } from '../store/gate-table';
+import { gateStream } from '../store/ids';
+import { Store } from '../store/store';
+
+const GATES_AT_ONCE = 100;
+const SETTLED_AT_ONCE = 1000;
+
+interface PendingRead {
+  ids: Set<string>;
+  result: Promise<{ now: string; streams: Map<string, StoredEvent[]> }>;
+}
+
+/** Reads gates from the log. An overdue one is settled first, so nobody sees it as open. */
+@Injectable()
+export class GateReader {
+  private readonly gathering = new Map<string, PendingRead>();
+
+  constructor(private readonly store: Store) {}
+
+  /** `now` is the database's clock. */
+  async read(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
+    const { now, streams } = await this.join(workspace, id);
+    const gate = foldGate(streams.get(gateStream(id)))?.state;
+    return gate && overdue(gate, now) ? this.settle(workspace, id) : { gate, now };
+  }
+
+  settle(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
+    return this.store.commit(workspace, { gates: [id] }, async (batch) => {
+      const gate = await batch.gate(id);
+      if (gate) await batch.run(gate.task.id, { type: 'tick', gateId: id });
+      return { gate: await batch.gate(id), now: batch.now };
+    });
+  }
+
+  /** Before a query that filters by status. It finds nothing while timeout-service keeps up. */
+  async settleOverdue(workspace: string, task?: string): Promise<void> {
+    for (;;) {
+      const due = await this.store.database.query<{ id: string }>(
+        `SELECT id FROM gate.gates WHERE workspace = $1 AND due_at <= now() AND ($2::text IS NULL OR task = $2)
+         ORDER BY due_at LIMIT ${SETTLED_AT_ONCE}`,
+        [workspace, task],
+      );
+      await Promise.all(due.map(({ id }) => this.settle(workspace, id)));
+      if (due.length < SETTLED_AT_ONCE) return;
+    }
+  }
+
+  /** Reads that are asked for together share a statement. None joins one that has begun, which could be stale. */
+  private join(workspace: string, id: string): PendingRead['result'] {
+    let read = this.gathering.get(workspace);
+    if (!read || read.ids.size >= GATES_AT_ONCE) {
+      const ids = new Set<string>();
+      const result = new Promise((resolve) => setImmediate(resolve)).then(() => {
+        if (this.gathering.get(workspace)?.ids === ids) this.gathering.delete(workspace);
+        return readStreams(this.store.database, workspace, [...ids].map(gateStream));
+      });
+      this.gathering.set(workspace, (read = { ids, result }));
+    }
+    read.ids.add(id);
+    return read.result;
+  }
+}

@@ -1,0 +1,70 @@
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { type Answered, type Call, Input, Route } from '../http/route';
+import { gateStream } from '../store/ids';
+import { Store } from '../store/store';
+import { timeline } from '../store/timeline';
+import { GateCommands } from './gate-commands';
+import { GateQueries } from './gate-queries';
+import { Opener } from './opener';
+
+@Controller()
+export class GatesController {
+  constructor(
+    private readonly opener: Opener,
+    private readonly commands: GateCommands,
+    private readonly queries: GateQueries,
+    private readonly store: Store,
+  ) {}
+
+  @Route('openGate')
+  async open(
+    @Input() { caller, body }: Call<'openGate'>,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Answered<'openGate'> {
+    const { gate, isNew } = await this.opener.open(caller, body);
+    void reply.code(isNew ? 201 : 200).header('location', `/v1/gates/${gate.id}`);
+    return gate;
+  }
+
+  @Route('listGates')
+  list(@Input() { caller, query }: Call<'listGates'>): Answered<'listGates'> {
+    return this.queries.list(caller, query);
+  }
+
+  @Route('getGate')
+  get(@Input() { caller, params, query, signal }: Call<'getGate'>): Answered<'getGate'> {
+    return this.queries.get(caller, params.id, query.wait, signal);
+  }
+
+  @Route('listGateEvents')
+  async events(@Input() { caller, params, query }: Call<'listGateEvents'>): Answered<'listGateEvents'> {
+    await this.queries.visible(caller, params.id);
+    return timeline(this.store.database, caller.workspace, { stream: gateStream(params.id) }, query);
+  }
+
+  @Route('decideGate', { checksRoleItself: true })
+  decide(@Input() { caller, params, body }: Call<'decideGate'>): Answered<'decideGate'> {
+    return this.commands.decide(caller, params.id, body);
+  }
+
+  @Route('claimGate')
+  claim(@Input() { caller, params, body }: Call<'claimGate'>): Answered<'claimGate'> {
+    return this.commands.claim(caller, params.id, body);
+  }
+
+  @Route('reportOutcome')
+  reportOutcome(@Input() { caller, params, body }: Call<'reportOutcome'>): Answered<'reportOutcome'> {
+    return this.commands.reportOutcome(caller, params.id, body);
+  }
+
+  @Route('withdrawGate')
+  withdraw(@Input() { caller, params, body }: Call<'withdrawGate'>): Answered<'withdrawGate'> {
+    return this.commands.withdraw(caller, params.id, body);
+  }
+
+  @Route('reassignGate')
+  reassign(@Input() { caller, params, body }: Call<'reassignGate'>): Answered<'reassignGate'> {
+    return this.commands.reassign(caller, params.id, body);
+  }
+}

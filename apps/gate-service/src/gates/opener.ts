@@ -1,0 +1,73 @@
+import { type Gate, type GateRequest, ProblemError } from '@holdpoint/contracts';
+import type { OpenGate } from '@holdpoint/gate';
+import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
+import { Injectable } from '@nestjs/common';
+import { type Caller, originOf } from '../access/caller';
+import { callOf, policyOf } from '../policy/ruling';
+import { agentNamed } from '../policy/versions';
+import { gateIdOf, taskIdOf } from '../store/ids';
+import { Store } from '../store/store';
+import { gateAfter, orThrow } from './answer';
+import { Digester } from './digester';
+import { Redaction } from './redaction';
+import { Reviewer } from './reviewer';
+import { traceGate } from './trace';
+
+/** Takes a raw request to its gate. Only the digest, the ruling and the masked form go any further. */
+@Injectable()
+export class Opener {
+  constructor(
+    private readonly store: Store,
+    private readonly redaction: Redaction,
+    private readonly digester: Digester,
+    private readonly reviewer: Reviewer,
+  ) {}
+
+  async open(caller: Caller, raw: GateRequest): Promise<{ gate: Gate; isNew: boolean }> {
+    const taskId = taskIdOf(caller.idSalt, caller.name, raw.task.key);
+    const gateId = gateIdOf(caller.idSalt, taskId, raw.callId);
+    const askDigests = this.digester.of('ask', gateId, raw.ask);
+    const { request, inspection } = await this.redaction.inspect(caller, raw);
+
+    const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>
+      this.store.commit(
+        caller.workspace,
+        { gates: [gateId], task: taskId, agent: caller.name },
+        async (batch) => {
+          const agent = await agentNamed(batch, caller.name);
+          const task = await batch.task(taskId);
+          const policy = await policyOf(batch, agent, task);
+          const call = callOf(agent, { ...request, ask: raw.ask }, inspection, task);
+          const ruling = ruleOn(call, policy, task?.grants ?? []);
+          // The bus is never asked under the workspace's lock.
+          if (ruling.outcome === 'review' && !reviewer) return undefined;
+
+          const isNew = !(await batch.gate(gateId));
+          const decided = await batch.run(taskId, {
+            type: 'open',
+            ...originOf(caller),
+            gateId,
+            taskId,
+            defaultOwner: agent.owner,
+            request: { ...request, labels: call.labels },
+            askDigests,
+            inspection,
+            risk: riskOf(inspection, policy),
+            ruling,
+            // From the masked names, since the offer is stored.
+            grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
+            claimWithinSeconds: policy.claimWithinSeconds,
+            reviewer: reviewer ?? { missing: 'No model was asked.' },
+          });
+          const gate = await gateAfter(batch, gateId, decided);
+          return gate instanceof ProblemError ? gate : { gate, isNew };
+        },
+      );
+
+    const opened = orThrow(
+      (await attempt(this.reviewer.known)) ?? (await attempt(await this.reviewer.ask()))!,
+    );
+    traceGate(opened.gate);
+    return opened;
+  }
+}

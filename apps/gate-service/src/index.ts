@@ -1,0 +1,2 @@
+export { gateService } from './gate-service';
+export { Operator } from './operator';

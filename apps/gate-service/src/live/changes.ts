@@ -1,0 +1,156 @@
+import { Bus, type BusMessage, type Subscription } from '@holdpoint/bus';
+import { readHeads } from '@holdpoint/event-log';
+import type { GateState } from '@holdpoint/gate';
+import { Logger, Repeater } from '@holdpoint/service';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import type { Batch } from '../store/batch';
+import { gateIdOfStream, randomId } from '../store/ids';
+import { Store } from '../store/store';
+import { Watch } from './watch';
+
+const SUBJECT = 'holdpoint.service.gate-service.changed';
+const SWEEP_EVERY_MS = 5000;
+// More would not fit one message, so the other replicas are told to sweep instead.
+const MAX_IDS = 10_000;
+
+interface Notice {
+  replica: string;
+  workspace: string;
+  access: boolean;
+  ids: string[] | null;
+}
+
+/**
+ * Wakes whoever waits on a gate, a task or a workspace's log. Replicas tell each other by a core NATS message right
+ * after each commit. That message can be lost, so a slow sweep of the log stands behind it.
+ */
+@Injectable()
+export class Changes implements OnModuleInit, OnModuleDestroy {
+  readonly replica = randomId();
+  private readonly watches = new Map<string, Set<Watch>>();
+  private readonly accessListeners: (() => void)[] = [];
+  private readonly sweeper: Repeater;
+  private subscriptions: Subscription[] = [];
+  private sweptTo = new Map<string, number>();
+  private isStopping = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly bus: Bus,
+    logger: Logger,
+  ) {
+    this.sweeper = new Repeater({
+      name: 'wake sweep',
+      everyMs: SWEEP_EVERY_MS,
+      logger,
+      run: () => this.sweep(),
+    });
+    store.afterCommit((batch) => this.announce(batch));
+  }
+
+  async onModuleInit(): Promise<void> {
+    this.sweptTo = await readHeads(this.store.database);
+    this.subscriptions = [
+      await this.bus.subscribe(SUBJECT, (message) => this.hear(message)),
+      this.bus.onReconnect(() => this.wake({ workspace: '', access: true, ids: null })),
+    ];
+    this.sweeper.start();
+  }
+
+  /** Ends every wait, so that its runner asks again elsewhere. */
+  async onModuleDestroy(): Promise<void> {
+    this.isStopping = true;
+    for (const watches of this.watches.values()) for (const watch of watches) watch.end();
+    for (const subscription of this.subscriptions) subscription.unsubscribe();
+    await this.sweeper.stop();
+  }
+
+  /** Watch first and read second, or a change between the two is missed. With no `id`, any event wakes it. */
+  async watching<T>(
+    workspace: string,
+    id: string | null,
+    signal: AbortSignal | undefined,
+    work: (watch: Watch) => Promise<T>,
+  ): Promise<T> {
+    const key = keyOf(workspace, id);
+    const watch = new Watch();
+    const end = () => watch.end();
+    const watches = this.watches.get(key) ?? new Set();
+    this.watches.set(key, watches.add(watch));
+    signal?.addEventListener('abort', end);
+    if (this.isStopping || signal?.aborted) end();
+    try {
+      return await work(watch);
+    } finally {
+      signal?.removeEventListener('abort', end);
+      watches.delete(watch);
+      if (watches.size === 0) this.watches.delete(key);
+    }
+  }
+
+  onAccessChange(listener: () => void): void {
+    this.accessListeners.push(listener);
+  }
+
+  private announce({
+    workspace,
+    hasAppended,
+    hasChangedAccess: access,
+    changedGates,
+    changedTasks,
+  }: Batch): void {
+    if (!hasAppended) return;
+    const settled = [...changedGates.values()]
+      .map(({ state }) => state)
+      .filter(({ status }) => status !== 'pending');
+    for (const gate of settled) this.notify(workspace, gate.id, gate);
+    const tasks = [...changedTasks.keys()];
+    this.wake({ workspace, access, ids: tasks });
+
+    const ids = [...settled.map(({ id }) => id), ...tasks];
+    const notice: Notice = {
+      replica: this.replica,
+      workspace,
+      access,
+      ids: ids.length > MAX_IDS ? null : ids,
+    };
+    this.bus.publish(SUBJECT, JSON.stringify(notice));
+  }
+
+  private hear({ data }: BusMessage): void {
+    const notice = JSON.parse(Buffer.from(data).toString()) as Notice;
+    if (notice.replica !== this.replica) this.wake(notice);
+  }
+
+  private wake({ workspace, access, ids }: Omit<Notice, 'replica'>): void {
+    if (access) for (const listener of this.accessListeners) listener();
+    if (!ids) return this.sweeper.nudge();
+    for (const id of [...ids, null]) this.notify(workspace, id);
+  }
+
+  private notify(workspace: string, id: string | null, gate?: GateState): void {
+    for (const watch of this.watches.get(keyOf(workspace, id)) ?? []) watch.notify(gate);
+  }
+
+  /** Costs as much as what has happened since the last sweep, however many are waiting. */
+  private async sweep(): Promise<void> {
+    for (const [workspace, head] of await readHeads(this.store.database)) {
+      const from = this.sweptTo.get(workspace) ?? 0;
+      if (head > from && this.watches.size > 0) {
+        const rows = await this.store.database.query<{ stream: string; task: string }>(
+          `SELECT DISTINCT stream, task FROM gate.events
+           WHERE workspace = $1 AND position > $2 AND position <= $3 AND task IS NOT NULL AND type <> 'holdpoint.gate.requested.v1'`,
+          [workspace, from, head],
+        );
+        this.wake({
+          workspace,
+          access: false,
+          ids: rows.flatMap(({ stream, task }) => [gateIdOfStream(stream) ?? task, task]),
+        });
+      }
+      this.sweptTo.set(workspace, head);
+    }
+  }
+}
+
+const keyOf = (workspace: string, id: string | null) => `${workspace}/${id ?? ''}`;

@@ -1,0 +1,88 @@
+import { Bus, NoResponders } from '@holdpoint/bus';
+import { COMMANDS, type NatsUser, runnerNames } from '@holdpoint/contracts';
+import { runnerUserConfig } from '@holdpoint/launcher';
+import { Logger, Repeater } from '@holdpoint/service';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { type Caller, notFound, originOf } from '../access/caller';
+import { newPassword } from '../access/secrets';
+import { agentsOnNats } from '../store/directory';
+import { agentStream } from '../store/ids';
+import { Store } from '../store/store';
+
+const CHECK_CONSUMERS_EVERY_MS = 5000;
+
+/** Gives runners their own NATS users. A runner may not make a consumer, so its one consumer is kept for it here. */
+@Injectable()
+export class NatsUsers implements OnModuleInit, OnModuleDestroy {
+  private readonly keeper: Repeater;
+
+  constructor(
+    private readonly store: Store,
+    private readonly bus: Bus,
+    logger: Logger,
+  ) {
+    const run = async () => {
+      for (const { workspace, name } of await agentsOnNats(store.database))
+        await this.addConsumer(workspace, name);
+    };
+    this.keeper = new Repeater({ name: 'runner consumers', everyMs: CHECK_CONSUMERS_EVERY_MS, logger, run });
+  }
+
+  onModuleInit(): void {
+    this.bus.onReconnect(() => this.keeper.nudge());
+    this.keeper.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.keeper.stop();
+  }
+
+  async issue(caller: Caller, agent: string): Promise<NatsUser> {
+    const { workspace } = caller;
+    await this.record(caller, agent, 'holdpoint.nats-user.issued.v1');
+    await this.addConsumer(workspace, agent);
+    const user = { workspace, agent, password: newPassword() };
+    const url = await this.setOnOwnBroker(user);
+    const config = url === undefined ? runnerUserConfig(user) : null;
+    return { url: url ?? this.bus.url, ...runnerNames(workspace, agent), password: user.password, config };
+  }
+
+  /** The broker goes first, so that the log never says "revoked" of a user that still works on ours. */
+  async revoke(caller: Caller, agent: string): Promise<void> {
+    const { workspace } = caller;
+    const directory = this.store.directory(workspace);
+    if (!(await directory.find('agent', agent))) throw notFound('agent');
+    if (!(await directory.find('nats-user', agent))) return;
+    await this.setOnOwnBroker({ workspace, agent, password: null });
+    await this.record(caller, agent, 'holdpoint.nats-user.revoked.v1');
+    await this.bus.eventStream(workspace).removeRunnerConsumer(agent);
+  }
+
+  private async addConsumer(workspace: string, agent: string): Promise<void> {
+    const stream = this.bus.eventStream(workspace);
+    await stream.lastPosition();
+    await stream.addRunnerConsumer(agent);
+  }
+
+  /** Returns the broker's address, or undefined where the broker is not one that `holdpoint up` runs. */
+  private async setOnOwnBroker(user: { workspace: string; agent: string; password: string | null }) {
+    try {
+      return (await this.bus.request(COMMANDS.setRunnerUser, user, { timeoutMs: 10_000 })).url;
+    } catch (error) {
+      if ((error as Error).cause instanceof NoResponders) return undefined;
+      throw error;
+    }
+  }
+
+  private record(
+    caller: Caller,
+    agent: string,
+    type: `holdpoint.nats-user.${'issued' | 'revoked'}.v1`,
+  ): Promise<void> {
+    return this.store.commit(caller.workspace, { agent }, async (batch) => {
+      const found = await batch.agent(agent);
+      if (!found) throw notFound('agent');
+      await batch.record(type, found.id, { ...originOf(caller), agent }, agentStream(agent));
+    });
+  }
+}

@@ -1,0 +1,143 @@
+import { Bus, type BusMessage, type Subscription } from '@holdpoint/bus';
+import {
+  ClaimRequest,
+  type Gate,
+  GateRequest,
+  Id,
+  isJsonObject,
+  type Json,
+  LIMITS,
+  NoteRequest,
+  optional,
+  OutcomeRequest,
+  ProblemError,
+  readBody,
+  RUNNER_OPERATIONS,
+  runnerNames,
+  validate,
+  writeJson,
+} from '@holdpoint/contracts';
+import { inSpan, Logger, withTraceparent } from '@holdpoint/service';
+import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
+import { z } from 'zod';
+import { Authenticator } from '../access/authenticator';
+import { type Caller, lackOfRole } from '../access/caller';
+import { GateCommands } from '../gates/gate-commands';
+import { GateQueries } from '../gates/gate-queries';
+import { Opener } from '../gates/opener';
+import { bodyTooLarge, problemOf } from '../http/problems';
+
+const OF_GATE = { gateId: Id };
+const Wait = z.strictObject({ ...OF_GATE, wait: optional(z.number().min(0)) });
+const Claim = ClaimRequest.extend(OF_GATE);
+const Outcome = OutcomeRequest.extend(OF_GATE);
+const Withdrawal = NoteRequest.extend(OF_GATE);
+const Wrapped = z.looseObject({
+  specversion: z.literal('1.0'),
+  type: z.literal('holdpoint.gate.requested.v1'),
+  data: GateRequest,
+});
+
+/** The runner's half of the API on `holdpoint.v1.{workspace}.{agent}.*`, over the same use cases as HTTP. */
+@Injectable()
+export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
+  private readonly underWay = new Set<Promise<void>>();
+  private subscription: Subscription | undefined;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly authenticator: Authenticator,
+    private readonly opener: Opener,
+    private readonly commands: GateCommands,
+    private readonly queries: GateQueries,
+    private readonly logger: Logger,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const take = (message: BusMessage) => {
+      const work = withTraceparent(message.header('traceparent'), () =>
+        inSpan('runner request', {}, () => this.answer(message)),
+      );
+      this.underWay.add(work);
+      return work.finally(() => this.underWay.delete(work));
+    };
+    this.subscription = await this.bus.subscribe('holdpoint.v1.*.*.*', take, { queue: 'gate-service' });
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.subscription?.unsubscribe();
+    await Promise.allSettled(this.underWay);
+  }
+
+  private async answer(message: BusMessage): Promise<void> {
+    const [, , workspace = '', agent = '', operation = ''] = message.subject.split('.');
+    // We publish with more rights than the runner has, and must not be made to write to our own subjects.
+    const inboxes = ['_R_', '_INBOX', runnerNames(workspace, agent).inboxPrefix];
+    if (message.replyTo && !inboxes.some((prefix) => message.replyTo?.startsWith(`${prefix}.`))) {
+      return this.logger.warn({}, "Refused a runner's request whose reply subject is not an inbox");
+    }
+
+    let caller: Caller | undefined;
+    try {
+      caller = await this.authenticator.admit(message.header('authorization'), 'nats');
+      const barred = lackOfRole(caller, ['agent']);
+      if (barred) throw barred;
+      if (caller.workspace !== workspace || caller.name !== agent) {
+        const own = runnerNames(caller.workspace, caller.name).requestPrefix;
+        throw new ProblemError(
+          'forbidden',
+          `This token belongs to another agent. Use the subjects under ${own}.`,
+        );
+      }
+      if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
+      const { gate, isNew } = await this.perform(caller, operation, readBody(message.data));
+      message.respond(writeJson(gate), { 'Holdpoint-Status': isNew ? '201' : '200' });
+    } catch (error) {
+      const problem = problemOf(error, this.logger);
+      message.respond(writeJson(problem), { 'Holdpoint-Status': String(problem.status) });
+      if (message.replyTo) return;
+      // Nobody else will hear of it.
+      this.logger.warn(
+        { workspace: caller?.workspace, agent: caller?.name, code: problem.code, detail: problem.detail },
+        "Refused a runner's plain publish",
+      );
+    }
+  }
+
+  private async perform(
+    caller: Caller,
+    operation: string,
+    body: Json,
+  ): Promise<{ gate: Gate; isNew?: boolean }> {
+    switch (operation) {
+      case 'open': {
+        const isWrapped = isJsonObject(body) && 'specversion' in body;
+        return this.opener.open(
+          caller,
+          isWrapped ? validate(Wrapped, body).data : validate(GateRequest, body),
+        );
+      }
+      case 'wait': {
+        const { gateId, wait = LIMITS.waitSeconds } = validate(Wait, body);
+        return { gate: await this.queries.get(caller, gateId, Math.min(wait, LIMITS.waitSeconds)) };
+      }
+      case 'claim': {
+        const { gateId, ...request } = validate(Claim, body);
+        return { gate: await this.commands.claim(caller, gateId, request) };
+      }
+      case 'outcome': {
+        const { gateId, ...request } = validate(Outcome, body);
+        return { gate: await this.commands.reportOutcome(caller, gateId, request) };
+      }
+      case 'withdrawal': {
+        const { gateId, ...request } = validate(Withdrawal, body);
+        return { gate: await this.commands.withdraw(caller, gateId, request) };
+      }
+      default:
+        throw new ProblemError(
+          'not_found',
+          `The subject must end in one of: ${RUNNER_OPERATIONS.join(', ')}.`,
+        );
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import type { Agent, Group, Masking, Page, PageQuery, Person, Token } from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import { pageOf } from './page';
+
+interface Entries {
+  person: Person;
+  group: Group;
+  agent: Agent;
+  token: Token;
+  'nats-user': { agent: string };
+  /** The one entry is named after its kind. */
+  masking: Masking;
+}
+export type EntryKind = keyof Entries;
+export type Entry<K extends EntryKind> = Entries[K];
+
+/** One workspace's people, groups, agents, tokens and settings. Removed entries are not found. */
+export class Directory {
+  constructor(
+    private readonly sql: Sql,
+    private readonly workspace: string,
+  ) {}
+
+  async find<K extends EntryKind>(kind: K, name: string): Promise<Entry<K> | undefined> {
+    return (await this.all(kind, [name]))[0];
+  }
+
+  async all<K extends EntryKind>(kind: K, names?: readonly string[]): Promise<Entry<K>[]> {
+    const rows = await this.sql.query<{ entry: string }>(
+      `SELECT entry FROM gate.directory
+       WHERE workspace = $1 AND kind = $2 AND NOT removed AND ($3::text[] IS NULL OR name = ANY($3)) ORDER BY position`,
+      [this.workspace, kind, names],
+    );
+    return rows.map(({ entry }) => JSON.parse(entry) as Entry<K>);
+  }
+
+  async page<K extends EntryKind>(kind: K, { limit, cursor }: PageQuery): Promise<Page<Entry<K>>> {
+    const rows = await this.sql.query<{ position: string; entry: string }>(
+      `SELECT position, entry FROM gate.directory
+       WHERE workspace = $1 AND kind = $2 AND NOT removed AND position > $3 ORDER BY position LIMIT $4`,
+      [this.workspace, kind, cursor ?? 0, limit + 1],
+    );
+    return pageOf(rows, limit, ({ entry }) => JSON.parse(entry) as Entry<K>);
+  }
+
+  /** Who has, or once had, this name in any letter case. */
+  async holderOf(name: string, kinds: readonly EntryKind[]) {
+    const rows = await this.sql.query<{ kind: EntryKind; name: string; removed: boolean }>(
+      'SELECT kind, name, removed FROM gate.directory WHERE workspace = $1 AND kind = ANY($2)',
+      [this.workspace, kinds],
+    );
+    const fold = (text: string) => text.normalize('NFKC').toLowerCase();
+    return rows.find((row) => fold(row.name) === fold(name));
+  }
+
+  async put<K extends EntryKind>(kind: K, name: string, entry: Entry<K>, position: number): Promise<void> {
+    await this.sql.query(
+      `INSERT INTO gate.directory (workspace, kind, name, position, entry) VALUES ($1, $2, $3, $4, $5)
+       ON CONFLICT (workspace, kind, name) DO UPDATE SET entry = excluded.entry, removed = false`,
+      [this.workspace, kind, name, position, JSON.stringify(entry)],
+    );
+  }
+
+  async remove(kind: EntryKind, name: string): Promise<void> {
+    await this.sql.query(
+      'UPDATE gate.directory SET removed = true WHERE workspace = $1 AND kind = $2 AND name = $3',
+      [this.workspace, kind, name],
+    );
+  }
+}
+
+/** The agents that have a NATS user, in every workspace. */
+export function agentsOnNats(sql: Sql): Promise<{ workspace: string; name: string }[]> {
+  return sql.query(`SELECT workspace, name FROM gate.directory WHERE kind = 'nats-user' AND NOT removed`);
+}

@@ -1,0 +1,69 @@
+import { isGateEvent, type LoggedEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import type { StoredEvent } from '@holdpoint/event-log';
+import { evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
+import { escaped } from './ids';
+
+export interface GateRecord {
+  state: GateState;
+  /** The position and size of its first event. */
+  position: number;
+  bytes: number;
+}
+
+export const fromNewerVersion = (what: string) =>
+  new ProblemError(
+    'unavailable',
+    `${what} was written by a newer Holdpoint. Upgrade this server, or try another replica.`,
+  );
+
+/** Skipping an unknown event could bring a withdrawn approval back, so it is refused. */
+export function foldGate(events: readonly StoredEvent[] | undefined): GateRecord | undefined {
+  let state: GateState | undefined;
+  for (const { body, type } of events ?? []) {
+    const event = readOwnJson<LoggedEvent>(body);
+    if (!isGateEvent(event)) throw fromNewerVersion(`The event ${type}`);
+    state = evolveGate(state, event);
+  }
+  return state && recordOf(state, events![0]!);
+}
+
+export const recordOf = (state: GateState, { position, body }: StoredEvent): GateRecord => ({
+  state,
+  position,
+  bytes: Buffer.byteLength(body),
+});
+
+export async function writeGates(sql: Sql, workspace: string, gates: readonly GateRecord[]): Promise<void> {
+  if (gates.length === 0) return;
+  await sql.query(
+    `INSERT INTO gate.gates SELECT * FROM json_populate_recordset(NULL::gate.gates, $1)
+     ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
+       is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at`,
+    [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))],
+  );
+}
+
+function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
+  const deciders = state.decision ? [state.decision, ...state.approval.votes] : [];
+  return {
+    workspace,
+    id: state.id,
+    position,
+    bytes,
+    agent: state.agent,
+    task: state.task.id,
+    call_id: escaped(state.callId),
+    kind: state.kind,
+    labels: Object.entries(state.labels).map(([name, value]) => escaped(`${name}:${value}`)),
+    requested_at: state.requestedAt,
+    lease_seconds: state.leaseSeconds,
+    version: state.version,
+    status: state.status,
+    is_open: isOpen(state),
+    decided_by: deciders
+      .flatMap(({ by, onBehalfOf }) => (onBehalfOf ? [by, onBehalfOf] : [by]))
+      .flatMap(({ id, name }) => [escaped(id), escaped(name)]),
+    due_at: nextDue(state)?.at ?? null,
+  };
+}

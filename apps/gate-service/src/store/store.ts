@@ -1,0 +1,66 @@
+import { Database } from '@holdpoint/database';
+import { SharedCommits } from '@holdpoint/event-log';
+import { Batch, type Needs } from './batch';
+import { Directory } from './directory';
+import { MIGRATIONS } from './migrations';
+import { PolicyCache } from './policy-table';
+
+export interface StoreOptions {
+  databaseUrl: string;
+  queryTimeoutMs?: number;
+  maxEventBytes(): number;
+}
+
+/** gate-service's database: the log, and the tables that are written with it. */
+export class Store {
+  private readonly commits: SharedCommits<Batch, Needs>;
+  private readonly listeners: ((batch: Batch) => void)[] = [];
+  private readonly guards: ((workspace: string) => void)[] = [];
+
+  private constructor(
+    readonly database: Database,
+    options: StoreOptions,
+  ) {
+    const policies = new PolicyCache();
+    this.commits = new SharedCommits(database, {
+      maxEventBytes: () => options.maxEventBytes(),
+      begin: (log, needs) => Batch.begin(log, policies, needs),
+      end: (batch) => batch.flush(),
+      committed: (batch) => {
+        for (const listener of this.listeners) listener(batch);
+      },
+    });
+  }
+
+  static async open(options: StoreOptions): Promise<Store> {
+    const { databaseUrl: url, queryTimeoutMs } = options;
+    return new Store(
+      await Database.open({ url, schema: 'gate', migrations: MIGRATIONS, queryTimeoutMs }),
+      options,
+    );
+  }
+
+  /** Runs `work` under the workspace's lock, and resolves once its changes are durable. It may be run twice. */
+  async commit<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
+    for (const guard of this.guards) guard(workspace);
+    return this.commits.run(workspace, needs, work);
+  }
+
+  /** `guard` throws to refuse a command. */
+  beforeCommand(guard: (workspace: string) => void): void {
+    this.guards.push(guard);
+  }
+
+  afterCommit(listener: (batch: Batch) => void): void {
+    this.listeners.push(listener);
+  }
+
+  directory(workspace: string): Directory {
+    return new Directory(this.database, workspace);
+  }
+
+  async close(): Promise<void> {
+    await this.commits.idle();
+    await this.database.close();
+  }
+}
