@@ -1,0 +1,1 @@
+export { redactionService } from './redaction-service';
