@@ -4,37 +4,38 @@ interface Resource {
 }
 
 /**
- * When one provider's factory throws, Nest returns no application, and so no way to close the providers that it
- * had already made, such as a database pool. This keeps track of them.
+ * Closes the providers that Nest leaves open, such as a database pool. When a provider's factory throws, Nest
+ * returns no application to close; when an `onModuleDestroy` throws, it runs no later hook.
  */
 export class Orphans {
-  private made: unknown[] | undefined = [];
-  private hasFailed = false;
+  private readonly made: unknown[] = [];
+  private state: 'building' | 'built' | 'failed' = 'building';
 
   /** For Nest's `instanceDecorator`. */
   readonly note = (instance: unknown): unknown => {
-    // Factories run side by side, so one may finish after the failure.
-    if (this.hasFailed) void close(instance);
-    else this.made?.push(instance);
+    if (this.state === 'building') this.made.push(instance);
+    // Factories run side by side, so one may finish after another has failed.
+    else if (this.state === 'failed') void this.closeOne(instance);
     return instance;
   };
 
-  /** The application exists, and its hooks close its providers. */
-  forget(): void {
-    this.made = undefined;
+  markBuilt(): void {
+    this.state = 'built';
   }
 
   async close(): Promise<void> {
-    this.hasFailed = true;
-    await Promise.all(this.made?.map(close) ?? []);
+    if (this.state === 'building') this.state = 'failed';
+    await Promise.all(this.made.map((instance) => this.closeOne(instance)));
   }
-}
 
-async function close(instance: unknown): Promise<void> {
-  const resource = instance as Resource | undefined;
-  try {
-    await (resource?.onApplicationShutdown ? resource.onApplicationShutdown() : resource?.close?.());
-  } catch {
-    // The failure to start is the one to report.
+  private async closeOne(instance: unknown): Promise<void> {
+    const resource = instance as Resource | undefined;
+    try {
+      if (resource?.onApplicationShutdown) await resource.onApplicationShutdown();
+      // The provider whose hook would have closed it may never have been made.
+      else if (this.state === 'failed') await resource?.close?.();
+    } catch {
+      // The earlier failure is the one to report.
+    }
   }
 }

@@ -34,7 +34,8 @@ export interface RunningService {
 }
 
 const FINISH_WORK_MS = 8000;
-const STOP_LIMIT_MS = 15_000;
+// Includes the time to finish work, which Nest spends between two hooks.
+const HOOKS_LIMIT_MS = 15_000;
 
 const CommonSettings = z.object({
   NATS_URL: z.string('must be a URL such as nats://USER:PASSWORD@HOST:4222'),
@@ -91,7 +92,7 @@ class Service {
       logger: nestLogger(Logger.create('nest', level)),
       instrument: { instanceDecorator: this.orphans.note },
     });
-    this.orphans.forget();
+    this.orphans.markBuilt();
     await this.definition.http?.configure?.(this.app);
 
     // Deferred, because a filter counts only if it is there before the handlers are bound.
@@ -128,15 +129,23 @@ class Service {
 
   private async shutDown(): Promise<void> {
     this.http?.reportStopping();
+    await this.runHooks(this.app?.close());
+    if (!this.finishing) {
+      // Nest never got that far: there is no application, or a hook failed or hung.
+      await this.finishWork();
+      await this.runHooks(this.orphans.close());
+    }
+    await this.finishing;
+    await this.bus.close();
+  }
+
+  private async runHooks(hooks = Promise.resolve()): Promise<void> {
     try {
-      const isDone = await withinMs(STOP_LIMIT_MS, this.app?.close() ?? this.orphans.close());
-      if (!isDone) this.logger.warn({ limitMs: STOP_LIMIT_MS }, 'A shutdown hook did not finish in time');
+      if (await withinMs(HOOKS_LIMIT_MS, hooks)) return;
+      this.logger.warn({ limitMs: HOOKS_LIMIT_MS }, 'A shutdown hook did not finish in time');
     } catch (error) {
       this.logger.error({ err: error }, 'A shutdown hook failed');
     }
-    // Done by now, unless a hook kept Nest from getting there.
-    await this.finishWork();
-    await this.bus.close();
   }
 
   private finishWork(): Promise<void> {

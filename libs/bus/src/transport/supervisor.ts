@@ -62,7 +62,8 @@ export class Supervisor {
 
   private async consume(workspace: string): Promise<void> {
     const { service, logger, stopping } = this.consumption;
-    const consumer = this.bus.eventStream(workspace).consumer(service);
+    const stream = this.bus.eventStream(workspace);
+    let consumer = stream.consumer(service);
     let failures = 0;
     while (!stopping.aborted) {
       const wait = new AbortController();
@@ -82,6 +83,8 @@ export class Supervisor {
         await backOff(failures++, wait.signal);
       } finally {
         this.waits.delete(wait);
+        // It may have vanished while a batch was being handled, and a fresh one checks before it pulls.
+        if (wait.signal.aborted) consumer = stream.consumer(service);
       }
     }
   }

@@ -1,0 +1,204 @@
+import 'reflect-metadata';
+import { COMMANDS, eventSubject, ProblemError, streamName } from '@holdpoint/contracts';
+import { eventually, testBroker } from '@holdpoint/testing';
+import { Controller } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { metrics } from '@opentelemetry/api';
+import { connect } from 'nats';
+import { JetStreamTransport, NatsBus, REDELIVER_AFTER_MS, RethrowFilter, Unprocessable } from '../index';
+import { parseAddress } from '../nats/address';
+
+const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
+const countParked = jest.fn();
+let broker, bus, nats, manager, apps, handled, onGate, onMask, workspace;
+let workspaces = 0;
+
+@Controller()
+class Handlers {
+  @EventPattern('holdpoint.gate.*')
+  async gates(@Payload() events) {
+    await onGate(events);
+    handled.push(...events.map(({ subject }) => subject));
+  }
+
+  @EventPattern('holdpoint.task.ended.v1')
+  tasks(@Payload() events) {
+    handled.push(...events.map(({ subject }) => `ended ${subject}`));
+  }
+
+  @MessagePattern(COMMANDS.mask.subject)
+  mask(@Payload() request) {
+    return onMask(request);
+  }
+}
+
+async function start(controller = Handlers) {
+  const strategy = new JetStreamTransport({ bus, service: 'test-service', logger });
+  const module = { module: class Test {}, controllers: [controller] };
+  const app = await NestFactory.createMicroservice(module, { strategy, logger: false, abortOnError: false });
+  apps.push(app);
+  await app.useGlobalFilters(new RethrowFilter()).listen();
+  return app;
+}
+
+/** Each event is a gate's id, or `{ subject, type }`, or `{ body }`. */
+async function publish(...given) {
+  const stream = bus.eventStream(workspace);
+  const last = await stream.lastPosition();
+  const events = given.map((each, index) => {
+    const { subject = each, type = 'holdpoint.gate.requested.v1', body } = each;
+    const position = last + index + 1;
+    const envelope = {
+      specversion: '1.0',
+      id: 'e',
+      source: '/',
+      datacontenttype: 'application/json',
+      traceparent: '',
+    };
+    const event = {
+      ...envelope,
+      workspace,
+      position: `${position}`,
+      streamversion: 1,
+      type,
+      subject,
+      time: '',
+      data: {},
+    };
+    return { position, subject: eventSubject(workspace, 'ci', type), body: body ?? JSON.stringify(event) };
+  });
+  expect(await stream.publish(events)).toBe(true);
+}
+
+const consumer = () => manager.consumers.info(streamName(workspace), 'test-service');
+const untilAllAcknowledged = () =>
+  eventually(async () => expect(await consumer()).toMatchObject({ num_pending: 0, num_ack_pending: 0 }));
+
+beforeAll(async () => {
+  broker = await testBroker();
+  bus = await NatsBus.connect({ url: broker.url, name: 'test', logger });
+  nats = await connect({
+    ...parseAddress(broker.url).options,
+    reconnectTimeWait: 50,
+    maxReconnectAttempts: -1,
+  });
+  manager = await nats.jetstreamManager({ timeout: 1000 });
+  metrics.setGlobalMeterProvider({ getMeter: () => ({ createCounter: () => ({ add: countParked }) }) });
+});
+beforeEach(() => {
+  jest.clearAllMocks();
+  [apps, handled, onGate, workspace] = [[], [], jest.fn(), `team-${++workspaces}`];
+});
+afterEach(() => Promise.all(apps.map((app) => app.close())));
+afterAll(async () => {
+  await Promise.all([bus.close(), nats.close()]);
+  await broker.dispose();
+});
+
+test('a handler gets a batch of the events that match, and the rest are skipped', async () => {
+  await publish(
+    'a',
+    { subject: 't', type: 'holdpoint.task.ended.v1' },
+    { subject: 'x', type: 'holdpoint.gateway.v1' },
+    'b',
+  );
+  await start();
+  await untilAllAcknowledged();
+  expect(handled).toEqual(['a', 'b', 'ended t']);
+  expect(onGate).toHaveBeenCalledTimes(1);
+});
+
+test("replicas share a new workspace's events", async () => {
+  await Promise.all([start(), start()]);
+  const ids = Array.from({ length: 1000 }, (_, index) => `g${index}`);
+  await publish(...ids);
+  await untilAllAcknowledged();
+  expect(handled.sort()).toEqual(ids.sort());
+});
+
+test('a failing handler is retried for as long as it fails, with no redelivery and one warning', async () => {
+  let firstAt;
+  onGate = async () => {
+    firstAt ??= Date.now();
+    if (Date.now() - firstAt < REDELIVER_AFTER_MS + 200) throw new Error('The database is down.');
+  };
+  await Promise.all([start(), start()]);
+  await publish('a');
+  await untilAllAcknowledged();
+  expect(handled).toEqual(['a']);
+  expect((await consumer()).delivered.consumer_seq).toBe(1);
+  expect(logger.warn).toHaveBeenCalledTimes(1);
+});
+
+test('only what can never succeed is parked, counted and logged', async () => {
+  onGate = (events) => {
+    if (events.some(({ subject }) => subject === 'bad')) throw new Unprocessable('No.');
+  };
+  await publish('a', { body: 'hunter2' }, 'b', 'bad', { body: '{}' }, 'c', 'd');
+  await start();
+  await untilAllAcknowledged();
+  expect(handled).toEqual(['a', 'b', 'c', 'd']);
+  const logged = logger.error.mock.calls.map(([fields]) => fields);
+  expect(logged).toMatchObject([2, 5, 4].map((position) => ({ workspace, position })));
+  expect(logged[0].err.message).not.toContain('hunter2');
+  expect(countParked.mock.calls).toEqual(Array(3).fill([1, { service: 'test-service', workspace }]));
+});
+
+test.each([
+  ['its consumer is deleted', () => manager.consumers.delete(streamName(workspace), 'test-service')],
+  ['its stream is deleted', () => manager.streams.delete(streamName(workspace)).then(() => publish('a'))],
+  ['the broker is wiped', () => broker.wipe().then(() => eventually(() => publish('a')))],
+])('history is replayed after %s', async (_, lose) => {
+  await start();
+  await publish('a');
+  await untilAllAcknowledged();
+  await lose();
+  await eventually(() => expect(handled).toEqual(['a', 'a']));
+});
+
+test('closing waits for the batch and the command under way', async () => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  [onGate, onMask] = [jest.fn(() => released), jest.fn(() => released)];
+  const app = await start();
+  await publish('a');
+  const answer = bus.request(COMMANDS.mask, { value: '', patterns: [] });
+  await eventually(() => expect([onGate, onMask].map(({ mock }) => mock.calls.length)).toEqual([1, 1]));
+  const handledAtClose = app.close().then(() => [...handled]);
+  await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toThrow('is not running');
+  release('done');
+  expect(await Promise.all([answer, handledAtClose])).toEqual(['done', ['a']]);
+  await untilAllAcknowledged();
+});
+
+test('a batch that is still failing at close goes to the next replica', async () => {
+  onGate = jest.fn().mockRejectedValue(new Error('The database is down.'));
+  const app = await start();
+  await publish('a');
+  await eventually(() => expect(onGate).toHaveBeenCalled());
+  await app.close();
+  onGate = jest.fn();
+  await start();
+  await eventually(() => expect(handled).toEqual(['a']));
+});
+
+test("a command's problem keeps its code on the way through Nest", async () => {
+  onMask = () => Promise.reject(new ProblemError('forbidden', 'Not you.'));
+  await start();
+  await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toMatchObject({
+    code: 'forbidden',
+  });
+});
+
+test.each([
+  [MessagePattern('holdpoint.service.typo'), 'names no command'],
+  [EventPattern('holdpoint.*.decided.v1'), 'would match nothing'],
+])('a pattern that could never be called fails the start (%#)', async (Pattern, message) => {
+  @Controller()
+  class Mistaken {
+    @Pattern
+    handle() {}
+  }
+  await expect(start(Mistaken)).rejects.toThrow(message);
+});
