@@ -5,3 +5,4 @@ export { eventually } from './eventually';
 export { SEED } from './seed';
 export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
+export { type ModelReply, modelServer, type ModelServer } from './model-server';
