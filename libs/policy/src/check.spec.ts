@@ -16,6 +16,7 @@ it.each([
   [{}, [], 'nothing to match on'],
   [{ boundary: 'mcp', tool: 'list' }, ['tool'], 'without a server'],
   [{ tool: 'Bash\u200b' }, ['tool'], 'invisible character'],
+  [{ tool: 'Edit|Write' }, ['tool'], 'not a list'],
   [{ tool: 'a', ruling: 'deny', approvers: ['ops'] }, ['approvers'], 'has no effect'],
 ])('refuses the rule %j', (rule, path, words) =>
   expect(check([allow(rule)])).toEqual(error(inRule(0, ...path), words)),

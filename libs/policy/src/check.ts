@@ -61,6 +61,8 @@ function* checkRule(rule: Rule): Generator<FieldError> {
   for (const field of ['tool', 'server'] as const) {
     if (/^\s|\s$|[\p{Cc}\p{Cf}]/u.test(rule[field] ?? ''))
       yield { path: [field], message: 'has a space at one end or an invisible character; type it again' };
+    if (/[|,]/.test(rule[field] ?? ''))
+      yield { path: [field], message: 'takes one name or glob, not a list; write a rule for each' };
   }
   const message = rule.when === undefined ? null : conditionError(rule.when);
   if (message) yield { path: ['when'], message };

@@ -52,10 +52,10 @@ export function fileFacts({ ask, inspection }: Call): FileFacts {
     cwd !== null && isPlain(path) && !posix.isAbsolute(path) ? posix.join(cwd, path) : posix.normalize(path),
   );
   // With the root as its working folder an agent could edit anything.
-  const folder = cwd !== null && posix.normalize(cwd) !== '/' ? cwd : null;
-  const isInside = (path: string) => folder !== null && isUnder(path, folder);
+  const folder = posix.join(cwd ?? '/', '/');
+  const isInside = (path: string) => folder !== '/' && path !== folder && path.startsWith(folder);
   // A project may itself live in such a folder, as a work tree under `.claude` does.
-  const ownPart = (path: string) => (folder !== null && isInside(path) ? posix.relative(folder, path) : path);
+  const ownPart = (path: string) => (isInside(path) ? path.slice(folder.length) : path);
   return {
     action: READING_TOOLS.has(ask.name) ? 'read' : 'edit',
     paths,

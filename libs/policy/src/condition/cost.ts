@@ -4,12 +4,14 @@ import { type CelValue, isCelList, isCelMap } from '@bufbuild/cel';
 import { patternSize } from './patterns';
 
 export const STEPS_PER_CALL = 1_000_000;
+/** One turn of a loop. A turn that fails makes an error, which costs far more than any operator. */
+export const STEPS_PER_TURN = 100;
 
 /** Not in CEL's grammar, so no condition can call it. It is given each loop's range and the size of its body. */
 export const LOOP = '@loop';
 
 const CHARACTERS_PER_STEP = 32;
-const STEPS_PER_FUNCTION = 10;
+const STEPS_PER_FUNCTION = 20;
 const weights = new WeakMap<object, number>();
 
 /** Notes how much work it is to walk a list or map to its leaves. */

@@ -2,7 +2,7 @@ import { type CelEnv, celEnv, type CelValue, isCelError, parse, plan } from '@bu
 import type { Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import { cached } from './cache';
-import { LOOP, STEPS_PER_CALL, stepsFor } from './cost';
+import { LOOP, STEPS_PER_CALL, STEPS_PER_TURN, stepsFor } from './cost';
 import { FUNCTIONS } from './functions';
 import type { ConditionResult } from './index';
 import { childrenOf, ConditionMistake, type Expr, readCondition } from './syntax';
@@ -72,7 +72,7 @@ function meterLoops(expr: Expr): number {
   const size = childrenOf(expr).reduce((sum, child) => sum + meterLoops(child), 1);
   const loop = expr.exprKind.case === 'comprehensionExpr' ? expr.exprKind.value : undefined;
   if (loop?.iterRange) {
-    const toll = parse(`toll(range, ${4 * size})`).expr;
+    const toll = parse(`toll(range, ${STEPS_PER_TURN + 4 * size})`).expr;
     if (toll.exprKind.case === 'callExpr') {
       toll.exprKind.value.function = LOOP;
       toll.exprKind.value.args[0] = loop.iterRange;

@@ -46,7 +46,8 @@ export function childrenOf({ exprKind: node }: Expr): Expr[] {
 
 function parseOrExplain(source: string): Expr {
   try {
-    return parse(source).expr;
+    // The parser wants a line end after a closing comment.
+    return parse(`${source}\n`).expr;
   } catch (error) {
     const offset = (error as { location?: { start: { offset: number } } }).location?.start.offset;
     const place = offset === undefined ? '' : ` from character ${offset + 1} on`;
