@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { code, faint, good, type Line, line, shellWords, strong, warning } from '@holdpoint/console';
+import { defaultDataFolder } from '@holdpoint/launcher';
+import type { Output } from '../frame';
+import { credentialsFile } from './data-folder';
+
+interface Started {
+  url: string;
+  folder: string;
+  hasCredentials: boolean;
+  postgres: string;
+  nats: string;
+}
+
+const BIN = resolve(__dirname, '../../../../../bin');
+
+export function showBanner(output: Output, { url, folder, hasCredentials, postgres, nats }: Started): void {
+  const credentials = hasCredentials ? credentialsFile(folder) : null;
+  output.result({ url, data: folder, credentials, postgres, nats }, [
+    line(good('Holdpoint is ready'), ' at ', strong(url)),
+    line(),
+    ...[postgres, nats, `Data in ${folder}`].map((fact) => line('  ', faint(fact))),
+    line(),
+    ...(credentials ? firstSteps(folder) : noCredentials(folder)),
+    line(),
+    line(faint('Ctrl-C stops it.')),
+  ]);
+}
+
+function firstSteps(folder: string): Line[] {
+  const setUp = [
+    !isOnPath() && `export PATH=${shellWords([BIN])}:"$PATH"`,
+    folder !== defaultDataFolder() && `export HOLDPOINT_DATA=${shellWords([folder])}`,
+  ].flatMap((step) => (step ? [line('  ', code(step))] : []));
+  const step = (command: string, why: string) => line('  ', code(command), faint(`  # ${why}`));
+  return [
+    line('Try it in another terminal:'),
+    line(),
+    ...setUp,
+    step('holdpoint run -- echo hello &', 'asks, and waits for a person'),
+    step('holdpoint follow', 'shows the gate; type yes'),
+  ];
+}
+
+const noCredentials = (folder: string) => [
+  line(
+    warning(`${credentialsFile(folder)} is missing or unreadable,`),
+    ' so the CLI needs HOLDPOINT_URL and HOLDPOINT_TOKEN.',
+  ),
+  line('For a new admin token, run: ', code(`holdpoint admin token --data ${shellWords([folder])}`)),
+];
+
+/** npx puts the command on this process's PATH alone, so its folders do not count. */
+const isOnPath = () =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .some((folder) => !folder.includes('node_modules') && existsSync(join(folder, 'holdpoint')));

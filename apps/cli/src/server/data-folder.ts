@@ -1,0 +1,66 @@
+// What the services keep in the data folder. The launcher keeps the servers' files there.
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { link, mkdir, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { defaultDataFolder, savedServers, writePrivateFile } from '@holdpoint/launcher';
+import type { Environment } from '@holdpoint/service';
+
+export const dataFolder = (named?: string) =>
+  resolve(named || process.env.HOLDPOINT_DATA || defaultDataFolder());
+export const credentialsFile = (folder: string) => join(folder, 'credentials.json');
+
+/** The environment, with `fallbacks` for the settings that it gives neither directly nor as a file. */
+export function withFallbacks(env: Environment, fallbacks: Environment): Environment {
+  const missing = Object.entries(fallbacks).filter(([name]) => !env[name] && !env[`${name}_FILE`]);
+  return { ...env, ...Object.fromEntries(missing) };
+}
+
+export function withSavedServers(env: Environment, folder: string): Environment {
+  const { databaseUrl, natsUrl } = savedServers(folder);
+  return withFallbacks(env, { DATABASE_URL: databaseUrl, NATS_URL: natsUrl });
+}
+
+/** The environment with the folder's digest key, which is made the first time that it is needed. */
+export async function withDigestKey(env: Environment, folder: string): Promise<Environment> {
+  if (env.HOLDPOINT_DIGEST_KEYS || env.HOLDPOINT_DIGEST_KEYS_FILE) return env;
+  const file = join(folder, 'digest.key');
+  if (!existsSync(file)) {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    const draft = `${file}.${process.pid}`;
+    await writePrivateFile(draft, `${randomBytes(32).toString('hex')}\n`);
+    // A link, unlike a rename, never replaces the key of a replica that started at the same moment.
+    await link(draft, file).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EEXIST') throw error;
+    });
+    await rm(draft);
+  }
+  return { ...env, HOLDPOINT_DIGEST_KEYS_FILE: file };
+}
+
+const writeCredentials = (folder: string, credentials: object) =>
+  writePrivateFile(credentialsFile(folder), `${JSON.stringify(credentials, null, 2)}\n`);
+
+/** On an empty database, makes the workspace `default` and writes its tokens to credentials.json. */
+export async function ensureDefaultWorkspace(
+  databaseUrl: string,
+  folder: string,
+  url: string,
+): Promise<void> {
+  const { Operator } = await import('@holdpoint/gate-service');
+  await Operator.with(databaseUrl, (operator) =>
+    operator.createWorkspace('default', (tokens) => writeCredentials(folder, { url, ...tokens })),
+  );
+}
+
+/** Keeps credentials.json pointing at the server. Returns false if there is none to keep, as when its owner removed it. */
+export async function pointCredentialsAt(folder: string, url: string): Promise<boolean> {
+  let credentials: { url?: string };
+  try {
+    credentials = { ...(JSON.parse(readFileSync(credentialsFile(folder), 'utf8').trim()) as object) };
+  } catch {
+    return false;
+  }
+  if (credentials.url !== url) await writeCredentials(folder, { ...credentials, url });
+  return true;
+}

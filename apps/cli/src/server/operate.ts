@@ -1,0 +1,87 @@
+// The commands whose authority is access to the database.
+import { code, count, faint, line, strong } from '@holdpoint/console';
+import { ProblemError } from '@holdpoint/contracts';
+import { Operator } from '@holdpoint/gate-service';
+import { DatabaseUrl, type Environment, readSettings } from '@holdpoint/service';
+import type { Command } from 'commander';
+import { z } from 'zod';
+import { CliError, outputOf } from '../frame';
+import { dataFolder, withSavedServers } from './data-folder';
+import { cannotStart } from './services';
+
+export const databaseUrlIn = (env: Environment) =>
+  readSettings(env, z.object({ DATABASE_URL: DatabaseUrl }))[0].DATABASE_URL;
+
+const FAILURES = { invalid_request: 'invalid', not_found: 'notFound', unavailable: 'tryAgain' } as const;
+
+async function operate<T>(command: Command, work: (operator: Operator) => Promise<T>): Promise<T> {
+  const folder = dataFolder(command.opts<{ data?: string }>().data);
+  const env = withSavedServers(process.env, folder);
+  if (!env.DATABASE_URL && !env.DATABASE_URL_FILE) {
+    throw new CliError(
+      'configuration',
+      `${folder} has no database. Name the data folder with --data, or set DATABASE_URL.`,
+    );
+  }
+  try {
+    return await Operator.with(databaseUrlIn(env), work);
+  } catch (error) {
+    if (error instanceof ProblemError && error.code in FAILURES) {
+      throw new CliError(FAILURES[error.code as keyof typeof FAILURES], error.message);
+    }
+    const isPrivate = env.DATABASE_URL !== process.env.DATABASE_URL;
+    if (!isPrivate || ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code !== 'ECONNREFUSED')
+      throw cannotStart(error);
+    throw new CliError(
+      'unavailable',
+      `The database of ${folder} is not running. Start it with: holdpoint up`,
+    );
+  }
+}
+
+export async function addWorkspace(command: Command, name: string): Promise<void> {
+  const tokens = await operate(command, (operator) => operator.createWorkspace(name));
+  if (!tokens) throw new CliError('conflict', `The workspace "${name}" exists already. Choose another name.`);
+  outputOf(command).result({ workspace: name, ...tokens }, [
+    line('Added the workspace ', strong(name), '. Its tokens are shown this once:'),
+    line('  person admin   ', code(tokens.adminToken)),
+    line('  agent default  ', code(tokens.agentToken)),
+  ]);
+}
+
+export async function listWorkspaces(command: Command): Promise<void> {
+  const items = await operate(command, (operator) => operator.workspaces());
+  const rows = items.map(({ name, events }) => line(name, '  ', faint(count(events, 'event'))));
+  outputOf(command).result(
+    { items },
+    rows.length > 0 ? rows : [line('None yet. Run: holdpoint workspaces add default')],
+  );
+}
+
+export async function recoverToken(command: Command, workspace: string, person: string): Promise<void> {
+  const token = await operate(command, (operator) => operator.recoverToken(workspace, person));
+  outputOf(command).result({ workspace, person, token }, [line(token)]);
+}
+
+const PROGRESS_EVERY_MS = 2000;
+
+export async function rebuild(command: Command, only?: string): Promise<void> {
+  const output = outputOf(command);
+  const items = await operate(command, async (operator) => {
+    const rebuilt: { name: string; events: number }[] = [];
+    for (const name of only ? [only] : (await operator.workspaces()).map((each) => each.name)) {
+      let saidAtMs = performance.now();
+      const events = await operator.rebuild(name, (done, total) => {
+        if (performance.now() - saidAtMs < PROGRESS_EVERY_MS) return;
+        saidAtMs = performance.now();
+        output.aside({ name, done, total }, [line(faint(`${name}: ${done} of ${total} events`))]);
+      });
+      rebuilt.push({ name, events });
+    }
+    return rebuilt;
+  });
+  output.result(
+    { items },
+    items.map(({ name, events }) => line('Rebuilt ', strong(name), ` from ${count(events, 'event')}.`)),
+  );
+}

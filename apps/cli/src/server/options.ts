@@ -1,0 +1,15 @@
+export const SERVICE_NAMES = [
+  'gate-service',
+  'redaction-service',
+  'timeout-service',
+  'review-service',
+] as const;
+export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+export const DEFAULT_PORT = 7420;
+
+export interface ServerOptions {
+  data?: string;
+  host: string;
+  port?: number;
+}

@@ -1,0 +1,36 @@
+import type { Environment } from '@holdpoint/service';
+import { startTelemetry } from '@holdpoint/service/telemetry';
+import { checkedAddress } from './address';
+import { dataFolder, ensureDefaultWorkspace, withDigestKey, withSavedServers } from './data-folder';
+import { DEFAULT_PORT, type ServerOptions, type ServiceName } from './options';
+import { cannotStart, start } from './services';
+
+/** Runs one service until a signal comes. */
+export async function serve(name: ServiceName, options: ServerOptions): Promise<void> {
+  const telemetry = startTelemetry({ serviceName: name, env: process.env });
+  const { Logger, untilSignalled } = await import('@holdpoint/service');
+  const signalled = untilSignalled();
+  try {
+    const service = await startOne(name, options).catch((error: unknown) => {
+      throw cannotStart(error);
+    });
+    Logger.create(name, 'info').info({ url: service.url }, 'Started');
+    await signalled;
+    await service.stop();
+  } finally {
+    await telemetry.stop();
+  }
+}
+
+async function startOne(name: ServiceName, { data, host, port }: ServerOptions) {
+  const wanted = port ?? (name === 'gate-service' ? DEFAULT_PORT : undefined);
+  const address = wanted === undefined ? undefined : await checkedAddress(host, wanted);
+  // Unlike the other commands it has no default folder: a container must not quietly make a key of its own.
+  const folder = data || process.env.HOLDPOINT_DATA ? dataFolder(data) : undefined;
+  let env: Environment = folder ? withSavedServers(process.env, folder) : process.env;
+  if (folder && address && name === 'gate-service') {
+    env = await withDigestKey(env, folder);
+    await ensureDefaultWorkspace((await import('./operate')).databaseUrlIn(env), folder, address.url);
+  }
+  return start(name, env, address);
+}
