@@ -1,7 +1,36 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Command } from 'commander';
+import { type Argument, Command } from 'commander';
+import { addAgentCommands } from './access/agents';
+import { addMaskingCommands } from './access/masking';
+import { addGroupCommands, addPeopleCommands, addWhoami } from './access/people';
+import { addTokenCommands } from './access/tokens';
+import { addFollowCommand } from './follow/command';
 import { examples } from './frame';
+import { addGateCommands, addTaskCommands } from './gates/commands';
+import { addGrantCommands } from './gates/grants';
+import { addPolicyCommands } from './policy';
+import { addRunCommand } from './run/command';
+
+/** The commands, under the headings that `--help` gives them. */
+const SECTIONS: Record<string, ((program: Command) => void)[]> = {
+  'Ask:': [addRunCommand],
+  'Decide:': [addFollowCommand, addGateCommands],
+  'Steer tasks:': [addTaskCommands, addGrantCommands],
+  'Administer:': [
+    addWhoami,
+    addPeopleCommands,
+    addGroupCommands,
+    addAgentCommands,
+    addTokenCommands,
+    addPolicyCommands,
+    addMaskingCommands,
+  ],
+};
+
+const CREDENTIALS = `
+Credentials come from HOLDPOINT_URL and HOLDPOINT_TOKEN, or else from
+credentials.json in the data folder (--data, HOLDPOINT_DATA or the default).`;
 
 export function buildProgram(): Command {
   const program = new Command('holdpoint')
@@ -13,6 +42,10 @@ export function buildProgram(): Command {
     .exitOverride()
     // `main` prints every error, escaped and in the format that was asked for.
     .configureOutput({ outputError: () => undefined })
+    .configureHelp({
+      subcommandTerm: (command) => [command.name(), ...command.registeredArguments.map(termOf)].join(' '),
+    })
+    .addHelpText('after', CREDENTIALS)
     .addHelpText(
       'after',
       examples(
@@ -23,8 +56,17 @@ export function buildProgram(): Command {
       ),
     );
 
+  for (const [heading, adders] of Object.entries(SECTIONS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
   addCommonOptions(program);
   return program;
+}
+
+function termOf(argument: Argument): string {
+  const name = argument.name() + (argument.variadic ? '...' : '');
+  return argument.required ? `<${name}>` : `[${name}]`;
 }
 
 function addCommonOptions(command: Command): void {

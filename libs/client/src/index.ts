@@ -35,3 +35,15 @@ export type * from './inputs';
 export type { Listing } from './listing';
 export type { Retry } from './retry';
 export type { HoldpointOptions } from './settings';
+export {
+  AlreadyClaimedError,
+  CallChangedError,
+  ExpiredError,
+  GateError,
+  NotClaimableError,
+  RejectedError,
+  TaskStoppedError,
+  WithdrawnError,
+} from './guard/gate-errors';
+export type { Action } from './guard/guard';
+export type { AskOptions, GuardOptions } from './guard/options';

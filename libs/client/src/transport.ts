@@ -147,10 +147,18 @@ function secondsIn(header: string | null): number | null {
   return Number.isNaN(seconds) ? null : Math.max(0, seconds);
 }
 
+interface FetchFailure {
+  message?: string;
+  cause?: { code?: string; message?: string };
+}
+
 function reasonOf(error: unknown): string {
-  const { cause, message } = (error ?? {}) as {
-    cause?: { code?: string; message?: string };
-    message?: string;
-  };
+  const { cause, message } = (error ?? {}) as FetchFailure;
   return NETWORK_REASONS[cause?.code ?? ''] ?? (cause?.message?.trim() || message || 'the request failed');
+}
+
+/** No connection was made, so the request cannot have taken effect. */
+export function wasNeverSent(error: unknown): boolean {
+  const failure = error instanceof UnreachableError ? (error.cause as FetchFailure | undefined) : undefined;
+  return ['ECONNREFUSED', 'ENOTFOUND'].includes(failure?.cause?.code ?? '');
 }

@@ -5,3 +5,4 @@ export { CliError, EXIT, explain } from './failure';
 export { examples } from './help';
 export { duration, labels, names, repeated, wholeNumber } from './options';
 export { Output, outputOf, paint } from './output';
+export { collect } from './collect';

@@ -1,0 +1,111 @@
+import type { Agent } from '@holdpoint/client';
+import { code, faint, field, good, type Line, line, warning } from '@holdpoint/console';
+import type { Labels, NatsUser, Preset } from '@holdpoint/contracts';
+import { type Command, Option } from 'commander';
+import { CliError, connect, examples, labels, outputOf } from '../frame';
+import { addList, addRemove, EVERY, tokenLines } from './shared';
+
+const LABEL_HELP = "Put on each of its gates, over the runner's own; may be repeated";
+const PRESETS = ['coding'] satisfies Preset[];
+
+const labelsOf = (agent: Agent) =>
+  Object.entries(agent.labels)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+
+function natsUserLines({
+  url,
+  user,
+  password,
+  inboxPrefix,
+  requestPrefix,
+  events,
+  config,
+}: NatsUser): Line[] {
+  return [
+    ...field('URL', url),
+    ...field('User', user),
+    ...field('Password', line(code(password), faint(' (shown only once)'))),
+    ...field('Inbox', inboxPrefix),
+    ...field('Requests', `${requestPrefix}.{open,wait,claim,outcome,withdrawal}`),
+    ...field('Events', events.subject),
+    ...field('Stream', events.stream),
+    ...field('Consumer', events.consumer),
+    ...(config === null
+      ? []
+      : [
+          [],
+          warning("The user works once this is in your broker's configuration:"),
+          ...config.split('\n').map((row) => line(row)),
+        ]),
+  ];
+}
+
+export function addAgentCommands(program: Command): void {
+  const agents = program.command('agents').description('Manage the agents that may ask');
+
+  agents
+    .command('add')
+    .description('Add an agent, and print its token')
+    .argument('<name>', 'Lower-case letters, digits and "-"')
+    .addOption(
+      new Option('--preset <preset>', 'Its first policy. With none, a person decides every call.').choices(
+        PRESETS,
+      ),
+    )
+    .option('--label <name=value>', LABEL_HELP, labels)
+    .addHelpText('after', examples('holdpoint agents add coder --preset coding --label env=dev'))
+    .action(async (name: string, { preset, label }: { preset?: Preset; label?: Labels }, cli: Command) => {
+      const agent = await (await connect(cli)).addAgent({ name, preset, labels: label });
+      outputOf(cli).result(agent, [line(good('Added'), ` agent ${agent.name}`), ...tokenLines(agent.token)]);
+    });
+
+  addList(agents, 'List agents', (client) => client.listAgents(EVERY), {
+    NAME: ({ name }) => name,
+    OWNER: ({ owner }) => owner,
+    POLICY: ({ policyVersion }) => `version ${policyVersion}`,
+    LABELS: labelsOf,
+  });
+
+  agents
+    .command('change')
+    .description("Replace an agent's labels")
+    .argument('<name>')
+    .option('--label <name=value>', LABEL_HELP, labels)
+    .addOption(new Option('--clear-labels', 'Leave it with none').conflicts('label'))
+    .action(
+      async (
+        name: string,
+        { label, clearLabels }: { label?: Labels; clearLabels?: boolean },
+        cli: Command,
+      ) => {
+        if (!label && !clearLabels)
+          throw new CliError('usage', 'Say what to change, with --label or --clear-labels.');
+        const agent = await (await connect(cli)).changeAgent(name, { labels: label ?? {} });
+        outputOf(cli).result(agent, [
+          line(good('Changed'), ` agent ${agent.name}: ${labelsOf(agent) || 'no labels'}`),
+        ]);
+      },
+    );
+
+  addRemove(agents, 'Remove an agent, end its tasks and revoke its credentials', (client, name) =>
+    client.removeAgent(name),
+  );
+
+  agents
+    .command('nats-user')
+    .description('Give an agent a NATS user, replacing any that it had')
+    .argument('<name>')
+    .option('--revoke', 'Take its user away instead')
+    .action(async (name: string, { revoke }: { revoke?: boolean }, cli: Command) => {
+      const client = await connect(cli);
+      if (revoke) {
+        await client.revokeNatsUser(name);
+        return outputOf(cli).result({ revoked: name }, [
+          line(good('Revoked'), ` the NATS user of agent ${name}`),
+        ]);
+      }
+      const user = await client.issueNatsUser(name);
+      outputOf(cli).result(user, natsUserLines(user));
+    });
+}

@@ -1,0 +1,105 @@
+import type { Person } from '@holdpoint/client';
+import { field, good, line, moment } from '@holdpoint/console';
+import type { PersonRole } from '@holdpoint/contracts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { CliError, connect, examples, names, outputOf } from '../frame';
+import { addList, addRemove, EVERY, tokenLines } from './shared';
+
+const ROLES = ['approver', 'auditor', 'admin'] satisfies PersonRole[];
+const ROLE_HELP = `${ROLES.join(', ')}; may be repeated`;
+const AGENT_HELP = 'Limit an approver to this agent; may be repeated';
+
+interface PersonOptions {
+  role?: PersonRole[];
+  agent?: string[];
+  allAgents?: boolean;
+}
+
+function roles(text: string, earlier?: string[]): string[] {
+  const all = names(text.toLowerCase(), earlier);
+  if (all.every((role) => ROLES.some((known) => known === role))) return [...new Set(all)];
+  throw new InvalidArgumentError(`Use one of: ${ROLES.join(', ')}.`);
+}
+
+const agentsOf = ({ agents }: Pick<Person, 'agents'>) => (agents === 'all' ? 'all' : agents.join(', '));
+const described = (person: Person) =>
+  ` ${person.name}: ${person.roles.join(', ')}, for ${person.agents === 'all' ? 'all agents' : agentsOf(person)}`;
+
+export function addWhoami(program: Command): void {
+  program
+    .command('whoami')
+    .description('Say whose token is in use, and on which server')
+    .action(async (_options, cli: Command) => {
+      const client = await connect(cli);
+      const me = await client.getMe();
+      outputOf(cli).result({ ...me, url: client.url }, [
+        ...field(me.type === 'agent' ? 'Agent' : 'Person', me.name),
+        ...field('Roles', me.roles.join(', ')),
+        ...field('Agents', me.type === 'person' && agentsOf(me)),
+        ...field('Groups', me.groups.join(', ')),
+        ...field('Workspace', me.workspace),
+        ...field('Server', client.url),
+      ]);
+    });
+}
+
+export function addPeopleCommands(program: Command): void {
+  const people = program.command('people').description('Manage who may decide, audit and administer');
+
+  people
+    .command('add')
+    .description('Add a person, and print their token')
+    .argument('<name>')
+    .option('--role <role>', `${ROLE_HELP} (default: approver)`, roles)
+    .option('--agent <name>', AGENT_HELP, names)
+    .addHelpText('after', examples('holdpoint people add on-call --role approver --agent deployer'))
+    .action(async (name: string, { role = ['approver'], agent }: PersonOptions, cli: Command) => {
+      const person = await (await connect(cli)).addPerson({ name, roles: role, agents: agent });
+      outputOf(cli).result(person, [line(good('Added'), described(person)), ...tokenLines(person.token)]);
+    });
+
+  addList(people, 'List people', (client) => client.listPeople(EVERY), {
+    NAME: ({ name }) => name,
+    ROLES: (person) => person.roles.join(', '),
+    AGENTS: agentsOf,
+    ADDED: ({ createdAt }) => moment(createdAt),
+  });
+
+  people
+    .command('change')
+    .description("Replace a person's roles, or the agents that they are limited to")
+    .argument('<name>')
+    .option('--role <role>', ROLE_HELP, roles)
+    .option('--agent <name>', AGENT_HELP, names)
+    .addOption(new Option('--all-agents', 'Lift the limit').conflicts('agent'))
+    .action(async (name: string, { role, agent, allAgents }: PersonOptions, cli: Command) => {
+      if (!role && !agent && !allAgents)
+        throw new CliError('usage', 'Say what to change, with --role, --agent or --all-agents.');
+      const person = await (
+        await connect(cli)
+      ).changePerson(name, { roles: role, agents: allAgents ? 'all' : agent });
+      outputOf(cli).result(person, [line(good('Changed'), described(person))]);
+    });
+
+  addRemove(people, 'Remove a person, and revoke their tokens', (client, name) => client.removePerson(name));
+}
+
+export function addGroupCommands(program: Command): void {
+  const groups = program.command('groups').description('Manage groups of approvers');
+
+  groups
+    .command('set')
+    .description('Make a group, or replace its members')
+    .argument('<name>')
+    .argument('<member...>', 'Names of people', names)
+    .action(async (name: string, members: string[], _options, cli: Command) => {
+      const group = await (await connect(cli)).saveGroup(name, { members });
+      outputOf(cli).result(group, [line(good('Saved'), ` ${group.name}: ${group.members.join(', ')}`)]);
+    });
+
+  addList(groups, 'List groups', (client) => client.listGroups(EVERY), {
+    NAME: ({ name }) => name,
+    MEMBERS: ({ members }) => members.join(', '),
+  });
+  addRemove(groups, 'Remove a group, but not its members', (client, name) => client.removeGroup(name));
+}

@@ -1,0 +1,44 @@
+import type { Holdpoint } from '@holdpoint/client';
+import { code, faint, good, type Line, line, type Part, table } from '@holdpoint/console';
+import type { Command } from 'commander';
+import { collect, connect, outputOf } from '../frame';
+
+export const EVERY = { limit: 500 };
+
+export const tokenLines = (token: string): Line[] => [faint('This token is shown only once:'), code(token)];
+
+/** `list`, which prints every page as one table. */
+export function addList<T>(
+  parent: Command,
+  description: string,
+  fetch: (client: Holdpoint) => AsyncIterable<T>,
+  columns: Record<string, (item: T) => Part>,
+  noun = parent.name(),
+): void {
+  parent
+    .command('list')
+    .description(description)
+    .action(async (_options, cli: Command) => {
+      const items = await collect(fetch(await connect(cli)));
+      const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
+      outputOf(cli).result(
+        { items },
+        rows.length > 0 ? table(Object.keys(columns), rows) : [faint(`There are no ${noun}.`)],
+      );
+    });
+}
+
+export function addRemove(
+  parent: Command,
+  description: string,
+  remove: (client: Holdpoint, name: string) => Promise<unknown>,
+): void {
+  parent
+    .command('remove')
+    .description(description)
+    .argument('<name>')
+    .action(async (name: string, _options, cli: Command) => {
+      await remove(await connect(cli), name);
+      outputOf(cli).result({ removed: name }, [line(good('Removed'), ` ${name}`)]);
+    });
+}

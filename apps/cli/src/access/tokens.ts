@@ -1,0 +1,69 @@
+import type { Token } from '@holdpoint/client';
+import { faint, good, idOf, line, moment, theOnly } from '@holdpoint/console';
+import { type Command, Option } from 'commander';
+import { CliError, collect, connect, duration, examples, outputOf } from '../frame';
+import { addList, EVERY, tokenLines } from './shared';
+
+interface IssueOptions {
+  person?: string;
+  agent?: string;
+  label?: string;
+  expires?: number;
+}
+
+const holderOf = ({ holder }: Token) => `${holder.type} ${holder.name}`;
+
+function stateOf({ revokedAt, expiresAt }: Token) {
+  if (revokedAt) return faint('revoked');
+  if (!expiresAt) return good('live');
+  return Date.parse(expiresAt) <= Date.now() ? faint('expired') : good(`live until ${moment(expiresAt)}`);
+}
+
+export function addTokenCommands(program: Command): void {
+  const tokens = program.command('tokens').description('Issue and revoke tokens');
+
+  tokens
+    .command('issue')
+    .description('Issue another token to a person or an agent, and print it')
+    .option('--person <name>', 'To this person')
+    .addOption(new Option('--agent <name>', 'To this agent').conflicts('person'))
+    .option('--label <text>', 'What it is for')
+    .option('--expires <duration>', 'How long it lasts, such as 12h or 90d (default: for ever)', duration)
+    .addHelpText('after', examples('holdpoint tokens issue --agent deployer --label ci --expires 90d'))
+    .action(async ({ person, agent, label, expires }: IssueOptions, cli: Command) => {
+      const name = person ?? agent;
+      if (name === undefined)
+        throw new CliError('usage', 'Say whose token it is, with --person NAME or --agent NAME.');
+      const holder = { type: person === undefined ? 'agent' : 'person', name } as const;
+      const token = await (await connect(cli)).issueToken({ holder, label, expiresInSeconds: expires });
+      outputOf(cli).result(token, [
+        line(good('Issued'), ' token ', idOf(token), ` to ${holderOf(token)}`),
+        ...tokenLines(token.token),
+      ]);
+    });
+
+  addList(tokens, 'List tokens, without their secrets', (client) => client.listTokens(EVERY), {
+    ID: idOf,
+    HOLDER: holderOf,
+    STATE: stateOf,
+    ISSUED: ({ createdAt }) => moment(createdAt),
+    LABEL: ({ label }) => label,
+  });
+
+  tokens
+    .command('revoke')
+    .description('Revoke a token at once')
+    .argument('<id>', 'Its id from `tokens list`, or enough of its start to match only one')
+    .action(async (typed: string, _options, cli: Command) => {
+      // What was typed is not repeated, because it may be the secret itself.
+      if (!/^[a-z0-9]{1,32}$/i.test(typed)) {
+        throw new CliError('usage', "That is not a token's id. Find the id with `holdpoint tokens list`.");
+      }
+      const client = await connect(cli);
+      const matches = (await collect(client.listTokens(EVERY))).filter(({ id }) =>
+        id.startsWith(typed.toLowerCase()),
+      );
+      const token = await client.revokeToken(theOnly('token', typed, matches, holderOf).id);
+      outputOf(cli).result(token, [line(good('Revoked'), ' token ', idOf(token), ` of ${holderOf(token)}`)]);
+    });
+}

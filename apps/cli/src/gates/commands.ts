@@ -1,0 +1,140 @@
+import {
+  type ApprovalExtras,
+  askSummary,
+  awaited,
+  execute,
+  good,
+  idOf,
+  line,
+  parseArguments,
+  resolveGate,
+} from '@holdpoint/console';
+import { type Command, Option } from 'commander';
+import { connect, examples, names, outputOf, repeated, wholeNumber } from '../frame';
+
+const ID = "The gate's id, or enough of its start to match only one";
+const TASK = "The task's key, its id, or the start of its id";
+const NOTE = 'Reaches the agent';
+
+/** Commander splits off the options. The words that are left go to the grammar that every surface shares. */
+async function runShared(cli: Command, words: string[] = [], extras?: ApprovalExtras): Promise<void> {
+  const command = parseArguments([cli.name(), ...cli.args, ...words]);
+  if (command.name === 'follow') throw new Error('`follow` is a session, and has a command of its own.');
+  const { data, lines } = await execute(await connect(cli), command, extras);
+  outputOf(cli).result(data, lines);
+}
+
+function shared(this: Command): Promise<void> {
+  return runShared(this);
+}
+
+function list(this: Command): Promise<void> {
+  const { filter = [] } = this.opts<{ filter?: string[] }>();
+  return runShared(
+    this,
+    filter.map((word) => `--filter=${word}`),
+  );
+}
+
+export function addGateCommands(program: Command): void {
+  program
+    .command('approvals')
+    .description('List what is waiting')
+    .argument('[filter]', 'all (the default), tool (every kind but workflow) or workflow')
+    .option('--filter <word>', 'The same as the argument', repeated)
+    .action(list);
+  program
+    .command('tool-approvals', { hidden: true })
+    .description('The same as `approvals tool`')
+    .action(shared);
+  program.command('show').description('Show one gate, whole').argument('<id>', ID).action(shared);
+
+  program
+    .command('approve')
+    .alias('approve-tool')
+    .description('Approve a gate, or answer a question')
+    .argument('<id>', ID)
+    .argument('[note...]', NOTE)
+    .option('--grant', 'Also allow what the gate offers for the rest of its task')
+    .addOption(
+      new Option('--mode <mode>', 'For a plan (default: ask_edits)').choices(['accept_edits', 'ask_edits']),
+    )
+    .option('--answer <[id=]answer>', "An option's number or label, or any text. May be repeated.", repeated)
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint approve k3f9',
+        'holdpoint approve k3f9 --grant checked with the on-call',
+        'holdpoint approve 7hq2 --answer region=2 --answer when="after six"',
+      ),
+    )
+    .action(function () {
+      const { grant, mode, answer } = this.opts<ApprovalExtras & { answer?: string[] }>();
+      return runShared(this, [], { grant, mode, answers: answer });
+    });
+  program
+    .command('reject')
+    .alias('reject-tool')
+    .description('Reject a gate')
+    .argument('<id>', ID)
+    .argument('[note...]', NOTE)
+    .addHelpText(
+      'after',
+      examples('holdpoint reject k3f9 use staging instead', 'holdpoint reject k3f9 -- add --dry-run first'),
+    )
+    .action(shared);
+
+  program
+    .command('reassign')
+    .description('Hand a stuck gate to other approvers')
+    .argument('<id>', ID)
+    .requiredOption('--to <name...>', 'People or groups', names)
+    .requiredOption('--reason <text>', 'Goes into the log')
+    .option('--quorum <number>', "How many must approve (default: the gate's own)", wholeNumber)
+    .addHelpText('after', examples('holdpoint reassign k3f9 --to on-call --reason "the owner is away"'))
+    .action(
+      async (typed: string, options: { to: string[]; reason: string; quorum?: number }, cli: Command) => {
+        const client = await connect(cli);
+        const { id } = await resolveGate(client, typed);
+        const gate = await client.reassignGate(id, {
+          approvers: options.to,
+          reason: options.reason,
+          quorum: options.quorum,
+        });
+        outputOf(cli).result(gate, [
+          line(good('Reassigned'), ' ', idOf(gate), '  ', askSummary(gate.ask)),
+          line(
+            gate.status === 'pending' ? `It now waits for ${awaited(gate)}.` : `It is now ${gate.status}.`,
+          ),
+        ]);
+      },
+    );
+}
+
+export function addTaskCommands(program: Command): void {
+  program.command('tasks').description('List the live tasks').action(shared);
+  program
+    .command('why')
+    .description('Say what a task waits for, and what failed')
+    .argument('<task>', TASK)
+    .action(shared);
+  program
+    .command('intervene')
+    .description('Send a task a message')
+    .argument('<task>', TASK)
+    .argument('<message...>', 'It blocks and decides nothing')
+    .addHelpText('after', examples('holdpoint intervene run-42 leave the billing tables alone'))
+    .action(shared);
+  program
+    .command('stop')
+    .description("Withdraw a task's gates, and refuse new ones")
+    .argument('<task>', TASK)
+    .argument('[note...]', NOTE)
+    .action(shared);
+  program
+    .command('restart')
+    .description('Let a stopped task ask again')
+    .argument('<task>', TASK)
+    .argument('[note...]', NOTE)
+    .action(shared);
+}

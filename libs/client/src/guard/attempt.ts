@@ -1,0 +1,180 @@
+import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
+import type { HoldpointApi } from '../api';
+import { ApiError, UnreachableError } from '../errors';
+import type { AskInput, CallOptions, GateInput } from '../inputs';
+import { persist, type Retry } from '../retry';
+import { Watchdog } from '../time';
+import { wasNeverSent } from '../transport';
+import {
+  AlreadyClaimedError,
+  CallChangedError,
+  GateError,
+  obstacleOf,
+  TaskStoppedError,
+} from './gate-errors';
+import type { AskOptions } from './options';
+import { snapshot } from './snapshot';
+
+/** Under the idle time-out of common proxies. */
+const WAIT_SECONDS = 25;
+/** After an abort, a write in flight may still finish, so that the clean-up does not overtake it. */
+const GRACE_SECONDS = 2;
+export const CLEAN_UP_SECONDS = 3;
+
+const randomHex = (bytes: number) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
+    byte.toString(16).padStart(2, '0'),
+  ).join('');
+
+/** One attempt to get one gate through: the requests, their retries, and the clean-up. */
+export class Attempt {
+  readonly request: GateInput;
+  private readonly ownsTask: boolean;
+  private gate: Gate | null = null;
+  private claimKey: string | null = null;
+  private mayHaveOpened = false;
+  private giveUpAtMs: number;
+
+  constructor(
+    private readonly api: HoldpointApi,
+    ask: AskInput,
+    private readonly options: AskOptions,
+  ) {
+    const { task, signal, connectSeconds = 60, onPending, onRetry, onRecover, ...fields } = options;
+    const named = typeof task === 'string' ? { key: task } : task;
+    const callId = fields.callId ?? `call-${randomHex(10)}`;
+    this.ownsTask = named?.key == null;
+    // A call id is unique only within its task, so a repeat must make up the same key.
+    const key = named?.key ?? callId;
+    this.request = snapshot({
+      ...fields,
+      ask,
+      callId,
+      task: { ...named, key },
+      onBusy: fields.onBusy ?? 'join',
+    });
+    this.giveUpAtMs = Date.now() + connectSeconds * 1000;
+  }
+
+  /** Opens the gate, and waits until it is not pending. */
+  async settle(): Promise<Gate> {
+    let gate = await this.open();
+    const waitSeconds = Math.min(WAIT_SECONDS, (gate.leaseSeconds ?? Infinity) / 2);
+    for (let shown = 0; gate.status === 'pending';) {
+      this.options.signal?.throwIfAborted();
+      if (gate.version !== shown) this.options.onPending?.(gate);
+      shown = gate.version;
+      // After a failure, a plain read shows at once that the server is back.
+      gate = await this.send((call, failures) =>
+        this.api.getGate(gate.id, { ...call, waitSeconds: failures ? 0 : waitSeconds }),
+      );
+    }
+    this.options.signal?.throwIfAborted();
+    return gate;
+  }
+
+  /** Returns only if the action must run now. */
+  async claim(gate: Gate): Promise<Gate> {
+    const obstacle = obstacleOf(gate);
+    if (obstacle) throw obstacle;
+    const body = { claimKey: (this.claimKey = randomHex(24)), ask: this.request.ask };
+    try {
+      return await this.send((call) => this.api.claimGate(gate.id, body, call), GRACE_SECONDS);
+    } catch (error) {
+      throw await this.explained(error);
+    }
+  }
+
+  report(gate: Gate, outcome: OutcomeRequest, seconds: number): Promise<Gate> {
+    return within(seconds, (call) => this.api.reportOutcome(gate.id, outcome, call));
+  }
+
+  /** Leaves no live gate, and no claim without an outcome, after an attempt that will not run its action. */
+  async abandon(error: unknown): Promise<void> {
+    // The gate is another attempt's, which may still be at work.
+    if (error instanceof AlreadyClaimedError || error instanceof CallChangedError) return;
+    if (error instanceof GateError) return this.endOwnTask();
+    await within(CLEAN_UP_SECONDS, async (call) => {
+      const { task, callId } = this.request;
+      if (!this.gate && this.mayHaveOpened) {
+        this.gate = (await this.api.listGates({ ...call, taskKey: task.key, callId })).items[0] ?? null;
+      }
+      if (!this.gate) return;
+      await this.giveUp(this.gate, call);
+      if (this.ownsTask) await this.api.endTask(this.gate.task.id, {}, call);
+    }).catch(() => undefined);
+  }
+
+  async endOwnTask(): Promise<void> {
+    const { gate, ownsTask } = this;
+    if (!ownsTask || !gate) return;
+    await within(CLEAN_UP_SECONDS, (call) => this.api.endTask(gate.task.id, {}, call)).catch(() => undefined);
+  }
+
+  private async giveUp({ id }: Gate, call: CallOptions): Promise<void> {
+    try {
+      await this.api.withdrawGate(id, {}, call);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === 'already_settled')) throw error;
+      if (error.gate?.status !== 'claimed' || !this.claimKey) return;
+      // Only the attempt that holds the claim gets past this, so we never report on another's action.
+      await this.api.claimGate(id, { claimKey: this.claimKey, ask: this.request.ask }, call);
+      const summary = 'Given up after the claim. The action was not run.';
+      await this.api.reportOutcome(id, { result: 'failed', summary }, call);
+    }
+  }
+
+  private async open(): Promise<Gate> {
+    const open = (call: CallOptions) =>
+      this.api.openGate(this.request, call).catch((error: unknown) => {
+        const wasRefused = error instanceof ApiError && error.status < 500;
+        this.mayHaveOpened ||= !wasRefused && !wasNeverSent(error);
+        throw error;
+      });
+    try {
+      return await this.send(open, GRACE_SECONDS);
+    } catch (error) {
+      throw await this.explained(error);
+    }
+  }
+
+  private async explained(error: unknown): Promise<unknown> {
+    if (!(error instanceof ApiError)) return error;
+    if (error.code === 'already_claimed') return new AlreadyClaimedError(error.gate);
+    if (error.code === 'call_changed') return new CallChangedError(error.gate);
+    if (error.code === 'not_approved') return (error.gate && obstacleOf(error.gate)) ?? error;
+    if (error.code !== 'task_stopped') return error;
+    const filter = { key: this.request.task.key, signal: this.options.signal };
+    const tasks = await this.api.listTasks(filter).catch(() => null);
+    return new TaskStoppedError(error.gate, tasks?.items[0]?.stop ?? null);
+  }
+
+  private send(
+    request: (call: CallOptions, failures: number) => Promise<Gate>,
+    graceSeconds = 0,
+  ): Promise<Gate> {
+    const { signal, onRecover } = this.options;
+    const once = async (failures: number) => {
+      const watchdog = new Watchdog(signal, graceSeconds);
+      this.gate = await request({ signal: watchdog.signal }, failures).finally(() => watchdog.release());
+      this.giveUpAtMs = Infinity;
+      if (failures > 0) onRecover?.();
+      return this.gate;
+    };
+    return persist(once, { signal, onRetry: this.onRetry });
+  }
+
+  private readonly onRetry = (retry: Retry) => {
+    if (!(retry.error instanceof UnreachableError)) this.giveUpAtMs = Infinity;
+    if (Date.now() + retry.delayMs > this.giveUpAtMs) throw retry.error;
+    this.options.onRetry?.(retry);
+  };
+}
+
+/** Persists for so long and no longer, whatever the caller's signal says. */
+async function within<T>(seconds: number, request: (call: CallOptions) => Promise<T>): Promise<T> {
+  const watchdog = new Watchdog();
+  watchdog.arm(seconds);
+  const { signal } = watchdog;
+  return persist(() => request({ signal }), { signal }).finally(() => watchdog.release());
+}

@@ -1,0 +1,156 @@
+import type { Gate, Holdpoint, LoggedEvent, Task } from '@holdpoint/client';
+import type { PlanMode, Verdict } from '@holdpoint/contracts';
+import { decide, maskedLine } from './decide';
+import { parseAnswers } from './grammar/answers';
+import type { Command, Filter } from './grammar/command';
+import { gateLines } from './render/gate';
+import { approvalsLines, isIn, moreLine, tasksLines } from './render/lists';
+import { isFailure, type Why, whyLines } from './render/why';
+import { byWhom, taskName } from './render/words';
+import { resolveGate, resolveTask } from './resolve';
+import { indented, quoted } from './text/layout';
+import { bad, good, idOf, type Line, line } from './text/line';
+
+const MOST_LISTED = 500;
+const MOST_FAILURES = 20;
+
+/** The same result for a program and for a person. */
+export interface Result {
+  data: unknown;
+  lines: Line[];
+}
+
+/** What `approve` may take besides a note. */
+export interface ApprovalExtras {
+  grant?: boolean;
+  mode?: PlanMode;
+  /** Each is `ID=ANSWER`, or the answer alone where there is one question. */
+  answers?: string[];
+}
+
+/** Runs any command but `follow`, which is a session. */
+export async function execute(
+  client: Holdpoint,
+  command: Exclude<Command, { name: 'follow' }>,
+  extras: ApprovalExtras = {},
+): Promise<Result> {
+  switch (command.name) {
+    case 'approvals':
+      return approvals(client, command.filter);
+    case 'approve':
+    case 'reject':
+      return verdictOn(client, command.gate, command.name, command.note, extras);
+    case 'show': {
+      const gate = await resolveGate(client, command.gate);
+      return { data: gate, lines: gateLines(gate, new Date()) };
+    }
+    case 'tasks':
+      return tasks(client);
+    case 'why':
+      return why(client, await resolveTask(client, command.task));
+    case 'intervene':
+      return intervene(client, await resolveTask(client, command.task), command.message);
+    case 'stop':
+      return stop(client, await resolveTask(client, command.task), command.note);
+    case 'restart':
+      return restart(client, await resolveTask(client, command.task), command.note);
+  }
+}
+
+async function approvals(client: Holdpoint, filter: Filter): Promise<Result> {
+  const gates: Gate[] = [];
+  let hasMore = false;
+  const kind = filter === 'workflow' ? filter : undefined;
+  for await (const gate of client.listGates({ status: 'pending', kind, limit: MOST_LISTED })) {
+    if (!isIn(filter, gate)) continue;
+    if ((hasMore = gates.length === MOST_LISTED)) break;
+    gates.push(gate);
+  }
+  const lines = approvalsLines(gates.toReversed(), filter, new Date());
+  return { data: { items: gates, hasMore }, lines: hasMore ? [...lines, moreLine(gates.length)] : lines };
+}
+
+async function verdictOn(
+  client: Holdpoint,
+  typed: string,
+  verdict: Verdict,
+  note: string | undefined,
+  { grant, mode, answers }: ApprovalExtras,
+): Promise<Result> {
+  const [before, me] = await Promise.all([resolveGate(client, typed), client.getMe()]);
+  const request = { verdict, note, grant, mode, answers: answers && parseAnswers(answers, before) };
+  const { gate, effect, lines } = await decide(client, me, before, request);
+  return { data: { ...gate, effect }, lines };
+}
+
+async function tasks(client: Holdpoint): Promise<Result> {
+  const pages = await Promise.all(
+    (['active', 'stopped'] as const).map((status) => client.listTasks({ status, limit: MOST_LISTED })),
+  );
+  const live = pages.flatMap(({ items }) => items).sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  const items = live.slice(0, MOST_LISTED);
+  const hasMore = live.length > MOST_LISTED || pages.some(({ nextCursor }) => nextCursor);
+  const lines = tasksLines(items.toReversed(), new Date());
+  return { data: { items, hasMore }, lines: hasMore ? [...lines, moreLine(items.length)] : lines };
+}
+
+async function why(client: Holdpoint, task: Task): Promise<Result> {
+  const [events, recent, pending] = await Promise.all([
+    client.listTaskEvents(task.id, { limit: MOST_LISTED }),
+    client.listGates({ taskId: task.id, limit: MOST_LISTED }),
+    client.listGates({ taskId: task.id, status: 'pending', limit: MOST_LISTED }),
+  ]);
+  const withRunner = recent.items.filter(
+    ({ status, claimable, claim }) => (status === 'approved' && claimable) || (claim && !claim.outcome),
+  );
+  const failed = events.items.filter(isFailure);
+  const withGate = (event: LoggedEvent) => ({
+    event,
+    gate: recent.items.find(({ id }) => id === event.subject) ?? null,
+  });
+  const data: Why = {
+    task,
+    open: [...pending.items, ...withRunner].reverse(),
+    failures: failed.slice(0, MOST_FAILURES).reverse().map(withGate),
+    isCut: events.nextCursor !== null || failed.length > MOST_FAILURES,
+  };
+  return { data, lines: whyLines(data, new Date()) };
+}
+
+const named = (task: Task) => line('task ', idOf(task), ' (', taskName(task), ')');
+
+async function intervene(client: Holdpoint, task: Task, text: string): Promise<Result> {
+  const message = await client.sendMessage(task.id, { text });
+  const lines = [
+    line(good('Sent'), ' to ', named(task), task.status !== 'active' && `, which is ${task.status}`),
+  ];
+  if (message.masked) lines.push(...indented(quoted(message.text)), maskedLine('message'));
+  return { data: message, lines };
+}
+
+async function stop(client: Holdpoint, before: Task, note?: string): Promise<Result> {
+  const task = await client.stopTask(before.id, { note });
+  if (before.stop || !task.stop) {
+    const state = before.stop ? `was already stopped ${byWhom(before.stop)}` : `has ${task.status}`;
+    return { data: task, lines: [line('Nothing changed: ', named(task), ` ${state}.`)] };
+  }
+  const lines = [
+    line(
+      bad('Stopped'),
+      ' ',
+      named(task),
+      '. Its open gates are withdrawn, and it cannot ask until it is restarted.',
+    ),
+  ];
+  if (note && task.stop.note !== note) lines.push(maskedLine('note'));
+  return { data: task, lines };
+}
+
+async function restart(client: Holdpoint, before: Task, note?: string): Promise<Result> {
+  const task = await client.restartTask(before.id, { note });
+  const said =
+    before.status === task.status
+      ? line('Nothing changed: ', named(task), ' was not stopped.')
+      : line(good('Restarted'), ' ', named(task), '. It may ask again.');
+  return { data: task, lines: [said] };
+}

@@ -1,0 +1,196 @@
+import {
+  ApiError,
+  type DecisionRequest,
+  type Gate,
+  type Holdpoint,
+  isTransient,
+  type LoggedEvent,
+  type Me,
+} from '@holdpoint/client';
+import { decide } from '../decide';
+import { execute } from '../execute';
+import { parseLine } from '../grammar/command';
+import { eventLines, notice } from '../render/event';
+import { standing } from '../render/fate';
+import { gateLines } from '../render/gate';
+import { bad, faint, idOf, type Line, line } from '../text/line';
+import { Offer } from './offer';
+
+/** Where a session shows itself: a terminal, a web page, a pipe. */
+export interface Screen {
+  print(lines: Line[]): void;
+  /** Replaces the prompt. Null takes it away. */
+  prompt(prompt: Line | null): void;
+  /** Gives the reader a moment to see that the gate they were about to answer is gone, before the next is shown. */
+  linger(): Promise<void>;
+}
+
+/**
+ * Names what was on the screen when a line was begun. A surface takes it at the first keystroke and hands it
+ * back with the line, which then decides nothing if another gate has been shown in between.
+ */
+export type Ticket = object | null;
+
+const HELP = [
+  'yes [note]    Approve the gate above (also y, ok, approve)',
+  'no [note]     Reject it (also n, reject, deny). On a question, only reject and deny do.',
+  '/skip         Leave it for later, and go on to the next',
+  '/COMMAND      approvals, approve, reject, show, tasks, why, intervene, stop or restart',
+];
+
+/** Offers pending gates one at a time. It has no I/O of its own, and takes one input after another. */
+export class FollowSession {
+  /** Oldest first, the one on offer included. */
+  private readonly waiting = new Map<string, Gate>();
+  /** Skipped, or not this person's to decide. They come back if they are reassigned or escalated. */
+  private readonly passed = new Set<string>();
+  /** Decided here and already told, so that their events are not told again. */
+  private readonly told = new Set<string>();
+  private offer: Offer | null = null;
+  private inputs: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: Holdpoint,
+    private readonly me: Me,
+    private readonly screen: Screen,
+    private readonly taskId?: string,
+  ) {}
+
+  ticket(): Ticket {
+    return this.offer;
+  }
+
+  /** Call it whenever the feed has connected: gates from before then raise no event. */
+  catchUp(): Promise<void> {
+    return this.inTurn(async () => {
+      const pending: Gate[] = [];
+      for await (const gate of this.client.listGates({ status: 'pending', taskId: this.taskId, limit: 500 }))
+        pending.push(gate);
+      for (const gate of pending.reverse()) this.track(gate);
+      if (pending.length === 0)
+        this.screen.print([faint('Nothing is waiting. New gates appear here as they arrive.')]);
+      if (!this.mayDecide) this.screen.print([notice('This token cannot decide, so no gate is offered.')]);
+    });
+  }
+
+  event(event: LoggedEvent): Promise<void> {
+    return this.inTurn(async () => {
+      const { type, subject, data } = event;
+      const state = type.startsWith('holdpoint.gate.') && 'awaiting' in data ? data : null;
+      if (type === 'holdpoint.gate.reassigned.v1' || type === 'holdpoint.gate.escalated.v1')
+        this.passed.delete(subject);
+      if (state?.awaiting === 'person') this.track(await this.client.getGate(subject));
+
+      const isTold = type === 'holdpoint.gate.decided.v1' && this.told.delete(subject);
+      const isShownWhole = type === 'holdpoint.gate.requested.v1' && this.next?.id === subject;
+      if (!isTold && !isShownWhole) this.screen.print(eventLines(event));
+
+      if (!state || state.status === 'pending') return;
+      const wasOnOffer = this.offer?.gate.id === subject;
+      this.forget(subject);
+      if (!wasOnOffer || !this.next) return;
+      this.screen.prompt(null);
+      await this.screen.linger();
+    });
+  }
+
+  line(text: string, ticket: Ticket): Promise<void> {
+    return this.inTurn(async () => {
+      try {
+        await this.take(text, ticket);
+      } catch (error) {
+        this.screen.print([line(bad('error: '), error instanceof Error ? error.message : String(error))]);
+      }
+    });
+  }
+
+  private get next(): Gate | undefined {
+    const [oldest] = this.waiting.values();
+    return oldest;
+  }
+
+  private get mayDecide(): boolean {
+    return this.me.roles.some((role) => role === 'approver' || role === 'admin');
+  }
+
+  private async take(text: string, ticket: Ticket): Promise<void> {
+    const { offer } = this;
+    const word = text.trim().toLowerCase();
+    if (word === '/help') return this.screen.print(HELP.map((row) => line(row)));
+    // On a question a line is the answer, and an answer may well be a path.
+    if (word.startsWith('/') && word !== '/skip' && offer?.gate.kind !== 'question' && ticket === offer) {
+      return this.run(text);
+    }
+    if (!offer || ticket !== offer) {
+      const why = offer ? 'That line was begun before this gate was shown' : 'No gate is on offer';
+      return this.screen.print(word ? [notice(`${why}, so it decided nothing.`)] : []);
+    }
+    if (word === '/skip') return this.pass(offer.gate);
+    const step = offer.take(text);
+    return 'request' in step ? this.send(offer.gate, step.request) : this.screen.print(step.lines);
+  }
+
+  private async run(text: string): Promise<void> {
+    const command = parseLine(text);
+    if (command.name === 'follow') return this.screen.print([notice('You are following already.')]);
+    this.screen.print((await execute(this.client, command)).lines);
+  }
+
+  private async send(gate: Gate, request: DecisionRequest): Promise<void> {
+    try {
+      const decided = await decide(this.client, this.me, gate, request);
+      this.screen.print(decided.lines);
+      if (decided.effect === 'voted') return this.pass(gate);
+      this.told.add(gate.id);
+      this.forget(gate.id);
+    } catch (error) {
+      if (error instanceof ApiError && error.gate && error.gate.status !== 'pending') {
+        this.screen.print([notice('Too late: gate ', idOf(gate), ' is ', standing(error.gate), '.')]);
+        return this.forget(gate.id);
+      }
+      if (error instanceof ApiError && error.code === 'forbidden') this.pass(gate);
+      // A question starts again from its first answer.
+      else if (gate.kind === 'question') this.offer = null;
+      throw isTransient(error)
+        ? new Error(`${error.message} Your decision may not have arrived; it is safe to repeat.`)
+        : error;
+    }
+  }
+
+  private track(gate: Gate): void {
+    const hasVoted = gate.approval.votes.some(({ by }) => by.id === this.me.id);
+    if (!this.mayDecide || gate.awaiting !== 'person' || hasVoted || this.passed.has(gate.id)) return;
+    this.waiting.set(gate.id, gate);
+  }
+
+  private pass({ id }: Gate): void {
+    this.forget(id);
+    this.passed.add(id);
+  }
+
+  private forget(id: string): void {
+    this.waiting.delete(id);
+    this.passed.delete(id);
+    if (this.offer?.gate.id === id) this.offer = null;
+  }
+
+  private inTurn(handle: () => Promise<void>): Promise<void> {
+    const done = this.inputs.then(handle).finally(() => this.present());
+    this.inputs = done.catch(() => undefined);
+    return done;
+  }
+
+  private async present(): Promise<void> {
+    while (!this.offer && this.next) {
+      const queued = this.next;
+      // It may have been in the queue for long. Its ask never changes, so the old copy will do in an outage.
+      const gate = await this.client.getGate(queued.id).catch(() => queued);
+      if (gate.status !== 'pending') this.forget(gate.id);
+      else {
+        this.screen.print([[], ...gateLines(gate, new Date()), []]);
+        this.offer = new Offer(gate);
+      }
+    }
+    this.screen.prompt(this.offer?.prompt(this.waiting.size - 1) ?? null);
+  }
+}

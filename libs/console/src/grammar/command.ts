@@ -1,0 +1,107 @@
+import { CommandError } from '../errors';
+
+export const FILTERS = ['all', 'tool', 'workflow'] as const;
+export type Filter = (typeof FILTERS)[number];
+
+/** `gate` and `task` are as they were typed: a prefix of an id, or a task's key. */
+export type Command =
+  | { name: 'approvals'; filter: Filter }
+  | { name: 'approve' | 'reject'; gate: string; note?: string }
+  | { name: 'show'; gate: string }
+  | { name: 'tasks' }
+  | { name: 'why'; task: string }
+  | { name: 'follow'; task?: string }
+  | { name: 'intervene'; task: string; message: string }
+  | { name: 'stop' | 'restart'; task: string; note?: string };
+
+const USAGE: Record<Command['name'], string> = {
+  approvals: `approvals [${FILTERS.join('|')}]`,
+  approve: 'approve ID [note]',
+  reject: 'reject ID [note]',
+  show: 'show ID',
+  tasks: 'tasks',
+  why: 'why TASK',
+  follow: 'follow [TASK]',
+  intervene: 'intervene TASK message',
+  stop: 'stop TASK [note]',
+  restart: 'restart TASK [note]',
+};
+const ALIASES = new Map([
+  ['tool-approvals', ['approvals', 'tool']],
+  ['approve-tool', ['approve']],
+  ['reject-tool', ['reject']],
+]);
+const ENDS_IN_TEXT = ['approve', 'reject', 'intervene', 'stop', 'restart'];
+
+const isName = (word: string): word is Command['name'] => Object.hasOwn(USAGE, word);
+const expanded = (word: string) => ALIASES.get(word.toLowerCase()) ?? [word.toLowerCase()];
+
+/** The first word, and the rest as it was typed. */
+export function firstWord(text: string): [word: string, rest: string] {
+  const trimmed = text.trim();
+  const end = trimmed.search(/\s|$/);
+  return [trimmed.slice(0, end), trimmed.slice(end).trimStart()];
+}
+
+/** From a terminal or a chat, with or without a leading slash. A note or a message needs no quotes, and is kept as typed. */
+export function parseLine(text: string): Command {
+  const [word, rest] = firstWord(text.trimStart().replace(/^\//, ''));
+  const args = ENDS_IN_TEXT.includes(expanded(word)[0] ?? '') ? firstWord(rest) : rest.split(/\s+/);
+  return parseArguments([word, ...args.filter(Boolean)]);
+}
+
+/** From words that a shell has already split. */
+export function parseArguments([word = '', ...given]: string[]): Command {
+  const [name = '', ...args] = [...expanded(word), ...given];
+  if (!isName(name)) {
+    throw new CommandError(
+      'usage',
+      `"${word}" is not a command. Use one of: ${Object.keys(USAGE).join(', ')}.`,
+    );
+  }
+  const misuse = (what: string) => new CommandError('usage', `${what}. Usage: ${USAGE[name]}`);
+  const required = (value: string | undefined, what: string) => {
+    if (!value) throw misuse(`${what} is missing`);
+    return value;
+  };
+  const [first, ...others] = args;
+  const text = others.join(' ').trim() || undefined;
+  if (name !== 'approvals' && !ENDS_IN_TEXT.includes(name) && args.length > (name === 'tasks' ? 0 : 1)) {
+    throw misuse('There are too many words');
+  }
+
+  switch (name) {
+    case 'approvals':
+      return { name, filter: filterIn(args) };
+    case 'approve':
+    case 'reject':
+      return { name, gate: required(first, "The gate's id"), note: text };
+    case 'show':
+      return { name, gate: required(first, "The gate's id") };
+    case 'tasks':
+      return { name };
+    case 'why':
+      return { name, task: required(first, 'The task') };
+    case 'follow':
+      return { name, task: first === undefined ? undefined : required(first, 'The task') };
+    case 'intervene':
+      return { name, task: required(first, 'The task'), message: required(text, 'The message') };
+    case 'stop':
+    case 'restart':
+      return { name, task: required(first, 'The task'), note: text };
+  }
+}
+
+function filterIn(args: string[]): Filter {
+  const allowed = `Use one of: ${FILTERS.join(', ')}.`;
+  const words = args.filter((arg, index) => arg !== '--filter' || index === args.length - 1);
+  const [filter = 'all', ...others] = words.map((arg) => {
+    const word = arg.replace(/^--filter(=|$)/, '');
+    const known = FILTERS.find((each) => each === word.toLowerCase());
+    if (!known) throw new CommandError('usage', `"${word}" is not a filter. ${allowed}`);
+    return known;
+  });
+  if (others.some((other) => other !== filter))
+    throw new CommandError('usage', `Give one filter. ${allowed}`);
+  return filter;
+}

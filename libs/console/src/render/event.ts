@@ -1,0 +1,93 @@
+import type { LoggedEvent } from '@holdpoint/contracts';
+import { indented, margin, quoted } from '../text/layout';
+import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../text/line';
+import { askSummary } from './ask';
+import { completed, decided, expired, withdrawn } from './fate';
+import { byWhom, nameOf, scopeOf, taskName } from './words';
+
+type Told = [what: Part, quote?: string | null];
+
+/** From Holdpoint itself, and never from a person or an agent. */
+export const notice = (...parts: Part[]): Line => line(margin(warning('System: ')), ...parts);
+
+/** An event as a line of the feed, with any text that came with it. Empty for one that a person has no use for. */
+export function eventLines(event: LoggedEvent): Line[] {
+  const told = aboutGate(event) ?? aboutTask(event);
+  if (!told) return [];
+  const [what, quote] = told;
+  const time = margin(faint(`${event.time.slice(11, 19)}Z `));
+  return [line(time, what), ...(quote ? indented(quoted(quote), 10) : [])];
+}
+
+function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
+  const gate = line('gate ', idOf({ id: subject }), ' ');
+  switch (type) {
+    case 'holdpoint.gate.requested.v1':
+      return [line(gate, `asked by agent ${data.agent}: `, askSummary(data.ask))];
+    case 'holdpoint.gate.reviewed.v1': {
+      const { verdict, reason } = data.review;
+      return [
+        line(gate, verdict === 'none' ? 'got no verdict from a model' : `reviewed by a model: ${verdict}`),
+        reason,
+      ];
+    }
+    case 'holdpoint.gate.voted.v1':
+      return [line(gate, `got a vote ${byWhom(data.vote)}`), data.vote.note];
+    case 'holdpoint.gate.reminded.v1':
+      return [notice(gate, 'is still waiting')];
+    case 'holdpoint.gate.escalated.v1':
+      return [notice(gate, `was escalated to ${data.to.join(', ')}`)];
+    case 'holdpoint.gate.reassigned.v1':
+      return [line(gate, `reassigned to ${data.approvers.join(', ')} ${byWhom(data)}`), data.reason];
+    case 'holdpoint.gate.decided.v1':
+      return [line(gate, decided(data.decision)), data.decision.note];
+    case 'holdpoint.gate.expired.v1':
+      return [notice(gate, expired())];
+    case 'holdpoint.gate.withdrawn.v1': {
+      const what = line(gate, withdrawn(data.withdrawal));
+      return [data.withdrawal.by.type === 'system' ? notice(what) : what, data.withdrawal.note];
+    }
+    case 'holdpoint.gate.claimed.v1':
+      return [line(gate, 'claimed by its runner')];
+    case 'holdpoint.gate.completed.v1':
+      return [line(gate, completed(data.outcome)), data.outcome.summary];
+    case 'holdpoint.decision.refused.v1':
+      return [
+        notice(
+          'a decision on gate ',
+          idOf({ id: data.gateId }),
+          ` ${byWhom(data)} was refused: ${data.reason}`,
+        ),
+      ];
+    default:
+      return null;
+  }
+}
+
+function aboutTask({ type, subject, data }: LoggedEvent): Told | null {
+  const task = line('task ', idOf('task' in data ? data.task : { id: subject }), ' ');
+  switch (type) {
+    case 'holdpoint.task.started.v1':
+      return [line(task, `started by agent ${data.agent}: `, taskName(data.task, 50))];
+    case 'holdpoint.task.stopped.v1':
+      return [line(task, bad('stopped'), ` ${byWhom(data)}`), data.note];
+    case 'holdpoint.task.restarted.v1':
+      return [line(task, good('restarted'), ` ${byWhom(data)}`), data.note];
+    case 'holdpoint.task.ended.v1':
+      return [line(task, `ended ${byWhom(data)}`), data.note];
+    case 'holdpoint.task.messaged.v1': {
+      const { from, text } = data.message;
+      if (from.type === 'system') return [notice(task, 'has a notice'), text];
+      return [
+        line(task, `has ${from.type === 'agent' ? 'a question' : 'a message'} from ${nameOf(from)}`),
+        text,
+      ];
+    }
+    case 'holdpoint.grant.given.v1':
+      return [line(task, `has a grant from ${nameOf(data.grant.by)} for `, scopeOf(data.grant.scope))];
+    case 'holdpoint.grant.ended.v1':
+      return [line(task, 'lost grant ', idOf({ id: data.grantId }), `: ${data.reason.replace('_', ' ')}`)];
+    default:
+      return null;
+  }
+}

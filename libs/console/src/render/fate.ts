@@ -1,0 +1,108 @@
+// On whom a gate waits, and how it ended.
+import type { Decision, Gate, Outcome, Withdrawal } from '@holdpoint/contracts';
+import { BAR, field, fieldOf } from '../text/layout';
+import { bad, faint, good, type Line, line, warning } from '../text/line';
+import { textField } from './value';
+import { ago, byWhom, lengthOfTime, moment, scopeOf, until, whyWithdrawn } from './words';
+
+export const decided = (decision: Decision): Line =>
+  line(decision.verdict === 'approve' ? good('approved') : bad('rejected'), ` ${byWhom(decision)}`);
+export const withdrawn = (withdrawal: Withdrawal): Line =>
+  line(warning('withdrawn'), ` ${byWhom(withdrawal)}: ${whyWithdrawn(withdrawal.reason)}`);
+export const expired = (): Line => line(warning('expired'), ': its deadline passed with no decision');
+export const completed = ({ result }: Outcome): Line => (result === 'succeeded' ? good(result) : bad(result));
+
+/** How a gate stands, in one line. */
+export function standing(gate: Gate): Line {
+  if (gate.withdrawal) return withdrawn(gate.withdrawal);
+  if (gate.decision) return decided(gate.decision);
+  return gate.status === 'expired' ? expired() : line(`waiting for ${awaited(gate)}`);
+}
+
+export function awaited({ awaiting, approval }: Gate): string {
+  if (awaiting === 'model') return 'a reviewing model';
+  const { approvers, quorum, votes, barOwner, escalate, escalatedAt } = approval;
+  const names = approvers && [...new Set([...approvers, ...(escalatedAt && escalate ? escalate.to : [])])];
+  const who = `${names?.join(' or ') ?? 'any approver'}${barOwner ? ", but not the task's owner" : ''}`;
+  return quorum > 1 ? `${who} (${votes.length} of ${quorum} approvals)` : who;
+}
+
+const voteLines = ({ approval }: Gate, now: Date) =>
+  approval.votes.flatMap((vote) => [
+    ...field('Vote', line(good('approved'), ` ${byWhom(vote)}, `, ago(vote.at, now))),
+    ...textField('', vote.note),
+  ]);
+
+export function waitingLines(gate: Gate, now: Date): Line[] {
+  const { deadline, runnerSeenAt, leaseSeconds, grantOffer } = gate;
+  const { escalate, escalatedAt, remindedAt } = gate.approval;
+  const to = escalate?.to.join(', ');
+  return [
+    ...field('Waiting for', awaited(gate)),
+    ...voteLines(gate, now),
+    ...field('Reminded', remindedAt && ago(remindedAt, now)),
+    ...field(
+      'Escalation',
+      escalate &&
+        (escalatedAt
+          ? line(`to ${to}, `, ago(escalatedAt, now))
+          : `to ${to} after ${lengthOfTime(escalate.afterSeconds)}`),
+    ),
+    ...field('Grant', grantOffer && line('on offer for the rest of this task: ', scopeOf(grantOffer))),
+    ...field(
+      'Deadline',
+      deadline
+        ? line(`expires in ${until(deadline, now)} `, faint(`(${moment(deadline)})`))
+        : 'none: it holds until it is decided',
+    ),
+    ...field(
+      'Runner',
+      runnerSeenAt ? line('last seen ', ago(runnerSeenAt, now)) : 'not seen waiting yet',
+      leaseSeconds !== null &&
+        faint(`The gate is withdrawn if its runner is away for ${lengthOfTime(leaseSeconds)}.`),
+    ),
+  ];
+}
+
+export function decisionDetails({ note, answers, mode }: Decision): Line[] {
+  const answered = Object.entries(answers ?? {}).flatMap(([id, texts]) =>
+    texts.map((text) => line([BAR], faint(`${id}: `), text)),
+  );
+  return [
+    ...textField('Note', note),
+    ...fieldOf('Answers', answered),
+    ...field('Mode', mode && (mode === 'accept_edits' ? 'accept edits without asking' : 'ask before edits')),
+  ];
+}
+
+export function endingLines(gate: Gate, now: Date): Line[] {
+  const { decision, withdrawal, claim, claimBy, grantOffer } = gate;
+  const outcome = claim?.outcome;
+  return [
+    ...voteLines(gate, now),
+    ...field('Decision', decision && line(decided(decision), ', ', ago(decision.at, now))),
+    ...(decision ? decisionDetails(decision) : []),
+    ...field(
+      'Grant',
+      decision?.grant && grantOffer && line('given for the rest of this task: ', scopeOf(grantOffer)),
+    ),
+    ...field(
+      'Ended',
+      gate.status === 'expired' && line(expired(), gate.deadline && line(', ', ago(gate.deadline, now))),
+    ),
+    ...field('Ended', withdrawal && line(withdrawn(withdrawal), ', ', ago(withdrawal.at, now))),
+    ...textField('Note', withdrawal?.note),
+    ...field(
+      'Claim',
+      gate.status === 'approved' &&
+        claimBy &&
+        `not claimed yet; withdrawn in ${until(claimBy, now)} if it is not`,
+    ),
+    ...field(
+      'Outcome',
+      claim && !outcome && line(warning('claimed, outcome unknown'), '; claimed ', ago(claim.at, now)),
+    ),
+    ...field('Outcome', outcome && line(completed(outcome), ', ', ago(outcome.at, now))),
+    ...textField('', outcome?.summary),
+  ];
+}

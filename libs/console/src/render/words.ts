@@ -1,0 +1,72 @@
+// The phrases that more than one view uses.
+import type { Act, Actor, GrantScope, OnBehalfOf, TaskRef, WithdrawalReason } from '@holdpoint/contracts';
+import { cut } from '../text/layout';
+import { code, faint, type Line, line } from '../text/line';
+
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['min', 60],
+] as const;
+
+export function lengthOfTime(seconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? ['s', 1];
+  return `${Math.max(0, Math.round(seconds / size))} ${unit}`;
+}
+
+export const since = (time: string, now: Date): string =>
+  lengthOfTime((now.getTime() - Date.parse(time)) / 1000);
+export const until = (time: string, now: Date): string =>
+  lengthOfTime((Date.parse(time) - now.getTime()) / 1000);
+export const moment = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
+export const ago = (time: string, now: Date): Line =>
+  line(`${since(time, now)} ago `, faint(`(${moment(time)})`));
+
+export function nameOf({ type, name }: Actor): string {
+  const names = {
+    person: name,
+    agent: `agent ${name}`,
+    policy: 'policy',
+    grant: 'a grant',
+    model: `model ${name}`,
+  };
+  return type === 'system' ? 'System' : names[type];
+}
+
+/** Who and where: `by maria via cli`. */
+export function byWhom(act: Pick<Act, 'by' | 'via'> & { onBehalfOf?: OnBehalfOf | null }): string {
+  const behalf = act.onBehalfOf ? ` on behalf of "${act.onBehalfOf.name}"` : '';
+  return `by ${nameOf(act.by)}${behalf}${act.via === 'holdpoint' ? '' : ` via ${act.via}`}`;
+}
+
+const WITHDRAWALS: Record<WithdrawalReason, string> = {
+  agent_ended: 'the agent gave it up',
+  task_stopped: 'the task was stopped',
+  superseded: 'a newer turn replaced it',
+  runner_lost: 'its runner went away',
+  call_changed: 'the call changed after it was approved',
+  policy_changed: 'the policy changed',
+  unclaimed: 'the approval was not claimed in time',
+  restored: 'a backup was restored',
+};
+export const whyWithdrawn = (reason: WithdrawalReason): string => WITHDRAWALS[reason] ?? reason;
+
+export function scopeOf(scope: GrantScope): Line {
+  if (scope.type === 'edits') return line('every file edit');
+  const tool = scope.server ? `${scope.server}/${scope.tool}` : scope.tool;
+  return scope.command
+    ? line(code(scope.command), ` with any arguments, in ${tool}`)
+    : line('every call of ', code(tool));
+}
+
+export const taskName = (task: TaskRef, columns = 30): Line => cut(line(task.title || task.key), columns);
+
+/** As a POSIX shell would need it, so that the edges of each argument can be seen. */
+export const shellWords = (words: string[]): string =>
+  words
+    .map((word, index) =>
+      /^[\w@%+=:,./-]+$/.test(word) && (index > 0 || !word.includes('='))
+        ? word
+        : `'${word.replaceAll("'", `'\\''`)}'`,
+    )
+    .join(' ');
