@@ -1,0 +1,52 @@
+// From a path to text with plain line ends, however an editor or a shell's redirection saved it.
+import { createReadStream } from 'node:fs';
+import { LIMITS } from '@holdpoint/contracts';
+import { CliError } from '../../frame';
+import { faultsIn } from './fault';
+
+/** UTF-16 takes twice the bytes of the largest policy that the server accepts. */
+const MAX_BYTES = 2 * LIMITS.bodyBytes;
+
+const WHY_UNREADABLE: Record<string, string> = {
+  ENOENT: 'does not exist. `holdpoint policy get > FILE` writes one to start from',
+  EISDIR: 'is a folder. Name the policy file itself',
+};
+
+/** `-` is standard input. */
+export async function readBytes(path: string): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of (path === '-'
+      ? process.stdin
+      : createReadStream(path)) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > MAX_BYTES) break;
+    }
+  } catch (error) {
+    const { code = 'unknown error' } = error as NodeJS.ErrnoException;
+    throw new CliError('notFound', `${path} ${WHY_UNREADABLE[code] ?? `cannot be read (${code})`}.`);
+  }
+  if (size > MAX_BYTES) throw new CliError('invalid', `${path} is over 2 MiB, which no policy can be.`);
+  return Buffer.concat(chunks);
+}
+
+export function decode(name: string, bytes: Uint8Array): string {
+  const encoding = encodingOf(bytes);
+  const text = new TextDecoder(encoding)
+    .decode(bytes)
+    .replace(/^\ufeff+/, '')
+    .replace(/\r{1,2}\n|\r/g, '\n');
+  const offset = text.search(/[\0\ufffd]/);
+  if (offset === -1) return text;
+  const message = 'This is not text in UTF-8 or UTF-16. Save the file as UTF-8.';
+  throw faultsIn(name, text, [{ offset, message }]);
+}
+
+/** Without a byte order mark, UTF-16 shows in the zero half of each ASCII character. */
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  if (bytes[0] === 0) return 'utf-16be';
+  return bytes[1] === 0 ? 'utf-16le' : 'utf-8';
+}

@@ -1,0 +1,89 @@
+// Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
+import type { Command } from 'commander';
+import { examples, labels, names, wholeNumber } from '../frame';
+
+const versions = () => import('./versions');
+const FILE = 'YAML or JSON, or - for standard input';
+
+export function addPolicyCommands(program: Command): void {
+  const policy = program
+    .command('policy')
+    .description("Read, change and test an agent's policy")
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint policy get > policy.yaml',
+        'holdpoint policy test --file policy.yaml -- git push -f',
+        'holdpoint policy apply policy.yaml',
+      ),
+    );
+  const ofAgent = (name: string, description: string) =>
+    policy.command(name).description(description).option('--agent <name>', 'Whose policy', 'default');
+
+  const get = ofAgent('get', 'Print the policy, as a file that apply takes back')
+    .option('--version <number>', 'An older version', wholeNumber)
+    .action(async (): Promise<void> => (await versions()).get(get));
+
+  const apply = ofAgent('apply', 'Save a file as the next version, and show what changed')
+    .argument('<file>', FILE)
+    .option('--dry-run', 'Show what would change, and save nothing')
+    .action(async (file: string): Promise<void> => (await versions()).apply(file, apply));
+
+  const check = policy
+    .command('check')
+    .description('Check a file, without a server')
+    .argument('<file>', FILE)
+    .action(async (file: string): Promise<void> => (await versions()).check(file, check));
+
+  const test = ofAgent('test', 'Explain what the policy would rule on a call. Nothing is run or stored')
+    .argument('[command...]', 'A shell command, after --')
+    .option('--tool <name>', "The tool's name (default for a command: Bash)")
+    .option('--args <json>', "The tool's arguments")
+    .option('--server <name>', 'The MCP server that has the tool')
+    .option('--cwd <dir>', 'The working folder (default: this one)')
+    .option('--label <name=value>', 'A label; may be repeated', labels)
+    .option('--boundary <names>', 'Boundaries that the call crosses', names)
+    .option('--impact <names>', 'Its impacts, such as financial', names)
+    .option('--delegated-by <agent>', 'The agent that delegated it')
+    .option('--unattended', 'In a task that cannot wait for a person')
+    .option('--file <draft>', 'Use this file in place of the saved policy')
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint policy test -- git push -f',
+        "holdpoint policy test --unattended -- 'cd app && npm test'",
+        `holdpoint policy test --server stripe --tool refund --args '{"amount": 250}'`,
+      ),
+    )
+    .action(async (words: string[]): Promise<void> => (await import('./try-call')).tryCall(words, test));
+
+  const history = ofAgent('history', 'List the versions, newest first')
+    .option('--limit <number>', 'How many to list', wholeNumber, 20)
+    .action(async (): Promise<void> => (await versions()).history(history));
+
+  const restore = ofAgent('restore', 'Save an old version as the newest')
+    .argument('<version>', 'Its number, from history', wholeNumber)
+    .action(async (version: number): Promise<void> => (await versions()).restore(version, restore));
+
+  const pin = policy
+    .command('pin')
+    .description("Keep a task on one version of its agent's policy")
+    .argument('<task>', "The start of the task's id, or its key")
+    .argument('<version>', 'Its number, from history', wholeNumber)
+    .action(async (task: string, version: number): Promise<void> =>
+      (await versions()).pin(task, version, pin),
+    );
+
+  const unpin = policy
+    .command('unpin')
+    .description('Return a task to the newest version')
+    .argument('<task>', "The start of the task's id, or its key")
+    .action(async (task: string): Promise<void> => (await versions()).pin(task, null, unpin));
+
+  policy
+    .command('schema')
+    .description('Print the JSON Schema of a policy file, for an editor')
+    .action(async () => {
+      process.stdout.write(`${JSON.stringify((await import('./schema')).policySchema(), null, 2)}\n`);
+    });
+}

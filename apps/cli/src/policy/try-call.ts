@@ -1,0 +1,137 @@
+// `holdpoint policy test`: what policy would say of a call, and why.
+import { ApiError } from '@holdpoint/client';
+import { bad, faint, field, fieldOf, good, type Line, line, warning } from '@holdpoint/console';
+import {
+  type ApprovalTerms,
+  isJsonObject,
+  JsonError,
+  type JsonObject,
+  type PolicyTest,
+  PolicyTestRequest,
+  ProblemError,
+  readJson,
+  validate,
+} from '@holdpoint/contracts';
+import type { Command } from 'commander';
+import { CliError, connect, outputOf } from '../frame';
+import { readPolicyFile } from './file/policy-file';
+
+interface Options {
+  agent: string;
+  tool?: string;
+  args?: string;
+  server?: string;
+  cwd?: string;
+  label?: Record<string, string>;
+  boundary?: string[];
+  impact?: string[];
+  delegatedBy?: string;
+  unattended?: boolean;
+  file?: string;
+}
+
+export async function tryCall(words: string[], command: Command): Promise<void> {
+  const options = command.opts<Options>();
+  const request = requestOf(words, options);
+  const draft = options.file === undefined ? undefined : await readPolicyFile(options.file);
+  const client = await connect(command);
+  const result = await client
+    .testPolicy(options.agent, { ...request, draft: draft?.change })
+    .catch((error: unknown) => {
+      const errors = (error instanceof ApiError && error.problem.errors) || [];
+      if (!draft || errors.length === 0) throw error;
+      throw draft.locate(
+        errors.map(({ path, message }) => ({ path: path.slice(path[0] === 'draft' ? 1 : 0), message })),
+      );
+    });
+  outputOf(command).result(result, describe(result, draft?.change[result.ruling.policy] && draft.name));
+}
+
+function requestOf(words: string[], options: Options): PolicyTestRequest {
+  const { tool, server, cwd = process.cwd(), delegatedBy, unattended } = options;
+  const isShell = words.length > 0;
+  if (!isShell && tool === undefined)
+    throw new CliError(
+      'usage',
+      'Give a command after --, or name a tool with --tool. Add --help for examples.',
+    );
+  const request = {
+    ask: {
+      kind: 'tool',
+      name: tool ?? 'Bash',
+      server,
+      args: { ...argsOf(options.args), ...(isShell && { command: commandLine(words) }) },
+      context: { cwd },
+    },
+    task: { unattended },
+    labels: options.label,
+    boundaries: [...(options.boundary ?? []), ...(isShell && server === undefined ? ['command'] : [])],
+    impacts: options.impact,
+    delegation: delegatedBy === undefined ? undefined : { fromAgent: delegatedBy },
+  };
+  try {
+    return validate(PolicyTestRequest, request);
+  } catch (error) {
+    throw error instanceof ProblemError ? new CliError('usage', error.message) : error;
+  }
+}
+
+function argsOf(json = '{}'): JsonObject {
+  try {
+    const args = readJson(json);
+    if (isJsonObject(args)) return args;
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    throw new CliError('usage', `--args is not valid JSON: ${error.message}. Put it in single quotes.`);
+  }
+  throw new CliError('usage', `--args must be a JSON object, such as '{"amount": 250}'.`);
+}
+
+/** One word is a whole line. Several were split by the user's shell, so each is quoted again. */
+function commandLine(words: string[]): string {
+  const quote = (word: string) =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return (words.length === 1 ? words : words.map(quote)).join(' ');
+}
+
+const OUTCOMES = {
+  allow: line(good('allow'), ' (approved at once)'),
+  deny: line(bad('deny'), ' (rejected at once)'),
+  manual: line(warning('manual'), ' (a person decides)'),
+  review: line(warning('review'), ' (a model first)'),
+};
+const RESULTS = { matched: good, skipped: faint, failed: bad };
+
+function describe({ ruling, risk, grantOffer, trace }: PolicyTest, draftName: string | undefined): Line[] {
+  const { timeout } = ruling;
+  const granted = grantOffer?.type === 'tool' && (grantOffer.command ?? grantOffer.tool);
+  return [
+    ...field('Ruling', OUTCOMES[ruling.outcome]),
+    ...field('Why', ruling.reason),
+    ...field(
+      'Policy',
+      `${ruling.policy}, ${draftName ? `from ${draftName}` : `version ${ruling.policyVersion}`}`,
+    ),
+    ...field('Risk', risk.level, ...risk.reasons),
+    ...field('Approval', ...describeTerms(ruling.terms)),
+    ...field(
+      'Timeout',
+      timeout && (timeout.mode === 'hold' ? 'none: it holds' : `expires in ${timeout.seconds} s`),
+    ),
+    ...field('Grant', granted && `${granted} can be allowed for the task`),
+    ...fieldOf(
+      'Rules',
+      trace.map(({ rule, result, why }) => line(`${rule} `, RESULTS[result](result), `: ${why}`)),
+    ),
+  ];
+}
+
+function describeTerms({ approvers, quorum, barOwner, remindAfterSeconds, escalate }: ApprovalTerms) {
+  return [
+    approvers && `by ${approvers.join(', ')}`,
+    quorum > 1 && `needs ${quorum} different people`,
+    barOwner && "not by the task's owner",
+    remindAfterSeconds !== null && `a reminder after ${remindAfterSeconds} s`,
+    escalate && `also by ${escalate.to.join(', ')} after ${escalate.afterSeconds} s`,
+  ];
+}
