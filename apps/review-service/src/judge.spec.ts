@@ -2,7 +2,7 @@ import { ExactNumber, readJson } from '@holdpoint/contracts';
 import { readSettings } from '@holdpoint/service';
 import { eventually, modelServer, SEED } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { gateAsking } from '../test/gate';
+import { gateAsking } from './gate.fixture';
 import { judge } from './judge';
 import { loadModel } from './models/load';
 import { promptFor } from './prompt';

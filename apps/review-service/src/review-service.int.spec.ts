@@ -3,7 +3,7 @@ import { NatsBus } from '@holdpoint/bus';
 import { COMMANDS, eventSubject, ProblemError } from '@holdpoint/contracts';
 import { Logger, startService } from '@holdpoint/service';
 import { eventually, modelServer, testBroker } from '@holdpoint/testing';
-import { gateAsking } from '../test/gate';
+import { gateAsking } from './gate.fixture';
 import { reviewService } from './index';
 
 const TYPE = 'holdpoint.gate.requested.v1';

@@ -1,4 +1,4 @@
-import { policy } from '../test/builders';
+import { policy } from './call.fixture';
 import { checkPolicy, initialPolicy, namesIn } from './index';
 
 const check = (rules, more = {}) =>

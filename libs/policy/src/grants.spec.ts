@@ -1,4 +1,4 @@
-import { asking, DANGER, grantOf, HOLD, mcp, policy, shell, tool } from '../test/builders';
+import { asking, DANGER, grantOf, HOLD, mcp, policy, shell, tool } from './call.fixture';
 import { grantOffer, ruleOn } from './index';
 
 const manual = policy('manual');

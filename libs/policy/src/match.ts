@@ -44,6 +44,8 @@ export function nameMismatch({ server, tool }: Rule, target: Target): string | n
   if (server !== undefined && (target.server === null || !matchesGlob(server, target.server)))
     return `it is for the MCP server ${server}`;
   if (tool === undefined) return null;
+  if (server === undefined && target.server !== null && tool === `${target.server}/${target.tool}`)
+    return "it names a workflow's step; an MCP server's name goes in server";
   if (!matchesGlob(tool, target.tool)) return `it is for the tool ${tool}`;
   return server === undefined && target.server !== null
     ? 'it names no server, and this is an MCP tool'

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { asking, DANGER, grantOf, HOLD, mcp, policy, shell, tool, UNATTENDED } from '../test/builders';
+import { asking, DANGER, grantOf, HOLD, mcp, policy, shell, tool, UNATTENDED } from './call.fixture';
 import { matchesGlob } from './glob';
 import { explain, riskOf, ruleOn, rulingChanged } from './index';
 
@@ -178,6 +178,11 @@ describe('matching', () => {
       { rule: 2, result: 'failed', why: 'its condition reads a field that the call does not have (missing)' },
       { rule: 3, result: 'matched', why: 'the tool matches p*' },
     ]);
+  });
+
+  it('says why server/name in a rule does not match an MCP tool', () => {
+    const { trace } = explain(mcp('wiki', 'list'), policy('manual', [{ tool: 'wiki/list', ruling: 'deny' }]));
+    expect(trace[0].why).toContain('goes in server');
   });
 
   it('reads a glob as the equivalent regular expression does', () => {

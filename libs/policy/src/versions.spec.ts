@@ -1,4 +1,4 @@
-import { asking, DANGER, mcp, shell, tool } from '../test/builders';
+import { asking, DANGER, mcp, shell, tool } from './call.fixture';
 import { changePolicy, checkPolicy, initialPolicy, ruleOn } from './index';
 
 it('starts an agent on manual, and replaces only the parts that are sent', () => {

@@ -1,6 +1,6 @@
 import { readJson } from '@holdpoint/contracts';
 import fc from 'fast-check';
-import { asking, DANGER, mcp, policy, shell, tool } from '../../test/builders';
+import { asking, DANGER, mcp, policy, shell, tool } from '../call.fixture';
 import { explain } from '../index';
 import { cached } from './cache';
 import { conditionError } from './index';

@@ -1,5 +1,5 @@
 import type { Ask, Grant, GrantScope, JsonObject, Rule, RuleRuling } from '@holdpoint/contracts';
-import { type Call, initialPolicy, type VersionedPolicy } from '../src';
+import { type Call, initialPolicy, type VersionedPolicy } from './index';
 
 export const DANGER = { family: 'deletion', reason: 'It deletes a folder.', excerpt: null } as const;
 export const HOLD = { reason: 'Unusual activity', enforcement: 'paused' } as const;
