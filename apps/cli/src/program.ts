@@ -11,6 +11,7 @@ import { addGateCommands, addTaskCommands } from './gates/commands';
 import { addGrantCommands } from './gates/grants';
 import { addPolicyCommands } from './policy';
 import { addRunCommand } from './run/command';
+import { addServerCommands } from './server';
 
 /** The commands, under the headings that `--help` gives them. */
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
     addPolicyCommands,
     addMaskingCommands,
   ],
+  'Serve:': [addServerCommands],
 };
 
 const CREDENTIALS = `
