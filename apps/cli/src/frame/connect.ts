@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import type { Command } from 'commander';
@@ -7,6 +8,10 @@ import { CliError } from './failure';
 type TokenName = 'adminToken' | 'agentToken';
 type Credentials = Record<'url' | TokenName, string>;
 
+/** The launcher's own, which is not imported because loading the launcher would slow every command. */
+export const defaultDataFolder = (): string =>
+  process.getuid?.() === 0 ? '/var/lib/holdpoint' : join(homedir(), '.holdpoint');
+
 /** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's credentials.json for what they leave out. */
 export async function connect(command: Command, tokenName: TokenName = 'adminToken'): Promise<Holdpoint> {
   const headers = { 'holdpoint-surface': 'cli' };
@@ -14,7 +19,7 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
   if (url && token) return new Holdpoint({ url, token, headers });
 
   const named = command.optsWithGlobals<{ data?: string }>().data || HOLDPOINT_DATA;
-  const file = join(named || (await import('@holdpoint/launcher')).defaultDataFolder(), 'credentials.json');
+  const file = join(named || defaultDataFolder(), 'credentials.json');
   // An agent that has a token of its own is often, and rightly, unable to read the default folder.
   if (token) return new Holdpoint({ url: named ? read(file).url : urlIn(file), token, headers });
 
