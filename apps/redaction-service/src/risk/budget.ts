@@ -5,7 +5,7 @@ const MAX_STEPS = 60_000;
 const MAX_CHARACTERS = 4 * 2 ** 20;
 const MAX_HEREDOCS = 500;
 const MAX_RESCANNED_CHARACTERS = 2 ** 22;
-const DEADLINE_MS = 750;
+const DEADLINE_MS = 500;
 
 export class Budget {
   private steps = 0;
@@ -25,8 +25,9 @@ export function isCheapToParse(text: string): boolean {
   let [depth, deepest, heredocs] = [0, 0, 0];
   for (let index = 0; index < text.length; index++) {
     const [character, next] = [text[index], text[index + 1]];
-    if (character === '$' && (next === '(' || next === '{')) deepest = Math.max(deepest, ++depth);
-    else if ((character === ')' || character === '}') && depth > 0) depth--;
+    if (character === '$' && (next === '(' || next === '{' || next === '['))
+      deepest = Math.max(deepest, ++depth);
+    else if ((character === ')' || character === '}' || character === ']') && depth > 0) depth--;
     else if (character === '<' && next === '<' && /['"\\A-Za-z_-]/.test(text[index + 2] ?? '')) heredocs++;
   }
   return heredocs <= MAX_HEREDOCS && deepest * text.length <= MAX_RESCANNED_CHARACTERS;

@@ -1,10 +1,10 @@
 import type { Ask, AskOf, Boundary, Inspection } from '@holdpoint/contracts';
 import { withDeadline } from './budget';
-import { literal, NOTHING, textStream } from './shell/command';
+import { literal, NOTHING, type Stream, textStream } from './shell/command';
 import { Line } from './shell/line';
 import { REASONS } from './tables/reasons';
 import { COMMAND_KEYS, FOLDER_KEYS, INERT_SHELL_KEYS, SHELL_TOOLS } from './tables/tools';
-import { inspectToolArguments } from './tool-arguments';
+import { inspectToolArguments, lengthOf } from './tool-arguments';
 
 /** Up to this size the worst case is short, and the result never depends on a clock. */
 const SMALL_CALL_LENGTH = 8192;
@@ -22,7 +22,7 @@ export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspectio
 
   const line = new Line(folderOf(ask));
   try {
-    if (JSON.stringify(ask.args).length <= SMALL_CALL_LENGTH) read(ask, isShell, line);
+    if (lengthOf(ask.args) <= SMALL_CALL_LENGTH) read(ask, isShell, line);
     else withDeadline(() => read(ask, isShell, line));
   } catch {
     line.findings.add(REASONS.tooBig, null);
@@ -66,7 +66,7 @@ function read(ask: ToolAsk, isShell: boolean, line: Line): void {
   }
 }
 
-function readList(items: unknown[], line: Line, input: typeof NOTHING): void {
+function readList(items: unknown[], line: Line, input: Stream): void {
   const words = items.filter((item) => typeof item === 'string' || typeof item === 'number').map(String);
   if (words.length < items.length) line.actsUnseen();
   const source = words.join(' ');

@@ -25,7 +25,7 @@ export function resolvePath(path: string, folder: string): string {
 export function dangerOfPath(path: string, folder: string, { reads, writes }: Access): Danger | undefined {
   if (/^https?:\/\//.test(path)) return undefined;
   const whole = `/${resolvePath(path, folder)}`.replace('//', '/');
-  const candidates = [whole, ...wellKnownMatches(whole)];
+  const candidates = reads || writes ? [whole, ...wellKnownMatches(whole)] : [whole];
   if (candidates.some((each) => PATHS.HOLDPOINT_FOLDERS.some((known) => `${each}/`.includes(known)))) {
     return REASONS.holdpointFiles;
   }
@@ -41,8 +41,19 @@ function isCredential(path: string): boolean {
   const name = baseName(path);
   if (PATHS.isPublicName(name) || PATHS.isPublicPath(path)) return false;
   if (name.split(/[._-]/).some((word) => PATHS.SAMPLE_WORDS.has(word))) return false;
-  return PATHS.isCredentialName(name) || PATHS.isCredentialPath(path) || isInCredentialFolder(path);
+  return (
+    PATHS.isCredentialName(name) ||
+    PATHS.isCredentialPath(path) ||
+    isToolLogin(path, name) ||
+    isInCredentialFolder(path)
+  );
 }
+
+/** No list has every tool, but most keep their login in a dot folder under a telling name. */
+const isToolLogin = (path: string, name: string) =>
+  path.includes('/.') &&
+  !/\/(?:\.git|\.github|\.claude\/worktrees|\.venv|node_modules)\//.test(path) &&
+  PATHS.isLoginName(name);
 
 const isInCredentialFolder = (path: string) =>
   PATHS.CREDENTIAL_FOLDERS.some((folder) => `${path}/`.includes(folder));
@@ -64,18 +75,16 @@ function wellKnownMatches(path: string): string[] {
 
 /** Build output, caches and scratch files: what can be made again. */
 export function isDisposable(path: string, folder: string): boolean {
-  const own = resolvePath(path, '');
-  const whole = resolvePath(path, folder);
-  // A checkout may well lie under /tmp or /build, so the working folder's name alone excuses nothing.
+  const own = resolvePath(path, folder);
   if (PATHS.isTemporary(own)) return true;
-  if (PATHS.isSystemPath(isAnchored(own) || !PATHS.isSystemPath(folder) ? own : whole)) return false;
+  if (PATHS.isSystemPath(own)) return false;
   const names = own.split('/');
   if (names.includes('.git')) return names.at(-1)?.endsWith('.lock') ?? false;
   if (PATHS.isDisposableFile(baseName(own))) return !isAnchored(own) || !own.includes('*');
   if (own.startsWith('$'))
-    return /te?mp|build|dist|cache|out/.test(names[0] ?? '') || names.some(PATHS.isCache);
+    return /te?mp|build|dist(?!r)|cache|\bout/.test(names[0] ?? '') || names.some(PATHS.isCache);
   return /^[/~]/.test(own)
-    ? names.some(PATHS.isCache) || PATHS.isBuild(baseName(own))
+    ? names.some(PATHS.isCache) || PATHS.isBuildAnywhere(baseName(own))
     : names.some(isGenerated);
 }
 

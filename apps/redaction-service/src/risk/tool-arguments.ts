@@ -41,6 +41,9 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, line
   if (nameWords.includes('grep') && args['path'] == null && line.folder) checkPath(line.folder);
 }
 
+export const lengthOf = (args: object): number =>
+  [...stringsOf(args)].reduce((sum, [key, text]) => sum + key.length + text.length, 0);
+
 /** Every string at any depth, with the nearest key. */
 function* stringsOf(args: object): Generator<[string, string]> {
   const pending: [string, unknown][] = Object.entries(args);

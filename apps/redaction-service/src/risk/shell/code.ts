@@ -5,7 +5,7 @@ import { CODE_CALLS, INTERPRETERS, SHELLS } from '../tables/interpreters';
 import { REASONS } from '../tables/reasons';
 import { baseName } from '../text';
 import { type Arg, type Command, literal, merge, NOTHING, type Stream } from './command';
-import { dangersOfScriptName } from './dangers';
+
 import { checkFiles, checkPath } from './files';
 import type { Line } from './line';
 import { assign, checkVariableName } from './variables';
@@ -62,8 +62,7 @@ export function inspectCode(command: Command, line: Line): Stream | undefined {
     else {
       runFile(first, language, command, line);
       checkPath(first.value, { reads: true, writes: false }, source, line);
-      if (rest.length === 0)
-        for (const danger of dangersOfScriptName(baseName(first.value))) line.flag(danger, source);
+
       // A script is judged by its name and arguments, as if it had been called directly.
       line.run([literal(`./${baseName(first.value)}`), ...rest], input, source);
     }

@@ -56,6 +56,8 @@ export interface Option {
   index: number;
   /** The program's entry in the options table lists it. */
   known: boolean;
+  /** It may instead be the value of the option before it. */
+  disputed?: boolean;
 }
 
 export interface Command {
@@ -89,7 +91,11 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
   for (const [index, arg] of args.entries()) {
     const before = last?.value ? undefined : last;
     last = undefined;
-    if (before && valued?.has(before.name)) before.value = arg;
+    const wantsValue = before !== undefined && valued?.has(before.name) === true;
+    // One letter takes a value in one subcommand and none in the next, so what looks like an option stays one.
+    const disputed =
+      wantsValue && /^-[a-z-]/i.test(arg.value) && !(before.name === '-e' && program !== 'git');
+    if (wantsValue && !disputed) before.value = arg;
     else if (optionsEnded || !arg.value.startsWith('-') || arg.value === '-') {
       operands.push({ ...arg, index, follows: before && !before.known ? before.word : undefined });
     } else if (arg.value === '--') {
@@ -97,9 +103,10 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
       options.push({ name: '--', word: '--', index, known: true });
     } else {
       for (const [name, attached] of splitOption(arg.value, valued)) {
-        const known = Boolean(valued?.has(name) || switches?.has(name));
+        const known =
+          !disputed && Boolean(valued?.has(name) || switches?.has(name) || switches?.has(arg.value));
         const value = attached === undefined ? undefined : { ...arg, value: attached };
-        last = { name, word: arg.value.split('=', 1)[0] ?? '', value, index, known };
+        last = { name, word: arg.value.split('=', 1)[0] ?? '', value, index, known, disputed };
         options.push(last);
       }
     }
@@ -115,7 +122,8 @@ function splitOption(word: string, valued: ReadonlySet<string> | undefined): [st
   const letters = new Map<string, string | undefined>();
   for (let index = 1; index < whole.length; index++) {
     const name = `-${whole.charAt(index)}`;
-    if (valued?.has(name)) return [...letters, [name, word.slice(index + 1).replace(/^=/, '') || undefined]];
+    if (valued?.has(name))
+      return [...letters, [name, word.slice(index + 1).replace(/^=(?=.)/, '') || undefined]];
     letters.set(name, index === whole.length - 1 ? assigned : undefined);
   }
   return [...letters];

@@ -2,24 +2,32 @@
 import type { Danger } from '../findings';
 import { dangersOfStatements } from '../statements';
 import { DANGER_RULES } from '../tables/danger';
+import { VERB_RULES } from '../tables/danger/verbs';
+import { NO_SUBCOMMANDS } from '../tables/scopes';
 import { DRY_RUN_OPTIONS } from '../tables/options';
 import { HARMLESS_NAME_WORDS, SCRIPT_DANGERS, SCRIPT_RUNNERS } from '../tables/scripts';
 import { DATABASE_CLIENTS } from '../tables/statements';
 import { baseName, wordsOfName } from '../text';
-import type { Command } from './command';
+import { type Command, hasOption } from './command';
 import { dangerOfDeletion } from './deletion';
 import { indexByProgram, mightMatch } from './pattern';
 import { dangerOfPermissions } from './permissions';
+import { hasReadingForm } from './reading';
 import { dangerOfRequest } from './requests';
+import { isWrapper } from './wrappers';
 
 const RULES = indexByProgram<Danger>(DANGER_RULES.map((rule) => [rule.commands, rule]));
+const VERBS = indexByProgram<Danger>(VERB_RULES.map((rule) => [rule.commands, rule]));
 const RUNNERS = indexByProgram(SCRIPT_RUNNERS.map(({ commands, targets }) => [commands, targets]));
 
 export function dangersOf(command: Command, folder: string): Danger[] {
   const listed = (RULES.get(command.program) ?? [])
     .filter(([pattern]) => mightMatch(pattern, command) !== undefined)
     .map(([, danger]) => danger);
-  const found = [...listed, ...(listed.length > 0 ? [] : dangersOfScripts(command))];
+  const found = [
+    ...listed,
+    ...(listed.length > 0 ? [] : [...dangersOfScripts(command), ...dangersOfVerbs(command)]),
+  ];
   const rehearsed = found.length > 0 && isDryRun(command);
   return [
     ...found.filter(({ family }) => !rehearsed || family === 'credentials' || family === 'holdpoint'),
@@ -36,7 +44,18 @@ function isDryRun({ program, options, operands }: Command): boolean {
   if (!names || operands[0]?.value === 'run' || options.some(({ name }) => name === '--no-dry-run'))
     return false;
   const last = options.findLast(({ name }) => names.has(name));
-  return last !== undefined && /^(?:true|client|server|)$/.test(last.value?.value ?? '');
+  return last !== undefined && !last.disputed && /^(?:true|client|server|)$/.test(last.value?.value ?? '');
+}
+
+/** A program that no table knows is taken at its word when its subcommand is `deploy`, `db reset` or the like. */
+function dangersOfVerbs(command: Command): Danger[] {
+  const { program } = command;
+  if (RULES.has(program) || RUNNERS.has(program) || NO_SUBCOMMANDS.has(program) || hasReadingForm(program))
+    return [];
+  if (isWrapper(program) || hasOption(command, '--dry-run', '--help')) return [];
+  return (VERBS.get('*') ?? [])
+    .filter(([pattern]) => mightMatch(pattern, command) !== undefined)
+    .map(([, danger]) => danger);
 }
 
 function dangersOfScripts(command: Command): Danger[] {
@@ -58,7 +77,7 @@ function dangersOfScripts(command: Command): Danger[] {
   return names.flatMap(dangersOfScriptName);
 }
 
-export function dangersOfScriptName(name: string): Danger[] {
+function dangersOfScriptName(name: string): Danger[] {
   if (/[\s/]/.test(name)) return [];
   const all = wordsOfName(name);
   // `build-and-deploy` deploys, though `build-deploy-image` does not.

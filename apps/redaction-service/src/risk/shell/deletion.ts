@@ -13,6 +13,12 @@ export function dangerOfDeletion(
   { program, options, operands }: Command,
   folder: string,
 ): Danger | undefined {
+  if (program === 'rsync') {
+    const has = (pattern: RegExp) => options.some(({ name, disputed }) => pattern.test(name) && !disputed);
+    const target = operands.at(-1)?.value ?? '';
+    const spared = has(/^(?:-n|--dry-run)$/) || (!target.includes(':') && isDisposable(target, folder));
+    return has(/^--del(?:$|ete)/) && !spared ? REASONS.mirror : undefined;
+  }
   if (!DELETERS.has(program)) return undefined;
   const kept = operands.filter(({ value }) => value !== '' && !isDisposable(value, folder));
   if (kept.length === 0) return undefined;

@@ -18,17 +18,20 @@ export function checkFiles(command: Command, onlyReads: boolean, line: Line): vo
   if (FILES.TAKES_NO_FILES.has(program)) return;
   const opens = !NAMES_ONLY.get(program)?.some(([pattern]) => mightMatch(pattern, command) !== undefined);
   const check = (text: string, access: Access) => {
+    // To a program that is not a plain reader, `.*` is far more often a regular expression than a glob.
+    if (!onlyReads && text.startsWith('.*')) return;
     for (const path of pathsIn(text)) checkPath(path, access, source, line);
   };
 
   const files = fileOperands(command);
   const copies = FILES.COPIERS.has(program) && !hasOption(command, '-t', '--target-directory');
   for (const [position, { value, follows }] of files.entries()) {
-    if (follows && FILES.TEXT_OPTIONS.has(follows) && !onlyReads) continue;
+    // A short option means something else in each program, and to a reader it is rarely prose.
+    if (follows && FILES.TEXT_OPTIONS.has(follows) && (!onlyReads || follows.startsWith('--'))) continue;
     const isTarget = program === 'dd' ? value.startsWith('of=') : copies && position === files.length - 1;
     const isUsed = follows !== undefined && !onlyReads && FILES.USING_OPTIONS.has(follows);
     const changes = !onlyReads && FILES.CHANGERS.has(program);
-    if (follows?.startsWith('--') && FILES.TEXT_OPTIONS.has(follows)) continue;
+
     check(value, { reads: opens && !isTarget && !isUsed, writes: isTarget || changes });
   }
   for (const { name, value } of options) {

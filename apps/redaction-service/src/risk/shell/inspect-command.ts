@@ -2,7 +2,7 @@
 import { resolvePath } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { inspectBuiltin } from './builtins';
-import { inspectCode, runFile } from './code';
+import { inspectCode, inspectProgram, runFile } from './code';
 import { type Arg, commandOf, NOTHING, type Stream } from './command';
 import { dangersOf } from './dangers';
 import { checkFiles } from './files';
@@ -23,12 +23,13 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   const command = commandOf(name, args, input, source);
 
   if (name.from.origin) line.flag(REASONS[name.from.origin], source);
+  if (/^\/(?:usr\/)?s?bin\/[\w.-]{0,64}[*?[]/.test(name.value)) line.flag(REASONS.globbedProgram, source);
   if (name.value.includes('/')) runFile(name, 'shell', command, line);
   if (asksForHelp(command)) {
     line.record({ reads: isSystemProgram(name), scope: null });
     return NOTHING;
   }
-  for (const danger of dangersOf(command, line.folder)) line.flag(danger, source);
+  for (const danger of dangersOf(command, line.entered)) line.flag(danger, source);
 
   const output = unwrap(command, line) ?? inspectCode(command, line);
   if (output) {
@@ -38,8 +39,10 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   const reads = isSystemProgram(name) && onlyReads(command);
   checkFiles(command, reads, line);
   inspectBuiltin(command, line);
+  if (command.program === 'awk' && !reads) inspectProgram(command.operands[0]?.value ?? '', source, line);
   line.record({ reads, scope: scopeOf(command) });
-  if (command.program === 'cd' || command.program === 'pushd') {
+  if (['cd', 'pushd', 'popd'].includes(command.program)) {
+    line.entered = '';
     line.folder = resolvePath(command.operands[0]?.value ?? '~', line.folder);
   }
   return command.program === 'find' || command.program === 'fd'

@@ -25,6 +25,11 @@ export class Line {
   /** The sources of the commands that wrap the current one, outermost first. */
   private readonly wrappers: string[] = [];
   private nesting = 0;
+  /**
+   * Where a leading `cd … &&` has surely gone. Only this makes a deleted path build output or scratch: the working
+   * folder does not, because a whole checkout may lie under /tmp.
+   */
+  entered = '';
 
   constructor(public folder: string) {}
 

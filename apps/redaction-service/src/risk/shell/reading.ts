@@ -1,5 +1,5 @@
 // Whether a command only reads. Anything that the tables do not vouch for does not.
-import { ANSWERS_HELP, CLOUD_READERS, READERS } from '../tables/readers';
+import { ANSWERS_HELP, CLOUD_READERS, READERS, VERSION_OPTIONS } from '../tables/readers';
 import { type Arg, type Command, hasOption, valuesOf } from './command';
 import { indexByProgram, surelyMatches } from './pattern';
 import { awkOnlyReads, sedEffect } from './text-programs';
@@ -13,7 +13,7 @@ export const isSystemProgram = ({ value, dynamic }: Arg): boolean => !dynamic &&
 export function asksForHelp({ program, args }: Command): boolean {
   if (!ANSWERS_HELP.has(program) || args.some(({ dynamic }) => dynamic)) return false;
   const words = args.map(({ value }) => value);
-  if (words.length === 1) return words[0] === '--version' || words[0] === '--help';
+  if (words.length === 1) return ['--version', '--help', VERSION_OPTIONS.get(program)].includes(words[0]);
   const takesSubcommands = ANSWERS_HELP.get(program) === 'after subcommands';
   const subcommands = words.slice(0, -1);
   const runsAnother = subcommands.some((word) => /^(?:run|exec|ssh|debug|submodule|bisect)$/.test(word));
@@ -35,11 +35,17 @@ export function onlyReads(command: Command): boolean {
   if (program === 'date') {
     const formats = operands.every(({ value }) => value.startsWith('+'));
     return (
-      formats && !args.some(({ opaque }) => opaque) && !command.options.some(({ name }) => /^--?s/.test(name))
+      formats &&
+      !args.some(({ opaque }) => opaque) &&
+      !command.options.some(({ word }) => /^(?:--|-[uR]{0,2})s/.test(word))
     );
   }
   if (program === 'tar') return tarOnlyLists(command);
   if (program === 'git' && !valuesOf(command, '-c').every(isHarmlessGitSetting(command))) return false;
+
+  // `git config` takes whatever follows the key as its value, even if that looks like an option.
+  const key = program === 'git' && operands[0]?.value === 'config' ? operands[1] : undefined;
+  if (key?.value.includes('.') && key.index < args.length - 1) return false;
 
   const cloud = CLOUD_READERS.get(program);
   if (cloud) {
@@ -69,3 +75,5 @@ function tarOnlyLists(command: Command): boolean {
     rest.every(({ value, opaque }) => !opaque && harmless.test(value))
   );
 }
+
+export const hasReadingForm = (program: string): boolean => BY_PROGRAM.has(program);

@@ -23,8 +23,11 @@ function sedScriptOnlyPrints(script: string): boolean {
     for (; index < script.length && script[index] !== delimiter; index++) {
       if (script[index] === '\\') index++;
       else if (isPattern && script[index] === '[') {
-        const bracket = /^\[\^?\]?(?:\[:[a-z]{1,8}:\]|[^\]]){0,200}\]/.exec(script.slice(index, index + 210));
-        index += (bracket?.[0].length ?? 1) - 1;
+        const bracket = /^\[\^?\]?(?:\[:[a-z]{1,8}:\]|(?!\[:)[^\]]){0,200}\]/.exec(
+          script.slice(index, index + 210),
+        );
+        if (!bracket) return false;
+        index += bracket[0].length - 1;
       }
     }
     return index++ < script.length;

@@ -1,6 +1,6 @@
 // Visits every place in a Bash syntax tree where something can run.
 import { forEachChild, parse } from 'unbash';
-import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode, Word } from 'unbash';
+import type { AndOr, Assignment, Command, ParsedScript, Redirection, SyntaxNode, Word } from 'unbash';
 import { isCheapToParse } from '../budget';
 import { REASONS } from '../tables/reasons';
 import { type Arg, literal, merge, NOTHING, type Stream } from './command';
@@ -70,6 +70,14 @@ class Walker {
         return this.command(node, input);
       case 'Pipeline':
         return node.commands.reduce((piped, stage) => this.visit(stage, piped), input);
+      case 'AndOr':
+        return this.andOr(node, input);
+      case 'Subshell': {
+        const { folder } = line;
+        const output = this.children(node, input);
+        line.folder = folder;
+        return output;
+      }
       case 'Redirected':
         return this.redirected(node.redirects, input, this.sourceOf(node), (fed) =>
           this.visit(node.command, fed),
@@ -111,6 +119,20 @@ class Walker {
     return merge(outputs);
   }
 
+  private andOr({ commands, operators }: AndOr, input: Stream): Stream {
+    const chained = operators.every((operator) => operator === '&&');
+    const outputs = commands.map((command, position) => {
+      const output = this.visit(command, input);
+      const folder = /^cd ([\w./~-]{1,200})$/.exec(
+        position === 0 && chained ? this.sourceOf(command) : '',
+      )?.[1];
+      if (folder) this.line.entered = folder;
+      return output;
+    });
+    this.line.entered = '';
+    return merge(outputs);
+  }
+
   private script(node: ParsedScript, input: Stream): Stream {
     if (node.errors?.length) this.line.actsUnseen();
     if (node.errors?.some(({ message }) => /nesting|depth/.test(message))) {
@@ -131,9 +153,11 @@ class Walker {
       this.assignment(word, 'exported', source, input);
       return [];
     });
-    const bare = node.args.length > 0 && words.length === 1 ? [...words, literal('_')] : words;
+    // `export A=b` amounts to its assignments, which have been judged.
+    const onlyAssigns =
+      words.length === 0 || (words.length === 1 && node.args.some(({ type }) => type === 'Assignment'));
     return this.redirected(node.redirects, input, source, (fed) =>
-      bare.length > 0 ? this.line.run(bare, fed, source) : fed,
+      onlyAssigns ? fed : this.line.run(words, fed, source),
     );
   }
 

@@ -1,7 +1,7 @@
 // Commands that run another command.
 import { COMMAND_OPTIONS, type Wrapper, WRAPPERS } from '../tables/wrappers';
 import { list } from '../text';
-import { type Arg, type Command, hasOption, literal, NOTHING, type Stream, valuesOf } from './command';
+import { type Arg, type Command, hasOption, literal, merge, NOTHING, type Stream, valuesOf } from './command';
 import { runText } from './code';
 import { checkPath } from './files';
 import { fillIn } from './find';
@@ -18,18 +18,19 @@ export function unwrap(command: Command, line: Line): Stream | undefined {
   for (const [pattern, names] of HOOKS.get(program) ?? []) {
     if (mightMatch(pattern, command) === undefined) continue;
     for (const arg of valuesOf(command, ...list(names))) {
-      // As in `git -c alias.x='!…'` and `ssh -o ProxyCommand=…`.
-      const value = arg.value.replace(/^[\w.-]{1,100}=!?/, '');
+      // As in `git -c alias.x='!…'`, `ssh -o ProxyCommand=…` and `commands=["…"]`.
+      const plain = arg.value.replace(/^[\w.-]{1,100}=!?|^\{"commands": ?/, '');
+      const value = plain.startsWith('["') ? plain.slice(2).replace(/", ?"|"\]\}?$/g, '\n') : plain;
       line.actsUnseen();
       line.suspect(source, () => runText({ ...arg, value }, NOTHING, source, line));
     }
   }
   for (const [pattern, wrapper] of BY_PROGRAM.get(program) ?? []) {
     const start = mightMatch(pattern, command);
-    if (start === undefined) continue;
+    if (start === undefined || list(wrapper.lookup ?? '').includes(command.args[0]?.value ?? '')) continue;
     const { own, inner } = split(command.args.slice(start), wrapper, source, line);
     if (wrapper.effect === 'unsure') {
-      line.suspect(source, () => line.run(inner, command.input, source));
+      if (inner.length > 0) line.suspect(source, () => runInner(inner, own, wrapper, command, line));
       continue;
     }
     if (inner.length === 0 && !wrapper.opensShell) continue;
@@ -74,8 +75,10 @@ function split(args: Arg[], wrapper: Wrapper, source: string, line: Line): { own
   for (const { value, opaque } of own) {
     if (opaque) line.actsUnseen();
     checkVariableName(value, 'set', source, line);
-    if (value.includes('/'))
-      checkPath(value.split(':', 1)[0] ?? '', { reads: false, writes: false }, source, line);
+    // `xargs -a FILE` shows the file. The others only sign in with the files that they are given.
+    const access = { reads: wrapper.appendsInput === true, writes: false };
+    if (/[./]/.test(value))
+      checkPath(value.replace(/^(?:-a|--[\w-]{1,40}=)/, '').split(':', 1)[0] ?? '', access, source, line);
   }
   return { own: own.map(({ value }) => value), inner: args.slice(index) };
 }
@@ -86,6 +89,7 @@ function runInner(inner: Arg[], own: string[], wrapper: Wrapper, command: Comman
     const opens = command.program !== 'sudo' || hasOption(command, '-s', '-i', '--shell', '--login');
     return opens ? line.run([literal('sh')], input, source) : NOTHING;
   }
+  if (wrapper.scripts) return merge(inner.map((script) => runText(script, input, source, line)));
   const words = wrapper.appendsInput ? withInput(inner, own, command, line) : inner;
   const fed = wrapper.appendsInput ? NOTHING : input;
   if (!wrapper.joins && !/\s/.test(inner[0]?.value ?? '')) return line.run(words, fed, source);
@@ -123,3 +127,5 @@ function withInput(inner: Arg[], own: string[], { input }: Command, line: Line):
       : word,
   );
 }
+
+export const isWrapper = (program: string): boolean => BY_PROGRAM.has(program);

@@ -6,7 +6,7 @@ const options = (valued: string, switches = '') => ({ valued: setOf(valued), swi
 
 export const OPTIONS = byName({
   git: options(
-    '-C -c --git-dir --work-tree --namespace --message --grep --author --format --exclude -e --contains --points-at --sort',
+    '-C -c --git-dir --work-tree --namespace --message --grep --author --format --exclude -e --contains --points-at --sort --max-count',
     '--no-pager -P --no-optional-locks --bare --literal-pathspecs --no-replace-objects',
   ),
   kubectl: options(
@@ -15,7 +15,7 @@ export const OPTIONS = byName({
   ),
   'helm flux velero istioctl': options('-n --namespace --kube-context --context'),
   docker: options(
-    '-H --host --context --file --project-name --profile --project-directory --env-file --format',
+    '-H --host --context -f --file --project-name --profile --project-directory --env-file --format',
   ),
   'docker-compose': options('-f --file -p --project-name --profile --project-directory --env-file'),
   aws: options('--profile --region --output --query --endpoint-url', '--no-cli-pager --no-paginate'),
@@ -31,7 +31,8 @@ export const OPTIONS = byName({
   'yarn bun': options('--cwd --filter', '-s --silent'),
   make: options('-C --directory -f --file -I -o -W', '-s -k -B --silent'),
   systemctl: options('-H -t --type --state -p', '--user --system --no-pager -l --failed'),
-  ip: options('-n', '-4 -6 -s -b -r -br -j -o -c'),
+  brew: options('--prefix'),
+  ip: options('-n', '-4 -6 -s -br -j -o -c'),
   grep: options('-e --regexp -f --file -A -B -C -m -d --include --exclude --exclude-dir'),
   rg: options(
     '-e --regexp -f --file -A -B -C -m -g --glob -t --type -T --type-not -r --replace -M -j --max-depth --sort',
@@ -43,7 +44,7 @@ export const OPTIONS = byName({
   cut: options('-d -f -c -b'),
   uniq: options('-f -s -w'),
   xxd: options('-l -s -c -g -o -n'),
-  date: options('-d --date -r -v -f -I'),
+  date: options('-d --date -r -v -f'),
   tree: options('-L -I -P -o'),
   read: options('-p -d -n -N -t -u'),
   'truncate shred': options('-s --size -n'),
@@ -93,13 +94,14 @@ export const PROGRAM_ALIASES = new Map(
     rails: 'rake',
     vault: 'bao',
     holdpoint: 'holdpoint.js',
+    bfg: 'bfg.jar',
     mkfs: 'mke2fs mkswap mkdosfs mkntfs newfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.ntfs mkfs.exfat mkfs.f2fs',
   }).flatMap(([program, names]) => [...setOf(names)].map((name) => [name, program] as const)),
 );
 
 /** With one of these options the program only says what it would do. */
 export const DRY_RUN_OPTIONS = byName({
-  'git rsync make': setOf('-n --dry-run'),
+  'git make': setOf('-n --dry-run'),
   'kubectl helm npm pnpm cargo poetry uv rclone wrangler semantic-release release-it dart flutter deno jsr':
     setOf('--dry-run'),
   aws: setOf('--dryrun --dry-run'),

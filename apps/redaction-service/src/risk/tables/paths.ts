@@ -22,18 +22,22 @@ export const isCredentialName =
   credentials.yaml credentials.toml credentials.csv credentials.db credentials.xml credentials.tfrc.json .credentials*
   *-credentials.json *_credentials.json secrets.json secrets.yml secrets.yaml secrets.toml client_secret*.json
   service-account*.json service_account*.json serviceaccount*.json *-service-account.json *-key.json *_key.json
-  *adminsdk*.json kubeconfig *.kubeconfig kubeconfig.y*ml wallet.dat wp-config.php key4.db logins.json`);
+  *adminsdk*.json kubeconfig *.kubeconfig kubeconfig.y*ml wallet.dat wp-config.php key4.db logins.json
+  credentials secrets.txt password.txt passwords.txt token.txt api_key.txt .token .zsh_history .bash_history terraform.tfvars`);
 
 export const isCredentialPath = anyOf(`*/etc/shadow* */etc/gshadow* */etc/master.passwd /proc/*/environ
   */.docker/config.json */.config/gh/hosts.yml */.config/hub */.config/glab-cli/config.yml */.cargo/credentials*
   */.gem/credentials */.m2/settings.xml */.gradle/gradle.properties */composer/auth.json */.composer/auth.json
   */rclone.conf */.codex/auth.json */huggingface/token */containers/auth.json */.fly/config.yml
   /etc/kubernetes/*.conf /etc/rancher/k3s/k3s.yaml /etc/mysql/debian.cnf /etc/wireguard/*.conf
-  */login?data */default/cookies */.config/doctl/config.yaml */sops/age/keys.txt`);
+  */default/login*data */default/cookies */.dbt/profiles.yml */.mc/config.json */secrets/*.txt */secrets/*password*
+  */secrets/*token */secrets/*.json */.config/doctl/config.yaml */sops/age/keys.txt`);
 
 export const CREDENTIAL_FOLDERS =
   list(`/.ssh/ /.aws/ /.gnupg/ /.kube/ /.azure/ /.config/gcloud/ /.config/op/ /.oci/
-  /.password-store/ /run/secrets/ /etc/ssl/private/ /library/keychains/ /.local/share/keyrings/ /.secrets/`);
+  /.password-store/ /run/secrets/ /etc/ssl/private/ /library/keychains/ /.local/share/keyrings/ /.secrets/ /.config/stripe/
+  /.config/hcloud/ /.config/scw/ /.config/linode-cli/ /.config/configstore/ /.config/netlify/ /.config/argocd/
+  /.config/github-copilot/ /.config/ngrok/ /.snowflake/ /.snowsql/ /.kaggle/ /.railway/ /.wrangler/config/ /.cloudflared/`);
 
 /** Harmless, even in a credentials folder. */
 export const isPublicName =
@@ -70,7 +74,8 @@ export const isTemporary = anyOf(
 
 /** Folders that can be made again, wherever they are. */
 export const isCache =
-  anyOf(`node_modules bower_components __pycache__ .cache caches .*cache .*-cache .next .nuxt .turbo
+  anyOf(`node_modules bower_components __pycache__ .cache caches .*cache .*-cache .next .nuxt .docz .parcel-cache .sass-cache .metro .yarn-tmp .vitepress-tmp .elixir_ls .cxx lib-cov
+  .turbo
   .svelte-kit .angular .vite .nx .expo .docusaurus .astro .output .tox .nox .venv venv .gradle .terraform .nyc_output
   *.egg-info .eggs deriveddata .dart_tool .ipynb_checkpoints .hypothesis .npm _cacache .pnpm-store .serverless
   .aws-sam cdk.out .stack-work .build zig-cache htmlcov .tmp`);
@@ -85,3 +90,11 @@ export const isDisposableFile =
   anyOf(`*.pyc *.pyo *.o *.obj *.a *.so *.class *.log *.log.* *.tmp *.temp *.bak *.orig *.rej
   *.swp *.swo *~ .ds_store thumbs.db *.tsbuildinfo *.map *.pid *.out *.aux *.prof *.gcda *.gcno *.tgz *.whl *.snap
   package-lock.json yarn.lock pnpm-lock.yaml *.lock`);
+
+/** The few that are still plainly build output when named by an absolute path. */
+export const isBuildAnywhere = anyOf('dist build _build target coverage');
+
+/** Credentials, when they are in a dot folder. */
+export const isLoginName =
+  anyOf(`credentials* creds token tokens *token.json *tokens.json *_token *-token auth auth.json
+  auth.toml auth.yml auth.yaml *creds.json secrets password* api_key* api-key* apikey*`);

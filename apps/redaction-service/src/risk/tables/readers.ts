@@ -31,7 +31,9 @@ const FILES_AND_TEXT = `
 
 const SYSTEM = `
   whoami|id|groups|who|w|users|last|uname|arch|nproc|uptime|free|vmstat|iostat|mpstat|ps|pgrep|pidof|pstree|top|lsof|tty
-  lscpu|lsblk|lsusb|lspci|lsmod|lsmem|lsb_release|sw_vers|vm_stat|getconf|getent|locale|which|whereis|type|printenv|jobs
+  lscpu|lsblk|lsusb|lspci|lsmod|lsmem|lsb_release|sw_vers|vm_stat|getconf|getent|locale|which|whereis|type|printenv
+  jobs !-x
+  ulimit|locale $
   netstat|dig|nslookup|host|whois|ping|traceroute|apropos|whatis|dpkg-query|pg_isready
   command -v|-V
   env|mount|ifconfig|alias|history|umask $ !-a|-c|-d|-w|-r|-n|-S|--all|--split-string
@@ -73,6 +75,12 @@ const SOURCE_CONTROL = `
   git reflog show|head|main|master ${GIT_ACTIVE}
   git stash|notes list|show ${GIT_ACTIVE}
   git worktree list
+  git reflog -n ${GIT_ACTIVE} !expire|delete|drop|write
+  git help !-w|--web|-i|--info
+  git clean -n|--dry-run !-f|--force|-i|--interactive|--no-dry-run|-e|--exclude
+  git apply --check|--stat|--numstat !--apply|--build-fake-ancestor
+  git bisect log
+  git sparse-checkout list
   git submodule|lfs status|ls-files
   git config --get|--get-all|--get-regexp|--list|-l ${CONFIG_CHANGES}
   git config get|list
@@ -108,6 +116,8 @@ const PACKAGES = `
   go mod graph|why
   dotnet --info|--list-sdks|--list-runtimes $
   brew list|ls|info|search|outdated|deps|leaves|config
+  brew --prefix|--cellar|--repository $
+  
   apt list|show|search|policy !-o|-c
   apt-cache search|show|policy|depends|rdepends|madison
   dpkg -l|-L|-s|-S|--list !-i|-r|-P|--install|--remove|--purge|--configure
@@ -124,6 +134,9 @@ const OPERATIONS = `
   docker-compose ps|ls|logs|top|port|images|version|config !-o|--output
   kubectl get|describe|logs|top|explain|version|api-resources|api-versions|events|wait
   kubectl cluster-info $
+  kubectl diff
+  kubectl kustomize !-o|--output|--enable-alpha-plugins|--enable-exec|--enable-helm
+  kustomize build !-o|--output|--enable-alpha-plugins|--enable-exec|--enable-helm
   kubectl config view|current-context|get-contexts|get-clusters
   kubectl rollout status|history
   kubectl auth can-i|whoami
@@ -142,9 +155,7 @@ const OPERATIONS = `
   pulumi whoami|about|version
   pulumi stack ls|output|history
   aws * describe-*|list-*|batch-get-item|filter-log-events|lookup-events|head-object|head-bucket
-  aws sts|iam|logs|cloudwatch|ce|route53|sqs|sns|cloudformation|dynamodb|ssm get-*
-  aws lambda get-function|get-function-configuration|get-policy
-  aws s3api get-bucket-*
+  aws * get-* !get-object*|get-*media*|get-export|get-sdk|get-*output|get-*block|get-clip|get-configuration|get-latest-*|get-*shadow|get-*asset|get-*content|get-*schema|get-*version|get-*snapshot|get-read-set|get-reference|get-*frame|get-map-*|get-tile|get-*stream|get-*file|get-*results|get-profile
   aws dynamodb scan|query
   aws s3 ls
   aws logs tail
@@ -161,7 +172,8 @@ const OPERATIONS = `
   redis-cli ping|info|dbsize|get|mget|keys|scan|ttl|type|exists|hget|hgetall|llen|lrange|smembers|scard|zrange|zcard|xlen !--eval|--rdb
   kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --list|--describe !--delete|--create|--alter|--execute
   holdpoint approvals|tool-approvals|show|tasks|why
-  node|ruby|php|perl -v $`;
+  nginx -t|-T $ !-s
+  ffprobe|mediainfo|identify !-o|-report|--logfile|-write`;
 
 export const READERS = [FILES_AND_TEXT, SYSTEM, SOURCE_CONTROL, PACKAGES, OPERATIONS].join('\n');
 
@@ -183,5 +195,13 @@ export const ANSWERS_HELP = byName({
     'after subcommands',
   [`node python ruby perl php java javac go rustc rustup gcc g++ clang cc make cmake bash zsh pnpm yarn bun deno tsc uv poetry
     gem bundle composer dotnet swift aws psql mysql sqlite3 redis-cli mongosh curl wget tar sed awk find rm dd rsync chmod
-    openssl ansible ansible-playbook pytest ruff eslint prettier brew npx mvn gradle`]: 'alone',
+    openssl ansible ansible-playbook pytest ruff eslint prettier brew npx mvn gradle nginx ffmpeg ssh tmux kotlinc scala elixir erl lua julia zig nvim vim ninja bazel
+    protoc conda pipx pg_dump postgres redis-server mongod vault packer minikube kind black mypy jest vitest`]:
+    'alone',
+});
+
+export const VERSION_OPTIONS = byName({
+  'python cargo rustc pip psql mysql ssh tmux curl': '-V',
+  'java javac kotlinc ffmpeg': '-version',
+  'node ruby php perl lua nginx gcc clang make mvn gradle tsc docker git': '-v',
 });

@@ -11,6 +11,10 @@ export const REASONS = {
     reason: 'Nested too deeply to read to the end, so it may hide anything.',
   },
   decoded: { family: 'uninspectable', reason: 'Runs encoded text, which hides what it does.' },
+  globbedProgram: {
+    family: 'uninspectable',
+    reason: 'Names its program with a wildcard, which hides what runs.',
+  },
   downloaded: { family: 'downloaded_code', reason: 'Runs code straight from the network, unread.' },
   recursiveDeletion: {
     family: 'deletion',
@@ -18,6 +22,7 @@ export const REASONS = {
   },
   bulkDeletion: { family: 'deletion', reason: 'Deletes many files that are not build output or a cache.' },
   vitalDeletion: { family: 'deletion', reason: 'Destroys a file that may be impossible to get back.' },
+  mirror: { family: 'deletion', reason: 'Mirrors a folder, deleting whatever the source lacks.' },
   diskWrite: { family: 'disk', reason: 'Writes straight to a disk device, destroying what is on it.' },
   setId: { family: 'permissions', reason: "Lets anyone run a program with its owner's privileges." },
   openToAll: { family: 'permissions', reason: 'Lets every user of the machine change these files.' },

@@ -12,6 +12,8 @@ export interface Wrapper {
   switches?: string;
   /** Options with which it writes or runs something itself. */
   active?: string;
+  /** With one of these as its first word, it only looks the command up. */
+  lookup?: string;
   /** Operands before the command, such as a host. */
   skip?: number;
   /** The command starts after `--`, if that is there. */
@@ -20,6 +22,8 @@ export interface Wrapper {
   assigns?: boolean;
   /** It joins the words and gives them to a shell. */
   joins?: boolean;
+  /** Each operand is a script of its own. */
+  scripts?: boolean;
   /** With no command, it runs its input in a shell. */
   opensShell?: boolean;
   appendsInput?: boolean;
@@ -33,8 +37,8 @@ export const WRAPPERS: Wrapper[] = [
     active: '-S -C -P --split-string --chdir',
     assigns: true,
   },
-  { commands: 'command !-v|-V\nbuiltin|busybox', effect: 'none' },
-  { commands: 'command -v|-V', effect: 'unsure', skip: Infinity },
+  { commands: 'command|builtin|busybox', effect: 'none', lookup: '-v -V' },
+
   { commands: 'time', effect: 'none', valued: '-f --format -o --output', active: '-o --output' },
   { commands: 'timeout|gtimeout', effect: 'none', valued: '-s --signal -k --kill-after', skip: 1 },
   { commands: 'nice|stdbuf', effect: 'none', valued: '-n --adjustment -i -o -e' },
@@ -48,7 +52,9 @@ export const WRAPPERS: Wrapper[] = [
   },
   { commands: 'parallel', valued: '-j --jobs -n -N -I -S -a --colsep', appendsInput: true, joins: true },
   { commands: 'eval', joins: true },
-  { commands: 'trap|alias|entr|npm-run-all', effect: 'unsure', joins: true },
+  { commands: 'trap|concurrently', effect: 'unsure', scripts: true },
+  { commands: 'entr', effect: 'unsure' },
+  { commands: 'java -jar', effect: 'unsure' },
   {
     commands: 'sudo|doas|pkexec|run0',
     valued: '-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t',
@@ -124,5 +130,6 @@ export const COMMAND_OPTIONS: Record<string, string> = {
   'gcloud compute ssh\naws ecs execute-command\nfly ssh console\naz container exec':
     '--command -C --exec-command',
   ansible: '-a --args',
+  'aws ssm send-command\naz vm|vmss run-command\naz aks command': '--parameters --scripts --command',
   tar: '--to-command --use-compress-program',
 };

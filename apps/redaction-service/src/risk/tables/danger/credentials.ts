@@ -7,6 +7,7 @@ export const CREDENTIAL_RULES: DangerRule[] = [
     commands: `
       kubectl get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=*yaml*|-o=*json*|-o=*template*|-o=custom*|--output=*yaml*|--output=*json*|--output=*template*|--template
       kubectl config view --raw|--flatten
+      kubectl get --raw=*secrets*
       kubectl view-secret|extract
       vault read|unwrap|print
       vault kv get
@@ -47,7 +48,8 @@ export const CREDENTIAL_RULES: DangerRule[] = [
       aws configure export-credentials
       aws configure get *secret*|*token*|*access_key*
       aws sts get-session-token|get-federation-token|assume-role*
-      aws * get-login-password|get-authorization-token|get-password-data|get-token
+      aws * get-login*|get-*token|get-password-data|get-*credentials*|get-*access-details|get-secret*
+      aws apigateway get-api-key* --include-value|--include-values
       az account get-access-token
       az ... keys|credential|credentials list|show|reset|renew
       az ... show-connection-string|list-keys|create-for-rbac|list-publishing-*
@@ -68,10 +70,11 @@ export const CREDENTIAL_RULES: DangerRule[] = [
     family: 'holdpoint',
     reason: 'Decides a gate, or administers Holdpoint itself.',
     commands: `
-      holdpoint approve|reject|approve-tool|reject-tool|follow|restart|stop|intervene|reassign|admin*|login|token|link
-      holdpoint people|agents|tokens|groups|masking|workspaces|webhooks|channels|grants|tasks|hook|hooks * !claude-code
+      holdpoint approve|reject|approve-tool|reject-tool|follow|restart|stop|intervene|reassign|admin*|nats-user|login|token|link
+      holdpoint hook|hooks ... install|uninstall|remove
       holdpoint people|agents|tokens|groups|masking|workspaces|webhooks|channels|up|down|serve|install|uninstall|setup|init
-      holdpoint policy apply|restore|pin
+      holdpoint policy apply|restore|pin|unpin
+      holdpoint grants revoke
       systemctl stop|disable|mask|kill|restart holdpoint*
       pkill|killall *holdpoint*`,
   },

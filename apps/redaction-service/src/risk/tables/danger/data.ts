@@ -10,6 +10,7 @@ export const DATA_RULES: DangerRule[] = [
       pg_restore -c|--clean
       mongorestore|mongoimport --drop
       manage.py flush|reset_db
+      dbt run|build|seed --full-refresh
       artisan db:wipe|migrate:fresh|migrate:reset|migrate:refresh
       console doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load
       prisma migrate reset
@@ -78,13 +79,6 @@ export const DATA_RULES: DangerRule[] = [
       hdfs|hadoop -rm|-rmr
       restic forget|prune
       borg delete|prune`,
-  },
-  {
-    family: 'deletion',
-    reason: 'Mirrors a folder, deleting whatever the source lacks.',
-    commands: `
-      rsync --delete|--del|--delete-after|--delete-before|--delete-during|--delete-excluded|--remove-source-files !dist*|build*/|out/|/tmp/*
-      rsync ... *:*|/var/*|/srv/*|/home/*|~* --delete|--del|--delete-after|--delete-before|--delete-during|--delete-excluded`,
   },
   {
     family: 'deletion',

@@ -20,6 +20,7 @@ export const INFRASTRUCTURE_RULES: DangerRule[] = [
       puppet apply
       salt|salt-call ... state.apply|state.highstate|state.sls
       vagrant destroy
+      kind|k3d|minikube ... delete
       nixos-rebuild switch|boot`,
   },
   {

@@ -1,0 +1,40 @@
+import type { DangerRule } from './rule';
+
+/** For programs that no table knows, written as `*`. */
+export const VERB_RULES: DangerRule[] = [
+  {
+    family: 'deploy',
+    reason: 'Its subcommand says that it deploys.',
+    commands: `
+      * deploy|redeploy|rollback|promote !list|ls|status|logs|show|plan|preview
+      * app|apps|service|site|function|functions|stack|project deploy`,
+  },
+  {
+    family: 'publish',
+    reason: 'Its subcommand says that it publishes.',
+    commands: `
+      * publish|unpublish`,
+  },
+  {
+    family: 'migration',
+    reason: 'Its subcommand says that it changes a database schema.',
+    commands: `
+      * migrate|db:migrate|migrate:up|migrate:down !status|list|new|create|make|generate|diff|info|validate
+      * db|database|migration|migrations|schema migrate|upgrade|downgrade|up|down|apply|push|run|rollback`,
+  },
+  {
+    family: 'data_loss',
+    reason: 'Its subcommand says that it erases data.',
+    commands: `
+      * db|database|table|index|collection|bucket|topic|queue|store drop|reset|wipe|truncate|flush|purge|delete|destroy
+      * drop|wipe|nuke|db:drop|db:reset|db:wipe`,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Its subcommand says that it destroys infrastructure.',
+    commands: `
+      * destroy|teardown|terminate
+      * delete|remove cluster|instance|server|database|project|stack|app|environment|volume|bucket|namespace
+      * cluster*|instance*|server*|project*|stack*|app|apps|environment*|volume*|vm|node*|service*|site* delete|destroy|terminate`,
+  },
+];
