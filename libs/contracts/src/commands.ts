@@ -1,30 +1,15 @@
 // What services ask of each other by request/reply. No stream captures these subjects: they carry raw calls.
 import { z } from 'zod';
+import { AUDIT_COMMANDS } from './audit';
+import { CHAT_COMMANDS } from './chat';
+import { command } from './command';
 import { AnyJson, Id, Slug } from './fields';
 import { type Gate, Review } from './gate';
 import { type Inspection, MaskPattern } from './inspection';
 import type { Json } from './json';
 import type { FieldError } from './problem';
 import { GateRequest } from './requests';
-
-export interface Command<Request = unknown, Reply = unknown> {
-  /** Who answers, for the error when nobody does. */
-  service: string;
-  subject: string;
-  request: z.ZodType<Request>;
-  /** Carries the reply's type. Never set. */
-  reply?: Reply;
-}
-export type RequestOf<C> = C extends Command<infer Request, unknown> ? Request : never;
-export type ReplyOf<C> = C extends Command<unknown, infer Reply> ? Reply : never;
-
-const command =
-  <Reply>() =>
-  <Request>(service: string, name: string, request: z.ZodType<Request>): Command<Request, Reply> => ({
-    service,
-    subject: `holdpoint.service.${service}.${name}`,
-    request,
-  });
+import { WEBHOOK_COMMANDS } from './webhooks';
 
 const patterns = z.array(MaskPattern);
 const OfGate = z.object({ workspace: Slug, gateId: Id });
@@ -91,4 +76,8 @@ export const COMMANDS = {
     'set-runner-user',
     OfAgent.extend({ password: z.string().nullable() }),
   ),
+
+  ...CHAT_COMMANDS,
+  ...AUDIT_COMMANDS,
+  ...WEBHOOK_COMMANDS,
 };

@@ -2,11 +2,14 @@
 import { z } from 'zod';
 import { Agent, Group, Person, Token } from './access';
 import { Ask } from './ask';
+import { ChatLink } from './chat';
 import { Actor, Labels, Time, Via } from './fields';
 import {
   Act,
   Awaiting,
   Decision,
+  Delivery,
+  Erasure,
   GateStatus,
   Message,
   Outcome,
@@ -19,6 +22,7 @@ import {
 import { Inspection, Masking, Risk } from './inspection';
 import { AgentPolicy, Grant, GrantScope, Ruling } from './policy';
 import { Delegation, Impact, SafetyHold } from './requests';
+import { WEBHOOK_EVENTS } from './webhooks';
 
 /** An HMAC, with what is needed to compute it again: the version of the canonical form and the key's id. */
 export const Digest = z.object({ form: z.int(), keyId: z.string(), value: z.string() });
@@ -115,11 +119,29 @@ export const ACCESS_EVENTS = {
   'holdpoint.token.revoked.v1': ByAdmin.extend({ token: Token }),
   'holdpoint.nats-user.issued.v1': ByAdmin.extend({ agent: z.string() }),
   'holdpoint.nats-user.revoked.v1': ByAdmin.extend({ agent: z.string() }),
+  'holdpoint.chat.linked.v1': ByAdmin.extend({ link: ChatLink }),
+  'holdpoint.chat.unlinked.v1': ByAdmin.extend({ link: ChatLink }),
+  ...WEBHOOK_EVENTS,
   'holdpoint.masking.saved.v1': ByAdmin.extend(Masking.shape),
   'holdpoint.decision.refused.v1': ByAdmin.extend({ gateId: z.string(), reason: z.string() }),
 };
 
-export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...ACCESS_EVENTS };
+/** Their subject is a gate, but they change nothing in it, so the aggregate does not fold them. */
+export const GATE_RECORDS = {
+  'holdpoint.card.reported.v1': z.object({
+    agent: z.string(),
+    task: TaskRef.pick({ id: true }),
+    delivery: Delivery,
+  }),
+  'holdpoint.content.erased.v1': Erasure,
+};
+
+/** What stands in the log, on the bus and in an export for an erased event. */
+export const Tombstone = z.object({ position: z.string(), erasedLeafHash: z.string() });
+export type Tombstone = z.infer<typeof Tombstone>;
+export const isTombstone = (line: object): line is Tombstone => 'erasedLeafHash' in line;
+
+export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...GATE_RECORDS, ...ACCESS_EVENTS };
 export type EventType = keyof typeof EVENTS;
 export type GateEventType = keyof typeof GATE_EVENTS;
 export type TaskEventType = keyof typeof TASK_EVENTS;

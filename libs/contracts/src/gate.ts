@@ -67,6 +67,30 @@ export const Review = z.object({
 });
 export type Review = z.infer<typeof Review>;
 
+/** How one card's delivery stands. */
+export const Delivery = z.object({
+  platform: z.string().max(20),
+  chat: z.string().max(200).describe("The platform's id of the chat"),
+  to: z.string().max(300).describe('The person or team whose chat it is'),
+  status: z.enum(['delivered', 'retrying', 'failed']),
+  detail: z.string().max(500).nullable().describe('Why it is not delivered'),
+  at: Time,
+});
+export type Delivery = z.infer<typeof Delivery>;
+
+export const Erasure = z.object({
+  gateId: z
+    .string()
+    .describe('An HMAC of the agent, task key and call id, so that call cannot be opened again'),
+  agent: z.string(),
+  taskId: z.string(),
+  positions: z.array(z.string()).describe('The events that are now tombstones'),
+  reason: z.string(),
+  by: Actor,
+  via: Via,
+});
+export type Erasure = z.infer<typeof Erasure>;
+
 export const Gate = z
   .object({
     id: z.string(),
@@ -104,6 +128,10 @@ export const Gate = z
     claimable: z.boolean().describe('An approval of this gate must be claimed before the action runs'),
     claimBy: Time.nullable().describe('When an unclaimed approval is withdrawn'),
     leaseSeconds: z.int().nullable(),
+    deliveries: z
+      .array(Delivery)
+      .optional()
+      .describe('Given when a person reads the gate, or anyone reads a pending one'),
     runnerSeenAt: Time.nullable().describe(
       'When the runner of a pending gate last waited on it, to within seconds',
     ),

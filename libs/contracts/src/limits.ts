@@ -1,6 +1,7 @@
 /** Input past any of these is refused. Lengths are in UTF-16 code units. */
 export const LIMITS = {
   bodyBytes: 2 ** 20,
+  imageBytes: 8 * 2 ** 20,
   keyLength: 256,
   titleLength: 1000,
   noteLength: 10_000,

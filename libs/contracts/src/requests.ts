@@ -81,6 +81,12 @@ export const DecisionRequest = z.strictObject({
   mode: optional(PlanMode),
   grant: optional(z.boolean().describe("Also allow the gate's `grantOffer` for the rest of the task")),
   onBehalfOf: optional(OnBehalfOf),
+  shownHash: optional(
+    z
+      .string()
+      .regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex')
+      .describe('Of what the person was shown'),
+  ),
 });
 export type DecisionRequest = z.infer<typeof DecisionRequest>;
 
@@ -111,3 +117,6 @@ export const MessageRequest = z.strictObject({
   replyTo: optional(RunnerKey.describe('The id of the message that this answers')),
 });
 export type MessageRequest = z.infer<typeof MessageRequest>;
+
+export const ErasureRequest = z.strictObject({ reason: text(LIMITS.noteLength) });
+export type ErasureRequest = z.infer<typeof ErasureRequest>;

@@ -1,32 +1,20 @@
 // The HTTP API in one table. The server's routing, role checks and validation, and the OpenAPI document, come from it.
 import { z } from 'zod';
 import * as access from './access';
+import { AUDIT_ROUTES } from './audit';
+import { CHAT_ROUTES } from './chat';
 import { AnyEvent } from './events';
 import { page } from './fields';
-import { Gate, Message, Task } from './gate';
+import { Erasure, Gate, Message, Task } from './gate';
+import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
 import { PolicyChange, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
 import * as body from './requests';
+import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, type Route } from './route';
+import { SESSION_ROUTES } from './sessions';
+import { WEBHOOK_ROUTES } from './webhooks';
 
-export interface Route {
-  /** The method and the path, with `{name}` for a parameter. */
-  at: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
-  summary: string;
-  /** Any one of them will do. An admin is also an approver and an auditor. */
-  roles: readonly access.Role[];
-  query?: z.ZodType;
-  body?: z.ZodType;
-  /** Null for an answer with no body. */
-  answer: z.ZodType | null;
-  status?: 201 | 204;
-}
-
-const ANY = ['agent', 'approver', 'auditor'] as const;
-const AGENT = ['agent'] as const;
-const APPROVER = ['approver'] as const;
-const ADMIN = ['admin'] as const;
-const AUDITOR = ['auditor'] as const;
 const PolicyVersionRef = z.strictObject({
   version: z
     .int()
@@ -37,30 +25,31 @@ const PolicyVersionRef = z.strictObject({
 // prettier-ignore
 export const ROUTES = {
   openGate: { at: 'POST /v1/gates', summary: 'Ask. A repeat answers 200 and the gate as it is now.', roles: AGENT, body: body.GateRequest, answer: Gate, status: 201 },
-  listGates: { at: 'GET /v1/gates', summary: 'List gates, newest first', roles: ANY, query: query.GateQuery, answer: page(Gate) },
-  getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANY, query: query.WaitQuery, answer: Gate },
-  listGateEvents: { at: 'GET /v1/gates/{id}/events', summary: "A gate's events, newest first", roles: ANY, query: query.PageQuery, answer: page(AnyEvent) },
+  listGates: { at: 'GET /v1/gates', summary: 'List gates, newest first', roles: ANYONE, query: query.GateQuery, answer: page(Gate) },
+  getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANYONE, query: query.WaitQuery, answer: Gate },
+  listGateEvents: { at: 'GET /v1/gates/{id}/events', summary: "A gate's events, newest first", roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
   decideGate: { at: 'POST /v1/gates/{id}/decision', summary: 'Approve or reject', roles: APPROVER, body: body.DecisionRequest, answer: Gate },
   claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs', roles: AGENT, body: body.ClaimRequest, answer: Gate },
   reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, body: body.OutcomeRequest, answer: Gate },
   withdrawGate: { at: 'POST /v1/gates/{id}/withdrawal', summary: 'Give up on a gate', roles: AGENT, body: body.NoteRequest, answer: Gate },
   reassignGate: { at: 'POST /v1/gates/{id}/reassignment', summary: 'Hand a stuck gate to other approvers', roles: ADMIN, body: body.ReassignmentRequest, answer: Gate },
+  eraseGate: { at: 'POST /v1/gates/{id}/erasure', summary: "Remove a settled gate's content for good", roles: ADMIN, body: body.ErasureRequest, answer: Erasure },
 
   startTask: { at: 'POST /v1/tasks', summary: 'Start a task before its first gate. A repeat answers 200.', roles: AGENT, body: body.TaskRequest, answer: Task, status: 201 },
-  listTasks: { at: 'GET /v1/tasks', summary: 'List tasks, newest first', roles: ANY, query: query.TaskQuery, answer: page(Task) },
-  getTask: { at: 'GET /v1/tasks/{id}', summary: 'Read a task, or wait until its turn is ready', roles: ANY, query: query.WaitQuery, answer: Task },
-  listTaskEvents: { at: 'GET /v1/tasks/{id}/events', summary: 'The events of a task and its gates, newest first', roles: ANY, query: query.PageQuery, answer: page(AnyEvent) },
+  listTasks: { at: 'GET /v1/tasks', summary: 'List tasks, newest first', roles: ANYONE, query: query.TaskQuery, answer: page(Task) },
+  getTask: { at: 'GET /v1/tasks/{id}', summary: 'Read a task, or wait until its turn is ready', roles: ANYONE, query: query.WaitQuery, answer: Task },
+  listTaskEvents: { at: 'GET /v1/tasks/{id}/events', summary: 'The events of a task and its gates, newest first', roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
   stopTask: { at: 'POST /v1/tasks/{id}/stop', summary: 'Stop a task', roles: APPROVER, body: body.NoteRequest, answer: Task },
   restartTask: { at: 'POST /v1/tasks/{id}/restart', summary: 'Let a task ask again', roles: ['agent', 'approver'], body: body.NoteRequest, answer: Task },
   endTask: { at: 'POST /v1/tasks/{id}/end', summary: 'Say that a task is done', roles: AGENT, body: body.NoteRequest, answer: Task },
   sendMessage: { at: 'POST /v1/tasks/{id}/messages', summary: 'Message a task, or as its agent post an open question', roles: ['agent', 'approver'], body: body.MessageRequest, answer: Message, status: 201 },
-  listMessages: { at: 'GET /v1/tasks/{id}/messages', summary: "A task's messages, oldest first, or wait for one", roles: ANY, query: query.MessageQuery, answer: page(Message) },
+  listMessages: { at: 'GET /v1/tasks/{id}/messages', summary: "A task's messages, oldest first, or wait for one", roles: ANYONE, query: query.MessageQuery, answer: page(Message) },
   revokeGrant: { at: 'DELETE /v1/tasks/{id}/grants/{grantId}', summary: 'End a grant', roles: APPROVER, answer: Task },
   pinTask: { at: 'PUT /v1/tasks/{id}/pin', summary: 'Keep a task on one policy version', roles: ADMIN, body: PolicyVersionRef, answer: Task },
   unpinTask: { at: 'DELETE /v1/tasks/{id}/pin', summary: 'Return a task to the newest policy version', roles: ADMIN, answer: Task },
 
-  followEvents: { at: 'GET /v1/events', summary: 'The live feed, as server-sent events whose id is the position', roles: ANY, query: query.FeedQuery, answer: AnyEvent },
-  getMe: { at: 'GET /v1/me', summary: 'Whose token this is', roles: ANY, answer: access.Me },
+  followEvents: { at: 'GET /v1/events', summary: 'The live feed, as server-sent events whose id is the position', roles: ANYONE, query: query.FeedQuery, answer: AnyEvent, gives: 'text/event-stream' },
+  getMe: { at: 'GET /v1/me', summary: 'Whose token this is', roles: ANYONE, answer: access.Me },
 
   addPerson: { at: 'POST /v1/people', summary: 'Add a person', roles: ADMIN, body: access.NewPerson, answer: access.Person.extend(access.SHOWN_ONCE), status: 201 },
   listPeople: { at: 'GET /v1/people', summary: 'List people', roles: AUDITOR, query: query.PageQuery, answer: page(access.Person) },
@@ -86,6 +75,12 @@ export const ROUTES = {
   testPolicy: { at: 'POST /v1/agents/{name}/policy/test', summary: 'Explain the ruling on a call, and store nothing', roles: AUDITOR, body: PolicyTestRequest, answer: PolicyTest },
   getMasking: { at: 'GET /v1/masking', summary: "The workspace's own secret patterns", roles: AUDITOR, answer: Masking },
   saveMasking: { at: 'PUT /v1/masking', summary: "Replace the workspace's own secret patterns", roles: ADMIN, body: Masking, answer: Masking },
+
+  ...CHAT_ROUTES,
+  ...IMAGE_ROUTES,
+  ...SESSION_ROUTES,
+  ...AUDIT_ROUTES,
+  ...WEBHOOK_ROUTES,
 } as const satisfies Record<string, Route>;
 
 export type Routes = typeof ROUTES;

@@ -1,0 +1,21 @@
+// The screenshots of a visual gate.
+import { z } from 'zod';
+import { Time } from './fields';
+import { AGENT, ANYONE, type Route } from './route';
+
+export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp'] as const;
+
+export const Image = z.object({ id: z.string(), type: z.enum(IMAGE_TYPES), bytes: z.int() });
+export type Image = z.infer<typeof Image>;
+
+export const ImageLink = Image.extend({
+  path: z.string().describe("Follows the server's address. It is signed, and needs no token."),
+  expiresAt: Time,
+});
+export type ImageLink = z.infer<typeof ImageLink>;
+
+// prettier-ignore
+export const IMAGE_ROUTES = {
+  uploadImage: { at: 'POST /v1/images', summary: 'Upload a screenshot, for the captures of a visual ask', roles: AGENT, takes: IMAGE_TYPES, answer: Image, status: 201 },
+  listGateImages: { at: 'GET /v1/gates/{id}/images', summary: "Signed links to those of a gate's screenshots that exist", roles: ANYONE, answer: z.object({ items: z.array(ImageLink) }) },
+} as const satisfies Record<string, Route>;
