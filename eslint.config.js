@@ -59,7 +59,7 @@ module.exports = defineConfig(
   },
   {
     files: ['**/*.ts'],
-    ignores: ['**/*.spec.ts'],
+    ignores: ['**/*.spec.ts', '**/*.fixture.ts'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { project: './tsconfig.json', tsconfigRootDir: __dirname } },
     rules: {
@@ -71,7 +71,7 @@ module.exports = defineConfig(
     },
   },
   {
-    files: ['**/*.spec.ts'],
+    files: ['**/*.spec.ts', '**/*.fixture.ts'],
     languageOptions: { globals: globals.jest },
     rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing']) },
   },

@@ -16,7 +16,7 @@ function sourceFiles() {
     .flatMap((folder) =>
       fs.readdirSync(path.join(ROOT, folder), { recursive: true }).map((file) => path.join(folder, file)),
     )
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.spec.ts'));
+    .filter((file) => file.endsWith('.ts') && !/\.(spec|fixture)\.ts$/.test(file));
 }
 
 const outputOf = (file) => path.join(DIST, file.replace(/\.ts$/, '.js'));
