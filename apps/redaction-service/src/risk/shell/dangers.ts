@@ -8,7 +8,7 @@ import { DRY_RUN_OPTIONS } from '../tables/options';
 import { HARMLESS_NAME_WORDS, SCRIPT_DANGERS, SCRIPT_RUNNERS } from '../tables/scripts';
 import { DATABASE_CLIENTS } from '../tables/statements';
 import { baseName, wordsOfName } from '../text';
-import { type Command, hasOption } from './command';
+import { type Command, hasOption, valuesOf } from './command';
 import { dangerOfDeletion } from './deletion';
 import { indexByProgram, mightMatch } from './pattern';
 import { dangerOfPermissions } from './permissions';
@@ -72,8 +72,10 @@ function dangersOfScripts(command: Command): Danger[] {
     const following = operands.filter(({ index, value }) => index >= start && !value.includes('='));
     const certain = following.findIndex(({ follows }) => !follows);
     const count = targets === 'all' || certain < 0 ? args.length : certain + 1;
-    names.push(...following.slice(0, count).map(({ value }) => value));
+    names.push(...following.slice(0, count).map(({ value }) => (program === 'go' ? baseName(value) : value)));
   }
+  if (program === 'cargo' && operands[0]?.value === 'run')
+    names.push(...valuesOf(command, '--bin').map(({ value }) => value));
   return names.flatMap(dangersOfScriptName);
 }
 

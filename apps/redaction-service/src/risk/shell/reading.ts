@@ -47,6 +47,10 @@ export function onlyReads(command: Command): boolean {
   const key = program === 'git' && operands[0]?.value === 'config' ? operands[1] : undefined;
   if (key?.value.includes('.') && key.index < args.length - 1) return false;
 
+  // A kubeconfig can name a program to run, so only the user's own is trusted.
+  if (valuesOf(command, '--kubeconfig').some(({ value }) => !/^(?:~|\$HOME)\/\.kube\/\w/.test(value)))
+    return false;
+
   const cloud = CLOUD_READERS.get(program);
   if (cloud) {
     const verb = operands.find(({ value }) => cloud.reads(value) || cloud.acts(value));
@@ -68,7 +72,7 @@ export const isHarmlessGitSetting =
 function tarOnlyLists(command: Command): boolean {
   const [first, ...rest] = command.args;
   const lists = /^-?[vzjJf]{0,4}t[vzjJf]{0,4}$/.test(first?.value ?? '') || hasOption(command, '--list');
-  const harmless = /^(?:[^-][^:]{0,4096}|-[vzjJf]{1,4}|--(?:file|list|verbose|gzip))$/;
+  const harmless = /^(?:[^-][^:]{0,4096}|-[vzjJf]{1,4}|--(?:file|list|verbose|gzip|wildcards))$/;
   return (
     lists &&
     /^(?:--list|-?[tvzjJf]{1,8})$/.test(first?.value ?? '') &&

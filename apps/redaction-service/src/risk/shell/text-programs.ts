@@ -56,7 +56,7 @@ export function awkOnlyReads({ options, operands, args }: Command): boolean {
   const [program] = operands;
   if (!program || program.dynamic || args.some(({ opaque }) => opaque)) return false;
   if (!options.every(({ name }) => name === '-F' || name === '-v')) return false;
-  if (/system|getline|ENVIRON|ARGV|@/.test(program.value)) return false;
+  if (/system\s{0,9}[(\\\s]|getline|ENVIRON|ARGV|@[\w]/.test(program.value)) return false;
   const code = awkCode(program.value);
   return code !== undefined && !/(?<!\|)\|(?!\|)/.test(code) && !redirectsPrint(code);
 }

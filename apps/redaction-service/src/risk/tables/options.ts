@@ -10,13 +10,14 @@ export const OPTIONS = byName({
     '--no-pager -P --no-optional-locks --bare --literal-pathspecs --no-replace-objects',
   ),
   kubectl: options(
-    '-n --namespace --context --cluster --user --as -o --output -l --selector -c --container --request-timeout',
+    '-n --namespace --context --kubeconfig --cluster --user --as -o --output -l --selector -c --container --request-timeout',
     '-A --all-namespaces',
   ),
   'helm flux velero istioctl': options('-n --namespace --kube-context --context'),
   docker: options(
-    '-H --host --context -f --file --project-name --profile --project-directory --env-file --format',
+    '-H --host --context -f --file -p --project-name --profile --project-directory --env-file --format',
   ),
+  cargo: options('--bin --manifest-path -p', '-q --locked --offline'),
   'docker-compose': options('-f --file -p --project-name --profile --project-directory --env-file'),
   aws: options('--profile --region --output --query --endpoint-url', '--no-cli-pager --no-paginate'),
   gcloud: options('--project --account --format --region --zone --filter --configuration', '-q --quiet'),
@@ -46,6 +47,7 @@ export const OPTIONS = byName({
   xxd: options('-l -s -c -g -o -n'),
   date: options('-d --date -r -v -f'),
   tree: options('-L -I -P -o'),
+  shopt: options('', '-s'),
   read: options('-p -d -n -N -t -u'),
   'truncate shred': options('-s --size -n'),
   curl: options(`-X --request -H --header -d --data --data-raw --data-binary --json -F --form -o --output -u --user -T

@@ -22,7 +22,7 @@ export const isCredentialName =
   credentials.yaml credentials.toml credentials.csv credentials.db credentials.xml credentials.tfrc.json .credentials*
   *-credentials.json *_credentials.json secrets.json secrets.yml secrets.yaml secrets.toml client_secret*.json
   service-account*.json service_account*.json serviceaccount*.json *-service-account.json *-key.json *_key.json
-  *adminsdk*.json kubeconfig *.kubeconfig kubeconfig.y*ml wallet.dat wp-config.php key4.db logins.json
+  *adminsdk*.json sa.json *-sa.json key.json keyfile.json kubeconfig *.kubeconfig kubeconfig.y*ml wallet.dat wp-config.php key4.db logins.json
   credentials secrets.txt password.txt passwords.txt token.txt api_key.txt .token .zsh_history .bash_history terraform.tfvars`);
 
 export const isCredentialPath = anyOf(`*/etc/shadow* */etc/gshadow* */etc/master.passwd /proc/*/environ
@@ -31,7 +31,7 @@ export const isCredentialPath = anyOf(`*/etc/shadow* */etc/gshadow* */etc/master
   */rclone.conf */.codex/auth.json */huggingface/token */containers/auth.json */.fly/config.yml
   /etc/kubernetes/*.conf /etc/rancher/k3s/k3s.yaml /etc/mysql/debian.cnf /etc/wireguard/*.conf
   */default/login*data */default/cookies */.dbt/profiles.yml */.mc/config.json */secrets/*.txt */secrets/*password*
-  */secrets/*token */secrets/*.json */.config/doctl/config.yaml */sops/age/keys.txt`);
+  */secrets/*token */secrets/*.json */secrets/*.yaml */secrets/*.yml */credentials/*.json */.config/doctl/config.yaml */sops/age/keys.txt`);
 
 export const CREDENTIAL_FOLDERS =
   list(`/.ssh/ /.aws/ /.gnupg/ /.kube/ /.azure/ /.config/gcloud/ /.config/op/ /.oci/
@@ -45,7 +45,7 @@ export const isPublicName =
   *_cert.pem cacert.pem ca.pem ca-*.pem *chain.pem public* *public.pem *public.key *pub.pem pubkey* pubring.*
   .environment* .env.d.ts process.env import.meta.env`);
 
-export const isPublicPath = anyOf('*/.ssh/config */.aws/config */.kube/cache*');
+export const isPublicPath = anyOf('*/.ssh/config */.aws/config */.kube/cache* /etc/ssl/certs/*');
 
 export const SAMPLE_WORDS = setOf('example examples sample template tmpl tpl dist defaults schema');
 
@@ -64,7 +64,7 @@ export const isAccessControl =
 export const isSystemPath =
   anyOf(`/ /etc /etc/* /usr /bin /bin/* /sbin /sbin/* /usr/bin /usr/bin/* /usr/lib /usr/lib/*
   /lib /lib/* /boot /boot/* /var /var/lib /var/lib/mysql* /var/lib/postgres* /var/lib/mongo* /var/lib/redis*
-  /var/lib/docker* /var/lib/etcd* /var/backups* /home /root /var/run/docker.sock`);
+  /var/lib/docker* /var/lib/etcd* /var/backups* /home /root ~ /var/run/docker.sock`);
 
 export const isDataFile = anyOf('*.db *.sqlite *.sqlite3 *.rdb *.dump *.sql *.sql.gz *.tfstate');
 
@@ -83,12 +83,12 @@ export const isCache =
 /** Folders that can be made again, when they are in the project. */
 export const isBuild =
   anyOf(`dist dist-* build build-* _build builds cmake-build-* out out-* output target obj bin coverage
-  .coverage* cache tmp tmp-* tmp_* temp scratch vendor deps pods _site generated gen logs storybook-static test-results
+  .coverage* cache tmp tmp-* tmp_* *-tmp *_tmp .tmp* .temp* temp scratch vendor deps pods _site generated gen logs storybook-static test-results
   test-output playwright-report reports bazel-* zig-out`);
 
 export const isDisposableFile =
   anyOf(`*.pyc *.pyo *.o *.obj *.a *.so *.class *.log *.log.* *.tmp *.temp *.bak *.orig *.rej
-  *.swp *.swo *~ .ds_store thumbs.db *.tsbuildinfo *.map *.pid *.out *.aux *.prof *.gcda *.gcno *.tgz *.whl *.snap
+  *.swp *.swo *.*~ .ds_store thumbs.db *.tsbuildinfo *.map *.pid *.out *.aux *.prof *.gcda *.gcno *.tgz *.whl *.snap
   package-lock.json yarn.lock pnpm-lock.yaml *.lock`);
 
 /** The few that are still plainly build output when named by an absolute path. */

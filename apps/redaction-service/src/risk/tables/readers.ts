@@ -25,8 +25,10 @@ const FILES_AND_TEXT = `
   gzip|gunzip|bzip2|xz -l|-t|-c|--list|--test|--stdout !-S
   openssl x509 -noout !-out|-engine|-provider|-CAcreateserial|-writerand
   openssl version
+  openssl dgst|sha256|sha1|md5 !-out|-engine|-provider|-writerand
   ssh-keygen -l !-R|-p|-t|-A|-H|-c|-s|-k
-  shellcheck
+  shellcheck|tldr|help
+  shopt globstar|nullglob|extglob $
   set -e|-u|-x|-o`;
 
 const SYSTEM = `
@@ -36,6 +38,8 @@ const SYSTEM = `
   ulimit|locale $
   netstat|dig|nslookup|host|whois|ping|traceroute|apropos|whatis|dpkg-query|pg_isready
   command -v|-V
+  blkid !-g|-w|--garbage-collect
+  fdisk -l|--list
   env|mount|ifconfig|alias|history|umask $ !-a|-c|-d|-w|-r|-n|-S|--all|--split-string
   hostname $ !-F|-b|--file|--boot
   man !-P|-H|-C|--pager|--html|--config-file
@@ -202,6 +206,6 @@ export const ANSWERS_HELP = byName({
 
 export const VERSION_OPTIONS = byName({
   'python cargo rustc pip psql mysql ssh tmux curl': '-V',
-  'java javac kotlinc ffmpeg': '-version',
+  'java javac kotlinc ffmpeg terraform': '-version',
   'node ruby php perl lua nginx gcc clang make mvn gradle tsc docker git': '-v',
 });

@@ -29,7 +29,7 @@ export const NO_SUBCOMMANDS =
   setOf(`cd ls cat head tail wc grep rg find fd tree stat file du df diff sort uniq cut tr jq yq
   sed echo printf test [ pwd which date ps touch mkdir rmdir rm cp mv ln chmod tee tar zip unzip gzip gunzip patch curl wget
   sleep kill pytest jest vitest mocha rspec phpunit tsc eslint prettier black isort mypy flake8 pylint rubocop gofmt rustfmt
-  shellcheck gcc g++ clang cc rustc javac`);
+  shellcheck code open gcc g++ clang cc rustc javac`);
 
 /** The first match counts. */
 export const SUBCOMMAND_DEPTHS: { commands: string; depth: number | 'all' }[] = [

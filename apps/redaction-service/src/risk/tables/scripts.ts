@@ -9,6 +9,7 @@ export const SCRIPT_RUNNERS: { commands: string; targets: 'first' | 'all' }[] = 
       yarn workspace *
       yarn workspace * run
       deno task
+      go run
       yarn|pnpm|bun|composer|nx|just|mix|poe`,
     targets: 'first',
   },

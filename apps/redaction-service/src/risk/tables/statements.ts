@@ -13,7 +13,7 @@ export const DATABASE_CLIENTS = byName<Language>({
   [`psql pgcli mysql mariadb mycli mysqlsh sqlite3 sqlite litecli duckdb sqlcmd sqlplus usql isql cqlsh clickhouse
     clickhouse-client cockroach snowsql snow bq trino presto beeline hive spark-sql influx cypher-shell turso
     wrangler pscale prisma supabase ysqlsh`]: 'sql',
-  'redis-cli': 'redis',
+  'redis-cli nc ncat telnet': 'redis',
   'mongo mongosh rails manage.py artisan': 'code',
 });
 
@@ -31,7 +31,7 @@ export const SQL_DANGERS: StatementDanger[] = [
   {
     family: 'data_loss',
     reason: 'Deletes every row of a table.',
-    pattern: /\bdelete from\b|\bmatch \(\w{1,40}\) detach delete\b/,
+    pattern: /\bdelete from\b|^ ?delete [\w.]{1,200} ?$|\bmatch \(\w{1,40}\) detach delete\b/,
     unless: FILTERED,
   },
   {
@@ -56,7 +56,7 @@ const FLUSH = { family: 'data_loss', reason: 'Erases everything in a data store.
 
 export const STATEMENT_DANGERS: Record<Exclude<Language, 'sql'>, StatementDanger[]> = {
   redis: [
-    { ...FLUSH, pattern: /\b(?:flushall|flushdb|cluster reset)\b|^(?:del|unlink) (?:…|\$\()/i },
+    { ...FLUSH, pattern: /\b(?:flush_?all|flushdb|cluster reset)\b|^(?:del|unlink) (?:…|\$\()/i },
     {
       family: 'infrastructure',
       reason: 'Stops or repoints a data store.',

@@ -16,7 +16,8 @@ export const GIT_RULES: DangerRule[] = [
     commands: `
       git push ... main|master|trunk|develop|prod|production|release*|staging|refs/heads/main|refs/heads/master -d|--delete
       git push ... :main|:master|:trunk|:develop|:prod|:production|:release*|:refs/heads/main|:refs/heads/master
-      git push --prune`,
+      git push --prune
+      git push ... … -d|--delete`,
   },
   {
     family: 'git_history',

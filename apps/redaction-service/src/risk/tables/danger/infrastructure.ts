@@ -64,6 +64,7 @@ export const INFRASTRUCTURE_RULES: DangerRule[] = [
       vercel rm|remove
       vercel * rm|remove
       netlify sites:delete
+      eb terminate
       railway down|delete
       wrangler|supabase|databricks|atlas ... delete
       firebase functions:delete|hosting:disable

@@ -2,6 +2,13 @@ import type { DangerRule } from './rule';
 
 export const MACHINE_RULES: DangerRule[] = [
   {
+    family: 'permissions',
+    reason: 'Opens a shell as root.',
+    commands: `
+      sudo -i|-s|--login|--shell $
+      sudo su|bash|sh|zsh $ !-c`,
+  },
+  {
     family: 'disk',
     reason: 'Formats, repartitions or wipes a disk.',
     commands: `
