@@ -1,0 +1,3 @@
+export type * from './fake-chat';
+export { type Fault, Faults } from './faults';
+export { readSpec } from './specs';
