@@ -24,10 +24,11 @@ async function launch(options = {}) {
 
 async function launchInAnotherProcess() {
   const script = `process.on('SIGINT', () => console.log('draining'));
+    process.stdin.resume().on('end', process.exit);
     require(process.argv[1]).launchServers({ folder: process.argv[2], env: {} }).then(() => console.log('up'))`;
   const launcher = spawn(process.execPath, ['-e', script, BUILT, folder], {
     detached: true,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['pipe', 'pipe', 'inherit'],
   });
   cleanUps.push(() => launcher.kill('SIGKILL'));
   await once(launcher.stdout, 'data');

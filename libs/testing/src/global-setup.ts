@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,6 +14,7 @@ import { postgresSocket, RUN_FOLDER_VARIABLE, testRun, type PostgresAnswer } fro
 export default async function globalSetup(): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'holdpoint-test-'));
   process.env[RUN_FOLDER_VARIABLE] = folder;
+  const removeFolder = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 
   let postgres: Promise<PrivateServer> | undefined;
   const offer = createServer((socket) => {
@@ -31,6 +33,16 @@ export default async function globalSetup(): Promise<void> {
   testRun.end = async () => {
     offer.close();
     await (await postgres?.catch(() => undefined))?.stop();
-    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    removeFolder();
   };
+  // Jest skips its teardown when it is interrupted. The servers stop by themselves once we have gone.
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      try {
+        removeFolder();
+      } finally {
+        process.exit(1);
+      }
+    });
+  }
 }

@@ -20,7 +20,8 @@ export async function endOrphan(pidFile: string, marker: string): Promise<void> 
   const isOurs = () => pid > 1 && commandWords(pid).some((word) => word.split('=').pop() === marker);
   if (isOurs()) {
     signal(pid, 'SIGINT');
-    signal(pid, 'SIGCONT');
+    // In case it was suspended. Its group includes its watcher.
+    signal(-pid, 'SIGCONT');
     if (!(await poll(() => !isOurs(), EXIT_TIMEOUT_MS))) {
       throw new Error(`A server from an earlier run (pid ${pid}) does not stop. End it, then start again.`);
     }

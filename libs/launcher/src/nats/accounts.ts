@@ -1,6 +1,6 @@
 // Each agent's runners have a NATS account to themselves. The broker does not check permissions on a reply
 // subject, so in the services' account a runner could have it write its answers among the events.
-import { RUNNER_OPERATIONS, runnerNames } from '@holdpoint/contracts';
+import { RUNNER_OPERATIONS, runnerNames, Slug } from '@holdpoint/contracts';
 
 export const SERVICE_ACCOUNT = 'HOLDPOINT';
 
@@ -9,6 +9,9 @@ export interface RunnerUser {
   agent: string;
   password: string;
 }
+
+/** A null password removes the user. */
+export type RunnerUserChange = Omit<RunnerUser, 'password'> & { password: string | null };
 
 /** Longer than any wait or pull: after it the broker forgets where an answer should go. */
 const RESPONSE_THRESHOLD = '10m';
@@ -19,6 +22,7 @@ export const SERVICE_EXPORTS = [
   { service: 'holdpoint.v1.>', response_threshold: RESPONSE_THRESHOLD },
   { service: '$JS.API.INFO' },
   { service: '$JS.API.CONSUMER.INFO.*.*' },
+  // A pull has many answers. One with no body and no header would end them, but an event is never empty.
   {
     service: '$JS.API.CONSUMER.MSG.NEXT.*.*',
     response_type: 'stream',
@@ -28,12 +32,8 @@ export const SERVICE_EXPORTS = [
 ];
 
 /** Refuses what would be a wildcard in a subject, or would not stay plain text in the broker's configuration. */
-export function checkRunnerUser({
-  workspace,
-  agent,
-  password,
-}: Omit<RunnerUser, 'password'> & { password: string | null }) {
-  if (![workspace, agent].every((name) => /^[a-z0-9][a-z0-9-]{0,62}$/.test(name))) {
+export function checkRunnerUser({ workspace, agent, password }: RunnerUserChange): void {
+  if (![workspace, agent].every((name) => Slug.safeParse(name).success)) {
     throw new Error('A workspace or agent name is 1 to 63 lower-case letters, digits and hyphens.');
   }
   if (password !== null && !/^[\w.~+/=-]{1,256}$/.test(password)) {

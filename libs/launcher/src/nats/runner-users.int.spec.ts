@@ -168,14 +168,9 @@ test("a reply subject adds nothing to the stream, and reaches no service or othe
 test("a runner cannot acknowledge another agent's events through a reply subject", async () => {
   const [{ connection, requestPrefix }, other] = [await newRunner(), await newRunner()];
   const reply = `$JS.ACK.${stream}.${other.events.consumer}.1.1.1.1.0`;
-  await expect(
-    Promise.all([
-      (async () => {
-        for await (const { type, data } of connection.status()) if (type === 'error') return data;
-      })(),
-      connection.publish(`${requestPrefix}.open`, '', { reply }),
-    ]),
-  ).resolves.toContain('PERMISSIONS_VIOLATION');
+  const statuses = connection.status()[Symbol.asyncIterator]();
+  connection.publish(`${requestPrefix}.open`, '', { reply });
+  expect((await statuses.next()).value).toMatchObject({ type: 'error', data: 'PERMISSIONS_VIOLATION' });
 });
 
 test('overlapping changes all take effect, and disturb neither the services nor other runners', async () => {

@@ -7,16 +7,13 @@ import { endOrphan, markerOf } from '../child/orphan';
 import { makePrivateFolder, writePrivateFile } from '../files';
 import { LOOPBACK, readSaved, savedAccess, SERVICE_USER, startOnFreePort } from '../private-server';
 import type { Access, PrivateServer, ServerOptions } from '../private-server';
-import { checkRunnerUser, type RunnerUser } from './accounts';
+import { checkRunnerUser, type RunnerUserChange } from './accounts';
 import { natsBinary } from './binary';
 import { brokerConfig, type Broker } from './config';
 
 /** After a crash the broker checks its whole store. */
 const START_TIMEOUT_MS = 5 * 60_000;
 const RELOAD_TIMEOUT_MS = 30_000;
-
-/** A null password removes the user. */
-export type RunnerUserChange = Omit<RunnerUser, 'password'> & { password: string | null };
 
 export interface PrivateNats extends PrivateServer {
   /** JetStream's files. */
