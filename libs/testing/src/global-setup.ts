@@ -1,11 +1,14 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { PrivateServer } from '@holdpoint/launcher';
 import { postgresSocket, RUN_FOLDER_VARIABLE, testRun, type PostgresAnswer } from './servers-run';
+
+/** Jest skips its teardown when it is killed. This waits for that, lets the servers stop, and tidies up. */
+const SWEEP = 'read -r _; for _ in 1 2 3; do sleep 1; rm -rf "$1"; done';
 
 /**
  * Makes the run's folder and offers its one Postgres on a socket there. The server starts when the first
@@ -14,7 +17,10 @@ import { postgresSocket, RUN_FOLDER_VARIABLE, testRun, type PostgresAnswer } fro
 export default async function globalSetup(): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'holdpoint-test-'));
   process.env[RUN_FOLDER_VARIABLE] = folder;
-  const removeFolder = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  const sweeper = spawn('/bin/sh', ['-c', SWEEP, 'holdpoint-sweeper', folder], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
 
   let postgres: Promise<PrivateServer> | undefined;
   const offer = createServer((socket) => {
@@ -33,16 +39,7 @@ export default async function globalSetup(): Promise<void> {
   testRun.end = async () => {
     offer.close();
     await (await postgres?.catch(() => undefined))?.stop();
-    removeFolder();
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    sweeper.kill('SIGKILL');
   };
-  // Jest skips its teardown when it is interrupted. The servers stop by themselves once we have gone.
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => {
-      try {
-        removeFolder();
-      } finally {
-        process.exit(1);
-      }
-    });
-  }
 }
