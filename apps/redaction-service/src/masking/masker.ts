@@ -3,7 +3,9 @@ import { findInCommandLines } from './detectors/command-lines';
 import { findByContext, findCookies, findKubernetesSecrets, readCookies } from './detectors/contexts';
 import { findProbableTokens, findUnmistakableTokens, FORMAT_KINDS } from './detectors/formats';
 import { findNamedValues } from './detectors/named-values';
+import { findBesideCues } from './detectors/nearby';
 import { findPrivateKeys } from './detectors/private-keys';
+import { findInTables } from './detectors/tables';
 import { findUrlCredentials } from './detectors/urls';
 import { Evaluation } from './judge/executable';
 import { CONTEXT_KINDS, type Hint } from './judge/names';
@@ -22,6 +24,8 @@ const DETECTORS = [
   findInCommandLines,
   findByContext,
   findKubernetesSecrets,
+  findInTables,
+  findBesideCues,
 ];
 
 /** A mask changes what its neighbours look like, so a text is read again until it stands still. */

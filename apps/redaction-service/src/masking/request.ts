@@ -64,7 +64,7 @@ function maskAsk(masker: Masker, ask: Ask): Ask {
     case 'plan':
       return change(ask, { text: text() });
     case 'workflow':
-      return change(ask, { workflow: id, step: id, data: (data) => maskJson(masker, data) });
+      return change(ask, { workflow: id, step: id, data: (data) => maskJson(masker, data) ?? undefined });
   }
 }
 

@@ -1,5 +1,13 @@
 // Detectors say where a secret may be. This decides how much of what is there can be hidden.
-import { couldRun, encodesCommand, type Evaluation, isCommandLine, isProgram } from './judge/executable';
+import {
+  couldRun,
+  encodesCommand,
+  type Evaluation,
+  isCommandLine,
+  isEchoedToInterpreter,
+  isInProgramPlace,
+  isProgram,
+} from './judge/executable';
 import { HOST, isHarmless, isMessage } from './judge/harmless';
 import { atMost, type Hint } from './judge/names';
 import { closingQuotes, opensQuote, quotedAt } from './judge/quotes';
@@ -10,16 +18,20 @@ import { BLANK, type Span } from './spans';
 /** What can start, join or redirect a command, or expand to something else. No mask ever covers one. */
 const OPERATOR =
   /[;&|<>(){}`"'\n\r]|\\[nrt]?|[$#%](?=[({])|(?<!\$)\$(?=(?:[A-Z_]{3,64}\d{0,2}|[a-z_]{3,64})(?!\w))/g;
-const BARE_END = /[\s"'`;&|<>()\\]|[$#]\{|\$\(|\{\{|,(?=[\w.-]{1,40}[=:])/g;
+const BARE_END = /[\s"'`;&|<>()]|\\(?![!#@*?])|[$#]\{|\$\(|\{\{|,(?=[\w.-]{1,40}[=:])/g;
 const SCHEME =
   /^(?:Bearer|Basic|Token|Bot|Api-?Key|Key|SSWS|OAuth|Splunk|GenieKey|Negotiate|NTLM|DPoP|[\w-]{1,20}-(?:key|\w{0,8}token)) {1,4}(?=\S)/i;
 const AT_HOST = new RegExp(String.raw`@(?:${HOST}|tcp\(|[a-z][\w.-]{0,80}:\d{2,5}(?!\w))`);
 const LOWER_WORDS = /^[a-z]{1,20}\d{0,3}(?:[-_.:/](?:[a-z]{1,20}\d{0,3}|[a-z]\d[a-z]|\d{1,4})){1,12}$/;
 
+/** A key in a cache or a store, such as `user:9f8e…` or `deps-linux-9f8e…`. */
+const ADDRESS = /^[a-z]{2,20}:|^[a-z]{3,20}\/[a-z0-9]{2,20}\/|^(?:[a-z]{3,20}-){2}[a-z0-9-]{1,80}$/;
+
 function fits(value: string, { confidence, kind }: Hint): boolean {
   if (confidence === 'certain') return true;
   if (value.includes(BLANK)) return looksRandom(value.replaceAll(BLANK, ''));
-  if (confidence === 'possible') return value.length >= 12 && !value.startsWith('--') && looksRandom(value);
+  if (confidence === 'possible')
+    return value.length >= 12 && !(kind === 'key' && ADDRESS.test(value)) && looksRandom(value);
   if (/^[\d.:-]{1,24}$/.test(value))
     return !/\D/.test(value) && value.length >= (kind === 'password' ? 4 : 8);
   if (value.length < 6) return false;
@@ -28,18 +40,21 @@ function fits(value: string, { confidence, kind }: Hint): boolean {
 
 export class Scan {
   readonly spans: Span[] = [];
+  readonly hasHeredoc: boolean;
   private closingQuotes: Set<number> | undefined;
 
   constructor(
     readonly text: string,
     readonly isShell: boolean,
     private readonly evaluation: Evaluation,
-  ) {}
+  ) {
+    this.hasHeredoc = isShell && text.includes('<<');
+  }
 
   /** For a stretch that is known to be one inert token. */
   add(start: number, end: number, kind: string): boolean {
     if (this.evaluation.runsText && encodesCommand(this.text.slice(start, end))) return false;
-    this.spans.push({ start, end, kind });
+    this.spans.push({ start, end: this.beforeSubstitution(end), kind });
     return true;
   }
 
@@ -55,12 +70,15 @@ export class Scan {
     const quoted = quotedAt(this.text, at);
     const start = at + (opensQuote(this.text, at)?.[0].length ?? 0);
     const end = quoted?.end ?? this.bareEnd(start);
-    this.literal(start, end, hint);
+    // With no partner, the quote may have closed a string, and then this is code.
+    const isCode = !quoted && start > at && (this.text[end] === '(' || /[+.,]/.test(this.text.charAt(start)));
+    if (!isCode) this.literal(start, end, hint);
     return end;
   }
 
   /** Masks what it safely can of a value whose extent is known, and says whether that was anything. */
-  literal(from: number, end: number, hint: Hint): boolean {
+  literal(from: number, to: number, hint: Hint): boolean {
+    const end = this.beforeSubstitution(to);
     const scheme = SCHEME.exec(this.text.slice(from, Math.min(end, from + 40)))?.[0] ?? '';
     const start = from + scheme.length;
     if (scheme) hint = { ...hint, confidence: 'likely' };
@@ -75,7 +93,10 @@ export class Scan {
   /** Masks the generated-looking pieces between operators, as in the tail of `Xk29&Qm9z`. */
   tail(start: number, end: number, kind: string): boolean {
     const pieces = this.split(start, end).filter(([from, to]) => !couldRun(this.text.slice(from, to)));
-    return pieces.filter(([from, to]) => this.text[from - 1] !== '{' && this.add(from, to, kind)).length > 0;
+    return (
+      pieces.filter(([from, to]) => !this.text.startsWith('${', from - 2) && this.add(from, to, kind))
+        .length > 0
+    );
   }
 
   /** A workspace's pattern is trusted to find a secret, but a loose one must not become a place to hide code. */
@@ -88,13 +109,17 @@ export class Scan {
     if (!isCommand && !/[ \t]/.test(value)) this.tail(operator, end, kind);
   }
 
+  private beforeSubstitution(end: number): number {
+    return this.text[end - 1] === '$' && /[({]/.test(this.text.charAt(end)) ? end - 1 : end;
+  }
+
   private word(start: number, end: number, hint: Hint): boolean {
     const whole = this.text.slice(start, end);
     if (isHarmless(whole)) return false;
     const value = whole.slice(0, AT_HOST.exec(whole)?.index);
     if (!value || isProgram(value) || (value !== whole && isHarmless(value))) return false;
-    if (this.isRun(hint) && couldRun(value)) return false;
-    return fits(value, hint) && this.add(start, start + value.length, hint.kind);
+    if (!fits(value, hint) || (this.isRun(start, end, hint) && couldRun(value))) return false;
+    return this.add(start, start + value.length, hint.kind);
   }
 
   private pieces(start: number, end: number, hint: Hint): boolean {
@@ -107,9 +132,14 @@ export class Scan {
     const isCode =
       /[ \t]|\$\(|`/.test(this.text.slice(start, end)) &&
       [first, ...rest].some((piece) => couldRun(textOf(piece)));
-    const isData = !isCode && hint.confidence !== 'possible' && !this.isRun(hint);
+    // A template or a regular expression is all short pieces and words.
+    const isGenerated = [first, ...rest].some(
+      (piece) => /[A-Za-z0-9]{4}/.test(textOf(piece)) && looksRandom(textOf(piece)),
+    );
+    const isData = !isCode && isGenerated && hint.confidence !== 'possible' && !this.isRun(start, end, hint);
     const hasTail = isData && this.tail(leads ? first[1] : start, end, hint.kind);
-    if (!leads || (this.text[first[1]] === '(' && couldRun(textOf(first)))) return hasTail;
+    if (!leads || (this.text[first[1]] === '(' && (couldRun(textOf(first)) || /^[+.,]/.test(textOf(first)))))
+      return hasTail;
     return (
       this.word(start, first[1], hasTail ? { ...hint, confidence: 'certain' } : atMost('likely', hint)) ||
       hasTail
@@ -130,7 +160,10 @@ export class Scan {
   }
 
   private isPassphrase(start: number, value: string, hint: Hint): boolean {
-    if (hint.confidence !== 'certain' || this.isRun(hint) || value !== value.trim()) return false;
+    const isMeant =
+      hint.confidence === 'certain' ||
+      (hint.confidence === 'likely' && /^[a-z ]{9,200}$/.test(value) && looksRandom(value));
+    if (!isMeant || this.isRun(start, start + value.length, hint) || value !== value.trim()) return false;
     const words = value.split(/\s/);
     if (isMessage(value) || isCommandLine(words) || words.some((word) => /^\$|:\/\//.test(word)))
       return false;
@@ -139,7 +172,11 @@ export class Scan {
     return !this.closingQuotes.has(start - 1) || /^(?:"""|''')$/.test(this.text.slice(start - 3, start));
   }
 
-  private isRun({ variable }: Hint): boolean {
-    return variable !== undefined && this.evaluation.variables.has(variable);
+  private isRun(start: number, end: number, { variable }: Hint): boolean {
+    if (variable !== undefined && this.evaluation.variables.has(variable)) return true;
+    return (
+      isInProgramPlace(this.text, start) ||
+      (this.evaluation.runsText && isEchoedToInterpreter(this.text, start, end))
+    );
   }
 }

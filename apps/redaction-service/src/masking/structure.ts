@@ -73,6 +73,7 @@ function maskObject(
     // Beside a bucket or a value, `key` is an address.
     if (/^keys?$/i.test(key) && ['value', 'Value', 'bucket', 'Bucket'].some((other) => other in object))
       return undefined;
+    if ('kty' in object && /^(?:d|p|q|dp|dq|qi|k)$/.test(key)) return likely('private-key');
     const own = hintOfName(key);
     if (isSecretData) return own?.confidence === 'certain' ? own : likely('secret');
     return own ?? (outer && !isDescriptor(key) ? atMost('possible', outer) : undefined);

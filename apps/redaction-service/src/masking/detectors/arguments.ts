@@ -1,5 +1,5 @@
 // Finds secrets among the words of one command, whether they came from a line of text or from a list.
-import { certain, type Hint, likely } from '../judge/names';
+import { certain, type Hint, isDescriptor, likely, possible } from '../judge/names';
 import { type Program, PROGRAMS } from './programs';
 
 /** Which word holds a secret, and the part of it that does. */
@@ -29,7 +29,8 @@ function optionValue(
   options: readonly string[],
   attachedOnly = false,
 ) {
-  const word = words[index] ?? '';
+  // The last of a cluster such as `-sSLu` takes the value.
+  const word = (words[index] ?? '').replace(/^-[sSLkfvi]{1,6}u$/, '-u');
   const option = options.find((name) => word === name) ?? options.find((name) => word.startsWith(name));
   if (option === undefined) return undefined;
   if (word === option) {
@@ -49,6 +50,8 @@ function readWord(program: Program, words: readonly string[], index: number): Se
     const at = prefix.endsWith('/') ? word.lastIndexOf('@') : -1;
     return { index, start: prefix.length, end: at < 0 ? undefined : at, hint: certain('password') };
   }
+  const entry = program.entries && /^(?:--from-literal=)?\w[\w.-]{0,80}=/.exec(word)?.[0];
+  if (entry && !isDescriptor(entry)) return { index, start: entry.length, hint: possible('secret') };
   if (!/^[-/]/.test(word)) return undefined;
 
   const option = program.options && optionValue(words, index, program.options, program.attachedOnly);

@@ -6,14 +6,15 @@ import { eachMatch, endOf, matchAt } from '../search';
 
 const STRING = String.raw`(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w.$]{1,60})`;
 const FEED = String.raw`\b(?:echo|printf)(?: -[ne]{1,2}| ["']?%s(?:\\n)?["']?)? `;
-const READS_SECRET = String.raw`(?:--(?:password|passphrase|token|secret|key)-(?:stdin|fd)|--with-(?:api-)?(?:token|key)|--stdin\b.{0,40}pass|sudo -k?S|passwd\b|kinit|cryptsetup|vault login|secrets? (?:set|put|create|versions add)|env add|pass(?:in)? stdin|pass insert)`;
+const READS_SECRET = String.raw`(?:--(?:password|passphrase|token|secret|key)-(?:stdin|fd)|--with-(?:api-)?(?:token|key)|--stdin\b.{0,40}pass|sudo -k?S|(?<![\w/.-])(?:smb|vnc|ch)?passwd\b|kinit|cryptsetup|vault login|secrets? (?:set|put|create|versions add)|env add|pass(?:in)? stdin|pass insert)`;
 const ahead = (source: string, flags = '') => new RegExp(source, `g${flags}`);
 
 /** Each pattern ends where the secret starts. If it has a group, that ends the match and is the secret. */
 const CONTEXTS: readonly (readonly [RegExp, Hint])[] = [
   [/\bBearer {1,4}/gi, likely('token')],
   [/\bBasic (?=[A-Za-z0-9+/]{12})/g, possible('credentials')],
-  [/\bIDENTIFIED (?:WITH \w{1,40} )?(?:BY|AS) (?:PASSWORD )?(?!RANDOM)/gi, certain('password')],
+  [/\bIDENTIFIED (?:WITH \w{1,40} )?(?:BY|AS) (?:PASSWORD )?(?=\\?["'])/gi, certain('password')],
+  [/\bIDENTIFIED BY (?!RANDOM|PASSWORD)/g, certain('password')],
   [/\bPASSWORD FOR \S{1,100} ?= ?(?:PASSWORD\()?(?=')/gi, certain('password')],
   [
     /\b(?:crypt|ConvertTo-SecureString(?: -String| -AsPlainText| -Force){0,3})[( ](?=["'])/gi,
@@ -25,9 +26,20 @@ const CONTEXTS: readonly (readonly [RegExp, Hint])[] = [
     likely('password'),
   ],
   [/\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password[ \t]{1,20}/g, certain('password')],
+  [/\b(?:verification|security|recovery|one-time|2FA|MFA) code(?: is|:) /gi, likely('password')],
   // .pgpass
-  [/(?:^|[\n"'])[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:(?=[^\s:])/g, certain('password')],
+  [
+    /(?:^|[\n"'])[\w.*-]{1,200}:(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:)[\w*-]{1,64}:[\w.@*-]{1,64}:(?=[^\s:])/g,
+    certain('password'),
+  ],
   [/\bjdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@"']{1,128})(?=@)/g, certain('password')],
+
+  [/\bsend (?:-- )?\\?"([^\s"\\]{1,128})(?=\\{1,2}[rn])/g, likely('password')],
+  [/["'](?:md5(?=[0-9a-f]{32}["'])|SCRAM-SHA-256\$)/g, certain('password')],
+  [/\btype=["']password["'][^<>]{0,200}? value=/g, likely('password')],
+  [/\bDigest [^\n]{0,400}?response=/g, possible('credentials')],
+  // The private members of a JSON Web Key.
+  [/"(?:d|p|q|dp|dq|qi|k)\\?": ?(?=\\?"[\w-]{42})/g, possible('private-key')],
 
   // Source code that takes a user and then a password.
   [
@@ -75,6 +87,10 @@ const CONTEXTS: readonly (readonly [RegExp, Hint])[] = [
   ],
 
   // URLs that are themselves the credential.
+  [
+    /\/\/[\w.-]{0,60}(?:infura|alchemy|quiknode|eth|mainnet|rpc)[\w.-]{0,60}\/(?:v\d\/)?(?!0x)([\w-]{32,40})(?![\w.-])/g,
+    possible('api-key'),
+  ],
   [
     /\/(?:services|workflows|triggers)\/[TE][A-Z0-9]{6,14}\/[A-Z0-9]{6,16}\/(?:\d{6,24}\/)?([A-Za-z0-9]{16,128})/g,
     certain('webhook'),

@@ -1,6 +1,7 @@
 // The ways in which text joins a name to its value.
 import { atMost, type Hint } from '../judge/names';
 import { opensQuote } from '../judge/quotes';
+import { isScrambled } from '../judge/randomness';
 import { endOf, matchAt, nextIndex } from '../search';
 
 interface Mention {
@@ -33,6 +34,8 @@ const ASSIGNS = sticky(
 const NEXT_LINE = sticky(
   String.raw`(?:[|>][-+]?|\(|\\)?\r?\n[-+]?[ \t]{1,40}(?:- )?(?=["']|[^\s:]{8,4096}(?:\r?\n|$))`,
 );
+/** A conversion round a literal, such as `[]byte("…")` or `SecretStr("…")`. */
+const WRAPPER = sticky(String.raw`(?:new )?(?:\[\])?[A-Za-z][\w.:]{0,50}\((?=b?${QUOTE})`);
 const VALUE_FIELD = sticky(
   String.raw`(?:${QUOTE})?(?:[\s,{+]|\\n|(?:type|description|sensitive)\s{0,20}=\s?(?:"[^"\n]{0,120}"|\w{1,12})|--type \w{1,20}){1,60}(?:--value[ =]|(?:${QUOTE})?(?:(?:parameter)?value|default|content)(?:${QUOTE})? {0,20}[:=] {0,4})`,
   'i',
@@ -72,6 +75,8 @@ function assignment({ text, name, end, before, hint }: Mention): Joint | undefin
     if (/[/:]$/.test(before) || /^-[a-z]$/.test(name)) return undefined;
     return { at, hint: atMost('likely', hint), style: 'tight' };
   }
+  const wrapper = matchAt(text, at, WRAPPER);
+  if (wrapper) return { at: endOf(wrapper), hint: atMost('possible', hint), style: 'argument' };
   const below = operator === ':' || left ? matchAt(text, at, NEXT_LINE) : null;
   if (below) return { at: endOf(below), hint: atMost('possible', hint), style: 'spaced' };
   return { at, hint, style: operator === '=' && !left ? 'tight' : 'spaced' };
@@ -94,10 +99,13 @@ function element({ text, end, before, hint }: Mention): Joint | undefined {
 }
 
 /** `setPassword("…")`, `("X-Api-Key", "…")`, `["--token", "…"]`, `env.TOKEN || "…"`. */
-function call({ text, name, end, hint }: Mention): Joint | undefined {
+function call({ text, name, end, before, hint }: Mention): Joint | undefined {
   const next = matchAt(text, end, NEXT_ARGUMENT);
   if (next) {
     const isFlag = name.startsWith('--') && !/^\\{0,7}["']-/.test(text.slice(endOf(next), endOf(next) + 9));
+    // In the middle of a list of words, the next is only another word.
+    const isPair = /[([{]\s{0,20}\\?["'][^"']{0,20}$/.test(before);
+    if (!isFlag && !isPair && !isScrambled(text.slice(endOf(next), endOf(next) + 16))) return undefined;
     return { at: endOf(next), hint: isFlag ? hint : atMost('likely', hint), style: 'argument' };
   }
   const match = matchAt(text, end, CALL);
@@ -123,23 +131,24 @@ function nextWord({ text, name, end, before, startsLine, hint }: Mention): Joint
   const match = prose ?? matchAt(text, end, SPACE);
   if (!match) return undefined;
   const at = endOf(match);
+  // `kubectl get secret NAME`
+  if (!prose && /^secrets?$/.test(name) && /\b(?:get|describe|delete|edit|patch|create) $/.test(before))
+    return undefined;
   if (hint.confidence === 'possible') {
     const isKey =
       /(?:api|access|secret|private|licen[sc]e|encryption|signing|master|admin) $/i.test(before) ||
       /_KEY$/.test(name);
     return isKey || (prose && hint.kind === 'key') ? { at, hint, style: 'argument' } : undefined;
   }
-  const isSetting = /\b(?:set|setx|setenv|config|ENV|-x|-gx) $|\blogin \S{1,30}\s{1,9}$/.test(before);
-  const isDirective = startsLine && /^[^A-Z]/.test(name) && matchAt(text, at, LAST_ON_LINE) !== null;
+  const isSetting =
+    /\b(?:set|setx|setenv|config|ENV|#define|-g?x) $/.test(before) || before.endsWith(' SET ');
+  const endsLine = matchAt(text, at, LAST_ON_LINE) !== null;
+  const isDirective = startsLine && /^[^A-Z]/.test(name) && endsLine;
   const isSql = text[at] === "'" && /^(?:PASSWORD|password)$/.test(name) && !/["'] ?$/.test(before);
-  if (
-    !prose &&
-    (isSql ||
-      (isSetting && !/^password$/i.test(name)) ||
-      (/\blogin \S{1,30}\s{1,9}$/.test(before) && /\bmachine |\n/.test(before)))
-  ) {
+  // A name that is also a word of English may be followed by any other.
+  const isOwnName = !/^pass(?:word|phrase|code)$/i.test(name);
+  if (!prose && (isSql || (((isSetting && endsLine) || isDirective) && isOwnName)))
     return { at, hint, style: 'argument' };
-  }
   const isLikely = prose !== null || isDirective || isSetting || hint.confidence === 'certain';
   return { at, hint: atMost(isLikely ? 'likely' : 'possible', hint), style: 'argument' };
 }

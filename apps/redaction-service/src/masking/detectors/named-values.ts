@@ -1,7 +1,8 @@
 // A secret's name, something that joins it to a value, and the value: in any syntax, since text seldom says which.
-import { isIdentifier } from '../judge/harmless';
+import { couldRun } from '../judge/executable';
+import { isCallee, isIdentifier } from '../judge/harmless';
 import { atMost, type Hint, hintOfName, STEM } from '../judge/names';
-import { opensQuote } from '../judge/quotes';
+import { opensQuote, quotedAt } from '../judge/quotes';
 import type { Scan } from '../scan';
 import { eachMatch, endOf, matchAt, nextIndex } from '../search';
 import { type Joint, jointAfter } from './joints';
@@ -16,6 +17,7 @@ const SCHEME =
 const STARTS_LINE = /(?:^|\n)[-+]?[ \t]{0,24}(?:- |export |ENV |ARG )?$/;
 const UNQUOTED_PHRASE = /[a-z]{2,20}(?: [a-z]{2,20}){2,23}(?=\r?\n|$)/y;
 const SENTENCE = /\b(?:the|an|is|to|of|for|and|or|in|if|not|be|it|this|that|with|used|please|see)\b/;
+const LIST_GAP = /[[,]\s{0,40}/y;
 const BACKTICKED = /`[^\s`$]{1,512}`/y;
 const BRACED = /\{[^\s}]{1,256}\}(?=[;"']|$)/y;
 /** What a variable that holds a secret, or its type, tends to be called. */
@@ -35,10 +37,10 @@ function isCodeOrProse(
 ): boolean {
   const value = text.slice(at, Math.min(end, at + 600));
   const after = text.slice(end, end + 3);
-  if (/^[[{]/.test(value) || (style === 'argument' && /^-(?:-|[a-z]{1,20}$)/.test(value))) return true;
+  if (/^[[{]/.test(value) || (style === 'argument' && /^-(?:-|[a-z]{1,20}$)|^[a-z]{2,12}=[^=]/.test(value)))
+    return true;
   if (/^[A-Za-z_][\w.]{0,80}\[/.test(value) && isIdentifier(value.slice(0, value.indexOf('[')))) return true;
-  if (after.startsWith('('))
-    return isIdentifier(value.slice(value.search(/[A-Za-z_.]{0,64}\d{0,3}$/)) || '-');
+  if (after.startsWith('(') && (style !== 'tight' || name !== name.toUpperCase())) return isCallee(value);
   if (style === 'argument' || !isIdentifier(value)) return false;
   if (style === 'tight') {
     if (name === name.toUpperCase() && !after.startsWith(',')) return false;
@@ -59,7 +61,7 @@ function readBare(scan: Scan, named: Named, isNested: boolean): number {
   const end = scan.bareEnd(at, isNested ? NESTED_END : undefined);
   if (isCodeOrProse(scan, named, end)) return end;
   // In a settings file a password runs to the end of its line. In a shell an operator ends it.
-  const isSetting = startsLine && (!scan.isShell || style === 'spaced');
+  const isSetting = startsLine && (!scan.isShell || style === 'spaced' || scan.hasHeredoc);
   const runsOn = isSetting && end > at && /[;&|<>()]/.test(text.charAt(end));
   if (scan.literal(at, end, hint) && runsOn) {
     const wordEnd = nextIndex(text, end, WORD_END);
@@ -71,14 +73,26 @@ function readBare(scan: Scan, named: Named, isNested: boolean): number {
 /** A string in backticks is a literal in prose and JavaScript, and a command in a shell. ODBC quotes in braces. */
 function readWrapped(scan: Scan, { at, hint, style }: Named, before: string): boolean {
   const isOdbc = style === 'tight' && before.endsWith(';');
-  const isLiteral = style !== 'tight' && style !== 'argument' && !scan.isShell;
+  const isLiteral = style !== 'tight' && !scan.isShell;
   const match = isOdbc
     ? matchAt(scan.text, at, BRACED)
     : isLiteral
       ? matchAt(scan.text, at, BACKTICKED)
       : null;
-  if (match) scan.literal(at + 1, endOf(match) - 1, atMost('likely', hint));
+  if (match && !couldRun(match[0].slice(1, -1)))
+    scan.literal(at + 1, endOf(match) - 1, atMost('likely', hint));
   return match !== null;
+}
+
+function readList(scan: Scan, { at: start, hint }: Named): number {
+  let at = start;
+  for (let gap; (gap = matchAt(scan.text, at, LIST_GAP));) {
+    const item = quotedAt(scan.text, endOf(gap));
+    if (!item) break;
+    scan.literal(item.start, item.end, atMost('likely', hint));
+    at = item.after;
+  }
+  return at;
 }
 
 export function findNamedValues(scan: Scan): void {
@@ -86,6 +100,7 @@ export function findNamedValues(scan: Scan): void {
   const hints = new Map<string, Hint | undefined>();
   // A value may hold further names, as `key=https://…?token=…` does. Theirs are read short, to stay linear.
   let bareTo = 0;
+  let listTo = 0;
 
   eachMatch(text, ANY_STEM, (stem) => {
     let start = stem.index;
@@ -105,6 +120,7 @@ export function findNamedValues(scan: Scan): void {
 
     if (joint.end !== undefined) scan.literal(joint.at, joint.end, joint.hint);
     else if (opensQuote(text, joint.at)) scan.value(joint.at, joint.hint);
+    else if (text[joint.at] === '[') listTo = joint.at < listTo ? listTo : readList(scan, named);
     else if (!readWrapped(scan, named, before)) {
       const scheme = joint.style === 'spaced' ? matchAt(text, joint.at, SCHEME) : null;
       if (scheme) scan.value(endOf(scheme), { ...hint, confidence: 'likely' });

@@ -13,6 +13,8 @@ export interface Program {
   position?: number;
   /** Matches the start of any word whose rest, up to an `@`, is the secret. */
   prefix?: RegExp;
+  /** Every `name=value` is an entry of a secret. */
+  entries?: boolean;
   /** What follows the secret is another program's command line. */
   wraps?: boolean;
 }
@@ -34,7 +36,7 @@ const TABLE: readonly (readonly [names: string, Program])[] = [
   ['neo4j-admin', { after: /^set-initial-password$/, position: 1 }],
 
   // Networks and directories
-  ['curl', { pairs: ['-u', '-U', '--user', '--proxy-user', '-su', '-sSu', '-ku', '-E', '--cert'] }],
+  ['curl', { pairs: ['-u', '-U', '--user', '--proxy-user',  '-E', '--cert'] }],
   ['http https xh', { pairs: ['-a', '--auth'] }],
   ['ab', { pairs: ['-A', '-P'] }],
   ['lftp', { pairs: ['-u'] }],
@@ -59,6 +61,8 @@ const TABLE: readonly (readonly [names: string, Program])[] = [
   ['nuget dotnet gem', { after: /^push$/, options: ['-k'] }],
   ['nuget', { after: /^setapikey$/i, position: 1 }],
   ['cargo vault bao pulumi', { after: /^(?:login|unseal)$/, position: 1 }],
+  ['vault bao', { after: /^(?:put|patch|write)$/, entries: true }],
+  ['kubectl oc fly flyctl supabase dotnet doppler', { after: /^(?:user-)?secrets?$/, entries: true }],
   ['snyk', { after: /^auth$/, position: 1 }],
   ['doctl vercel flyctl codecov', { options: ['-t'] }],
   ['gh glab', { after: /^secret$/, options: ['-b', '--body'] }],

@@ -20,11 +20,7 @@ function readUserInfo(scan: Scan, start: number, url: string): void {
     return;
   }
   // In `evil.example:443/@good.example` the colon starts a port, and a mask would misname the host.
-  if (
-    /^:\d{0,5}[/?#\\,;]/.test(url.slice(colon, colon + 7)) &&
-    !/^:\d?[\w+/]{20,128}={0,2}@/.test(url.slice(colon).replace(/^:\d\d/, '!'))
-  )
-    return;
+  if (/^:\d{0,5}[/?#\\,;]/.test(url.slice(colon, colon + 7))) return;
   const hostEnd = url.slice(firstAt).search(/[/?,;&|]/);
   const at = url.lastIndexOf('@', hostEnd < 0 ? url.length : firstAt + hostEnd);
   const password = url.slice(colon + 1, at);

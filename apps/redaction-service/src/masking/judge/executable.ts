@@ -21,7 +21,7 @@ export function couldRun(piece: string): boolean {
   return (
     /^[A-Za-z_ ]{2,40}=[^=]/.test(piece) ||
     isPath(piece) ||
-    (/[A-Za-z]{2}/.test(piece) && !looksRandom(piece))
+    (/[A-Za-z]{2}/.test(piece) && !/[a-z]\d[A-Z]/.test(piece) && !looksRandom(piece))
   );
 }
 
@@ -44,6 +44,27 @@ const AS_PROGRAM =
 const EVALUATOR =
   /\b(?:eval|iex|Invoke-Expression)\b([^;\n]{0,200})|\| {0,4}(?:sudo )?(?:(?:ba|z|da)?sh|python3?|node|perl)\b/g;
 const VARIABLE = /\$\{?(?:env:)?(\w{1,64})/g;
+
+const WRAPPER = String.raw`(?:env|exec|sudo|doas|time|xargs|command|nice|nohup|timeout|watch|stdbuf)(?: -\S{1,40}(?: [^-\s]\S{0,40})?){1,3}`;
+const LEADS_TO_PROGRAM = new RegExp(
+  String.raw`(?:^|[;&|\n(\x60]|-c ["']) ?(?:(?:\w{1,40}=[^\s;&|(\x60]{0,200}|\d?[<>]{1,2} ?[^\s<>]{1,80}|${WRAPPER}) {1,8}){1,4}["']?$`,
+);
+const REACH = 160;
+
+/** In `A=--password deploy prod` the word after the option is the program. */
+export function isInProgramPlace(text: string, at: number): boolean {
+  if (!/ ["']?$/.test(text.slice(Math.max(0, at - 2), at))) return false;
+  // What lies further back may be the start of an assignment.
+  return LEADS_TO_PROGRAM.test(at > REACH ? `A=${text.slice(at - REACH, at)}` : text.slice(0, at));
+}
+
+export function isEchoedToInterpreter(text: string, start: number, end: number): boolean {
+  const [after = ''] = text.slice(end, end + REACH).split(/[;\n]/, 1);
+  return (
+    after.search(EVALUATOR) >= 0 &&
+    /\b(?:echo|printf)\b[^;\n|]{0,160}$/.test(text.slice(Math.max(0, start - REACH), start))
+  );
+}
 
 /** What a call runs that is not written out in the place where it runs. */
 export class Evaluation {

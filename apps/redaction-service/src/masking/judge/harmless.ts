@@ -7,7 +7,8 @@ const KEYWORDS = wordSet(`
   disabled always never include omit same-origin string str text varchar int integer number bool boolean bytes any
   unknown object secretstr securestring password passwd token bearer basic digest oauth oauth2 jwt redacted hidden
   masked todo tbd n/a await new function lambda not md5 sha256 sha-256 bcrypt argon2 argon2id base64 scram-sha-256
-  stdin prompt inherit
+  stdin prompt inherit changeme change-me change_me changeit example placeholder dummy test secret uint8array
+  password: access_token refresh_token id_token
 `);
 
 const TLD =
@@ -18,7 +19,9 @@ const PLACE = new RegExp(
   String.raw`^(?:[a-z][a-z0-9+.-]{1,30}://|(?:arn|env|file|fd|vault|ssm|secretsmanager|keychain|op):|(?:[\w.+-]{1,64}@)?${HOST})`,
 );
 const PLACEHOLDER =
-  /^(?:[*x•._#?-]{1,80}$|your[-_ ]|.{0,60}[-_]here$|(?:replace|insert)[-_]|%[sdvq]$|%\w{1,64}%$|__\w{1,64}__$|[\w-]{1,12}(?:\.\.\.|…|\*{3,40}|[-_]x{4,60})$)/i;
+  /^(?:[*x•._#?-]{1,80}$|your[-_ ]|.{0,60}[-_]here$|(?:replace|insert)[-_]|#[0-9a-f]{6}$|(?:%[sdvq][:,-]?){1,8}$|%\w{1,64}%$|__\w{1,64}__$|[\w-]{1,12}(?:\.\.\.|…|\*{3,40}|[-_]x{4,60})$)/i;
+/** A publishable key, or the version of a package such as `jsonwebtoken`. */
+const PUBLIC = /^pk_(?:live|test)_|^[~^v=]?\d{1,4}\.[\dx]{1,4}\.[\dx]{1,4}(?:$|-[a-z])/;
 const VARIABLE_NAME = /^[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){1,8}$/;
 const REFERENCE = /^(?:\$(?:env:)?|[@:!*&])[\w.:/-]{1,128}$/;
 const MEMBER =
@@ -31,12 +34,25 @@ const FILE =
 export function isPath(value: string): boolean {
   if (ROOTED.test(value) || FILE.test(value.slice(-8))) return true;
   // One base64 secret in 64 starts with a slash, and half of them hold one.
-  return value.includes('/') && !/[+=!]/.test(value) && !looksRandom(value);
+  if (!value.includes('/') || /[+=!]/.test(value)) return false;
+  return (
+    /^(?:\/[a-z0-9_.*?-]{0,64}){1,32}$|^[a-z_.-]{1,20}(?:\/[a-z_.*-]{0,20}){1,32}$/.test(value) ||
+    !looksRandom(value)
+  );
 }
 
 export function isHarmless(value: string): boolean {
   if (value.length < 16 && KEYWORDS.has(value.toLowerCase())) return true;
-  if (PLACE.test(value) || PLACEHOLDER.test(value) || MEMBER.test(value) || isPath(value)) return true;
+  // A pattern in `sed` or `grep`, or the `+name+` between two strings.
+  if (/^(?:\.[*+]|\[\^)/.test(value) || (/^[+,].{1,60}[+,]$/.test(value) && !looksRandom(value))) return true;
+  if (
+    PUBLIC.test(value) ||
+    PLACE.test(value) ||
+    PLACEHOLDER.test(value) ||
+    MEMBER.test(value) ||
+    isPath(value)
+  )
+    return true;
   if (/^\$(?:[A-Z_][A-Z0-9_]{0,64}|[a-z_]{1,64}|\d{1,2})$/.test(value)) return true;
   const isName = VARIABLE_NAME.test(value) || (REFERENCE.test(value) && !/\d[a-z]/.test(value));
   return isName && !looksRandom(value);
@@ -48,10 +64,16 @@ const MESSAGE =
 /** A label or an error about a secret, as in a form or a translation file. */
 export const isMessage = (phrase: string): boolean => /^[^a-z]/.test(phrase) && MESSAGE.test(phrase);
 
+const NAME_CHAIN = /^[!&*]?[A-Za-z_$][\w$]{0,63}(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]{0,63}){0,8}[!?]?$/;
+
+/** Could name a function, whatever its letters look like. */
+export const isCallee = (value: string): boolean =>
+  NAME_CHAIN.test(value) || /[+.,=*/-][a-z_]\w{1,40}$/.test(value.slice(-42));
+
 /** A name in source code, as on the right of `password = user_input`. */
 export function isIdentifier(value: string): boolean {
-  return (
-    /^[A-Za-z_][A-Za-z_]{0,63}\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_]\w{0,63}){0,8}[!?]?$/.test(value) &&
-    !looksRandom(value)
-  );
+  if (!NAME_CHAIN.test(value)) return false;
+  if (/\.|::|->/.test(value))
+    return value.split(/\W/).every((part) => part.length < 12 || !looksRandom(part));
+  return !/\d[A-Za-z]|\d{3}/.test(value) && (value.length < 6 || !looksRandom(value));
 }

@@ -34,7 +34,7 @@ export const atMost = (limit: 'likely' | 'possible', hint: Hint): Hint =>
 
 /** Every name that `hintOfName` knows has one of these in it. */
 export const STEM =
-  /pass|pw|secret|token|key|auth|cred|pin|psk|otp|sig|salt|pepper|sess|sid|cookie|bearer|jwt|pat(?![a-z])|mnemonic|seed|cv[vc]|hmac|licen[sc]e|community/i;
+  /pass|pw|secret|token|key|auth|cred|pin|psk|otp|sig|salt|pepper|sess|sid|cookie|bearer|jwt|pat(?![a-z])|mnemonic|seed|cv[vc]|hmac|licen[sc]e|community|webhook|login|code/i;
 
 /** Tried in order on the last words of a name, joined by `_`. */
 const ENDINGS: readonly (readonly [RegExp, Hint])[] = [
@@ -61,13 +61,20 @@ const ENDINGS: readonly (readonly [RegExp, Hint])[] = [
   ],
   [/secret(?:_?string)?$/, likely('secret')],
   [/(?:access|auth|api|refresh|bearer|bot|session|private|secret)_?token$/, certain('token')],
-  [/token$|(?:^|_)(?:bearer|jwt|pat)$/, likely('token')],
+  [/token$|(?:^|_)(?:bearer|jwt)$/, likely('token')],
+  [/(?:^|_)pat$/, possible('token')],
   [/(?:^|_)(?:authorization|basic_?auth|credentials?|creds?)$/, likely('credentials')],
   [/(?:^|_)(?:cookies?|phpsessid|jsessionid|sessionid|connect_sid)$/, possible('cookie')],
   [/(?:^|_)(?:sig|signature|hmac)$/, possible('signature')],
   [/auth$|authentication$/, possible('credentials')],
   [/keys?$|(?:^|_)(?:salt|pepper|seed|licen[sc]e)$/, possible('key')],
   [/(?:^|_)secret_id$|(?:secrets|tokens)$/, possible('secret')],
+  [
+    /(?:recovery|backup|verification|mfa|access|auth|authorization|security|activation)_codes?$/,
+    likely('password'),
+  ],
+  [/(?:^|_)login$/, possible('credentials')],
+  [/webhook$/, possible('webhook')],
   [/passwords$/, likely('password')],
 ];
 
@@ -116,6 +123,7 @@ function classify(name: string): Hint | undefined {
 }
 
 export function hintOfName(name: string): Hint | undefined {
-  const hint = STEM.test(name.slice(-NAME_LENGTH)) ? classify(name) : undefined;
+  // The kind in a mask is our word, and no part of the name.
+  const hint = STEM.test(name.slice(-NAME_LENGTH)) && !name.includes('[masked:') ? classify(name) : undefined;
   return hint && { kind: hint.kind, confidence: hint.confidence, variable: name };
 }

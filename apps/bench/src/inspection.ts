@@ -1,0 +1,114 @@
+// Times redaction-service on hostile arguments, as gate-service sees it: over a real broker, from another process.
+// Usage: node dist/apps/bench/src/inspection.js [PART OF A SHAPE'S NAME]
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Bus, NatsBus } from '@holdpoint/bus';
+import { COMMANDS, type GateRequest } from '@holdpoint/contracts';
+import { freePort, startNats } from '@holdpoint/launcher';
+import { Logger } from '@holdpoint/service';
+import { type Shape, SHAPES } from './inspection-shapes';
+
+const HOLDPOINT = join(__dirname, '../../../../bin/holdpoint.js');
+const [SMALL_BYTES, LARGE_BYTES] = [100 * 1024, 1024 * 1024];
+const RUNS = 5;
+const TIMEOUT_MS = 60_000;
+const MS_PER_TICK = 10;
+
+/** Unlike the time on the clock, it is little changed by a busy machine. Only Linux tells it for a child. */
+function cpuMs({ pid }: ChildProcess): number {
+  const file = `/proc/${pid}/stat`;
+  if (!existsSync(file)) return NaN;
+  const fields = readFileSync(file, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+  return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK;
+}
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+async function measure(bus: Bus, service: ChildProcess, { args, patterns = [] }: Shape, bytes: number) {
+  const request: GateRequest = {
+    task: { key: 'bench' },
+    callId: 'call',
+    ask: { kind: 'tool', name: 'Bash', args: args(bytes) },
+  };
+  const wall: number[] = [];
+  const cpu: number[] = [];
+  for (let run = 0; run < RUNS; run++) {
+    const [startedMs, startedCpuMs] = [performance.now(), cpuMs(service)];
+    await bus.request(COMMANDS.inspect, { request, patterns }, { timeoutMs: TIMEOUT_MS });
+    wall.push(performance.now() - startedMs);
+    cpu.push(cpuMs(service) - startedCpuMs);
+  }
+  return { wallMs: median(wall), cpuMs: median(cpu) };
+}
+
+async function untilAnswering(bus: Bus, service: ChildProcess): Promise<void> {
+  const deadline = Date.now() + TIMEOUT_MS;
+  while (!(await bus.request(COMMANDS.mask, { value: '', patterns: [] }).catch(() => undefined))) {
+    if (service.exitCode !== null || Date.now() > deadline)
+      throw new Error('redaction-service did not start.');
+    await sleep(100);
+  }
+}
+
+async function report(bus: Bus, service: ChildProcess, shapes: Shape[]): Promise<void> {
+  await untilAnswering(bus, service);
+  console.log(
+    `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}, median of ${RUNS}\n`,
+  );
+  console.log(
+    '| Shape | 100 KiB, ms | 1 MiB, ms | Ratio | 1 MiB, CPU ms of the service |\n|---|--:|--:|--:|--:|',
+  );
+  for (const shape of shapes) {
+    const small = await measure(bus, service, shape, SMALL_BYTES);
+    const large = await measure(bus, service, shape, LARGE_BYTES);
+    const ratio = (large.wallMs / small.wallMs).toFixed(1);
+    console.log(
+      `| ${shape.name} | ${small.wallMs.toFixed(0)} | ${large.wallMs.toFixed(0)} | ${ratio} | ${large.cpuMs} |`,
+    );
+  }
+}
+
+async function main(filter = ''): Promise<void> {
+  const shapes = SHAPES.filter(({ name }) => name.includes(filter));
+  if (shapes.length === 0)
+    throw new Error(`No shape has "${filter}" in its name. Leave it out to run them all.`);
+  const cleanUps: (() => Promise<unknown>)[] = [];
+  try {
+    const folder = await mkdtemp(join(tmpdir(), 'holdpoint-bench-'));
+    cleanUps.push(() => rm(folder, { recursive: true, force: true }));
+    const broker = await startNats({ folder });
+    cleanUps.push(() => broker.stop());
+    const service = spawn(
+      process.execPath,
+      [HOLDPOINT, 'serve', 'redaction-service', '--port', `${await freePort()}`],
+      {
+        env: { ...process.env, NATS_URL: broker.url, HOLDPOINT_LOG_LEVEL: 'error' },
+        stdio: ['ignore', 'ignore', 'inherit'],
+      },
+    );
+    const exited = once(service, 'exit');
+    cleanUps.push(() => {
+      service.kill();
+      return exited;
+    });
+    const bus = await NatsBus.connect({
+      url: broker.url,
+      name: 'bench',
+      logger: Logger.create('bench', 'error'),
+    });
+    cleanUps.push(() => bus.close());
+    await report(bus, service, shapes);
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+}
+
+main(process.argv[2]).catch((error: unknown) => {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+});
