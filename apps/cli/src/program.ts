@@ -39,7 +39,6 @@ export function buildProgram(): Command {
     .description('Make an AI agent wait for a person before it acts.')
     .version(version(), '-V, --version', 'Print the version')
     .helpOption('-h, --help', 'Show this help')
-    .helpCommand(false)
     .enablePositionalOptions()
     .exitOverride()
     // `main` prints every error, escaped and in the format that was asked for.
@@ -62,6 +61,7 @@ export function buildProgram(): Command {
     program.commandsGroup(heading);
     for (const add of adders) add(program);
   }
+  program.commandsGroup('Help:');
   addCommonOptions(program);
   return program;
 }
@@ -75,6 +75,7 @@ function addCommonOptions(command: Command): void {
   const has = (flag: string) => command.options.some(({ long }) => long === flag);
   if (!has('--json')) command.option('--json', 'Print JSON, errors too');
   if (!has('--data')) command.option('--data <dir>', 'The data folder whose credentials.json to use');
+  if (command.commands.length > 0) command.helpCommand('help [command]', "Show a command's usage");
   command.commands.forEach(addCommonOptions);
 }
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually, freePort, startStack, tcpProxy, tempFolder } from '@holdpoint/testing';
-import { CliProcess } from './cli-process';
+import { CliProcess } from './cli.fixture';
 
 const APPROVE_HINT = /holdpoint approve (\w+)/;
 let stack, admin, agent, cwd;

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '@holdpoint/contracts';
+import type { LoggedEvent, Tombstone } from '@holdpoint/contracts';
 import { readOwnJson } from '@holdpoint/contracts/json';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { UnexpectedResponseError, UnreachableError } from './errors';
@@ -34,7 +34,8 @@ export async function* followFeed(transport: Transport, options: EventOptions): 
           failures = 0;
           options.onConnect?.(data);
         }
-        if (event === 'message') yield readOwnJson<LoggedEvent>(data);
+        const logged = event === 'message' && readOwnJson<LoggedEvent | Tombstone>(data);
+        if (logged && !('erasedLeafHash' in logged)) yield logged;
         after = id ?? after;
       }
     } catch (error) {

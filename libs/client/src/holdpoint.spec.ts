@@ -29,13 +29,24 @@ afterEach(() => {
   for (const server of servers.splice(0)) server.close().closeAllConnections();
 });
 
-test('every route has a method of its name, which calls it', async () => {
+test('every route that takes a token has a method of its name, which calls it', async () => {
   const { client, requests } = await serving((response) => response.end('{}'));
-  const { followEvents, ...routes } = ROUTES;
-  for (const [name, { at, body }] of Object.entries(routes)) {
+  const { followEvents, uploadImage, ...routes } = ROUTES;
+  for (const [name, { at, body }] of Object.entries(routes).filter(([, { roles }]) => roles.length > 0)) {
+    expect(client).toHaveProperty(name);
     await client[name](...(at.match(/\{/g) ?? []).map(() => 'a/b'), ...(body ? [{ sent: 1 }] : []));
     expect(requests.pop()).toEqual({ at: at.replace(/\{\w+\}/g, 'a%2Fb'), body: body ? '{"sent":1}' : '' });
   }
+});
+
+test('an image is sent as it is', async () => {
+  const { client, requests } = await serving((response) =>
+    response.end(JSON.stringify(response.req.headers)),
+  );
+  expect(await client.uploadImage(new Blob(['bytes'], { type: 'image/png' }))).toMatchObject({
+    'content-type': 'image/png',
+  });
+  expect(requests).toEqual([{ at: 'POST /v1/images', body: 'bytes' }]);
 });
 
 test('an id cannot steer a request to another route', async () => {
@@ -104,10 +115,11 @@ test.each([
 
 test('the feed resumes after its last position when the link goes quiet or ends mid-event', async () => {
   const position = (at) => `event: position\nid: ${at}\ndata: ${at}\n\n`;
+  const erased = (at) => `id: ${at}\ndata: {"position":"${at}","erasedLeafHash":""}\n\n`;
   const event = (at) => `id: ${at}\ndata: {"position":"${at}"}\n\n`;
   const { client, requests } = await serving((response, count) => {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    if (count === 1) response.write(position(4) + event(5) + position(7));
+    if (count === 1) response.write(position(4) + event(5) + erased(6) + position(7));
     else response.end(count === 2 ? position(7) + event(8) + event(9).slice(0, 15) : event(9));
   });
   const positions = [];

@@ -11,6 +11,7 @@ export interface RequestParts {
   /** The values of the path's parameters, in order. */
   path?: string[];
   query?: object;
+  /** Sent as JSON, unless it is a blob. */
   body?: object;
   waitSeconds?: number;
   signal?: AbortSignal;
@@ -65,11 +66,12 @@ export class Transport {
     const headers = new Headers(this.#headers);
     headers.set('accept', accept);
     headers.set('authorization', `Bearer ${this.#token}`);
-    if (parts.body) headers.set('content-type', 'application/json');
+    const body = parts.body instanceof Blob ? parts.body : parts.body && writeJson(parts.body);
+    if (typeof body === 'string') headers.set('content-type', 'application/json');
     const response = await (this.#fetch ?? fetch)(this.url + pathOf(template, parts) + queryOf(parts), {
       method,
       headers,
-      body: parts.body && writeJson(parts.body),
+      body,
       // A redirect would carry raw arguments to wherever it points.
       redirect: 'manual',
       signal: parts.signal,

@@ -23,7 +23,8 @@ function natsUserLines({
   config,
 }: NatsUser): Line[] {
   return [
-    ...field('URL', url),
+    // Not a field, which would be wrapped and could then not be copied.
+    line(faint('URL'.padEnd(12)), url),
     ...field('User', user),
     ...field('Password', line(code(password), faint(' (shown only once)'))),
     ...field('Inbox', inboxPrefix),

@@ -9,6 +9,7 @@ The first word of a line decides the gate above it, and the rest is your note:
   yes, y, ok, approve   Approve. On a question, the line is the answer.
   no, n                 Reject. On a question, the line is the answer.
   reject, deny          Reject, a question too.
+  /grant                Approve, and allow what it offers for the rest of its task.
   /skip                 Leave it for later.
   /help                 List these, and the commands that work here.
 

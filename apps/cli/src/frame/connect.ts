@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
@@ -21,9 +21,12 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
   const named = command.optsWithGlobals<{ data?: string }>().data || HOLDPOINT_DATA;
   const file = join(named || defaultDataFolder(), 'credentials.json');
   // An agent that has a token of its own is often, and rightly, unable to read the default folder.
-  if (token) return new Holdpoint({ url: named ? read(file).url : urlIn(file), token, headers });
+  if (token) {
+    const found = await (named ? read(file) : read(file).catch(() => null));
+    return new Holdpoint({ url: found?.url, token, headers });
+  }
 
-  const credentials = read(file);
+  const credentials = await read(file);
   const client = new Holdpoint({ url: credentials.url, token: credentials[tokenName], headers });
   if (url && url.replace(/\/$/, '') !== client.url) {
     throw new CliError(
@@ -34,15 +37,7 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
   return client;
 }
 
-function urlIn(file: string): string | undefined {
-  try {
-    return read(file).url;
-  } catch {
-    return undefined;
-  }
-}
-
-function read(file: string): Credentials {
+async function read(file: string): Promise<Credentials> {
   const unusable = (why: string) =>
     new CliError(
       'configuration',
@@ -50,7 +45,7 @@ function read(file: string): Credentials {
     );
   let credentials: Partial<Credentials> | null;
   try {
-    credentials = JSON.parse(readFileSync(file, 'utf8').trim()) as Partial<Credentials> | null;
+    credentials = JSON.parse((await readFile(file, 'utf8')).trim()) as Partial<Credentials> | null;
   } catch (error) {
     // The parser's own message would quote the file.
     const { code } = error as NodeJS.ErrnoException;

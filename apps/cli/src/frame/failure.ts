@@ -1,4 +1,9 @@
-import { ApiError, ConfigurationError, UnexpectedResponseError, UnreachableError } from '@holdpoint/client';
+import {
+  ConfigurationError,
+  type Problem,
+  UnexpectedResponseError,
+  UnreachableError,
+} from '@holdpoint/client';
 import { CommandError } from '@holdpoint/console';
 
 /** The exit codes, from sysexits.h. They are part of the public contract. */
@@ -40,6 +45,7 @@ const BY_STATUS: Record<number, Failure> = {
   403: 'refused',
   404: 'notFound',
   409: 'conflict',
+  410: 'notFound',
   413: 'invalid',
   429: 'tryAgain',
   503: 'tryAgain',
@@ -58,9 +64,9 @@ const CODES: Record<Failure, string> = {
 };
 
 export function explain(error: unknown): Explanation {
-  if (error instanceof ApiError) {
-    return { exitCode: EXIT[BY_STATUS[error.status] ?? 'internal'], error: error.problem };
-  }
+  // From the API, or from the server's own code where a command runs that directly.
+  const problem = error instanceof Error && (error as { problem?: Problem }).problem;
+  if (problem) return { exitCode: EXIT[BY_STATUS[problem.status] ?? 'internal'], error: problem };
   const failure = failureOf(error);
   const code = error instanceof CommandError ? error.code : CODES[failure];
   return {

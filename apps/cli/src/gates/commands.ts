@@ -57,7 +57,10 @@ export function addGateCommands(program: Command): void {
     .argument('[note...]', NOTE)
     .option('--grant', 'Also allow what the gate offers for the rest of its task')
     .addOption(
-      new Option('--mode <mode>', 'For a plan (default: ask_edits)').choices(['accept_edits', 'ask_edits']),
+      new Option('--mode <mode>', 'For a plan; the default is ask_edits').choices([
+        'accept_edits',
+        'ask_edits',
+      ]),
     )
     .option('--answer <[id=]answer>', "An option's number or label, or any text. May be repeated.", repeated)
     .addHelpText(

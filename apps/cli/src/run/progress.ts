@@ -104,7 +104,7 @@ export class Progress {
     this.say({ state: 'interrupted', signal }, [
       bad('not run: '),
       `interrupted by ${signal}`,
-      this.gate && ', so the request is withdrawn',
+      this.gate && ', so the request is given up',
     ]);
   }
 

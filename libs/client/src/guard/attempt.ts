@@ -1,5 +1,5 @@
 import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
-import type { HoldpointApi } from '../api';
+import type { GateApi } from '../gate-api';
 import { ApiError, UnreachableError } from '../errors';
 import type { AskInput, CallOptions, GateInput } from '../inputs';
 import { persist, type Retry } from '../retry';
@@ -36,7 +36,7 @@ export class Attempt {
   private giveUpAtMs: number;
 
   constructor(
-    private readonly api: HoldpointApi,
+    private readonly api: GateApi,
     ask: AskInput,
     private readonly options: AskOptions,
   ) {

@@ -3,7 +3,7 @@ import type { Actor, Gate, WithdrawalReason } from '@holdpoint/contracts';
 import { HoldpointError } from '../errors';
 
 /** The action was not run by this call. */
-export class GateError<G extends Gate | null = Gate | null> extends HoldpointError {
+export class GateError extends HoldpointError {
   override readonly name: string = 'GateError';
 
   constructor(
@@ -16,7 +16,7 @@ export class GateError<G extends Gate | null = Gate | null> extends HoldpointErr
       | 'already_claimed'
       | 'call_changed'
       | 'not_claimable',
-    readonly gate: G,
+    readonly gate: Gate | null,
     /** What the person wrote, or the reason that policy or a model gave. */
     readonly note: string | null,
     message: string,
@@ -28,8 +28,9 @@ export class GateError<G extends Gate | null = Gate | null> extends HoldpointErr
 const DECIDERS: Partial<Record<Actor['type'], string>> = { policy: 'policy', model: 'a reviewing model' };
 
 /** A person, policy or a reviewing model said no. */
-export class RejectedError extends GateError<Gate> {
+export class RejectedError extends GateError {
   override readonly name = 'RejectedError';
+  declare readonly gate: Gate;
 
   constructor(gate: Gate) {
     const { by, onBehalfOf, note } = gate.decision ?? {};
@@ -47,8 +48,9 @@ export class RejectedError extends GateError<Gate> {
 }
 
 /** Nobody decided before the deadline. */
-export class ExpiredError extends GateError<Gate> {
+export class ExpiredError extends GateError {
   override readonly name = 'ExpiredError';
+  declare readonly gate: Gate;
 
   constructor(gate: Gate) {
     super(
@@ -70,8 +72,9 @@ const WITHDRAWALS: Partial<Record<WithdrawalReason, string>> = {
 };
 
 /** The gate stopped applying. `gate.withdrawal.reason` says why. */
-export class WithdrawnError extends GateError<Gate> {
+export class WithdrawnError extends GateError {
   override readonly name = 'WithdrawnError';
+  declare readonly gate: Gate;
 
   constructor(gate: Gate) {
     const why = gate.withdrawal && WITHDRAWALS[gate.withdrawal.reason];
@@ -134,8 +137,9 @@ export class CallChangedError extends GateError {
 }
 
 /** The gate was approved, but only records a verdict, as a safety hold that is not `paused` does. */
-export class NotClaimableError extends GateError<Gate> {
+export class NotClaimableError extends GateError {
   override readonly name = 'NotClaimableError';
+  declare readonly gate: Gate;
 
   constructor(gate: Gate) {
     super(

@@ -1,5 +1,5 @@
 import type { Gate, LIMITS, OutcomeRequest } from '@holdpoint/contracts';
-import type { HoldpointApi } from '../api';
+import type { GateApi } from '../gate-api';
 import type { ActionAsk, AskInput } from '../inputs';
 import { Attempt, CLEAN_UP_SECONDS } from './attempt';
 import type { AskOptions, GuardOptions } from './options';
@@ -11,7 +11,7 @@ const CUT_MARK = ' … (cut)';
 export type Action<A, T> = (ask: A, gate: Gate) => T | PromiseLike<T>;
 
 export async function guard<A extends ActionAsk, T>(
-  api: HoldpointApi,
+  api: GateApi,
   ask: A,
   action: Action<A, T>,
   { outcome, reportSeconds = 30, onUnreported, ...options }: GuardOptions<T>,
@@ -60,7 +60,7 @@ export async function guard<A extends ActionAsk, T>(
   return result;
 }
 
-export async function askAndWait(api: HoldpointApi, ask: AskInput, options: AskOptions): Promise<Gate> {
+export async function askAndWait(api: GateApi, ask: AskInput, options: AskOptions): Promise<Gate> {
   const attempt = new Attempt(api, ask, options);
   const gate = await attempt.settle().catch(async (error: unknown) => {
     await attempt.abandon(error);

@@ -17,6 +17,19 @@ export class Offer {
     return this.gate.ask.kind === 'question' ? this.gate.ask.questions : [];
   }
 
+  private get grantHint(): string {
+    if (this.gate.kind === 'plan') return ', or /grant to accept its edits too';
+    return this.gate.grantOffer ? ', or /grant' : '';
+  }
+
+  /** Approves, and takes what is on offer for the rest of the task. */
+  grant(note: string): Step {
+    const request = { verdict: 'approve', note: note || undefined } as const;
+    if (this.gate.kind === 'plan') return { request: { ...request, mode: 'accept_edits' } };
+    if (this.gate.grantOffer) return { request: { ...request, grant: true } };
+    return { lines: [line(warning('Nothing was decided or sent.'), ' This gate offers no grant.')] };
+  }
+
   prompt(othersWaiting: number): Line {
     const { gate, questions, answers } = this;
     const more = othersWaiting > 0 && faint(` (+${othersWaiting} waiting)`);
@@ -27,7 +40,7 @@ export class Offer {
         idOf(gate),
         '?',
         more,
-        ' [yes/no] ',
+        ` [yes/no${this.grantHint}] `,
       );
     }
     const place = questions.length > 1 && ` question ${answers.length + 1} of ${questions.length}`;
@@ -43,9 +56,8 @@ export class Offer {
     if (reply.type === 'verdict') return { request: { verdict: reply.verdict, note: reply.note } };
     const question = questions[answers.length];
     if (reply.type === 'nothing' || !question) {
-      const help =
-        'Start with the word yes or no, then a note if you like. /skip leaves this gate for later.';
-      return { lines: text.trim() ? [line(warning('Nothing was decided or sent.'), ` ${help}`)] : [] };
+      const help = ' Start with the word yes or no, or type /help.';
+      return { lines: text.trim() ? [line(warning('Nothing was decided or sent.'), help)] : [] };
     }
     answers.push([question.id, parseAnswer(reply.text, question)]);
     if (answers.length < questions.length)

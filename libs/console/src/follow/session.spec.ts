@@ -148,6 +148,25 @@ test('a skipped gate stays away until it is reassigned', async () => {
   expect(seen.prompt).toContain('aaaa');
 });
 
+test('/grant takes what is on offer, and decides nothing where nothing is', async () => {
+  const offering = aGate({ id: 'cccc', grantOffer: { type: 'edits' } });
+  const { type, decideGate } = await following([offering, aGate({ ask: { kind: 'plan', text: 'Read' } }), A]);
+  for (const text of ['/grant fine', '/grant', '/grant']) await type(text);
+  expect(decideGate.mock.calls.map(([, request]) => request)).toEqual([
+    { verdict: 'approve', grant: true, note: 'fine' },
+    { verdict: 'approve', mode: 'accept_edits' },
+  ]);
+});
+
+test('a command typed at a question is not sent as its answer', async () => {
+  const { seen, type, decideGate } = await following([
+    aGate({ ask: { kind: 'question', questions: [{ id: 'q', text: '?' }] } }),
+  ]);
+  await type('/approvals');
+  expect(seen.text).toContain('Tool approvals (1)');
+  expect(decideGate).not.toHaveBeenCalled();
+});
+
 test('an auditor is offered nothing', async () => {
   const { seen } = await following([A], { ...ME, roles: ['auditor'] });
   expect(seen.prompt).toBeNull();

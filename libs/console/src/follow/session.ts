@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/client';
 import { decide } from '../decide';
 import { execute } from '../execute';
-import { parseLine } from '../grammar/command';
+import { firstWord, isCommand, parseLine } from '../grammar/command';
 import { eventLines, notice } from '../render/event';
 import { standing } from '../render/fate';
 import { gateLines } from '../render/gate';
@@ -33,9 +33,11 @@ export type Ticket = object | null;
 
 const HELP = [
   'yes [note]    Approve the gate above (also y, ok, approve)',
-  'no [note]     Reject it (also n, reject, deny). On a question, only reject and deny do.',
+  'no [note]     Reject it (also n, reject, deny; on a question only the last two)',
+  '/grant [note] Approve it, and allow what it offers for the rest of its task',
   '/skip         Leave it for later, and go on to the next',
-  '/COMMAND      approvals, approve, reject, show, tasks, why, intervene, stop or restart',
+  '/COMMAND      Any of approvals, approve, reject, show, tasks, why, intervene,',
+  '              stop and restart',
 ];
 
 /** Offers pending gates one at a time. It has no I/O of its own, and takes one input after another. */
@@ -115,18 +117,18 @@ export class FollowSession {
 
   private async take(text: string, ticket: Ticket): Promise<void> {
     const { offer } = this;
-    const word = text.trim().toLowerCase();
+    const [typed, rest] = firstWord(text);
+    const word = typed.toLowerCase();
     if (word === '/help') return this.screen.print(HELP.map((row) => line(row)));
-    // On a question a line is the answer, and an answer may well be a path.
-    if (word.startsWith('/') && word !== '/skip' && offer?.gate.kind !== 'question' && ticket === offer) {
-      return this.run(text);
-    }
+    // Only a command that we know, because the answer to a question may well be a path.
+    const isForUs = word.startsWith('/') && isCommand(word.slice(1));
+    if (isForUs && ticket === offer) return this.run(text);
     if (!offer || ticket !== offer) {
       const why = offer ? 'That line was begun before this gate was shown' : 'No gate is on offer';
-      return this.screen.print(word ? [notice(`${why}, so it decided nothing.`)] : []);
+      return this.screen.print(word ? [notice(`${why}, so it did nothing.`)] : []);
     }
     if (word === '/skip') return this.pass(offer.gate);
-    const step = offer.take(text);
+    const step = word === '/grant' ? offer.grant(rest) : offer.take(text);
     return 'request' in step ? this.send(offer.gate, step.request) : this.screen.print(step.lines);
   }
 

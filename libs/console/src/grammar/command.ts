@@ -36,6 +36,9 @@ const ENDS_IN_TEXT = ['approve', 'reject', 'intervene', 'stop', 'restart'];
 const isName = (word: string): word is Command['name'] => Object.hasOwn(USAGE, word);
 const expanded = (word: string) => ALIASES.get(word.toLowerCase()) ?? [word.toLowerCase()];
 
+/** It is the name of a command, or another name for one. */
+export const isCommand = (word: string): boolean => isName(expanded(word)[0] ?? '');
+
 /** The first word, and the rest as it was typed. */
 export function firstWord(text: string): [word: string, rest: string] {
   const trimmed = text.trim();

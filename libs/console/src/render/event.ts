@@ -2,7 +2,7 @@ import type { LoggedEvent } from '@holdpoint/contracts';
 import { indented, margin, quoted } from '../text/layout';
 import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../text/line';
 import { askSummary } from './ask';
-import { completed, decided, expired, withdrawn } from './fate';
+import { completed, decided, delivered, expired, withdrawn } from './fate';
 import { byWhom, nameOf, scopeOf, taskName } from './words';
 
 type Told = [what: Part, quote?: string | null];
@@ -51,6 +51,8 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
       return [line(gate, 'claimed by its runner')];
     case 'holdpoint.gate.completed.v1':
       return [line(gate, completed(data.outcome)), data.outcome.summary];
+    case 'holdpoint.card.reported.v1':
+      return data.delivery.status === 'failed' ? [notice(gate, 'card on ', delivered(data.delivery))] : null;
     case 'holdpoint.decision.refused.v1':
       return [
         notice(

@@ -1,5 +1,5 @@
 // On whom a gate waits, and how it ended.
-import type { Decision, Gate, Outcome, Withdrawal } from '@holdpoint/contracts';
+import type { Decision, Delivery, Gate, Outcome, Withdrawal } from '@holdpoint/contracts';
 import { BAR, field, fieldOf } from '../text/layout';
 import { bad, faint, good, type Line, line, warning } from '../text/line';
 import { textField } from './value';
@@ -11,6 +11,9 @@ export const withdrawn = (withdrawal: Withdrawal): Line =>
   line(warning('withdrawn'), ` ${byWhom(withdrawal)}: ${whyWithdrawn(withdrawal.reason)}`);
 export const expired = (): Line => line(warning('expired'), ': its deadline passed with no decision');
 export const completed = ({ result }: Outcome): Line => (result === 'succeeded' ? good(result) : bad(result));
+
+export const delivered = ({ platform, to, status, detail }: Delivery): Line =>
+  line(`${platform} to ${to}: `, status === 'delivered' ? status : bad(status), detail && ` (${detail})`);
 
 /** How a gate stands, in one line. */
 export function standing(gate: Gate): Line {
@@ -40,6 +43,7 @@ export function waitingLines(gate: Gate, now: Date): Line[] {
   return [
     ...field('Waiting for', awaited(gate)),
     ...voteLines(gate, now),
+    ...field('Cards', ...(gate.deliveries ?? []).map(delivered)),
     ...field('Reminded', remindedAt && ago(remindedAt, now)),
     ...field(
       'Escalation',
@@ -57,7 +61,7 @@ export function waitingLines(gate: Gate, now: Date): Line[] {
     ),
     ...field(
       'Runner',
-      runnerSeenAt ? line('last seen ', ago(runnerSeenAt, now)) : 'not seen waiting yet',
+      line('last seen ', ago(runnerSeenAt ?? gate.requestedAt, now)),
       leaseSeconds !== null &&
         faint(`The gate is withdrawn if its runner is away for ${lengthOfTime(leaseSeconds)}.`),
     ),

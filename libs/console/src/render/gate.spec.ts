@@ -118,6 +118,7 @@ test('a pending gate says on whom it waits, until when, and what is on offer', (
   const text = show({
     approval: { ...approval, approvers: ['sre'], quorum: 2, barOwner: true, votes: [aDecision()] },
     deadline: '2030-01-01T09:05:00Z',
+    deliveries: [{ platform: 'telegram', to: 'sre', status: 'failed', detail: 'blocked' }],
     runnerSeenAt: '2030-01-01T09:00:57Z',
     grantOffer: { type: 'tool', tool: 'Bash', server: null, command: 'npm test' },
     risk: {
@@ -131,6 +132,7 @@ test('a pending gate says on whom it waits, until when, and what is on offer', (
     "sre, but not the task's owner (1 of 2 approvals)",
     'expires in 4 min',
     'last seen 3 s ago',
+    'telegram to sre: failed (blocked)',
     'npm test',
     'judge said escalate',
   ]) {

@@ -1,10 +1,11 @@
 import type { Gate, Task } from '@holdpoint/contracts';
 import type { Filter } from '../grammar/command';
-import { cut, indented, table } from '../text/layout';
+import { cut, indented, margin, padded, table } from '../text/layout';
 import { bad, count, faint, good, idOf, joined, type Line, line, strong, warning } from '../text/line';
 import { askSummary } from './ask';
 import { since, taskName, until } from './words';
 
+const ID_COLUMNS = 10;
 const SECTIONS = [
   { filter: 'tool', heading: 'Tool approvals' },
   { filter: 'workflow', heading: 'Workflow approvals' },
@@ -13,45 +14,40 @@ const SECTIONS = [
 export const isIn = (filter: Filter, { kind }: Gate): boolean =>
   filter === 'all' || (filter === 'workflow') === (kind === 'workflow');
 
-/** In the margin before the ask, where the agent's text cannot imitate or displace them. */
-function marksOf({ risk, safetyHold, awaiting, approval }: Gate): Line {
-  return joined(
-    [
-      risk.level === 'danger' && bad('danger'),
-      risk.level === 'read_only' && good('reads only'),
-      safetyHold && bad(safetyHold.enforcement === 'soft' ? 'still running' : 'safety hold'),
-      awaiting === 'model' && faint('in review'),
-      approval.quorum > 1 && warning(`${approval.votes.length}/${approval.quorum} votes`),
-    ],
-    ', ',
-  );
+/** What it asks, and under that the facts. The agent's own text comes last, where it cannot imitate them. */
+function entryOf(gate: Gate, now: Date): Line[] {
+  const { risk, safetyHold, awaiting, approval, deadline } = gate;
+  const facts = [
+    risk.level === 'danger' && bad('DANGER'),
+    risk.level === 'read_only' && good('reads only'),
+    safetyHold && bad(safetyHold.enforcement === 'soft' ? 'STILL RUNNING' : 'safety hold'),
+    awaiting === 'model' && faint('with a reviewing model'),
+    approval.quorum > 1 && warning(`${approval.votes.length} of ${approval.quorum} approvals`),
+    faint(`waited ${since(gate.requestedAt, now)}`),
+    faint(deadline ? `expires in ${until(deadline, now)}` : 'holds'),
+    line(faint(`${gate.agent}: `), taskName(gate.task)),
+  ];
+  return [
+    line(margin(padded(idOf(gate), ID_COLUMNS)), askSummary(gate.ask, 100)),
+    ...indented([joined(facts, faint(' · '))], ID_COLUMNS),
+  ];
 }
 
 export function approvalsLines(gates: Gate[], filter: Filter, now: Date): Line[] {
-  const hasMarks = gates.some((gate) => marksOf(gate).length > 0);
-  const headings = ['ID', 'WAITED', 'EXPIRES', 'AGENT', 'TASK', ...(hasMarks ? ['NOTE'] : []), 'ASK'];
-  const rowOf = (gate: Gate) => [
-    idOf(gate),
-    since(gate.requestedAt, now),
-    gate.deadline ? `in ${until(gate.deadline, now)}` : faint('holds'),
-    gate.agent,
-    taskName(gate.task, 24),
-    ...(hasMarks ? [marksOf(gate)] : []),
-    askSummary(gate.ask),
-  ];
-  return SECTIONS.filter((section) => filter === 'all' || filter === section.filter).flatMap(
-    (section, index) => {
-      const rows = gates.filter((gate) => isIn(section.filter, gate)).map(rowOf);
-      return [
-        ...(index > 0 ? [[]] : []),
-        line(strong(section.heading), faint(` (${rows.length})`)),
-        ...indented(rows.length > 0 ? table(headings, rows) : [faint('Nothing is waiting.')]),
-      ];
-    },
-  );
+  const sections = SECTIONS.filter((section) => filter === 'all' || filter === section.filter);
+  return sections.flatMap((section, index) => {
+    const listed = gates.filter((gate) => isIn(section.filter, gate));
+    return [
+      ...(index > 0 ? [[]] : []),
+      line(strong(section.heading), faint(` (${listed.length})`)),
+      ...indented(
+        listed.length > 0 ? listed.flatMap((gate) => entryOf(gate, now)) : [faint('Nothing is waiting.')],
+      ),
+    ];
+  });
 }
 
-export const pendingIn = (task: Task): number =>
+const pendingIn = (task: Task): number =>
   task.turn?.gates.filter(({ status }) => status === 'pending').length ?? 0;
 
 export function tasksLines(tasks: Task[], now: Date): Line[] {
@@ -64,12 +60,11 @@ export function tasksLines(tasks: Task[], now: Date): Line[] {
     idOf(task),
     stateOf(task),
     task.agent,
-    cut(line(task.owner), 20),
     `${since(task.updatedAt, now)} ago`,
     cut(line(task.key), 30),
     cut(line(task.title), 40),
   ]);
-  return indented(table(['ID', 'STATE', 'AGENT', 'OWNER', 'UPDATED', 'KEY', 'TITLE'], rows), 0);
+  return table(['ID', 'STATE', 'AGENT', 'UPDATED', 'KEY', 'TITLE'], rows);
 }
 
 /** Goes under a list that stops short. */

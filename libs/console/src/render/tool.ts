@@ -1,7 +1,7 @@
 // A tool call. Arguments that we know get a shape of their own, and all the others are listed, so none is hidden.
 import type { AskOf } from '@holdpoint/contracts';
 import { isJsonObject, type Json, type JsonObject, writeJson } from '@holdpoint/contracts/json';
-import { diffLines } from 'diff';
+import { diffLines } from 'diff/lib/diff/line.js';
 import { fieldOf, quoted } from '../text/layout';
 import { code, faint, type Line, line } from '../text/line';
 import { outline, textField } from './value';
@@ -17,8 +17,8 @@ const EDIT_KEYS = [
   ['oldText', 'newText'],
   ['oldString', 'newString'],
 ] as const;
-/** Past this a diff costs too much to find, and the edit is shown as all out and all in. */
-const MOST_CHANGED_LINES = 1000;
+/** Past these a diff costs too much to find, and the edit is shown as all out and all in. */
+const DIFF_LIMITS = { maxEditLength: 1000, timeout: 500 };
 
 const toolName = ({ server, name }: Tool) => (server ? `${server}/${name}` : name);
 const without = (object: JsonObject, keys: readonly (string | undefined)[]): JsonObject =>
@@ -54,7 +54,7 @@ function editIn(value: Json): { keys: readonly string[]; lines: Line[] } | null 
 function diffOf(before: string, after: string): Line[] {
   // A line end on both sides keeps an unchanged last line from showing as changed.
   const [old, next] = [before && `${before}\n`, after && `${after}\n`];
-  const changes = diffLines(old, next, { maxEditLength: MOST_CHANGED_LINES }) ?? [
+  const changes = diffLines(old, next, DIFF_LIMITS) ?? [
     { value: old, added: false, removed: true },
     { value: next, added: true, removed: false },
   ];

@@ -22,6 +22,7 @@ export function isFailure({ type, data }: LoggedEvent): boolean {
   if (type === 'holdpoint.gate.decided.v1') return data.decision.verdict === 'reject';
   if (type === 'holdpoint.gate.completed.v1') return data.outcome.result === 'failed';
   if (type === 'holdpoint.gate.reviewed.v1') return data.review.verdict === 'none';
+  if (type === 'holdpoint.card.reported.v1') return data.delivery.status === 'failed';
   return [
     'holdpoint.gate.expired.v1',
     'holdpoint.gate.withdrawn.v1',

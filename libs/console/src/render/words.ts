@@ -19,18 +19,19 @@ export const since = (time: string, now: Date): string =>
 export const until = (time: string, now: Date): string =>
   lengthOfTime((Date.parse(time) - now.getTime()) / 1000);
 export const moment = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
-export const ago = (time: string, now: Date): Line =>
-  line(`${since(time, now)} ago `, faint(`(${moment(time)})`));
+export function ago(time: string, now: Date): Line {
+  const length = since(time, now);
+  return line(length === '0 s' ? 'just now ' : `${length} ago `, faint(`(${moment(time)})`));
+}
 
 export function nameOf({ type, name }: Actor): string {
-  const names = {
-    person: name,
-    agent: `agent ${name}`,
+  if (type === 'person') return name;
+  const unnamed: Partial<Record<Actor['type'], string>> = {
     policy: 'policy',
     grant: 'a grant',
-    model: `model ${name}`,
+    system: 'System',
   };
-  return type === 'system' ? 'System' : names[type];
+  return unnamed[type] ?? `${type.replace('_', ' ')} ${name}`;
 }
 
 /** Who and where: `by maria via cli`. */

@@ -134,5 +134,6 @@ export function field(name: string, ...values: Part[]): Line[] {
 }
 
 export function fieldOf(name: string, lines: Line[]): Line[] {
-  return lines.map((value, index) => [...margin(padded(faint(index === 0 ? `${name} ` : ''), 12)), ...value]);
+  const [first, further] = [`${name} `, ''].map((label) => margin(padded(faint(label), 12)));
+  return lines.map((value, index) => line(index === 0 ? first : further, value));
 }
