@@ -10,7 +10,8 @@ function report(thrown: unknown, args: string[]): number {
 
   const { exitCode, error } = explain(thrown instanceof CommanderError ? usageError(thrown) : thrown);
   const ours = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const [first, ...rest] = error.detail.split('\n');
+  const trace = process.env.HOLDPOINT_DEBUG && thrown instanceof Error && thrown.stack;
+  const [first, ...rest] = (trace || error.detail).split('\n');
   new Output(ours.includes('--json')).aside({ error }, [
     line(bad('error: '), first),
     ...indented(rest.map((row) => line(row))),
