@@ -5,7 +5,8 @@ const globals = require('globals');
 const ts = require('typescript-eslint');
 
 const SERVER_PACKAGES = ['@nestjs/*', 'typeorm', 'pg', 'nats', 'fastify', 'pino'];
-const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client'];
+const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client', 'cards', 'audit'];
+const SERVICES = ['@holdpoint/*-service', '@holdpoint/notifier-*'];
 
 /** For each tag in a project.json, the tags that it may import. */
 const MAY_IMPORT = {
@@ -13,7 +14,9 @@ const MAY_IMPORT = {
   domain: ['contracts'],
   client: ['contracts', 'client'],
   infrastructure: ['contracts', 'infrastructure'],
-  service: ['contracts', 'domain', 'infrastructure'],
+  cards: ['contracts', 'infrastructure', 'client'],
+  audit: ['contracts', 'domain'],
+  service: LIBRARIES,
   cli: [...LIBRARIES, 'service'],
   testing: LIBRARIES,
   e2e: [...LIBRARIES, 'testing'],
@@ -23,13 +26,15 @@ const boundaries = (allow = []) => [
   'error',
   {
     // The rule bars every import of an app. These are for the CLI; `no-restricted-imports` bars the rest.
-    allow: ['@holdpoint/*-service', ...allow],
+    allow: [...SERVICES, ...allow],
     // The CLI loads server code on demand, so that a client command starts fast.
     checkDynamicDependenciesExceptions: ['@holdpoint/.*'],
     depConstraints: Object.entries(MAY_IMPORT).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
       sourceTag,
       onlyDependOnLibsWithTags,
-      bannedExternalImports: ['contracts', 'domain', 'client'].includes(sourceTag) ? SERVER_PACKAGES : [],
+      bannedExternalImports: ['contracts', 'domain', 'client', 'audit'].includes(sourceTag)
+        ? SERVER_PACKAGES
+        : [],
     })),
   },
 ];
@@ -53,7 +58,7 @@ module.exports = defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: ['@holdpoint/*-service'], message: 'Only the CLI composes services.' }] },
+        { patterns: [{ group: SERVICES, message: 'Only the CLI composes services.' }] },
       ],
     },
   },
@@ -73,6 +78,6 @@ module.exports = defineConfig(
   {
     files: ['**/*.spec.ts', '**/*.fixture.ts'],
     languageOptions: { globals: globals.jest },
-    rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing']) },
+    rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing', '@holdpoint/testing/*']) },
   },
 );

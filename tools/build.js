@@ -7,12 +7,14 @@ const swcOptions = require('./swc-options');
 
 const ROOT = path.join(__dirname, '..');
 const DIST = path.join(ROOT, 'dist');
+// Vite builds it.
+const WEB = path.join('apps', 'web', 'src');
 const MANIFEST = path.join(DIST, 'manifest.json');
 
 function sourceFiles() {
   return ['apps', 'libs']
     .flatMap((group) => fs.readdirSync(path.join(ROOT, group)).map((name) => path.join(group, name, 'src')))
-    .filter((folder) => fs.existsSync(path.join(ROOT, folder)))
+    .filter((folder) => folder !== WEB && fs.existsSync(path.join(ROOT, folder)))
     .flatMap((folder) =>
       fs.readdirSync(path.join(ROOT, folder), { recursive: true }).map((file) => path.join(folder, file)),
     )

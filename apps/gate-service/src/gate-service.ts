@@ -2,6 +2,9 @@ import { Bus } from '@holdpoint/bus';
 import type { ServiceDefinition } from '@holdpoint/service';
 import { AccessController } from './access/access.controller';
 import { Authenticator } from './access/authenticator';
+import { AccountCallsController } from './chat/account-calls.controller';
+import { CardsController } from './chat/cards.controller';
+import { ChatLinksController } from './chat/links.controller';
 import { Digester } from './gates/digester';
 import { GateCommands } from './gates/gate-commands';
 import { GateQueries } from './gates/gate-queries';
@@ -12,6 +15,7 @@ import { Redaction } from './gates/redaction';
 import { Reviewer } from './gates/reviewer';
 import { ServiceCommandsController } from './gates/service-commands.controller';
 import { http } from './http/server';
+import { ImagesController } from './images/images.controller';
 import { Lifecycle } from './lifecycle';
 import { Changes } from './live/changes';
 import { FeedController } from './live/feed';
@@ -20,6 +24,7 @@ import { Presence } from './live/presence';
 import { PolicyController } from './policy/policy.controller';
 import { NatsUsers } from './runners/nats-users';
 import { RunnerSubjects } from './runners/runner-subjects';
+import { SessionsController } from './sessions/sessions.controller';
 import { SETTINGS, Settings } from './settings';
 import { Store } from './store/store';
 import { TaskCommands } from './tasks/task-commands';
@@ -42,6 +47,11 @@ export const gateService: ServiceDefinition<Settings> = {
       AccessController,
       FeedController,
       ServiceCommandsController,
+      SessionsController,
+      ImagesController,
+      ChatLinksController,
+      AccountCallsController,
+      CardsController,
     ],
     providers: [
       { provide: SETTINGS, useValue: settings },

@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 const KEYS =
   'must be one or more secrets of at least 32 characters, separated by commas. Make one with: openssl rand -hex 32';
+const ADDRESS = 'must be an address with no path, such as https://holdpoint.example.com';
 const RATE = 'must be a whole number of requests a second, from 1';
 
 export const Settings = z.object({
@@ -12,6 +13,12 @@ export const Settings = z.object({
     .string(KEYS)
     .transform((keys) => keys.split(',').map((key) => key.trim()))
     .refine((keys) => keys.every((key) => key.length >= 32), KEYS),
+  /** Where people reach this server. Cards link to it. */
+  HOLDPOINT_PUBLIC_URL: z
+    .url({ protocol: /^https?$/, error: ADDRESS })
+    .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
+    .transform((url) => new URL(url).origin)
+    .optional(),
   HOLDPOINT_RATE_LIMIT: z
     .string()
     .regex(/^[1-9]\d{0,8}$/, RATE)

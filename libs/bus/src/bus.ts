@@ -67,6 +67,10 @@ export interface EventStream {
    * was elsewhere (another relay got there first, or it was wiped), and rejects if the broker did not answer.
    */
   publish(events: readonly OutgoingEvent[]): Promise<boolean>;
+  /** Undefined where the stream has no such event. */
+  bodyAt(position: number): Promise<string | undefined>;
+  /** Overwrites these events in the broker's store. A tombstone, or what has gone already, is left as it is. */
+  erase(positions: readonly number[]): Promise<void>;
   /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. */
   addRunnerConsumer(agent: string): Promise<void>;
   removeRunnerConsumer(agent: string): Promise<void>;

@@ -1,6 +1,6 @@
 // The screenshots of a visual gate.
 import { z } from 'zod';
-import { Time } from './fields';
+import { Slug, Time } from './fields';
 import { AGENT, ANYONE, type Route } from './route';
 
 export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp'] as const;
@@ -14,8 +14,18 @@ export const ImageLink = Image.extend({
 });
 export type ImageLink = z.infer<typeof ImageLink>;
 
+const SignedQuery = z.strictObject({
+  workspace: Slug,
+  expires: z
+    .string()
+    .regex(/^\d{1,12}$/, 'must be as the link had it')
+    .transform(Number),
+  signature: z.string().regex(/^[\w-]{43}$/, 'must be as the link had it'),
+});
+
 // prettier-ignore
 export const IMAGE_ROUTES = {
   uploadImage: { at: 'POST /v1/images', summary: 'Upload a screenshot, for the captures of a visual ask', roles: AGENT, takes: IMAGE_TYPES, answer: Image, status: 201 },
   listGateImages: { at: 'GET /v1/gates/{id}/images', summary: "Signed links to those of a gate's screenshots that exist", roles: ANYONE, answer: z.object({ items: z.array(ImageLink) }) },
+getImage: { at: 'GET /v1/images/{id}', summary: 'A screenshot, by its signed link', roles: [], query: SignedQuery, answer: z.string().meta({ format: 'binary' }), gives: 'image/*' },
 } as const satisfies Record<string, Route>;

@@ -1,3 +1,4 @@
+export { AllowErasure1798000000002, eraseStream, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
 export { CreateLog1798000000000 } from './migration';
 export {
@@ -11,4 +12,4 @@ export {
   streamVersion,
 } from './read';
 export { Relay } from './relay';
-export { SharedCommits } from './shared-commits';
+export { isOutage, SharedCommits } from './shared-commits';

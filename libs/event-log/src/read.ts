@@ -18,7 +18,7 @@ export interface LogRange {
   /** Only the events of these agents' tasks and gates, or of any agent's. */
   agents?: readonly string[] | 'any';
   task?: string;
-  stream?: string;
+  streams?: readonly string[];
   newestFirst?: boolean;
   limit: number;
 }
@@ -45,11 +45,11 @@ export function readLog(sql: Sql, workspace: string, range: LogRange): Promise<S
            AND ($4::text[] IS NULL OR agent = ANY($4))
            ${range.agents === 'any' ? 'AND agent IS NOT NULL' : ''}
            AND ($5::text IS NULL OR task = $5)
-           AND ($6::text IS NULL OR stream = $6)
+           AND ($6::text[] IS NULL OR stream = ANY($6))
          ORDER BY position ${order} LIMIT $7
        ) page
      ) sized WHERE bytes_before < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
-    [workspace, range.after ?? 0, range.before, agents, range.task, range.stream, range.limit],
+    [workspace, range.after ?? 0, range.before, agents, range.task, range.streams, range.limit],
   );
 }
 

@@ -1,11 +1,13 @@
 import type { Bus } from '@holdpoint/bus';
-import { eventSubject, ProblemError, streamName } from '@holdpoint/contracts';
+import { eventSubject, type LoggedEvent, ProblemError, streamName } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type Logger, Repeater } from '@holdpoint/service';
-import { readHeads, readLog } from './read';
+import { readHeads, readLog, type StoredEvent } from './read';
 
 const CHECK_EVERY_MS = 1000;
 const EVENTS_AT_ONCE = 500;
+const ERASURE = 'holdpoint.content.erased.v1';
+const isErasure = ({ type }: StoredEvent) => type === ERASURE;
 
 /**
  * Copies each workspace's log to its stream. Its only cursor is the stream's last sequence number, so it mends a
@@ -14,6 +16,7 @@ const EVENTS_AT_ONCE = 500;
 export class Relay {
   private readonly workspaces = new Map<string, Repeater>();
   private readonly behind = new Map<string, string>();
+  private readonly lastSeen = new Map<string, { position: number; id: string | undefined }>();
   private readonly discovery: Repeater;
   private isStopped = false;
 
@@ -70,10 +73,18 @@ export class Relay {
   private async catchUp(workspace: string): Promise<void> {
     const stream = this.bus.eventStream(workspace);
     const after = await stream.lastPosition();
-    const events = await readLog(this.sql, workspace, { after, limit: EVENTS_AT_ONCE });
-    if (events.length === 0) return this.compare(workspace, after);
+    await this.compare(workspace, after);
+    const page = await readLog(this.sql, workspace, { after, limit: EVENTS_AT_ONCE });
+    if (!page[0]) return;
 
-    this.behind.delete(workspace);
+    // An erasure is published only once what it erased has left the stream, so a crash in between repeats the work.
+    if (isErasure(page[0])) {
+      const { data } = JSON.parse(page[0].body) as LoggedEvent<typeof ERASURE>;
+      await stream.erase(data.positions.map(Number));
+    }
+    const nextErasure = page.findIndex((event, index) => index > 0 && isErasure(event));
+    const events = nextErasure < 0 ? page : page.slice(0, nextErasure);
+
     const published = await stream.publish(
       events.map(({ position, agent, type, body }) => ({
         position,
@@ -81,20 +92,44 @@ export class Relay {
         body,
       })),
     );
+    const last = events.at(-1)!;
+    if (published) this.lastSeen.set(workspace, { position: last.position, id: eventIdIn(last.body) });
     // There may be more. After a lost race the next round starts from wherever the stream now ends.
     if (published || (await stream.lastPosition()) !== after) this.nudge(workspace);
   }
 
-  /** `streamEnd` must have been read first: the log only grows, so it can then be behind only by a loss. */
+  /** The stream's last event must be in the log. By its id, since a log that lost events may have grown again. */
   private async compare(workspace: string, streamEnd: number): Promise<void> {
+    if (streamEnd === 0 || (await this.logHasLastEvent(workspace, streamEnd)))
+      return void this.behind.delete(workspace);
+    this.lastSeen.delete(workspace);
     const logEnd = (await readHeads(this.sql, workspace)).get(workspace) ?? 0;
-    if (logEnd >= streamEnd) return void this.behind.delete(workspace);
+    const how = logEnd < streamEnd ? `ends at position ${logEnd}, behind` : 'differs from';
     this.behind.set(
       workspace,
-      `The log of workspace "${workspace}" ends at position ${logEnd}, behind the broker's stream ${streamName(workspace)} at ${streamEnd}. ` +
+      `The log of workspace "${workspace}" ${how} the broker's stream ${streamName(workspace)} at ${streamEnd}. ` +
         'The database has lost events or is not the one that this broker belongs to, and spent approvals could be claimed again. ' +
         'Check DATABASE_URL and NATS_URL, or recover the database to its latest state.',
     );
     this.assertWhole(workspace);
   }
+
+  private async logHasLastEvent(workspace: string, position: number): Promise<boolean> {
+    const [row] = await this.sql.query<{ start: string }>(
+      `SELECT substr(body, 1, ${ID_WITHIN}) AS start FROM gate.events WHERE workspace = $1 AND position = $2`,
+      [workspace, position],
+    );
+    if (!row) return false;
+    let seen = this.lastSeen.get(workspace);
+    if (seen?.position !== position) {
+      seen = { position, id: eventIdIn(await this.bus.eventStream(workspace).bodyAt(position)) };
+      this.lastSeen.set(workspace, seen);
+    }
+    const logged = eventIdIn(row.start);
+    // An erased event has no id.
+    return logged === undefined || seen.id === undefined || logged === seen.id;
+  }
 }
+
+const ID_WITHIN = 100;
+const eventIdIn = (body = '') => /"id":"([^"]+)"/.exec(body.slice(0, ID_WITHIN))?.[1];

@@ -85,8 +85,12 @@ export class SharedCommits<Batch, Needs> {
         return isOutage(error) ? error : undefined;
       }
       // Nothing was committed. Alone, only the command at fault fails.
-      for (const job of jobs) await this.settle(workspace, [job]);
-      return undefined;
+      let outage: ProblemError | undefined;
+      for (const job of jobs) {
+        if (outage) job.reject(outage);
+        else outage = await this.settle(workspace, [job]);
+      }
+      return outage;
     }
     for (const answer of answers) answer();
     return undefined;
@@ -114,10 +118,16 @@ export class SharedCommits<Batch, Needs> {
       await this.options.end(batch);
       return batch;
     });
-    return [() => this.options.committed(batch), ...answers];
+    try {
+      this.options.committed(batch);
+    } catch (error) {
+      // The commands are durable whatever a listener does, and must be told so.
+      process.emitWarning(String(error));
+    }
+    return answers;
   }
 }
 
 /** The database's own `unavailable` has a cause. One that a command raises, as for an unknown event, has none. */
-const isOutage = (error: unknown): error is ProblemError =>
+export const isOutage = (error: unknown): error is ProblemError =>
   error instanceof ProblemError && error.code === 'unavailable' && error.cause !== undefined;

@@ -33,6 +33,13 @@ export interface RunningService {
   stop(): Promise<void>;
 }
 
+export interface StartOptions {
+  env: Environment;
+  listen?: ListenAddress;
+  /** It has its process to itself, so nothing else will say that it has started. */
+  isAlone?: boolean;
+}
+
 const FINISH_WORK_MS = 8000;
 // Includes the time to finish work, which Nest spends between two hooks.
 const HOOKS_LIMIT_MS = 15_000;
@@ -45,7 +52,7 @@ const CommonSettings = z.object({
 /** Resolves once the service is taking messages and requests. Several may run in one process. */
 export async function startService<Settings>(
   definition: ServiceDefinition<Settings>,
-  { env, listen }: { env: Environment; listen?: ListenAddress },
+  { env, listen, isAlone }: StartOptions,
 ): Promise<RunningService> {
   const [common, settings] = readSettings(env, CommonSettings, definition.settings);
   const logger = Logger.create(definition.name, common.HOLDPOINT_LOG_LEVEL);
@@ -54,6 +61,7 @@ export async function startService<Settings>(
   const service = new Service(definition, bus, logger);
   try {
     const url = await service.start(module, common.HOLDPOINT_LOG_LEVEL, listen);
+    if (isAlone) logger.info({ url }, 'Started');
     return { url, stop: () => service.stop() };
   } catch (error) {
     await service.stop();

@@ -48,9 +48,16 @@ export async function ensureDefaultWorkspace(
   url: string,
 ): Promise<void> {
   const { Operator } = await import('@holdpoint/gate-service');
-  await Operator.with(databaseUrl, (operator) =>
-    operator.createWorkspace('default', (tokens) => writeCredentials(folder, { url, ...tokens })),
-  );
+  const hasCredentials = existsSync(credentialsFile(folder));
+  await Operator.with(databaseUrl, async (operator) => {
+    if (hasCredentials && !(await operator.workspaces()).some(({ name }) => name === 'default')) {
+      throw new Error(
+        `${credentialsFile(folder)} belongs to another database, and its tokens would be lost. ` +
+          'If DATABASE_URL is set by mistake, unset it. To start afresh on this database, choose another folder with --data.',
+      );
+    }
+    await operator.createWorkspace('default', (tokens) => writeCredentials(folder, { url, ...tokens }));
+  });
 }
 
 /** Keeps credentials.json pointing at the server. Returns false if there is none to keep, as when its owner removed it. */

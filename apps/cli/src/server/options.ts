@@ -3,6 +3,9 @@ export const SERVICE_NAMES = [
   'redaction-service',
   'timeout-service',
   'review-service',
+  'notifier-telegram',
+  'notifier-discord',
+  'notifier-slack',
 ] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 

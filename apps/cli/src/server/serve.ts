@@ -8,13 +8,13 @@ import { cannotStart, start } from './services';
 /** Runs one service until a signal comes. */
 export async function serve(name: ServiceName, options: ServerOptions): Promise<void> {
   const telemetry = startTelemetry({ serviceName: name, env: process.env });
-  const { Logger, untilSignalled } = await import('@holdpoint/service');
+  const { untilSignalled } = await import('@holdpoint/service');
   const signalled = untilSignalled();
   try {
     const service = await startOne(name, options).catch((error: unknown) => {
       throw cannotStart(error);
     });
-    Logger.create(name, 'info').info({ url: service.url }, 'Started');
+
     await signalled;
     await service.stop();
   } finally {
@@ -32,5 +32,5 @@ async function startOne(name: ServiceName, { data, host, port }: ServerOptions) 
     env = await withDigestKey(env, folder);
     await ensureDefaultWorkspace((await import('./operate')).databaseUrlIn(env), folder, address.url);
   }
-  return start(name, env, address);
+  return start(name, { env, listen: address, isAlone: true });
 }

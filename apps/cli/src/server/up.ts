@@ -1,4 +1,4 @@
-import { faint, line } from '@holdpoint/console';
+import { faint, line, warning } from '@holdpoint/console';
 import { launchServers, lockDataFolder, type Servers } from '@holdpoint/launcher';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { CliError, type Output } from '../frame';
@@ -11,8 +11,12 @@ import {
   withDigestKey,
   withFallbacks,
 } from './data-folder';
+import { runNotifiers } from './notifiers';
 import { DEFAULT_PORT, type ServerOptions } from './options';
-import { cannotStart, SERVICES, start } from './services';
+import { cannotStart, checkSettings, start } from './services';
+
+// Each starts after the ones that it asks, and so stops before them.
+const ALWAYS_ON = ['redaction-service', 'review-service', 'gate-service', 'timeout-service'] as const;
 
 interface Stoppable {
   stop(): Promise<void>;
@@ -32,7 +36,9 @@ export async function up(options: ServerOptions, output: Output): Promise<void> 
     if (reason instanceof Error) throw new CliError('unavailable', reason.message);
     output.aside({ stopping: reason }, [line(faint('Stopping…'))]);
   } finally {
-    for (const part of running.reverse()) await part.stop();
+    for (const part of running.reverse()) {
+      await part.stop().catch((error: Error) => warn(output, error.message));
+    }
   }
 }
 
@@ -50,20 +56,18 @@ async function startAll(
   const progress = (text: string) => output.aside({ progress: text }, [line(faint(text))]);
   const servers = await launchServers({ folder, env: process.env, progress, onExit });
   running.push(servers);
-  await Promise.all(Object.values(SERVICES).map((load) => load()));
 
   const given = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
   const env = await withDigestKey(given, folder);
+  await checkSettings(ALWAYS_ON, env);
   await ensureDefaultWorkspace(servers.databaseUrl, folder, url);
   const hasCredentials = await pointCredentialsAt(folder, url);
 
-  // Each starts after the ones that it asks, and so stops before them.
   if (servers.nats.setRunnerUser)
     running.push(await manageRunnerUsers(servers.natsUrl, servers.nats.setRunnerUser));
-  running.push(await start('redaction-service', env));
-  running.push(await start('review-service', env));
-  running.push(await start('gate-service', env, listen));
-  running.push(await start('timeout-service', env));
+  for (const name of ALWAYS_ON)
+    running.push(await start(name, { env, listen: name === 'gate-service' ? listen : undefined }));
+  running.push(await runNotifiers(env, folder, (text) => warn(output, text)));
   showBanner(output, {
     url,
     folder,
@@ -86,4 +90,11 @@ async function manageRunnerUsers(
   const bus = await NatsBus.connect({ url, name: 'launcher', logger: Logger.create('launcher', 'warn') });
   await bus.answer(COMMANDS.setRunnerUser, setRunnerUser);
   return { stop: () => bus.close() };
+}
+
+function warn(output: Output, text: string): void {
+  output.aside(
+    { warning: text },
+    text.split('\n').map((row) => line(warning(row))),
+  );
 }

@@ -7,7 +7,7 @@ import { NatsUsers } from '../runners/nats-users';
 import type { Batch } from '../store/batch';
 import { Store } from '../store/store';
 import { addAgent, changeAgent, removeAgent } from './agents';
-import { type Caller, originOf } from './caller';
+import { type Caller, meOf, originOf } from './caller';
 import { removeGroup, saveGroup } from './groups';
 import { addPerson, changePerson, removePerson } from './people';
 import { issueToken, revokeToken } from './tokens';
@@ -21,10 +21,8 @@ export class AccessController {
   ) {}
 
   @Route('getMe')
-  me(
-    @Input() { caller: { workspace, type, id, name, roles, agents, groups } }: Call<'getMe'>,
-  ): Answered<'getMe'> {
-    return Promise.resolve({ workspace, type, id, name, roles, agents, groups });
+  me(@Input() { caller }: Call<'getMe'>): Answered<'getMe'> {
+    return Promise.resolve(meOf(caller));
   }
 
   @Route('addPerson')

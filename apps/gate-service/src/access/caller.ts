@@ -4,13 +4,27 @@ import type { Origin } from '@holdpoint/gate';
 /** Whoever sent a request, with the settings of their workspace. */
 export interface Caller extends Me {
   via: string;
+  /** Null for a chat account. */
+  tokenId: string | null;
   idSalt: string;
   patterns: MaskPattern[];
 }
 
 export const originOf = ({ type, id, name, via }: Caller): Origin => ({ by: { type, id, name }, via });
 
-export const hasRole = ({ roles }: Caller, role: Role) =>
+export const meOf = ({ workspace, type, id, name, roles, agents, groups }: Me): Me => ({
+  workspace,
+  type,
+  id,
+  name,
+  roles,
+  agents,
+  groups,
+});
+
+type Rights = Pick<Me, 'roles' | 'agents'>;
+
+export const hasRole = ({ roles }: Rights, role: Role) =>
   roles.includes(role) || (role !== 'agent' && roles.includes('admin'));
 
 /** Undefined where the caller has one of the roles. */
@@ -24,11 +38,11 @@ export function lackOfRole(caller: Caller, roles: readonly Role[]): ProblemError
 }
 
 /** The agents whose gates and tasks exist for the caller. Undefined is all of them. */
-export function visibleAgents(caller: Caller): readonly string[] | undefined {
+export function visibleAgents(caller: Rights): readonly string[] | undefined {
   return caller.agents === 'all' || hasRole(caller, 'auditor') ? undefined : caller.agents;
 }
 
-export const canSee = (caller: Caller, agent: string) => visibleAgents(caller)?.includes(agent) ?? true;
+export const canSee = (caller: Rights, agent: string) => visibleAgents(caller)?.includes(agent) ?? true;
 
 /** Undefined where the caller may act on this agent's gates and tasks. */
 export function outOfReach({ agents, name }: Caller, agent: string): ProblemError | undefined {

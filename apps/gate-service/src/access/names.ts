@@ -32,5 +32,23 @@ export async function assertNamesExist(
   if (errors.length > 0) throw invalidFields(errors);
 }
 
+/** Refuses a quorum that the named people and the present members of the named groups cannot make up. */
+export async function assertQuorumReachable(
+  directory: Directory,
+  approvers: readonly string[],
+  quorum: number,
+  path: FieldError['path'],
+): Promise<void> {
+  const members = (await directory.all('group', approvers)).flatMap((group) => group.members);
+  const { length } = await directory.all('person', [...approvers, ...members]);
+  if (quorum <= length) return;
+  throw invalidFields([
+    {
+      path,
+      message: `is ${quorum}, but the approvers are only ${length} in all; name more people, or lower it`,
+    },
+  ]);
+}
+
 export const namesAt = (field: string, names: readonly string[]) =>
   names.map((name, index) => ({ name, path: [field, index] }));

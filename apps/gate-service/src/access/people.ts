@@ -6,6 +6,7 @@ import {
   type WithToken,
 } from '@holdpoint/contracts';
 import type { Origin } from '@holdpoint/gate';
+import { unlink } from '../chat/links';
 import type { Batch } from '../store/batch';
 import { randomId } from '../store/ids';
 import { notFound } from './caller';
@@ -46,6 +47,7 @@ export async function removePerson(batch: Batch, origin: Origin, name: string): 
   const person = await personNamed(batch, name);
   await assertNotLastAdmin(batch, person);
   await revokeTokensOf(batch, origin, { type: 'person', name });
+  await unlink(batch, origin, (link) => link.person === name);
   for (const group of await batch.directory.all('group')) {
     const members = group.members.filter((member) => member !== name);
     if (members.length < group.members.length) await saveGroup(batch, origin, { ...group, members });

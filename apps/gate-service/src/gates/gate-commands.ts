@@ -1,6 +1,8 @@
 import {
   type ClaimRequest,
   type DecisionRequest,
+  type Erasure,
+  type ErasureRequest,
   type Gate,
   type NoteRequest,
   type OutcomeRequest,
@@ -10,13 +12,14 @@ import {
 import type { Command, GateState } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { type Caller, canSee, lackOfRole, notFound, originOf, outOfReach } from '../access/caller';
-import { assertNamesExist, namesAt } from '../access/names';
+import { assertNamesExist, assertQuorumReachable, namesAt } from '../access/names';
 import { isRuledOtherwise, policyOf } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { Store } from '../store/store';
 import { gateAfter, orThrow } from './answer';
 import { Digester } from './digester';
+import { eraseGate } from './erasure';
 import { Redaction } from './redaction';
 import { traceGate } from './trace';
 
@@ -33,7 +36,7 @@ export class GateCommands {
   async decide(
     caller: Caller,
     gateId: string,
-    { verdict, mode, grant, ...texts }: DecisionRequest,
+    { verdict, mode, grant, shownHash, ...texts }: DecisionRequest,
   ): Promise<Gate> {
     const origin = originOf(caller);
     const barred = lackOfRole(caller, ['approver']);
@@ -46,6 +49,7 @@ export class GateCommands {
       verdict,
       mode,
       grant,
+      shownHash,
       ...masked,
     };
 
@@ -75,9 +79,11 @@ export class GateCommands {
       gateId,
       async (gate, batch) => {
         const task = (await batch.task(gate.task.id))!;
-        const policy = await policyOf(batch, await agentNamed(batch, gate.agent), task);
+        const agent = await agentNamed(batch, gate.agent);
+        const policy = await policyOf(batch, agent, task);
         // A save judges the masked call. This is the raw one, so nothing slips between the two.
-        const isRulingChanged = gate.status === 'approved' && isRuledOtherwise(gate, task, policy, ask);
+        const presented = { ...gate, ask, labels: { ...gate.labels, ...agent.labels } };
+        const isRulingChanged = gate.status === 'approved' && isRuledOtherwise(presented, task, policy);
         return { type: 'claim', gateId, ...originOf(caller), askDigests, keyDigests, isRulingChanged };
       },
       caller.name,
@@ -100,10 +106,18 @@ export class GateCommands {
     { approvers, quorum, ...texts }: ReassignmentRequest,
   ): Promise<Gate> {
     const { reason } = await this.redaction.mask(caller, texts);
-    return this.run(caller, gateId, async (_gate, batch) => {
+    return this.run(caller, gateId, async (gate, batch) => {
       await assertNamesExist(batch.directory, ['person', 'group'], namesAt('approvers', approvers));
+      await assertQuorumReachable(batch.directory, approvers, quorum ?? gate.approval.quorum, ['quorum']);
       return { type: 'reassign', gateId, ...originOf(caller), approvers, quorum, reason };
     });
+  }
+
+  async erase(caller: Caller, gateId: string, request: ErasureRequest): Promise<Erasure> {
+    const { reason } = await this.redaction.mask(caller, request);
+    return this.store.commit(caller.workspace, { gates: [gateId] }, (batch) =>
+      eraseGate(batch, caller, gateId, reason),
+    );
   }
 
   private async run(

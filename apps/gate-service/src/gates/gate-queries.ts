@@ -3,6 +3,7 @@ import { PAGE_BYTES } from '@holdpoint/event-log';
 import { type GateState, gateView, nextDue } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { type Caller, canSee, notFound, visibleAgents } from '../access/caller';
+import { readDeliveries } from '../chat/deliveries';
 import { Changes } from '../live/changes';
 import { Presence } from '../live/presence';
 import { Conditions } from '../store/conditions';
@@ -46,7 +47,9 @@ export class GateQueries {
         }),
       )
       .finally(() => leave?.());
-    return (await this.presence.addTo(workspace, [gateView(state)]))[0]!;
+    // A runner that has its answer is in a hurry, and has no use for the rest.
+    const isAnswer = caller.type === 'agent' && state.status !== 'pending';
+    return isAnswer ? gateView(state) : (await this.withWhereabouts(workspace, [gateView(state)]))[0]!;
   }
 
   async list(caller: Caller, query: GateQuery): Promise<Page<Gate>> {
@@ -73,13 +76,27 @@ export class GateQueries {
     );
 
     const { items, nextCursor } = pageOf(rows, countThatFits(rows, query.limit), ({ id }) =>
-      this.visible(caller, id),
+      this.reader.find(workspace, id),
     );
-    // One may have settled between the two reads.
-    const gates = (await Promise.all(items))
-      .map(({ gate }) => gateView(gate))
-      .filter(({ status }) => status === (query.status ?? status));
-    return { items: await this.presence.addTo(workspace, gates), nextCursor };
+    // One may have settled, or been erased, between the two reads.
+    const gates = (await Promise.all(items)).flatMap((gate) =>
+      gate && gate.status === (query.status ?? gate.status) ? [gateView(gate)] : [],
+    );
+    return { items: await this.withWhereabouts(workspace, gates), nextCursor };
+  }
+
+  /** Adds what is kept beside a gate's own events: where its cards are, and when its runner was last seen. */
+  async withWhereabouts(workspace: string, gates: Gate[]): Promise<Gate[]> {
+    if (gates.length === 0) return gates;
+    const [seen, deliveries] = await Promise.all([
+      this.presence.addTo(workspace, gates),
+      readDeliveries(
+        this.store.database,
+        workspace,
+        gates.map(({ id }) => id),
+      ),
+    ]);
+    return seen.map((gate) => ({ ...gate, deliveries: deliveries.get(gate.id) }));
   }
 }
 

@@ -1,7 +1,8 @@
 import { readStreams, type StoredEvent } from '@holdpoint/event-log';
 import { type GateState, overdue } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
-import { foldGate } from '../store/gate-table';
+import { forEachGate } from '../store/each-gate';
+import { foldGate, isErased } from '../store/gate-table';
 import { gateStream } from '../store/ids';
 import { Store } from '../store/store';
 
@@ -27,7 +28,17 @@ export class GateReader {
     return gate && overdue(gate, now) ? this.settle(workspace, id) : { gate, now };
   }
 
-  settle(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
+  /** Undefined also for an erased gate. */
+  async find(workspace: string, id: string): Promise<GateState | undefined> {
+    try {
+      return (await this.read(workspace, id)).gate;
+    } catch (error) {
+      if (isErased(error)) return undefined;
+      throw error;
+    }
+  }
+
+  private settle(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
     return this.store.commit(workspace, { gates: [id] }, async (batch) => {
       const gate = await batch.gate(id);
       if (gate) await batch.run(gate.task.id, { type: 'tick', gateId: id });
@@ -37,14 +48,16 @@ export class GateReader {
 
   /** Before a query that filters by status. It finds nothing while timeout-service keeps up. */
   async settleOverdue(workspace: string, task?: string): Promise<void> {
-    for (;;) {
+    for (let first: string | undefined; ;) {
       const due = await this.store.database.query<{ id: string }>(
         `SELECT id FROM gate.gates WHERE workspace = $1 AND due_at <= now() AND ($2::text IS NULL OR task = $2)
-         ORDER BY due_at LIMIT ${SETTLED_AT_ONCE}`,
+         ORDER BY due_at, id LIMIT ${SETTLED_AT_ONCE}`,
         [workspace, task],
       );
-      await Promise.all(due.map(({ id }) => this.settle(workspace, id)));
-      if (due.length < SETTLED_AT_ONCE) return;
+      await forEachGate(due, ({ id }) => this.settle(workspace, id));
+      // The same row again is one that settling does not clear.
+      if (due.length < SETTLED_AT_ONCE || due[0]?.id === first) return;
+      first = due[0]?.id;
     }
   }
 

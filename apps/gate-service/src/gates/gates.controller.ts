@@ -1,7 +1,7 @@
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { type Answered, type Call, Input, Route } from '../http/route';
-import { gateStream } from '../store/ids';
+import { cardsStream, gateStream } from '../store/ids';
 import { Store } from '../store/store';
 import { timeline } from '../store/timeline';
 import { GateCommands } from './gate-commands';
@@ -33,14 +33,19 @@ export class GatesController {
   }
 
   @Route('getGate')
-  get(@Input() { caller, params, query, signal }: Call<'getGate'>): Answered<'getGate'> {
-    return this.queries.get(caller, params.id, query.wait, signal);
+  get(@Input() { caller, params, query, signal, ifStillAdmitted }: Call<'getGate'>): Answered<'getGate'> {
+    return this.queries.get(caller, params.id, query.wait, signal).then(ifStillAdmitted);
   }
 
   @Route('listGateEvents')
   async events(@Input() { caller, params, query }: Call<'listGateEvents'>): Answered<'listGateEvents'> {
     await this.queries.visible(caller, params.id);
-    return timeline(this.store.database, caller.workspace, { stream: gateStream(params.id) }, query);
+    return timeline(
+      this.store.database,
+      caller.workspace,
+      { streams: [gateStream(params.id), cardsStream(params.id)] },
+      query,
+    );
   }
 
   @Route('decideGate', { checksRoleItself: true })
@@ -61,6 +66,11 @@ export class GatesController {
   @Route('withdrawGate')
   withdraw(@Input() { caller, params, body }: Call<'withdrawGate'>): Answered<'withdrawGate'> {
     return this.commands.withdraw(caller, params.id, body);
+  }
+
+  @Route('eraseGate')
+  erase(@Input() { caller, params, body }: Call<'eraseGate'>): Answered<'eraseGate'> {
+    return this.commands.erase(caller, params.id, body);
   }
 
   @Route('reassignGate')

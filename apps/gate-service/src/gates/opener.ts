@@ -3,6 +3,7 @@ import type { OpenGate } from '@holdpoint/gate';
 import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
 import { Injectable } from '@nestjs/common';
 import { type Caller, originOf } from '../access/caller';
+import { keepImages } from '../images/image-table';
 import { callOf, policyOf } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import { gateIdOf, taskIdOf } from '../store/ids';
@@ -60,7 +61,9 @@ export class Opener {
             reviewer: reviewer ?? { missing: 'No model was asked.' },
           });
           const gate = await gateAfter(batch, gateId, decided);
-          return gate instanceof ProblemError ? gate : { gate, isNew };
+          if (gate instanceof ProblemError) return gate;
+          if (isNew) await keepImages(batch.sql, batch.workspace, gate);
+          return { gate, isNew };
         },
       );
 

@@ -3,8 +3,9 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { Reflector } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { Authenticator } from '../access/authenticator';
+import { Authenticator, type Credential } from '../access/authenticator';
 import { lackOfRole } from '../access/caller';
+import { sessionOf } from '../sessions/cookie';
 import { escaped } from '../store/ids';
 
 export const ROUTE = Symbol('Route');
@@ -18,6 +19,13 @@ export type AdmittedRequest = FastifyRequest<{ Params: Record<string, string>; B
 };
 
 const NoBody = z.strictObject({});
+const NO_BYTES = Buffer.alloc(0);
+
+export function credentialOf(request: FastifyRequest): Credential {
+  const { authorization, [SURFACE_HEADER]: surface } = request.headers;
+  const via = surface === 'cli' || surface === 'web' ? surface : 'api';
+  return { authorization, session: authorization === undefined ? sessionOf(request) : undefined, via };
+}
 
 /** Authenticates, checks the role and validates, in that order: a stranger's body is never parsed. */
 @Injectable()
@@ -31,12 +39,10 @@ export class Admission implements CanActivate {
     const route = this.reflector.get<Route & RouteOptions>(ROUTE, context.getHandler());
     const http = context.switchToHttp();
     const request = http.getRequest<AdmittedRequest>();
-    const surface = request.headers[SURFACE_HEADER];
-    const via = surface === 'cli' || surface === 'web' ? surface : 'api';
-
-    const caller = await this.authenticator.admit(request.headers.authorization, via);
-    const barred = route.checksRoleItself ? undefined : lackOfRole(caller, route.roles);
+    const caller = route.roles.length > 0 ? await this.authenticator.admit(credentialOf(request)) : undefined;
+    const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
     if (barred) throw barred;
+    const bytes = request.body ?? NO_BYTES;
     request.call = {
       caller,
       // No id or name needs an escape, so one that gets any is simply not found.
@@ -44,7 +50,14 @@ export class Admission implements CanActivate {
         Object.entries(request.params).map(([name, value]) => [name, escaped(value)]),
       ),
       query: validate(route.query ?? NoQuery, { ...(request.query as object) }, 'The query'),
-      body: validate(route.body ?? NoBody, request.body?.length ? readBody(request.body) : {}, 'The body'),
+      bytes,
+      body: validate(
+        route.body ?? NoBody,
+        bytes.length > 0 && !route.takes ? readBody(bytes) : {},
+        'The body',
+      ),
+      ifStillAdmitted: <T>(result: T) =>
+        this.authenticator.identify(credentialOf(request)).then(() => result),
       get signal() {
         return untilClosed(http.getResponse<FastifyReply>());
       },

@@ -22,7 +22,7 @@ export function openApiDocument(): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [operationId, route] of Object.entries<Route>(ROUTES)) {
     const [method, path] = route.at.split(' ') as [string, string];
-    const type = operationId === 'followEvents' ? 'text/event-stream' : 'application/json';
+    const type = route.gives ?? 'application/json';
     const answer = {
       description: 'Done',
       ...(route.answer && { content: { [type]: { schema: use(route.answer) } } }),
@@ -31,13 +31,15 @@ export function openApiDocument(): object {
     (paths[path] ??= {})[method.toLowerCase()] = {
       operationId,
       summary: route.summary,
-      description: `Role: ${route.roles.join(' or ')}.`,
+      ...(route.roles.length > 0 ? { description: `Role: ${route.roles.join(' or ')}.` } : { security: [] }),
       tags: [path.split('/')[2]],
       parameters: [...pathParameters(path), ...(route.query ? queryParameters(convert(route.query)) : [])],
-      requestBody: route.body && {
-        required: !route.body.safeParse({}).success,
-        content: { 'application/json': { schema: use(route.body) } },
-      },
+      requestBody: route.takes
+        ? { required: true, content: Object.fromEntries(route.takes.map((taken) => [taken, {}])) }
+        : route.body && {
+            required: !route.body.safeParse({}).success,
+            content: { 'application/json': { schema: use(route.body) } },
+          },
       responses: {
         [route.status ?? 200]: answer,
         ...(isRepeatable && { 200: { ...answer, description: 'It existed already' } }),

@@ -4,7 +4,10 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply } from 'fastify';
 
 export const bodyTooLarge = () =>
-  new ProblemError('too_large', `The body is over the limit of ${LIMITS.bodyBytes} bytes. Send less.`);
+  new ProblemError(
+    'too_large',
+    `The body is over the limit: ${LIMITS.bodyBytes} bytes of JSON, or ${LIMITS.imageBytes} for an image. Send less.`,
+  );
 
 /** What the caller is told. Messages of the framework are not passed on, because they quote the request. */
 export function problemOf(error: unknown, logger?: Logger): Problem {

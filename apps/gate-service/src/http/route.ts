@@ -20,12 +20,16 @@ type Params<At> = At extends `${string}{${infer Name}}${infer Rest}`
 
 /** A request that has been authenticated, checked for its role and validated. */
 export interface Call<Name extends RouteName> {
-  caller: Caller;
+  caller: Routes[Name]['roles'] extends readonly [] ? undefined : Caller;
   params: Params<Routes[Name]['at']>;
   query: Parsed<Routes[Name], 'query'>;
   body: Parsed<Routes[Name], 'body'>;
+  /** The body as it came. */
+  bytes: Buffer;
   /** Aborts when the client goes away. */
   readonly signal: AbortSignal;
+  /** Hands on the result of a wait, unless the caller's access has ended meanwhile. */
+  ifStillAdmitted: <T>(result: T) => Promise<T>;
 }
 
 /** The handler's result, which the compiler holds to the schema that the OpenAPI document shows. */

@@ -1,4 +1,4 @@
-import { LIMITS, writeJson } from '@holdpoint/contracts';
+import { LIMITS, ROUTES, writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { openApiDocument } from './openapi';
@@ -18,6 +18,10 @@ export const http: ServiceDefinition['http'] = {
     // Bytes, whatever the content type says: our own reader parses them, once the caller is known.
     fastify.removeAllContentTypeParsers();
     fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    fastify.addHook('onRoute', (route) => {
+      if (`${String(route.method)} ${route.url}` === ROUTES.uploadImage.at)
+        route.bodyLimit = LIMITS.imageBytes;
+    });
     fastify.setReplySerializer(writeJson);
     fastify.addHook('onRequest', (_request, reply, done) => {
       void reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');

@@ -27,12 +27,12 @@ interface Notice {
 @Injectable()
 export class Changes implements OnModuleInit, OnModuleDestroy {
   readonly replica = randomId();
+  isStopping = false;
   private readonly watches = new Map<string, Set<Watch>>();
   private readonly accessListeners: (() => void)[] = [];
   private readonly sweeper: Repeater;
   private subscriptions: Subscription[] = [];
   private sweptTo = new Map<string, number>();
-  private isStopping = false;
 
   constructor(
     private readonly store: Store,
@@ -90,6 +90,13 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
 
   onAccessChange(listener: () => void): void {
     this.accessListeners.push(listener);
+  }
+
+  /** For a change that is no event, such as the end of a session. */
+  announceAccessChange(workspace: string): void {
+    const notice: Notice = { replica: this.replica, workspace, access: true, ids: [] };
+    this.wake(notice);
+    this.bus.publish(SUBJECT, JSON.stringify(notice));
   }
 
   private announce({

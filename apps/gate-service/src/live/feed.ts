@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { type FeedQuery, ProblemError } from '@holdpoint/contracts';
-import { type LogRange, readHeads, readLog } from '@holdpoint/event-log';
+import { type LogRange, readHeads, readLog, TOMBSTONE } from '@holdpoint/event-log';
 import { Logger } from '@holdpoint/service';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Authenticator } from '../access/authenticator';
 import { type Caller, hasRole, visibleAgents } from '../access/caller';
+import { credentialOf } from '../http/admission';
 import { type Call, Input, Route } from '../http/route';
 import { escaped } from '../store/ids';
 import { Store } from '../store/store';
@@ -32,7 +33,7 @@ export class FeedController {
     @Input() { caller, query, signal }: Call<'followEvents'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { authorization, 'last-event-id': lastId } = reply.request.headers;
+    const lastId = reply.request.headers['last-event-id'];
     const head = await this.head(caller);
     const after = lastId ? Number(/^\d{1,15}$/.exec(String(lastId))?.[0]) : (query.after ?? head);
     if (!(after <= head)) {
@@ -49,7 +50,7 @@ export class FeedController {
       'x-accel-buffering': 'no',
     });
     // Asked again before each read, so that a revoked token or a lost role ends the feed.
-    const identify = () => this.authenticator.identify(authorization, caller.via);
+    const identify = () => this.authenticator.identify(credentialOf(reply.request));
     try {
       await this.changes.watching(caller.workspace, null, signal, (watch) =>
         this.pump(out, watch, identify, query, after),
@@ -79,8 +80,9 @@ export class FeedController {
       const head = await this.head(caller);
       const range = { ...filterOf(caller, query), after, before: head + 1, limit: EVENTS_AT_ONCE };
       const events = head > after ? await readLog(this.store.database, caller.workspace, range) : [];
-      if (events.length > 0)
-        await send(out, events.map(({ position, body }) => `id: ${position}\ndata: ${body}\n\n`).join(''));
+      const shown = events.filter(({ type }) => type !== TOMBSTONE);
+      if (shown.length > 0)
+        await send(out, shown.map(({ position, body }) => `id: ${position}\ndata: ${body}\n\n`).join(''));
       after = events.at(-1)?.position ?? head;
       if (after === head) await watch.sleep(beatAtMs - performance.now());
     }

@@ -1,6 +1,7 @@
 import { Bus } from '@holdpoint/bus';
 import { Logger, Repeater } from '@holdpoint/service';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { forEachGate } from '../store/each-gate';
 import { Store } from '../store/store';
 
 const SWEEP_EVERY_MS = 1000;
@@ -51,11 +52,9 @@ export class Leases implements OnModuleInit, OnModuleDestroy {
       [(startedMs - this.upSinceMs) / 1000, GRACE_SECONDS],
     );
     if (Date.now() - startedMs > SWEEP_EVERY_MS) return;
-    await Promise.all(
-      lapsed.map(({ workspace, id, task }) =>
-        this.store.commit(workspace, { gates: [id] }, (batch) =>
-          batch.run(task, { type: 'lapse', gateId: id }),
-        ),
+    await forEachGate(lapsed, ({ workspace, id, task }) =>
+      this.store.commit(workspace, { gates: [id] }, (batch) =>
+        batch.run(task, { type: 'lapse', gateId: id }),
       ),
     );
     if (++this.sweeps % SWEEPS_BETWEEN_CLEAN_UPS === 0) await this.forgetSettled();

@@ -53,6 +53,8 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
     this.waits.set(key, waits);
     this.unwritten.set(key, waits);
     return () => {
+      // We ended the wait, not the runner, so the time that it meant to stay still counts.
+      if (this.changes.isStopping) return;
       waits.endsMs.delete(end);
       if (waits.endsMs.size === 0) this.waits.delete(key);
       this.unwritten.set(key, waits);

@@ -82,7 +82,7 @@ export class PolicyController {
 
   @Route('getMasking')
   async masking(@Input() { caller }: Call<'getMasking'>): Answered<'getMasking'> {
-    return (await this.store.directory(caller.workspace).find('masking', 'masking')) ?? { patterns: [] };
+    return { patterns: await this.store.directory(caller.workspace).patterns() };
   }
 
   @Route('saveMasking')

@@ -1,4 +1,4 @@
-import type { Agent, Ask, GateRequest, Inspection, PolicyVersion, TaskRequest } from '@holdpoint/contracts';
+import type { Agent, GateRequest, Inspection, PolicyVersion, TaskRequest } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
 import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
 import type { Batch } from '../store/batch';
@@ -37,13 +37,8 @@ export function callOf(
  * Whether `policy` rules otherwise on an open gate than it was ruled on. Only the grant that approved the gate counts,
  * while it lives: one that was given later must not look like a change.
  */
-export function isRuledOtherwise(
-  gate: GateState,
-  task: TaskState,
-  policy: PolicyVersion,
-  ask: Ask = gate.ask,
-): boolean {
-  const { agent, labels, impacts, delegation, safetyHold, kept } = gate;
+export function isRuledOtherwise(gate: GateState, task: TaskState, policy: PolicyVersion): boolean {
+  const { ask, agent, labels, impacts, delegation, safetyHold, kept } = gate;
   const { key, title, owner, unattended } = task;
   const call = {
     ask,

@@ -67,7 +67,9 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
   /** Returns the broker's address, or undefined where the broker is not one that `holdpoint up` runs. */
   private async setOnOwnBroker(user: { workspace: string; agent: string; password: string | null }) {
     try {
-      return (await this.bus.request(COMMANDS.setRunnerUser, user, { timeoutMs: 10_000 })).url;
+      const { url } = await this.bus.request(COMMANDS.setRunnerUser, user, { timeoutMs: 10_000 });
+      // The user and password are fields of their own, and some clients misread an address that holds them.
+      return `nats://${new URL(url).host}`;
     } catch (error) {
       if ((error as Error).cause instanceof NoResponders) return undefined;
       throw error;

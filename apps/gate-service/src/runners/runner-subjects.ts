@@ -79,7 +79,8 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
 
     let caller: Caller | undefined;
     try {
-      caller = await this.authenticator.admit(message.header('authorization'), 'nats');
+      const credential = { authorization: message.header('authorization'), via: 'nats' };
+      caller = await this.authenticator.admit(credential);
       const barred = lackOfRole(caller, ['agent']);
       if (barred) throw barred;
       if (caller.workspace !== workspace || caller.name !== agent) {
@@ -91,6 +92,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       }
       if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
       const { gate, isNew } = await this.perform(caller, operation, readBody(message.data));
+      if (operation === 'wait') await this.authenticator.identify(credential);
       message.respond(writeJson(gate), { 'Holdpoint-Status': isNew ? '201' : '200' });
     } catch (error) {
       const problem = problemOf(error, this.logger);

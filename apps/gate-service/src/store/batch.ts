@@ -1,13 +1,22 @@
 import {
-  type AccessEventType,
   type Agent,
   type EventData,
+  type EventType,
   type Fact,
+  type GateEventType,
   isGateEvent,
   type PolicyVersion,
+  type TaskEventType,
 } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import { type LogWriter, readStreams, type StoredEvent, streamVersion } from '@holdpoint/event-log';
+import {
+  eraseStream,
+  type LogWriter,
+  type NewEvent,
+  readStreams,
+  type StoredEvent,
+  streamVersion,
+} from '@holdpoint/event-log';
 import {
   type Command,
   decide,
@@ -22,7 +31,7 @@ import { foldGate, type GateRecord, recordOf, writeGates } from './gate-table';
 import { ACCESS_STREAM, gateStream, taskStream } from './ids';
 import { type PolicyCache, readPolicy } from './policy-table';
 import { project } from './project';
-import { parseTask, readTasks, type TaskRecord, type TaskRow, writeTasks } from './task-table';
+import { parseTask, readTasks, refoldTask, type TaskRecord, type TaskRow, writeTasks } from './task-table';
 
 /** What a command expects to read. It is a hint: anything else is loaded when it is asked for. */
 export interface Needs {
@@ -138,20 +147,33 @@ export class Batch {
     return decided;
   }
 
-  /** Appends an event about access or policy, and applies it to the read tables. */
-  async record<T extends AccessEventType>(
+  /** Appends an event that the aggregate does not decide, and applies it to the read tables. */
+  async record<T extends Exclude<EventType, GateEventType | TaskEventType>>(
     type: T,
     subject: string,
     data: EventData<T>,
     stream = ACCESS_STREAM,
-  ) {
+    of: Pick<NewEvent, 'agent' | 'task'> = { agent: null, task: null },
+  ): Promise<void> {
     await this.log.flush();
     const version = (await streamVersion(this.sql, this.workspace, stream)) + 1;
     const fact = { type, subject, time: this.now, data } as Fact;
-    this.log.stage([{ fact, stream, version, agent: null, task: null }]);
+    this.log.stage([{ fact, stream, version, ...of }]);
+    if (of.task !== null || type === 'holdpoint.decision.refused.v1') return;
     await project(this.sql, this.workspace, fact, this.position);
-    this.hasChangedAccess ||= type !== 'holdpoint.decision.refused.v1';
+    this.hasChangedAccess = true;
     this.agents.clear();
+  }
+
+  /** Turns a gate's events into tombstones, and leaves the read tables as a rebuild would. Returns their positions. */
+  async erase({ id, task }: GateState): Promise<string[]> {
+    await this.flush();
+    const positions = await eraseStream(this.sql, this.workspace, gateStream(id));
+    await this.sql.query('DELETE FROM gate.gates WHERE workspace = $1 AND id = $2', [this.workspace, id]);
+    await refoldTask(this.sql, this.workspace, task.id);
+    for (const known of [this.gateEvents, this.gates, this.changedGates]) known.delete(id);
+    for (const known of [this.taskRows, this.tasks]) known.delete(task.id);
+    return positions;
   }
 
   /** Writes what is staged, so that SQL sees it. */

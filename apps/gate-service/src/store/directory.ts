@@ -1,4 +1,14 @@
-import type { Agent, Group, Masking, Page, PageQuery, Person, Token } from '@holdpoint/contracts';
+import type {
+  Agent,
+  ChatLink,
+  Group,
+  Masking,
+  MaskPattern,
+  Page,
+  PageQuery,
+  Person,
+  Token,
+} from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { pageOf } from './page';
 
@@ -7,6 +17,7 @@ interface Entries {
   group: Group;
   agent: Agent;
   token: Token;
+  'chat-link': ChatLink;
   'nats-user': { agent: string };
   /** The one entry is named after its kind. */
   masking: Masking;
@@ -34,13 +45,40 @@ export class Directory {
     return rows.map(({ entry }) => JSON.parse(entry) as Entry<K>);
   }
 
-  async page<K extends EntryKind>(kind: K, { limit, cursor }: PageQuery): Promise<Page<Entry<K>>> {
+  async page<K extends EntryKind>(
+    kind: K,
+    { limit, cursor }: PageQuery,
+    keep?: (entry: Entry<K>) => boolean,
+  ): Promise<Page<Entry<K>>> {
     const rows = await this.sql.query<{ position: string; entry: string }>(
       `SELECT position, entry FROM gate.directory
        WHERE workspace = $1 AND kind = $2 AND NOT removed AND position > $3 ORDER BY position LIMIT $4`,
-      [this.workspace, kind, cursor ?? 0, limit + 1],
+      [this.workspace, kind, cursor ?? 0, keep ? null : limit + 1],
     );
-    return pageOf(rows, limit, ({ entry }) => JSON.parse(entry) as Entry<K>);
+    const entries = rows.map(({ position, entry }) => ({ position, entry: JSON.parse(entry) as Entry<K> }));
+    return pageOf(
+      entries.filter(({ entry }) => keep?.(entry) ?? true),
+      limit,
+      ({ entry }) => entry,
+    );
+  }
+
+  async groupsOf(person: string): Promise<string[]> {
+    return (await this.all('group'))
+      .filter(({ members }) => members.includes(person))
+      .map(({ name }) => name);
+  }
+
+  async patterns(): Promise<MaskPattern[]> {
+    return (await this.find('masking', 'masking'))?.patterns ?? [];
+  }
+
+  async idSalt(): Promise<string> {
+    const [row] = await this.sql.query<{ id_salt: string }>(
+      'SELECT id_salt FROM gate.workspaces WHERE name = $1',
+      [this.workspace],
+    );
+    return row!.id_salt;
   }
 
   /** Who has, or once had, this name in any letter case. */

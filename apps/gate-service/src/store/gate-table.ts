@@ -1,6 +1,13 @@
-import { isGateEvent, type LoggedEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
+import {
+  isGateEvent,
+  type LoggedEvent,
+  type Page,
+  ProblemError,
+  readOwnJson,
+  type Timer,
+} from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import type { StoredEvent } from '@holdpoint/event-log';
+import { type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
 import { evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
 import { escaped } from './ids';
 
@@ -19,6 +26,12 @@ export const fromNewerVersion = (what: string) =>
 
 /** Skipping an unknown event could bring a withdrawn approval back, so it is refused. */
 export function foldGate(events: readonly StoredEvent[] | undefined): GateRecord | undefined {
+  if (events?.[0]?.type === TOMBSTONE) {
+    throw new ProblemError(
+      'erased',
+      'An admin erased this gate, and its call cannot be opened again. The log says who and why.',
+    );
+  }
   let state: GateState | undefined;
   for (const { body, type } of events ?? []) {
     const event = readOwnJson<LoggedEvent>(body);
@@ -33,6 +46,40 @@ export const recordOf = (state: GateState, { position, body }: StoredEvent): Gat
   position,
   bytes: Buffer.byteLength(body),
 });
+
+const OPEN_GATES_AT_ONCE = 2000;
+
+/** For a service that reconciles: the pending gates, or those with something due, of all workspaces. */
+export async function pageOfOpenGates(
+  sql: Sql,
+  which: 'pending' | 'due',
+  cursor: string | null,
+): Promise<Page<Timer>> {
+  const rows = await sql.query<{
+    workspace: string;
+    position: string;
+    id: string;
+    version: number;
+    due_at: Date | null;
+  }>(
+    `SELECT workspace, position, id, version, due_at FROM gate.gates
+     WHERE is_open AND ${which === 'due' ? 'due_at IS NOT NULL' : `status = 'pending'`} AND (workspace, position) > ($1, $2)
+     ORDER BY workspace, position LIMIT ${OPEN_GATES_AT_ONCE}`,
+    cursor?.split('/') ?? ['', '0'],
+  );
+  const last = rows[OPEN_GATES_AT_ONCE - 1];
+  return {
+    items: rows.map(({ workspace, id, version, due_at }) => ({
+      workspace,
+      gateId: id,
+      version,
+      dueAt: due_at?.toISOString() ?? null,
+    })),
+    nextCursor: last ? `${last.workspace}/${last.position}` : null,
+  };
+}
+
+export const isErased = (error: unknown) => error instanceof ProblemError && error.code === 'erased';
 
 export async function writeGates(sql: Sql, workspace: string, gates: readonly GateRecord[]): Promise<void> {
   if (gates.length === 0) return;

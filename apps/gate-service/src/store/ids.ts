@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { canonicalJson } from '@holdpoint/contracts';
+import { canonicalJson, type ChatAccount } from '@holdpoint/contracts';
 
 // Crockford's base 32: nothing that is easy to misread, and no shift key.
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -20,10 +20,14 @@ export const gateIdOf = (salt: string, taskId: string, callId: string) =>
 
 export const gateStream = (id: string) => `gate-${id}`;
 export const taskStream = (id: string) => `task-${id}`;
+export const cardsStream = (gateId: string) => `cards-${gateId}`;
 export const agentStream = (name: string) => `agent-${name}`;
 export const ACCESS_STREAM = 'access';
 export const gateIdOfStream = (stream: string) =>
   stream.startsWith('gate-') ? stream.slice('gate-'.length) : undefined;
+
+/** The name of a chat account's entry in the directory. */
+export const accountKey = ({ platform, id }: ChatAccount) => `${platform}:${id}`;
 
 /** Postgres text cannot hold NUL or a lone surrogate, so users' text is stored and sought with JSON's escapes. */
 export const escaped = (text: string) => JSON.stringify(text).slice(1, -1);

@@ -1,5 +1,5 @@
 import type { Migration } from '@holdpoint/database';
-import { CreateLog1798000000000 } from '@holdpoint/event-log';
+import { AllowErasure1798000000002, CreateLog1798000000000 } from '@holdpoint/event-log';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Made from the log alone. `holdpoint admin rebuild` empties and refills them. */
@@ -105,4 +105,42 @@ class CreateTables1798000000001 implements MigrationInterface {
   }
 }
 
-export const MIGRATIONS: Migration[] = [CreateLog1798000000000, CreateTables1798000000001];
+class AddPassesAndImages1798000000003 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE gate.passes (
+        hash       text COLLATE "C" PRIMARY KEY,
+        kind       text NOT NULL,
+        workspace  text COLLATE "C" NOT NULL,
+        token_id   text COLLATE "C" NOT NULL,
+        expires_at timestamptz NOT NULL
+      );
+      CREATE INDEX passes_expiring ON gate.passes (expires_at);
+
+      CREATE TABLE gate.images (
+        workspace  text COLLATE "C" NOT NULL,
+        id         text COLLATE "C" NOT NULL,
+        agent      text COLLATE "C" NOT NULL,
+        type       text NOT NULL,
+        -- Null once a gate names it.
+        keep_until timestamptz,
+        data       bytea NOT NULL,
+        PRIMARY KEY (workspace, id)
+      );
+      -- Already compressed, and read in slices.
+      ALTER TABLE gate.images ALTER data SET STORAGE EXTERNAL;
+      CREATE INDEX images_unused ON gate.images (keep_until) WHERE keep_until IS NOT NULL;
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Screenshots cannot be made again, so this is never undone.'));
+  }
+}
+
+export const MIGRATIONS: Migration[] = [
+  CreateLog1798000000000,
+  CreateTables1798000000001,
+  AllowErasure1798000000002,
+  AddPassesAndImages1798000000003,
+];

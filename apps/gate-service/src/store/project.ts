@@ -1,6 +1,7 @@
 import type { Agent, Fact } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { Directory } from './directory';
+import { accountKey } from './ids';
 import { writePolicy } from './policy-table';
 
 /** Applies one event to the directory, policies and messages. Gates and tasks are written in bulk from their state. */
@@ -51,6 +52,10 @@ export async function project(
       return directory.put('nats-user', data.agent, { agent: data.agent }, position);
     case 'holdpoint.nats-user.revoked.v1':
       return directory.remove('nats-user', data.agent);
+    case 'holdpoint.chat.linked.v1':
+      return directory.put('chat-link', accountKey(data.link.account), data.link, position);
+    case 'holdpoint.chat.unlinked.v1':
+      return directory.remove('chat-link', accountKey(data.link.account));
     case 'holdpoint.masking.saved.v1':
       return directory.put('masking', 'masking', { patterns: data.patterns }, position);
     case 'holdpoint.task.messaged.v1':

@@ -1,11 +1,10 @@
-import { isGateEvent, isKnownEvent, isTaskEvent, type LoggedEvent, readOwnJson } from '@holdpoint/contracts';
+import { isKnownEvent, type LoggedEvent, readOwnJson } from '@holdpoint/contracts';
 import type { Database, Sql } from '@holdpoint/database';
-import { LogWriter, readLog, readStreams, type StoredEvent } from '@holdpoint/event-log';
-import { evolveTask } from '@holdpoint/gate';
+import { LogWriter, readLog, readStreams, type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
 import { foldGate, fromNewerVersion, writeGates } from './gate-table';
 import { READ_TABLES } from './migrations';
 import { project } from './project';
-import { parseTask, readTasks, writeTasks } from './task-table';
+import { foldTask, parseTask, readTasks, writeTasks } from './task-table';
 
 const EVENTS_AT_ONCE = 2000;
 
@@ -46,19 +45,14 @@ async function replay(sql: Sql, workspace: string, events: readonly StoredEvent[
   const tasks = new Map(rows.map((row) => [row.id, parseTask(row)]));
   const newGates: string[] = [];
 
-  for (const { body, type, stream, position } of events) {
-    const event = readOwnJson<LoggedEvent>(body);
+  for (const { body, type, stream, position, task } of events) {
+    if (type === TOMBSTONE) continue;
     if (!isKnownEvent({ type })) throw fromNewerVersion(`The event ${type}`);
+    const event = readOwnJson<LoggedEvent>(body);
     await project(sql, workspace, event, position);
-    if (event.type === 'holdpoint.gate.requested.v1') newGates.push(stream);
-    if (!isGateEvent(event) && !isTaskEvent(event)) continue;
-
-    const before = tasks.get(event.data.task.id);
-    tasks.set(event.data.task.id, {
-      state: evolveTask(before?.state ?? null, event),
-      position: before?.position ?? position,
-      version: isTaskEvent(event) ? event.streamversion : (before?.version ?? 0),
-    });
+    if (type === 'holdpoint.gate.requested.v1') newGates.push(stream);
+    const record = task === null ? undefined : foldTask(tasks.get(task), event);
+    if (record) tasks.set(record.state.id, record);
   }
 
   const { streams } = await readStreams(sql, workspace, newGates);

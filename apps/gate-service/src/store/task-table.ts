@@ -1,5 +1,7 @@
+import { isGateEvent, isTaskEvent, type LoggedEvent, readOwnJson } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import type { TaskState } from '@holdpoint/gate';
+import { readLog } from '@holdpoint/event-log';
+import { evolveTask, type TaskState } from '@holdpoint/gate';
 import { fromNewerVersion } from './gate-table';
 import { escaped } from './ids';
 
@@ -34,6 +36,29 @@ export function readTasks(sql: Sql, workspace: string, ids: readonly string[]): 
     workspace,
     ids,
   ]);
+}
+
+/** Takes a logged event into its task's record. Events of other kinds change nothing. */
+export function foldTask(before: TaskRecord | undefined, event: LoggedEvent): TaskRecord | undefined {
+  if (!isGateEvent(event) && !isTaskEvent(event)) return before;
+  return {
+    state: evolveTask(before?.state ?? null, event),
+    position: before?.position ?? Number(event.position),
+    version: isTaskEvent(event) ? event.streamversion : (before?.version ?? 0),
+  };
+}
+
+/** Makes one task's row again from the log. */
+export async function refoldTask(sql: Sql, workspace: string, task: string): Promise<void> {
+  let record: TaskRecord | undefined;
+  for (
+    let after = 0, events;
+    (events = await readLog(sql, workspace, { task, after, limit: 2000 })).length > 0;
+  ) {
+    for (const { body } of events) record = foldTask(record, readOwnJson<LoggedEvent>(body));
+    after = events.at(-1)!.position;
+  }
+  if (record) await writeTasks(sql, workspace, [record]);
 }
 
 export async function writeTasks(sql: Sql, workspace: string, tasks: readonly TaskRecord[]): Promise<void> {

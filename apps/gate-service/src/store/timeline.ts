@@ -6,7 +6,7 @@ import { type LogRange, readLog } from '@holdpoint/event-log';
 export async function timeline(
   sql: Sql,
   workspace: string,
-  of: Pick<LogRange, 'stream' | 'task'>,
+  of: Pick<LogRange, 'streams' | 'task'>,
   { limit, cursor }: PageQuery,
 ): Promise<Page<LoggedEvent>> {
   const read = (before: number | undefined, count: number) =>

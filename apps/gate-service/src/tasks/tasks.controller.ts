@@ -30,8 +30,8 @@ export class TasksController {
   }
 
   @Route('getTask')
-  get(@Input() { caller, params, query, signal }: Call<'getTask'>): Answered<'getTask'> {
-    return this.queries.get(caller, params.id, query.wait, signal);
+  get(@Input() { caller, params, query, signal, ifStillAdmitted }: Call<'getTask'>): Answered<'getTask'> {
+    return this.queries.get(caller, params.id, query.wait, signal).then(ifStillAdmitted);
   }
 
   @Route('listTaskEvents')
@@ -61,8 +61,10 @@ export class TasksController {
   }
 
   @Route('listMessages')
-  messages(@Input() { caller, params, query, signal }: Call<'listMessages'>): Answered<'listMessages'> {
-    return this.queries.messages(caller, params.id, query, signal);
+  messages(
+    @Input() { caller, params, query, signal, ifStillAdmitted }: Call<'listMessages'>,
+  ): Answered<'listMessages'> {
+    return this.queries.messages(caller, params.id, query, signal).then(ifStillAdmitted);
   }
 
   @Route('revokeGrant')

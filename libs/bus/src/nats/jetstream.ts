@@ -13,7 +13,7 @@ import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS } from './connection'
 /** Ours, because the broker's own advisories need a permission that a service's user may lack. */
 export const NEW_STREAM_SUBJECT = 'holdpoint.service.bus.new-stream';
 
-export const API_ERRORS = { noConsumer: 10014, noStream: 10059, wrongLastSequence: 10071 };
+export const API_ERRORS = { noConsumer: 10014, noMessage: 10037, noStream: 10059, wrongLastSequence: 10071 };
 export const apiError = (error: unknown) => (error as NatsError).api_error?.err_code;
 
 /** The management of streams and consumers. Every failure is thrown as the problem `unavailable`. */
@@ -72,6 +72,20 @@ export class JetStream {
         .delete(streamName(workspace), name)
         .catch(ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer)),
     );
+  }
+
+  readMessage(workspace: string, seq: number): Promise<string | undefined> {
+    return this.manage(async ({ streams }) => {
+      const stored = await streams
+        .getMessage(streamName(workspace), { seq })
+        .catch(ignoring(API_ERRORS.noMessage));
+      return stored?.string();
+    });
+  }
+
+  /** The broker overwrites the message's bytes on disk. */
+  async eraseMessage(workspace: string, seq: number): Promise<void> {
+    await this.manage(({ streams }) => streams.deleteMessage(streamName(workspace), seq, true));
   }
 
   private async manage<T>(work: (manager: JetStreamManager) => Promise<T>): Promise<T> {

@@ -1,4 +1,4 @@
-import { runnerNames } from '@holdpoint/contracts';
+import { isTombstone, runnerNames } from '@holdpoint/contracts';
 import { ErrorCode } from 'nats';
 import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
 import { brokerOutage, hasCode } from './connection';
@@ -20,6 +20,18 @@ export class NatsEventStream implements EventStream {
     // All are sent before any answer is read. After a refusal the broker refuses the rest too, so no gap can form.
     const stored = await Promise.all(events.map((event) => this.store(event)));
     return stored.every(Boolean);
+  }
+
+  bodyAt(position: number): Promise<string | undefined> {
+    return this.jetStream.readMessage(this.workspace, position);
+  }
+
+  async erase(positions: readonly number[]): Promise<void> {
+    for (const position of positions) {
+      const body = await this.bodyAt(position);
+      if (body && !isTombstone(JSON.parse(body) as object))
+        await this.jetStream.eraseMessage(this.workspace, position);
+    }
   }
 
   async addRunnerConsumer(agent: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { AnyEvent, type LoggedEvent } from '@holdpoint/contracts';
+import { AnyEvent, type LoggedEvent, Tombstone } from '@holdpoint/contracts';
 import { type Counter, SpanKind } from '@opentelemetry/api';
 import { type BusLogger, type Delivery, REDELIVER_AFTER_MS } from '../bus';
 import { readOrUndefined } from '../commands';
@@ -63,7 +63,8 @@ export class Batch {
   private read(delivery: Delivery): Received[] {
     const event = readOrUndefined(delivery.body);
     if (AnyEvent.safeParse(event).success) return [{ delivery, event: event as LoggedEvent }];
-    this.park(delivery, new Unprocessable('The message is not an event.'));
+    if (!Tombstone.safeParse(event).success)
+      this.park(delivery, new Unprocessable('The message is not an event.'));
     return [];
   }
 

@@ -1,0 +1,64 @@
+import { type ChatAccount, COMMANDS, ProblemError, writeJson } from '@holdpoint/contracts';
+import { Controller } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import type { FastifyInstance } from 'fastify';
+import { Authenticator } from '../access/authenticator';
+import { principalOf } from '../access/principals';
+import type { Reply, Request } from '../bus-types';
+import { Store } from '../store/store';
+import { linksOfAccount, strangerOrigin } from './links';
+
+const NOT_LINKED =
+  'This chat account is not linked to anyone in Holdpoint. Run `holdpoint link`, and send the bot the code.';
+
+/** Runs a chat account's request through the HTTP API itself, so that chat has no rules of its own to get wrong. */
+@Controller()
+export class AccountCallsController {
+  constructor(
+    private readonly store: Store,
+    private readonly authenticator: Authenticator,
+    private readonly http: HttpAdapterHost,
+  ) {}
+
+  @MessagePattern(COMMANDS.callAsAccount.subject)
+  async call(@Payload() { account, method, path, body }: Request<'callAsAccount'>): Reply<'callAsAccount'> {
+    const { database } = this.store;
+    const [linked] = await linksOfAccount(database, account);
+    const person =
+      linked && (await principalOf(database, linked.workspace, { type: 'person', name: linked.link.person }));
+    const decidedGate = method === 'POST' ? /^\/v1\/gates\/(\w+)\/decision/.exec(path)?.[1] : undefined;
+    if (decidedGate) await this.logIfStranger(account, decidedGate, person?.workspace);
+    if (!person)
+      return { status: 401, body: writeJson(new ProblemError('unauthenticated', NOT_LINKED).problem) };
+
+    const response = await this.authenticator.lend(
+      { ...person, via: account.platform },
+      async (authorization) =>
+        this.http.httpAdapter.getInstance<FastifyInstance>().inject({
+          method,
+          url: path,
+          body,
+          headers: { authorization, 'content-type': 'application/json' },
+        }),
+    );
+    return { status: response.statusCode, body: response.body };
+  }
+
+  /** The API logs a refusal of one of the workspace's own people. It never hears of anyone else's. */
+  private async logIfStranger(
+    account: ChatAccount,
+    gateId: string,
+    ownWorkspace: string | undefined,
+  ): Promise<void> {
+    const [found] = await this.store.database.query<{ workspace: string }>(
+      'SELECT workspace FROM gate.gates WHERE workspace IN (SELECT name FROM gate.workspaces) AND id = $1',
+      [gateId],
+    );
+    if (!found || found.workspace === ownWorkspace) return;
+    const reason = 'The chat account is not linked to anyone in this workspace.';
+    await this.store.commit(found.workspace, {}, (batch) =>
+      batch.record('holdpoint.decision.refused.v1', gateId, { ...strangerOrigin(account), gateId, reason }),
+    );
+  }
+}

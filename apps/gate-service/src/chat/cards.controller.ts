@@ -1,0 +1,109 @@
+import { type Audience, COMMANDS, type Gate } from '@holdpoint/contracts';
+import { gateView, type TaskState, taskView } from '@holdpoint/gate';
+import { Controller, Inject } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import { canSee, notFound } from '../access/caller';
+import type { Reply, Request } from '../bus-types';
+import { GateQueries } from '../gates/gate-queries';
+import { GateReader } from '../gates/gate-reader';
+import { SETTINGS, type Settings } from '../settings';
+import { pageOfOpenGates } from '../store/gate-table';
+import { cardsStream, escaped, taskIdOf } from '../store/ids';
+import { Store } from '../store/store';
+import { parseTask, readTasks } from '../store/task-table';
+import { isSameCard, readDeliveries } from './deliveries';
+
+const LOOPBACK = /^(localhost|.+\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+
+/** What a notifier needs to keep a card equal to its gate. */
+@Controller()
+export class CardsController {
+  constructor(
+    private readonly store: Store,
+    private readonly reader: GateReader,
+    private readonly queries: GateQueries,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  @MessagePattern(COMMANDS.readCardFacts.subject)
+  async facts(@Payload() { workspace, gateId, platform }: Request<'readCardFacts'>): Reply<'readCardFacts'> {
+    const { gate: state } = await this.reader.read(workspace, gateId);
+    const task = state && (await this.task(workspace, [state.task.id]));
+    if (!task) throw notFound('gate');
+    const gate = (await this.queries.withWhereabouts(workspace, [gateView(state)]))[0]!;
+    const source = await this.sourceOf(workspace, gate);
+    const base = this.settings.HOLDPOINT_PUBLIC_URL;
+    return {
+      gate,
+      ...(await this.audienceOf(workspace, platform, task, gate.approval.approvers ?? [])),
+      url:
+        base && !LOOPBACK.test(new URL(base).hostname) ? `${base}/tasks/${task.id}/gates/${gate.id}` : null,
+      // The receipt shows this gate, so it goes only to those who may see this gate's agent.
+      source: source ? await this.audienceOf(workspace, platform, source, [], gate.agent) : null,
+    };
+  }
+
+  @MessagePattern(COMMANDS.readAudience.subject)
+  async audience(@Payload() { workspace, taskId, platform }: Request<'readAudience'>): Reply<'readAudience'> {
+    const task = await this.task(workspace, [taskId]);
+    if (!task) throw notFound('task');
+    return this.audienceOf(workspace, platform, task, []);
+  }
+
+  @MessagePattern(COMMANDS.listPending.subject)
+  async pending(@Payload() { cursor }: Request<'listPending'>): Reply<'listPending'> {
+    const { items, nextCursor } = await pageOfOpenGates(this.store.database, 'pending', cursor);
+    return { gates: items.map(({ workspace, gateId }) => ({ workspace, gateId })), nextCursor };
+  }
+
+  @MessagePattern(COMMANDS.reportDelivery.subject)
+  report(@Payload() { workspace, gateId, delivery }: Request<'reportDelivery'>): Reply<'reportDelivery'> {
+    return this.store.commit(workspace, { gates: [gateId] }, async (batch) => {
+      const gate = await batch.gate(gateId);
+      if (!gate) throw notFound('gate');
+      await batch.flush();
+      const last = (await readDeliveries(batch.sql, workspace, [gateId]))
+        .get(gateId)
+        ?.find((each) => isSameCard(each, delivery));
+      if (last?.status === delivery.status && last.detail === delivery.detail) return {};
+      const { agent, task } = gate;
+      const data = { agent, task: { id: task.id }, delivery: { ...delivery, at: batch.now } };
+      await batch.record('holdpoint.card.reported.v1', gateId, data, cardsStream(gateId), {
+        agent,
+        task: task.id,
+      });
+      return {};
+    });
+  }
+
+  private async audienceOf(
+    workspace: string,
+    platform: string,
+    task: TaskState,
+    approvers: string[],
+    agent = task.agent,
+  ): Promise<Audience> {
+    const directory = this.store.directory(workspace);
+    const groups = approvers.length > 0 ? await directory.all('group', approvers) : [];
+    const names = [escaped(task.owner), ...approvers, ...groups.flatMap(({ members }) => members)];
+    const people = (await directory.all('person', names)).filter((person) => canSee(person, agent));
+    const links = (await directory.all('chat-link')).filter(
+      ({ account, person }) => account.platform === platform && people.some(({ name }) => name === person),
+    );
+    return { task: taskView(task), links };
+  }
+
+  /** `fromTask` may be the source's key or its id. */
+  private async sourceOf(workspace: string, { delegation }: Gate): Promise<TaskState | undefined> {
+    if (!delegation?.fromTask) return undefined;
+    const { fromAgent, fromTask } = delegation;
+    const byKey = taskIdOf(await this.store.directory(workspace).idSalt(), fromAgent, fromTask);
+    const task = await this.task(workspace, [byKey, escaped(fromTask)]);
+    return task?.agent === fromAgent ? task : undefined;
+  }
+
+  private async task(workspace: string, ids: string[]): Promise<TaskState | undefined> {
+    const [row] = await readTasks(this.store.database, workspace, ids);
+    return row && parseTask(row).state;
+  }
+}

@@ -1,0 +1,99 @@
+import { Bus } from '@holdpoint/bus';
+import { type ChatAccount, COMMANDS, ProblemError } from '@holdpoint/contracts';
+import { Controller } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import { hasRole, notFound, originOf } from '../access/caller';
+import { findPass, issuePass, spendPass } from '../access/passes';
+import { hasExpired, holderOfToken } from '../access/principals';
+import type { Reply, Request } from '../bus-types';
+import { type Answered, type Call, Input, Route } from '../http/route';
+import { accountKey, randomId } from '../store/ids';
+import { Store } from '../store/store';
+import { linksOfAccount, strangerOrigin, unlink } from './links';
+
+const BOTS = [COMMANDS.describeTelegramBot, COMMANDS.describeDiscordBot, COMMANDS.describeSlackBot];
+
+const badCode = () =>
+  new ProblemError(
+    'invalid_request',
+    'That code is wrong, used or over ten minutes old. `holdpoint link` prints a new one.',
+  );
+
+@Controller()
+export class ChatLinksController {
+  constructor(
+    private readonly store: Store,
+    private readonly bus: Bus,
+  ) {}
+
+  @Route('startChatLink')
+  async start(@Input() { caller }: Call<'startChatLink'>): Answered<'startChatLink'> {
+    const { secret: code, expiresAt } = await issuePass(this.store.database, 'chat-link', caller);
+    const answers = await Promise.allSettled(
+      BOTS.map((bot) => this.bus.request(bot, { code }, { timeoutMs: 2000 })),
+    );
+    const bots = answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
+    return { code, expiresAt: expiresAt.toISOString(), bots };
+  }
+
+  @Route('listChatLinks')
+  list(@Input() { caller, query }: Call<'listChatLinks'>): Answered<'listChatLinks'> {
+    return this.store
+      .directory(caller.workspace)
+      .page('chat-link', query, ({ person }) => person === caller.name || hasRole(caller, 'auditor'));
+  }
+
+  @Route('removeChatLink')
+  async remove(@Input() { caller, params }: Call<'removeChatLink'>): Answered<'removeChatLink'> {
+    const ended = await this.store.commit(caller.workspace, {}, (batch) =>
+      unlink(
+        batch,
+        originOf(caller),
+        ({ id, person }) => id === params.id && (person === caller.name || hasRole(caller, 'admin')),
+      ),
+    );
+    if (ended === 0) throw notFound('chat link');
+  }
+
+  @MessagePattern(COMMANDS.linkAccount.subject)
+  async link(@Payload() { code, account, chat }: Request<'linkAccount'>): Reply<'linkAccount'> {
+    const { database } = this.store;
+    const person = await holderOfToken(database, await findPass(database, 'chat-link', code.trim()));
+    if (!person || hasExpired(person)) throw badCode();
+
+    const { workspace } = person;
+    const origin = originOf({ ...person, via: account.platform });
+    const link = await this.store.commit(workspace, {}, async (batch) => {
+      // Spent in the same transaction, so an outage does not use the code up.
+      if (
+        !(await batch.directory.find('person', person.name)) ||
+        !(await spendPass(batch.sql, 'chat-link', code.trim()))
+      )
+        return badCode();
+      await unlink(batch, origin, (old) => accountKey(old.account) === accountKey(account));
+      const link = { id: randomId(), person: person.name, account, chat, linkedAt: batch.now };
+      await batch.record('holdpoint.chat.linked.v1', person.id, { ...origin, link });
+      return link;
+    });
+    if (link instanceof ProblemError) throw link;
+    await this.endLinks(account, workspace);
+    return { workspace, link };
+  }
+
+  @MessagePattern(COMMANDS.unlinkAccount.subject)
+  async unlinkAccount(@Payload() { account }: Request<'unlinkAccount'>): Reply<'unlinkAccount'> {
+    return { wasLinked: await this.endLinks(account) };
+  }
+
+  private async endLinks(account: ChatAccount, except?: string): Promise<boolean> {
+    const links = (await linksOfAccount(this.store.database, account)).filter(
+      ({ workspace }) => workspace !== except,
+    );
+    for (const { workspace, link } of links) {
+      await this.store.commit(workspace, {}, (batch) =>
+        unlink(batch, strangerOrigin(account), ({ id }) => id === link.id),
+      );
+    }
+    return links.length > 0;
+  }
+}

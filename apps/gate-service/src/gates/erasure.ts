@@ -1,0 +1,32 @@
+import { type Erasure, ProblemError } from '@holdpoint/contracts';
+import { gateView, isOpen } from '@holdpoint/gate';
+import { type Caller, notFound, originOf } from '../access/caller';
+import { dropImages } from '../images/image-table';
+import type { Batch } from '../store/batch';
+import { gateStream } from '../store/ids';
+
+/** Removes a settled gate's content from the log and the tables. The event has the relay and the notifiers do the same. */
+export async function eraseGate(
+  batch: Batch,
+  caller: Caller,
+  gateId: string,
+  reason: string,
+): Promise<Erasure> {
+  const gate = await batch.gate(gateId);
+  if (!gate) throw notFound('gate');
+  await batch.run(gate.task.id, { type: 'tick', gateId });
+  if (isOpen((await batch.gate(gateId))!)) {
+    const detail = 'The gate is still open. Reject it or stop its task, then erase it.';
+    throw new ProblemError('not_settled', detail, { gate: gateView(gate) });
+  }
+
+  const positions = await batch.erase(gate);
+  await dropImages(batch.sql, batch.workspace, gate);
+  const { agent, task } = gate;
+  const erasure = { gateId, agent, taskId: task.id, positions, reason, ...originOf(caller) };
+  await batch.record('holdpoint.content.erased.v1', gateId, erasure, gateStream(gateId), {
+    agent,
+    task: task.id,
+  });
+  return erasure;
+}

@@ -1,0 +1,90 @@
+import { timingSafeEqual } from 'node:crypto';
+import { COMMANDS, LIMITS, ProblemError } from '@holdpoint/contracts';
+import { Controller, Res } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import type { FastifyReply } from 'fastify';
+import { notFound } from '../access/caller';
+import type { Reply, Request } from '../bus-types';
+import { Digester } from '../gates/digester';
+import { GateQueries } from '../gates/gate-queries';
+import { GateReader } from '../gates/gate-reader';
+import { type Answered, type Call, Input, Route } from '../http/route';
+import { Store } from '../store/store';
+import { imagesOf, readImage, storeImage } from './image-table';
+import { imageTypeOf } from './image-type';
+
+const LINK_SECONDS = 900;
+// As base64 it still fits a broker's default limit of 1 MiB.
+const CHUNK_BYTES = 512 * 1024;
+
+@Controller()
+export class ImagesController {
+  constructor(
+    private readonly store: Store,
+    private readonly queries: GateQueries,
+    private readonly reader: GateReader,
+    private readonly digester: Digester,
+  ) {}
+
+  @Route('uploadImage')
+  upload(@Input() { caller, bytes }: Call<'uploadImage'>): Answered<'uploadImage'> {
+    const type = imageTypeOf(bytes);
+    if (!type)
+      throw new ProblemError(
+        'invalid_request',
+        "The body is not a whole PNG, JPEG or WebP image. Send the file's bytes as they are.",
+      );
+    return storeImage(this.store.database, caller.workspace, caller.name, type, bytes);
+  }
+
+  @Route('listGateImages')
+  async links(@Input() { caller, params }: Call<'listGateImages'>): Answered<'listGateImages'> {
+    const { workspace } = caller;
+    const { gate } = await this.queries.visible(caller, params.id);
+    const expires = Math.floor(Date.now() / 1000) + LINK_SECONDS;
+    const items = (await imagesOf(this.store.database, workspace, gate)).map((image) => ({
+      ...image,
+      path: `/v1/images/${image.id}?workspace=${workspace}&expires=${expires}&signature=${this.signatures(workspace, image.id, expires)[0]}`,
+      expiresAt: new Date(expires * 1000).toISOString(),
+    }));
+    return { items };
+  }
+
+  @Route('getImage')
+  async image(
+    @Input() { params: { id }, query }: Call<'getImage'>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const isSigned = this.signatures(query.workspace, id, query.expires).some((signature) =>
+      timingSafeEqual(Buffer.from(signature), Buffer.from(query.signature)),
+    );
+    if (!isSigned || query.expires * 1000 < Date.now()) {
+      throw new ProblemError(
+        'forbidden',
+        'This link is altered or too old. Open the gate again for a new one.',
+      );
+    }
+    const image = await readImage(this.store.database, query.workspace, id, 0, LIMITS.imageBytes);
+    if (!image) throw notFound('image');
+    void reply
+      .type(image.type)
+      .header('content-security-policy', "default-src 'none'; sandbox")
+      .send(image.data);
+  }
+
+  @MessagePattern(COMMANDS.readImage.subject)
+  async chunk(@Payload() { workspace, gateId, imageId, offset }: Request<'readImage'>): Reply<'readImage'> {
+    const { gate } = await this.reader.read(workspace, gateId);
+    const image =
+      gate && (await imagesOf(this.store.database, workspace, gate)).find(({ id }) => id === imageId);
+    const part =
+      image &&
+      (await readImage(this.store.database, workspace, image.id, Math.min(offset, image.bytes), CHUNK_BYTES));
+    if (!part) throw notFound('image');
+    return { type: image.type, bytes: image.bytes, chunk: part.data.toString('base64') };
+  }
+
+  private signatures(workspace: string, id: string, expires: number): string[] {
+    return this.digester.of('image link', id, [workspace, expires]).map(({ value }) => value);
+  }
+}
