@@ -8,7 +8,8 @@ export function claim(draft: Draft, command: ClaimGate): Refusal | void {
   const gate = draft.gate(command.gateId);
   if (gate.status === 'claimed') return claimAgain(draft, gate, command);
   if (!gate.claimable) {
-    const what = gate.safetyHold ? 'safety hold whose run is not paused' : `${gate.kind} gate`;
+    const isUnpaused = gate.safetyHold && gate.safetyHold.enforcement !== 'paused';
+    const what = isUnpaused ? 'safety hold whose run is not paused' : `${gate.kind} gate`;
     return refuse('not_approved', `A ${what} cannot be claimed. Read its decision instead.`, gate);
   }
   if (gate.status !== 'approved') {

@@ -41,6 +41,8 @@ export function needsOpenGates({ task, gates }: Scope, command: Command, now: st
       if (task?.turn?.status !== 'waiting') return false;
       return (
         command.request.onBusy === 'supersede' ||
+        // There an overdue review is a rejection, which may end the turn.
+        task.unattended ||
         task.turn.gates.some(
           ({ status, deadline }) => status === 'pending' && deadline !== null && deadline <= now,
         )

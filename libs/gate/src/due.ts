@@ -14,9 +14,14 @@ export function nextDue(gate: GateState): Due | null {
   return timersOf(gate).reduce<Due | null>((first, due) => (first && first.at <= due.at ? first : due), null);
 }
 
-/** What is due now. A passed deadline comes first, so that nobody is reminded of a gate that has expired. */
+/**
+ * What is due now. A passed deadline comes first, so that nobody is reminded of a gate that has expired. A missed
+ * review keeps its place in time: it may settle the gate, and the ending must not depend on how late the timer is.
+ */
 export function overdue(gate: GateState, now: string): Due | null {
-  return timersOf(gate).find(({ at }) => at <= now) ?? null;
+  const next = nextDue(gate);
+  if (!next || next.at > now) return null;
+  return next.what === 'review' ? next : timersOf(gate).find(({ at }) => at <= now)!;
 }
 
 function timersOf(gate: GateState): Due[] {

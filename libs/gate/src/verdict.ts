@@ -1,4 +1,11 @@
-import { type Answers, canonicalJson, type Decision, type GrantScope, LIMITS } from '@holdpoint/contracts';
+import {
+  type Answers,
+  canonicalJson,
+  type Decision,
+  type GrantScope,
+  LIMITS,
+  type Vote,
+} from '@holdpoint/contracts';
 import type { CommandOf, DecideGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { refuse, standingOf } from './refusals';
@@ -20,8 +27,7 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
 
   const { votes, quorum } = gate.approval;
   if (decision.verdict === 'approve') {
-    // By the token's holder, whoever it claims to speak for: a token is one vote.
-    if (votes.some(({ by }) => by.id === command.by.id)) return;
+    if (votes.some((vote) => isSameVoter(vote, decision))) return;
     if (votes.length + 1 < quorum) {
       const vote = { ...draft.act(command, decision.note), onBehalfOf: decision.onBehalfOf };
       return draft.onGate(gate.id, 'holdpoint.gate.voted.v1', { vote });
@@ -43,7 +49,20 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
     return refuse('already_settled', `The gate ${standingOf(gate)}, so there is nothing to reassign.`, gate);
   }
   const quorum = command.quorum ?? gate.approval.quorum;
+  // A vote keeps no answer or mode, so the last voter alone would choose them.
+  if (quorum > 1 && (gate.kind === 'question' || gate.kind === 'plan')) {
+    return refuse(
+      'invalid_request',
+      `quorum does not fit a ${gate.kind}, which one person answers. Leave it out.`,
+    );
+  }
   draft.onGate(gateId, 'holdpoint.gate.reassigned.v1', { approvers, quorum, reason, by, via });
+}
+
+/** A token is one vote whoever it claims to speak for, and so is a user whoever speaks for them. */
+function isSameVoter(one: Vote, other: Vote): boolean {
+  const idsOf = ({ by, onBehalfOf }: Vote) => (onBehalfOf ? [by.id, onBehalfOf.id] : [by.id]);
+  return idsOf(one).some((id) => idsOf(other).includes(id));
 }
 
 function whyForbidden(
@@ -100,7 +119,8 @@ function whyInvalid({ ask, grantOffer }: GateState, task: TaskState, decision: D
   }
   if (ask.kind !== 'question') return answers ? 'answers is only for a question. Leave it out.' : undefined;
 
-  if (!answers && !note?.trim()) return 'A question needs an answer. Send answers, or a note.';
+  const said = [note, ...Object.values(answers ?? {}).flat()];
+  if (!said.some((text) => text?.trim())) return 'A question needs an answer. Send answers, or a note.';
   for (const [id, texts] of Object.entries(answers ?? {})) {
     const question = ask.questions.find((each) => each.id === id);
     if (!question)
