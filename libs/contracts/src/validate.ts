@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Json, JsonError, readJson } from './json';
+import { ExactNumber, type Json, JsonError, readJson } from './json';
 import { type FieldError, ProblemError } from './problem';
 
 const SHOWN_ERRORS = 10;
@@ -26,10 +26,31 @@ export function readBody(bytes: Uint8Array, maxDepth?: number): Json {
 
 /** Returns the parsed value, or throws a problem that names each wrong field and never repeats a value. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, whole = 'the body'): T {
-  const parsed = schema.safeParse(value, { error: explain });
-  if (parsed.success) return parsed.data;
-  throw invalidFields(parsed.error.issues.slice(0, SHOWN_ERRORS).flatMap(fieldErrors), whole);
+  // To zod an exact number is an object with a `text`, which is just what a message looks like.
+  const parsed = schema.safeParse(value instanceof ExactNumber ? Number(value.text) : value, {
+    error: explain,
+  });
+  if (!parsed.success)
+    throw invalidFields(parsed.error.issues.slice(0, SHOWN_ERRORS).flatMap(fieldErrors), whole);
+  const path = droppedProto(value, parsed.data);
+  if (path)
+    throw invalidFields([{ path: path.map(showKey), message: 'is not an allowed key; rename it' }], whole);
+  return parsed.data;
 }
+
+/** The path of a `__proto__` key that was sent and not kept. zod drops one from a record without a word. */
+function droppedProto(sent: unknown, kept: unknown): FieldError['path'] | undefined {
+  if (sent === kept || !hasMembers(sent) || !hasMembers(kept)) return undefined;
+  if (Object.hasOwn(sent, '__proto__') && !Object.hasOwn(kept, '__proto__')) return ['__proto__'];
+  for (const key of Object.keys(kept)) {
+    const rest = droppedProto(sent[key], kept[key]);
+    if (rest) return [Array.isArray(kept) ? Number(key) : key, ...rest];
+  }
+  return undefined;
+}
+
+const hasMembers = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
 
 export function invalidFields(errors: FieldError[], whole = 'the body'): ProblemError {
   const shown = errors.slice(0, SHOWN_ERRORS);
@@ -72,6 +93,9 @@ const TYPES: Record<string, string> = {
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type': {
+      if (issue.input instanceof ExactNumber && issue.expected === 'number') {
+        return 'has too many digits; send a small whole number';
+      }
       const type = TYPES[issue.expected] ?? `a ${issue.expected}`;
       return issue.input === undefined ? `is missing; send ${type}` : `must be ${type}`;
     }
