@@ -1,5 +1,5 @@
 import { ProblemError } from '@holdpoint/contracts';
-import { DatabaseError, Pool, type PoolClient } from 'pg';
+import { DatabaseError, Pool, type PoolClient, type QueryResult } from 'pg';
 import { migrate, type Migration } from './migrate';
 
 /** Runs one statement. An outage is thrown as the problem `unavailable`; any other error as it is. */
@@ -58,8 +58,8 @@ export class Database implements Sql {
     return new Database(pool);
   }
 
-  query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]> {
-    return run(this.pool, text, values);
+  async query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]> {
+    return (await run(this.pool, text, values)).rows as Row[];
   }
 
   /** Commits if `work` resolves. When it throws `unavailable`, the commit may or may not have happened. */
@@ -68,17 +68,22 @@ export class Database implements Sql {
       throw outage(error);
     });
     let isUsable = true;
+    const send = (text: string, values?: readonly unknown[]) =>
+      run(client, text, values).catch((error: unknown) => {
+        if (error instanceof ProblemError) isUsable = false;
+        throw error;
+      });
     const sql: Sql = {
-      query: <Row>(text: string, values?: readonly unknown[]) =>
-        run<Row>(client, text, values).catch((error: unknown) => {
-          if (error instanceof ProblemError) isUsable = false;
-          throw error;
-        }),
+      query: async <Row>(text: string, values?: readonly unknown[]) =>
+        (await send(text, values)).rows as Row[],
     };
     try {
       await sql.query(BEGIN);
       const result = await work(sql);
-      await sql.query('COMMIT');
+      // After a failed statement Postgres answers COMMIT with ROLLBACK, and with no error.
+      if ((await send('COMMIT')).command !== 'COMMIT') {
+        throw new Error('The transaction was rolled back: a statement failed, and its error was swallowed.');
+      }
       return result;
     } catch (error) {
       if (isUsable) await sql.query('ROLLBACK').catch(() => (isUsable = false));
@@ -93,9 +98,9 @@ export class Database implements Sql {
   }
 }
 
-async function run<Row>(on: Pool | PoolClient, text: string, values?: readonly unknown[]): Promise<Row[]> {
+async function run(on: Pool | PoolClient, text: string, values?: readonly unknown[]): Promise<QueryResult> {
   try {
-    return (await on.query(text, values as unknown[] | undefined)).rows as Row[];
+    return await on.query(text, values as unknown[] | undefined);
   } catch (error) {
     throw error instanceof DatabaseError && !OUTAGE_CODES.test(error.code ?? '') ? error : outage(error);
   }

@@ -14,7 +14,8 @@ export async function migrate(url: string, schema: string, migrations: Migration
   }).initialize();
   const runner = source.createQueryRunner();
   try {
-    await runner.startTransaction();
+    // At a stricter level, whoever waited for the lock would not see what its holder did.
+    await runner.startTransaction('READ COMMITTED');
     // Held by the transaction, not the session, so that it also works through PgBouncer.
     await runner.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`holdpoint.migrate.${schema}`]);
     if (!(await runner.hasSchema(schema))) await runner.createSchema(schema);
