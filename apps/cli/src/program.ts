@@ -3,8 +3,10 @@ import { dirname, join } from 'node:path';
 import { type Argument, Command } from 'commander';
 import { addAgentCommands } from './access/agents';
 import { addMaskingCommands } from './access/masking';
+import { addOpenCommand } from './access/open';
 import { addGroupCommands, addPeopleCommands, addWhoami } from './access/people';
 import { addTokenCommands } from './access/tokens';
+import { addChatCommands } from './chat';
 import { addFollowCommand } from './follow/command';
 import { examples } from './frame';
 import { addGateCommands, addTaskCommands } from './gates/commands';
@@ -16,7 +18,7 @@ import { addServerCommands } from './server';
 /** The commands, under the headings that `--help` gives them. */
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Ask:': [addRunCommand],
-  'Decide:': [addFollowCommand, addGateCommands],
+  'Decide:': [addFollowCommand, addGateCommands, addOpenCommand, addChatCommands],
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [
     addWhoami,

@@ -57,7 +57,7 @@ export type Timeout = z.infer<typeof Timeout>;
 
 /** Who or what caused something. */
 export const Actor = z.object({
-  type: z.enum(['person', 'agent', 'policy', 'grant', 'model', 'system']),
+  type: z.enum(['person', 'agent', 'policy', 'grant', 'model', 'system', 'chat_account']),
   id: z.string(),
   name: z.string(),
 });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, type Line, line, shellWords, strong, warning } from '@holdpoint/console';
 import { defaultDataFolder } from '@holdpoint/launcher';
 import type { Output } from '../frame';
@@ -8,24 +9,44 @@ import { credentialsFile } from './data-folder';
 interface Started {
   url: string;
   folder: string;
-  hasCredentials: boolean;
+  adminToken: string | undefined;
   postgres: string;
   nats: string;
 }
 
 const BIN = resolve(__dirname, '../../../../../bin');
 
-export function showBanner(output: Output, { url, folder, hasCredentials, postgres, nats }: Started): void {
-  const credentials = hasCredentials ? credentialsFile(folder) : null;
-  output.result({ url, data: folder, credentials, postgres, nats }, [
+export async function showBanner(
+  output: Output,
+  { url, folder, adminToken, postgres, nats }: Started,
+): Promise<void> {
+  const credentials = adminToken ? credentialsFile(folder) : null;
+  const signIn = adminToken ? await signInLink(url, adminToken) : null;
+  output.result({ url, signIn, data: folder, credentials, postgres, nats }, [
     line(good('Holdpoint is ready'), ' at ', strong(url)),
     line(),
     ...[postgres, nats, `Data in ${folder}`].map((fact) => line('  ', faint(fact))),
     line(),
+    ...(signIn
+      ? [
+          line('Open the inbox: ', strong(signIn)),
+          line(faint('The link works once. `holdpoint open` makes another.')),
+          line(),
+        ]
+      : []),
     ...(credentials ? firstSteps(folder) : noCredentials(folder)),
     line(),
     line(faint('Ctrl-C stops it.')),
   ]);
+}
+
+/** Null where the file's token has been revoked. */
+async function signInLink(url: string, token: string): Promise<string | null> {
+  try {
+    return url + (await new Holdpoint({ url, token }).makeSignInLink()).path;
+  } catch {
+    return null;
+  }
 }
 
 function firstSteps(folder: string): Line[] {

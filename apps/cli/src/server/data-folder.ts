@@ -21,10 +21,16 @@ export function withSavedServers(env: Environment, folder: string): Environment 
   return withFallbacks(env, { DATABASE_URL: databaseUrl, NATS_URL: natsUrl });
 }
 
-/** The environment with the folder's digest key, which is made the first time that it is needed. */
-export async function withDigestKey(env: Environment, folder: string): Promise<Environment> {
-  if (env.HOLDPOINT_DIGEST_KEYS || env.HOLDPOINT_DIGEST_KEYS_FILE) return env;
-  const file = join(folder, 'digest.key');
+const KEY_FILES = { HOLDPOINT_DIGEST_KEYS: 'digest.key', HOLDPOINT_SIGNING_KEY: 'signing.key' };
+
+/** The environment with one of the folder's keys, which is made the first time that it is needed. */
+export async function withKey(
+  env: Environment,
+  folder: string,
+  name: keyof typeof KEY_FILES,
+): Promise<Environment> {
+  if (env[name] || env[`${name}_FILE`]) return env;
+  const file = join(folder, KEY_FILES[name]);
   if (!existsSync(file)) {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const draft = `${file}.${process.pid}`;
@@ -35,7 +41,7 @@ export async function withDigestKey(env: Environment, folder: string): Promise<E
     });
     await rm(draft);
   }
-  return { ...env, HOLDPOINT_DIGEST_KEYS_FILE: file };
+  return { ...env, [`${name}_FILE`]: file };
 }
 
 const writeCredentials = (folder: string, credentials: object) =>
@@ -60,14 +66,14 @@ export async function ensureDefaultWorkspace(
   });
 }
 
-/** Keeps credentials.json pointing at the server. Returns false if there is none to keep, as when its owner removed it. */
-export async function pointCredentialsAt(folder: string, url: string): Promise<boolean> {
-  let credentials: { url?: string };
+/** Keeps credentials.json pointing at the server. Returns its admin token, or nothing if its owner has removed it. */
+export async function pointCredentialsAt(folder: string, url: string): Promise<string | undefined> {
+  let credentials: { url?: string; adminToken?: string };
   try {
     credentials = { ...(JSON.parse(readFileSync(credentialsFile(folder), 'utf8').trim()) as object) };
   } catch {
-    return false;
+    return undefined;
   }
   if (credentials.url !== url) await writeCredentials(folder, { ...credentials, url });
-  return true;
+  return credentials.adminToken;
 }

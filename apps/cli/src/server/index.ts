@@ -1,6 +1,7 @@
 // These commands load the server's code only when they run, so that the others start fast.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { examples, outputOf } from '../frame';
+import { addEraseCommand } from '../gates/erase';
 import { type ServerOptions, SERVICE_NAMES, type ServiceName } from './options';
 
 const DATA = 'The data folder (default: HOLDPOINT_DATA, or ~/.holdpoint, or /var/lib/holdpoint for root)';
@@ -64,6 +65,7 @@ export function addServerCommands(program: Command): void {
   );
 
   const admin = program.command('admin').description('Repair an installation');
+  addEraseCommand(admin);
   operatorCommand(admin, 'rebuild', 'Make the read tables again from the log')
     .option('--workspace <name>', 'Only this one')
     .action(async ({ workspace }: { workspace?: string }, command: Command) =>

@@ -1,7 +1,7 @@
 import type { Environment } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { checkedAddress } from './address';
-import { dataFolder, ensureDefaultWorkspace, withDigestKey, withSavedServers } from './data-folder';
+import { dataFolder, ensureDefaultWorkspace, withKey, withSavedServers } from './data-folder';
 import { DEFAULT_PORT, type ServerOptions, type ServiceName } from './options';
 import { cannotStart, start } from './services';
 
@@ -29,7 +29,7 @@ async function startOne(name: ServiceName, { data, host, port }: ServerOptions) 
   const folder = data || process.env.HOLDPOINT_DATA ? dataFolder(data) : undefined;
   let env: Environment = folder ? withSavedServers(process.env, folder) : process.env;
   if (folder && address && name === 'gate-service') {
-    env = await withDigestKey(env, folder);
+    env = await withKey(env, folder, 'HOLDPOINT_DIGEST_KEYS');
     await ensureDefaultWorkspace((await import('./operate')).databaseUrlIn(env), folder, address.url);
   }
   return start(name, { env, listen: address, isAlone: true });

@@ -8,7 +8,7 @@ import {
   dataFolder,
   ensureDefaultWorkspace,
   pointCredentialsAt,
-  withDigestKey,
+  withKey,
   withFallbacks,
 } from './data-folder';
 import { runNotifiers } from './notifiers';
@@ -58,20 +58,20 @@ async function startAll(
   running.push(servers);
 
   const given = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
-  const env = await withDigestKey(given, folder);
+  const env = await withKey(given, folder, 'HOLDPOINT_DIGEST_KEYS');
   await checkSettings(ALWAYS_ON, env);
   await ensureDefaultWorkspace(servers.databaseUrl, folder, url);
-  const hasCredentials = await pointCredentialsAt(folder, url);
+  const adminToken = await pointCredentialsAt(folder, url);
 
   if (servers.nats.setRunnerUser)
     running.push(await manageRunnerUsers(servers.natsUrl, servers.nats.setRunnerUser));
   for (const name of ALWAYS_ON)
     running.push(await start(name, { env, listen: name === 'gate-service' ? listen : undefined }));
   running.push(await runNotifiers(env, folder, (text) => warn(output, text)));
-  showBanner(output, {
+  await showBanner(output, {
     url,
     folder,
-    hasCredentials,
+    adminToken,
     postgres: servers.postgres.description,
     nats: servers.nats.description,
   });

@@ -14,7 +14,7 @@ export type Command =
   | { name: 'intervene'; task: string; message: string }
   | { name: 'stop' | 'restart'; task: string; note?: string };
 
-const USAGE: Record<Command['name'], string> = {
+export const USAGE: Record<Command['name'], string> = {
   approvals: `approvals [${FILTERS.join('|')}]`,
   approve: 'approve ID [note]',
   reject: 'reject ID [note]',

@@ -16,7 +16,7 @@ const STATUS_STYLES: Record<GateStatus, (text: string) => Line> = {
   withdrawn: faint,
 };
 const RECORD_ONLY = 'Deciding only records the verdict.';
-const ENFORCEMENTS: Record<SafetyHold['enforcement'], string | null> = {
+export const ENFORCEMENTS: Record<SafetyHold['enforcement'], string | null> = {
   paused: null,
   stopped: `The run was stopped and cannot resume; restart the task. ${RECORD_ONLY}`,
   unknown: `The runner cannot confirm the pause, so the run is treated as stopped. ${RECORD_ONLY}`,

@@ -81,22 +81,35 @@ function editsIn(args: JsonObject): { keys: readonly string[]; lines: Line[] } {
   return { keys: ['edits'], lines };
 }
 
-export function toolLines(ask: Tool): Line[] {
-  const { args, context = {} } = ask;
+/** The arguments that have a shape of their own, and all the others. */
+export function toolParts({ args, context = {} }: Tool) {
   const command = find(args, COMMAND_KEYS, commandOf);
   const path = find(args, PATH_KEYS, textOf);
   const folder = find(context, ['cwd'], textOf);
   const content = find(args, path.key ? ['content', 'file_text'] : [], textOf);
   const edits = editsIn(args);
+  return {
+    command: command.text,
+    folder: folder.text,
+    path: path.text,
+    content: content.text,
+    edits: edits.lines,
+    otherArgs: without(args, [command.key, path.key, content.key, ...edits.keys]),
+    otherContext: without(context, [folder.key]),
+  };
+}
+
+export function toolLines(ask: Tool): Line[] {
+  const { command, folder, path, content, edits, otherArgs, otherContext } = toolParts(ask);
   return [
     ...fieldOf('Tool', [line(code(ask.name), ask.server && faint(` of the MCP server ${ask.server}`))]),
-    ...textField('Command', command.text, 'code'),
-    ...textField('Folder', folder.text),
-    ...textField('Path', path.text, 'code'),
-    ...edits.lines,
-    ...textField('Content', content.text),
-    ...listed('Arguments', without(args, [command.key, path.key, content.key, ...edits.keys])),
-    ...listed('Context', without(context, [folder.key])),
+    ...textField('Command', command, 'code'),
+    ...textField('Folder', folder),
+    ...textField('Path', path, 'code'),
+    ...edits,
+    ...textField('Content', content),
+    ...listed('Arguments', otherArgs),
+    ...listed('Context', otherContext),
   ];
 }
 

@@ -1,0 +1,67 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Holdpoint } from '@holdpoint/client';
+import { code, faint, good, line, strong, warning } from '@holdpoint/console';
+import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
+import { CliError, type Output } from '../frame';
+
+const LOOK_EVERY_MS = 1000;
+
+/** Gets a code and shows how to send it to each running bot. `linked` resolves once one of them has it. */
+export async function startLinking(client: Holdpoint, output: Output) {
+  const [me, before] = await Promise.all([client.getMe(), allLinks(client)]);
+  const started = await client.startChatLink();
+  await show(started, me.name, output);
+
+  const isNew = ({ id, person }: ChatLink) => person === me.name && !before.some((old) => old.id === id);
+  async function linked(): Promise<ChatLink> {
+    for (; Date.now() < Date.parse(started.expiresAt); await delay(LOOK_EVERY_MS)) {
+      const link = (await allLinks(client)).find(isNew);
+      if (!link) continue;
+      output.result(link, [
+        line(good('Linked'), ` ${link.account.name} on ${link.account.platform} to ${me.name}.`),
+      ]);
+      return link;
+    }
+    throw new CliError('tryAgain', 'The code was not used in time. Run `holdpoint link` for a new one.');
+  }
+  return { ...started, linked };
+}
+
+async function allLinks(client: Holdpoint): Promise<ChatLink[]> {
+  const links = [];
+  for await (const link of client.listChatLinks({ limit: 500 })) links.push(link);
+  return links;
+}
+
+async function show(started: ChatLinkCode, person: string, output: Output): Promise<void> {
+  output.result(started, [
+    line(
+      'Your code is ',
+      code(started.code),
+      faint(`. It links one chat account to ${person}, within ten minutes.`),
+    ),
+  ]);
+  if (output.json) return;
+  if (started.bots.length === 0) {
+    const remedy =
+      ' Start the server with HOLDPOINT_TELEGRAM_TOKEN, HOLDPOINT_DISCORD_TOKEN or the two Slack tokens.';
+    output.aside(null, [line(warning('No chat notifier is running.'), remedy)]);
+  }
+  for (const { platform, name, say, url } of started.bots) {
+    output.result(null, [
+      line(),
+      line(strong(platform), `: send ${name} `, code(say)),
+      ...(url ? [line('or open ', url)] : []),
+    ]);
+    if (url) process.stdout.write(`\n${await qrCode(url)}\n`);
+  }
+}
+
+/** On a terminal it sets its own colours, since a scanner needs dark on light. */
+async function qrCode(url: string): Promise<string> {
+  const { toString } = await import('qrcode');
+  const hasColour = process.stdout.isTTY && !process.env.NO_COLOR;
+  return hasColour
+    ? toString(url, { type: 'terminal', small: true })
+    : toString(url, { type: 'utf8', margin: 2 });
+}

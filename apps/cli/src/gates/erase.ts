@@ -1,0 +1,26 @@
+import { count, good, idOf, line, resolveGate } from '@holdpoint/console';
+import type { Command } from 'commander';
+import { connect, examples, outputOf } from '../frame';
+
+export function addEraseCommand(admin: Command): void {
+  admin
+    .command('erase')
+    .description("Remove a settled gate's content for good")
+    .argument('<gate>', 'Its id, or the start of it')
+    .requiredOption('--reason <text>', 'Kept in the log, with your name')
+    .addHelpText('after', "\nThis needs an admin's token. Backups and earlier exports keep what they have.")
+    .addHelpText('after', examples("holdpoint admin erase k3f9 --reason 'A password in the command'"))
+    .action(async (typed: string, { reason }: { reason: string }, command: Command) => {
+      const client = await connect(command);
+      const gate = await resolveGate(client, typed);
+      const erasure = await client.eraseGate(gate.id, { reason });
+      outputOf(command).result(erasure, [
+        line(
+          good('Erased'),
+          ' ',
+          idOf(gate),
+          `. The log keeps only the hashes of its ${count(erasure.positions.length, 'event')}.`,
+        ),
+      ]);
+    });
+}
