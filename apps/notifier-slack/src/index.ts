@@ -1,0 +1,1 @@
+export { slackNotifier } from './slack-notifier';

@@ -1,0 +1,1 @@
+export { type FakeSlack, fakeSlack } from './fake-slack';
