@@ -64,6 +64,9 @@ export const GATE_EVENTS = {
   }),
   'holdpoint.gate.reviewed.v1': OfGate.extend({ review: Review }),
   'holdpoint.gate.voted.v1': OfGate.extend({ vote: Vote }),
+  'holdpoint.gate.vote-dropped.v1': OfGate.extend({
+    voter: Actor.describe('Someone who may no longer decide the gate'),
+  }),
   'holdpoint.gate.reminded.v1': OfGate,
   'holdpoint.gate.escalated.v1': OfGate.extend({ to: z.array(z.string()) }),
   'holdpoint.gate.reassigned.v1': OfGate.extend({

@@ -19,7 +19,13 @@ export type TaskRef = z.infer<typeof TaskRef>;
 export const Act = z.object({ by: Actor, via: Via, note: z.string().nullable(), at: Time });
 export type Act = z.infer<typeof Act>;
 
+const shownHash = z
+  .string()
+  .optional()
+  .describe('The SHA-256 of what the person was shown, where the surface gave one');
+
 export const Decision = Act.extend({
+  shownHash,
   verdict: Verdict,
   answers: Answers.nullable(),
   mode: PlanMode.nullable(),
@@ -30,7 +36,7 @@ export const Decision = Act.extend({
 export type Decision = z.infer<typeof Decision>;
 
 /** An approval that counts towards a quorum. */
-export const Vote = Act.extend({ onBehalfOf: OnBehalfOf.nullable() });
+export const Vote = Act.extend({ onBehalfOf: OnBehalfOf.nullable(), shownHash });
 export type Vote = z.infer<typeof Vote>;
 
 export const WithdrawalReason = z.enum([

@@ -53,6 +53,8 @@ export interface DecideGate extends Origin, DecisionRequest {
   gateId: string;
   /** The groups that the person is in. */
   groups: readonly string[];
+  /** The ids of those who have voted and have since lost the right to. Their votes no longer count. */
+  formerApprovers?: readonly string[];
   masked: boolean;
 }
 

@@ -69,6 +69,8 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
       return { review: data.review, awaiting: 'person', kept: { ...kept, personAskedAt: time } };
     case 'holdpoint.gate.voted.v1':
       return { approval: { ...approval, votes: [...approval.votes, data.vote] } };
+    case 'holdpoint.gate.vote-dropped.v1':
+      return { approval: { ...approval, votes: approval.votes.filter(({ by }) => by.id !== data.voter.id) } };
     case 'holdpoint.gate.reminded.v1':
       return { approval: { ...approval, remindedAt: time } };
     case 'holdpoint.gate.escalated.v1': {
@@ -79,6 +81,8 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
       return {
         approval: { ...approval, approvers: data.approvers, quorum: data.quorum, votes: [] },
         grantOffer: null,
+        // Named people are to decide it now, not a model.
+        awaiting: 'person',
       };
     case 'holdpoint.gate.decided.v1':
       return decided(gate, data.decision);

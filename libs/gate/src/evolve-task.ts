@@ -39,7 +39,12 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
         stops: task.stops + 1,
       };
     case 'holdpoint.task.restarted.v1':
-      return { status: 'active', stop: null };
+      // Only a person's restart gives the model's patience back: an agent can restart itself at will.
+      return {
+        status: 'active',
+        stop: null,
+        denials: data.by.type === 'person' ? { turn: null, count: 0 } : task.denials,
+      };
     case 'holdpoint.task.ended.v1':
       return { status: 'ended' };
     case 'holdpoint.task.pinned.v1':

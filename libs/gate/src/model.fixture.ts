@@ -153,7 +153,7 @@ export class Model {
 
   reassign(gate, { approvers }) {
     if (gate.status !== 'pending') return 'already_settled';
-    Object.assign(gate, { approvers, voters: new Set(), grantOffer: null });
+    Object.assign(gate, { approvers, voters: new Set(), grantOffer: null, reviewBy: Infinity });
   }
 
   stop() {

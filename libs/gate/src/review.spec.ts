@@ -1,4 +1,4 @@
-import { after, approve, given, open, reject, review, tick } from './story.fixture';
+import { after, approve, given, open, person, reject, restart, review, stop, tick } from './story.fixture';
 
 const reviewed = (id, more?) => open(id, { outcome: 'review', ...more });
 const denied = (ids, more?) => ids.flatMap((id) => [reviewed(id, more), review(id, 'deny')]);
@@ -99,6 +99,12 @@ describe('three denials', () => {
   test('also stop the model from approving a parallel call that it already had', () => {
     const then = given(reviewed('z', turn), ...denied(['a', 'b', 'c'], turn)).when(review('z', 'approve'));
     expect(then.gate('z')).toMatchObject({ status: 'pending', awaiting: 'person' });
+  });
+
+  test("start again after a person's restart, and not after the agent's own", () => {
+    const stopped = given(...denied(['a', 'b', 'c']), stop());
+    expect(awaitingOf(stopped.when(restart()))).toBe('person');
+    expect(awaitingOf(stopped.when({ ...restart(), ...person('ann') }))).toBe('model');
   });
 
   test('with no turn ids count in a row, which an allowed call does not break', () => {

@@ -188,6 +188,25 @@ describe('approval terms', () => {
     expect(one.when(reject('a', { who: 'bob' })).gate('a').status).toBe('rejected');
   });
 
+  test('drop the vote of someone who may no longer decide', () => {
+    const one = under({ quorum: 2 }).when(approve('a'));
+    const then = one.when(approve('a', { who: 'bob', formerApprovers: ['id-ann'] }));
+    expect(then.result).toEqual(['vote-dropped a', 'voted a']);
+    expect(then.gate('a')).toMatchObject({
+      status: 'pending',
+      approval: { votes: [{ by: { name: 'bob' } }] },
+    });
+  });
+
+  test('record what each voter was shown', () => {
+    const [first, last] = ['1'.repeat(64), '2'.repeat(64)];
+    const story = under({ quorum: 2 })
+      .when(approve('a', { shownHash: first }))
+      .when(approve('a', { who: 'bob', shownHash: last }));
+    expect(story.gate('a').approval.votes[0].shownHash).toBe(first);
+    expect(story.gate('a').decision.shownHash).toBe(last);
+  });
+
   test('count a token once whoever it speaks for, and a user once whoever speaks for them', () => {
     const one = under({ quorum: 2 }).when(approve('a', { who: 'app', onBehalfOf: user('1') }));
     expect(one.gate('a').approval.votes).toMatchObject([{ by: { name: 'app' }, onBehalfOf: user('1') }]);

@@ -25,11 +25,19 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   const invalid = whyInvalid(gate, draft.task, decision);
   if (invalid) return refuse('invalid_request', invalid);
 
-  const { votes, quorum } = gate.approval;
   if (decision.verdict === 'approve') {
+    for (const { by } of gate.approval.votes) {
+      if (command.formerApprovers?.includes(by.id))
+        draft.onGate(gate.id, 'holdpoint.gate.vote-dropped.v1', { voter: by });
+    }
+    const { votes, quorum } = draft.gate(gate.id).approval;
     if (votes.some((vote) => isSameVoter(vote, decision))) return;
     if (votes.length + 1 < quorum) {
-      const vote = { ...draft.act(command, decision.note), onBehalfOf: decision.onBehalfOf };
+      const vote = {
+        ...draft.act(command, decision.note),
+        onBehalfOf: decision.onBehalfOf,
+        ...shownIn(command),
+      };
       return draft.onGate(gate.id, 'holdpoint.gate.voted.v1', { vote });
     }
   }
@@ -94,8 +102,11 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
     grant: command.grant ?? false,
     onBehalfOf: command.onBehalfOf ?? null,
     masked: command.masked,
+    ...shownIn(command),
   };
 }
+
+const shownIn = ({ shownHash }: DecideGate) => (shownHash ? { shownHash } : {});
 
 function isRepeat(standing: Decision, offered: Decision): boolean {
   const essence = ({ verdict, mode, grant, answers }: Decision) =>

@@ -45,7 +45,7 @@ export function visibleAgents(caller: Rights): readonly string[] | undefined {
 export const canSee = (caller: Rights, agent: string) => visibleAgents(caller)?.includes(agent) ?? true;
 
 /** Undefined where the caller may act on this agent's gates and tasks. */
-export function outOfReach({ agents, name }: Caller, agent: string): ProblemError | undefined {
+export function outOfReach({ agents, name }: Me, agent: string): ProblemError | undefined {
   if (agents === 'all' || agents.includes(agent)) return undefined;
   return new ProblemError(
     'forbidden',

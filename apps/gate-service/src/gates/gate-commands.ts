@@ -11,8 +11,9 @@ import {
 } from '@holdpoint/contracts';
 import type { Command, GateState } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, lackOfRole, notFound, originOf, outOfReach } from '../access/caller';
+import { type Caller, canSee, hasRole, lackOfRole, notFound, originOf, outOfReach } from '../access/caller';
 import { assertNamesExist, assertQuorumReachable, namesAt } from '../access/names';
+import { principalOf } from '../access/principals';
 import { isRuledOtherwise, policyOf } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import type { Batch } from '../store/batch';
@@ -59,7 +60,11 @@ export class GateCommands {
       const answer =
         barred ??
         outOfReach(caller, gate.agent) ??
-        (await gateAfter(batch, gateId, await batch.run(gate.task.id, command)));
+        (await gateAfter(
+          batch,
+          gateId,
+          await batch.run(gate.task.id, { ...command, formerApprovers: await formerApprovers(batch, gate) }),
+        ));
       if (!(answer instanceof ProblemError) || answer.code !== 'forbidden') return answer;
       await batch.record('holdpoint.decision.refused.v1', gateId, {
         ...origin,
@@ -133,6 +138,18 @@ export class GateCommands {
     });
     return traced(orThrow(answer));
   }
+}
+
+/** The voters who have since been removed, or have lost the role, the agent or the group that let them vote. */
+async function formerApprovers({ sql, workspace }: Batch, { agent, approval }: GateState): Promise<string[]> {
+  const former = [];
+  for (const { by } of approval.votes) {
+    const person = await principalOf(sql, workspace, { type: 'person', name: by.name });
+    const isNamed =
+      approval.approvers?.some((name) => name === by.name || person?.groups.includes(name)) ?? true;
+    if (!person || !isNamed || !hasRole(person, 'approver') || outOfReach(person, agent)) former.push(by.id);
+  }
+  return former;
 }
 
 function traced(gate: Gate): Gate {
