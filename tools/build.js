@@ -39,6 +39,17 @@ function writeWhole(file, text) {
   fs.renameSync(`${file}.${process.pid}`, file);
 }
 
+/** Makes `@holdpoint/client` resolve in this checkout as it does once installed, for the examples. */
+function linkClient() {
+  const home = path.join(ROOT, 'node_modules', '@holdpoint', 'client');
+  writeWhole(path.join(home, 'package.json'), fs.readFileSync(path.join(ROOT, 'libs/client/package.json')));
+  try {
+    fs.symlinkSync(path.relative(home, DIST), path.join(home, 'dist'));
+  } catch (error) {
+    if (error.code !== 'EEXIST') throw error;
+  }
+}
+
 function build() {
   const built = fs.existsSync(MANIFEST) ? JSON.parse(fs.readFileSync(MANIFEST, 'utf8')) : {};
   const settings = JSON.stringify([swcOptions, paths, fs.readFileSync(__filename, 'utf8')]);
@@ -52,6 +63,7 @@ function build() {
   }
   for (const file of Object.keys(built)) if (!manifest[file]) fs.rmSync(outputOf(file), { force: true });
   writeWhole(MANIFEST, JSON.stringify(manifest));
+  linkClient();
 }
 
 module.exports = { build };

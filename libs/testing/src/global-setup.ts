@@ -43,3 +43,9 @@ export default async function globalSetup(): Promise<void> {
     sweeper.kill('SIGKILL');
   };
 }
+
+/** For a script that uses the test servers outside Jest. */
+export async function withTestServers<T>(work: () => Promise<T>): Promise<T> {
+  await globalSetup();
+  return work().finally(() => testRun.end?.());
+}

@@ -2,6 +2,7 @@ export { freePort } from '@holdpoint/launcher';
 export { testBroker, type TestBroker } from './broker';
 export { testDatabase, type TestDatabase } from './database';
 export { eventually } from './eventually';
+export { withTestServers } from './global-setup';
 export { SEED } from './seed';
 export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
