@@ -1,0 +1,110 @@
+import { API, type APIApplication } from '@discordjs/core';
+import { REST } from '@discordjs/rest';
+import { ChatFailure, type SendOptions, type Upload } from '@holdpoint/cards';
+import { failureOf, notDiscord } from './failures';
+import { FLAG, type Message } from './render';
+import type { DiscordSettings } from './settings';
+
+const CALL_TIMEOUT_MS = 15_000;
+const UPLOAD_TIMEOUT_MS = 60_000;
+
+type Request<T> = (api: API, options: { signal: AbortSignal }) => Promise<T>;
+
+/** Discord's REST API: one attempt for each call, and every error a `ChatFailure`. */
+export class DiscordApi {
+  readonly token: string;
+  readonly rest: REST;
+  private readonly api: API;
+
+  constructor(settings: DiscordSettings) {
+    this.token = settings.HOLDPOINT_DISCORD_TOKEN;
+    // The library still follows each bucket's headers, and so turns down a call that would earn a 429.
+    this.rest = new REST({
+      api: settings.HOLDPOINT_DISCORD_API_URL,
+      retries: 0,
+      rejectOnRateLimit: () => true,
+      globalRequestsPerSecond: Infinity,
+      timeout: UPLOAD_TIMEOUT_MS,
+    });
+    this.api = new API(this.rest);
+  }
+
+  async call<T>(request: Request<T>, timeoutMs = CALL_TIMEOUT_MS): Promise<T> {
+    // The library forgets its token after one 401.
+    this.rest.setToken(this.token);
+    try {
+      // Its own time-out covers neither its queue nor the answer's body.
+      return await request(this.api, { signal: AbortSignal.timeout(timeoutMs) });
+    } catch (error) {
+      throw failureOf(error);
+    }
+  }
+
+  application(): Promise<APIApplication> {
+    return this.fetch((api, options) => api.applications.getCurrent(options));
+  }
+
+  async privateChat(user: string): Promise<string> {
+    return (await this.fetch((api, options) => api.users.createDM(user, options))).id;
+  }
+
+  async send(chat: string, message: Message, sending: SendOptions): Promise<string> {
+    const body = { ...message, ...fieldsOf(sending) };
+    checkChannel(chat);
+    const sent = await this.fetch((api, options) => api.channels.createMessage(chat, body, options));
+    // A repeated nonce brings back the first try's message, which may show an earlier state of the gate.
+    if (lookOf(sent) !== lookOf(message)) await this.edit(chat, sent.id, message);
+    return sent.id;
+  }
+
+  async upload(chat: string, message: Message, uploads: Upload[], sending: SendOptions): Promise<string> {
+    const body = {
+      ...message,
+      ...fieldsOf(sending),
+      attachments: uploads.map(({ name, caption }, id) => ({
+        id: String(id),
+        filename: name,
+        description: caption,
+      })),
+      files: uploads.map(({ name, type, bytes }) => ({ name, contentType: type, data: bytes })),
+    };
+    checkChannel(chat);
+    const request: Request<{ id: string }> = (api, options) =>
+      api.channels.createMessage(chat, body, options);
+    return (await this.fetch(request, UPLOAD_TIMEOUT_MS)).id;
+  }
+
+  async edit(chat: string, id: string, message: Message): Promise<void> {
+    await this.fetch((api, options) => api.channels.editMessage(chat, id, message, options));
+  }
+
+  remove(chat: string, id: string): Promise<void> {
+    return this.call((api, options) => api.channels.deleteMessage(chat, id, options));
+  }
+
+  /** The library takes a redirect or a web page for success. */
+  private async fetch<T extends { id: string }>(request: Request<T>, timeoutMs?: number): Promise<T> {
+    const result = await this.call(request, timeoutMs);
+    if (typeof result?.id !== 'string') throw notDiscord('it has no id');
+    return result;
+  }
+}
+
+function checkChannel(chat: string): void {
+  if (/^\d{1,20}$/.test(chat)) return;
+  throw new ChatFailure(
+    'unreachable',
+    'HOLDPOINT_DISCORD_CHANNELS takes the ids of channels, which are numbers. Use Copy Channel ID in Discord.',
+  );
+}
+
+const fieldsOf = ({ key, replyTo, isUrgent }: SendOptions) => ({
+  nonce: key,
+  enforce_nonce: true,
+  flags: FLAG.noPreviews | (isUrgent ? 0 : FLAG.silent),
+  ...(replyTo && { message_reference: { message_id: replyTo, fail_if_not_exists: false } }),
+});
+
+/** Text and buttons, without the fields that Discord adds to them. */
+const lookOf = ({ content, components = [] }: Partial<Message>) =>
+  JSON.stringify({ content, components }, ['content', 'components', 'custom_id', 'label']);

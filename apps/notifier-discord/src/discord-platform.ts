@@ -1,0 +1,63 @@
+import type { Card, ChatPlatform, Inbox, Pace, Place, SendOptions, Upload } from '@holdpoint/cards';
+import type { Logger } from '@holdpoint/service';
+import type { DiscordApi } from './discord-api';
+import { fits, MAX_ROWS, renderCaptions, renderCard } from './render';
+import type { DiscordSettings } from './settings';
+
+/** Discord's libraries are loaded by the first call that needs them, so that they do not slow a start. */
+export class DiscordPlatform implements ChatPlatform {
+  readonly buttonRows = MAX_ROWS;
+  readonly hasThreads = false;
+  /** Discord allows 50 calls in any second. */
+  readonly pace: Pace = { everyMs: 25, burst: 8 };
+  readonly fits = fits;
+  private loading?: Promise<DiscordApi>;
+  private bot?: { name: string; url: string };
+
+  constructor(
+    private readonly settings: DiscordSettings,
+    private readonly logger: Logger,
+  ) {}
+
+  paceOf(): Pace {
+    return { everyMs: 1000, burst: 5 };
+  }
+
+  async send({ chat }: Place, card: Card, options: SendOptions): Promise<string> {
+    return (await this.api()).send(chat, renderCard(card), options);
+  }
+
+  async edit(chat: string, message: string, card: Card): Promise<void> {
+    return (await this.api()).edit(chat, message, renderCard(card));
+  }
+
+  async upload({ chat }: Place, files: Upload[], options: SendOptions): Promise<string[]> {
+    return [await (await this.api()).upload(chat, renderCaptions(files), files, options)];
+  }
+
+  async removeUpload(chat: string, id: string): Promise<void> {
+    return (await this.api()).remove(chat, id);
+  }
+
+  async privateChat(accountId: string): Promise<string> {
+    return (await this.api()).privateChat(accountId);
+  }
+
+  /** No Discord link can carry the code, so this one opens the bot's profile. */
+  async describeBot(code: string) {
+    if (!this.bot) {
+      const { id, name, bot } = await (await this.api()).application();
+      this.bot = { name: bot?.username ?? name, url: `https://discord.com/users/${bot?.id ?? id}` };
+    }
+    return { ...this.bot, say: `/link ${code}` };
+  }
+
+  async receive(inbox: Inbox, signal: AbortSignal): Promise<void> {
+    const { receive } = await import('./inbound/receive');
+    return receive(await this.api(), inbox, this.logger, signal);
+  }
+
+  private api(): Promise<DiscordApi> {
+    return (this.loading ??= import('./discord-api').then(({ DiscordApi }) => new DiscordApi(this.settings)));
+  }
+}

@@ -1,0 +1,1 @@
+export { discordNotifier } from './discord-notifier';

@@ -1,0 +1,2 @@
+export { fakeDiscord } from './fake-discord';
+export { readMarkdown } from './markdown';
