@@ -1,10 +1,24 @@
-import type { Logger, ServiceDefinition } from '@holdpoint/service';
-import type { z } from 'zod';
-import type { ChatPlatform } from './platform';
+import { Bus } from '@holdpoint/bus';
+import { type Bot, COMMANDS, type LoggedEvent, ProblemError } from '@holdpoint/contracts';
+import { DatabaseUrl, Logger, Readiness, type ServiceDefinition } from '@holdpoint/service';
+import { Controller } from '@nestjs/common';
+import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { z } from 'zod';
+import { hashOf } from './card/gate-card';
+import { recordCard } from './card/notices';
+import { type Channels, ChannelsSetting } from './channels';
+import { Notifier } from './notifier';
+import { ChatFailure, type ChatPlatform } from './platform';
+
+const ANSWERED = {
+  telegram: { describeBot: COMMANDS.describeTelegramBot, postText: COMMANDS.postTelegramText },
+  discord: { describeBot: COMMANDS.describeDiscordBot, postText: COMMANDS.postDiscordText },
+  slack: { describeBot: COMMANDS.describeSlackBot, postText: COMMANDS.postSlackText },
+};
 
 export interface NotifierDefinition<Settings> {
   /** Names the service `notifier-PLATFORM`, its schema, and the setting `HOLDPOINT_PLATFORM_CHANNELS`. */
-  platform: 'telegram' | 'discord' | 'slack';
+  platform: keyof typeof ANSWERED;
   /** The platform's own variables. `DATABASE_URL` and the channels are read here. */
   settings: z.ZodType<Settings>;
   /** Must not wait for the platform: a service starts whether or not that answers. */
@@ -12,9 +26,62 @@ export interface NotifierDefinition<Settings> {
 }
 
 export function notifierService<Settings>(definition: NotifierDefinition<Settings>): ServiceDefinition {
-  return {
-    name: `notifier-${definition.platform}`,
-    settings: definition.settings,
-    module: () => ({ module: class NotifierModule {} }),
+  const name = definition.platform;
+  const channelsVariable = `HOLDPOINT_${name.toUpperCase()}_CHANNELS`;
+
+  @Controller()
+  class NotifierController {
+    constructor(
+      private readonly notifier: Notifier,
+      readiness: Readiness,
+    ) {
+      // Not the platform: its outage is no reason to restart a replica.
+      readiness.add('database', () => notifier.context.database.query('SELECT 1'));
+    }
+
+    @EventPattern('holdpoint.*')
+    onEvents(@Payload() events: LoggedEvent[]): Promise<void> {
+      return this.notifier.onEvents(events);
+    }
+
+    @MessagePattern(ANSWERED[name].describeBot.subject)
+    async describeBot(@Payload() { code }: { code: string }): Promise<Bot> {
+      const bot = await this.notifier.context.platform.describeBot(code).catch(asProblem);
+      return { ...bot, platform: name };
+    }
+
+    /** Tried once: whoever asks does the retrying. */
+    @MessagePattern(ANSWERED[name].postText.subject)
+    async postText(@Payload() { chat, text }: { chat: string; text: string }): Promise<object> {
+      const options = { key: hashOf([chat, text]).slice(0, 24), isUrgent: false };
+      await this.notifier.context.platform.send({ chat }, recordCard(text), options).catch(asProblem);
+      return {};
+    }
+  }
+
+  const shared = z.object({ DATABASE_URL: DatabaseUrl, [channelsVariable]: ChannelsSetting });
+  const service: ServiceDefinition<Settings & z.infer<typeof shared>> = {
+    name: `notifier-${name}`,
+    settings: z.intersection(definition.settings, shared),
+    module: (settings) => ({
+      module: class NotifierModule {},
+      controllers: [NotifierController],
+      providers: [
+        {
+          provide: Notifier,
+          inject: [Bus, Logger],
+          useFactory: (bus: Bus, logger: Logger) => {
+            const channels = settings[channelsVariable] as Channels;
+            const platform = definition.connect(settings, logger);
+            return Notifier.open({ name, platform, channels, logger }, bus, settings.DATABASE_URL as string);
+          },
+        },
+      ],
+    }),
   };
+  return service;
+}
+
+function asProblem(error: unknown): never {
+  throw error instanceof ChatFailure ? new ProblemError('unavailable', error.message) : error;
 }

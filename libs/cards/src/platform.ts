@@ -8,6 +8,11 @@ export interface Place {
   thread?: string;
 }
 
+export interface Posted {
+  chat: string;
+  message: string;
+}
+
 export interface SendOptions {
   /** At most 25 URL-safe characters, the same on every try of one message: a nonce, or a tag for `find`. */
   key: string;
@@ -67,6 +72,11 @@ export interface ChatPlatform {
   removeUpload(chat: string, id: string): Promise<void>;
   /** Asked before a send is repeated whose first try may have worked. Resolves to that message's id, if it did. */
   find?(place: Place, key: string, since: Date): Promise<string | undefined>;
+  /**
+   * For a platform that cannot `find`: asked after a card's send was repeated. Resolves to the ids of earlier
+   * messages whose text holds `mark`, which are then kept equal to the card. `known` are the newest on record.
+   */
+  findCopies?(sent: Posted, mark: string, known: Posted[]): Promise<string[]>;
 
   /** The id of the account's private chat with the bot, which it opens if need be. */
   privateChat(accountId: string): Promise<string>;
@@ -104,6 +114,8 @@ export interface Said {
   /** The id of the message that it replies to. */
   replyTo?: string;
   thread?: string;
+  /** When it was typed. In a thread it answers no card that was posted later. */
+  at?: Date;
 }
 
 /** For the one who tapped, and nobody else. */

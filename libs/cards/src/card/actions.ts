@@ -8,6 +8,7 @@ const ON_GATE = [
   'reject',
   'write',
   'whole',
+  'payload',
   'pick',
   'page',
   'submit',

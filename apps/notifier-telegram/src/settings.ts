@@ -1,0 +1,14 @@
+import { z } from 'zod';
+
+export const TelegramSettings = z.object({
+  // It becomes part of each request's path, hence the small alphabet.
+  HOLDPOINT_TELEGRAM_TOKEN: z
+    .string()
+    .trim()
+    .regex(/^[\w:-]{1,200}$/, 'must be the token that BotFather gave, which looks like 123456:ABC-DEF'),
+  HOLDPOINT_TELEGRAM_API_URL: z
+    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+    .transform((url) => url.replace(/\/$/, ''))
+    .default('https://api.telegram.org'),
+});
+export type TelegramSettings = z.infer<typeof TelegramSettings>;

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import { askSummary, shortId, textOf } from '@holdpoint/console';
+import { canonicalJson, type Gate } from '@holdpoint/contracts';
+import type { ChatPlatform } from '../platform';
+import { buttonsOf, FRESH_VIEW, type View } from './buttons';
+import { cutTo, fitted, MOST_ROOM, roomFor } from './fit';
+import { alarmOf, heading, headline } from './heading';
+import type { Block, Card } from './model';
+import { requestParts } from './request';
+import { endingLine, endingParts, grantLine, toneOf, waitingParts } from './standing';
+import { clipped, faint, paragraph, strong, words } from './text';
+
+export type Layout = Pick<ChatPlatform, 'fits' | 'buttonRows'>;
+
+export interface Shown {
+  gate: Gate;
+  url: string | null;
+}
+
+export const SUMMARY_UNITS = 200;
+const PLAIN_ROOM = 300;
+/** Stands in for the longest ending while the request is cut, so that the request never has to change. */
+const ROOM_FOR_ENDING: Block[] = [
+  ...paragraph(words('x'.repeat(400))),
+  { type: 'quote', text: 'x'.repeat(200) },
+  ...paragraph(words('x'.repeat(40))),
+];
+
+export const hashOf = (value: unknown): string =>
+  createHash('sha256').update(canonicalJson(value)).digest('hex');
+export const linkTo = (url: string | null): Card['link'] =>
+  url ? { label: 'Open in Holdpoint', url } : undefined;
+/** Every card of a gate has it, also to tell two alike apart. */
+export const markOf = (gateId: string): string => `Gate ${shortId(gateId)}`;
+
+/** The request as it is cut for this platform. It is the same in every state of the gate. */
+function requestOf({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
+  const parts = requestParts(gate);
+  const asked: Gate = { ...gate, status: 'pending' };
+  const [top, buttons] = [heading(asked), buttonsOf(asked, FRESH_VIEW, false, layout.buttonRows)];
+  const cardOf = (blocks: Block[]): Card => ({
+    summary: '&'.repeat(SUMMARY_UNITS),
+    tone: 'waiting',
+    blocks: [...top, ...blocks, ...paragraph(grantLine(gate)), ...ROOM_FOR_ENDING],
+    link: linkTo(url),
+    buttons,
+    isPlain,
+  });
+  const room = roomFor(parts, cardOf, (card) => layout.fits(card), isPlain ? PLAIN_ROOM : MOST_ROOM);
+  return { parts, ...cutTo(parts, room) };
+}
+
+/** Whether someone who sees this view has seen all of the request, and a hash of what they saw. */
+export function sightOf(shown: Shown, view: View, layout: Layout): { isPartial: boolean; shownHash: string } {
+  const { parts, blocks, isCut } = requestOf(shown, view.isPlain, layout);
+  const seen =
+    isCut && view.isWholeShown
+      ? cutTo(
+          parts.map((part) => ({ ...part, most: Infinity })),
+          Infinity,
+        ).blocks
+      : blocks;
+  return { isPartial: isCut && !view.isWholeShown, shownHash: hashOf([heading(shown.gate), seen]) };
+}
+
+export function gateCard(shown: Shown, view: View, layout: Layout): Card {
+  const { gate, url } = shown;
+  const { blocks, isCut } = requestOf(shown, view.isPlain, layout);
+  const isPending = gate.status === 'pending';
+  const isPartial = isCut && !view.isWholeShown;
+  const buttons = isPending ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
+  const offersGrant = buttons.flat().some(({ data }) => data.startsWith('grant:'));
+  const ending = isPending
+    ? waitingParts(
+        gate,
+        isPartial &&
+          words(strong('This is not all of it.'), ' Tap Show all to read the rest before you decide.'),
+        isCut && !isPartial && words(faint('The whole request is below.')),
+        offersGrant && grantLine(gate),
+      )
+    : endingParts(gate);
+  const top = heading(gate);
+  const summary = summaryOf(gate);
+  return fitted(
+    ending,
+    (end) => ({
+      summary,
+      tone: toneOf(gate),
+      blocks: [...top, ...blocks, ...end, ...paragraph(words(faint(markOf(gate.id))))],
+      link: linkTo(url),
+      buttons,
+      isPlain: view.isPlain,
+    }),
+    (card) => layout.fits(card),
+  );
+}
+
+function summaryOf(gate: Gate): string {
+  const lead = gate.status === 'pending' ? (alarmOf(gate) ?? 'Approval needed') : endingLine(gate)[0]?.text;
+  const gist = textOf(askSummary(gate.ask, SUMMARY_UNITS).slice(1));
+  return clipped(`${lead} · ${headline(gate)}: ${gist}`, SUMMARY_UNITS);
+}
+
+export function collapsedCard({ gate, url }: Shown): Card {
+  return {
+    summary: summaryOf(gate),
+    tone: toneOf(gate),
+    blocks: paragraph([...endingLine(gate), faint(` · ${headline(gate)} · ${markOf(gate.id)}`)]),
+    link: linkTo(url),
+    buttons: [],
+  };
+}

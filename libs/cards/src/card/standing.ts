@@ -1,0 +1,97 @@
+// The last lines of a card: on whom the gate waits, or what happened, who did it and where.
+import { awaited, byWhom, lengthOfTime, scopeOf, textOf, whyWithdrawn } from '@holdpoint/console';
+import type { Decision, Gate } from '@holdpoint/contracts';
+import type { Part } from './fit';
+import type { Card, Line } from './model';
+import { brief, capitalised, clipped, faint, paragraph, strong, visible, words } from './text';
+
+const MOST_NOTE = 500;
+const PLACES: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
+
+export const who = (act: Parameters<typeof byWhom>[0]): string =>
+  brief(
+    byWhom({ ...act, via: act.via === 'holdpoint' ? act.via : (PLACES[act.via] ?? capitalised(act.via)) }),
+    160,
+  );
+
+function verbOf({ kind, safetyHold }: Gate, { verdict }: Decision): string {
+  if (safetyHold?.enforcement === 'soft') return verdict === 'approve' ? '✅ Allowed' : '❌ Denied';
+  if (verdict === 'reject') return kind === 'plan' ? '❌ Sent back to planning' : '❌ Rejected';
+  return kind === 'question' ? '✅ Answered' : '✅ Approved';
+}
+
+/** How a gate that is no longer pending ended. */
+export function endingLine(gate: Gate): Line {
+  const { decision, withdrawal, claim } = gate;
+  if (withdrawal) {
+    return words(
+      strong('🚫 No longer applies'),
+      `: ${whyWithdrawn(withdrawal.reason)}. Withdrawn ${who(withdrawal)}.`,
+      decision && ` It had been approved ${who(decision)}.`,
+    );
+  }
+  if (!decision)
+    return words(strong('⌛ Expired'), ': nobody decided in time, so the agent goes on without it.');
+  const mode =
+    decision.mode && (decision.mode === 'accept_edits' ? 'edits auto-accepted' : 'asks before edits');
+  const outcome = claim && (claim.outcome?.result ?? 'claimed, outcome unknown');
+  return words(
+    strong(verbOf(gate, decision)),
+    ` ${who(decision)}`,
+    mode && ` · ${mode}`,
+    decision.grant && ' · allowed for this task',
+    outcome && ' · ',
+    outcome && (outcome === 'failed' ? strong('💥 failed') : outcome),
+  );
+}
+
+function deadlineOf({ deadline, requestedAt }: Gate): string {
+  if (!deadline) return 'It holds until someone decides.';
+  const seconds = (Date.parse(deadline) - Date.parse(requestedAt)) / 1000;
+  const day = deadline.slice(0, 10) === requestedAt.slice(0, 10) ? '' : ` on ${deadline.slice(0, 10)}`;
+  return `Expires at ${deadline.slice(11, 16)} UTC${day}, ${lengthOfTime(seconds)} after it was asked.`;
+}
+
+export function waitingLine(gate: Gate): Line {
+  const { approvers, quorum, barOwner } = gate.approval;
+  const isNarrowed = approvers !== null || quorum > 1 || barOwner;
+  const names = approvers?.map((name) => brief(name, 40)).slice(0, 3) ?? null;
+  const shortened = names && approvers && approvers.length > names.length ? [...names, 'others'] : names;
+  const whom = awaited({ ...gate, approval: { ...gate.approval, approvers: shortened, escalate: null } });
+  return words('⏳ ', isNarrowed && `Waiting for ${whom}. `, deadlineOf(gate));
+}
+
+const votesLine = ({ approval: { votes } }: Gate): Line =>
+  votes.length > 0
+    ? words(`👍 ${brief(votes.map(({ by }) => by.name).join(', '), 120)} voted to approve`)
+    : [];
+
+export const grantLine = ({ grantOffer }: Gate): Line =>
+  grantOffer ? words(faint('“Allow for this task” covers '), clipped(textOf(scopeOf(grantOffer)), 700)) : [];
+
+export function waitingParts(gate: Gate, ...hints: (Line | false)[]): Part[] {
+  return paragraph(waitingLine(gate), votesLine(gate), ...hints);
+}
+
+export function endingParts(gate: Gate): Part[] {
+  const { decision, withdrawal, claim, ask } = gate;
+  const questions = ask.kind === 'question' ? ask.questions : [];
+  const answers = questions.flatMap(({ id }, index) => {
+    const texts = decision?.answers && Object.hasOwn(decision.answers, id) ? decision.answers[id] : undefined;
+    return texts ? [`${questions.length > 1 ? `Q${index + 1}: ` : ''}${texts.join(', ')}`] : [];
+  });
+  const summary = claim?.outcome?.summary;
+  const said = [...answers, decision?.note, withdrawal?.note, summary && `Outcome: ${summary}`].filter(
+    Boolean,
+  );
+  return [
+    ...paragraph(votesLine(gate), endingLine(gate)),
+    ...(said.length > 0 ? [{ type: 'quote', text: visible(said.join('\n')), most: MOST_NOTE } as const] : []),
+  ];
+}
+
+export function toneOf({ status, risk, safetyHold, claim }: Gate): Card['tone'] {
+  if (status === 'pending') return risk.level === 'danger' || safetyHold ? 'danger' : 'waiting';
+  if (status === 'rejected' || claim?.outcome?.result === 'failed') return 'bad';
+  return status === 'approved' || status === 'claimed' ? 'good' : 'neutral';
+}

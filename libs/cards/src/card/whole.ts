@@ -1,0 +1,48 @@
+// What Show all and Payload deliver.
+import { shortId } from '@holdpoint/console';
+import { type Gate, writeJson } from '@holdpoint/contracts';
+import type { Upload } from '../platform';
+import { cutTo, paginate } from './fit';
+import { type Layout, markOf } from './gate-card';
+import type { Block, Card } from './model';
+import { requestParts } from './request';
+import { paragraph, plainOf, strong, visible, words } from './text';
+
+export type Detail = 'whole' | 'payload';
+
+/** Past this a file is easier to read, and does not bury the chat. */
+const MOST_PAGES = 5;
+const TITLES: Record<Detail, string> = { whole: 'the whole request', payload: 'the masked payload' };
+
+function blocksOf(gate: Gate, detail: Detail): Block[] {
+  if (detail === 'payload') return [{ type: 'code', language: 'json', text: visible(writeJson(gate.ask)) }];
+  return cutTo(
+    requestParts(gate).map((part) => ({ ...part, most: Infinity })),
+    Infinity,
+  ).blocks;
+}
+
+/** Messages, or one file. */
+export function detailOf(gate: Gate, detail: Detail, layout: Layout): (Card | Upload)[] {
+  const title = `${markOf(gate.id)}: ${TITLES[detail]}`;
+  const pageOf = (blocks: Block[], place: string): Card => ({
+    summary: title + place,
+    tone: 'neutral',
+    blocks: [...paragraph(words(strong(title + place))), ...blocks],
+    buttons: [],
+  });
+  const blocks = blocksOf(gate, detail);
+  const fits = (page: Block[]) => layout.fits(pageOf(page, ` (${MOST_PAGES} of ${MOST_PAGES})`));
+  const { pages, isWhole } = paginate(blocks, fits, MOST_PAGES);
+  if (isWhole)
+    return pages.map((page, index) =>
+      pageOf(page, pages.length > 1 ? ` (${index + 1} of ${pages.length})` : ''),
+    );
+
+  // A file has no markup, so a bar sets the agent's lines off from ours.
+  const text = blocks.map((block) =>
+    block.type === 'text' ? plainOf(block) : block.text.replace(/^/gm, '│ '),
+  );
+  const bytes = Buffer.from(`${title}\n\n${text.join('\n')}\n`);
+  return [{ name: `gate-${shortId(gate.id)}-${detail}.txt`, type: 'text/plain', bytes, caption: title }];
+}

@@ -1,0 +1,22 @@
+import type { Database } from '@holdpoint/database';
+import type { Logger } from '@holdpoint/service';
+import type { Channels } from './channels';
+import type { GateService } from './gate-service';
+import type { ChatPlatform } from './platform';
+import type { Posts } from './store/posts';
+import type { Questions } from './store/questions';
+import type { Views } from './store/views';
+
+/** What the parts of one notifier share. */
+export interface Context {
+  /** As it is recorded in `via`. */
+  name: string;
+  platform: ChatPlatform;
+  channels: Channels;
+  gates: GateService;
+  database: Database;
+  posts: Posts;
+  views: Views;
+  questions: Questions;
+  logger: Logger;
+}

@@ -1,0 +1,196 @@
+// Makes one post equal to what it should show.
+import { hashOf, markOf } from '../card/gate-card';
+import type { Card } from '../card/model';
+import type { Context } from '../context';
+import { ChatFailure, type Place, type SendOptions, type Upload } from '../platform';
+import { isDelivered, type Post } from '../store/posts';
+import type { Pacer } from './pacer';
+import { type Wanted, wantedOf } from './wanted';
+
+const KNOWN_MESSAGES = 2000;
+
+export class Courier {
+  constructor(
+    private readonly context: Context,
+    private readonly pacer: Pacer,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Throws what is worth another try. Safe to repeat from any point, also after a kill. */
+  async deliver(post: Post): Promise<void> {
+    const wanted = await wantedOf(this.context, post);
+    if (!wanted) return;
+    try {
+      // A chat that could not be reached is left alone, but an erasure is worth one more call.
+      if (!post.failure || wanted.isErased) await this.apply(post, wanted);
+    } catch (error) {
+      if (!(error instanceof ChatFailure)) throw error;
+      if (await this.isWorthChanging(post, wanted, error)) return this.deliver(post);
+      if (['rate_limited', 'outage', 'misconfigured'].includes(error.kind)) {
+        if (error.kind !== 'rate_limited') await this.report(post, wanted, error.message);
+        throw error;
+      }
+      await this.giveUp(post, error);
+    }
+    await this.report(post, wanted);
+  }
+
+  private async apply(post: Post, wanted: Wanted): Promise<void> {
+    const { content, isErased } = wanted;
+    if (isErased && post.uploads) return this.removeUploads(post, post.uploads);
+    if (typeof content === 'function') return this.upload(post, content, wanted);
+    const card = post.isPlain ? { ...content, isPlain: true } : content;
+    if (!post.message) await this.send(post, card, wanted);
+    if (post.message && post.shown !== hashOf(card)) await this.edit(post, post.message, card);
+  }
+
+  private async send(post: Post, card: Card, wanted: Wanted): Promise<void> {
+    const { platform, posts } = this.context;
+    const { triedAt } = post;
+    if (!triedAt && !wanted.isWorthSending) return;
+    const place = await this.placeOf(post);
+    if (triedAt && platform.find) {
+      await this.turnOf(post);
+      const message = await platform.find(place, post.key, triedAt);
+      if (message) return this.delivered(post, { message });
+      if (!wanted.isWorthSending) return posts.change(post, { triedAt: null });
+    }
+    await this.turnOf(post);
+    const sentAt = new Date();
+    await posts.change(post, { triedAt: triedAt ?? sentAt, sentAt });
+    const message = await platform
+      .send(place, card, optionsOf(post, wanted))
+      .catch(async (error: unknown) => {
+        if (error instanceof ChatFailure && error.kind !== 'outage') await posts.change(post, { triedAt });
+        throw error;
+      });
+    // A repeat may be answered with the first try's message, whatever that showed.
+    await this.delivered(post, {
+      message,
+      shown: triedAt ? null : hashOf(card),
+      isOpen: card.buttons.length > 0,
+    });
+    // `triedAt` stays until the copies have been looked for.
+    if (!triedAt) await posts.change(post, { triedAt: null });
+  }
+
+  private async edit(post: Post, message: string, card: Card): Promise<void> {
+    const { platform, posts } = this.context;
+    if (post.triedAt) await this.adoptCopies(post, message);
+    await this.turnOf(post);
+    await posts.change(post, { shown: null });
+    await platform.edit(post.chat, message, card);
+    await posts.change(post, { shown: hashOf(card), isOpen: card.buttons.length > 0 });
+  }
+
+  private async adoptCopies(post: Post, message: string): Promise<void> {
+    const { platform, posts } = this.context;
+    if (platform.findCopies && post.role === 'card') {
+      await this.turnOf(post);
+      const known = await posts.newest(KNOWN_MESSAGES);
+      const copies = await platform.findCopies({ chat: post.chat, message }, markOf(post.subject), known);
+      await posts.add(copies.map((copy) => ({ ...post, part: `copy ${copy}`, message: copy })));
+    }
+    await posts.change(post, { triedAt: null });
+  }
+
+  private async upload(post: Post, load: () => Promise<Upload[]>, wanted: Wanted): Promise<void> {
+    if (post.uploads || !wanted.isWorthSending) return;
+    const files = await load();
+    if (files.length === 0) return;
+    const place = await this.placeOf(post);
+    await this.turnOf(post);
+    await this.delivered(post, {
+      uploads: await this.context.platform.upload(place, files, optionsOf(post, wanted)),
+    });
+  }
+
+  private async removeUploads(post: Post, uploads: string[]): Promise<void> {
+    for (const [index, id] of uploads.entries()) {
+      await this.turnOf(post);
+      await this.context.platform.removeUpload(post.chat, id).catch((error: unknown) => {
+        if (!(error instanceof ChatFailure && error.kind === 'gone')) throw error;
+      });
+      await this.context.posts.change(post, { uploads: uploads.slice(index + 1) });
+    }
+  }
+
+  private async delivered(post: Post, changes: Parameters<Context['posts']['change']>[1]): Promise<void> {
+    // Approve appears once the whole is there. The prompt comes first, so that a kill cannot lose it.
+    if (post.role === 'whole') await this.context.posts.prompt([post.subject]);
+    await this.context.posts.change(post, changes);
+  }
+
+  /** Starts the task's thread in that chat if this is the first thing to go in it. */
+  private async placeOf(post: Post): Promise<Place> {
+    const { platform, posts } = this.context;
+    const { chat, taskId } = post;
+    if (!platform.hasThreads || post.role === 'thread') return { chat };
+    await posts.add([{ ...post, subject: taskId, role: 'thread', part: '', message: null }]);
+    const root = (await posts.about(taskId)).find((each) => each.role === 'thread' && each.chat === chat);
+    if (root && !root.message) {
+      const wanted = await wantedOf(this.context, root);
+      // Where it fails for good, so would the card, and that is the failure to report.
+      if (wanted && !root.failure)
+        await this.apply(root, wanted).catch((error: unknown) => this.failRoot(root, error));
+    }
+    return { chat, thread: root?.failure ? undefined : (root?.message ?? undefined) };
+  }
+
+  private async failRoot(root: Post, error: unknown): Promise<void> {
+    if (!(error instanceof ChatFailure) || !['unreachable', 'refused'].includes(error.kind)) throw error;
+    await this.giveUp(root, error);
+    if (error.kind === 'unreachable') throw error;
+  }
+
+  private async isWorthChanging(post: Post, { content }: Wanted, { kind, more, message }: ChatFailure) {
+    const { posts, logger } = this.context;
+    if (kind === 'moved' && more.movedTo && more.movedTo !== post.chat) {
+      logger.warn({ chat: post.chat, movedTo: more.movedTo }, 'A chat has a new id. Put it in the settings.');
+      await posts.change(post, { chat: more.movedTo, message: null, shown: null });
+      return true;
+    }
+    if (kind !== 'refused' || post.isPlain || typeof content === 'function') return false;
+    logger.warn(
+      { chat: post.chat, subject: post.subject, reason: message },
+      'A message was refused; sending it plain',
+    );
+    await posts.change(post, { isPlain: true });
+    return true;
+  }
+
+  private async giveUp(post: Post, { kind, message }: ChatFailure): Promise<void> {
+    const { posts, logger } = this.context;
+    logger.warn(
+      { chat: post.chat, subject: post.subject, role: post.role, kind, reason: message },
+      'Gave up on a message',
+    );
+    await posts.change(post, { failure: message, isOpen: false });
+    // A receipt tells of its target's failure.
+    if (post.role === 'card') await posts.prompt([post.subject]);
+  }
+
+  private async report(post: Post, { facts }: Wanted, retrying?: string): Promise<void> {
+    if (!facts || post.role !== 'card' || post.part) return;
+    const detail = isDelivered(post) ? null : (post.failure ?? retrying);
+    if (detail === undefined) return;
+    const status = detail === null ? 'delivered' : post.failure ? 'failed' : 'retrying';
+    await this.context.gates.report(post.workspace, facts, {
+      chat: post.chat,
+      to: post.recipient,
+      status,
+      detail,
+    });
+  }
+
+  private turnOf({ chat }: Post): Promise<void> {
+    return this.pacer.turnOf(chat, this.signal);
+  }
+}
+
+const optionsOf = ({ key, role }: Post, { replyTo, isUrgent = false }: Wanted): SendOptions => ({
+  key,
+  replyTo,
+  isUrgent,
+  wantsReply: role === 'prompt',
+});

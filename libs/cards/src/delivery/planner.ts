@@ -1,0 +1,142 @@
+// Decides which messages should exist. Any replica may do it, any number of times.
+import { type CardFacts, type Gate, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
+import { brief, capitalised } from '../card/text';
+import { teamOf } from '../channels';
+import type { Context } from '../context';
+import type { NewPost } from '../store/posts';
+import { imagesOf } from './images';
+
+/** A notifier that was off for longer does not bring up questions that old. */
+const STALE_QUESTION_MS = 24 * 3_600_000;
+const PLANS_AT_ONCE = 16;
+
+export const awaitsPerson = ({ status, awaiting }: Pick<Gate, 'status' | 'awaiting'>): boolean =>
+  status === 'pending' && awaiting === 'person';
+
+export const noChannel = (platform: string): string => `It has no ${capitalised(platform)} channel.`;
+
+/** A gate's card in one chat, after its screenshots. */
+export function cardPosts(
+  workspace: string,
+  gate: Gate,
+  chat: string,
+  recipient: string,
+  part = '',
+): NewPost[] {
+  const post = { workspace, subject: gate.id, taskId: gate.task.id, chat, recipient: brief(recipient, 300) };
+  return [
+    ...imagesOf(gate).map((_, index): NewPost => ({ ...post, role: 'images', part: String(index) })),
+    { ...post, role: 'card', part },
+  ];
+}
+
+export class Planner {
+  constructor(
+    private readonly context: Context,
+    private readonly firstStartedAt: Date,
+  ) {}
+
+  /** An event is only a prompt: what is posted comes from the gate as it is now. */
+  async onEvents(events: LoggedEvent[]): Promise<void> {
+    const prompted = new Set<string>();
+    const waiting = new Map<string, string>();
+    for (const event of events) {
+      if (event.type === 'holdpoint.task.messaged.v1') await this.onMessage(event);
+      else if (/^holdpoint\.(gate|task|content)\./.test(event.type)) prompted.add(event.subject);
+      // What was pending before the first start is found by reconciling, at far less cost than by its history.
+      if (isGateEvent(event) && awaitsPerson(event.data) && new Date(event.time) >= this.firstStartedAt) {
+        waiting.set(event.subject, event.workspace);
+        // A request opens a task that had ended, and its thread says so.
+        prompted.add(event.data.task.id);
+      }
+    }
+    if (prompted.size > 0) await this.context.posts.prompt([...prompted]);
+    const gates = [...waiting];
+    while (gates.length > 0) {
+      await Promise.all(
+        gates.splice(0, PLANS_AT_ONCE).map(([gateId, workspace]) => this.plan(workspace, gateId)),
+      );
+    }
+  }
+
+  /** In case an event was missed, or someone has linked a chat since. */
+  async reconcile(isStopping: () => boolean): Promise<void> {
+    for await (const { workspace, gateId } of this.context.gates.pending()) {
+      if (isStopping()) return;
+      await this.plan(workspace, gateId);
+    }
+  }
+
+  private async plan(workspace: string, gateId: string): Promise<void> {
+    const { gates, posts, channels, name } = this.context;
+    const facts = await gates.facts(workspace, gateId);
+    if (typeof facts !== 'object' || !awaitsPerson(facts.gate)) return;
+    const { gate, links } = facts;
+    const team = teamOf(channels, workspace, gate);
+    await posts.add([
+      ...links.flatMap(({ chat, person }) => cardPosts(workspace, gate, chat, person)),
+      ...(team.chat ? cardPosts(workspace, gate, team.chat, team.name) : []),
+      ...receipts(workspace, facts, team.chat !== undefined),
+      ...(await this.reminders(gate)),
+    ]);
+    if (gate.delegation && !team.chat) {
+      await gates.report(workspace, facts, {
+        chat: '',
+        to: team.name,
+        status: 'failed',
+        detail: noChannel(name),
+      });
+    }
+  }
+
+  /** Only where the card was there before: to anyone else the card itself is news. */
+  private async reminders({ id, approval: { remindedAt } }: Gate): Promise<NewPost[]> {
+    if (!remindedAt) return [];
+    return (await this.context.posts.about(id))
+      .filter(({ role, part, createdAt }) => role === 'card' && !part && createdAt < new Date(remindedAt))
+      .map((card) => ({ ...card, role: 'reminder', message: null }));
+  }
+
+  private async onMessage({
+    workspace,
+    time,
+    data,
+  }: LoggedEvent<'holdpoint.task.messaged.v1'>): Promise<void> {
+    const { gates, posts, questions, channels, database } = this.context;
+    const { agent, task, message } = data;
+    if (new Date(time) < this.firstStartedAt) return;
+    if (message.from.type !== 'agent') {
+      if (!message.replyTo) return;
+      await questions.answer(message.replyTo, message);
+      return posts.prompt([message.replyTo]);
+    }
+    if (Date.now() - Date.parse(time) > STALE_QUESTION_MS) return;
+    const links = (await gates.audience(workspace, task.id))?.links ?? [];
+    const channel = channels.get(workspace);
+    const chats = [...links, ...(channel ? [{ chat: channel, person: 'the team' }] : [])];
+    const post = { workspace, subject: message.id, taskId: task.id, role: 'question', part: '' } as const;
+    // Planned once, so that a replay does not bring it to someone who has linked a chat since.
+    await database.transaction(async (sql) => {
+      if (!(await questions.add({ agent, task, message }, sql))) return;
+      await posts.add(
+        chats.map(({ chat, person }) => ({ ...post, chat, recipient: person })),
+        sql,
+      );
+    });
+    await posts.prompt([message.id]);
+  }
+}
+
+/** Where the source is not known, those who get the card are the only ones left to tell of a failure. */
+function receipts(workspace: string, facts: CardFacts, hasChannel: boolean): NewPost[] {
+  const source = facts.gate.delegation && (facts.source ?? (hasChannel ? null : facts));
+  if (!source) return [];
+  const post = {
+    workspace,
+    subject: facts.gate.id,
+    taskId: source.task.id,
+    role: 'receipt',
+    part: '',
+  } as const;
+  return source.links.map(({ chat, person }) => ({ ...post, chat, recipient: person }));
+}

@@ -1,0 +1,92 @@
+// What a post should show now.
+import type { CardFacts } from '@holdpoint/contracts';
+import { collapsedCard, gateCard } from '../card/gate-card';
+import type { Card } from '../card/model';
+import { erasedCard, promptCard, questionCard, receiptCard, reminderCard, threadCard } from '../card/notices';
+import { detailOf } from '../card/whole';
+import { teamOf } from '../channels';
+import type { Context } from '../context';
+import type { Upload } from '../platform';
+import type { Post } from '../store/posts';
+import { loadImages } from './images';
+import { noChannel } from './planner';
+
+export interface Wanted {
+  /** Files are loaded only if they are to be sent. */
+  content: Card | (() => Promise<Upload[]>);
+  /** False for what is only worth keeping true where it is already in the chat. */
+  isWorthSending: boolean;
+  isUrgent?: boolean;
+  isErased?: boolean;
+  replyTo?: string;
+  facts?: CardFacts;
+}
+
+export async function wantedOf(context: Context, post: Post): Promise<Wanted | undefined> {
+  const { gates, questions, platform } = context;
+  switch (post.role) {
+    case 'prompt':
+      return { content: promptCard(dataOfPrompt(post)), isWorthSending: true, isUrgent: true };
+    case 'thread': {
+      const audience = await gates.audience(post.workspace, post.subject);
+      return audience && { content: threadCard(audience.task), isWorthSending: true };
+    }
+    case 'question': {
+      const asked = await questions.get(post.subject);
+      return (
+        asked && {
+          content: questionCard(asked.question, asked.answer, platform),
+          isWorthSending: !asked.answer,
+          isUrgent: true,
+        }
+      );
+    }
+    default: {
+      const facts = await gates.facts(post.workspace, post.subject);
+      if (typeof facts === 'object') return { ...(await ofGate(context, post, facts)), facts };
+      return { content: erasedCard(post.subject, facts === 'erased'), isWorthSending: false, isErased: true };
+    }
+  }
+}
+
+export const dataOfPrompt = ({ part }: Post): string => part.split(' ')[0] ?? '';
+
+async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<Wanted> {
+  const { gates, posts, views, platform, channels, name } = context;
+  const { workspace, chat, role, part } = post;
+  const { gate } = facts;
+  const isPending = gate.status === 'pending';
+  const all = await posts.about(gate.id);
+  const cardIn = (where: string) => all.findLast((each) => each.role === 'card' && each.chat === where);
+  const replyTo = cardIn(chat)?.message ?? undefined;
+
+  switch (role) {
+    case 'images':
+      return { content: () => loadImages(gates, workspace, gate, Number(part)), isWorthSending: isPending };
+    case 'whole':
+    case 'payload': {
+      const page = detailOf(gate, role, platform)[Number(part)];
+      const content = page && 'blocks' in page ? page : () => Promise.resolve(page ? [page] : []);
+      return { content, isWorthSending: true, replyTo };
+    }
+    case 'reminder':
+      return {
+        content: reminderCard(facts),
+        isWorthSending: isPending && !!replyTo,
+        isUrgent: true,
+        replyTo,
+      };
+    case 'receipt': {
+      const team = teamOf(channels, workspace, gate);
+      const failure = team.chat ? (cardIn(team.chat)?.failure ?? null) : noChannel(name);
+      return { content: receiptCard(facts, failure), isWorthSending: true, isUrgent: isPending && !!failure };
+    }
+    default: {
+      const content =
+        !isPending && !part && platform.collapsesSettled?.(workspace)
+          ? collapsedCard(facts)
+          : gateCard(facts, await views.of(gate.id, chat, all), platform);
+      return { content, isWorthSending: isPending || part !== '', isUrgent: isPending };
+    }
+  }
+}

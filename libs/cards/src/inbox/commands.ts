@@ -1,0 +1,137 @@
+import {
+  execute,
+  firstWord,
+  isCommand,
+  type Line as ConsoleLine,
+  parseLine,
+  resolveGate,
+  shortId,
+  textOf,
+} from '@holdpoint/console';
+import type { Gate } from '@holdpoint/contracts';
+import { dataOf } from '../card/actions';
+import { rowsOf } from '../card/buttons';
+import { paginate } from '../card/fit';
+import type { Block, Button, Card } from '../card/model';
+import { plainCard } from '../card/notices';
+import { brief, faint, fromConsole, mono, paragraph, strong, words } from '../card/text';
+import type { Context } from '../context';
+import type { Answer, Said } from '../platform';
+import { notice, refusal } from './answers';
+import { BOT_COMMANDS } from './bot-commands';
+import { GateInChat } from './gate-in-chat';
+import { showPrivately } from './taps';
+
+const MOST_PAGES = 4;
+const MOST_OPEN_BUTTONS = 10;
+
+/** Text such as "/tmp is full" is no command, and may be a reply. Telegram's menu has `_` where we have `-`. */
+export function commandIn(text: string): { name: string; rest: string } | undefined {
+  const [word, rest] = firstWord(text);
+  const name = word.slice(1).toLowerCase().replaceAll('_', '-');
+  const isKnown = isCommand(name) || ['start', 'link', 'unlink', 'help'].includes(name);
+  return word.startsWith('/') && isKnown ? { name, rest } : undefined;
+}
+
+export async function onCommand(
+  context: Context,
+  said: Said,
+  name: string,
+  rest: string,
+): Promise<Answer | Card[]> {
+  const { gates, platform } = context;
+  const { account } = said;
+  if (name === 'help' || (name === 'start' && !rest)) return [help()];
+  if (name === 'start' || name === 'link') return link(context, said, rest);
+  if (name === 'unlink') {
+    const { wasLinked } = await gates.unlink(account);
+    return notice(
+      wasLinked
+        ? 'Unlinked. This account gets no new cards, and decides nothing.'
+        : 'This account was not linked.',
+    );
+  }
+
+  const client = gates.clientOf(account);
+  const command = parseLine(`${name} ${rest}`);
+  switch (command.name) {
+    case 'follow':
+      return notice('Cards are the live feed here. In a terminal, run "holdpoint follow".');
+    case 'show': {
+      const answer = await showPrivately(
+        context,
+        client,
+        account.id,
+        (await resolveGate(client, command.gate)).id,
+      );
+      return said.isPrivate ? { ...answer, kind: 'done' } : answer;
+    }
+    case 'approve':
+    case 'reject': {
+      const { id } = await resolveGate(client, command.gate);
+      const gate = await GateInChat.open(context, client, id, said.chat);
+      const answer = await gate.decide({ verdict: command.name, note: command.note });
+      // There may be no card here to show it.
+      return answer.kind === 'done' ? notice(answer.text) : answer;
+    }
+    default: {
+      const { data, lines } = await execute(client, command);
+      const listed = command.name === 'approvals' ? (data as { items: Gate[] }).items : [];
+      const isAligned = command.name === 'tasks' || command.name === 'why';
+      return pagesOf(
+        isAligned ? [{ type: 'code', text: lines.map(textOf).join('\n') }] : prose(lines),
+        listed,
+        (card) => platform.fits(card),
+      );
+    }
+  }
+}
+
+async function link(
+  { gates, platform }: Context,
+  { account, chat, isPrivate }: Said,
+  code: string,
+): Promise<Answer> {
+  if (!code) return refusal('The code is missing. Run "holdpoint link" to get one, and send /link CODE.');
+  const linked = await gates.link(account, isPrivate ? chat : await platform.privateChat(account.id), code);
+  return notice(
+    `Linked to ${linked.link.person} in workspace ${linked.workspace}. Your cards will come to our private chat.`,
+  );
+}
+
+/** A line too long for any page is shown as a quote, which can be split. */
+const prose = (lines: ConsoleLine[]): Block[] =>
+  lines.some((line) => textOf(line).length > 600)
+    ? [{ type: 'quote', text: lines.map(textOf).join('\n') }]
+    : paragraph(...lines.map(fromConsole));
+
+function pagesOf(blocks: Block[], listed: Gate[], fits: (card: Card) => boolean): Card[] {
+  const open = listed.slice(0, MOST_OPEN_BUTTONS).reverse();
+  const buttons = rowsOf(
+    open.map(({ id }): Button => ({ label: `Open ${shortId(id)}`, data: dataOf('open', id) })),
+    30,
+  );
+  const more = paragraph(words(faint('✂ Cut. The CLI and the web show the rest.')));
+  const cardOf = (page: Block[], isLast: boolean, isCut: boolean): Card => ({
+    summary: 'Holdpoint',
+    tone: 'neutral',
+    blocks: isLast && isCut ? [...page, ...more] : page,
+    buttons: isLast ? buttons : [],
+  });
+  const { pages, isWhole } = paginate(blocks, (page) => fits(cardOf(page, true, true)), MOST_PAGES);
+  return pages.map((page, index) => cardOf(page, index === pages.length - 1, !isWhole));
+}
+
+const help = (): Card =>
+  plainCard(
+    words(strong('Holdpoint'), ' asks you here before an agent acts.'),
+    words('To link this account, run ', mono('holdpoint link'), ' and send me its code.'),
+    words(
+      'Tap a button on a card, or reply to the card: "yes" approves, and other text says what to do instead.',
+    ),
+    ...BOT_COMMANDS.map(({ name, hint, description }) =>
+      words(mono(`/${name}${hint ? ` ${hint}` : ''}`), faint(` ${description}`)),
+    ),
+  );
+
+export const cardOfAnswer = ({ text }: Answer): Card => plainCard(words(brief(text, 600)));

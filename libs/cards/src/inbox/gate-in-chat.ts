@@ -1,0 +1,191 @@
+// What one person can do to one gate from one chat.
+import { randomUUID } from 'node:crypto';
+import type { Holdpoint } from '@holdpoint/client';
+import { awaited, CommandError, parseAnswer, parseReply, textOf } from '@holdpoint/console';
+import {
+  type Answers,
+  type AskOf,
+  type CardFacts,
+  type DecisionRequest,
+  ProblemError,
+} from '@holdpoint/contracts';
+import { needsSubmit, type View } from '../card/buttons';
+import { sightOf } from '../card/gate-card';
+import { endingLine } from '../card/standing';
+import { type Detail, detailOf } from '../card/whole';
+import type { Context } from '../context';
+import { cardPosts } from '../delivery/planner';
+import type { Answer } from '../platform';
+import type { NewPost } from '../store/posts';
+import { done, notice, refusal, tooLate } from './answers';
+
+const MASKED = 'Something you typed looked like a secret, and was masked.';
+
+export class GateInChat {
+  private constructor(
+    private readonly context: Context,
+    private readonly client: Holdpoint,
+    private readonly workspace: string,
+    private readonly chat: string,
+    private readonly facts: CardFacts,
+    private readonly view: View,
+  ) {}
+
+  /** Reads the gate as the notifier, not as the person, so that a stranger's decision is still tried, refused and logged. */
+  static async open(context: Context, client: Holdpoint, gateId: string, chat: string): Promise<GateInChat> {
+    const posts = await context.posts.about(gateId);
+    const workspace = posts[0]?.workspace ?? (await client.getMe()).workspace;
+    const facts = await context.gates.facts(workspace, gateId);
+    if (typeof facts !== 'object') throw new ProblemError(facts ?? 'not_found', 'An admin erased this gate.');
+    return new GateInChat(
+      context,
+      client,
+      workspace,
+      chat,
+      facts,
+      await context.views.of(gateId, chat, posts),
+    );
+  }
+
+  async decide(request: DecisionRequest): Promise<Answer> {
+    const { name, platform } = this.context;
+    const before = this.facts.gate;
+    const { isPartial, shownHash } = sightOf(this.facts, this.view, platform);
+    if (isPartial && request.verdict === 'approve') {
+      await this.checkOpenToThem();
+      return refusal(
+        'You have seen only part of this request, so nothing changed. Tap Show all on its card first.',
+      );
+    }
+    const gate = await this.client.decideGate(before.id, { ...request, shownHash });
+    const me = await this.client.getMe();
+    if (gate.status === 'pending') {
+      const isRepeat = before.approval.votes.some(({ by }) => by.id === me.id);
+      return notice(
+        `${isRepeat ? 'You had already voted' : 'Your vote is counted'}. It still waits for ${awaited(gate)}.`,
+      );
+    }
+    // A repeat of the verdict that stands is answered like the first.
+    if (before.status !== 'pending' || gate.decision?.by.id !== me.id || gate.decision.via !== name)
+      return tooLate(gate);
+    const ending = textOf(endingLine(gate));
+    return gate.decision.masked ? notice(`${MASKED} ${ending}`) : done(ending);
+  }
+
+  /** Only a bare verdict word is a verdict: "yes but only staging" says what to do instead. */
+  reply(text: string): Promise<Answer> {
+    const reply = parseReply(text, this.facts.gate.kind);
+    if (reply.type === 'answer') return this.answer(reply.text);
+    if (reply.type === 'verdict' && !reply.note) return this.decide({ verdict: reply.verdict });
+    return this.decide({ verdict: 'reject', note: text.trim() });
+  }
+
+  /** Travels with the options that are picked. */
+  answer(text: string): Promise<Answer> {
+    const { questions } = this.ask;
+    const picked = this.answersOf(this.view.picks);
+    const [only] = questions;
+    if (!only || questions.length > 1)
+      return this.decide({ verdict: 'approve', answers: picked, note: text });
+    const kept = only.multiple ? (Object.values(picked)[0] ?? []) : [];
+    const answers = { [only.id]: [...new Set([...kept, ...parseAnswer(text, only)])] };
+    return this.decide({ verdict: 'approve', answers });
+  }
+
+  async pick(index: number, place: number): Promise<Answer> {
+    const { questions } = this.ask;
+    const question = questions[index];
+    if (!question?.options?.[place]) throw new CommandError('usage', 'This question has no such option.');
+    const picks = questions.map((_, each) => this.view.picks[each] ?? []);
+    const before = picks[index] ?? [];
+    const wasPicked = question.multiple && before.includes(place);
+    picks[index] = wasPicked
+      ? before.filter((each) => each !== place)
+      : question.multiple
+        ? [...before, place]
+        : [place];
+    if (!needsSubmit(this.ask) && picks.every(({ length }) => length > 0)) return this.submit(picks);
+    await this.change({ picks });
+    return done(wasPicked ? 'Unpicked' : 'Picked');
+  }
+
+  async turnTo(page: number): Promise<Answer> {
+    await this.change({ page: Number.isInteger(page) && page < 1e6 ? page : 0 });
+    return done('More options');
+  }
+
+  async submit(picks = this.view.picks): Promise<Answer> {
+    const answers = this.answersOf(picks);
+    if (Object.keys(answers).length > 0) return this.decide({ verdict: 'approve', answers });
+    await this.checkOpenToThem();
+    return refusal('Pick an option first, or type an answer.');
+  }
+
+  /** Once for each chat. */
+  async deliver(detail: Detail): Promise<Answer> {
+    const { posts, platform } = this.context;
+    await this.client.getGate(this.facts.gate.id);
+    const pages = detailOf(this.facts.gate, detail, platform);
+    await posts.add(pages.map((_, page) => this.post(detail, String(page))));
+    return done('It is in the chat, below the card.');
+  }
+
+  /** A card that was asked for comes again, at the end of the chat, with all of the request. */
+  async show(): Promise<void> {
+    const { posts, platform } = this.context;
+    await this.client.getGate(this.facts.gate.id);
+    await posts.add(cardPosts(this.workspace, this.facts.gate, this.chat, '', randomUUID()));
+    if (sightOf(this.facts, this.view, platform).isPartial) await this.deliver('whole');
+  }
+
+  async askForText(data: string): Promise<Answer> {
+    await this.checkOpenToThem();
+    await this.context.posts.add([this.post('prompt', `${data} ${randomUUID()}`)]);
+    return done('Type it below.');
+  }
+
+  private get ask(): AskOf<'question'> {
+    const { ask } = this.facts.gate;
+    if (ask.kind !== 'question') throw new CommandError('usage', 'This gate is not a question.');
+    return ask;
+  }
+
+  private answersOf(picks: number[][]): Answers {
+    const answers = this.ask.questions.map(({ id, options = [] }, index) => {
+      const labels = options.filter((_, place) => picks[index]?.includes(place)).map(({ label }) => label);
+      return [id, labels] as const;
+    });
+    return Object.fromEntries(answers.filter(([, labels]) => labels.length > 0));
+  }
+
+  private async change(view: Partial<View>): Promise<void> {
+    const { id } = this.facts.gate;
+    await this.checkOpenToThem();
+    await this.context.views.save(id, this.chat, { ...this.view, ...view });
+    await this.context.posts.prompt([id]);
+  }
+
+  /** For what changes the card but decides nothing. A decision is authorised by gate-service alone. */
+  private async checkOpenToThem(): Promise<void> {
+    const [gate, me] = await Promise.all([this.client.getGate(this.facts.gate.id), this.client.getMe()]);
+    if (gate.status !== 'pending')
+      throw new ProblemError('already_settled', 'The gate is settled.', { gate });
+    const isNamed = gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ?? true;
+    if (!isNamed || !me.roles.some((role) => role === 'approver' || role === 'admin')) {
+      throw new ProblemError('forbidden', 'You may not decide this gate, so nothing changed.');
+    }
+  }
+
+  private post(role: NewPost['role'], part: string): NewPost {
+    const { id, task } = this.facts.gate;
+    return {
+      workspace: this.workspace,
+      subject: id,
+      taskId: task.id,
+      role,
+      part,
+      chat: this.chat,
+      recipient: '',
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import type { Card } from '../card/model';
+import type { Context } from '../context';
+import type { Answer, Inbox, Said, Tap } from '../platform';
+import { answerTo, shortened } from './answers';
+import { cardOfAnswer, commandIn, onCommand } from './commands';
+import { onText } from './replies';
+import { onTap } from './taps';
+
+/** Acts on what happens in one chat in the order that it happened, so that a pick is there for its Submit. */
+export class ChatInbox implements Inbox {
+  private readonly queues = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly context: Context) {}
+
+  async tap(tap: Tap): Promise<Answer> {
+    return shortened(await this.inTurn(tap.chat, () => onTap(this.context, tap)));
+  }
+
+  async say(said: Said): Promise<Card[]> {
+    if (!said.text.trim()) return [];
+    const command = commandIn(said.text);
+    const answer = await this.inTurn<Answer | Card[] | undefined>(said.chat, () =>
+      command ? onCommand(this.context, said, command.name, command.rest) : onText(this.context, said),
+    );
+    if (Array.isArray(answer)) return answer;
+    // The card says what was done, and a second message would be a second ping.
+    return !answer || answer.kind === 'done' ? [] : [cardOfAnswer(answer)];
+  }
+
+  private inTurn<T>(chat: string, work: () => Promise<T>): Promise<T | Answer> {
+    const { posts, logger } = this.context;
+    const result = (this.queues.get(chat) ?? Promise.resolve())
+      .then(() => posts.retryIn(chat))
+      .then(work)
+      .catch((error: unknown) => answerTo(error, logger))
+      .finally(() => this.queues.get(chat) === result && this.queues.delete(chat));
+    this.queues.set(chat, result);
+    return result;
+  }
+}

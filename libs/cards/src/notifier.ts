@@ -1,0 +1,124 @@
+import { type Bus, NoResponders } from '@holdpoint/bus';
+import type { LoggedEvent } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { type Logger, Repeater } from '@holdpoint/service';
+import type { OnApplicationShutdown, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
+import type { Context } from './context';
+import { Lanes, MISCONFIGURED_RETRY_MS } from './delivery/lanes';
+import { backOffMs, rest } from './delivery/pacer';
+import { Planner } from './delivery/planner';
+import { GateService } from './gate-service';
+import { ChatInbox } from './inbox/inbox';
+import { ChatFailure } from './platform';
+import { Lease } from './store/lease';
+import { migrationsFor } from './store/migration';
+import { Posts } from './store/posts';
+import { Questions } from './store/questions';
+import { Views } from './store/views';
+
+const RECONCILE_EVERY_MS = 5 * 60_000;
+/** A connection that lasted this long had recovered. */
+const STEADY_MS = 60_000;
+
+type Given = Pick<Context, 'name' | 'platform' | 'channels' | 'logger'>;
+
+/** Every replica plans posts from events. The one with the lease delivers them, and hears what people do. */
+export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShutdown {
+  readonly context: Context;
+  private readonly planner: Planner;
+  private readonly lanes: Lanes;
+  private readonly lease: Lease;
+  private readonly reconciler: Repeater;
+  private reconcileAtMs = 0;
+  private areLinksNew = false;
+  private isStopping = false;
+
+  static async open(given: Given, bus: Bus, url: string): Promise<Notifier> {
+    const schema = `notifier_${given.name}`;
+    const database = await Database.open({ url, schema, migrations: migrationsFor(schema), poolSize: 4 });
+    const [row] = await database.query<{ at: Date }>(`SELECT first_started_at AS at FROM ${schema}.notifier`);
+    return new Notifier(given, bus, database, schema, row!.at);
+  }
+
+  private constructor(given: Given, bus: Bus, database: Database, schema: string, firstStartedAt: Date) {
+    const { logger } = given;
+    this.context = {
+      ...given,
+      database,
+      gates: new GateService(bus, given.name),
+      posts: new Posts(database, schema, () => this.lanes.nudge()),
+      views: new Views(database, schema),
+      questions: new Questions(database, schema),
+    };
+    this.planner = new Planner(this.context, firstStartedAt);
+    this.lanes = new Lanes(this.context);
+    this.lease = new Lease(database, schema, logger, (signal) =>
+      Promise.all([this.lanes.run(signal), this.receive(signal)]),
+    );
+    this.reconciler = new Repeater({
+      name: 'reconcile cards',
+      everyMs: 1000,
+      logger,
+      run: () => this.reconcileIfDue(),
+    });
+    bus.onReconnect(() => (this.reconcileAtMs = 0));
+  }
+
+  onModuleInit(): void {
+    this.lease.start();
+    this.reconciler.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.isStopping = true;
+    await Promise.all([this.reconciler.stop(), this.lease.stop()]);
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.context.database.close();
+  }
+
+  async onEvents(events: LoggedEvent[]): Promise<void> {
+    await this.planner.onEvents(events);
+    // Someone new may be due the cards of gates that are already waiting.
+    const isAudienceChanged = ({ type, data }: LoggedEvent) =>
+      type === 'holdpoint.group.saved.v1' ||
+      (type === 'holdpoint.chat.linked.v1' && data.link.account.platform === this.context.name);
+    if (events.some(isAudienceChanged)) this.areLinksNew = true;
+  }
+
+  private async reconcileIfDue(): Promise<void> {
+    const isDue = performance.now() >= this.reconcileAtMs;
+    if (!isDue && !this.areLinksNew) return;
+    this.areLinksNew = false;
+    if (isDue) this.reconcileAtMs = performance.now() + RECONCILE_EVERY_MS;
+    try {
+      await this.planner.reconcile(() => this.isStopping);
+      if (isDue) await this.context.posts.promptOpen();
+    } catch (error) {
+      this.reconcileAtMs = 0;
+      // Services start in any order.
+      if (!((error as Error).cause instanceof NoResponders)) throw error;
+    }
+  }
+
+  private async receive(signal: AbortSignal): Promise<void> {
+    const { platform, logger } = this.context;
+    const inbox = new ChatInbox(this.context);
+    for (let failures = 0; !signal.aborted; failures++) {
+      const startedAtMs = performance.now();
+      const error: unknown = await platform.receive(inbox, signal).catch((thrown: unknown) => thrown);
+      if (signal.aborted) return;
+      if (performance.now() - startedAtMs > STEADY_MS) failures = 0;
+      const failure = error instanceof ChatFailure ? error : undefined;
+      if (failure?.kind === 'misconfigured') {
+        logger.error({}, failure.message);
+        await rest(MISCONFIGURED_RETRY_MS, signal);
+      } else {
+        if (failures === 0)
+          logger.warn({ err: error }, 'Cannot hear from the platform; retrying until it works');
+        await rest(failure?.more.retryAfterMs ?? backOffMs(failures), signal);
+      }
+    }
+  }
+}

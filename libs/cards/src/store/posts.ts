@@ -1,0 +1,183 @@
+import { createHash } from 'node:crypto';
+import type { Sql } from '@holdpoint/database';
+
+export type Role =
+  /** About a gate. A `card` whose `part` is not empty was asked for, or is a duplicate that was found. */
+  | 'card'
+  | 'images'
+  | 'whole'
+  | 'payload'
+  | 'reminder'
+  | 'receipt'
+  /** About a task. */
+  | 'thread'
+  /** About an agent's message. */
+  | 'question'
+  /** Asks for the text of the button whose data starts its `part`. */
+  | 'prompt';
+
+export interface NewPost {
+  workspace: string;
+  /** The id of the gate, task or message that it is about. */
+  subject: string;
+  /** The task in whose thread it goes. */
+  taskId: string;
+  role: Role;
+  /** Tells apart the posts of one role, subject and chat. */
+  part: string;
+  chat: string;
+  /** The person or team whose chat it is. */
+  recipient: string;
+  /** For one that is in the chat already. */
+  message?: string | null;
+}
+
+export interface Post extends NewPost {
+  key: string;
+  message: string | null;
+  uploads: string[] | null;
+  triedAt: Date | null;
+  sentAt: Date | null;
+  createdAt: Date;
+  /** A hash of what the message shows. Null where that is not known. */
+  shown: string | null;
+  /** It had buttons when it was last sent or edited. */
+  isOpen: boolean;
+  isPlain: boolean;
+  /** Why it was given up on. */
+  failure: string | null;
+  prompts: number;
+}
+
+const CHANGEABLE = {
+  chat: 'chat',
+  message: 'message',
+  uploads: 'uploads',
+  triedAt: 'tried_at',
+  sentAt: 'sent_at',
+  shown: 'shown',
+  isOpen: 'is_open',
+  isPlain: 'is_plain',
+  failure: 'failure',
+} as const;
+const COLUMNS = `key, workspace, subject, task_id AS "taskId", role, part, recipient, created_at AS "createdAt", prompts,
+  ${Object.entries(CHANGEABLE)
+    .map(([field, column]) => `${column} AS "${field}"`)
+    .join(', ')}`;
+const PROMPTED = 'prompts = prompts + 1, due_at = coalesce(due_at, now())';
+
+/** The same post always has the same key, which is why planning it twice posts it once. */
+const keyOf = ({ workspace, subject, role, part, chat }: NewPost) =>
+  createHash('sha256')
+    .update(JSON.stringify([workspace, subject, role, part, chat]))
+    .digest('base64url')
+    .slice(0, 24);
+
+export const isDelivered = ({ message, uploads }: Post): boolean => message !== null || uploads !== null;
+
+/** Where each message is, and which of them are due to be compared with what they should show. */
+export class Posts {
+  private readonly table: string;
+
+  constructor(
+    private readonly sql: Sql,
+    schema: string,
+    private readonly onDue: () => void,
+  ) {
+    this.table = `${schema}.posts`;
+  }
+
+  /** Those that exist are left as they are. New ones go out in the order given. */
+  async add(posts: NewPost[], sql = this.sql): Promise<void> {
+    if (posts.length === 0) return;
+    await sql.query(
+      `INSERT INTO ${this.table} (key, workspace, subject, task_id, role, part, chat, recipient, message)
+       SELECT * FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
+         role text, part text, chat text, recipient text, message text)
+       ON CONFLICT DO NOTHING`,
+      [JSON.stringify(posts.map((post) => ({ ...post, key: keyOf(post) })))],
+    );
+    this.onDue();
+  }
+
+  /** Also changes `post` itself. */
+  async change(post: Post, changes: Partial<Pick<Post, keyof typeof CHANGEABLE>>): Promise<void> {
+    const fields = Object.keys(changes) as (keyof typeof CHANGEABLE)[];
+    await this.sql.query(
+      `UPDATE ${this.table} SET ${fields.map((field, index) => `${CHANGEABLE[field]} = $${index + 2}`).join(', ')}
+       WHERE key = $1`,
+      [post.key, ...fields.map((field) => changes[field])],
+    );
+    Object.assign(post, changes);
+  }
+
+  prompt(subjects: string[]): Promise<void> {
+    return this.promptWhere('subject = ANY($1)', [subjects]);
+  }
+
+  promptOpen(): Promise<void> {
+    return this.promptWhere('is_open', []);
+  }
+
+  /** Someone has used the chat, so it can be reached again. */
+  retryIn(chat: string): Promise<void> {
+    return this.promptWhere('chat = $1 AND failure IS NOT NULL', [chat], ', failure = NULL');
+  }
+
+  async dueChats(): Promise<string[]> {
+    const rows = await this.sql.query<Post>(
+      `SELECT DISTINCT chat FROM ${this.table} WHERE due_at IS NOT NULL`,
+    );
+    return rows.map(({ chat }) => chat);
+  }
+
+  async nextDue(chat: string): Promise<Post | undefined> {
+    return (await this.where('chat = $1 AND due_at IS NOT NULL ORDER BY due_at, number LIMIT 1', [chat]))[0];
+  }
+
+  /** It stays due if it was prompted again after `post` was read. */
+  async finish({ key, prompts }: Post): Promise<void> {
+    await this.sql.query(`UPDATE ${this.table} SET due_at = NULL WHERE key = $1 AND prompts = $2`, [
+      key,
+      prompts,
+    ]);
+  }
+
+  async putLast({ key }: Post): Promise<void> {
+    await this.sql.query(`UPDATE ${this.table} SET due_at = now() WHERE key = $1`, [key]);
+  }
+
+  about(subject: string): Promise<Post[]> {
+    return this.where('subject = $1 ORDER BY number', [subject]);
+  }
+
+  async at(chat: string, message: string): Promise<Post | undefined> {
+    return (await this.where('chat = $1 AND message = $2 ORDER BY number LIMIT 1', [chat, message]))[0];
+  }
+
+  /** The newest card or open question of a task that has buttons, and was there at that time. */
+  async latestOpen(chat: string, taskId: string, at: Date): Promise<Post | undefined> {
+    const condition = `is_open AND chat = $1 AND task_id = $2 AND role <> 'thread' AND sent_at <= $3`;
+    return (await this.where(`${condition} ORDER BY sent_at DESC LIMIT 1`, [chat, taskId, at]))[0];
+  }
+
+  /** Where the newest messages are, of all chats. */
+  newest(limit: number): Promise<{ chat: string; message: string }[]> {
+    return this.sql.query(
+      `SELECT chat, message FROM ${this.table} WHERE message IS NOT NULL ORDER BY number DESC LIMIT $1`,
+      [limit],
+    );
+  }
+
+  private where(condition: string, values: unknown[]): Promise<Post[]> {
+    return this.sql.query<Post>(`SELECT ${COLUMNS} FROM ${this.table} WHERE ${condition}`, values);
+  }
+
+  private async promptWhere(condition: string, values: unknown[], more = ''): Promise<void> {
+    const rows = await this.sql.query(
+      `UPDATE ${this.table} SET ${PROMPTED}${more} WHERE ${condition} RETURNING 1`,
+      values,
+    );
+    if (rows.length > 0) this.onDue();
+  }
+}

@@ -1,0 +1,1 @@
+export { FakeTelegram, fakeTelegram } from './fake-telegram';
