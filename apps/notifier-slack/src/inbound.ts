@@ -15,7 +15,7 @@ export interface Origin {
 
 export type Inbound =
   | { type: 'tap'; tap: Tap; origin: Origin; trigger?: string }
-  | { type: 'said'; said: Said; origin: Origin; eventId?: string };
+  | { type: 'said'; said: Said; origin: Origin; eventId?: string; isCommand?: boolean };
 
 const Id = z.string().regex(/^[\w.-]{1,45}$/);
 const optional = z.string().optional();
@@ -125,14 +125,15 @@ function command(body: unknown, bot: string): Inbound | undefined {
     data.command === '/holdpoint' ? `/${words.replace(/^\//, '') || 'help'}` : `${data.command} ${words}`;
   return {
     type: 'said',
-    // Nobody else sees a slash command or its answer, wherever it is typed.
+    // Slack does not say whom a direct message is with, and a command can be typed in any of them.
     said: {
       account: accountOf(data.team_id, user, data.user_name),
       chat,
-      isPrivate: true,
+      isPrivate: false,
       text: text.trim(),
     },
     origin: { chat, user, responseUrl: data.response_url },
+    isCommand: true,
   };
 }
 

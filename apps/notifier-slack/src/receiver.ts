@@ -45,8 +45,11 @@ export class Receiver {
     return kind === 'done' && !origin.responseUrl ? [] : [notice(text)];
   }
 
-  private async say({ said, eventId }: Inbound & { type: 'said' }, inbox: Inbox): Promise<Card[]> {
-    return eventId && this.isRepeat(eventId) ? [] : inbox.say(said);
+  private async say({ said, eventId, isCommand }: Inbound & { type: 'said' }, inbox: Inbox): Promise<Card[]> {
+    if (eventId && this.isRepeat(eventId)) return [];
+    const cards = await inbox.say(said);
+    // `/holdpoint` takes any word, and the inbox takes one that it does not know for other people's talk.
+    return isCommand && cards.length === 0 ? inbox.say({ ...said, text: '/help' }) : cards;
   }
 
   /** Slack sends an event again if it missed the acknowledgement, and a second "yes" would answer the next card. */

@@ -31,11 +31,7 @@ export function render(card: Card): Message {
 
 export function fits(card: Card): boolean {
   const { text, blocks } = render(card);
-  return (
-    blocks.length <= MAX_BLOCKS &&
-    blocks.every((block) => block.type !== 'section' || storedLength(block) <= MAX_SECTION) &&
-    text.length + storedLength(blocks) <= MAX_TOTAL
-  );
+  return blocks.length <= MAX_BLOCKS && text.length + storedLength(blocks) <= MAX_TOTAL;
 }
 
 /** Without `emoji: false`, Slack would turn `:x:` into a picture. */
@@ -72,14 +68,22 @@ const inline = ({ text, style }: Span): RichTextText => ({
 });
 
 function plainBody({ blocks, link }: Card): SectionBlock[] {
-  const texts = blocks.map((block) =>
+  const texts = blocks.flatMap((block) =>
     block.type === 'text'
-      ? block.lines.map((line) => line.map(({ text }) => text).join('')).join('\n')
-      : // The bar keeps someone else's line from passing for one of ours.
-        block.text.replace(/^/gm, '│ '),
+      ? sections(spansOf(block.lines).reduce((all, { text }) => all + text, ''))
+      : sections(block.text, '│ '),
   );
   if (link) texts.push(`${link.label}: ${link.url}`);
   return texts.map((text) => ({ type: 'section', text: plainText(text), expand: true }));
+}
+
+/** Halves text until each part fits a section. `margin` keeps someone else's line from passing for one of ours. */
+function sections(text: string, margin = ''): string[] {
+  const shown = text.replace(/^/gm, margin);
+  if (escape(shown).length <= MAX_SECTION) return [shown];
+  const points = [...text];
+  const half = points.length >> 1;
+  return [points.slice(0, half), points.slice(half)].flatMap((part) => sections(part.join(''), margin));
 }
 
 const actions = (row: Button[]): ActionsBlock => ({

@@ -27,7 +27,7 @@ export const SlackSettings = z.object({
     .default('https://slack.com/api/'),
   HOLDPOINT_SLACK_COLLAPSE: z
     .string()
-    .regex(/^\s*[\w.-]+\s*(,\s*[\w.-]+\s*)*$/, WORKSPACES)
+    .regex(/^\s*[a-z0-9-]+\s*(,\s*[a-z0-9-]+\s*)*$/, WORKSPACES)
     .transform((names) => names.split(',').map((name) => name.trim()))
     .default([]),
 });

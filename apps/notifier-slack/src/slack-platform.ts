@@ -17,6 +17,7 @@ import { fits, render } from './render';
 import { identify, type Identity, warnOfMissingScopes } from './set-up';
 import type { SlackSettings } from './settings';
 import { SocketMode } from './socket-mode';
+import { unlessAborted } from './unless-aborted';
 import { WebApi } from './web-api';
 
 const Uploaded = z.array(z.object({ files: z.array(z.object({ id: z.string() })) })).catch([]);
@@ -113,7 +114,9 @@ export class SlackPlatform implements ChatPlatform {
   }
 
   async receive(inbox: Inbox, signal: AbortSignal): Promise<void> {
-    const identity = (this.identity = await identify(this.api));
+    const identity = await unlessAborted(identify(this.api), signal);
+    if (!identity) return;
+    this.identity = identity;
     warnOfMissingScopes(identity, this.logger);
     const taking = new Set<Promise<unknown>>();
     const socket = new SocketMode(this.settings, this.logger, (envelope) => {

@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { failureOf } from './failures';
 import { parseJson } from './json';
 import type { SlackSettings } from './settings';
+import { unlessAborted } from './unless-aborted';
 import { clientOptions, SILENT, TIMEOUT_MS } from './web-api';
 
 const LEAST_MS_BETWEEN_CONNECTIONS = 1000;
@@ -41,28 +42,25 @@ export class SocketMode {
 
   /** Until `signal` aborts. Throws a `ChatFailure` if a connection cannot be made. */
   async run(signal: AbortSignal): Promise<void> {
-    const aborted = new Promise<undefined>((resolve) =>
-      signal.addEventListener('abort', () => resolve(undefined), { once: true }),
-    );
     try {
       while (!signal.aborted) {
         const pause = delay(LEAST_MS_BETWEEN_CONNECTIONS, undefined, { ref: false });
         const previous = this.current;
         // Slack warns before it ends a connection. The old one stays until the new one is up, so no tap is lost.
-        const { ended } = await this.connect(aborted).finally(() => previous?.client.disconnect());
-        if ((await Promise.race([ended, aborted])) === 'link_disabled')
+        const { ended } = await this.connect(signal).finally(() => previous?.client.disconnect());
+        if ((await unlessAborted(ended, signal)) === 'link_disabled')
           throw new ChatFailure(
             'misconfigured',
             'Socket Mode is off. Turn it on in the Slack app’s settings.',
           );
-        await Promise.race([pause, aborted]);
+        await unlessAborted(pause, signal);
       }
     } finally {
       await this.current?.client.disconnect();
     }
   }
 
-  private async connect(aborted: Promise<unknown>): Promise<Connection> {
+  private async connect(signal: AbortSignal): Promise<Connection> {
     const { SocketModeClient } = await import('@slack/socket-mode');
     const client = new SocketModeClient({
       appToken: this.settings.HOLDPOINT_SLACK_APP_TOKEN,
@@ -78,7 +76,7 @@ export class SocketMode {
     this.current = connection;
     const late = delay(2 * TIMEOUT_MS, 'late', { ref: false });
     try {
-      if ((await Promise.race([client.start(), aborted, late])) === 'late')
+      if ((await unlessAborted(Promise.race([client.start(), late]), signal)) === 'late')
         throw new DOMException('No hello', 'TimeoutError');
     } catch (error) {
       throw failureOf(error, 'HOLDPOINT_SLACK_APP_TOKEN');
