@@ -1,8 +1,8 @@
 // From a path to text with plain line ends, however an editor or a shell's redirection saved it.
 import { createReadStream } from 'node:fs';
+import { faultsIn } from '@holdpoint/console/policy-text';
 import { LIMITS } from '@holdpoint/contracts';
 import { CliError } from '../../frame';
-import { faultsIn } from './fault';
 
 /** UTF-16 takes twice the bytes of the largest policy that the server accepts. */
 const MAX_BYTES = 2 * LIMITS.bodyBytes;

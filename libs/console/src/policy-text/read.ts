@@ -1,0 +1,79 @@
+import type { FieldError } from '@holdpoint/contracts';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { faultsIn, type PolicyTextError } from './fault';
+import { parseDocument } from './syntax';
+
+/** Fields whose values are our own words, in which letter case carries no meaning. */
+const KEYWORD_FIELDS = ['ruling', 'default', 'boundary', 'mode', 'ignoreDanger'];
+
+interface PolicyText {
+  /** What the text says. Its shape is still to be checked. */
+  value: unknown;
+  /** Points each error at its place in the text. */
+  locate: (errors: FieldError[]) => PolicyTextError;
+}
+
+/** From YAML or JSON. Throws a `PolicyTextError` where the text would be misread. */
+export function readPolicyText(name: string, text: string): PolicyText {
+  const document = parseDocument(name, text);
+  const locate = (errors: FieldError[]) =>
+    faultsIn(
+      name,
+      text,
+      errors.map((error) => faultOf(document, error)),
+    );
+  const whole = (message: string) => locate([{ path: [], message }]);
+
+  if (!isMap(document.contents))
+    throw whole('must be a mapping with keys such as interactive and unattended');
+  document.delete('$schema');
+  if (document.contents.items.length === 0)
+    throw whole('sets nothing; give it interactive, unattended or tools');
+  const misplaced = ['default', 'rules'].find((key) => document.has(key));
+  if (misplaced) throw locate([{ path: [misplaced], message: 'belongs under interactive or unattended' }]);
+  lowerKeywords(document);
+
+  try {
+    return { value: document.toJS(), locate };
+  } catch (error) {
+    if (error instanceof ReferenceError) throw whole('repeats too much through aliases; write the rules out');
+    throw error;
+  }
+}
+
+function lowerKeywords(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      const isKeyword = KEYWORD_FIELDS.includes(String(key)) || (String(key) === 'tools' && isScalar(value));
+      for (const item of isKeyword ? (isSeq(value) ? value.items : [value]) : []) {
+        if (isScalar(item) && typeof item.value === 'string') item.value = item.value.toLowerCase();
+      }
+    },
+  });
+}
+
+/** At the field's key, or at the nearest thing around it that the file has. */
+function faultOf(document: Document, { path, message }: FieldError) {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === step) : undefined;
+    const item: unknown = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
+    const place = pair?.key ?? item;
+    if (isNode(place)) offset = place.range?.[0] ?? offset;
+    node = pair?.value ?? item;
+  }
+  const isKept = path.length > 1 && !document.has(path[0]);
+  const isCut =
+    isScalar(node) && node.type === 'PLAIN' && node.comment && message.startsWith('is not valid CEL');
+  const field = path
+    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
+    .join('')
+    .replace(/^\./, '');
+  const subject = isKept ? `In the saved policy, which this file keeps, ${field}` : field || 'The file';
+  const hint = isCut
+    ? ' The # on this line starts a comment; if it is part of the condition, quote the whole value.'
+    : '';
+  return { offset, message: `${subject} ${message}.${hint}` };
+}
