@@ -1,0 +1,84 @@
+// Draws the wireframe of a checkout page as a PNG, before and after its redesign.
+import { crc32, deflateSync } from 'node:zlib';
+
+const [WIDTH, HEIGHT] = [960, 600];
+const [PAGE, WHITE, LINE, GREY, INK, BLUE] = [0xf3f4f6, 0xffffff, 0xdfe2e7, 0xb4bac4, 0x323843, 0x3b63e0];
+
+type Box = [x: number, y: number, width: number, height: number, colour: number, radius?: number];
+
+const text = (x: number, y: number, width: number, colour = GREY, size = 12): Box => [
+  x,
+  y,
+  width,
+  size,
+  colour,
+  size / 2,
+];
+const framed = (x: number, y: number, width: number, height: number): Box[] => [
+  [x, y, width, height, LINE, 12],
+  [x + 2, y + 2, width - 4, height - 4, WHITE, 10],
+];
+
+function pageOf(isRedesigned: boolean): Box[] {
+  const payColour = isRedesigned ? BLUE : GREY;
+  const [payX, payY, payWidth] = isRedesigned ? [624, 464, 256] : [80, 464, 150];
+  return [
+    [0, 0, WIDTH, HEIGHT, PAGE],
+    [0, 0, WIDTH, 68, WHITE],
+    [48, 18, 32, 32, BLUE, 10],
+    text(94, 27, 110, INK, 14),
+    ...[690, 770, 850].map((x) => text(x, 28, 58)),
+    ...framed(48, 104, 520, 448),
+    text(80, 136, 190, INK, 20),
+    ...[186, 274, 362].flatMap((y) => [text(80, y, 96), ...framed(80, y + 22, 456, 48)]),
+    ...framed(592, 104, 320, isRedesigned ? 448 : 300),
+    text(624, 136, 130, INK, 20),
+    ...[186, 262].flatMap((y): Box[] => [
+      [624, y, 56, 56, isRedesigned ? 0xdce4fb : PAGE, 10],
+      text(696, y + 10, 120, INK),
+      text(696, y + 34, 70),
+      text(840, y + 10, 40),
+    ]),
+    [624, 340, 256, 2, LINE],
+    text(624, 362, 60, INK, 14),
+    text(816, 362, 64, INK, 14),
+    [payX, payY, payWidth, 56, payColour, isRedesigned ? 14 : 4],
+    text(payX + payWidth / 2 - 44, payY + 21, 88, WHITE, 14),
+  ];
+}
+
+/** Rows of a filter byte and then RGB pixels, as PNG has them. */
+function paint(boxes: Box[]): Buffer {
+  const stride = 1 + 3 * WIDTH;
+  const rows = Buffer.alloc(stride * HEIGHT);
+  for (const [left, top, width, height, colour, radius = 0] of boxes) {
+    for (let y = 0; y < height; y++) {
+      const intoCorner = Math.max(0, radius - Math.min(y, height - 1 - y) - 0.5);
+      const inset = Math.round(radius - Math.sqrt(radius ** 2 - intoCorner ** 2));
+      for (let x = inset; x < width - inset; x++)
+        rows.writeUIntBE(colour, (top + y) * stride + 1 + 3 * (left + x), 3);
+    }
+  }
+  return rows;
+}
+
+function chunk(type: string, data: Buffer): Buffer {
+  const framedData = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
+  framedData.writeUInt32BE(data.length);
+  framedData.writeUInt32BE(crc32(framedData.subarray(4, -4)), framedData.length - 4);
+  return framedData;
+}
+
+export function screenshot(when: 'before' | 'after'): Blob {
+  // After the size: eight bits a channel, RGB, and the default compression, filtering and order.
+  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
+  header.writeUInt32BE(WIDTH, 0);
+  header.writeUInt32BE(HEIGHT, 4);
+  const png = Buffer.concat([
+    Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'),
+    chunk('IHDR', header),
+    chunk('IDAT', deflateSync(paint(pageOf(when === 'after')))),
+    chunk('IEND', Buffer.alloc(0)),
+  ]);
+  return new Blob([png], { type: 'image/png' });
+}

@@ -1,0 +1,150 @@
+import type { Gate } from '@holdpoint/client';
+import { awaited, lengthOfTime } from '@holdpoint/console';
+import type { Delivery, Review } from '@holdpoint/contracts';
+import { Link } from 'wouter';
+import { useMe, useRole } from '../api/session';
+import { ReceiptButton } from '../audit/download';
+import { Chip, Fact } from '../ui/parts';
+import { Quote, Text } from '../ui/text';
+import { Ago } from '../ui/time';
+import { Reassign } from './decide';
+import { whyNotMine } from './decider';
+
+const DELIVERY_TONES = { delivered: 'good', retrying: 'warning', failed: 'bad' } as const;
+
+export function Facts({ gate }: { gate: Gate }) {
+  const { labels, impacts, boundaries, deliveries, userRequest } = gate;
+  const isPending = gate.status === 'pending';
+  return (
+    <section className="stack tight">
+      <h2 className="label">Details</h2>
+      <dl className="facts">
+        <Fact name={isPending ? 'Why it is here' : 'Ruling'}>
+          <Ruling gate={gate} />
+        </Fact>
+        <Fact name="Model review">{gate.review && <Reviewed review={gate.review} />}</Fact>
+        {isPending && <Waiting gate={gate} />}
+        <Fact name="Cards">
+          {deliveries?.length
+            ? deliveries.map((each) => <Delivered key={`${each.platform} ${each.chat}`} delivery={each} />)
+            : isPending && <span className="faint">None was sent to a chat.</span>}
+        </Fact>
+        <Fact name="Its user's request">
+          {userRequest && (
+            <details open={userRequest.length < 400}>
+              <summary>As the agent reports it</summary>
+              <Quote of={userRequest} />
+            </details>
+          )}
+        </Fact>
+        <Fact name="Impact">{impacts.join(', ')}</Fact>
+        <Fact name="Boundaries">{boundaries.join(', ')}</Fact>
+        <Fact name="Labels">{Object.keys(labels).length > 0 && <Labels of={labels} />}</Fact>
+        <Fact name="Call">
+          <code>
+            <Text of={gate.turn ? `${gate.callId} in ${gate.turn}` : gate.callId} />
+          </code>
+        </Fact>
+        <Fact name="Receipt">
+          <ReceiptButton gateId={gate.id} />
+        </Fact>
+      </dl>
+    </section>
+  );
+}
+
+export function Labels({ of }: { of: Record<string, string> }) {
+  return (
+    <span className="row labels">
+      {Object.entries(of).map(([name, value]) => (
+        <Chip key={name}>
+          <Text of={`${name}: ${value}`} />
+        </Chip>
+      ))}
+    </span>
+  );
+}
+
+function Ruling({ gate: { ruling, agent } }: { gate: Gate }) {
+  const mayRead = useRole('auditor');
+  const rule = ruling.rule ? `Rule ${ruling.rule} of the` : 'The';
+  const source = `${rule} ${ruling.policy} policy, version ${ruling.policyVersion}`;
+  return (
+    <>
+      <Text of={ruling.reason} />
+      {ruling.grant && <Text of={` The grant was given by ${ruling.grant.by.name}.`} />}
+      {ruling.cause !== 'kind' && (
+        <small>
+          {mayRead ? (
+            <Link href={`/settings/agents/${agent}?version=${ruling.policyVersion}`}>{source}</Link>
+          ) : (
+            source
+          )}
+        </small>
+      )}
+    </>
+  );
+}
+
+function Reviewed({ review: { verdict, model, reason, usage } }: { review: Review }) {
+  return (
+    <>
+      <Text
+        of={verdict === 'none' ? 'No model gave a verdict.' : `${model ?? 'The model'} said ${verdict}.`}
+      />
+      <Quote of={reason} />
+      {usage && (
+        <small>
+          {usage.inputTokens} tokens in, {usage.outputTokens} out
+        </small>
+      )}
+    </>
+  );
+}
+
+function Waiting({ gate }: { gate: Gate }) {
+  const me = useMe();
+  const { runnerSeenAt, leaseSeconds } = gate;
+  const { escalate, escalatedAt, approvers, quorum, barOwner } = gate.approval;
+  const canStick = approvers !== null || quorum > 1 || barOwner;
+  return (
+    <>
+      <Fact name="Waits for">
+        <Text of={awaited(gate)} />
+        {escalate && !escalatedAt && (
+          <small>
+            <Text of={`Goes to ${escalate.to.join(', ')} too after ${lengthOfTime(escalate.afterSeconds)}`} />
+          </small>
+        )}
+        {canStick && me.roles.includes('admin') && !whyNotMine(gate, me) && (
+          <div>
+            <Reassign gate={gate} />
+          </div>
+        )}
+      </Fact>
+      <Fact name="Runner">
+        {runnerSeenAt ? (
+          <>
+            Last seen <Ago time={runnerSeenAt} />
+          </>
+        ) : (
+          'Not seen waiting yet'
+        )}
+        {leaseSeconds !== null && <small>Withdrawn if it is away for {lengthOfTime(leaseSeconds)}</small>}
+      </Fact>
+    </>
+  );
+}
+
+function Delivered({ delivery: { platform, to, status, detail } }: { delivery: Delivery }) {
+  return (
+    <p>
+      <Text of={`${to}, on ${platform}`} /> <Chip tone={DELIVERY_TONES[status]}>{status}</Chip>
+      {detail && (
+        <small>
+          <Text of={detail} />
+        </small>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,106 @@
+import type { Gate } from '@holdpoint/client';
+import { ENFORCEMENTS, shortId, taskName } from '@holdpoint/console';
+import { useCallback, useMemo, useState } from 'react';
+import { Link } from 'wouter';
+import { client, gatePath } from '../api/client';
+import { usePages } from '../api/queries';
+import { Callout } from '../ui/parts';
+import { Prose, Spans, Text } from '../ui/text';
+import { Ago, Countdown } from '../ui/time';
+import { AskView, isLarge, LargeAsk } from './ask';
+import { Decide } from './decide';
+import { Ending } from './ending';
+import { Facts } from './facts';
+import { Flags, KindIcon, StatusChip } from './marks';
+import { Timeline } from './timeline';
+import { KINDS } from './words';
+
+export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1' | 'h2' }) {
+  const events = usePages([gate.id, 'events'], (cursor) => client.listGateEvents(gate.id, { cursor }));
+  // An ask never changes, and drawing a large one again at each refresh would stall the page.
+  const [ask] = useState(gate.ask);
+  const large = useMemo(() => isLarge(ask), [ask]);
+  const [hasSeenEnd, setSeenEnd] = useState(false);
+  const onEnd = useCallback(() => setSeenEnd(true), []);
+  const isPending = gate.status === 'pending';
+
+  return (
+    <article className="gate">
+      <header>
+        <KindIcon gate={gate} />
+        <div className="row">
+          <Heading>{KINDS[gate.kind]}</Heading>
+          <StatusChip status={gate.status} />
+          <Flags gate={gate} />
+          {isPending && <Countdown deadline={gate.deadline} />}
+        </div>
+        <p className="faint">
+          <Link href={`/tasks/${gate.task.id}`}>
+            <Spans of={taskName(gate.task, 80)} />
+          </Link>{' '}
+          · agent {gate.agent} · asked <Ago time={gate.requestedAt} /> ·{' '}
+          <Link href={gatePath(gate)} className="mono" aria-label={`Gate ${shortId(gate.id)}`}>
+            {shortId(gate.id)}
+          </Link>
+        </p>
+      </header>
+      <div className="stack main">
+        <Warnings gate={gate} />
+        {gate.intent && (
+          <section className="stack tight">
+            <p className="label">Intent, in the agent's own words</p>
+            <p className="lead">
+              <Prose of={gate.intent} />
+            </p>
+          </section>
+        )}
+        {large && <LargeAsk ask={ask} onEnd={onEnd} />}
+        <AskView gate={gate} isLarge={large} />
+        {isPending ? <Decide gate={gate} isWhole={!large || hasSeenEnd} /> : <Ending gate={gate} />}
+      </div>
+      <div className="side">
+        <Facts gate={gate} />
+        <section className="stack tight">
+          <h2 className="label">Timeline</h2>
+          <Timeline of={events} within="gate" />
+        </section>
+      </div>
+    </article>
+  );
+}
+
+function Warnings({ gate: { safetyHold, risk, delegation } }: { gate: Gate }) {
+  const reasons = [...new Set([...risk.reasons, ...risk.findings.map(({ reason }) => reason)])];
+  const effect = safetyHold && ENFORCEMENTS[safetyHold.enforcement];
+  return (
+    <>
+      {safetyHold && (
+        <Callout tone="bad" icon="warning">
+          <p>
+            <strong>Safety hold.</strong> <Prose of={safetyHold.reason} />
+          </p>
+          {effect && <strong>{effect}</strong>}
+        </Callout>
+      )}
+      {risk.level === 'danger' && reasons.length > 0 && (
+        <Callout tone="bad" icon="warning">
+          {reasons.map((reason) => (
+            <p key={reason}>
+              <Text of={reason} />
+            </p>
+          ))}
+        </Callout>
+      )}
+      {delegation && (
+        <Callout tone="warning" icon="people">
+          <p>
+            Delegated by agent <Text of={delegation.fromAgent} />
+            {delegation.fromTask && <Text of={`, task ${delegation.fromTask}`} />}
+            {delegation.team && <Text of={`, to team ${delegation.team}`} />}. Another agent's instruction is
+            not authorisation.
+          </p>
+        </Callout>
+      )}
+    </>
+  );
+}

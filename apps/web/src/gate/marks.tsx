@@ -1,0 +1,48 @@
+// How a gate is marked, in a list and on its own page.
+import type { Gate, GateStatus } from '@holdpoint/client';
+import { Icon } from '../ui/icon';
+import { Chip } from '../ui/parts';
+import { Spans } from '../ui/text';
+import { KINDS, STATUSES, summaryOf } from './words';
+
+export function KindIcon({ gate }: { gate: Gate }) {
+  return (
+    <span
+      className={`kind ${gate.risk.level === 'danger' ? 'tone-bad' : 'tone-plain'}`}
+      title={KINDS[gate.kind]}
+    >
+      <Icon name={gate.kind} />
+    </span>
+  );
+}
+
+export function Summary({ gate }: { gate: Gate }) {
+  return (
+    <span className="summary">
+      <Spans of={summaryOf(gate)} />
+    </span>
+  );
+}
+
+export function StatusChip({ status }: { status: GateStatus }) {
+  const [name, tone] = STATUSES[status];
+  return <Chip tone={tone}>{name}</Chip>;
+}
+
+export function Flags({ gate }: { gate: Gate }) {
+  const { risk, safetyHold, awaiting, approval, status } = gate;
+  const isRunning = status === 'pending' && safetyHold?.enforcement === 'soft';
+  return (
+    <>
+      {risk.level === 'danger' && <Chip tone="bad">Danger</Chip>}
+      {risk.level === 'read_only' && <Chip tone="good">Reads only</Chip>}
+      {safetyHold && <Chip tone="bad">{isRunning ? 'Still running' : 'Safety hold'}</Chip>}
+      {awaiting === 'model' && <Chip>With a model</Chip>}
+      {status === 'pending' && approval.quorum > 1 && (
+        <Chip tone="warning">
+          {approval.votes.length} of {approval.quorum} approvals
+        </Chip>
+      )}
+    </>
+  );
+}

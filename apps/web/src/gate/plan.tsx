@@ -1,0 +1,34 @@
+import { textOf } from '@holdpoint/console';
+import { createElement, type ReactNode, useMemo, useState } from 'react';
+import { Lines, linesOf, wrapping } from '../ui/text';
+import { Block, Toggle } from './block';
+import { type Node, treeOf } from './markdown';
+
+/** A typed ⟨ is itself escaped, so every one of these is ours. */
+const ESCAPE = /(⟨[^⟩]{1,40}⟩)/;
+
+function draw(node: Node): ReactNode {
+  if (typeof node === 'string') return wrapping(node, ESCAPE, 'escape');
+  return createElement(node.tag, { start: node.start }, ...node.children.map(draw));
+}
+
+export function Plan({ text }: { text: string }) {
+  const [view, setView] = useState<'Formatted' | 'Source'>('Formatted');
+  // Escaped before it is parsed, because the lexer would swallow a CR or a run of spaces.
+  const lines = useMemo(() => linesOf(text), [text]);
+  const tree = useMemo(() => treeOf(lines.map(textOf).join('\n')), [lines]);
+  return (
+    <Block
+      title="Plan"
+      controls={tree && <Toggle label="View" of={['Formatted', 'Source']} value={view} set={setView} />}
+    >
+      {tree && view === 'Formatted' ? (
+        createElement('div', { className: 'markdown padded' }, ...tree.map(draw))
+      ) : (
+        <pre>
+          <Lines of={lines} />
+        </pre>
+      )}
+    </Block>
+  );
+}

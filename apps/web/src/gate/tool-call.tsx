@@ -1,0 +1,94 @@
+import { BAR, type Line, textOf, toolParts } from '@holdpoint/console';
+import type { AskOf, Finding } from '@holdpoint/contracts';
+import { Fragment, memo } from 'react';
+import { Lines, linesOf, Spans, Text } from '../ui/text';
+import { Block, Outline } from './block';
+import { piecesOf } from './risky';
+
+export const ToolCall = memo(function ToolCall({
+  ask,
+  findings,
+}: {
+  ask: AskOf<'tool'>;
+  findings: Finding[];
+}) {
+  const { command, folder, path, content, edits, otherArgs, otherContext } = toolParts(ask);
+  const excerpts = findings.flatMap(({ excerpt }) => excerpt ?? []);
+  const rest = Object.entries({ Arguments: otherArgs, Context: otherContext });
+  return (
+    <Block title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name} detail={path}>
+      {command && (
+        <pre className="command">
+          {piecesOf(command, excerpts).map(({ text, isRisky }, index) => {
+            const Piece = isRisky ? 'mark' : Fragment;
+            return (
+              <Piece key={index}>
+                <Lines of={linesOf(text)} />
+              </Piece>
+            );
+          })}
+        </pre>
+      )}
+      {edits.length > 0 && <Diff lines={edits} />}
+      {content && (
+        <div className="diff mono">
+          {linesOf(content).map((row, index) => (
+            <DiffRow key={index} sign="+" row={row} />
+          ))}
+        </div>
+      )}
+      {rest.map(
+        ([name, value]) =>
+          Object.keys(value).length > 0 && (
+            <div key={name}>
+              <p className="label">{name}</p>
+              <Outline of={value} />
+            </div>
+          ),
+      )}
+      {folder && (
+        <p className="block-foot">
+          in{' '}
+          <code>
+            <Text of={folder} />
+          </code>
+        </p>
+      )}
+    </Block>
+  );
+});
+
+/** From the console's rows: a name in the margin, a bar, a sign if it is a row of a diff, and the text. */
+function Diff({ lines }: { lines: Line[] }) {
+  return (
+    <div className="diff mono">
+      {lines.map((spans, index) => {
+        const bar = spans.indexOf(BAR);
+        const name = textOf(spans.slice(0, bar)).trim();
+        const [first, ...others] = spans.slice(bar + 1);
+        const sign = first?.continuation === first?.text ? first?.text.trim() : undefined;
+        return (
+          <Fragment key={index}>
+            {/\d/.test(name) && <p className="label">{name}</p>}
+            <DiffRow
+              sign={sign ?? ''}
+              row={sign ? others : spans.slice(bar + (first?.text === '  ' ? 2 : 1))}
+            />
+          </Fragment>
+        );
+      })}
+    </div>
+  );
+}
+
+export function DiffRow({ sign, row }: { sign: string; row: Line }) {
+  const Row = sign === '+' ? 'ins' : sign === '-' ? 'del' : 'div';
+  return (
+    <Row className="diff-row">
+      <span className="sign">{sign}</span>
+      <span>
+        <Spans of={row} />
+      </span>
+    </Row>
+  );
+}

@@ -1,0 +1,102 @@
+import type { Gate } from '@holdpoint/client';
+import { taskName } from '@holdpoint/console';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type MouseEvent, useEffect, useEffectEvent, useRef } from 'react';
+import { Link } from 'wouter';
+import { gatePath } from '../api/client';
+import { Flags, KindIcon, StatusChip, Summary } from '../gate/marks';
+import { Chip } from '../ui/parts';
+import { Spans, Text } from '../ui/text';
+import { Countdown } from '../ui/time';
+import type { Row } from './layout';
+import { endings } from './pending';
+
+/** Fixed, so that no change in a row can move the ones below it. */
+const HEIGHTS_PX = { heading: 38, gate: 62 };
+
+interface Props {
+  rows: Row[];
+  gates: ReadonlyMap<string, Gate>;
+  selectedId: string | undefined;
+  /** With none, a row leads to its gate's page. */
+  onSelect: ((gate: Gate) => void) | null;
+}
+
+export function GateList({ rows, gates, selectedId, onSelect }: Props) {
+  const box = useRef<HTMLDivElement>(null);
+  const view = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => box.current,
+    estimateSize: (index) => HEIGHTS_PX[rows[index]?.type ?? 'gate'],
+    overscan: 8,
+  });
+  useEffect(() => view.measure(), [view, rows]);
+
+  const reveal = useEffectEvent(() => {
+    const index = rows.findIndex(({ type, gate }) => type === 'gate' && gate.id === selectedId);
+    if (index > 0) view.scrollToIndex(index === 1 ? 0 : index);
+  });
+  useEffect(() => reveal(), [selectedId]);
+
+  const choose = (gate: Gate) => (event: MouseEvent) => {
+    if (!onSelect) return;
+    event.preventDefault();
+    onSelect(gate);
+  };
+  return (
+    <div className="rows" ref={box}>
+      <div style={{ height: view.getTotalSize() }}>
+        {view.getVirtualItems().map(({ index, start, size }) => {
+          const { type, gate } = rows[index]!;
+          const place = { top: start, height: size };
+          return type === 'heading' ? (
+            <Heading key={`over-${gate.id}`} gate={gate} place={place} />
+          ) : (
+            <Link
+              key={gate.id}
+              href={gatePath(gate)}
+              className={`gate-row ${gates.has(gate.id) ? '' : 'settled'}`}
+              style={place}
+              aria-current={gate.id === selectedId}
+              onClick={choose(gate)}
+            >
+              <KindIcon gate={gate} />
+              <Summary gate={gate} />
+              <Standing id={gate.id} gate={gates.get(gate.id)} />
+            </Link>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function Heading({ gate, place }: { gate: Gate; place: { top: number; height: number } }) {
+  return (
+    <h2 className="task-row" style={place}>
+      <Link href={`/tasks/${gate.task.id}`}>
+        <Spans of={taskName(gate.task, 80)} />
+      </Link>
+      <span className="faint">
+        <Text of={gate.turn ? `${gate.agent} · ${gate.turn}` : gate.agent} />
+      </span>
+    </h2>
+  );
+}
+
+function Standing({ id, gate }: { id: string; gate: Gate | undefined }) {
+  const ending = endings.get(id);
+  if (!gate)
+    return <span className="meta">{ending ? <StatusChip status={ending} /> : <Chip>Settled</Chip>}</span>;
+  return (
+    <span className="meta">
+      <Countdown deadline={gate.deadline} />
+      <Flags gate={gate} />
+      {gate.intent && (
+        <span className="intent">
+          <Text of={gate.intent.slice(0, 200)} />
+        </span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,98 @@
+// Every pending gate, kept equal to the server's by the feed.
+import type { Gate, GateStatus } from '@holdpoint/client';
+import { client, isProblem } from '../api/client';
+import { listen } from '../api/feed';
+import { Store } from '../api/store';
+
+const BATCH_MS = 100;
+const RETRY_MS = 2000;
+/** Past this, reading the list again is cheaper than reading each gate. */
+const MOST_READ_SINGLY = 40;
+const MOST_ENDINGS = 10_000;
+
+interface Pending {
+  /** Null until they have been read. */
+  gates: ReadonlyMap<string, Gate> | null;
+  error: Error | null;
+}
+
+export const pending = new Store<Pending>({ gates: null, error: null });
+
+/** How gates that waited here have ended, for the rows that they leave behind. */
+export const endings = new Map<string, GateStatus>();
+
+async function readAll(signal: AbortSignal): Promise<Gate[]> {
+  const gates: Gate[] = [];
+  for await (const gate of client.listGates({ status: 'pending', limit: 500, signal })) gates.push(gate);
+  return gates.reverse();
+}
+
+async function readEach(ids: string[], signal: AbortSignal): Promise<Gate[]> {
+  return Promise.all(ids.map((id) => client.getGate(id, { signal })));
+}
+
+export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSignal): void {
+  const changed = new Set<string>();
+  const ended = new Set<string>();
+  let [needsAll, isBusy] = [false, false];
+
+  /** An event that comes during a read stays in the sets, so the next round corrects whatever that read missed. */
+  const round = async () => {
+    const before = pending.get().gates;
+    const [ids, gone] = [[...changed].filter((id) => !ended.has(id)), [...ended]];
+    const isWhole = needsAll || !before || ids.length > MOST_READ_SINGLY;
+    needsAll = false;
+    changed.clear();
+    ended.clear();
+    const read = await (isWhole ? readAll(signal) : readEach(ids, signal));
+    signal.throwIfAborted();
+    const gates = new Map(isWhole ? [] : before);
+    for (const gate of read) {
+      if (gate.status === 'pending') gates.set(gate.id, gate);
+      else gone.push(gate.id);
+    }
+    for (const id of gone) gates.delete(id);
+    pending.set({ gates, error: null });
+    const isNew = ({ id, awaiting }: Gate) => awaiting === 'person' && before?.get(id)?.awaiting !== 'person';
+    if (before) read.filter(isNew).slice(-3).forEach(onArrival);
+  };
+
+  const work = async () => {
+    if (isBusy) return;
+    isBusy = true;
+    while (!signal.aborted && (needsAll || changed.size + ended.size > 0)) {
+      const pauseMs = await round().then(
+        () => BATCH_MS,
+        (error: Error) => {
+          needsAll = true;
+          if (isProblem(error, 'erased') || signal.aborted) return BATCH_MS;
+          pending.set({ ...pending.get(), error });
+          return RETRY_MS;
+        },
+      );
+      await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    }
+    isBusy = false;
+  };
+
+  const stop = listen({
+    connected() {
+      needsAll = true;
+      void work();
+    },
+    event({ subject, data }) {
+      if (!('awaiting' in data)) return;
+      if (data.status === 'pending') changed.add(subject);
+      else if (isBusy || pending.get().gates?.has(subject)) {
+        ended.add(subject);
+        endings.set(subject, data.status);
+        if (endings.size > MOST_ENDINGS) endings.delete(endings.keys().next().value!);
+      }
+      void work();
+    },
+  });
+  signal.addEventListener('abort', () => {
+    stop();
+    pending.set({ gates: null, error: null });
+  });
+}

@@ -1,0 +1,128 @@
+import { until } from '@holdpoint/console';
+import type { ChatLinkCode } from '@holdpoint/contracts';
+import { useMutation } from '@tanstack/react-query';
+import { create } from 'qrcode';
+import { useEffect } from 'react';
+import { client } from '../api/client';
+import { usePages } from '../api/queries';
+import { useMe } from '../api/session';
+import { Callout, Copyable, Empty, Failure, PageHead } from '../ui/parts';
+import { Table } from '../ui/table';
+import { Text } from '../ui/text';
+import { Moment, useNow } from '../ui/time';
+import { Remove } from './shared';
+
+/** An approver's feed has no event for a new link. */
+const POLL_MS = 2000;
+const QUIET_ZONE = 4;
+
+export function Chat() {
+  const me = useMe();
+  const links = usePages(['settings', 'chat'], (cursor) => client.listChatLinks({ cursor }));
+  const mine = links.items?.filter(({ person }) => person === me.name).map(({ id }) => id) ?? [];
+  const code = useMutation({ mutationFn: (_linksBefore: string[]) => client.startChatLink() });
+  const isLinked = code.isSuccess && mine.some((id) => !code.variables.includes(id));
+  const [isAwaited, { refetch }] = [code.isSuccess && !isLinked, links];
+  useEffect(() => {
+    const timer = isAwaited ? setInterval(() => void refetch(), POLL_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isAwaited, refetch]);
+
+  return (
+    <>
+      <PageHead
+        title="Chat"
+        about="A linked account gets cards in Telegram, Discord or Slack, and decides as you."
+      >
+        <button className="primary" disabled={code.isPending} onClick={() => code.mutate(mine)}>
+          Link a chat account
+        </button>
+      </PageHead>
+      <Failure error={code.error} />
+      {isLinked ? (
+        <Callout tone="good" icon="check">
+          <p role="status">Linked. Cards for your tasks now go there too.</p>
+        </Callout>
+      ) : (
+        code.data && <Invitation code={code.data} />
+      )}
+      <Table
+        of={links}
+        keyOf={({ id }) => id}
+        empty={
+          <Empty icon="chat" title="No chat is linked">
+            <p>Link one to get a card with buttons whenever an agent waits for you.</p>
+          </Empty>
+        }
+        columns={{
+          Account: ({ account }) => <Text of={account.name} />,
+          Platform: ({ account }) => account.platform,
+          Person: ({ person }) => <Text of={person} />,
+          Linked: ({ linkedAt }) => <Moment time={linkedAt} />,
+          Actions: ({ id, person, account }) =>
+            (person === me.name || me.roles.includes('admin')) && (
+              <Remove
+                label="Unlink"
+                what={account.name}
+                effect="It gets no more cards, and its taps stop counting."
+                send={() => client.removeChatLink(id)}
+              />
+            ),
+        }}
+      />
+    </>
+  );
+}
+
+function Invitation({ code: { bots, expiresAt } }: { code: ChatLinkCode }) {
+  const now = useNow();
+  if (bots.length === 0) {
+    return (
+      <Callout tone="warning" icon="warning">
+        <strong>No chat bot is running.</strong>
+        <p>
+          Start Holdpoint with <code>HOLDPOINT_TELEGRAM_TOKEN</code>, <code>HOLDPOINT_DISCORD_TOKEN</code>, or{' '}
+          <code>HOLDPOINT_SLACK_BOT_TOKEN</code> and <code>HOLDPOINT_SLACK_APP_TOKEN</code>, then try again.
+        </p>
+      </Callout>
+    );
+  }
+  if (new Date(expiresAt) < now)
+    return <Callout tone="plain">That code has expired. Ask for another.</Callout>;
+  return bots.map(({ platform, name, say, url }) => (
+    <section key={platform} className="card row bot">
+      {url && <QrCode text={url} label={`A QR code that opens ${name} on ${platform}`} />}
+      <div className="stack tight">
+        <h2>
+          <Text of={`${name}, on ${platform}`} />
+        </h2>
+        <p>{url ? 'Scan the code with your phone, or send' : 'Send'} the bot this in a private chat:</p>
+        <Copyable text={say} label="the message" />
+        <small>It works once, for the next {until(expiresAt, now)}. Whoever sends it decides as you.</small>
+        {url?.startsWith('https://') && (
+          <a href={url} target="_blank" rel="noreferrer">
+            Open the chat on this device
+          </a>
+        )}
+      </div>
+    </section>
+  ));
+}
+
+function QrCode({ text, label }: { text: string; label: string }) {
+  const { size, data } = create(text).modules;
+  const squares = Array.from(data, (isDark, at) =>
+    isDark ? `M${at % size} ${Math.floor(at / size)}h1v1h-1z` : '',
+  );
+  const side = size + 2 * QUIET_ZONE;
+  return (
+    <svg
+      className="qr"
+      role="img"
+      aria-label={label}
+      viewBox={`${-QUIET_ZONE} ${-QUIET_ZONE} ${side} ${side}`}
+    >
+      <path d={squares.join('')} />
+    </svg>
+  );
+}

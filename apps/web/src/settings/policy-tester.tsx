@@ -1,0 +1,111 @@
+import type { PolicyTest, RuleRuling } from '@holdpoint/contracts';
+import { isJsonObject, readJson } from '@holdpoint/contracts/json';
+import { useMutation } from '@tanstack/react-query';
+import { client } from '../api/client';
+import { Entries, Field } from '../ui/dialog';
+import { Callout, Failure, type Tone } from '../ui/parts';
+import { Text } from '../ui/text';
+import { withDraft } from './policy-draft';
+import { LABELS_HINT, labelsIn } from './shared';
+
+const OUTCOMES: Record<RuleRuling, [words: string, tone: Tone]> = {
+  allow: ['Approved at once', 'good'],
+  deny: ['Rejected at once', 'bad'],
+  manual: ['A person decides', 'warning'],
+  review: ['A model reviews it first', 'warning'],
+};
+
+/** A JSON object is the arguments, and anything else is a command. */
+function argsIn(text: string): object {
+  if (!/^\{\s*["}]/.test(text)) return text ? { command: text } : {};
+  const args = readJson(text);
+  return isJsonObject(args) ? args : {};
+}
+
+/** Tests the text that is on show, saved or not. */
+export function PolicyTester({ agent, text }: { agent: string; text: string }) {
+  const test = useMutation({
+    mutationFn: ({ entries }: { entries: Entries; of: string }) =>
+      withDraft(text, (draft) =>
+        client.testPolicy(agent, {
+          draft,
+          ask: {
+            kind: 'tool',
+            name: entries.text('tool'),
+            server: entries.optional('server'),
+            args: argsIn(entries.text('args')),
+            context: entries.text('cwd') ? { cwd: entries.text('cwd') } : undefined,
+          },
+          labels: labelsIn(entries),
+          task: { unattended: entries.text('policy') === 'unattended' },
+        }),
+      ),
+  });
+  return (
+    <form
+      className="card stack tester"
+      onSubmit={(event) => {
+        event.preventDefault();
+        test.mutate({ entries: new Entries(event.currentTarget), of: text });
+      }}
+    >
+      <div>
+        <h2>Test a call</h2>
+        <small>Against the policy above. Nothing is stored, and nobody is asked.</small>
+      </div>
+      <div className="call">
+        <Field label="Tool">
+          <input name="tool" required defaultValue="Bash" autoCapitalize="off" />
+        </Field>
+        <Field label="Command, or arguments as JSON">
+          <input name="args" placeholder="git push origin main" autoCapitalize="off" spellCheck={false} />
+        </Field>
+        <button>Test</button>
+      </div>
+      <details>
+        <summary>Folder, server, labels, unattended</summary>
+        <div className="field-grid">
+          <Field label="Working folder">
+            <input name="cwd" />
+          </Field>
+          <Field label="MCP server">
+            <input name="server" />
+          </Field>
+          <Field label="Task">
+            <select name="policy">
+              <option>interactive</option>
+              <option>unattended</option>
+            </select>
+          </Field>
+          <Field label="Labels" hint={LABELS_HINT}>
+            <textarea name="labels" rows={2} />
+          </Field>
+        </div>
+      </details>
+      {test.variables?.of === text &&
+        (test.data ? <Result test={test.data} /> : <Failure error={test.error} />)}
+    </form>
+  );
+}
+
+function Result({ test: { ruling, risk, trace } }: { test: PolicyTest }) {
+  const [words, tone] = OUTCOMES[ruling.outcome];
+  const { approvers, quorum } = ruling.terms;
+  return (
+    <div role="status">
+      <Callout tone={tone}>
+        <p>
+          <strong>{words}.</strong> <Text of={[...new Set([ruling.reason, ...risk.reasons])].join(' ')} />
+        </p>
+        {(approvers || quorum > 1) && (
+          <Text of={`It needs ${quorum} of: ${approvers?.join(', ') ?? 'any approver'}.`} />
+        )}
+        {trace.map(({ rule, result, why }) => (
+          <small key={rule}>
+            <Text of={`Rule ${rule} ${result}: ${why}`} />
+          </small>
+        ))}
+      </Callout>
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import type { Token } from '@holdpoint/client';
+import { shortId } from '@holdpoint/console';
+import { client } from '../api/client';
+import { usePages } from '../api/queries';
+import { Action, type Entries, Field } from '../ui/dialog';
+import { Chip, PageHead } from '../ui/parts';
+import { Table } from '../ui/table';
+import { Text } from '../ui/text';
+import { Moment } from '../ui/time';
+import { AdminOnly, Remove, shownOnce } from './shared';
+
+const DAY_SECONDS = 86_400;
+
+const issue = (entries: Entries) =>
+  client.issueToken({
+    holder: { type: entries.text('type') === 'agent' ? 'agent' : 'person', name: entries.text('name') },
+    label: entries.optional('label'),
+    expiresInSeconds: Number(entries.text('days')) * DAY_SECONDS || undefined,
+  });
+
+function stateOf({ revokedAt, expiresAt }: Token) {
+  if (revokedAt) return <Chip>Revoked</Chip>;
+  return expiresAt && new Date(expiresAt) < new Date() ? (
+    <Chip>Expired</Chip>
+  ) : (
+    <Chip tone="good">Active</Chip>
+  );
+}
+
+export function Tokens() {
+  const tokens = usePages(['settings', 'tokens'], (cursor) => client.listTokens({ cursor }));
+  return (
+    <>
+      <PageHead
+        title="Tokens"
+        about="Holdpoint keeps only their hashes, so a lost token is replaced, not found."
+      >
+        <AdminOnly>
+          <Action label="Issue token" title="Issue a token" look="primary" send={issue} result={shownOnce}>
+            <Field label="For">
+              <select name="type">
+                <option value="person">A person</option>
+                <option value="agent">An agent</option>
+              </select>
+            </Field>
+            <Field label="Name">
+              <input name="name" required autoComplete="off" />
+            </Field>
+            <Field label="Label (optional)" hint="Where it will be used, such as a laptop or CI.">
+              <input name="label" maxLength={200} autoComplete="off" />
+            </Field>
+            <Field label="Expires after (days)" hint="Empty for never.">
+              <input name="days" type="number" min={1} max={3650} />
+            </Field>
+          </Action>
+        </AdminOnly>
+      </PageHead>
+      <Table
+        of={tokens}
+        keyOf={({ id }) => id}
+        empty={null}
+        columns={{
+          Holder: ({ holder }) => (
+            <>
+              <Text of={holder.name} /> <Chip>{holder.type}</Chip>
+            </>
+          ),
+          State: stateOf,
+          Id: ({ id }) => <code>{shortId(id)}</code>,
+          Label: ({ label }) => label && <Text of={label} />,
+          Issued: ({ createdAt }) => <Moment time={createdAt} />,
+          Expires: ({ expiresAt }) => (expiresAt ? <Moment time={expiresAt} /> : 'Never'),
+          Actions: ({ id, holder, revokedAt }) =>
+            !revokedAt && (
+              <AdminOnly>
+                <Remove
+                  label="Revoke"
+                  what={`this token of ${holder.name}`}
+                  effect="It stops working at once. This cannot be undone."
+                  send={() => client.revokeToken(id)}
+                />
+              </AdminOnly>
+            ),
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { Dialog } from '../ui/dialog';
+import type { SECTIONS } from './sections';
+
+type Keys = [keys: string, does: string][];
+
+const INBOX: Keys = [
+  ['j', 'Next gate'],
+  ['k', 'Previous gate'],
+  ['o', "Open the gate's page"],
+  ['x', 'Clear settled gates'],
+];
+const GATE: Keys = [
+  ['a Enter', 'Approve'],
+  ['r Enter', 'Reject'],
+  ['n', 'Write a note'],
+  ['Esc', 'Leave a text field'],
+];
+
+export function Help({ sections, onClose }: { sections: typeof SECTIONS; onClose: () => void }) {
+  const groups = {
+    'In the inbox': INBOX,
+    'On a gate': GATE,
+    'Go to': sections.map(({ key, name }): Keys[number] => [`g ${key}`, name]),
+  };
+  return (
+    <Dialog title="Keyboard" onClose={onClose}>
+      <div className="help">
+        {Object.entries(groups).map(([heading, keys]) => (
+          <section key={heading}>
+            <h3 className="label">{heading}</h3>
+            <dl>
+              {keys.map(([sequence, does]) => (
+                <div key={sequence}>
+                  <dt>{does}</dt>
+                  <dd>
+                    {sequence.split(' ').map((key) => (
+                      <kbd key={key}>{key}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <p className="faint">No single key decides: a letter moves to the button, and Enter presses it.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,168 @@
+import type { Task } from '@holdpoint/client';
+import { byWhom, scopeOf, taskName, textOf } from '@holdpoint/console';
+import { useQuery } from '@tanstack/react-query';
+import { Link } from 'wouter';
+import { client } from '../api/client';
+import { useChange, usePages } from '../api/queries';
+import { useRole } from '../api/session';
+import { Timeline } from '../gate/timeline';
+import { GateTable } from '../history/gate-table';
+import { Action, Field } from '../ui/dialog';
+import { Awaited, Callout, Fact, Failure, useTitle } from '../ui/parts';
+import { Quote, Spans, Text } from '../ui/text';
+import { Ago, Moment } from '../ui/time';
+import { Composer } from './composer';
+import { TaskState } from './tasks-page';
+
+export function TaskPage({ id }: { id: string }) {
+  const { data: task, error } = useQuery({ queryKey: [id, 'task'], queryFn: () => client.getTask(id) });
+  const events = usePages([id, 'events'], (cursor) => client.listTaskEvents(id, { cursor }));
+  const waiting = usePages([id, 'pending'], (cursor) =>
+    client.listGates({ taskId: id, status: 'pending', cursor }),
+  );
+  const maySteer = useRole('approver');
+  useTitle(task ? textOf(taskName(task)) : 'Task');
+  if (!task)
+    return (
+      <div className="page">
+        <Awaited error={error} />
+      </div>
+    );
+
+  return (
+    <div className="page">
+      <Link href="/tasks" className="back">
+        ← Tasks
+      </Link>
+      <div className="gate">
+        <div className="page-head">
+          <div className="row">
+            <h1>
+              <Text of={task.title || task.key} />
+            </h1>
+            <TaskState task={task} />
+          </div>
+          {maySteer && <Steering task={task} />}
+        </div>
+        <div className="stack main">
+          {task.stop && (
+            <Callout tone="bad" icon="pause">
+              <p>
+                <Text of={`Stopped ${byWhom(task.stop)}`} />, <Ago time={task.stop.at} />. It cannot ask until
+                it is restarted.
+              </p>
+              <Quote of={task.stop.note} />
+            </Callout>
+          )}
+          {maySteer && <Composer taskId={id} events={events.items ?? []} />}
+          <section className="stack tight">
+            <h2 className="label">Waiting</h2>
+            <GateTable of={waiting} isBrief empty={<p className="faint">This task waits for nobody.</p>} />
+          </section>
+          <section className="stack tight">
+            <h2 className="label">Live feed</h2>
+            <Timeline of={events} within="task" />
+          </section>
+        </div>
+        <div className="side">
+          <Grants task={task} maySteer={maySteer} />
+          <TaskFacts task={task} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Steering({ task }: { task: Task }) {
+  const note = (
+    <Field label="Note for the agent (optional)">
+      <input name="note" maxLength={10_000} autoComplete="off" />
+    </Field>
+  );
+  if (task.status === 'ended') return null;
+  return task.status === 'stopped' ? (
+    <Action
+      key="restart"
+      label="Restart"
+      title="Restart this task"
+      look="primary"
+      send={(entries) => client.restartTask(task.id, { note: entries.optional('note') })}
+    >
+      <p>It may ask again, and its runner is told. Its withdrawn gates and ended grants do not come back.</p>
+      {note}
+    </Action>
+  ) : (
+    <Action
+      key="stop"
+      label="Stop task"
+      title="Stop this task"
+      look="danger"
+      send={(entries) => client.stopTask(task.id, { note: entries.optional('note') })}
+    >
+      <p>Its open gates are withdrawn, its grants end, and it cannot ask until it is restarted.</p>
+      {note}
+    </Action>
+  );
+}
+
+function Grants({ task, maySteer }: { task: Task; maySteer: boolean }) {
+  const revoke = useChange((grantId: string) => client.revokeGrant(task.id, grantId));
+  return (
+    <section className="stack tight">
+      <h2 className="label">Grants</h2>
+      {task.grants.length === 0 && (
+        <p className="faint">None. “Approve for this task” on a gate gives one.</p>
+      )}
+      {task.grants.map(({ id, scope, by, at }) => (
+        <div key={id} className="card grant">
+          <p>
+            <Spans of={scopeOf(scope)} />
+            <small>
+              From <Text of={by.name} />, <Ago time={at} />
+            </small>
+          </p>
+          {maySteer && (
+            <button className="danger small" disabled={revoke.isPending} onClick={() => revoke.mutate(id)}>
+              Revoke
+            </button>
+          )}
+        </div>
+      ))}
+      <Failure error={revoke.error} />
+    </section>
+  );
+}
+
+function TaskFacts({ task }: { task: Task }) {
+  const { usage, mode, pinnedPolicyVersion } = task;
+  return (
+    <section className="stack tight">
+      <h2 className="label">Details</h2>
+      <dl className="facts">
+        <Fact name="Agent">{task.agent}</Fact>
+        <Fact name="Owner">
+          <Text of={task.owner} />
+          {task.unattended && <small>Unattended: it cannot wait for a person</small>}
+        </Fact>
+        <Fact name="Key">
+          <code>
+            <Text of={task.key} />
+          </code>
+        </Fact>
+        <Fact name="Started">
+          <Moment time={task.startedAt} />
+        </Fact>
+        <Fact name="Edits">
+          {mode && (mode === 'accept_edits' ? 'Accepted without asking' : 'Asks first')}
+        </Fact>
+        <Fact name="Policy">{pinnedPolicyVersion && `Pinned to version ${pinnedPolicyVersion}`}</Fact>
+        <Fact name="Review usage">
+          {usage.inputTokens.toLocaleString()} tokens in, {usage.outputTokens.toLocaleString()} out
+        </Fact>
+        <Fact name="Gates">
+          <Link href={`/history?taskId=${task.id}`}>All in the history</Link>
+        </Fact>
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,124 @@
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { useChange } from '../api/queries';
+import { Icon } from './icon';
+import { Failure } from './parts';
+import { Text } from './text';
+
+export function Dialog(props: { title: string; onClose: () => void; children: ReactNode }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-labelledby={titleId} onClose={props.onClose}>
+      <h2 id={titleId}>
+        <Text of={props.title} />
+      </h2>
+      {props.children}
+      <button className="quiet square close" aria-label="Close" onClick={() => dialog.current?.close()}>
+        <Icon name="cross" />
+      </button>
+    </dialog>
+  );
+}
+
+/** What was typed into a form, by the fields' names. */
+export class Entries {
+  private readonly data: FormData;
+
+  constructor(form: HTMLFormElement) {
+    this.data = new FormData(form);
+  }
+
+  all(name: string): string[] {
+    return this.data.getAll(name).filter((value) => typeof value === 'string');
+  }
+
+  text(name: string): string {
+    return this.all(name)[0]?.trim() ?? '';
+  }
+
+  optional(name: string): string | undefined {
+    return this.text(name) || undefined;
+  }
+
+  /** Separated by commas or lines. */
+  list(name: string): string[] {
+    return this.text(name)
+      .split(/[,\n]/)
+      .map((item) => item.trim())
+      .filter(Boolean);
+  }
+}
+
+interface ActionProps<T> {
+  /** Of the button that opens the dialog, and of the one that sends it. */
+  label: string;
+  title: string;
+  look?: 'primary' | 'quiet' | 'danger' | 'quiet danger';
+  isDisabled?: boolean;
+  send: (entries: Entries) => Promise<T>;
+  /** Shown in place of the form afterwards. With none, the dialog closes. */
+  result?: (output: T) => ReactNode;
+  children: ReactNode;
+}
+
+/** A button that asks for what a change needs, or only for a confirmation, and then makes it. */
+export function Action<T>(props: ActionProps<T>) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" className={props.look} disabled={props.isDisabled} onClick={() => setOpen(true)}>
+        {props.label}
+      </button>
+      {isOpen && (
+        <Dialog title={props.title} onClose={() => setOpen(false)}>
+          <ActionForm {...props} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function ActionForm<T>({ label, look, send, result, children }: ActionProps<T>) {
+  const change = useChange(send);
+  const form = useRef<HTMLFormElement>(null);
+  // Closing it natively gives the focus back to the button that opened it.
+  const close = () => form.current?.closest('dialog')?.close();
+  const outcome = change.isSuccess && result?.(change.data);
+  return (
+    <form
+      ref={form}
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        change.mutate(new Entries(event.currentTarget), { onSuccess: result ? undefined : close });
+      }}
+    >
+      {outcome || children}
+      <Failure error={change.error} />
+      <div className="row end">
+        <button type="button" onClick={close}>
+          {outcome ? 'Done' : 'Cancel'}
+        </button>
+        {!outcome && (
+          <button
+            className={look?.includes('danger') ? 'danger solid' : 'primary'}
+            disabled={change.isPending}
+          >
+            {label === 'Edit' ? 'Save' : label}
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      {children}
+      {hint && <small>{hint}</small>}
+    </label>
+  );
+}

@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+
+const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+const { paths } = JSON.parse(readFileSync(at('../../tsconfig.base.json'), 'utf8')).compilerOptions;
+
+export default defineConfig({
+  root: at('.'),
+  plugins: [react()],
+  resolve: {
+    alias: Object.entries(paths).map(([alias, [target]]) => ({
+      find: new RegExp(`^${alias}$`),
+      replacement: at(`../../${target}`),
+    })),
+  },
+  build: {
+    // The Content-Security-Policy allows no data: address.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    // `light-dark()` stays as it is written.
+    cssTarget: ['chrome123', 'firefox124', 'safari17.5'],
+  },
+  server: { proxy: { '/v1': { target: process.env.HOLDPOINT_URL ?? 'http://127.0.0.1:7420' } } },
+});
