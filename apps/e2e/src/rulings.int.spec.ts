@@ -262,3 +262,36 @@ describe('with no review model', () => {
     });
   });
 });
+
+test('the vote of someone who has been removed no longer counts', async () => {
+  const [gone, second, third] = [await admin.newPerson(), await admin.newPerson(), await admin.newPerson()];
+  const agent = await admin.newAgent(rules({ tool: 'Bash', ruling: 'manual', quorum: 2 }));
+  const { id } = await agent.openGate(request());
+  await gone.decideGate(id, APPROVE);
+  await admin.removePerson(gone.name);
+  expect(await second.decideGate(id, APPROVE)).toMatchObject({ status: 'pending' });
+  expect(await third.decideGate(id, APPROVE)).toMatchObject({ status: 'approved' });
+});
+
+test('a rule whose approvers cannot make up its quorum is refused', async () => {
+  const policy = rules({ tool: 'Bash', ruling: 'manual', approvers: ['admin'], quorum: 2 });
+  await expect(admin.newAgent(policy)).rejects.toThrow(/rules\[0\]\.quorum is 2/);
+});
+
+test('a plan approved with "ask before edits" makes the coding preset ask, until the task ends', async () => {
+  const agent = await admin.newAgent(undefined, { preset: 'coding' });
+  const task = { key: 'planned' };
+  const edit = {
+    kind: 'tool',
+    name: 'Write',
+    args: { file_path: '/srv/app/a.ts' },
+    context: { cwd: '/srv/app' },
+  };
+  const statusOfEdit = async () => (await agent.openGate(request({ task, ask: edit }))).status;
+  expect(await statusOfEdit()).toBe('approved');
+  const plan = await agent.openGate(request({ task, ask: { kind: 'plan', text: 'Edit it' } }));
+  await admin.decideGate(plan.id, { ...APPROVE, mode: 'ask_edits' });
+  expect(await statusOfEdit()).toBe('pending');
+  await agent.endTask(plan.task.id);
+  expect(await statusOfEdit()).toBe('approved');
+});

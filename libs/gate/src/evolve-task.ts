@@ -46,7 +46,7 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
         denials: data.by.type === 'person' ? { turn: null, count: 0 } : task.denials,
       };
     case 'holdpoint.task.ended.v1':
-      return { status: 'ended' };
+      return { status: 'ended', mode: null };
     case 'holdpoint.task.pinned.v1':
       return { pinnedPolicyVersion: data.policyVersion };
     case 'holdpoint.turn.ready.v1':

@@ -5,6 +5,7 @@ import type {
   Impact,
   Inspection,
   Labels,
+  PlanMode,
   SafetyHold,
 } from '@holdpoint/contracts';
 
@@ -14,7 +15,7 @@ export interface Call {
   ask: Ask;
   inspection: Inspection;
   agent: string;
-  task: { key: string; title: string | null; owner: string; unattended: boolean };
+  task: { key: string; title: string | null; owner: string; unattended: boolean; mode?: PlanMode | null };
   labels: Labels;
   impacts: Impact[];
   delegation: Delegation | null;

@@ -10,7 +10,7 @@ const PRESETS: Record<Preset, Rule[]> = {
       description: 'The command only reads.',
     },
     {
-      when: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode",
+      when: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode && task.mode != 'ask_edits'",
       ruling: 'allow',
       description: 'The edit is inside the working folder.',
     },

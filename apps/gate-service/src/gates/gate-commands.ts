@@ -10,11 +10,12 @@ import {
   type ReassignmentRequest,
 } from '@holdpoint/contracts';
 import type { Command, GateState } from '@holdpoint/gate';
+import { rulingChanged } from '@holdpoint/policy';
 import { Injectable } from '@nestjs/common';
 import { type Caller, canSee, hasRole, lackOfRole, notFound, originOf, outOfReach } from '../access/caller';
 import { assertNamesExist, assertQuorumReachable, namesAt } from '../access/names';
 import { principalOf } from '../access/principals';
-import { isRuledOtherwise, policyOf } from '../policy/ruling';
+import { policyOf, ruleAgain } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { Store } from '../store/store';
@@ -88,7 +89,8 @@ export class GateCommands {
         const policy = await policyOf(batch, agent, task);
         // A save judges the masked call. This is the raw one, so nothing slips between the two.
         const presented = { ...gate, ask, labels: { ...gate.labels, ...agent.labels } };
-        const isRulingChanged = gate.status === 'approved' && isRuledOtherwise(presented, task, policy);
+        const ruling = ruleAgain(presented, task, policy);
+        const isRulingChanged = ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
         return { type: 'claim', gateId, ...originOf(caller), askDigests, keyDigests, isRulingChanged };
       },
       caller.name,

@@ -1,6 +1,7 @@
 import { LIMITS, ROUTES, writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { serveWebApp } from '../web';
 import { openApiDocument } from './openapi';
 import { ProblemFilter, problemOf, sendProblem } from './problems';
 
@@ -31,5 +32,6 @@ export const http: ServiceDefinition['http'] = {
     let document: object | undefined;
     fastify.get('/v1/openapi.json', () => (document ??= openApiDocument()));
     app.useGlobalFilters(new ProblemFilter(app.get(Logger)));
+    serveWebApp(fastify);
   },
 };

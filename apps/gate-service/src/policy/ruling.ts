@@ -1,6 +1,13 @@
-import type { Agent, GateRequest, Inspection, PolicyVersion, TaskRequest } from '@holdpoint/contracts';
+import type {
+  Agent,
+  GateRequest,
+  Inspection,
+  PolicyVersion,
+  Ruling,
+  TaskRequest,
+} from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
-import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
+import { type Call, ruleOn } from '@holdpoint/policy';
 import type { Batch } from '../store/batch';
 
 export async function policyOf(batch: Batch, agent: Agent, task?: TaskState): Promise<PolicyVersion> {
@@ -25,7 +32,7 @@ export function callOf(
     ask: request.ask,
     inspection,
     agent: agent.name,
-    task: { key, title: title || null, owner, unattended },
+    task: { key, title: title || null, owner, unattended, mode: task?.mode },
     labels: { ...request.labels, ...agent.labels },
     impacts: request.impacts ?? [],
     delegation: request.delegation ?? null,
@@ -33,23 +40,20 @@ export function callOf(
   };
 }
 
-/**
- * Whether `policy` rules otherwise on an open gate than it was ruled on. Only the grant that approved the gate counts,
- * while it lives: one that was given later must not look like a change.
- */
-export function isRuledOtherwise(gate: GateState, task: TaskState, policy: PolicyVersion): boolean {
+/** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */
+export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersion): Ruling {
   const { ask, agent, labels, impacts, delegation, safetyHold, kept } = gate;
-  const { key, title, owner, unattended } = task;
+
   const call = {
     ask,
     inspection: kept.inspection,
     agent,
-    task: { key, title, owner, unattended },
+    task,
     labels,
     impacts,
     delegation,
     safetyHold,
   };
   const grants = task.grants.filter(({ id }) => id === kept.ruling.grant?.id);
-  return rulingChanged(kept.ruling, ruleOn(call, policy, grants));
+  return ruleOn(call, policy, grants);
 }

@@ -6,12 +6,12 @@ import {
   ProblemError,
 } from '@holdpoint/contracts';
 import type { Origin, TaskState } from '@holdpoint/gate';
-import { checkPolicy, namesIn } from '@holdpoint/policy';
+import { checkPolicy, namesIn, rulingChanged } from '@holdpoint/policy';
 import { notFound } from '../access/caller';
-import { assertNamesExist } from '../access/names';
+import { assertNamesExist, assertQuorumReachable } from '../access/names';
 import type { Batch } from '../store/batch';
 import { agentStream } from '../store/ids';
-import { isRuledOtherwise, policyOf } from './ruling';
+import { policyOf, ruleAgain } from './ruling';
 
 export async function agentNamed(batch: Batch, name: string): Promise<Agent> {
   const agent = await batch.agent(name);
@@ -45,6 +45,13 @@ export async function savePolicy(
   const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
   const { id, policyVersion } = await agentNamed(batch, name);
   await assertNamesExist(batch.directory, ['person', 'group'], namesIn(policy));
+
+  for (const part of ['interactive', 'unattended'] as const) {
+    for (const [index, { approvers, quorum }] of policy[part].rules.entries()) {
+      if (approvers && quorum)
+        await assertQuorumReachable(batch.directory, approvers, quorum, [part, 'rules', index, 'quorum']);
+    }
+  }
 
   const version = policyVersion + 1;
   await batch.record(
@@ -85,7 +92,7 @@ async function applyPolicy(
 ) {
   const withoutGrants = { ...task, grants: [] };
   const changed = (await batch.openGates(task.id)).filter((gate) =>
-    isRuledOtherwise(gate, withoutGrants, policy),
+    rulingChanged(gate.kept.ruling, ruleAgain(gate, withoutGrants, policy)),
   );
   if (changed.length === 0 && task.grants.length === 0 && pin === undefined) return;
   await batch.run(task.id, {

@@ -33,8 +33,14 @@ export const VARIABLES: Record<string, Variable> = {
   },
   agent: { read: ({ agent }) => agent },
   task: {
-    read: ({ task: { key, title, owner, unattended } }) => ({ key, title: title ?? '', owner, unattended }),
-    fields: ['key', 'title', 'owner', 'unattended'],
+    read: ({ task: { key, title, owner, unattended, mode } }) => ({
+      key,
+      title: title ?? '',
+      owner,
+      unattended,
+      mode: mode ?? '',
+    }),
+    fields: ['key', 'title', 'owner', 'unattended', 'mode'],
   },
   labels: { read: ({ labels }) => labels },
   boundaries: { read: ({ inspection }) => inspection.boundaries },
