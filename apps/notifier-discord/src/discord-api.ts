@@ -1,4 +1,4 @@
-import { API, type APIApplication } from '@discordjs/core';
+import { API, type APIApplication, type APIMessage } from '@discordjs/core';
 import { REST } from '@discordjs/rest';
 import { ChatFailure, type SendOptions, type Upload } from '@holdpoint/cards';
 import { failureOf, notDiscord } from './failures';
@@ -7,6 +7,7 @@ import type { DiscordSettings } from './settings';
 
 const CALL_TIMEOUT_MS = 15_000;
 const UPLOAD_TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 100;
 
 type Request<T> = (api: API, options: { signal: AbortSignal }) => Promise<T>;
 
@@ -51,10 +52,7 @@ export class DiscordApi {
   async send(chat: string, message: Message, sending: SendOptions): Promise<string> {
     const body = { ...message, ...fieldsOf(sending) };
     checkChannel(chat);
-    const sent = await this.fetch((api, options) => api.channels.createMessage(chat, body, options));
-    // A repeated nonce brings back the first try's message, which may show an earlier state of the gate.
-    if (lookOf(sent) !== lookOf(message)) await this.edit(chat, sent.id, message);
-    return sent.id;
+    return (await this.fetch((api, options) => api.channels.createMessage(chat, body, options))).id;
   }
 
   async upload(chat: string, message: Message, uploads: Upload[], sending: SendOptions): Promise<string> {
@@ -76,6 +74,10 @@ export class DiscordApi {
 
   async edit(chat: string, id: string, message: Message): Promise<void> {
     await this.fetch((api, options) => api.channels.editMessage(chat, id, message, options));
+  }
+
+  messagesBefore(chat: string, before: string): Promise<APIMessage[]> {
+    return this.call((api, options) => api.channels.getMessages(chat, { before, limit: PAGE_SIZE }, options));
   }
 
   remove(chat: string, id: string): Promise<void> {
@@ -104,7 +106,3 @@ const fieldsOf = ({ key, replyTo, isUrgent }: SendOptions) => ({
   flags: FLAG.noPreviews | (isUrgent ? 0 : FLAG.silent),
   ...(replyTo && { message_reference: { message_id: replyTo, fail_if_not_exists: false } }),
 });
-
-/** Text and buttons, without the fields that Discord adds to them. */
-const lookOf = ({ content, components = [] }: Partial<Message>) =>
-  JSON.stringify({ content, components }, ['content', 'components', 'custom_id', 'label']);

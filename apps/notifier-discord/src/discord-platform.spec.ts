@@ -28,12 +28,32 @@ it('takes the buttons away when a card is edited to have none', async () => {
   expect(fake.messages(chat)).toMatchObject([{ id, text: 'Approved', buttons: [] }]);
 });
 
-it('posts one card when a send is repeated after its answer was lost, and shows the later state', async () => {
+it('posts one card when a send is repeated after its answer was lost', async () => {
   const options = sending();
   fake.faults.next({ kind: 'send', chat }, { type: 'drop', when: 'after' });
-  expect(await failureOf(send(cardOf('Waiting', APPROVE), options))).toMatchObject({ kind: 'outage' });
-  const id = await send(cardOf('Expired'), options);
-  expect(fake.messages(chat)).toMatchObject([{ id, text: 'Expired', buttons: [] }]);
+  expect(await failureOf(send(cardOf('Waiting'), options))).toMatchObject({ kind: 'outage' });
+  const id = await send(cardOf('Waiting'), options);
+  expect(fake.messages(chat)).toMatchObject([{ id }]);
+});
+
+it('finds the copy that a much later repeat leaves, and no message that only names the gate', async () => {
+  const marked = (mark, more = {}) => ({
+    ...cardOf('', { ...APPROVE, link: { label: 'Open', url: 'https://holdpoint.test' }, ...more }),
+    blocks: [
+      { type: 'code', text: '-# Gate g1' },
+      { type: 'text', lines: [[{ text: mark, style: 'faint' }]] },
+    ],
+  });
+  const options = sending();
+  const copy = await send(marked('Gate g1'), options);
+  await send(marked('Gate g2'));
+  await send(marked('Gate g1', { buttons: [] }));
+  const known = { chat, message: await send(marked('Gate g1')) };
+  fake.clock.skip(10 * 60_000);
+  const sent = { chat, message: await send(marked('Gate g1'), options) };
+  expect(await platform.findCopies(sent, 'Gate g1', [known])).toEqual([copy]);
+  fake.failIn(chat, 50001);
+  expect(await platform.findCopies(sent, 'Gate g1', [])).toEqual([]);
 });
 
 it('sends what is not urgent without a push, and a reply even if its message is gone', async () => {

@@ -1,7 +1,9 @@
-import type { Card, ChatPlatform, Inbox, Pace, Place, SendOptions, Upload } from '@holdpoint/cards';
+import type { APIApplication } from '@discordjs/core';
+import type { Card, ChatPlatform, Inbox, Pace, Place, Posted, SendOptions, Upload } from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import type { DiscordApi } from './discord-api';
-import { fits, MAX_ROWS, renderCaptions, renderCard } from './render';
+import { isTransient } from './patiently';
+import { fits, isOpenCardWith, MAX_ROWS, renderCaptions, renderCard } from './render';
 import type { DiscordSettings } from './settings';
 
 /** Discord's libraries are loaded by the first call that needs them, so that they do not slow a start. */
@@ -12,7 +14,7 @@ export class DiscordPlatform implements ChatPlatform {
   readonly pace: Pace = { everyMs: 25, burst: 8 };
   readonly fits = fits;
   private loading?: Promise<DiscordApi>;
-  private bot?: { name: string; url: string };
+  private application?: APIApplication;
 
   constructor(
     private readonly settings: DiscordSettings,
@@ -39,22 +41,38 @@ export class DiscordPlatform implements ChatPlatform {
     return (await this.api()).remove(chat, id);
   }
 
+  /** Discord remembers a nonce for a few minutes only, so a send that is repeated later can leave a copy. */
+  async findCopies({ chat, message }: Posted, mark: string, known: Posted[]): Promise<string[]> {
+    const bot = await this.bot();
+    const earlier = await (await this.api()).messagesBefore(chat, message).catch((error: unknown) => {
+      if (isTransient(error)) throw error;
+      // The card itself can be kept true without the right to read the chat.
+      return [];
+    });
+    return earlier
+      .filter((each) => each.author.id === bot.id && isOpenCardWith(mark, each))
+      .map(({ id }) => id)
+      .filter((id) => !known.some((post) => post.message === id));
+  }
+
   async privateChat(accountId: string): Promise<string> {
     return (await this.api()).privateChat(accountId);
   }
 
   /** No Discord link can carry the code, so this one opens the bot's profile. */
   async describeBot(code: string) {
-    if (!this.bot) {
-      const { id, name, bot } = await (await this.api()).application();
-      this.bot = { name: bot?.username ?? name, url: `https://discord.com/users/${bot?.id ?? id}` };
-    }
-    return { ...this.bot, say: `/link ${code}` };
+    const { id, name } = await this.bot();
+    return { name, say: `/link ${code}`, url: `https://discord.com/users/${id}` };
   }
 
   async receive(inbox: Inbox, signal: AbortSignal): Promise<void> {
     const { receive } = await import('./inbound/receive');
     return receive(await this.api(), inbox, this.logger, signal);
+  }
+
+  private async bot(): Promise<{ id: string; name: string }> {
+    const { id, name, bot } = (this.application ??= await (await this.api()).application());
+    return { id: bot?.id ?? id, name: bot?.username ?? name };
   }
 
   private api(): Promise<DiscordApi> {

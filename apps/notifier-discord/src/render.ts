@@ -24,8 +24,17 @@ export type Message = Required<
 /** An edit does not inherit this, so every call carries it. */
 export const NO_MENTIONS = { allowed_mentions: { parse: [], replied_user: false } };
 
-export const fits = (card: Card): boolean =>
-  card.buttons.length <= MAX_ROWS && markdownOf(card).length <= MAX_CONTENT;
+export function fits(card: Card): boolean {
+  // Spares escaping a megabyte only to measure it.
+  if (card.blocks.some((block) => block.type !== 'text' && block.text.length > MAX_CONTENT)) return false;
+  return card.buttons.length <= MAX_ROWS && markdownOf(card).length <= MAX_CONTENT;
+}
+
+/** Only a card's last line before its link counts, as the words above it may be anyone's. */
+export function isOpenCardWith(mark: string, { content = '', components = [] }: Partial<Message>): boolean {
+  const last = content.split('\n').findLast((line) => !/^[[<]/.test(line));
+  return components.length > 0 && last?.replace(/^-# /, '') === escapeLine(mark);
+}
 
 export const renderCard = (card: Card): Message => messageOf(markdownOf(card), card.buttons);
 

@@ -3,7 +3,7 @@ import type { APIInteraction } from '@discordjs/core';
 import type { Logger } from '@holdpoint/service';
 import type { DiscordApi } from '../discord-api';
 import { FLAG, type Message } from '../render';
-import { patiently } from './patiently';
+import { patiently } from '../patiently';
 
 /** Gets an answer to the one person whom it is for. */
 export class Answers {

@@ -203,12 +203,13 @@ describe('receiving', () => {
     fake.gateway.drop();
     await platform.privateChat(ana.id);
     await receiver.stop();
-    // A second receiver takes as long to resume as the first would have.
-    await start();
+    // A second receiver resumes later than the first would have.
+    const next = { ...inbox, say: jest.fn(async () => []) };
+    receiver = await receiving(fake, platform, next);
     fake.gateway.drop();
     await fake.say(ana, 'hello');
-    await sees(directMessages, ['One', 'Two']);
+    await eventually(() => expect(next.say).toHaveBeenCalled());
     expect(fake.receivers).toBe(1);
-    expect(inbox.say).toHaveBeenCalledTimes(1);
+    expect(inbox.say).not.toHaveBeenCalled();
   });
 });

@@ -6,7 +6,7 @@ import type { DiscordApi } from '../discord-api';
 import { Answers } from './answers';
 import { holdSession } from './gateway';
 import { Listener } from './listener';
-import { patiently } from './patiently';
+import { patiently } from '../patiently';
 import { SLASH_COMMANDS } from './slash-commands';
 
 /** View Channel, Send Messages, Attach Files and Read Message History. */

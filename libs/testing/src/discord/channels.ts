@@ -93,6 +93,16 @@ export class Channels {
     return message;
   }
 
+  /** Newest first. */
+  history(chat: string, before: string | null, limit: number): Message[] {
+    this.enter(chat);
+    demand(limit >= 1 && limit <= 100, 'limit must be 1 to 100');
+    return [...this.messages.values()]
+      .filter((each) => each.chat === chat && !each.onlyFor && (!before || BigInt(each.id) < BigInt(before)))
+      .reverse()
+      .slice(0, limit);
+  }
+
   views(isWanted: (message: Message) => boolean): FakeMessage[] {
     return [...this.messages.values()].filter(isWanted).map(viewOf);
   }

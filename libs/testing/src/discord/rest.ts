@@ -11,6 +11,7 @@ import { RateLimits, type Reply, tooManyRequests } from './rate-limits';
 export interface Call {
   /** The path's parameters, in order. */
   ids: [string, string];
+  query: URLSearchParams;
   body: unknown;
   files: Files;
 }
@@ -54,14 +55,15 @@ export class Rest {
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const line = `${request.method} ${decodeURIComponent(request.url?.split('?')[0] ?? '')}`;
+    const [path = '', search] = request.url?.split('?') ?? [];
+    const line = `${request.method} ${decodeURIComponent(path)}`;
     const content = await contentOf(await buffer(request), request.headers['content-type']);
     const route = this.routes.find(({ pattern }) => pattern.test(line));
     if (!route) return write(response, this.refuse(line, new Refusal(0, 'there is no such route')));
     if (!content) return write(response, this.refuse(line, new Refusal(50035, 'the body cannot be read')));
 
     const [, first = '', second = ''] = route.pattern.exec(line) ?? [];
-    const call: Call = { ids: [first, second], ...content };
+    const call: Call = { ids: [first, second], query: new URLSearchParams(search), ...content };
     const kind = call.files.length > 0 ? 'upload' : (route.kind ?? 'other');
     const chat = route.chatOf?.(call);
     const record = { kind, method: route.name, chat, body: call.body, atMs: performance.now() };
@@ -104,7 +106,7 @@ export class Rest {
   }
 }
 
-async function contentOf(bytes: Buffer, type = ''): Promise<Omit<Call, 'ids'> | undefined> {
+async function contentOf(bytes: Buffer, type = ''): Promise<Pick<Call, 'body' | 'files'> | undefined> {
   if (bytes.length === 0) return { body: undefined, files: [] };
   try {
     if (type.startsWith('application/json')) return { body: JSON.parse(bytes.toString()), files: [] };

@@ -71,6 +71,13 @@ function channelRoutes({ channels, application }: Discord): Route[] {
       handle: ({ ids: [chat], body, files }) => wire(channels.send(chat, parse(MessageBody, body), files)),
     },
     {
+      method: 'GET',
+      path: '/channels/{channel_id}/messages',
+      chatOf,
+      handle: ({ ids: [chat], query }) =>
+        channels.history(chat, query.get('before'), Number(query.get('limit') ?? 50)).map(wire),
+    },
+    {
       method: 'PATCH',
       path: one,
       kind: 'edit',
