@@ -22,6 +22,13 @@ it('gives back any text that Slack escaped', () => {
   fc.assert(property, { seed: SEED });
 });
 
+it('says when a message was typed if Slack had to send it again', () => {
+  const event = { type: 'message', channel: 'D1', user: 'U1', text: 'yes', ts: '1800000000.250000' };
+  const read = (retries) =>
+    inboundOf({ type: 'events_api', body: { team_id: 'T1', event }, retry_num: retries }, 'U0BOT').said.at;
+  expect([read(0), read(2)]).toEqual([undefined, new Date(1_800_000_000_250)]);
+});
+
 it('ignores an envelope of any other shape', () => {
   const types = fc.constantFrom('interactive', 'slash_commands', 'events_api', 'other');
   const property = fc.property(types, fc.anything(), (type, body) => {

@@ -60,15 +60,19 @@ const MessageEvent = z.object({
     user_team: Id.optional(),
     user_profile: z.object({ name: optional }).optional(),
     text: z.string().min(1),
+    ts: z.coerce.number().optional().catch(undefined),
     thread_ts: Id.optional(),
   }),
 });
 
 /** Undefined for everything that is not for us. `bot` is the bot's own user id. */
-export function inboundOf({ type, body }: Envelope, bot: string): Inbound | undefined {
+export function inboundOf(
+  { type, body, retry_num: retries = 0 }: Envelope,
+  bot: string,
+): Inbound | undefined {
   if (type === 'interactive') return buttonTap(body) ?? formSubmission(body);
   if (type === 'slash_commands') return command(body, bot);
-  return type === 'events_api' ? message(body, bot) : undefined;
+  return type === 'events_api' ? message(body, bot, retries > 0) : undefined;
 }
 
 /** A user id alone is not promised to be unique across the workspaces of a shared channel. */
@@ -137,7 +141,7 @@ function command(body: unknown, bot: string): Inbound | undefined {
   };
 }
 
-function message(body: unknown, bot: string): Inbound | undefined {
+function message(body: unknown, bot: string, isLate: boolean): Inbound | undefined {
   const { data } = MessageEvent.safeParse(body);
   if (!data || data.event.user === bot) return undefined;
   const { channel: chat, user, thread_ts: thread, ...event } = data.event;
@@ -145,9 +149,11 @@ function message(body: unknown, bot: string): Inbound | undefined {
   // Slack sends all of a channel's talk. Only a task's thread can be for us.
   if (!isPrivate && !thread) return undefined;
   const account = accountOf(event.user_team ?? data.team_id, user, event.user_profile?.name);
+  // A retry can come minutes late. A first try was typed just now, whatever Slack's clock and ours make of that.
+  const at = isLate && event.ts ? new Date(event.ts * 1000) : undefined;
   return {
     type: 'said',
-    said: { account, chat, isPrivate, text: asTyped(event.text, bot), thread },
+    said: { account, chat, isPrivate, text: asTyped(event.text, bot), thread, at },
     origin: { chat, user, thread },
     eventId: data.event_id,
   };

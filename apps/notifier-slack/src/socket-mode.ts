@@ -22,6 +22,8 @@ const ControlFrame = z.object({
 export interface Envelope {
   type: string;
   body: unknown;
+  /** How often Slack has sent it before. */
+  retry_num?: number;
 }
 
 interface Connection {
@@ -68,9 +70,9 @@ export class SocketMode {
       autoReconnectEnabled: false,
       logger: SILENT,
     });
-    client.on('slack_event', ({ ack, type, body }: Envelope & { ack: () => Promise<void> }) => {
-      ack().catch(() => this.logger.debug({ type }, 'An envelope could not be acknowledged'));
-      this.onEnvelope({ type, body });
+    client.on('slack_event', ({ ack, ...envelope }: Envelope & { ack: () => Promise<void> }) => {
+      ack().catch(() => this.logger.debug({ type: envelope.type }, 'An envelope could not be acknowledged'));
+      this.onEnvelope(envelope);
     });
     const connection = { client, ended: this.watch(client) };
     this.current = connection;

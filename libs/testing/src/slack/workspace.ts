@@ -63,6 +63,8 @@ export class Workspace {
   /** Each scope that a call or an event has needed. */
   readonly usedScopes = new Set<string>();
   private count = 0;
+  /** The last ts, in units of ten microseconds. */
+  private ticks = 0;
 
   constructor(public scopes: readonly string[]) {}
 
@@ -72,7 +74,8 @@ export class Workspace {
 
   /** It ends in 0, so that a client which takes it for a number loses the message. */
   newTs(): string {
-    return `${Math.floor(Date.now() / 1000)}.${String(++this.count).padStart(5, '0')}0`;
+    this.ticks = Math.max(this.ticks + 1, Date.now() * 100);
+    return `${this.ticks}0`.replace(/\d{6}$/, '.$&');
   }
 
   addConversation(type: Conversation['type']): string {
