@@ -63,11 +63,14 @@ export class Transport {
   /** A successful response whose body is still to be read. */
   async open(endpoint: Endpoint, parts: RequestParts, accept: string): Promise<Response> {
     const [method, template = ''] = endpoint.split(' ');
-    const headers = new Headers(this.#headers);
-    headers.set('accept', accept);
-    headers.set('authorization', `Bearer ${this.#token}`);
+    // Not `Headers`, which loads all of Node's fetch even when another one is given.
+    const headers = Object.fromEntries(
+      Object.entries(this.#headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
+    );
+    headers.accept = accept;
+    headers.authorization = `Bearer ${this.#token}`;
     const body = parts.body instanceof Blob ? parts.body : parts.body && writeJson(parts.body);
-    if (typeof body === 'string') headers.set('content-type', 'application/json');
+    if (typeof body === 'string') headers['content-type'] = 'application/json';
     const response = await (this.#fetch ?? fetch)(this.url + pathOf(template, parts) + queryOf(parts), {
       method,
       headers,
