@@ -1,0 +1,77 @@
+// The checks that run the hook itself. Each returns what it saw, or throws what is wrong.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Holdpoint } from '@holdpoint/client';
+import { hooksFor } from '../setup/hook-command';
+import { type Ran, runHook } from './run-hook';
+
+const LOOK_EVERY_MS = 250;
+
+const readingCall = (sessionId: string) =>
+  JSON.stringify({
+    hook_event_name: 'PreToolUse',
+    session_id: sessionId,
+    cwd: '/holdpoint-doctor',
+    tool_name: 'Read',
+    tool_input: { file_path: '/holdpoint-doctor/check' },
+    tool_use_id: 'check',
+  });
+
+/** Nothing is read: no tool stands behind the hook. Where policy wants a person, the gate is withdrawn at once. */
+export async function reachesServer(command: string, agent: Holdpoint): Promise<string> {
+  const taskKey = `doctor-${randomUUID()}`;
+  const gateOf = async () => (await agent.listGates({ taskKey })).items[0];
+  const running = runHook(command, readingCall(taskKey));
+  let ran: Ran | null;
+  while (!(ran = await Promise.race([running, delay(LOOK_EVERY_MS, null)]))) {
+    const gate = await gateOf();
+    if (gate?.status === 'pending') await agent.withdrawGate(gate.id, { note: 'It was only a check.' });
+  }
+
+  const gate = await gateOf();
+  if (!gate) throw new Error(`The hook opened no gate. ${ran.reason}`);
+  if (gate.claim)
+    await agent.reportOutcome(gate.id, { result: 'succeeded', summary: 'A check. Nothing was read.' });
+  await agent.endTask(gate.task.id);
+  if (ran.decision !== (gate.claim ? 'allow' : 'deny')) {
+    throw new Error(`The hook answered "${ran.decision}" on a gate that is ${gate.status}. ${ran.reason}`);
+  }
+  return gate.claim
+    ? `A read was ruled on, logged and allowed in ${ran.ms} ms.`
+    : 'A read reached the server, whose policy does not allow it unasked, and was denied.';
+}
+
+/** The real server is left running: a copy of the hook is pointed at a port of ours that drops every connection. */
+export async function blocksWithoutServer(): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'holdpoint-doctor-'));
+  let connections = 0;
+  const deadServer = createServer((socket) => {
+    connections++;
+    socket.destroy();
+  });
+  try {
+    await once(deadServer.listen(0, '127.0.0.1'), 'listening');
+    const url = `http://127.0.0.1:${(deadServer.address() as AddressInfo).port}`;
+    const file = join(folder, 'credentials.json');
+    await writeFile(file, JSON.stringify({ url, agentToken: 'none' }));
+    const { decision, reason } = await runHook(hooksFor(file).PreToolUse.command, readingCall('doctor'));
+    if (decision === 'deny' && connections > 0) return 'With the server down, the hook denies.';
+    throw new Error(
+      `With the server down the hook answered "${decision}", after ${connections} tries. ${reason}`,
+    );
+  } finally {
+    deadServer.close();
+    await rm(folder, { recursive: true });
+  }
+}
+
+export async function blocksGarbage(command: string): Promise<string> {
+  const { decision, reason } = await runHook(command, 'garbage');
+  if (decision === 'deny') return 'Given input that it cannot read, the hook denies.';
+  throw new Error(`Given garbage the hook answered "${decision}". ${reason}`);
+}

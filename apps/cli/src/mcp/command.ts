@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Holdpoint } from '@holdpoint/client';
+import { line } from '@holdpoint/console';
+import type { Command } from 'commander';
+import { connect, EXIT, outputOf } from '../frame';
+import { Proxy } from './proxy';
+import { startUpstream } from './upstream';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const CONNECT_SECONDS = 5;
+/** For each step of leaving. A child of the server's may hold its output open, and Holdpoint may be down. */
+const LEAVING_MS = 2000;
+
+interface McpOptions {
+  name?: string;
+  task?: string;
+  label?: Record<string, string>;
+  wait: number;
+  lease: number;
+}
+
+export async function serve(words: string[], cli: Command): Promise<void> {
+  const options = cli.optsWithGlobals<McpOptions>();
+  const holdpoint = await connect(cli, 'agentToken');
+  const warn = (text: string) => outputOf(cli).aside({ warning: text }, [line(`holdpoint: ${text}`)]);
+  const upstream = await startUpstream(words);
+  const key = options.task ?? `mcp-${randomUUID()}`;
+  let hasAsked = false;
+
+  const proxy = new Proxy(holdpoint, process.stdout, upstream.input, {
+    name: options.name,
+    fallbackName: basename(words[0] ?? ''),
+    waitSeconds: options.wait,
+    warn,
+    requestFor(server) {
+      hasAsked = true;
+      const task = { key, title: `MCP: ${server}` };
+      return { task, labels: options.label, leaseSeconds: options.lease, connectSeconds: CONNECT_SECONDS };
+    },
+  });
+
+  let status: number | undefined;
+  const onFailure = (error: Error) => {
+    warn(error.message);
+    status = EXIT.protocol;
+  };
+  const answering = proxy.readUpstream(upstream.output).catch(onFailure);
+  await Promise.race([
+    proxy.readClient(process.stdin).catch(onFailure),
+    answering,
+    upstream.exit,
+    new Promise((resolve) => SIGNALS.forEach((signal) => process.on(signal, resolve))),
+  ]);
+
+  const closing = proxy.close();
+  const upstreamStatus = await upstream.stop();
+  await Promise.race([answering, delay(LEAVING_MS)]);
+  await Promise.race([Promise.all([closing, proxy.drain()]), delay(LEAVING_MS)]);
+  if (hasAsked && options.task === undefined) await endTask(holdpoint, key).catch(() => undefined);
+  await Promise.race([new Promise((resolve) => process.stdout.write('', resolve)), delay(LEAVING_MS)]);
+  process.exit(status ?? upstreamStatus);
+}
+
+async function endTask(holdpoint: Holdpoint, key: string): Promise<void> {
+  const signal = AbortSignal.timeout(LEAVING_MS);
+  const [task] = (await holdpoint.listTasks({ key, signal })).items;
+  if (task) await holdpoint.endTask(task.id, {}, { signal });
+}

@@ -1,0 +1,142 @@
+import {
+  type AskOptions,
+  type Gate,
+  GateError,
+  type Holdpoint,
+  type OutcomeRequest,
+} from '@holdpoint/client';
+import { shortId } from '@holdpoint/console';
+import { isJsonObject, type JsonObject, writeJson } from '@holdpoint/contracts/json';
+import type { CallToolResult, ProgressNotificationParams } from '@modelcontextprotocol/sdk/types.js';
+import { type Asked, AskedGates } from './asked';
+import type { ToolCall } from './screen';
+
+const PROGRESS_EVERY_MS = 5000;
+/** Progress must rise, and the server's own follows ours under the same token. */
+const PROGRESS_STEP = 1e-9;
+/** With the default wait, this ends inside a client's 60 s. */
+const CLAIM_MS = 10_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Response {
+  message: JsonObject;
+  line: Buffer;
+}
+
+/** What a call needs of the two ends. */
+export interface Ends {
+  toClient(line: Buffer | string): Promise<void>;
+  /** Null if the response will not come: the client cancelled the call, or the server has gone. */
+  callUpstream(call: ToolCall): Promise<Response | null>;
+}
+
+/** Takes each tool call through its gate. A call runs only while a request for it is waiting. */
+export class GatedCalls {
+  private readonly gates: AskedGates;
+
+  constructor(
+    private readonly holdpoint: Holdpoint,
+    private readonly ends: Ends,
+    private readonly waitSeconds: number,
+  ) {
+    this.gates = new AskedGates(holdpoint);
+  }
+
+  /** `gone` aborts when the client no longer waits for this request. */
+  async handle(call: ToolCall, server: string, options: AskOptions, gone: AbortSignal): Promise<void> {
+    const { name, args, extras } = call;
+    const context = Object.keys(extras).length > 0 ? extras : undefined;
+    try {
+      const asked = this.gates.attach({ kind: 'tool', server, name, args, context }, options);
+      if ((await this.waitFor(asked, call, gone)) && !gone.aborted) {
+        this.gates.forget(asked);
+        await asked.settled;
+        return await this.run(asked, call, options, gone);
+      }
+      this.gates.detach(asked);
+      if (!gone.aborted) await this.refuse(call, stillWaiting(asked.gate));
+    } catch (error) {
+      if (gone.aborted) return;
+      const { message } = error as Error;
+      await this.refuse(call, error instanceof GateError ? message : `The call was not run. ${message}`);
+    }
+  }
+
+  withdrawAll(): Promise<void> {
+    return this.gates.withdrawAll();
+  }
+
+  /** Whether the gate settled, or failed, while the request was still there to be answered. */
+  private waitFor(asked: Asked, { progressToken }: ToolCall, gone: AbortSignal): Promise<boolean> {
+    let ticks = 0;
+    const sendProgress = () => {
+      const progress: Omit<ProgressNotificationParams, 'progressToken'> = {
+        progress: ++ticks * PROGRESS_STEP,
+        message: `Waiting for approval in Holdpoint${named(asked.gate)}`,
+      };
+      const params = { progressToken, ...progress };
+      void this.ends.toClient(writeJson({ jsonrpc: '2.0', method: 'notifications/progress', params }));
+    };
+    const waitMs = Math.min(this.waitSeconds * 1000, MAX_TIMER_MS);
+    const ticker =
+      progressToken == null ? undefined : setInterval(sendProgress, Math.min(PROGRESS_EVERY_MS, waitMs / 4));
+    let timer: NodeJS.Timeout;
+    return new Promise<boolean>((resolve) => {
+      timer = setTimeout(resolve, waitMs, false);
+      gone.addEventListener('abort', () => resolve(false));
+      void asked.settled.catch(() => undefined).then(() => resolve(true));
+    }).finally(() => {
+      clearInterval(ticker);
+      clearTimeout(timer);
+    });
+  }
+
+  /** `guard` finds the same gate by its call id, claims it, and looks at the signal last thing before the call. */
+  private async run({ ask, callId }: Asked, call: ToolCall, options: AskOptions, gone: AbortSignal) {
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(new Error('Holdpoint did not confirm the approval in time.')),
+      CLAIM_MS,
+    );
+    gone.addEventListener('abort', () => late.abort(gone.reason));
+    const forward = async (_ask: unknown, gate: Gate) => {
+      clearTimeout(timer);
+      const response = await this.ends.callUpstream(call);
+      if (response) await this.ends.toClient(withNote(response, gate));
+      return response;
+    };
+    await this.holdpoint
+      .guard(ask, forward, { ...options, callId, signal: late.signal, outcome: outcomeOf })
+      .finally(() => clearTimeout(timer));
+  }
+
+  /** A result and not a protocol error, because only a result is sure to reach the model. */
+  private refuse({ id }: ToolCall, text: string): Promise<void> {
+    const result: CallToolResult = { content: [{ type: 'text', text }], isError: true };
+    return this.ends.toClient(writeJson({ jsonrpc: '2.0', id, result }));
+  }
+}
+
+const named = (gate?: Gate) => (gate ? ` (gate ${shortId(gate.id)})` : '');
+
+const stillWaiting = (gate?: Gate) =>
+  `Still waiting for approval in Holdpoint${named(gate)}. The call has not run. To go on waiting, call this tool again with exactly the same arguments.`;
+
+function withNote({ message, line }: Response, { decision }: Gate): Buffer | string {
+  const { result } = message;
+  if (decision?.by.type !== 'person' || !decision.note) return line;
+  if (!isJsonObject(result) || !Array.isArray(result.content)) return line;
+  const note = { type: 'text', text: `Note from ${decision.by.name}, through Holdpoint: ${decision.note}` };
+  return writeJson({ ...message, result: { ...result, content: [...result.content, note] } });
+}
+
+/** Throwing reports nothing, which leaves the gate as it truly is: claimed, outcome unknown. */
+function outcomeOf(response: Response | null): OutcomeRequest {
+  const { result, error } = response?.message ?? {};
+  if (error !== undefined) return { result: 'failed', summary: 'The server answered with a protocol error.' };
+  // A task has only begun.
+  if (!isJsonObject(result) || result.task) throw new Error('The outcome is not known.');
+  return result.isError
+    ? { result: 'failed', summary: 'The tool reported an error.' }
+    : { result: 'succeeded' };
+}

@@ -1,0 +1,100 @@
+// The part of Claude Code's hook protocol that we speak. tools/claude-types checks it against the published types.
+import { isJsonObject } from '@holdpoint/contracts/json';
+import { HoldpointError } from '../../errors';
+
+interface Common {
+  session_id: string;
+  cwd?: string;
+  permission_mode?: string;
+}
+
+export interface ToolUse extends Common {
+  hook_event_name: 'PreToolUse';
+  tool_name: string;
+  tool_input: unknown;
+  tool_use_id: string;
+  mcp_server?: { name: string };
+}
+
+export interface ToolResult extends Common {
+  hook_event_name: 'PostToolUse' | 'PostToolUseFailure';
+  tool_use_id: string;
+  error?: string;
+}
+
+export interface Prompt extends Common {
+  hook_event_name: 'UserPromptSubmit';
+  prompt: string;
+  source?: string;
+}
+
+export interface Ending extends Common {
+  hook_event_name: 'Stop' | 'SessionEnd';
+}
+
+export type HookInput = ToolUse | ToolResult | Prompt | Ending;
+export type HookEvent = HookInput['hook_event_name'];
+
+export interface HookOutput {
+  continue?: false;
+  stopReason?: string;
+  decision?: 'block';
+  reason?: string;
+  /** For the user, not the model. */
+  systemMessage?: string;
+  hookSpecificOutput?:
+    | {
+        hookEventName: 'PreToolUse';
+        permissionDecision?: 'allow' | 'deny';
+        permissionDecisionReason?: string;
+        updatedInput?: Record<string, unknown>;
+        additionalContext?: string;
+      }
+    | { hookEventName: 'PostToolUse' | 'PostToolUseFailure' | 'UserPromptSubmit'; additionalContext: string };
+}
+
+/** The texts that each event must carry, beside `session_id`. */
+const REQUIRED: Record<HookEvent, string[]> = {
+  PreToolUse: ['tool_name', 'tool_use_id'],
+  PostToolUse: ['tool_use_id'],
+  PostToolUseFailure: ['tool_use_id'],
+  UserPromptSubmit: ['prompt'],
+  Stop: [],
+  SessionEnd: [],
+};
+export const HOOK_EVENTS = Object.keys(REQUIRED) as HookEvent[];
+
+/** Null for an event that is not ours. Whatever might be a tool call and cannot be read as one is an error. */
+export function readHookInput(input: unknown): HookInput | null {
+  if (!isJsonObject(input) || typeof input.hook_event_name !== 'string') {
+    throw new HoldpointError('The input is not a hook event: it has no "hook_event_name".');
+  }
+  const event = HOOK_EVENTS.find((name) => name === input.hook_event_name);
+  if (!event) return null;
+  const missing = ['session_id', ...REQUIRED[event]].find((name) => typeof input[name] !== 'string');
+  if (missing) throw new HoldpointError(`The ${event} event has no "${missing}".`);
+  return input as unknown as HookInput;
+}
+
+export const deny = (reason: string): HookOutput => ({
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision: 'deny',
+    permissionDecisionReason: reason,
+  },
+});
+
+/** A call is denied. Any other event guards nothing, so the user is told and the session goes on. */
+export function failure(input: unknown, error: unknown): HookOutput {
+  const cause = causeOf(error);
+  const event = isJsonObject(input) && HOOK_EVENTS.find((name) => name === input.hook_event_name);
+  if (event && event !== 'PreToolUse') return { systemMessage: `Holdpoint: ${cause}` };
+  return deny(
+    `Holdpoint got no approval for this call, so it was not run. ${cause} Tell the user; do not look for a way round.`,
+  );
+}
+
+function causeOf(error: unknown): string {
+  const { name, message = String(error) } = (error ?? {}) as Partial<Error>;
+  return name === 'TimeoutError' ? 'No answer came in the time allowed.' : message;
+}
