@@ -1,0 +1,91 @@
+import { Bus } from '@holdpoint/bus';
+import {
+  COMMANDS,
+  EVENTS,
+  type FieldError,
+  invalidFields,
+  matchesEventType,
+  type NewWebhook,
+} from '@holdpoint/contracts';
+import { Controller } from '@nestjs/common';
+import { originOf } from '../access/caller';
+import { type Answered, type Call, Input, Route } from '../http/route';
+import { randomId } from '../store/ids';
+import { Store } from '../store/store';
+
+// For the commands that wait on the outside world, which notifier-webhook gives ten seconds.
+const PATIENTLY = { timeoutMs: 12_000 };
+
+/**
+ * notifier-webhook keeps the endpoints. One is logged before it is added and after it is removed, so whatever
+ * fails in between, no event goes to a place that the log does not name.
+ */
+@Controller()
+export class WebhooksController {
+  constructor(
+    private readonly store: Store,
+    private readonly bus: Bus,
+  ) {}
+
+  @Route('addWebhook')
+  async add(@Input() { caller, body }: Call<'addWebhook'>): Answered<'addWebhook'> {
+    const { workspace } = caller;
+    const { url, agents = null, types = null } = body;
+    await this.checkFilter(workspace, body);
+    const { origin } = await this.bus.request(COMMANDS.checkWebhook, { workspace, url }, PATIENTLY);
+    const id = randomId();
+    const afterPosition = await this.store.commit(workspace, {}, async (batch) => {
+      await batch.record('holdpoint.webhook.added.v1', id, { ...originOf(caller), origin, agents, types });
+      return batch.position;
+    });
+    return this.bus.request(COMMANDS.addWebhook, { workspace, id, url, agents, types, afterPosition });
+  }
+
+  @Route('listWebhooks')
+  list(@Input() { caller, query }: Call<'listWebhooks'>): Answered<'listWebhooks'> {
+    return this.bus.request(COMMANDS.listWebhooks, { workspace: caller.workspace, ...query });
+  }
+
+  @Route('removeWebhook')
+  async remove(@Input() { caller, params }: Call<'removeWebhook'>): Answered<'removeWebhook'> {
+    const { workspace } = caller;
+    const { origin } = await this.bus.request(COMMANDS.removeWebhook, { workspace, ...params });
+    await this.store.commit(workspace, {}, (batch) =>
+      batch.record('holdpoint.webhook.removed.v1', params.id, { ...originOf(caller), origin }),
+    );
+  }
+
+  @Route('pingWebhook')
+  ping(@Input() { caller, params }: Call<'pingWebhook'>): Answered<'pingWebhook'> {
+    return this.bus.request(COMMANDS.pingWebhook, { workspace: caller.workspace, ...params }, PATIENTLY);
+  }
+
+  @Route('listWebhookDeliveries')
+  deliveries(
+    @Input() { caller, params, query }: Call<'listWebhookDeliveries'>,
+  ): Answered<'listWebhookDeliveries'> {
+    const { workspace } = caller;
+    return this.bus.request(COMMANDS.listWebhookDeliveries, { workspace, ...params, ...query });
+  }
+
+  @Route('redeliverWebhook')
+  redeliver(@Input() { caller, params }: Call<'redeliverWebhook'>): Answered<'redeliverWebhook'> {
+    return this.bus.request(COMMANDS.redeliverWebhook, { workspace: caller.workspace, ...params });
+  }
+
+  /** A misspelt filter would match nothing, and nobody would be told. */
+  private async checkFilter(workspace: string, { agents = [], types = [] }: NewWebhook): Promise<void> {
+    const known = await this.store.directory(workspace).all('agent', agents);
+    const errors: FieldError[] = [];
+    for (const [index, agent] of agents.entries()) {
+      if (!known.some(({ name }) => name === agent))
+        errors.push({ path: ['agents', index], message: 'names no agent; see `holdpoint agents list`' });
+    }
+    for (const [index, pattern] of types.entries()) {
+      if (Object.keys(EVENTS).some((type) => matchesEventType(pattern, type))) continue;
+      const message = 'matches no event; give a type such as holdpoint.turn.ready.v1 or holdpoint.gate.*';
+      errors.push({ path: ['types', index], message });
+    }
+    if (errors.length > 0) throw invalidFields(errors);
+  }
+}

@@ -1,0 +1,49 @@
+import { type LoggedEvent, matchesEventType, type Webhook } from '@holdpoint/contracts';
+import { Controller } from '@nestjs/common';
+import { EventPattern, Payload } from '@nestjs/microservices';
+import { Dispatcher } from './sending/dispatcher';
+import { Deliveries } from './store/deliveries';
+import { Endpoints } from './store/endpoints';
+
+@Controller()
+export class EventsController {
+  constructor(
+    private readonly endpoints: Endpoints,
+    private readonly deliveries: Deliveries,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  @EventPattern('holdpoint.*')
+  async onEvents(@Payload() events: LoggedEvent[]): Promise<void> {
+    const { workspace } = events[0]!;
+    const filters = await this.endpoints.filtersOf(workspace);
+    if (filters.length === 0) return;
+
+    const wanted = filters.flatMap((filter) =>
+      events
+        .filter((event) => passes(filter, event))
+        .map(({ id, position, type, subject }) => ({
+          endpoint: filter.id,
+          event_id: id,
+          position,
+          type,
+          subject,
+        })),
+    );
+    if (wanted.length > 0) await this.deliveries.add(wanted);
+    const erased = events.flatMap(({ type, data }) =>
+      type === 'holdpoint.content.erased.v1' ? data.positions : [],
+    );
+    if (erased.length > 0) await this.deliveries.markErased(workspace, erased);
+    if (wanted.length > 0) this.dispatcher.nudge();
+  }
+}
+
+function passes({ agents, types }: Pick<Webhook, 'agents' | 'types'>, { type, data }: LoggedEvent): boolean {
+  // As on the bus, an agent's events are those of its tasks. Its policy and its credentials are not among them.
+  const agent = 'task' in data || 'taskId' in data ? data.agent : undefined;
+  return (
+    (agents?.some((name) => name === agent) ?? true) &&
+    (types?.some((pattern) => matchesEventType(pattern, type)) ?? true)
+  );
+}

@@ -1,0 +1,71 @@
+import { Bus } from '@holdpoint/bus';
+import { inSpan, Logger } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
+import { metrics } from '@opentelemetry/api';
+import { SETTINGS, type Settings } from '../settings';
+import { Queue, type Taken } from '../store/queue';
+import { TargetGuard } from '../targets/target-guard';
+import { eventText } from './event-text';
+import { post } from './post';
+import { retryInSeconds } from './retry';
+
+const PAUSE_AFTER_OUTAGE_SECONDS = 2;
+const TIME_IS_UP = new Error('The time for an attempt is up.');
+
+/** Makes one attempt at a delivery, and writes down how it went. */
+@Injectable()
+export class Sender {
+  private readonly attempts = metrics.getMeter('holdpoint').createCounter('holdpoint.webhook.attempts', {
+    description: 'Attempts to deliver an event to a webhook, by result',
+    unit: '{attempt}',
+  });
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly bus: Bus,
+    private readonly queue: Queue,
+    private readonly guard: TargetGuard,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Resolves to the seconds until it is due again, if it is. Aborting `attempt` gives the delivery back. */
+  async send(taken: Taken, attempt: AbortController): Promise<number | undefined> {
+    // The clock starts before anything else, so that no request outlives its lease.
+    const deadline = setTimeout(
+      () => attempt.abort(TIME_IS_UP),
+      this.settings.HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS * 1000,
+    );
+    try {
+      const attributes = { 'holdpoint.workspace': taken.workspace, 'holdpoint.webhook': taken.endpoint };
+      return await inSpan('send webhook', attributes, () => this.deliver(taken, attempt.signal));
+    } catch (err) {
+      this.logger.debug({ err, webhook: taken.endpoint }, 'A delivery was put back');
+      // If this fails too, the lease runs out.
+      await this.queue.putBack(taken, PAUSE_AFTER_OUTAGE_SECONDS).catch(() => undefined);
+      return PAUSE_AFTER_OUTAGE_SECONDS;
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  private async deliver(taken: Taken, signal: AbortSignal): Promise<number | undefined> {
+    const { workspace, position, endpoint: webhook, failures } = taken;
+    const body = await eventText(this.bus.eventStream(workspace), Number(position), taken.eventId);
+    if (body === undefined) {
+      await this.queue.dropAsErased(taken);
+      return undefined;
+    }
+    signal.throwIfAborted();
+    const posted = await post(this.guard, { ...taken, body }, signal);
+    const { failure, responseStatus } = posted.attempt;
+    if (responseStatus === null && signal.reason !== TIME_IS_UP) signal.throwIfAborted();
+
+    const seconds = retryInSeconds(this.settings.HOLDPOINT_WEBHOOK_RETRY_SECONDS, failures, posted);
+    await this.queue.record(taken, posted.attempt, seconds);
+    const result = !failure ? 'delivered' : seconds === undefined ? 'failed' : 'retrying';
+    this.attempts.add(1, { workspace, result });
+    if (result === 'failed')
+      this.logger.warn({ workspace, webhook, delivery: taken.id, failure }, 'Gave up on a delivery');
+    return seconds;
+  }
+}

@@ -1,0 +1,34 @@
+import { DatabaseUrl } from '@holdpoint/service';
+import { z } from 'zod';
+import { Ranges } from './targets/addresses';
+
+const itemsOf = (list: string) => list.split(/[\s,]+/).filter(Boolean);
+
+// Close together at first, while an approval can still be claimed, and nearly four days in all.
+const RETRY_SECONDS = '5,30,120,600,1800,3600,7200,18000,36000,86400,86400,86400';
+
+const between = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+};
+
+export const Settings = z.object({
+  DATABASE_URL: DatabaseUrl,
+  HOLDPOINT_WEBHOOK_ALLOW_CIDRS: z
+    .string()
+    .transform((list) => Ranges.parse(itemsOf(list)))
+    .pipe(
+      z.instanceof(Ranges, { error: 'must be a list of address ranges, such as 10.2.0.0/16,127.0.0.1,::1' }),
+    )
+    .prefault(''),
+  HOLDPOINT_WEBHOOK_RETRY_SECONDS: z
+    .string()
+    .transform((list) => itemsOf(list).map(Number))
+    .pipe(z.array(between(1, 604_800)))
+    .prefault(RETRY_SECONDS),
+  HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: between(1, 300).default(15),
+  HOLDPOINT_WEBHOOK_RETENTION_DAYS: between(1, 3650).default(14),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const SETTINGS = Symbol('settings');

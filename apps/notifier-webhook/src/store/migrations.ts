@@ -1,0 +1,50 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class CreateWebhooks1798000000000 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE webhook.endpoints (
+        id text PRIMARY KEY,
+        number bigint GENERATED ALWAYS AS IDENTITY,
+        workspace text NOT NULL,
+        url text NOT NULL,
+        secret text NOT NULL,
+        agents text[],
+        types text[],
+        -- Events up to here are not for it: they came before it, or their deliveries have been forgotten.
+        after_position bigint NOT NULL,
+        created_at timestamptz NOT NULL DEFAULT now()
+      );
+      CREATE INDEX endpoints_of_workspace ON webhook.endpoints (workspace, number);
+
+      -- Points at an event, and holds none of its text.
+      CREATE TABLE webhook.deliveries (
+        -- Made from the endpoint's id and the event's, so an event that comes again adds nothing.
+        id text PRIMARY KEY,
+        number bigint GENERATED ALWAYS AS IDENTITY,
+        endpoint text NOT NULL REFERENCES webhook.endpoints ON DELETE CASCADE,
+        position bigint NOT NULL,
+        event_id text NOT NULL,
+        type text NOT NULL,
+        subject text NOT NULL,
+        status text NOT NULL DEFAULT 'pending',
+        attempts integer NOT NULL DEFAULT 0,
+        -- Since it was last queued: its place in the schedule of retries.
+        failures integer NOT NULL DEFAULT 0,
+        last_attempt json,
+        -- While a replica has the lease, when that runs out.
+        next_at timestamptz DEFAULT now(),
+        lease uuid,
+        queued_at timestamptz NOT NULL DEFAULT now(),
+        CHECK ((status = 'pending') = (next_at IS NOT NULL))
+      );
+      CREATE INDEX deliveries_due ON webhook.deliveries (endpoint, next_at, number) WHERE next_at IS NOT NULL;
+      CREATE INDEX deliveries_listed ON webhook.deliveries (endpoint, number);
+      CREATE INDEX deliveries_of_event ON webhook.deliveries (position);
+      CREATE INDEX deliveries_by_age ON webhook.deliveries (queued_at)`);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE webhook.deliveries, webhook.endpoints');
+  }
+}

@@ -1,0 +1,46 @@
+import { Database } from '@holdpoint/database';
+import { Readiness, type ServiceDefinition } from '@holdpoint/service';
+import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { CommandsController } from './commands.controller';
+import { EventsController } from './events.controller';
+import { Dispatcher } from './sending/dispatcher';
+import { Sender } from './sending/sender';
+import { SETTINGS, Settings } from './settings';
+import { Deliveries } from './store/deliveries';
+import { Endpoints } from './store/endpoints';
+import { CreateWebhooks1798000000000 } from './store/migrations';
+import { Queue } from './store/queue';
+import { TargetGuard } from './targets/target-guard';
+
+const SCHEMA = { schema: 'webhook', migrations: [CreateWebhooks1798000000000], poolSize: 4 };
+
+@Module({
+  controllers: [EventsController, CommandsController],
+  providers: [Endpoints, Deliveries, Queue, Sender, Dispatcher],
+})
+class WebhookModule implements OnApplicationShutdown {
+  constructor(
+    private readonly store: Database,
+    readiness: Readiness,
+  ) {
+    readiness.add('database', () => store.query('SELECT 1'));
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.store.close();
+  }
+}
+
+/** Sends the log's events to the endpoints that admins have added, as Standard Webhooks. */
+export const webhookNotifier: ServiceDefinition<Settings> = {
+  name: 'notifier-webhook',
+  settings: Settings,
+  module: (settings) => ({
+    module: WebhookModule,
+    providers: [
+      { provide: SETTINGS, useValue: settings },
+      { provide: TargetGuard, useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS) },
+      { provide: Database, useFactory: () => Database.open({ url: settings.DATABASE_URL, ...SCHEMA }) },
+    ],
+  }),
+};
