@@ -73,6 +73,17 @@ export class Attempt {
     return gate;
   }
 
+  /** Opens the gate, and waits only for a reviewing model. What is still pending then waits for a person. */
+  async raise(): Promise<Gate> {
+    let gate = await this.open();
+    // A wait does not end when the model escalates, so it is kept short.
+    while (gate.awaiting === 'model') {
+      gate = await this.send((call) => this.api.getGate(gate.id, { ...call, waitSeconds: 1 }));
+    }
+    if (gate.status === 'pending') this.options.onPending?.(gate);
+    return gate;
+  }
+
   /** Returns only if the action must run now. */
   async claim(gate: Gate): Promise<Gate> {
     const obstacle = obstacleOf(gate);

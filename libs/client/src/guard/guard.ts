@@ -10,11 +10,19 @@ const CUT_MARK = ' … (cut)';
 /** What `guard` runs. It gets the copy of the ask that was approved, unmasked, and the claimed gate. */
 export type Action<A, T> = (ask: A, gate: Gate) => T | PromiseLike<T>;
 
+/** A claimed approval. Start the action at once, and tell it how that went. Neither method rejects. */
+export interface Admission<A, T> {
+  ask: A;
+  gate: Gate;
+  returned: (result: T) => Promise<void>;
+  threw: (error: unknown) => Promise<void>;
+}
+
 export async function guard<A extends ActionAsk, T>(
   api: GateApi,
   ask: A,
   action: Action<A, T>,
-  { outcome, reportSeconds = 30, onUnreported, ...options }: GuardOptions<T>,
+  options: GuardOptions<T>,
 ): Promise<T> {
   if (!['tool', 'workflow'].includes(ask.kind)) {
     throw new TypeError('`guard` takes an ask of the kind "tool" or "workflow". Use `ask` for the others.');
@@ -22,6 +30,26 @@ export async function guard<A extends ActionAsk, T>(
   if (typeof action !== 'function')
     throw new TypeError('`guard` takes the action to run as its second argument.');
 
+  return admit(api, ask, options, async (admission) => {
+    let result: T;
+    try {
+      result = await action(admission.ask, admission.gate);
+    } catch (error) {
+      await admission.threw(error);
+      throw error;
+    }
+    await admission.returned(result);
+    return result;
+  });
+}
+
+/** Asks, waits and claims, and leaves it to `start` to say when the action is over. */
+export async function admit<A extends ActionAsk, T, R>(
+  api: GateApi,
+  ask: A,
+  { outcome, reportSeconds = 30, onUnreported, ...options }: GuardOptions<T>,
+  start: (admission: Admission<A, T>) => Promise<R>,
+): Promise<R> {
   const attempt = new Attempt(api, ask, options);
   let gate: Gate;
   try {
@@ -49,15 +77,12 @@ export async function guard<A extends ActionAsk, T>(
     await attempt.endOwnTask();
   };
 
-  let result: T;
-  try {
-    result = await action(attempt.request.ask as A, gate);
-  } catch (error) {
-    await finish(() => ({ result: 'failed', summary: String(error) }));
-    throw error;
-  }
-  await finish(() => outcome?.(result) ?? { result: 'succeeded' });
-  return result;
+  return start({
+    ask: attempt.request.ask as A,
+    gate,
+    returned: (result) => finish(() => outcome?.(result) ?? { result: 'succeeded' }),
+    threw: (error) => finish(() => ({ result: 'failed', summary: String(error) })),
+  });
 }
 
 export async function askAndWait(api: GateApi, ask: AskInput, options: AskOptions): Promise<Gate> {
