@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { type FakeChat, type FakeMessage, Faults } from '../chat';
+import { type FakeChat, Faults } from '../chat';
 import { People } from './people';
 import { Rates } from './rates';
 import { type DisconnectReason, type Envelope, SocketMode } from './socket-mode';
@@ -21,8 +21,6 @@ export interface FakeSlack extends FakeChat {
   addPrivateChannel(): string;
   /** From now on, calls about that chat get this error. */
   closeChat(chat: string, error: 'channel_not_found' | 'not_in_channel' | 'is_archived'): void;
-  /** From now on, edits of that message get this error. */
-  lock(message: FakeMessage, error: 'cant_update_message' | 'edit_window_closed'): void;
   /** Sends a `message` event with these fields, such as a bot's or an edit's. */
   sendEvent(chat: string, fields: object): void;
   /** Sends every connection a `disconnect` frame, and ends it ten seconds later. */
@@ -84,10 +82,6 @@ export async function fakeSlack(options: FakeSlackOptions = {}): Promise<FakeSla
     addPrivateChannel: () => workspace.addConversation('group'),
     block: (user) => closeChat(user.chat, 'channel_not_found'),
     closeChat,
-    lock({ chat, id }, error) {
-      const message = workspace.message(chat, id);
-      if (message) message.editError = error;
-    },
 
     say: (user, text, where) => people.say(user, text, where),
     tap: (user, message, label) => people.tap(user, message, label),

@@ -69,7 +69,6 @@ export const METHODS: Partial<Record<string, Method>> = {
     run(fields, workspace) {
       const message = workspace.conversation(fields.channel).messages.find(({ ts }) => ts === fields.ts);
       if (!message) throw new Refusal('message_not_found');
-      if (message.editError) throw new Refusal(message.editError);
       if (!fields.text || !fields.blocks)
         throw violation('invalid_arguments', 'what an update keeps without text or blocks is not defined');
       const content = contentOf(fields, 4000);

@@ -17,8 +17,6 @@ export interface Message extends Content {
   onlyFor?: string;
   files: File[];
   edits: number;
-  /** What `chat.update` answers from now on. */
-  editError?: string;
 }
 
 export interface File {
