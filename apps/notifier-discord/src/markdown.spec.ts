@@ -7,7 +7,7 @@ import { markdownOf } from './markdown';
 // prettier-ignore
 const PIECES = [
   ...'\\*_~`|[]()<>@#-+:./ a1😀', '```', '**', '||', '> ', '>>> ', '-# ', '# ', '1. ', '@everyone', '<@1>', '<t:1>',
-  ':tada:', 'https://a.test', 'https', '://', '[a](https://a.test)', 'discord.gg/a', 'Task ',
+  ':tada:', 'https://a.test', 'https', '://', '[a](https://a.test)', 'discord.gg/a',
 ];
 const words = fc
   .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 })

@@ -5,7 +5,6 @@ import type { Block, Card, Line, Span } from '@holdpoint/cards';
 const MARKS = /[\\*_~`|[<@]|:(?=\/|[\w+-]+:)|\.(?=[a-z]+\/)/gi;
 /** What opens a heading, a quote or a list. */
 const LINE_MARK = /^(\s*)([#>+-])|^(\s*\d+)([.)])(?!\S)/;
-const LABEL = /^([a-z][a-z ]*[a-z]:?) $/i;
 
 export const escapeLine = (text: string): string =>
   text.replace(MARKS, '\\$&').replace(LINE_MARK, '$1$3\\$2$4');
@@ -49,16 +48,9 @@ const textOf = (line: Line) => line.map(({ text }) => text).join('');
 
 function lineOf(line: Line): string {
   const text = textOf(line).trim();
-  // Discord has small grey text only for whole lines. Italics set a label off from its value.
+  // Discord has small grey text only for whole lines.
   if (text && line.every(({ style }) => style === 'faint')) return `-# ${escapeLine(text)}`;
-  const [first, ...rest] = line;
-  const label = first?.style === 'faint' && LABEL.exec(first.text)?.[1];
-  return (
-    (label ? `_${label}_ ` : '') +
-    runsOf(label ? rest : line)
-      .map(runOf)
-      .join('')
-  );
+  return runsOf(line).map(runOf).join('');
 }
 
 /** Joins neighbours that look alike: marks must not touch, and a URL must not hide from `MARKS` in two halves. */
