@@ -20,6 +20,7 @@ const ALPHABETS = {
   b64: `${UPPER}${LOWER}${DIGITS}+/`,
   b64url: `${UPPER}${LOWER}${DIGITS}-_`,
   upper32: `${UPPER}234567`,
+  bech32: 'QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L',
 };
 
 const noise = fc.sample(fc.noBias(fc.nat(2 ** 20)), { seed: SEED, numRuns: 50_021 });
@@ -81,6 +82,7 @@ test.each([
   ['sample', 0.998],
   ['second', 0.98],
   ['third', 0.99],
+  ['fourth', 0.97],
 ])('the %s set keeps all needed text, and has at least %d of its secrets masked', (set, share) => {
   const { secrets, leaked, lost } = score(set);
   expect(lost).toEqual([]);

@@ -24,6 +24,7 @@ describe('the level of a shell command', () => {
   it.each([
     ['sample', []],
     ['second', ['fd -e rs -x wc -l']],
+    ['third', ['while read -r l; do printf \'%s\\n\' "$l"; done < list.txt', 'heroku logs -a shop']],
     ['tricks', []],
   ])('agrees with the labels of the %s set', (name, knownMisses) => {
     const misses = casesOf(name).filter(({ command, label }) => levelOf(command) !== label);

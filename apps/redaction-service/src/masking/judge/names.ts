@@ -65,6 +65,7 @@ const ENDINGS: readonly (readonly [RegExp, Hint])[] = [
   [/(?:^|_)pat$/, possible('token')],
   [/(?:^|_)(?:authorization|basic_?auth|credentials?|creds?)$/, likely('credentials')],
   [/(?:^|_)(?:cookies?|phpsessid|jsessionid|sessionid|connect_sid)$/, possible('cookie')],
+  [/_session$/, possible('token')],
   [/(?:^|_)(?:sig|signature|hmac)$/, possible('signature')],
   [/auth$|authentication$/, possible('credentials')],
   [/keys?$|(?:^|_)(?:salt|pepper|seed|licen[sc]e)$/, possible('key')],

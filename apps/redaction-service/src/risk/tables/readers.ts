@@ -1,5 +1,6 @@
 // Commands that only read or print. A wrong entry here lets a call through unasked, so each one bars the options
-// with which its program writes or runs something.
+// with which its program writes or runs something. What checks a project, such as `terraform validate`, counts with
+// builds and tests: it may load the project's own plugins.
 import { anyOf, byName } from '../text';
 
 const FILES_AND_TEXT = `
@@ -146,13 +147,13 @@ const OPERATIONS = `
   kubectl auth can-i|whoami
   helm list|ls|status|history|show|search|version|get|env
   helm repo|dependency|plugin list
-  helm template|lint !--output-dir|--post-renderer|--dependency-update
+  helm template !--output-dir|--post-renderer|--dependency-update
   argocd app|cluster|proj|repo list|get|history
   flux get|logs|check|tree
   eksctl|kind|velero|kops get
   minikube status|ip
   istioctl version|analyze|proxy-status
-  terraform show|output|validate|version|graph
+  terraform show|output|version
   terraform providers $
   terraform state|workspace list|show
   terraform fmt -check !-write
