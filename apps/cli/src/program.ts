@@ -6,18 +6,24 @@ import { addMaskingCommands } from './access/masking';
 import { addOpenCommand } from './access/open';
 import { addGroupCommands, addPeopleCommands, addWhoami } from './access/people';
 import { addTokenCommands } from './access/tokens';
+import { addAuditCommands } from './audit';
 import { addChatCommands } from './chat';
+import { addClaudeCodeCommands } from './claude-code';
+import { addDemoCommand } from './demo/command';
 import { addFollowCommand } from './follow/command';
 import { examples } from './frame';
 import { addGateCommands, addTaskCommands } from './gates/commands';
 import { addGrantCommands } from './gates/grants';
+import { addMcpCommand } from './mcp';
 import { addPolicyCommands } from './policy';
 import { addRunCommand } from './run/command';
 import { addServerCommands } from './server';
+import { addWebhookCommands } from './webhooks';
 
 /** The commands, under the headings that `--help` gives them. */
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
-  'Ask:': [addRunCommand],
+  'Ask:': [addRunCommand, addDemoCommand],
+  'Plug in an agent:': [addClaudeCodeCommands, addMcpCommand],
   'Decide:': [addFollowCommand, addGateCommands, addOpenCommand, addChatCommands],
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [
@@ -28,7 +34,9 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
     addTokenCommands,
     addPolicyCommands,
     addMaskingCommands,
+    addWebhookCommands,
   ],
+  'Audit:': [addAuditCommands],
   'Serve:': [addServerCommands],
 };
 

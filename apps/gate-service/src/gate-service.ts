@@ -2,6 +2,7 @@ import { Bus } from '@holdpoint/bus';
 import type { ServiceDefinition } from '@holdpoint/service';
 import { AccessController } from './access/access.controller';
 import { Authenticator } from './access/authenticator';
+import { AuditController } from './audit/audit.controller';
 import { AccountCallsController } from './chat/account-calls.controller';
 import { CardsController } from './chat/cards.controller';
 import { ChatLinksController } from './chat/links.controller';
@@ -30,6 +31,7 @@ import { Store } from './store/store';
 import { TaskCommands } from './tasks/task-commands';
 import { TaskQueries } from './tasks/task-queries';
 import { TasksController } from './tasks/tasks.controller';
+import { WebhooksController } from './webhooks/webhooks.controller';
 
 // For an event's subject and headers.
 const BROKER_HEADROOM_BYTES = 4096;
@@ -52,6 +54,8 @@ export const gateService: ServiceDefinition<Settings> = {
       ChatLinksController,
       AccountCallsController,
       CardsController,
+      AuditController,
+      WebhooksController,
     ],
     providers: [
       { provide: SETTINGS, useValue: settings },

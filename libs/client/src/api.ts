@@ -1,10 +1,10 @@
 import type * as api from '@holdpoint/contracts';
-import { GateApi } from './gate-api';
+import { AuditApi } from './audit-api';
 import type { AskInput, CallOptions, PageOptions } from './inputs';
 import type { Listing } from './listing';
 
 /** Adds the routes of people, agents, tokens and policy. */
-export class HoldpointApi extends GateApi {
+export class HoldpointApi extends AuditApi {
   /** Whose token this is. */
   getMe(options?: CallOptions): Promise<api.Me> {
     return this.transport.send('GET /v1/me', options);

@@ -1,6 +1,7 @@
 export type {
   Agent,
   Ask,
+  AuditState,
   Decision,
   DecisionRequest,
   Gate,
@@ -17,8 +18,11 @@ export type {
   PolicyVersion,
   Problem,
   ProblemCode,
+  Receipt,
   Task,
   Token,
+  Webhook,
+  WebhookDelivery,
 } from '@holdpoint/contracts';
 export { ExactNumber } from '@holdpoint/contracts/json';
 export {
@@ -47,3 +51,4 @@ export {
 } from './guard/gate-errors';
 export type { Action } from './guard/guard';
 export type { AskOptions, GuardOptions } from './guard/options';
+export type { DeliveryFilter } from './webhook-api';

@@ -30,6 +30,8 @@ export interface SplitStack extends Running {
   redaction: ServerProgram;
   timeout: ServerProgram;
   review: ServerProgram;
+  audit: ServerProgram;
+  webhook: ServerProgram;
 }
 
 async function program(args: string[], env: Variables): Promise<ServerProgram> {
@@ -73,6 +75,8 @@ export async function startSplitStack({ env }: { env?: Variables } = {}): Promis
     redaction: await serve('redaction-service'),
     timeout: await serve('timeout-service'),
     review: await serve('review-service'),
+    audit: await serve('audit-service'),
+    webhook: await serve('notifier-webhook'),
   };
   const all = [...gates, ...Object.values(others)];
   const stop = async () => {

@@ -3,9 +3,11 @@ export const SERVICE_NAMES = [
   'redaction-service',
   'timeout-service',
   'review-service',
+  'audit-service',
   'notifier-telegram',
   'notifier-discord',
   'notifier-slack',
+  'notifier-webhook',
 ] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 

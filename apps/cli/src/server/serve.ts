@@ -28,6 +28,7 @@ async function startOne(name: ServiceName, { data, host, port }: ServerOptions) 
   // Unlike the other commands it has no default folder: a container must not quietly make a key of its own.
   const folder = data || process.env.HOLDPOINT_DATA ? dataFolder(data) : undefined;
   let env: Environment = folder ? withSavedServers(process.env, folder) : process.env;
+  if (folder && name === 'audit-service') env = await withKey(env, folder, 'HOLDPOINT_SIGNING_KEY');
   if (folder && address && name === 'gate-service') {
     env = await withKey(env, folder, 'HOLDPOINT_DIGEST_KEYS');
     await ensureDefaultWorkspace((await import('./operate')).databaseUrlIn(env), folder, address.url);

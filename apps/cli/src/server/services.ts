@@ -8,6 +8,8 @@ const SERVICES: Record<ServiceName, () => Promise<ServiceDefinition>> = {
   'redaction-service': async () => (await import('@holdpoint/redaction-service')).redactionService,
   'timeout-service': async () => (await import('@holdpoint/timeout-service')).timeoutService,
   'review-service': async () => (await import('@holdpoint/review-service')).reviewService,
+  'audit-service': async () => (await import('@holdpoint/audit-service')).auditService,
+  'notifier-webhook': async () => (await import('@holdpoint/notifier-webhook')).webhookNotifier,
   'notifier-telegram': async () => (await import('@holdpoint/notifier-telegram')).telegramNotifier,
   'notifier-discord': async () => (await import('@holdpoint/notifier-discord')).discordNotifier,
   'notifier-slack': async () => (await import('@holdpoint/notifier-slack')).slackNotifier,

@@ -16,7 +16,14 @@ import { DEFAULT_PORT, type ServerOptions } from './options';
 import { cannotStart, checkSettings, start } from './services';
 
 // Each starts after the ones that it asks, and so stops before them.
-const ALWAYS_ON = ['redaction-service', 'review-service', 'gate-service', 'timeout-service'] as const;
+const ALWAYS_ON = [
+  'redaction-service',
+  'review-service',
+  'audit-service',
+  'notifier-webhook',
+  'gate-service',
+  'timeout-service',
+] as const;
 
 interface Stoppable {
   stop(): Promise<void>;
@@ -58,7 +65,11 @@ async function startAll(
   running.push(servers);
 
   const given = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
-  const env = await withKey(given, folder, 'HOLDPOINT_DIGEST_KEYS');
+  const env = await withKey(
+    await withKey(given, folder, 'HOLDPOINT_DIGEST_KEYS'),
+    folder,
+    'HOLDPOINT_SIGNING_KEY',
+  );
   await checkSettings(ALWAYS_ON, env);
   await ensureDefaultWorkspace(servers.databaseUrl, folder, url);
   const adminToken = await pointCredentialsAt(folder, url);
