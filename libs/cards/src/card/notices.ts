@@ -34,8 +34,12 @@ export function recordCard(text: string): Card {
 }
 
 export function reminderCard({ gate, url }: Shown): Card {
-  const state = gate.status === 'pending' ? 'is still waiting' : 'is no longer waiting';
-  const card = plainCard(system(`${markOf(gate.id)} ${state}: ${headline(gate)}.`), standingLine(gate));
+  const state = gate.status === 'pending' ? 'still waiting' : 'no longer waiting';
+  const card = plainCard(
+    system(`${state}. ${headline(gate)}.`),
+    standingLine(gate),
+    words(faint(markOf(gate.id))),
+  );
   return { ...card, link: linkTo(url) };
 }
 
@@ -93,7 +97,7 @@ export function questionCard(
   layout: Layout,
 ): Card {
   const parts: Part[] = [
-    ...paragraph(words(strong(`💬 ${agent} asks, and carries on meanwhile`)), taskLine(task)),
+    ...paragraph(words(strong(`💬 ${agent} has a question (it keeps working)`)), taskLine(task)),
     { type: 'quote', text: visible(message.text) },
   ];
   if (answer) {

@@ -14,13 +14,18 @@ const caption = (text: string) => paragraph(words(faint(text)));
 const quote = (text: string, most?: number): Part => ({ type: 'quote', text: visible(text), most });
 const code = (text: string, most: number): Part => ({ type: 'code', text: visible(text), most });
 
+function inlineOf(value: string): string | undefined {
+  const text = textOf(line(value));
+  return text.trim() && text.length <= INLINE_UNITS ? text : undefined;
+}
+
 /** On its name's line where it is short. Otherwise in a block, which can be cut and delivered whole. */
 function named(name: string, value: string | undefined): Part[] {
   if (value === undefined) return [];
-  const inline = textOf(line(value));
-  return inline.trim() && inline.length <= INLINE_UNITS
-    ? paragraph(words(faint(`${name} `), mono(inline)))
-    : [...caption(name), code(value, MOST.data)];
+  const inline = inlineOf(value);
+  return inline
+    ? paragraph(words(faint(`${name}: `), mono(inline)))
+    : [...caption(`${name}:`), code(value, MOST.data)];
 }
 
 /** One member on each line, which reads better on a phone than nested braces. */
@@ -29,7 +34,15 @@ function members(name: string, value: unknown): Part[] {
   const rows = isObject
     ? Object.entries(value).map(([key, member]) => `${writeJson(key)}: ${writeJson(member)}`)
     : [writeJson(value)];
-  return rows.length > 0 ? [...caption(name), code(rows.join('\n'), MOST.data)] : [];
+  return rows.length > 0 ? [...caption(`${name}:`), code(rows.join('\n'), MOST.data)] : [];
+}
+
+function whereItRuns({ server, name }: AskOf<'tool'>, folder: string | undefined): Part[] {
+  const [label, tool] = server ? ['MCP tool', `${server}/${name}`] : ['Tool', name];
+  const [shortTool, shortFolder] = [inlineOf(tool), folder && inlineOf(folder)];
+  return shortTool && shortFolder
+    ? paragraph(words(faint(`${label}: `), mono(shortTool), faint(' in '), mono(shortFolder)))
+    : [...named(label, tool), ...named('Folder', folder)];
 }
 
 function toolRequest(ask: AskOf<'tool'>): Part[] {
@@ -40,13 +53,12 @@ function toolRequest(ask: AskOf<'tool'>): Part[] {
   });
   return [
     ...(command === undefined ? [] : [code(command, MOST.command)]),
-    ...named('Folder', folder),
     ...named('File', path),
     ...(diff.length > 0
       ? [{ type: 'code', language: 'diff', text: diff.join('\n'), most: MOST.diff } as const]
       : []),
     ...(content === undefined ? [] : [code(content, MOST.content)]),
-    ...named('Tool', ask.server ? `${ask.server}/${ask.name}` : ask.name),
+    ...whereItRuns(ask, folder),
     ...members('Arguments', otherArgs),
     ...members('Context', otherContext),
   ];
@@ -77,7 +89,7 @@ function visualRequest({ captures, judge }: AskOf<'visual'>): Part[] {
   return [
     ...paragraph(words('Judge: ', strong(verdict))),
     ...(reasons.length > 0 ? [quote(reasons.join('\n'), MOST.words)] : []),
-    ...caption('Captured'),
+    ...caption('Captured:'),
     { type: 'quote', text: captured.join('\n'), most: MOST.data },
   ];
 }
@@ -104,12 +116,14 @@ function askRequest({ ask }: Gate): Part[] {
 }
 
 const ownWords = (text: string | null | undefined): Part[] =>
-  text?.trim() ? [...caption("In the agent's own words"), quote(text, MOST.words)] : [];
+  text?.trim() ? [...caption("In the agent's own words:"), quote(text, MOST.words)] : [];
 
 export function requestParts(gate: Gate): Part[] {
   const { safetyHold, intent } = gate;
   return joinParagraphs([
-    ...(safetyHold ? [...caption('Why the runner raised it'), quote(safetyHold.reason, MOST.words)] : []),
+    ...(safetyHold
+      ? [...caption('Why its runner raised the hold:'), quote(safetyHold.reason, MOST.words)]
+      : []),
     ...ownWords(intent),
     ...askRequest(gate),
   ]);
@@ -149,4 +163,4 @@ export function whatIsAsked({ ask }: Gate): string {
 }
 
 export const taskLine = ({ title, key }: Gate['task']): Line =>
-  words(faint('Task '), brief(title || key, 100));
+  words(faint('Task: '), brief(title || key, 100));

@@ -1,9 +1,9 @@
 // The last lines of a card: on whom the gate waits, or what happened, who did it and where.
-import { awaited, byWhom, lengthOfTime, scopeOf, textOf, whyWithdrawn } from '@holdpoint/console';
+import { awaited, byWhom, lengthOfTime, scopeOf, whyWithdrawn } from '@holdpoint/console';
 import type { Decision, Gate } from '@holdpoint/contracts';
 import type { Part } from './fit';
 import type { Card, Line } from './model';
-import { brief, capitalised, clipped, faint, paragraph, strong, visible, words } from './text';
+import { brief, capitalised, clipped, faint, fromConsole, paragraph, strong, visible, words } from './text';
 
 const MOST_NOTE = 500;
 const PLACES: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
@@ -46,7 +46,7 @@ export function endingLine(gate: Gate): Line {
 }
 
 function deadlineOf({ deadline, requestedAt }: Gate): string {
-  if (!deadline) return 'It holds until someone decides.';
+  if (!deadline) return 'No deadline: it waits until someone decides.';
   const seconds = (Date.parse(deadline) - Date.parse(requestedAt)) / 1000;
   const day = deadline.slice(0, 10) === requestedAt.slice(0, 10) ? '' : ` on ${deadline.slice(0, 10)}`;
   return `Expires at ${deadline.slice(11, 16)} UTC${day}, ${lengthOfTime(seconds)} after it was asked.`;
@@ -66,8 +66,12 @@ const votesLine = ({ approval: { votes } }: Gate): Line =>
     ? words(`👍 ${brief(votes.map(({ by }) => by.name).join(', '), 120)} voted to approve`)
     : [];
 
-export const grantLine = ({ grantOffer }: Gate): Line =>
-  grantOffer ? words(faint('“Allow for this task” covers '), clipped(textOf(scopeOf(grantOffer)), 700)) : [];
+/** Before the tap, since that is when it matters. */
+export function grantLine({ grantOffer }: Gate): Line {
+  const scope = grantOffer ? fromConsole(scopeOf(grantOffer)) : [];
+  const spans = scope.map((span) => ({ ...span, text: clipped(span.text, 120) }));
+  return grantOffer ? words(faint('“Allow for this task” covers '), ...spans) : [];
+}
 
 export function waitingParts(gate: Gate, ...hints: (Line | false)[]): Part[] {
   return paragraph(waitingLine(gate), votesLine(gate), ...hints);

@@ -33,6 +33,10 @@ export class Faults {
     });
   }
 
+  clear(): void {
+    this.rules.clear();
+  }
+
   take(request: FakeRequest): Fault | undefined {
     for (const rule of this.rules) {
       const fault = rule(request);
