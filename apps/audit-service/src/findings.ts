@@ -1,0 +1,42 @@
+import type { AuditAlert } from '@holdpoint/contracts';
+
+/** Something that is wrong with a log or its tree. */
+export type Finding = Pick<AuditAlert, 'kind' | 'position' | 'detail'>;
+
+export const isFinding = (value: object): value is Finding => 'kind' in value;
+
+const RECOVER = 'Find out who did it, and put the row back from a backup or an export.';
+const NEW_ORIGIN = 'start a new origin, as docs/audit.md describes';
+
+export const FINDINGS = {
+  changed: (position: number): Finding => ({
+    kind: 'changed',
+    position,
+    detail: `The event at position ${position} is not the one that was signed. ${RECOVER}`,
+  }),
+  missing: (position: number): Finding => ({
+    kind: 'missing',
+    position,
+    detail: `The event at position ${position} is gone from the log. ${RECOVER}`,
+  }),
+  unexplainedTombstone: (position: number): Finding => ({
+    kind: 'unexplained_tombstone',
+    position,
+    detail: `The event at position ${position} is a tombstone that no erasure event names. ${RECOVER}`,
+  }),
+  behind: (position: number): Finding => ({
+    kind: 'behind',
+    position,
+    detail: `The log no longer has the event that was signed at position ${position}, so nothing more is signed. Recover the database to its latest state, or ${NEW_ORIGIN}.`,
+  }),
+  treeDamaged: (): Finding => ({
+    kind: 'tree_damaged',
+    position: null,
+    detail: `The schema "audit" does not match what audit-service has signed: it was changed, or restored from a backup. Recover the database to its latest state, or ${NEW_ORIGIN}.`,
+  }),
+  unknownKey: (): Finding => ({
+    kind: 'unknown_key',
+    position: null,
+    detail: `The last checkpoint is not signed by HOLDPOINT_SIGNING_KEY, so nothing more is signed. Give the old key as HOLDPOINT_PREVIOUS_SIGNING_KEY, or if it is lost ${NEW_ORIGIN}.`,
+  }),
+};

@@ -1,0 +1,46 @@
+import { DatabaseUrl } from '@holdpoint/service';
+import { z } from 'zod';
+
+const SECRET = 'must be a secret of at least 32 characters, as `openssl rand -hex 32` makes';
+const Secret = z.string(SECRET).trim().min(32, SECRET);
+
+const SECONDS = 'must be a whole number of seconds, from 1 to 31536000';
+const Seconds = z.coerce.number(SECONDS).int(SECONDS).min(1, SECONDS).max(31_536_000, SECONDS);
+
+const Chat = z
+  .string()
+  .regex(
+    /^(telegram|discord|slack):\S{1,100}$/,
+    "must be telegram, discord or slack, a colon and the chat's id, such as slack:C0123456789",
+  );
+
+export const Settings = z
+  .object({
+    DATABASE_URL: DatabaseUrl,
+    HOLDPOINT_SIGNING_KEY: Secret,
+    /** During a rotation. Checkpoints are signed by both. */
+    HOLDPOINT_PREVIOUS_SIGNING_KEY: Secret.optional(),
+    /** The rest between two comparisons of a whole log with its tree. */
+    HOLDPOINT_COMPARE_EVERY_SECONDS: Seconds.default(60),
+    HOLDPOINT_CHECKPOINT_EVERY_SECONDS: Seconds.default(3600),
+    HOLDPOINT_CHECKPOINT_PATH: z.string().optional(),
+    HOLDPOINT_CHECKPOINT_CHAT: Chat.optional(),
+    HOLDPOINT_CHECKPOINT_WEBHOOK_URL: z
+      .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+      .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must have no user name or password')
+      .optional(),
+    HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET: z
+      .string()
+      .regex(
+        /^(whsec_)?([A-Za-z0-9+/]{4}){8,99}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+        'must be 24 bytes or more in base64, as `openssl rand -base64 32` makes',
+      )
+      .optional(),
+  })
+  .refine((all) => !all.HOLDPOINT_CHECKPOINT_WEBHOOK_URL || all.HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET, {
+    path: ['HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET'],
+    error: 'is needed to sign what goes to HOLDPOINT_CHECKPOINT_WEBHOOK_URL',
+  });
+export type Settings = z.infer<typeof Settings>;
+
+export const SETTINGS = Symbol('Settings');

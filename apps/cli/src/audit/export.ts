@@ -1,0 +1,73 @@
+// `holdpoint audit export`.
+import type { GateFilter } from '@holdpoint/client';
+import { faint, good, line, shellWords } from '@holdpoint/console';
+import type { Command } from 'commander';
+import { CliError, connect, outputOf } from '../frame';
+import { CSV_HEADER, csvRow } from './csv';
+import { save } from './files';
+import { LogCopy } from './log-copy';
+import { amount, Progress } from './progress';
+
+type Options = Omit<GateFilter, 'label'> & {
+  csv?: boolean;
+  label?: Record<string, string>;
+  json?: boolean;
+  data?: string;
+};
+
+export async function exportTo(named: string | undefined, command: Command): Promise<void> {
+  const file = named === '-' ? undefined : named;
+  const { csv = /\.csv$/i.test(file ?? ''), json: _json, data: _data, ...filter } = command.opts<Options>();
+  if (csv) return exportGates(file, filter, command);
+  if (Object.keys(filter).length > 0)
+    throw new CliError(
+      'usage',
+      'Filters are for a CSV: add --csv. The log is exported whole, so that it can be verified.',
+    );
+  if (file === undefined && process.stdout.isTTY)
+    throw new CliError(
+      'usage',
+      "Name a file, or redirect the output: the log holds agents' raw text, which is not for a terminal.",
+    );
+  return exportLog(file, command);
+}
+
+async function exportGates(file: string | undefined, { label = {}, ...filter }: Options, command: Command) {
+  const [client, output] = [await connect(command), outputOf(command)];
+  const progress = new Progress(output, 'Exporting');
+  const labels = Object.entries(label).map((pair) => pair.join(':'));
+  const listing = client.listGates({ ...filter, label: labels, limit: 500 });
+  // A refused filter is reported before anything is written.
+  await listing;
+  let gates = 0;
+  async function* rows() {
+    yield CSV_HEADER;
+    for await (const gate of listing) {
+      progress.show(++gates, 'gates');
+      yield csvRow(gate);
+    }
+  }
+  await save(file, rows()).finally(() => progress.end());
+  if (file) output.result({ file, gates }, [line(good('Saved'), ` ${amount(gates, 'gate')} to ${file}`)]);
+}
+
+async function exportLog(file: string | undefined, command: Command) {
+  const [client, output] = [await connect(command), outputOf(command)];
+  const copy = new LogCopy(client, new Progress(output, 'Exporting'));
+  if (file === undefined) return save(undefined, copy.range());
+
+  await save(file, copy.upToCheckpoint());
+  const { events, checkpoint } = copy;
+  if (checkpoint === undefined) {
+    throw new CliError(
+      'tryAgain',
+      `${file} has ${amount(events, 'event')}, but no checkpoint covers them all. \`holdpoint audit status\` says why.`,
+    );
+  }
+  const checkpointFile = `${file}.checkpoint`;
+  await save(checkpointFile, [checkpoint]);
+  output.result({ file, checkpointFile, events }, [
+    line(good('Saved'), ` ${amount(events, 'event')} to ${file}, and the checkpoint to ${checkpointFile}`),
+    faint(`Check them with: holdpoint audit verify ${shellWords([file])} --key KEY`),
+  ]);
+}

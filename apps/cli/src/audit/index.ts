@@ -1,0 +1,109 @@
+// Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
+import { type Command, InvalidArgumentError } from 'commander';
+import { duration, examples, labels, repeated, wholeNumber } from '../frame';
+
+/** A day, a time with its zone, or how long ago. A day alone means its start or its end, in UTC. */
+const time = (timeOfDay: string) => (text: string) => {
+  if (/^\d{1,6}[smhd]$/.test(text)) return new Date(Date.now() - duration(text) * 1000).toISOString();
+  const [, day, rest = ` ${timeOfDay}Z`] =
+    /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z| UTC|[+-]\d\d:\d\d))?$/i.exec(text) ?? [];
+  const date = new Date(`${day}T${rest.slice(1).toUpperCase().replace(' UTC', 'Z')}`);
+  // JavaScript would read February 30 as a day in March.
+  if (date.getTime() >= 0 && new Date(day!).toJSON().startsWith(day!)) return date.toISOString();
+  throw new InvalidArgumentError(
+    'Give a day such as 2026-01-31, a time with its zone such as 2026-01-31T09:00Z, or how long ago, such as 2h or 90d.',
+  );
+};
+const [since, until] = [time('00:00'), time('23:59:59.999')];
+
+const FROM = ['--from <export>', 'Read this export, not the server'] as const;
+
+export function addAuditCommands(program: Command): void {
+  const audit = program
+    .command('audit')
+    .description('Export, verify and replay the log')
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint audit key > holdpoint.key',
+        'holdpoint audit export log.ndjson',
+        'holdpoint audit verify log.ndjson --key holdpoint.key --against kept.txt',
+        'holdpoint audit export q1.csv --label env=production --since 2026-01-01 --until 2026-03-31',
+        'holdpoint audit replay k3f9',
+      ),
+    );
+  const command = (name: string, description: string) => audit.command(name).description(description);
+  const status = () => import('./status');
+
+  command('status', 'Say whether the log still matches what was signed').action(async (_, cli: Command) =>
+    (await status()).showStatus(cli),
+  );
+  command('key', 'Print the key that verifies checkpoints').action(async (_, cli: Command) =>
+    (await status()).showKey(cli),
+  );
+  command('checkpoint', 'Print the newest checkpoint, to keep').action(async (_, cli: Command) =>
+    (await status()).showCheckpoint(cli),
+  );
+
+  command('export', 'Save the whole log with its checkpoint, or a CSV of gates')
+    .argument('[file]', 'Where to save it (default: standard output, with no checkpoint)')
+    .option('--csv', 'One row for each gate (default for a file named .csv)')
+    .optionsGroup('Filters, for a CSV:')
+    .option('--status <status>', 'pending, approved, claimed, rejected, expired or withdrawn')
+    .option('--kind <kind>', 'tool, question, visual, model_change, plan or workflow')
+    .option('--agent <name>', "Only this agent's gates")
+    .option('--task-id <id>', "Only this task's")
+    .option('--task-key <key>', 'Only those of tasks with this key')
+    .option('--call-id <id>', 'Only those with this call id')
+    .option('--label <name=value>', 'Only those with this label; may be repeated', labels)
+    .option('--decided-by <name>', 'Only those that this person decided')
+    .option('--since <time>', 'Requested at or after', since)
+    .option('--until <time>', 'Requested at or before', until)
+    .optionsGroup('Options:')
+    .action(async (file: string | undefined, _, cli: Command) =>
+      (await import('./export')).exportTo(file, cli),
+    );
+
+  command('verify', 'Check an export or a receipt, with no server')
+    .argument('<file>', 'An export or a receipt')
+    .requiredOption('--key <key>', 'The verifier key, or a file that holds it; may be repeated', repeated)
+    .option('--checkpoint <file>', "The export's checkpoint (default: FILE.checkpoint)")
+    .option('--against <file>', 'Older checkpoints that you kept; may be repeated', repeated)
+    .action(async (file: string, _, cli: Command) => (await import('./verify')).verify(file, cli));
+
+  command('replay', "Show how things stood at any moment, or one gate's story")
+    .argument('[gate]', "The gate's id, or enough of its start to match only one")
+    .option('--until <time>', 'The moment (default: now)', until)
+    .option(...FROM)
+    .action(async (gate: string | undefined, _, cli: Command) =>
+      (await import('./replay')).replay(gate, cli),
+    );
+
+  command('receipt', 'Save a proof of who decided one gate, which shows nothing else of the log')
+    .argument('<gate>', "The gate's id, or enough of its start to match only one")
+    .argument('[file]', 'Where to save it (default: standard output)')
+    .action(async (gate: string, file: string | undefined, _, cli: Command) =>
+      (await import('./receipt')).saveReceipt(gate, file, cli),
+    );
+
+  addLearningCommands(program.commands.find((each) => each.name() === 'policy')!);
+}
+
+function addLearningCommands(policy: Command): void {
+  const ofPastCalls = (name: string, description: string) =>
+    policy
+      .command(name)
+      .description(description)
+      .option('--agent <name>', 'Whose calls', 'default')
+      .option('--since <time>', 'Only calls from then on, such as 30d or 2026-01-01', since)
+      .option(...FROM);
+
+  ofPastCalls('simulate', 'Show what a draft would have done to past calls')
+    .argument('<file>', 'YAML or JSON, or - for standard input')
+    .option('--limit <number>', 'How many of the changed calls to list', wholeNumber, 20)
+    .action(async (file: string, _, cli: Command) => (await import('./simulate')).simulate(file, cli));
+
+  ofPastCalls('suggest', 'Suggest rules for what people keep approving')
+    .option('--at-least <number>', 'How many approvals make a habit', wholeNumber, 5)
+    .action(async (_, cli: Command) => (await import('./suggest')).suggest(cli));
+}

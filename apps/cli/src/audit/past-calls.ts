@@ -1,0 +1,74 @@
+import { isGateEvent, type LoggedEvent, writeJson } from '@holdpoint/contracts';
+import { evolveGate, type GateState, type TaskState } from '@holdpoint/gate';
+import type { Call, VersionedPolicy } from '@holdpoint/policy';
+import type { Command } from 'commander';
+import { CliError, connect } from '../frame';
+import { history } from './history';
+import { applyToTask } from './snapshot';
+
+export interface PastCall {
+  /** As it was when it was settled, or is at the end of the log. */
+  gate: GateState;
+  /** What policy saw, except that the ask is masked. */
+  call: Call;
+  /** A secret in it was masked, so a condition may have seen other text. */
+  isMasked: boolean;
+  wasPing: boolean;
+}
+
+interface Options {
+  agent: string;
+  since?: string;
+  from?: string;
+}
+
+export async function newestPolicy(command: Command): Promise<VersionedPolicy> {
+  const { agent, from } = command.opts<Options>();
+  if (from === undefined) return (await connect(command)).getPolicy(agent);
+  let newest: VersionedPolicy | undefined;
+  for await (const { type, data } of history(command, 'holdpoint.policy.saved.v1')) {
+    if (type === 'holdpoint.policy.saved.v1' && data.agent === agent)
+      newest = { ...data.policy, version: data.version };
+  }
+  if (newest) return newest;
+  throw new CliError('notFound', `${from} has no agent "${agent}". Name one with --agent.`);
+}
+
+/** The agent's calls, each as soon as it is settled. */
+export async function* pastCalls(command: Command): AsyncGenerator<PastCall> {
+  const { agent, since = '' } = command.opts<Options>();
+  const tasks = new Map<string, TaskState>();
+  const pending = new Map<string, PastCall>();
+  for await (const event of history(command, JSON.stringify(agent))) {
+    if (!('agent' in event.data) || event.data.agent !== agent) continue;
+    if (event.type === 'holdpoint.gate.requested.v1' && event.time >= since)
+      pending.set(event.subject, callOf(event, tasks.get(event.data.task.id)));
+    applyToTask(tasks, event);
+    const past = pending.get(event.subject);
+    if (!past || !isGateEvent(event)) continue;
+    past.gate = evolveGate(past.gate, event);
+    past.wasPing ||= event.data.awaiting === 'person';
+    if (past.gate.status === 'pending') continue;
+    pending.delete(event.subject);
+    yield past;
+  }
+  yield* pending.values();
+}
+
+function callOf(event: LoggedEvent<'holdpoint.gate.requested.v1'>, state: TaskState | undefined): PastCall {
+  const { ask, inspection, agent, labels, impacts, delegation, safetyHold, ruling } = event.data;
+  const { key, title } = event.data.task;
+  const task = {
+    key,
+    title,
+    owner: state?.owner ?? '',
+    mode: state?.mode ?? null,
+    unattended: ruling.policy === 'unattended',
+  };
+  return {
+    gate: evolveGate(undefined, event),
+    call: { ask, inspection, agent, task, labels, impacts, delegation, safetyHold },
+    isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
+    wasPing: false,
+  };
+}

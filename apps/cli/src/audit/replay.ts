@@ -1,0 +1,99 @@
+// `holdpoint audit replay`.
+import {
+  askSummary,
+  faint,
+  field,
+  idOf,
+  line,
+  moment,
+  scopeOf,
+  standing,
+  strong,
+  table,
+  taskName,
+  theOnly,
+} from '@holdpoint/console';
+import type { LoggedEvent } from '@holdpoint/contracts';
+import { gateView } from '@holdpoint/gate';
+import type { Command } from 'commander';
+import { CliError, outputOf } from '../frame';
+import { history } from './history';
+import { numeral } from './progress';
+import { Snapshot } from './snapshot';
+import { gateAfter, storyLines } from './story';
+
+const MOST_CANDIDATES = 6;
+
+export function replay(gate: string | undefined, command: Command): Promise<void> {
+  return gate === undefined ? showMoment(command) : showStory(gate, command);
+}
+
+async function* historyUntil(command: Command, holding?: string): AsyncGenerator<LoggedEvent> {
+  const { until } = command.opts<{ until?: string }>();
+  for await (const event of history(command, holding)) {
+    if (until !== undefined && event.time > until) return;
+    yield event;
+  }
+}
+
+function gateOf({ type, subject, data }: LoggedEvent): string | undefined {
+  if (type === 'holdpoint.decision.refused.v1') return data.gateId;
+  return /^holdpoint\.(gate|card|content)\./.test(type) ? subject : undefined;
+}
+
+async function showStory(typed: string, command: Command): Promise<void> {
+  const prefix = typed.toLowerCase();
+  const stories = new Map<string, LoggedEvent[]>();
+  for await (const event of historyUntil(command, `"${prefix}`)) {
+    const id = gateOf(event);
+    if (!prefix || !id?.startsWith(prefix)) continue;
+    // A refused attempt may name a gate that never was, so it starts no story.
+    if (!stories.has(id) && event.subject === id && stories.size < MOST_CANDIDATES) stories.set(id, []);
+    stories.get(id)?.push(event);
+  }
+  const matches = [...stories].map(([id, events]) => ({ id, events }));
+  const { events } = theOnly('gate', typed, matches, (match) => moment(match.events[0]!.time));
+  const gate = gateAfter(events);
+  outputOf(command).result({ gate: gate ? gateView(gate) : null, events }, storyLines(events));
+}
+
+async function showMoment(command: Command): Promise<void> {
+  const snapshot = new Snapshot();
+  for await (const event of historyUntil(command)) snapshot.apply(event);
+  const { last, ended } = snapshot;
+  if (!last) throw new CliError('notFound', 'The log has no event as early as that.');
+
+  const { until: at = last.time } = command.opts<{ until?: string }>();
+  const openGates = [...snapshot.openGates.values()].map(gateView);
+  const people = [...snapshot.people.values()];
+  const agents = [...snapshot.agents].map(([name, policyVersion]) => ({ name, policyVersion }));
+  const tasks = [...snapshot.tasks.values()];
+  const stoppedTasks = tasks.flatMap(({ id, key, title, stop }) => (stop ? { id, key, title, stop } : []));
+  const grants = tasks.flatMap(({ id, grants }) => grants.map((grant) => ({ ...grant, taskId: id })));
+  const counts = Object.entries({ open: openGates.length, ...ended });
+  const rows = openGates.map((gate) => [idOf(gate), gate.agent, standing(gate), askSummary(gate.ask)]);
+
+  outputOf(command).result(
+    { at, position: last.position, people, agents, ended, openGates, stoppedTasks, grants },
+    [
+      line(strong(`At ${moment(at)}`), faint(` (position ${last.position})`)),
+      ...field('People', ...people.map(({ name, roles }) => `${name}: ${roles.join(', ')}`)),
+      ...field(
+        'Agents',
+        ...agents.map(({ name, policyVersion }) => `${name}: policy version ${policyVersion}`),
+      ),
+      ...field(
+        'Stopped',
+        ...stoppedTasks.map((task) => line(idOf(task), ' ', taskName(task), `, by ${task.stop.by.name}`)),
+      ),
+      ...field(
+        'Grants',
+        ...grants.map(({ scope, by, taskId }) =>
+          line(scopeOf(scope), `, from ${by.name}, in task `, idOf({ id: taskId })),
+        ),
+      ),
+      ...field('Gates', counts.map(([status, count]) => `${numeral(count)} ${status}`).join(', ')),
+      ...(rows.length > 0 ? [[], ...table(['OPEN GATE', 'AGENT', 'STANDING', 'ASK'], rows)] : []),
+    ],
+  );
+}

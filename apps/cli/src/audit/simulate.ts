@@ -1,0 +1,130 @@
+// `holdpoint policy simulate`.
+import {
+  askSummary,
+  bad,
+  faint,
+  idOf,
+  type Line,
+  line,
+  moment,
+  standing,
+  strong,
+  table,
+  warning,
+} from '@holdpoint/console';
+import type { RuleRuling, Ruling } from '@holdpoint/contracts';
+import { changePolicy, checkPolicy, ruleOn, rulingChanged } from '@holdpoint/policy';
+import type { Command } from 'commander';
+import { outputOf } from '../frame';
+import { readPolicyFile } from '../policy/file/policy-file';
+import { newestPolicy, type PastCall, pastCalls } from './past-calls';
+import { amount, numeral } from './progress';
+
+const OUTCOMES: Record<RuleRuling, string> = {
+  allow: 'allowed at once',
+  review: 'sent to a model',
+  manual: 'sent to a person',
+  deny: 'denied at once',
+};
+
+type Change = PastCall & { ruling: Ruling; overrulesPerson: boolean };
+
+export async function simulate(file: string, command: Command): Promise<void> {
+  const { agent, limit } = command.opts<{ agent: string; limit: number }>();
+  const draft = await readPolicyFile(file);
+  const saved = await newestPolicy(command);
+  const policy = { ...changePolicy(saved, draft.change), version: saved.version + 1 };
+  const errors = checkPolicy(policy);
+  if (errors.length > 0) throw draft.locate(errors);
+
+  const none = () => ({ allow: 0, review: 0, manual: 0, deny: 0 });
+  const totals = { calls: 0, changed: 0, masked: 0, rejectedButAllowed: 0, was: none(), wouldBe: none() };
+  let changes: Change[] = [];
+  for await (const past of pastCalls(command)) {
+    const { decision, kept } = past.gate;
+    if (kept.ruling.cause === 'kind') continue;
+    // Only the grant that the call did have: under the draft, people might have given others or none.
+    const ruling = ruleOn(past.call, policy, kept.ruling.grant ? [kept.ruling.grant] : []);
+    totals.calls++;
+    totals.was[kept.ruling.outcome]++;
+    totals.wouldBe[ruling.outcome]++;
+    if (past.isMasked) totals.masked++;
+    if (!rulingChanged(kept.ruling, ruling)) continue;
+    totals.changed++;
+    const overrulesPerson =
+      ruling.outcome === 'allow' && decision?.verdict === 'reject' && decision.by.type === 'person';
+    if (overrulesPerson) totals.rejectedButAllowed++;
+    if (changes.push({ ...past, ruling, overrulesPerson }) > 2 * limit) changes = mostTelling(changes, limit);
+  }
+  changes = mostTelling(changes, limit);
+
+  const items = changes.map(({ gate, ruling, isMasked }) => {
+    const { id, requestedAt, ask, status, decision } = gate;
+    return {
+      id,
+      requestedAt,
+      ask,
+      status,
+      decision,
+      was: gate.kept.ruling,
+      wouldBe: ruling,
+      masked: isMasked,
+    };
+  });
+  const rows = Object.entries(OUTCOMES).map(([outcome, words]) => [
+    words,
+    numeral(totals.was[outcome as RuleRuling]),
+    numeral(totals.wouldBe[outcome as RuleRuling]),
+  ]);
+  const lines = [
+    line(
+      strong(
+        `${draft.name} would have ruled otherwise on ${numeral(totals.changed)} of ${amount(totals.calls, 'call')}`,
+      ),
+      ` of agent ${agent}`,
+    ),
+    totals.rejectedButAllowed > 0 &&
+      bad(`It would have allowed ${amount(totals.rejectedButAllowed, 'call')} that a person rejected.`),
+    totals.masked > 0 &&
+      warning(
+        `Judged on masked text, where a condition may rule otherwise on the real call: ${amount(totals.masked, 'call')}.`,
+      ),
+    [],
+    ...table(['', 'WAS', 'WOULD BE'], rows),
+    ...changeLines(changes, totals.changed),
+  ].filter((each) => each !== false);
+  outputOf(command).result(
+    { ...totals, changes: items },
+    totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)],
+  );
+}
+
+/** First what a person rejected and the draft would allow, then the newest. */
+const mostTelling = (changes: Change[], limit: number) =>
+  changes
+    .toSorted(
+      (one, other) =>
+        +other.overrulesPerson - +one.overrulesPerson ||
+        other.gate.requestedAt.localeCompare(one.gate.requestedAt),
+    )
+    .slice(0, limit);
+
+function changeLines(changes: Change[], total: number): Line[] {
+  if (total === 0) return [];
+  const rows = changes.map(({ gate, ruling, isMasked }) => [
+    idOf(gate),
+    moment(gate.requestedAt).slice(0, 10),
+    standing(gate),
+    line(
+      ruling.outcome,
+      faint(ruling.cause === 'rule' ? ` (rule ${ruling.rule})` : ` (${ruling.cause.replace('_', ' ')})`),
+    ),
+    line(isMasked && warning('(masked) '), askSummary(gate.ask)),
+  ]);
+  const rest = total - changes.length;
+  return [
+    [],
+    ...table(['GATE', 'DAY', 'WAS', 'WOULD BE', 'ASK'], rows),
+    ...(rest > 0 ? [faint(`And ${numeral(rest)} more. Raise --limit to see them.`)] : []),
+  ];
+}

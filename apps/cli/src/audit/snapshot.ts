@@ -1,0 +1,52 @@
+import {
+  type GateStatus,
+  isGateEvent,
+  isTaskEvent,
+  type LoggedEvent,
+  type Person,
+} from '@holdpoint/contracts';
+import { evolveGate, evolveTask, type GateState, isOpen, type TaskState } from '@holdpoint/gate';
+
+/** How a workspace stood after some of its events. Of a gate that has ended only the count is kept. */
+export class Snapshot {
+  last: LoggedEvent | undefined;
+  readonly ended: Partial<Record<GateStatus | 'erased', number>> = {};
+  readonly openGates = new Map<string, GateState>();
+  readonly tasks = new Map<string, TaskState>();
+  readonly people = new Map<string, Person>();
+  /** Each agent's policy version. */
+  readonly agents = new Map<string, number>();
+
+  apply(event: LoggedEvent): void {
+    this.last = event;
+    if (isGateEvent(event)) this.applyToGate(event);
+    applyToTask(this.tasks, event);
+    const { type, data } = event;
+    if (type === 'holdpoint.person.added.v1' || type === 'holdpoint.person.changed.v1')
+      this.people.set(data.person.name, data.person);
+    if (type === 'holdpoint.person.removed.v1') this.people.delete(data.name);
+    if (type === 'holdpoint.policy.saved.v1') this.agents.set(data.agent, data.version);
+    if (type === 'holdpoint.agent.removed.v1') this.agents.delete(data.name);
+    if (type === 'holdpoint.content.erased.v1') this.count('erased');
+  }
+
+  private applyToGate(event: Parameters<typeof evolveGate>[1]): void {
+    const before = this.openGates.get(event.subject);
+    if (!before && event.type !== 'holdpoint.gate.requested.v1') return;
+    const gate = evolveGate(before, event);
+    if (isOpen(gate)) return void this.openGates.set(gate.id, gate);
+    this.openGates.delete(gate.id);
+    this.count(gate.status);
+  }
+
+  private count(ending: GateStatus | 'erased'): void {
+    this.ended[ending] = (this.ended[ending] ?? 0) + 1;
+  }
+}
+
+export function applyToTask(tasks: Map<string, TaskState>, event: LoggedEvent): void {
+  if (!isGateEvent(event) && !isTaskEvent(event)) return;
+  const { id } = event.data.task;
+  const task = tasks.get(id);
+  if (task || event.type === 'holdpoint.task.started.v1') tasks.set(id, evolveTask(task ?? null, event));
+}

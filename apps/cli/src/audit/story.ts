@@ -1,0 +1,58 @@
+import {
+  askLines,
+  eventLines,
+  faint,
+  field,
+  idOf,
+  type Line,
+  line,
+  moment,
+  nameOf,
+  standing,
+  strong,
+  taskName,
+  warning,
+} from '@holdpoint/console';
+import { isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
+import { evolveGate, type GateState } from '@holdpoint/gate';
+
+export function gateAfter(events: readonly LoggedEvent[]): GateState | undefined {
+  return events.filter(isGateEvent).reduce<GateState | undefined>(evolveGate, undefined);
+}
+
+/** What one gate asked for and all that happened to it, in plain words. */
+export function storyLines(events: readonly LoggedEvent[]): Line[] {
+  const gate = gateAfter(events);
+  const days = events.map(({ time }) => time.slice(0, 10));
+  const timeline = events.flatMap((event, index) => [
+    ...(days[index] === days[index - 1] ? [] : [strong(days[index]!)]),
+    ...(event.type === 'holdpoint.content.erased.v1' ? erasureLines(event) : eventLines(event)),
+  ]);
+  return gate ? [...gateLines(gate), [], ...timeline] : timeline;
+}
+
+function gateLines(gate: GateState): Line[] {
+  const { claim, ruling } = gate;
+  return [
+    ...field('Gate', gate.id),
+    ...field('Asked by', line(`agent ${gate.agent}, in task `, idOf(gate.task), ' ', taskName(gate.task))),
+    ...askLines(gate.ask),
+    ...field('Labels', ...Object.entries(gate.labels).map((pair) => pair.join('='))),
+    ...field('Risk', gate.risk.level.replace('_', ' '), ...gate.risk.reasons),
+    ...field('Policy', line(ruling.reason, faint(` (version ${ruling.policyVersion})`))),
+    ...field('Standing', line(standing(gate), gate.decision && faint(` (${moment(gate.decision.at)})`))),
+    ...field('Outcome', claim && (claim.outcome?.result ?? warning('claimed, outcome unknown'))),
+  ];
+}
+
+const erasureLines = ({ time, subject, data }: LoggedEvent<'holdpoint.content.erased.v1'>) => [
+  line(
+    faint(`${time.slice(11, 19)}Z `),
+    'gate ',
+    idOf({ id: subject }),
+    ' ',
+    warning('erased'),
+    ` by ${nameOf(data.by)} via ${data.via}: `,
+    data.reason,
+  ),
+];

@@ -1,0 +1,166 @@
+// `holdpoint audit verify`. It reads only the files that it is given.
+import { existsSync } from 'node:fs';
+import {
+  type Checkpoint,
+  type ExportReport,
+  Fault,
+  isReceipt,
+  openNote,
+  readNotes,
+  readVerifierKey,
+  type VerifierKey,
+  verifyExport,
+  verifyReceipt,
+} from '@holdpoint/audit';
+import { bad, faint, field, good, indented, type Line, line, warning } from '@holdpoint/console';
+import type { Command } from 'commander';
+import { CliError, EXIT, type Output, outputOf } from '../frame';
+import { decode, readChunks, readText, textOf } from './files';
+import { amount, numeral, Progress } from './progress';
+import { storyLines } from './story';
+
+interface Options {
+  key: string[];
+  checkpoint?: string;
+  against?: string[];
+}
+
+export async function verify(path: string, command: Command): Promise<void> {
+  const [options, output] = [command.opts<Options>(), outputOf(command)];
+  try {
+    const keys = await Promise.all(options.key.map(readKey));
+    const file = await readChunks(path);
+    if (!isReceipt(decode(file.start.subarray(0, 4096)))) {
+      const signed = await readCheckpoints(path, options, keys);
+      const chunks = new Progress(output, 'Verifying').ofBytes(file.chunks, file.size);
+      return showExport(output, await verifyExport(chunks, [signed.checkpoint, ...signed.kept]), signed);
+    }
+    const text = await textOf(path, file.chunks);
+    if (options.checkpoint ?? options.against)
+      throw new CliError(
+        'usage',
+        'A receipt holds its own checkpoint. Leave out --checkpoint and --against.',
+      );
+    showReceipt(output, verifyReceipt(text, keys));
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    showFaults(output, [error]);
+  }
+}
+
+async function readKey(given: string): Promise<VerifierKey> {
+  const isFile = existsSync(given) || !given.includes('+');
+  return readVerifierKey(isFile ? await readText(given) : given);
+}
+
+async function notesIn(path: string) {
+  const text = await readText(path);
+  try {
+    return readNotes(text);
+  } catch (error) {
+    throw error instanceof Fault ? new Fault(error.kind, `${path}: ${error.message}`) : error;
+  }
+}
+
+interface Signed {
+  checkpoint: Checkpoint;
+  kept: Checkpoint[];
+  /** Other logs whose checkpoints are in the same files. */
+  otherOrigins: string[];
+}
+
+async function readCheckpoints(exported: string, options: Options, keys: VerifierKey[]): Promise<Signed> {
+  const { checkpoint: path = `${exported}.checkpoint`, against = [] } = options;
+  if (!options.checkpoint && !existsSync(path))
+    throw new CliError('usage', `There is no ${path}. Name the export's checkpoint with --checkpoint.`);
+  const notes = await notesIn(path);
+  const { origin } = notes.find((note) => keys.some(({ name }) => name === note.origin)) ?? notes[0];
+  const [checkpoint, ...more] = notes
+    .filter((note) => note.origin === origin)
+    .map((note) => openNote(note, keys));
+
+  let [kept, all] = [more, [...notes]];
+  for (const file of against) {
+    const older = await notesIn(file);
+    const ours = older.filter((note) => note.origin === origin);
+    if (ours.length === 0) {
+      throw new Fault(
+        'rewritten',
+        `${file} is of the log ${older[0].origin}, and the export of ${origin}. Either it is another workspace's, or the log was started again and no longer answers for its past.`,
+      );
+    }
+    [kept, all] = [kept.concat(ours.map((note) => openNote(note, keys))), all.concat(older)];
+  }
+  const otherOrigins = [...new Set(all.map((note) => note.origin))].filter((other) => other !== origin);
+  return { checkpoint: checkpoint!, kept, otherOrigins };
+}
+
+function showFaults(output: Output, faults: Fault[]): void {
+  process.exitCode = EXIT.invalid;
+  output.result(
+    {
+      verified: false,
+      faults: faults.map(({ kind, position, message }) => ({ kind, position, detail: message })),
+    },
+    [bad('NOT VERIFIED'), ...indented(faults.map(({ message }) => line(message)))],
+  );
+}
+
+function showExport(output: Output, report: ExportReport, { checkpoint, kept, otherOrigins }: Signed): void {
+  if (report.faults.length > 0) return showFaults(output, report.faults);
+  const { events, gates, uncovered, unknown, notErased } = report;
+  const { origin } = checkpoint;
+  const caveats = (name: string, ...texts: (string | false)[]): Line[] =>
+    field(name, ...texts.map((text) => text && warning(text)));
+  output.result({ verified: true, origin, ...report, olderCheckpoints: kept.length, otherOrigins }, [
+    line(good('Verified'), ` ${amount(events, 'event')} of ${origin}`),
+    ...field('Tree', 'matches the signed checkpoint'),
+    ...field(
+      'History',
+      kept.length > 0
+        ? `matches ${amount(kept.length, 'checkpoint')} that you kept`
+        : faint(
+            'not checked. Only a checkpoint that you kept, with --against, shows that it was not rewritten.',
+          ),
+    ),
+    ...field(
+      'Gates',
+      `${numeral(gates.checked)} replayed: at most one verdict and one claim each, and no late approval`,
+    ),
+    ...field(
+      'Erased',
+      gates.erased > 0 && `${amount(gates.erased, 'gate')}, each with an event that says who and why`,
+    ),
+    ...caveats(
+      'Not checked',
+      uncovered > 0 && `${amount(uncovered, 'event')} after position ${events}, which no checkpoint covers`,
+      unknown.events > 0 &&
+        `the meaning of ${amount(unknown.events, 'event')} that this version does not know: ${unknown.types.join(', ')}`,
+      gates.unchecked > 0 && `${amount(gates.unchecked, 'gate')} with such events`,
+      otherOrigins.length > 0 && `the checkpoints of other logs: ${otherOrigins.join(', ')}`,
+    ),
+    ...caveats(
+      'Not erased',
+      notErased.length > 0 && `this file still has events of the erased gates ${notErased.join(', ')}`,
+    ),
+  ]);
+}
+
+function showReceipt(
+  output: Output,
+  { checkpoint, events, isChecked }: ReturnType<typeof verifyReceipt>,
+): void {
+  const { origin, size } = checkpoint;
+  output.result({ verified: true, origin, size, promisesChecked: isChecked, events }, [
+    line(
+      good('Verified'),
+      ` ${amount(events.length, 'event')} of one gate, in the checkpoint of size ${size} of ${origin}`,
+    ),
+    faint('A receipt cannot show that no later event followed.'),
+    ...(isChecked
+      ? []
+      : [warning('Some are of a type that this version does not know, and are left out below.')]),
+    [],
+    ...storyLines(events),
+  ]);
+}

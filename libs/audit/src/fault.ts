@@ -1,0 +1,27 @@
+export type FaultKind =
+  /** A key, checkpoint, receipt or export that is not in its format. */
+  | 'unreadable'
+  | 'wrong_key'
+  | 'bad_signature'
+  | 'changed'
+  | 'removed'
+  | 'repeated'
+  | 'out_of_order'
+  | 'cut'
+  | 'rewritten'
+  | 'unexplained_tombstone'
+  | 'broken_promise';
+
+/** Why something does not verify. The message may quote a name from the file, so escape it before showing it. */
+export class Fault extends Error {
+  override readonly name = 'Fault';
+
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+    /** Null where the evidence does not point at one event. */
+    readonly position: number | null = null,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,17 @@
+export { ERASURE, erasedBy, isTombstoneLine, leafOf, readEntry } from './entry';
+export { Fault } from './fault';
+export { type Chunks, linesOf } from './lines';
+export { type Checkpoint, openNote, readNotes, signCheckpoint } from './signing/checkpoint';
+export { deriveSignerKey, readVerifierKey, type SignerKey, type VerifierKey } from './signing/keys';
+export { HASH_BYTES, joinSubtrees, rootOf } from './tree/hash';
+export {
+  consistencyPath,
+  inclusionPath,
+  isConsistent,
+  isIncluded,
+  type Span,
+  subtreesOf,
+  type TreeHead,
+} from './tree/proofs';
+export { type ExportReport, verifyExport } from './verify/export';
+export { isReceipt, verifyReceipt } from './verify/receipt';
