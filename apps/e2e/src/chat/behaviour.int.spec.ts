@@ -668,7 +668,7 @@ describe('commands', () => {
       const gate = await open();
       await me.card(gate);
       await me.say('/approvals');
-      const list = await me.told(/Tool approvals \(1\)[^]*make clean[^]*Workflow approvals \(0\)/);
+      const list = await me.told(/Tool approvals \(1\)\s+\w{8} Bash: make clean[^]*Workflow approvals \(0\)/);
       await me.tap(list, `Open ${gate.id.slice(0, 8)}`);
       await eventually(() => expect(me.cardsOf(gate)).toHaveLength(2));
       await me.say('/approvals nonsense');

@@ -52,13 +52,12 @@ export function paragraph(...lines: (Line | Absent)[]): Block[] {
   return present.length > 0 ? [{ type: 'text', lines: present }] : [];
 }
 
-/** Without its margin. */
-export const fromConsole = (spans: ConsoleLine): Line =>
-  words(
-    ...spans
-      .filter(({ text, continuation }) => continuation === undefined || text.trim())
-      .map(({ text, style }) => ({ text, style: style && STYLES[style] })),
-  );
+/** Without the padding that lines it up in a terminal. */
+export function fromConsole(spans: ConsoleLine): Line {
+  const start = spans.findIndex(({ text }) => text.trim());
+  const kept = start < 0 ? [] : spans.slice(start);
+  return kept.map(({ text, style }) => ({ text: text.trim() ? text : ' ', style: style && STYLES[style] }));
+}
 
 export const plainOf = (block: Block): string =>
   block.type === 'text' ? block.lines.map(textOf).join('\n') : block.text;

@@ -41,7 +41,7 @@ export async function onCommand(
 ): Promise<Answer | Card[]> {
   const { gates, platform } = context;
   const { account } = said;
-  if (name === 'help' || (name === 'start' && !rest)) return [help()];
+  if (name === 'help' || (name === 'start' && !rest)) return [help(said)];
   if (name === 'start' || name === 'link') return link(context, said, rest);
   if (name === 'unlink') {
     const { wasLinked } = await gates.unlink(account);
@@ -122,7 +122,7 @@ function pagesOf(blocks: Block[], listed: Gate[], fits: (card: Card) => boolean)
   return pages.map((page, index) => cardOf(page, index === pages.length - 1, !isWhole));
 }
 
-const help = (): Card =>
+const help = ({ chat, isPrivate }: Said): Card =>
   plainCard(
     words(strong('Holdpoint'), ' asks you here before an agent acts.'),
     words('To link this account, run ', mono('holdpoint link'), ' and send me its code.'),
@@ -132,6 +132,7 @@ const help = (): Card =>
     ...BOT_COMMANDS.map(({ name, hint, description }) =>
       words(mono(`/${name}${hint ? ` ${hint}` : ''}`), faint(` ${description}`)),
     ),
+    !isPrivate && words('To make that chat a team channel, use its id: ', mono(chat)),
   );
 
 export const cardOfAnswer = ({ text }: Answer): Card => plainCard(words(brief(text, 600)));
