@@ -6,6 +6,8 @@ module.exports = {
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
   maxWorkers: 2,
+  // The concurrent chat tests mostly wait out the platforms' rate limits.
+  maxConcurrency: 12,
   // Jest maps no module names for these two, so they come from the build.
   globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
   globalTeardown: '<rootDir>/dist/libs/testing/src/global-teardown.js',
