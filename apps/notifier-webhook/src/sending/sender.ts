@@ -1,4 +1,5 @@
 import { Bus } from '@holdpoint/bus';
+import { ProblemError } from '@holdpoint/contracts';
 import { inSpan, Logger } from '@holdpoint/service';
 import { Inject, Injectable } from '@nestjs/common';
 import { metrics } from '@opentelemetry/api';
@@ -39,7 +40,9 @@ export class Sender {
       const attributes = { 'holdpoint.workspace': taken.workspace, 'holdpoint.webhook': taken.endpoint };
       return await inSpan('send webhook', attributes, () => this.deliver(taken, attempt.signal));
     } catch (err) {
-      this.logger.debug({ err, webhook: taken.endpoint }, 'A delivery was put back');
+      // An outage is logged once, by whatever lost its connection.
+      const level = err instanceof ProblemError || attempt.signal.aborted ? 'debug' : 'warn';
+      this.logger[level]({ err, webhook: taken.endpoint }, 'A delivery was put back');
       // If this fails too, the lease runs out.
       await this.queue.putBack(taken, PAUSE_AFTER_OUTAGE_SECONDS).catch(() => undefined);
       return PAUSE_AFTER_OUTAGE_SECONDS;

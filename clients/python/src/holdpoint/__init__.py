@@ -1,0 +1,37 @@
+"""Make an AI agent wait for a person before it acts."""
+
+from ._client import Holdpoint
+from ._errors import ApiError, ConfigurationError, HoldpointError, UnexpectedResponseError, UnreachableError
+from ._gate_errors import (
+    AlreadyClaimedError,
+    CallChangedError,
+    ExpiredError,
+    GateError,
+    NotClaimableError,
+    RejectedError,
+    TaskStoppedError,
+    WithdrawnError,
+)
+from ._guard import Approval, Guard
+from ._types import Gate, Options
+
+__all__ = [
+    "AlreadyClaimedError",
+    "ApiError",
+    "Approval",
+    "CallChangedError",
+    "ConfigurationError",
+    "ExpiredError",
+    "Gate",
+    "GateError",
+    "Guard",
+    "Holdpoint",
+    "HoldpointError",
+    "NotClaimableError",
+    "Options",
+    "RejectedError",
+    "TaskStoppedError",
+    "UnexpectedResponseError",
+    "UnreachableError",
+    "WithdrawnError",
+]

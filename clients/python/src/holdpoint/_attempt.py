@@ -1,0 +1,207 @@
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+import secrets
+import socket
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
+from urllib.parse import quote
+
+from ._errors import ApiError, HoldpointError, UnexpectedResponseError, UnreachableError
+from ._gate_errors import AlreadyClaimedError, CallChangedError, GateError, TaskStoppedError, obstacle_of
+from ._json import snapshot
+from ._retry import logger, persist
+from ._transport import Interrupter, Transport
+from ._types import Gate, Options
+
+# Under the idle time-out of common proxies.
+_WAIT_SECONDS = 25
+_CLEAN_UP_SECONDS = 3
+_OUR_OPTIONS = ("connect_seconds", "report_seconds", "on_pending")
+
+
+def check_options(options: Options) -> None:
+    for name in options:
+        if name not in Options.__annotations__:
+            raise TypeError(
+                f"There is no option `{name}`. The options are {', '.join(Options.__annotations__)}."
+            )
+
+
+class Attempt:
+    """One attempt to get one gate through: the requests, their retries, and the clean-up."""
+
+    def __init__(self, transport: Transport, ask: Mapping[str, Any], options: Options) -> None:
+        check_options(options)
+        fields: dict[str, Any] = {
+            re.sub(r"_(.)", lambda match: match[1].upper(), name): value
+            for name, value in options.items()
+            if name not in _OUR_OPTIONS and value is not None
+        }
+        given = fields.pop("task", {})
+        task = {"key": given} if isinstance(given, str) else dict(given)
+        call_id = fields.setdefault("callId", f"call-{secrets.token_hex(10)}")
+        self._owns_task = task.get("key") is None
+        if self._owns_task:
+            # A call id is unique only within its task, so a repeat must make up the same key.
+            task["key"] = call_id
+
+        self.request = snapshot({"onBusy": "join", **fields, "task": task, "ask": ask})
+        self.interrupter = Interrupter()
+        self._transport = transport
+        self._options = options
+        self._claim = {"claimKey": secrets.token_hex(24), "ask": self.request["ask"]}
+        self._gate: Gate | None = None
+        self._may_have_opened = False
+        self._may_have_claimed = False
+        self._give_up_at = math.inf
+
+    def acquire(self) -> Gate:
+        """Returns only if the action must run now."""
+        with self._abandoning():
+            gate = self._settle()
+            if obstacle := obstacle_of(gate):
+                raise obstacle
+            self._may_have_claimed = True
+            claimed = self._persist("POST", f"/v1/gates/{gate['id']}/claim", self._claim)
+            if claimed["status"] != "claimed":
+                raise UnexpectedResponseError(self._transport.url, "a gate that is not claimed")
+            return claimed
+
+    def answer(self) -> Gate:
+        """The settled gate, whatever its status."""
+        with self._abandoning():
+            gate = self._settle()
+        # Ending the task would withdraw an approval that the caller is about to claim.
+        if not (gate["status"] == "approved" and gate["claimable"]):
+            self._end_own_task()
+        return gate
+
+    def report(self, gate: Gate, outcome: dict[str, Any], is_hurried: bool) -> None:
+        """Raises no error of ours: the action has run, and its result or error belongs to the caller."""
+        seconds = self._options.get("report_seconds", 30)
+        if is_hurried:
+            seconds = min(seconds, _CLEAN_UP_SECONDS)
+        try:
+            self._post_within(seconds, f"/v1/gates/{gate['id']}/outcome", outcome)
+        except HoldpointError as error:
+            logger.warning("The outcome of gate %s was not reported. %s", gate["id"], error)
+        self._end_own_task()
+
+    def abandon(self) -> None:
+        """Leaves no live gate, and no claim without an outcome, when the action will not be run."""
+        try:
+            if self._gate is None and self._may_have_opened:
+                # Asking again finds the gate even if the first request is still on its way.
+                self._keep(self._post_within(_CLEAN_UP_SECONDS, "/v1/gates", self.request))
+            if self._gate is not None:
+                self._give_up(f"/v1/gates/{self._gate['id']}")
+                self._end_own_task()
+        except HoldpointError as error:
+            logger.warning("The request may not have been withdrawn. %s", error)
+
+    @contextlib.contextmanager
+    def _abandoning(self) -> Iterator[None]:
+        try:
+            yield
+        except (AlreadyClaimedError, CallChangedError):
+            # The gate is another attempt's, which may still be at work.
+            raise
+        except GateError:
+            self._end_own_task()
+            raise
+        except BaseException:
+            self.abandon()
+            raise
+
+    def _settle(self) -> Gate:
+        self._give_up_at = time.monotonic() + self._options.get("connect_seconds", 60)
+        gate = self._persist("POST", "/v1/gates", self.request)
+        wait_seconds = min(_WAIT_SECONDS, (gate.get("leaseSeconds") or math.inf) / 2)
+        on_pending, shown = self._options.get("on_pending"), 0
+        while gate["status"] == "pending":
+            if on_pending and gate["version"] != shown:
+                on_pending(gate)
+            shown = gate["version"]
+            gate = self._persist("GET", f"/v1/gates/{gate['id']}?wait={wait_seconds}", None, wait_seconds)
+        return gate
+
+    def _persist(self, method: str, path: str, body: Any, wait_seconds: float = 0) -> Gate:
+        try:
+            answer = persist(
+                lambda: self._send(method, path, body, wait_seconds),
+                lambda: self._give_up_at,
+                self.interrupter,
+            )
+        except ApiError as error:
+            if reason := self._reason_for(error):
+                raise reason from None
+            raise
+        return self._keep(answer)
+
+    def _keep(self, answer: Any) -> Gate:
+        if not {"id", "status", "task"} <= (answer or {}).keys():
+            raise UnexpectedResponseError(self._transport.url, "something that is not a gate")
+        self._gate = cast(Gate, answer)
+        return self._gate
+
+    def _send(self, method: str, path: str, body: Any, wait_seconds: float) -> Any:
+        before, self._may_have_opened = self._may_have_opened, True
+        try:
+            seconds = self._transport.timeout_seconds + wait_seconds
+            answer = self._transport.send(method, path, body, seconds, self.interrupter)
+        except ApiError as error:
+            self._may_have_opened = before or error.status >= 500
+            self._give_up_at = math.inf
+            raise
+        except HoldpointError as error:
+            was_not_sent = isinstance(error.__cause__, (ConnectionRefusedError, socket.gaierror))
+            self._may_have_opened = before or (isinstance(error, UnreachableError) and not was_not_sent)
+            raise
+        self._give_up_at = math.inf
+        return answer
+
+    def _reason_for(self, error: ApiError) -> GateError | None:
+        if error.code == "already_claimed":
+            return AlreadyClaimedError(error.gate)
+        if error.code == "call_changed":
+            return CallChangedError(error.gate)
+        if error.code == "not_approved" and error.gate:
+            return obstacle_of(error.gate)
+        if error.code != "task_stopped":
+            return None
+        with contextlib.suppress(HoldpointError, LookupError, UnicodeError):
+            path = f"/v1/tasks?key={quote(self.request['task']['key'], safe='')}"
+            task = self._transport.send("GET", path, None, _CLEAN_UP_SECONDS)["items"][0]
+            return TaskStoppedError(error.gate, task["stop"])
+        return TaskStoppedError(error.gate, None)
+
+    def _give_up(self, path: str) -> None:
+        try:
+            self._post_within(_CLEAN_UP_SECONDS, f"{path}/withdrawal", {})
+        except ApiError as error:
+            if error.code != "already_settled":
+                raise
+            if self._may_have_claimed and error.gate and error.gate["status"] == "claimed":
+                # Only the holder of the claim gets past this, so we never report on another's action.
+                self._post_within(_CLEAN_UP_SECONDS, f"{path}/claim", self._claim)
+                outcome = {"result": "failed", "summary": "Given up after the claim. The action was not run."}
+                self._post_within(_CLEAN_UP_SECONDS, f"{path}/outcome", outcome)
+
+    def _end_own_task(self) -> None:
+        if self._owns_task and self._gate:
+            with contextlib.suppress(HoldpointError):
+                self._post_within(_CLEAN_UP_SECONDS, f"/v1/tasks/{self._gate['task']['id']}/end", {})
+
+    def _post_within(self, seconds: float, path: str, body: Any) -> Any:
+        """Persists for so long and no longer, whether or not the attempt has been interrupted."""
+        end = time.monotonic() + seconds
+
+        def send() -> Any:
+            left = min(max(end - time.monotonic(), 1), self._transport.timeout_seconds)
+            return self._transport.send("POST", path, body, left)
+
+        return persist(send, lambda: end, Interrupter())
