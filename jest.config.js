@@ -12,8 +12,8 @@ module.exports = {
   globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
   globalTeardown: '<rootDir>/dist/libs/testing/src/global-teardown.js',
   transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
-  // unbash ships as ES modules only.
-  transformIgnorePatterns: ['/node_modules/(?!unbash/)', '<rootDir>/dist/'],
+  // These ship as ES modules only.
+  transformIgnorePatterns: ['/node_modules/(?!unbash/|marked/|content-disposition/)', '<rootDir>/dist/'],
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([alias, [target]]) => [`^${alias}$`, `<rootDir>/${target}`]),
   ),

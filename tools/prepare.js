@@ -1,3 +1,8 @@
 // Gets a checkout ready to run, and does nothing where it already is.
-require('./install').install();
-require('./build').build();
+async function prepare() {
+  require('./install').install();
+  require('./build').build();
+  await require('./build-web').buildWeb();
+}
+
+module.exports = { prepared: prepare() };
