@@ -32,10 +32,13 @@ export class CardsController {
     if (!task) throw notFound('gate');
     const gate = (await this.queries.withWhereabouts(workspace, [gateView(state)]))[0]!;
     const source = await this.sourceOf(workspace, gate);
+    const { approvers, escalate, escalatedAt } = gate.approval;
+    // Where anyone may decide there is no list for an escalation to join, but its people must still hear of it.
+    const escalatedTo = !approvers && escalatedAt && escalate ? escalate.to : [];
     const base = this.settings.HOLDPOINT_PUBLIC_URL;
     return {
       gate,
-      ...(await this.audienceOf(workspace, platform, task, gate.approval.approvers ?? [])),
+      ...(await this.audienceOf(workspace, platform, task, [...(approvers ?? []), ...escalatedTo])),
       url:
         base && !LOOPBACK.test(new URL(base).hostname) ? `${base}/tasks/${task.id}/gates/${gate.id}` : null,
       // The receipt shows this gate, so it goes only to those who may see this gate's agent.
