@@ -1,16 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Gate, GateError, type Holdpoint } from '@holdpoint/client';
-import {
-  askSummary,
-  decisionDetails,
-  faint,
-  field,
-  idOf,
-  indented,
-  line,
-  standing,
-  strong,
-} from '@holdpoint/console';
+import { decisionDetails, faint, field, idOf, indented, line, standing, strong } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { connect, type Output, outputOf } from '../frame';
 import { type Scene, scenesWith } from './scenes';
@@ -37,7 +27,10 @@ export async function runDemo(cli: Command): Promise<void> {
     await new Promise<void>((opened) => {
       let isOpen = false;
       const onPending = (gate: Gate) => {
-        if (!isOpen) output.aside({ state: 'pending', gate }, [line(idOf(gate), '  ', askSummary(gate.ask))]);
+        if (!isOpen)
+          output.aside({ state: 'pending', gate }, [
+            line(idOf(gate), '  ', faint(`${gate.kind.replace('_', ' ')}: `), scene.intent),
+          ]);
         isOpen = true;
         taskIds.add(gate.task.id);
         opened();

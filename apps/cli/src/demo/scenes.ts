@@ -39,7 +39,7 @@ export const scenesWith = (images: { before: string; after: string }): Scene[] =
       kind: 'tool',
       name: 'Bash',
       args: {
-        command: `npm run verify-orders &&\npsql postgres://shop:k8Qw3vXz71mT@db.example.com/shop -c 'DROP TABLE orders_v1'`,
+        command: `make backup && psql -c 'DROP TABLE orders_v1' postgres://shop:k8Qw3vXz71mT@db.internal/shop`,
       },
       context: { cwd: '/srv/shop' },
     },

@@ -9,7 +9,7 @@ import {
 } from '@tanstack/react-query';
 import { isProblem } from './client';
 import type { FeedListener } from './feed';
-import { forgetSession } from './session';
+import { forgetSession, session } from './session';
 
 const REFRESH_MS = 250;
 
@@ -25,6 +25,13 @@ export const queries = new QueryClient({
     queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && isTransient(error) },
     mutations: { networkMode: 'always', gcTime: 0 },
   },
+});
+
+// What one person has read is never shown to the next.
+let readerId: string | undefined;
+session.subscribe(() => {
+  if (session.get()?.id !== readerId) queries.clear();
+  readerId = session.get()?.id;
 });
 
 /** A query's key starts with one of these: the id of its gate or task, or the name of its list. */

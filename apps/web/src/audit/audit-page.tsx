@@ -102,12 +102,13 @@ function Log({ state }: { state: AuditState }) {
         </dl>
         <div className="stack tight">
           <p>That is the server's own word. To check it yourself, export the log and verify it offline:</p>
-          <Copyable text="holdpoint audit export --help" label="the command" />
+          <Copyable text="holdpoint audit export log.ndjson" label="the export command" />
+          <Copyable text="holdpoint audit verify log.ndjson --key holdpoint.key" label="the verify command" />
           <div className="row">
             <Download name="checkpoint.txt" read={() => client.getCheckpoint()}>
               Checkpoint
             </Download>
-            <Download name="key.txt" read={() => client.getVerifierKey()}>
+            <Download name="holdpoint.key" read={() => client.getVerifierKey()}>
               Verifier key
             </Download>
           </div>

@@ -46,12 +46,6 @@ export function Decide({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
   const whyNot = whyNotMine(gate, me);
   return (
     <section className="card stack decide" aria-label="Decision">
-      {gate.approval.votes.map((vote) => (
-        <Callout key={vote.by.id} tone="good" icon="check">
-          <Text of={`Approved ${byWhom(vote)}`} />
-          <Quote of={vote.note} />
-        </Callout>
-      ))}
       {whyNot ? (
         <div className="row apart">
           <Text of={whyNot} />
@@ -60,6 +54,13 @@ export function Decide({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
       ) : (
         <DecisionForm gate={gate} isWhole={isWhole} />
       )}
+      {/* Below the buttons, which a vote that arrives must not move. */}
+      {gate.approval.votes.map((vote) => (
+        <Callout key={vote.by.id} tone="good" icon="check">
+          <Text of={`Approved ${byWhom(vote)}`} />
+          <Quote of={vote.note} />
+        </Callout>
+      ))}
     </section>
   );
 }
@@ -92,21 +93,27 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
   useKeys({ a: focus('.approve'), r: focus('.danger'), n: focus('textarea') });
 
   const hasVoted = gate.approval.votes.some(({ by }) => by.id === me.id);
-  const choices = choicesOf(gate).filter(({ request }) => !hasVoted || request.verdict === 'reject');
+
   return (
-    <form id={DECISION_FORM} ref={form} className="stack tight" onSubmit={(event) => event.preventDefault()}>
-      {hasVoted && (
-        <Text of={`Your vote is counted. It is not approved yet, and waits for ${awaited(gate)}.`} />
-      )}
+    <form
+      id={DECISION_FORM}
+      ref={form}
+      className="stack tight"
+      onSubmit={(event) => {
+        event.preventDefault();
+        // Only Enter in the field of a lone question submits it.
+        if (gate.kind === 'question' && isWhole) decide.mutate(APPROVE);
+      }}
+    >
       <textarea
         name="note"
         rows={2}
         maxLength={10_000}
         aria-label="Note"
-        placeholder="A note for the agent (optional). To get a different call, reject and say what to do."
+        placeholder={`A note for the agent (optional)${gate.kind === 'tool' ? '. To get a different call, reject and say what to do.' : ''}`}
       />
       <div className="row choices">
-        {choices.map(({ label, request }) => {
+        {choicesOf(gate).map(({ label, request }) => {
           const isReject = request.verdict === 'reject';
           const isUsual = request === APPROVE;
           return (
@@ -114,7 +121,7 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
               key={label}
               type="button"
               className={isReject ? 'danger' : isUsual ? 'approve' : 'further'}
-              disabled={decide.isPending || (!isReject && !isWhole)}
+              disabled={decide.isPending || (!isReject && (hasVoted || !isWhole))}
               onClick={() => decide.mutate(request)}
             >
               {label}
@@ -123,6 +130,9 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
           );
         })}
       </div>
+      {hasVoted && (
+        <Text of={`Your vote is counted. It is not approved yet, and waits for ${awaited(gate)}.`} />
+      )}
       {!isWhole && <small>Scroll to the end of the ask before you approve it.</small>}
       {gate.grantOffer && !hasVoted && gate.kind !== 'plan' && (
         <small>

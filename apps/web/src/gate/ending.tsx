@@ -50,8 +50,8 @@ export function Ending({ gate }: { gate: Gate }) {
             Also allowed for the rest of this task: <Spans of={scopeOf(grantOffer)} />.
           </p>
         )}
-        <Run gate={gate} />
       </Callout>
+      <Run gate={gate} />
     </section>
   );
 }
@@ -60,18 +60,17 @@ function Run({ gate: { status, claim, claimBy } }: { gate: Gate }) {
   const now = useNow();
   if (status === 'approved' && claimBy) {
     return (
-      <p>Its runner has not claimed it yet. It is withdrawn in {until(claimBy, now)} if that stays so.</p>
+      <Callout tone="plain" icon="clock">
+        Its runner has not claimed it yet. It is withdrawn in {until(claimBy, now)} if that stays so.
+      </Callout>
     );
   }
   if (!claim) return null;
-  if (!claim.outcome) return <p>Claimed, outcome unknown.</p>;
+  const { outcome } = claim;
   return (
-    <>
-      <p>
-        The action {claim.outcome.result === 'failed' ? <strong className="bad">failed</strong> : 'succeeded'}
-        .
-      </p>
-      <Quote of={claim.outcome.summary} />
-    </>
+    <Callout tone={outcome?.result === 'failed' ? 'bad' : 'plain'} icon="tool">
+      {outcome ? `The action ${outcome.result}.` : 'Claimed, outcome unknown.'}
+      <Quote of={outcome?.summary} />
+    </Callout>
   );
 }

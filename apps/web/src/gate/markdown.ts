@@ -21,12 +21,19 @@ export type Tag =
   | 'tr'
   | 'th'
   | 'td';
-export type Node = string | { tag: Tag; children: Node[]; start?: number };
+export type Node = string | { tag: Tag; children: Node[]; value?: number };
 
 const element = (tag: Tag, ...children: Node[]): Node => ({ tag, children });
 const nodesOf = (tokens: Token[] = []): Node[] => (tokens as MarkedToken[]).flatMap(nodeOf);
 const rowOf = (tag: 'th' | 'td', cells: Tokens.TableCell[]) =>
   element('tr', ...cells.map(({ tokens }) => element(tag, ...nodesOf(tokens))));
+
+/** It keeps its own number, which Markdown would replace with a count. */
+const itemOf = ({ raw, tokens }: Tokens.ListItem): Node => ({
+  tag: 'li',
+  children: nodesOf(tokens),
+  value: Number.parseInt(raw, 10) || undefined,
+});
 
 function nodeOf(token: MarkedToken): Node | Node[] {
   switch (token.type) {
@@ -40,10 +47,8 @@ function nodeOf(token: MarkedToken): Node | Node[] {
     case 'strong':
     case 'em':
       return element(token.type, ...nodesOf(token.tokens));
-    case 'list': {
-      const children = token.items.map(({ tokens }) => element('li', ...nodesOf(tokens)));
-      return token.ordered ? { tag: 'ol', children, start: Number(token.start) } : { tag: 'ul', children };
-    }
+    case 'list':
+      return element(token.ordered ? 'ol' : 'ul', ...token.items.map(itemOf));
     case 'checkbox':
       return token.checked ? '[x] ' : '[ ] ';
     case 'table':
@@ -82,10 +87,20 @@ function isInOrderIn(whole: string, part: string): boolean {
   return found === part.length;
 }
 
-/** Null where the tree would lose some of the text, as Markdown does with a table's extra cells. */
+const [MOST_DEPTH, MOST_COLUMNS] = [12, 8];
+
+/** Deeper or wider, and its text could be pushed off a phone's screen. */
+const fits = (node: Node, depth: number): boolean =>
+  typeof node === 'string' ||
+  (depth < MOST_DEPTH &&
+    (node.tag !== 'tr' || node.children.length <= MOST_COLUMNS) &&
+    node.children.every((child) => fits(child, depth + 1)));
+
+/** Null where the tree would lose or hide some of the text, as Markdown does with a table's extra cells. */
 export function treeOf(markdown: string): Node[] | null {
   try {
     const tree = nodesOf(new Lexer({ gfm: true }).lex(markdown));
+    if (!tree.every((node) => fits(node, 0))) return null;
     const shown = withoutMarkup(tree.map(textIn).join(''));
     return isInOrderIn(shown, withoutMarkup(markdown.replace(LIST_NUMBER, ''))) ? tree : null;
   } catch {

@@ -9,7 +9,7 @@ const ESCAPE = /(⟨[^⟩]{1,40}⟩)/;
 
 function draw(node: Node): ReactNode {
   if (typeof node === 'string') return wrapping(node, ESCAPE, 'escape');
-  return createElement(node.tag, { start: node.start }, ...node.children.map(draw));
+  return createElement(node.tag, { value: node.value }, ...node.children.map(draw));
 }
 
 export function Plan({ text }: { text: string }) {

@@ -63,7 +63,7 @@ function QuestionFields({
     if (!multiple) fields.current?.querySelectorAll<HTMLInputElement>(selector).forEach(change);
   };
   return (
-    <fieldset className="question" ref={fields}>
+    <fieldset className="card question" ref={fields}>
       <legend className="lead">
         {isBrief ? <Spans of={cut(line(text), BRIEF_COLUMNS)} /> : <Prose of={text} />}
         {multiple && isOpen && <small> Pick any number.</small>}

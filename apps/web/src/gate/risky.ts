@@ -7,7 +7,7 @@ export interface Piece {
 export function piecesOf(command: string, excerpts: string[]): Piece[] {
   const marks = new Uint8Array(command.length);
   for (const excerpt of excerpts) {
-    const wanted = command.includes(excerpt) ? excerpt : excerpt.replace(/\s?(…|\.\.\.)$/, '');
+    const wanted = command.includes(excerpt) ? excerpt : excerpt.replace(/…$/, '');
     if (!wanted) continue;
     for (let at = command.indexOf(wanted); at !== -1; at = command.indexOf(wanted, at + wanted.length)) {
       marks.fill(1, at, at + wanted.length);

@@ -26,10 +26,13 @@ export function Timeline({ of, within }: { of: Pages<LoggedEvent>; within: Withi
 }
 
 /** The console's own words, less the time and the subject that start its line. */
-function told(event: LoggedEvent): { what: Line; quote: Line[]; isSystem: boolean } | null {
+function told(event: LoggedEvent, within: Within): { what: Line; quote: Line[]; isSystem: boolean } | null {
   if (event.type === 'holdpoint.card.reported.v1') {
     const { to, platform, status } = event.data.delivery;
     return { what: line(`card for ${to} on ${platform}: ${status}`), quote: [], isSystem: true };
+  }
+  if (event.type === 'holdpoint.gate.requested.v1' && within === 'gate') {
+    return { what: line(`asked by agent ${event.data.agent}`), quote: [], isSystem: false };
   }
   const [first, ...quote] = event.type ? eventLines(event) : [];
   if (!first) return null;
@@ -43,7 +46,7 @@ function told(event: LoggedEvent): { what: Line; quote: Line[]; isSystem: boolea
 }
 
 const Entry = memo(function Entry({ event, within }: { event: LoggedEvent; within: Within }) {
-  const said = told(event);
+  const said = told(event, within);
   if (!said) return null;
   const { subject, data } = event;
   const tone = said.what.find(({ style }) => style === 'good' || style === 'bad')?.style;

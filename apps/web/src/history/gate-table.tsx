@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
 import type { Pages } from '../api/queries';
-import { KindIcon, StatusChip, Summary } from '../gate/marks';
+import { Flags, KindIcon, StatusChip, Summary } from '../gate/marks';
 import { Table } from '../ui/table';
 import { Spans, Text } from '../ui/text';
-import { Moment } from '../ui/time';
+import { Countdown, Moment } from '../ui/time';
 
 const ask = (gate: Gate) => (
   <Link href={gatePath(gate)} className="gate-link">
@@ -15,11 +15,16 @@ const ask = (gate: Gate) => (
     <Summary gate={gate} />
   </Link>
 );
-const status = (gate: Gate) => <StatusChip status={gate.status} />;
+const due = (gate: Gate) => (
+  <span className="meta">
+    <Flags gate={gate} />
+    <Countdown deadline={gate.deadline} />
+  </span>
+);
 
 const COLUMNS = {
   Ask: ask,
-  Status: status,
+  Status: ({ status }: Gate) => <StatusChip status={status} />,
   'Decided by': ({ decision }: Gate) => decision && <Text of={nameOf(decision.by)} />,
   Task: ({ task }: Gate) => (
     <Link href={`/tasks/${task.id}`}>
@@ -35,7 +40,7 @@ export function GateTable({ of, isBrief, empty }: { of: Pages<Gate>; isBrief?: b
     <Table
       of={of}
       keyOf={({ id }) => id}
-      columns={isBrief ? { Ask: ask, Status: status } : COLUMNS}
+      columns={isBrief ? { Ask: ask, Waiting: due } : COLUMNS}
       empty={empty}
     />
   );

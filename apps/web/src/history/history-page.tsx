@@ -5,7 +5,8 @@ import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { KINDS, STATUSES } from '../gate/words';
 import { Entries, Field } from '../ui/dialog';
-import { Empty, PageHead } from '../ui/parts';
+import { Chip, Empty, PageHead } from '../ui/parts';
+import { Text } from '../ui/text';
 import { GateTable } from './gate-table';
 
 /** By the API's own names, which the address bar keeps, so that a search can be shared. */
@@ -45,7 +46,7 @@ export function HistoryPage() {
   const filter: GateFilter = Object.fromEntries(NAMES.map((name) => [name, search.getAll(name)]));
   const gates = usePages(['history', filter], (cursor) => client.listGates({ ...filter, cursor }));
   const isFiltered = NAMES.some((name) => search.has(name));
-  const [isOpen, setOpen] = useState(Object.keys(FURTHER).some((name) => search.has(name)));
+  const [isOpen, setOpen] = useState(false);
   const value = (name: string) =>
     isTime(name) ? toLocal(search.get(name) ?? '') : search.getAll(name).join(', ');
   const choice = (name: string, label: string, options: [string, string][]) => (
@@ -84,6 +85,14 @@ export function HistoryPage() {
           <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             More filters
           </button>
+          {Object.keys(FURTHER).map(
+            (name) =>
+              search.has(name) && (
+                <Chip key={name}>
+                  <Text of={`${name}: ${value(name)}`} />
+                </Chip>
+              ),
+          )}
           {isFiltered && (
             <button type="button" className="quiet" onClick={() => setSearch({})}>
               Clear

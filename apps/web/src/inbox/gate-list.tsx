@@ -90,13 +90,13 @@ function Standing({ id, gate }: { id: string; gate: Gate | undefined }) {
     return <span className="meta">{ending ? <StatusChip status={ending} /> : <Chip>Settled</Chip>}</span>;
   return (
     <span className="meta">
-      <Countdown deadline={gate.deadline} />
       <Flags gate={gate} />
       {gate.intent && (
         <span className="intent">
           <Text of={gate.intent.slice(0, 200)} />
         </span>
       )}
+      <Countdown deadline={gate.deadline} />
     </span>
   );
 }

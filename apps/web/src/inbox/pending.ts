@@ -1,7 +1,7 @@
 // Every pending gate, kept equal to the server's by the feed.
 import type { Gate, GateStatus } from '@holdpoint/client';
 import { client, isProblem } from '../api/client';
-import { listen } from '../api/feed';
+import { connection, listen } from '../api/feed';
 import { Store } from '../api/store';
 
 const BATCH_MS = 100;
@@ -46,6 +46,7 @@ export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSigna
     ended.clear();
     const read = await (isWhole ? readAll(signal) : readEach(ids, signal));
     signal.throwIfAborted();
+    if (!isWhole && read.length === 0 && !gone.some((id) => before.has(id))) return;
     const gates = new Map(isWhole ? [] : before);
     for (const gate of read) {
       if (gate.status === 'pending') gates.set(gate.id, gate);
@@ -75,11 +76,19 @@ export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSigna
     isBusy = false;
   };
 
+  const readAgain = () => {
+    needsAll = true;
+    void work();
+  };
+  // Behind a proxy that holds the feed back, the list is still worth having.
+  signal.addEventListener(
+    'abort',
+    connection.subscribe(() => {
+      if (connection.get() === 'down' && !pending.get().gates) readAgain();
+    }),
+  );
   const stop = listen({
-    connected() {
-      needsAll = true;
-      void work();
-    },
+    connected: readAgain,
     event({ subject, data }) {
       if (!('awaiting' in data)) return;
       if (data.status === 'pending') changed.add(subject);

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { client, isProblem } from '../api/client';
-import { queries } from '../api/queries';
+
 import { forgetSession, MeContext, session, sessionChanges } from '../api/session';
 import { useStore } from '../api/store';
 import { Shell } from './shell';
@@ -37,8 +37,7 @@ export function App() {
     void followLink().catch(setFailure).then(identify);
   }, []);
   useEffect(() => {
-    if (me === null) queries.clear();
-    else if (me) setFailure(null);
+    if (me) setFailure(null);
   }, [me]);
 
   if (me === null) return <SignIn linkFailure={failure} />;

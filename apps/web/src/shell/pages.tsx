@@ -13,7 +13,9 @@ const TerminalPage = lazy(() => import('../terminal/terminal-page'));
 
 export function Pages() {
   const [path] = useLocation();
-  useEffect(() => scrollTo(0, 0), [path]);
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [path]);
   return (
     <Boundary key={path}>
       <Suspense fallback={<Awaited error={null} />}>

@@ -13,8 +13,7 @@ function wordsAfter(command: string, { gateIds, taskIds }: Known): string[] {
 
 /** The line as far as it is certain, and the words that could end it. */
 export function complete(typed: string, known: Known): { text: string; candidates: string[] } {
-  const [, slash = '', command, start = ''] = /^(\/?)(?:(\S+) +)?(\S*)$/.exec(typed.toLowerCase()) ?? [];
-  const isCompletable = /^\/?(\S+ +)?\S*$/.test(typed) && typed !== '';
+  const [isCompletable, slash, command, start = ''] = /^(\/?)(?:([a-z-]+) +)?([\w=-]*)$/.exec(typed) ?? [];
   const words = command
     ? wordsAfter(command, known)
     : [...Object.keys(USAGE), ...(slash ? [] : ['help', 'clear'])];

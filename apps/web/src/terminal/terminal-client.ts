@@ -7,10 +7,14 @@ import { shownHash } from '../gate/decider';
 /** `approvals` cuts a summary after this many columns. */
 const LISTED_COLUMNS = 100;
 
-function isWholeInList({ ask }: Gate): boolean {
+function isWholeInList({ ask, risk, safetyHold }: Gate): boolean {
   const hasMore =
-    ask.kind === 'workflow' ? ask.data !== undefined : ask.kind === 'visual' || ask.kind === 'plan';
-  return !hasMore && !/\(\+\d+ (cut|more)\)$/.test(textOf(askSummary(ask, LISTED_COLUMNS)));
+    (ask.kind === 'tool' && Object.keys(ask.context ?? {}).some((key) => key !== 'cwd')) ||
+    (ask.kind === 'workflow' && ask.data !== undefined) ||
+    ask.kind === 'visual';
+  const isCut = /\(\+\d+ (cut|more)\)$/.test(textOf(askSummary(ask, LISTED_COLUMNS)));
+  // A list has neither the folder that a dangerous call runs in nor the reason for a hold.
+  return !hasMore && !isCut && risk.level !== 'danger' && !safetyHold;
 }
 
 /** What libs/console runs on here: it shares the tab's feed, and approves nothing from a partial view. */
@@ -18,7 +22,7 @@ export class TerminalClient extends WebClient {
   private readonly shown = new Set<string>();
 
   /** A gate that is printed whole is headed with its whole id. */
-  notePrinted(lines: Line[]): void {
+  noteSeen(lines: Line[]): void {
     for (const [word, id] of lines) {
       if (word?.text === 'Gate ' && word.style === 'strong' && id?.style === 'id') this.shown.add(id.text);
     }
@@ -30,7 +34,7 @@ export class TerminalClient extends WebClient {
     if (body.verdict === 'approve' && gate.status === 'pending' && !isShown && !isWholeInList(gate)) {
       throw new CommandError(
         'usage',
-        `A list does not show all of this gate, so nothing was approved. Read it first: show ${shortId(id)}`,
+        `You have not been shown all of this gate, so nothing was approved. Read it to its end first: show ${shortId(id)}`,
       );
     }
     return super.decideGate(id, { ...body, shownHash: isShown ? await shownHash(gate) : undefined }, options);

@@ -1,4 +1,4 @@
-import { faint, type Line, textOf, type Ticket } from '@holdpoint/console';
+import { faint, type Line, type Ticket } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
 import { type KeyboardEvent, memo, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { client } from '../api/client';
@@ -9,10 +9,8 @@ import { LongLines } from '../ui/long-lines';
 import { PageHead } from '../ui/parts';
 import { Spans } from '../ui/text';
 import { complete } from './complete';
-import { Terminal } from './terminal';
+import { type Printout, Terminal } from './terminal';
 
-const MOST_ROWS = 300;
-const MOST_CHARACTERS = 30_000;
 const MOST_CANDIDATES = 30;
 
 /** In memory only, because a note may hold a secret. */
@@ -51,8 +49,8 @@ export default function TerminalPage() {
             Type <b>approvals</b> for what is waiting, <b>follow</b> to decide gates as they come, or{' '}
             <b>help</b>.
           </p>
-          {blocks.map(({ key, lines, isEcho }) => (
-            <Printed key={key} lines={lines} isEcho={isEcho} />
+          {blocks.map((block) => (
+            <Printed key={block.key} block={block} />
           ))}
         </div>
         <Input terminal={terminal} prompt={prompt} isLive={isLive} />
@@ -61,10 +59,8 @@ export default function TerminalPage() {
   );
 }
 
-const Printed = memo(function Printed({ lines, isEcho }: { lines: Line[]; isEcho: boolean }) {
-  if (lines.length > MOST_ROWS || textOf(lines.flat()).length > MOST_CHARACTERS) {
-    return <LongLines lines={lines} label="Long output" />;
-  }
+const Printed = memo(function Printed({ block: { lines, isEcho, onEnd } }: { block: Printout }) {
+  if (onEnd) return <LongLines lines={lines} label="Long output" onEnd={onEnd} />;
   return (
     <div className={isEcho ? 'echo' : undefined}>
       {lines.map((spans, index) => {

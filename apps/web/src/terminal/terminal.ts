@@ -12,6 +12,7 @@ import {
   resolveTask,
   type Screen,
   strong,
+  textOf,
   type Ticket,
   USAGE,
 } from '@holdpoint/console';
@@ -19,6 +20,8 @@ import { Store } from '../api/store';
 import { TerminalClient } from './terminal-client';
 
 const MOST_BLOCKS = 300;
+const MOST_ROWS = 300;
+const MOST_CHARACTERS = 30_000;
 const LINGER_MS = 1500;
 
 const HELP = [
@@ -27,9 +30,16 @@ const HELP = [
   faint('An id may be shortened. Tab completes, and the arrow keys bring back earlier lines.'),
 ];
 
-export interface Display {
-  /** One for each thing printed. */
-  blocks: { key: number; lines: Line[]; isEcho: boolean }[];
+export interface Printout {
+  key: number;
+  lines: Line[];
+  isEcho: boolean;
+  /** Given for one that is so long that it scrolls in a box of its own. */
+  onEnd?: () => void;
+}
+
+interface Display {
+  blocks: Printout[];
   prompt: Line | null;
   isLive: boolean;
 }
@@ -64,8 +74,10 @@ export class Terminal {
 
   print(lines: Line[], isEcho = false): void {
     if (lines.length === 0) return;
-    this.client.notePrinted(lines);
-    const block = { key: this.printed++, lines, isEcho };
+    const isLong = lines.length > MOST_ROWS || textOf(lines.flat()).length > MOST_CHARACTERS;
+    const noteSeen = () => this.client.noteSeen(lines);
+    if (!isLong) noteSeen();
+    const block = { key: this.printed++, lines, isEcho, onEnd: isLong ? noteSeen : undefined };
     this.update({ blocks: [...this.display.get().blocks.slice(1 - MOST_BLOCKS), block] });
   }
 

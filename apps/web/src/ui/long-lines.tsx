@@ -39,7 +39,7 @@ export function LongLines({ lines, label, onEnd }: Props) {
     <div className="long-lines mono" ref={box} role="region" aria-label={label} tabIndex={0}>
       <div style={{ height: view.getTotalSize(), paddingTop: items[0]?.start }}>
         {items.map(({ index }) => (
-          <div key={index} style={{ height: ROW_PX }}>
+          <div key={index} data-index={index} ref={view.measureElement} style={{ minHeight: ROW_PX }}>
             <Spans of={rows[index] ?? []} />
           </div>
         ))}

@@ -1,0 +1,240 @@
+import { createHash } from 'node:crypto';
+import { canonicalJson } from '@holdpoint/contracts';
+import { eventually } from '@holdpoint/testing';
+import { button, pathOf, PHONE, shell, shows, sharedApp } from './app.fixture';
+import { startDemo } from './demo.fixture';
+
+const app = sharedApp();
+const row = (page, text) => page.locator('.gate-row', { hasText: text });
+
+test("each of the demo's six kinds is decided in the inbox, and its runner hears how", async () => {
+  const demo = await startDemo(app);
+  const page = await app.visit('/');
+  const pane = page.getByRole('region', { name: 'The selected gate' });
+  const decide = async (kind, label) => {
+    await button(pane, label).click();
+    await pane.getByRole('status', { name: 'How it ended' }).waitFor();
+    return (await app.settled(demo.gates[kind])).decision;
+  };
+
+  expect(await pane.locator('mark').innerText()).toMatch(/^psql -c 'DROP TABLE.*\[masked:password\]/);
+  await pane.getByLabel('Note').fill('Keep it a week longer');
+  expect(await decide('tool', 'Reject')).toMatchObject({
+    verdict: 'reject',
+    note: 'Keep it a week longer',
+    via: 'web',
+  });
+
+  await row(page, 'workflow:').click();
+  await shows(pane, '"eu-west"');
+  expect(await decide('workflow', 'Approve')).toMatchObject({ verdict: 'approve', by: { name: 'admin' } });
+  await shows(pane, 'The action succeeded');
+
+  await row(page, 'visual:').click();
+  await shows(pane, 'Machine judge: PASS');
+  const widths = () => pane.locator('img').evaluateAll((all) => all.map((image) => image.naturalWidth));
+  await eventually(async () => expect(await widths()).toEqual([960, 960]));
+  await button(pane, 'Slider').click();
+  await pane.getByRole('slider').press('Home');
+  expect(await pane.getByAltText('Before the change').evaluate(({ style }) => style.clipPath)).toContain(
+    '100%',
+  );
+  expect(await decide('visual', 'Approve')).toMatchObject({ verdict: 'approve' });
+
+  await row(page, 'question:').click();
+  await button(pane, 'Send answer').click();
+  await shows(pane, 'Pick an option or type an answer first');
+  await pane.getByRole('textbox', { name: 'Your own answer' }).fill('Perhaps');
+  await pane.getByRole('radio', { name: /^Yes/ }).check();
+  expect((await decide('question', 'Send answer')).answers).toEqual({ guests: ['Yes'] });
+
+  await row(page, 'plan:').click();
+  await pane.getByRole('heading', { name: 'Risks' }).waitFor();
+  expect(await decide('plan', 'Approve, auto-accept edits')).toMatchObject({ mode: 'accept_edits' });
+
+  await row(page, 'model change:').click();
+  expect(await decide('model_change', 'Approve')).toMatchObject({ verdict: 'approve' });
+
+  const { status, printed } = await demo.ended;
+  expect(status).toBe(0);
+  expect(printed.match(/by admin via web/g)).toHaveLength(6);
+  expect(printed).toMatch(/Keep it a week longer[^]*Claimed[^]*guests: Yes[^]*accept edits/);
+});
+
+test('a gate appears and settles with no reload, and moves neither the others nor the selection', async () => {
+  const page = await app.visit('/');
+  await shows(page, 'Nothing is waiting');
+  await page.evaluate(() => (window.isSameDocument = true));
+  const early = { task: { key: 'early' }, turn: 't' };
+  const first = await app.open(shell('make first'), early);
+  await app.open(shell('make second'));
+  await row(page, 'make second').click();
+  const place = await row(page, 'make second').boundingBox();
+  await eventually(async () => expect(await page.title()).toBe('(2) Inbox · Holdpoint'));
+
+  await app.open(shell('make third'), early);
+  await app.admin.decideGate(first.id, { verdict: 'reject' });
+  await shows(row(page, 'make first'), 'Rejected');
+  await row(page, 'make third').waitFor();
+  expect(await row(page, 'make second').boundingBox()).toEqual(place);
+  expect(await page.locator('.pane .command').innerText()).toBe('make second');
+
+  await button(page, 'Clear 1 settled').click();
+  expect(await page.locator('.gate-row').count()).toBe(2);
+  expect(await page.evaluate(() => window.isSameDocument)).toBe(true);
+});
+
+test('the keyboard alone decides, and no single key does', async () => {
+  const [first, second] = [await app.open(shell('make one')), await app.open(shell('make two'))];
+  const page = await app.visit('/');
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await shows(page.locator('.command'), 'make one');
+  await press('?');
+  await page.getByRole('dialog', { name: 'Keyboard' }).waitFor();
+  await press('Escape', 'a', 'a', 'j');
+  await shows(page.locator('.command'), 'make two');
+  await press('Enter', 'n');
+  await page.keyboard.type('a jar');
+  await press('Escape', 'r', 'Enter');
+  expect((await app.settled(second)).decision).toMatchObject({ verdict: 'reject', note: 'a jar' });
+  expect((await app.admin.getGate(first.id)).status).toBe('pending');
+
+  await press('k', 'o');
+  await page.waitForURL(pathOf(first));
+  await button(page, 'Approve').waitFor();
+  const sent = page.waitForRequest(/decision$/);
+  await press('a', 'Enter');
+  const shown = canonicalJson({ id: first.id, intent: null, ask: first.ask });
+  expect((await sent).postDataJSON().shownHash).toBe(createHash('sha256').update(shown).digest('hex'));
+  expect((await app.settled(first)).status).toBe('approved');
+  await press('g', 'h');
+  await page.getByRole('heading', { name: 'History' }).waitFor();
+});
+
+test('on a phone a row leads to its gate, where an edit is a diff', async () => {
+  const args = {
+    file_path: '/srv/a.txt',
+    old_string: 'same\nold',
+    new_string: 'same\nnew',
+    replace_all: true,
+  };
+  const gate = await app.open({ kind: 'tool', name: 'Edit', args });
+  const page = await app.visit('/', { viewport: PHONE });
+  await row(page, '/srv/a.txt').click();
+  await shows(page, 'replace_all: true');
+  expect(await page.locator('.diff-row').allTextContents()).toEqual(['same', '-old', '+new']);
+  await button(page, 'Approve').click();
+  expect((await app.settled(gate)).status).toBe('approved');
+});
+
+test('a vote short of its quorum is not shown as an approval', async () => {
+  const agent = app.as((await app.admin.addAgent({ name: 'payer' })).token);
+  await app.admin.savePolicy('payer', {
+    interactive: { default: 'manual', rules: [{ tool: 'pay', ruling: 'manual', quorum: 2 }] },
+  });
+  const other = await app.person('maria', 'approver');
+  const gate = await app.open({ kind: 'tool', name: 'pay', args: {} }, {}, agent);
+  const page = await app.visit('/');
+  await button(page, 'Approve').click();
+  await shows(page, 'Your vote is counted. It is not approved yet');
+  await shows(row(page, 'pay'), '1 of 2 approvals');
+  await other.decideGate(gate.id, { verdict: 'approve' });
+  await shows(page.locator('.pane'), 'Approved by maria');
+});
+
+test('a decision that comes second says that it changed nothing', async () => {
+  const gate = await app.open(shell('make race'));
+  const page = await app.visit(pathOf(gate));
+  await page.route(/decision$/, async (route) => {
+    await app.admin.decideGate(gate.id, { verdict: 'reject' });
+    await route.continue();
+  });
+  await button(page, 'Approve').click();
+  await shows(page, 'Yours changed nothing');
+  await shows(page, 'Rejected by admin via api');
+});
+
+test("a task's page messages it, revokes its grant, stops it and restarts it", async () => {
+  const gate = await app.open(shell('npm test'));
+  const page = await app.visit(pathOf(gate));
+  await button(page, 'Approve for this task').click();
+  await shows(page, 'Also allowed for the rest of this task');
+  await page.getByRole('link', { name: gate.task.key }).click();
+  await button(page, 'Revoke').click();
+  await shows(page, 'lost grant');
+
+  const question = await app.agent.sendMessage(gate.task.id, { text: 'Staging too?' });
+  await page.getByPlaceholder('Reply to the agent').fill('Yes please');
+  await button(page, 'Reply').click();
+  await shows(page.locator('.timeline'), 'Yes please');
+  expect((await app.agent.listMessages(gate.task.id)).items[1]).toMatchObject({ replyTo: question.id });
+
+  await app.open(shell('make late'), {
+    task: { key: gate.task.key },
+    timeout: { mode: 'expire', seconds: 1 },
+  });
+  await shows(page.locator('.timeline li', { hasText: 'expired' }), 'System');
+  for (const [label, status] of [
+    ['Stop task', 'stopped'],
+    ['Restart', 'active'],
+  ]) {
+    await button(page, label).click();
+    await button(page.getByRole('dialog'), label).click();
+    await eventually(async () =>
+      expect(await app.admin.getTask(gate.task.id)).toMatchObject({ status, grants: [] }),
+    );
+  }
+});
+
+test('eight tabs share one feed, which outlives the tab that opened it', async () => {
+  const first = await app.visit('/');
+  const feeds = [];
+  first.context().on('request', (request) => request.url().includes('/v1/events') && feeds.push(request));
+  const tabs = [];
+  for (let opened = 0; opened < 7; opened++) {
+    tabs.push(await first.context().newPage());
+    await tabs.at(-1).goto('/');
+    await shows(tabs.at(-1), 'Nothing is waiting');
+  }
+  expect(feeds).toHaveLength(0);
+  await first.close();
+  await app.open(shell('make shared'));
+  for (const tab of tabs) await row(tab, 'make shared').waitFor();
+  expect(feeds).toHaveLength(1);
+});
+
+test('a tab out of focus tells of a new gate, once that is switched on', async () => {
+  const page = await app.visit('/', { permissions: ['notifications'] });
+  await page.evaluate(() => {
+    document.hasFocus = () => false;
+    window.told = [];
+    window.Notification = new Proxy(Notification, {
+      construct: (_, [, { body }]) => (window.told.push(body), {}),
+    });
+  });
+  await app.open(shell('make quiet'));
+  await row(page, 'make quiet').waitFor();
+  await button(page, 'Notify me of new gates').click();
+  await page.getByRole('button', { pressed: true }).waitFor();
+  await app.open(shell('make loud'));
+  await row(page, 'make loud').waitFor();
+  expect(await page.evaluate(() => window.told)).toEqual(['Bash: make loud']);
+});
+
+test('it says when the server is away, and catches up when it is back', async () => {
+  const before = await app.open(shell('make before'));
+  const page = await app.visit('/');
+  await row(page, 'make before').waitFor();
+  await page.route(/\/v1\//, (route) => route.abort());
+  await app.stack.server.stop();
+  await shows(page.getByRole('alert'), 'Disconnected');
+  await app.stack.server.start();
+  await app.admin.decideGate(before.id, { verdict: 'approve' });
+  await app.open(shell('make meanwhile'));
+  await page.unroute(/\/v1\//);
+  await row(page, 'make meanwhile').waitFor();
+  await page.locator('.gate-row.settled', { hasText: 'make before' }).waitFor();
+  expect(await page.getByText('Disconnected').count()).toBe(0);
+});

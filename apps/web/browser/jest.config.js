@@ -1,0 +1,11 @@
+// The tests that need Chromium. They are not part of `npm test`.
+const root = require('../../../jest.config');
+
+module.exports = {
+  ...root,
+  rootDir: '../../..',
+  roots: ['<rootDir>/apps/web/browser'],
+  testMatch: ['**/*.browser.ts'],
+  testTimeout: 120_000,
+  maxWorkers: 1,
+};

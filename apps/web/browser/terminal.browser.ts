@@ -1,0 +1,89 @@
+import { eventually } from '@holdpoint/testing';
+import { shell, shows, sharedApp } from './app.fixture';
+
+const app = sharedApp();
+
+async function terminal() {
+  const page = await app.visit('/cli');
+  const [input, output] = [page.getByLabel('Command'), page.getByRole('log')];
+  const enter = async (text, answer) => {
+    await input.fill(text);
+    await input.press('Enter');
+    await shows(output, answer);
+  };
+  return { page, input, output, enter, prompt: page.locator('#prompt') };
+}
+const statusOf = async (gate) => (await app.admin.getGate(gate.id)).status;
+
+test('an ambiguous prefix decides nothing, and a longer one decides its gate', async () => {
+  const byLetter = new Map();
+  let gate = await app.open(shell('make it'));
+  for (; !byLetter.has(gate.id[0]); gate = await app.open(shell('make it'))) byLetter.set(gate.id[0], gate);
+  const twin = byLetter.get(gate.id[0]);
+  const { enter } = await terminal();
+  await enter(`approve ${gate.id[0]}`, 'matches more than one gate, so nothing was done');
+  expect([await statusOf(gate), await statusOf(twin)]).toEqual(['pending', 'pending']);
+  await enter(`approve ${gate.id.slice(0, 8)} go on`, 'Approved');
+  expect((await app.settled(gate)).decision).toMatchObject({ note: 'go on', via: 'web' });
+  expect(await statusOf(twin)).toBe('pending');
+});
+
+test('a misspelt filter is an error, and --filter=tool leaves workflows out', async () => {
+  await app.open(shell('make listed'));
+  await app.open({ kind: 'workflow', workflow: 'release', step: 'promote' });
+  const { enter, output } = await terminal();
+  await enter('approvals wokflow', '"wokflow" is not a filter');
+  expect(await output.innerText()).not.toContain('make listed');
+  await enter('approvals --filter=tool', 'make listed');
+  expect(await output.innerText()).not.toContain('release/promote');
+  await enter('approvals workflow', 'release/promote');
+});
+
+test('Tab completes commands and ids, and the arrow keys bring lines back', async () => {
+  const gate = await app.open(shell('make completed'));
+  const { page, input, enter } = await terminal();
+  await page.locator('.count').waitFor();
+  await input.fill('sh');
+  await input.press('Tab');
+  await input.press('Tab');
+  expect(await input.inputValue()).toBe(`show ${gate.id.slice(0, 8)} `);
+  await enter('help', 'intervene TASK message');
+  await enter('tasks', 'UPDATED');
+  await input.press('ArrowUp');
+  await input.press('ArrowUp');
+  expect(await input.inputValue()).toBe('help');
+});
+
+test('a gate that the list cuts is not approved until it has been shown', async () => {
+  const gate = await app.open(shell(`echo ${'harmless '.repeat(700)}; rm notes.txt`));
+  const { enter } = await terminal();
+  await enter(`approve ${gate.id}`, 'nothing was approved');
+  expect(await statusOf(gate)).toBe('pending');
+  await enter(`show ${gate.id}`, 'rm notes.txt');
+  await enter(`approve ${gate.id}`, /^Approved$/);
+  expect(await statusOf(gate)).toBe('approved');
+});
+
+test('in live mode a stray line is held, and free text answers a question', async () => {
+  const { input, output, enter, prompt } = await terminal();
+  await enter('follow', 'Nothing is waiting');
+
+  await input.pressSequentially('ye');
+  const gate = await app.open(shell('make live'));
+  await shows(prompt, 'Approve');
+  await input.pressSequentially('s');
+  await input.press('Enter');
+  await shows(output, 'That line was begun before this gate was shown');
+  await enter('you must not', 'Nothing was decided or sent');
+  expect(await statusOf(gate)).toBe('pending');
+  await enter('yes', /^Approved$/);
+  expect(await statusOf(gate)).toBe('approved');
+
+  const question = await app.open({ kind: 'question', questions: [{ id: 'q', text: 'Which region?' }] });
+  await shows(prompt, 'Answer');
+  await enter('no preference, pick the cheapest', 'Answered');
+  expect((await app.settled(question)).decision.answers).toEqual({ q: ['no preference, pick the cheapest'] });
+
+  await input.press('Escape');
+  await eventually(async () => expect(await prompt.innerText()).toBe('›'));
+});
