@@ -30,11 +30,15 @@ afterEach(() => {
 });
 
 test('every route that takes a token has a method of its name, which calls it', async () => {
-  const { client, requests } = await serving((response) => response.end('{}'));
+  const { client, requests } = await serving((response) =>
+    response.setHeader('content-type', response.req.headers.accept).end('{}'),
+  );
   const { followEvents, uploadImage, ...routes } = ROUTES;
   for (const [name, { at, body }] of Object.entries(routes).filter(([, { roles }]) => roles.length > 0)) {
     expect(client).toHaveProperty(name);
-    await client[name](...(at.match(/\{/g) ?? []).map(() => 'a/b'), ...(body ? [{ sent: 1 }] : []));
+    const answer = client[name](...(at.match(/\{/g) ?? []).map(() => 'a/b'), body ? { sent: 1 } : {});
+    // A stream is asked for when it is first read.
+    await (name === 'exportLog' ? answer.next() : answer);
     expect(requests.pop()).toEqual({ at: at.replace(/\{\w+\}/g, 'a%2Fb'), body: body ? '{"sent":1}' : '' });
   }
 });
