@@ -9,7 +9,7 @@ import { Proxy } from './proxy';
 import { startUpstream } from './upstream';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const CONNECT_SECONDS = 5;
+const CONNECT_SECONDS = 2;
 /** For each step of leaving. A child of the server's may hold its output open, and Holdpoint may be down. */
 const LEAVING_MS = 2000;
 

@@ -42,10 +42,10 @@ class HookRun {
   }
 
   private async answer(args: string[]): Promise<HookOutput> {
-    this.input = await readInput(this.interrupt.signal);
     const options = hookOptions(args);
     const timeOut = () => this.giveUp(new Error(`Nobody decided within ${options.timeoutSeconds} s.`));
     setTimeout(timeOut, Math.max(0, options.timeoutSeconds - process.uptime()) * 1000);
+    this.input = await readInput(this.interrupt.signal);
 
     const api = new GateApi({ ...(await agentCredentials(options)), fetch: lightFetch });
     const gate = new ClaudeGate(api, fileMemory(), {

@@ -1,0 +1,103 @@
+// Times the Claude Code hook on a call that policy allows, against a Node.js that does nothing.
+// Usage: node dist/apps/bench/src/hook.js [RUNS]
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile, chmod } from 'node:fs/promises';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Holdpoint } from '@holdpoint/client';
+import { freePort } from '@holdpoint/launcher';
+import { cleanEnvironment, HOLDPOINT_BIN, ServerProgram } from '@holdpoint/testing';
+
+const BUDGET_MS = 100;
+const WARM_UP_RUNS = 20;
+const RUNS = Number(process.argv[2] ?? 100);
+
+const percentile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? NaN;
+
+async function timed(args: string[], home: string, input?: object) {
+  const startedMs = performance.now();
+  const child = spawn(process.execPath, args, { env: { ...cleanEnvironment(), HOME: home } });
+  let stdout = '';
+  child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+  child.stdin.end(input && JSON.stringify(input));
+  await once(child, 'close');
+  return { ms: performance.now() - startedMs, stdout };
+}
+
+/** The three take turns, so that a change in the machine's load falls on all alike. */
+async function measure(home: string, credentialsFile: string) {
+  const hook = [HOLDPOINT_BIN, 'hook', 'claude-code', '--credentials', credentialsFile];
+  const session = { session_id: 'bench', cwd: '/srv/app' };
+  await timed(hook, home, { ...session, hook_event_name: 'UserPromptSubmit', prompt: 'Fix the login page' });
+
+  const times = { 'node -e 0': [] as number[], PreToolUse: [] as number[], PostToolUse: [] as number[] };
+  for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
+    const call = {
+      ...session,
+      tool_name: 'Bash',
+      tool_input: { command: 'git status' },
+      tool_use_id: `call${run}`,
+    };
+    const bare = await timed(['-e', '0'], home);
+    const before = await timed(hook, home, { ...call, hook_event_name: 'PreToolUse' });
+    const after = await timed(hook, home, { ...call, hook_event_name: 'PostToolUse' });
+    if (!before.stdout.includes('"permissionDecision":"allow"') || after.stdout !== '{}\n') {
+      throw new Error(`The call did not go through: ${before.stdout}${after.stdout}`);
+    }
+    if (run < 0) continue;
+    times['node -e 0'].push(bare.ms);
+    times.PreToolUse.push(before.ms);
+    times.PostToolUse.push(after.ms);
+  }
+  return times;
+}
+
+async function main(): Promise<void> {
+  if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error('RUNS must be a whole number from 1.');
+  const home = await mkdtemp(join(tmpdir(), 'holdpoint-bench-'));
+  // Under root, Postgres runs as another user, who must get through.
+  await chmod(home, 0o711);
+  const [data, port] = [join(home, 'data'), await freePort()];
+  const server = new ServerProgram(
+    ['up', '--data', data, '--port', String(port)],
+    {},
+    `http://127.0.0.1:${port}`,
+  );
+  try {
+    await server.start();
+    const { url } = server;
+    const { adminToken } = JSON.parse(await readFile(join(data, 'credentials.json'), 'utf8')) as {
+      adminToken: string;
+    };
+    const { token } = await new Holdpoint({ url, token: adminToken }).addAgent({
+      name: 'bench',
+      preset: 'coding',
+    });
+    const credentialsFile = join(home, 'agent.json');
+    await writeFile(credentialsFile, JSON.stringify({ url, agentToken: token }));
+
+    const times = await measure(home, credentialsFile);
+    const bareMs = percentile(times['node -e 0'], 0.5);
+    const rows = Object.entries(times).map(([what, each]) => ({
+      what,
+      medianMs: Math.round(percentile(each, 0.5)),
+      p95Ms: Math.round(percentile(each, 0.95)),
+      addedMs: Math.round(percentile(each, 0.5) - bareMs),
+    }));
+    console.log(
+      `${RUNS} runs, Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`,
+    );
+    console.table(rows);
+    if (rows.some(({ addedMs }) => addedMs > BUDGET_MS)) {
+      console.error(`The hook adds more than ${BUDGET_MS} ms.`);
+      process.exitCode = 1;
+    }
+  } finally {
+    await server.stop();
+    await rm(home, { recursive: true, force: true });
+  }
+}
+
+void main();
