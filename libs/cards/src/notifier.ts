@@ -1,7 +1,7 @@
 import { type Bus, NoResponders } from '@holdpoint/bus';
 import type { LoggedEvent } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
-import { type Logger, Repeater } from '@holdpoint/service';
+import { Repeater } from '@holdpoint/service';
 import type { OnApplicationShutdown, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import type { Context } from './context';
 import { Lanes, MISCONFIGURED_RETRY_MS } from './delivery/lanes';

@@ -624,6 +624,25 @@ describe('faults', () => {
     await me.settled(gate, 'Approved');
   });
 
+  onEach('a card that is still being retried does not reach someone who has unlinked since', async (s) => {
+    const { fake, me, person, open } = s;
+    const isDown = ({ kind, chat }) => kind === 'send' && chat === me.chat;
+    const recover = fake.faults.add((request) => (isDown(request) ? { type: 'server_error' } : undefined));
+    const gate = await open();
+    await eventually(async () =>
+      expect((await admin.getGate(gate.id)).deliveries).toMatchObject([{ status: 'retrying' }]),
+    );
+    await person.removeChatLink((await person.listChatLinks()).items[0].id);
+
+    const due = () =>
+      sql(stack, `SELECT 1 FROM notifier_${s.name}.posts WHERE subject = $1 AND due_at IS NOT NULL`, [
+        gate.id,
+      ]);
+    await eventually(async () => expect(await due()).toEqual([]));
+    recover();
+    expect(me.cardsOf(gate)).toEqual([]);
+  });
+
   onEach('a retry-after is waited out', async ({ fake, me, open }) => {
     const gate = await open();
     await me.card(gate);

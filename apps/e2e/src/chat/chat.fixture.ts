@@ -21,7 +21,7 @@ export const labelsOf = ({ buttons }: FakeMessage) => buttons.map(({ label }) =>
 export const markOf = ({ id }: { id: string }) => `Gate ${id.slice(0, 8)}`;
 const isCardOf = (gate: Gate) => (message: FakeMessage) =>
   new RegExp(`${markOf(gate)}\\b`).test(message.text) &&
-  !/^(System:|📨|Gate )/u.test(message.text.trimStart());
+  !/^(System:|📨|Gate |Task )/u.test(message.text.trimStart());
 
 /** One chat, as someone who is in it sees it. */
 export class Room {

@@ -70,7 +70,7 @@ afterAll(async () => {
   for (const { output } of programs) expect(tokens.filter(([, token]) => output.includes(token))).toEqual([]);
 });
 
-test('a notifier that is turned on posts what is waiting, and none of the history', async () => {
+test('a notifier that is turned on posts what is waiting and no history, and Slack can collapse a settled card', async () => {
   const agent = await admin.newAgent();
   const [settled, waiting] = [
     await agent.openGate(request()),
@@ -83,17 +83,20 @@ test('a notifier that is turned on posts what is waiting, and none of the histor
     const team = new Account(fakes[name]);
     const program = await notifier(name, {
       [`HOLDPOINT_${name.toUpperCase()}_CHANNELS`]: `default=${team.chat}`,
+      HOLDPOINT_SLACK_COLLAPSE: 'default',
     });
     await team.card(waiting);
     await caughtUp(name);
     expect(team.messages.filter(({ text }) => !text.includes('🧵'))).toEqual(team.cardsOf(waiting));
-    return program;
+    return { program, team };
   });
   await agent.withdrawGate(waiting.id);
+  const closed = await Promise.all(started.map(({ team }) => team.settled(waiting, 'No longer applies')));
+  expect(closed.map(({ text }) => text.includes('make clean'))).toEqual([true, true, false]);
   // From here on there is no team channel, whose pace would be the pace of the burst.
   notifiers = await onAll(async (name, index) => {
     const replica = await notifier(name);
-    await started[index].stop();
+    await started[index].program.stop();
     return replica;
   });
 }, 120_000);

@@ -38,7 +38,7 @@ export const strong = (text: string): Span => ({ text, style: 'strong' });
 export const faint = (text: string): Span => ({ text, style: 'faint' });
 export const mono = (text: string): Span => ({ text, style: 'code' });
 
-type Absent = false | null | undefined | '';
+type Absent = false | null | undefined;
 
 /** Strings are taken as they are, so they must be our own words or already visible. */
 export const words = (...parts: (string | Span | Absent)[]): Line =>
@@ -47,7 +47,7 @@ export const words = (...parts: (string | Span | Absent)[]): Line =>
   );
 
 /** A block of the lines that are there, or nothing. */
-export function paragraph(...lines: (Line | Absent)[]): Block[] {
+export function paragraph(...lines: (Line | Absent | '')[]): Block[] {
   const present = lines.filter((each): each is Line => Array.isArray(each) && each.length > 0);
   return present.length > 0 ? [{ type: 'text', lines: present }] : [];
 }

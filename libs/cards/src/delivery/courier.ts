@@ -3,7 +3,7 @@ import { hashOf, markOf } from '../card/gate-card';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
 import { ChatFailure, type Place, type SendOptions, type Upload } from '../platform';
-import { isDelivered, type Post } from '../store/posts';
+import { copyOf, isDelivered, type Post } from '../store/posts';
 import type { Pacer } from './pacer';
 import { type Wanted, wantedOf } from './wanted';
 
@@ -25,13 +25,15 @@ export class Courier {
       if (!post.failure || wanted.isErased) await this.apply(post, wanted);
     } catch (error) {
       if (!(error instanceof ChatFailure)) throw error;
-      if (await this.isWorthChanging(post, wanted, error)) return this.deliver(post);
+      if (await this.getRound(post, wanted, error)) return;
       if (['rate_limited', 'outage', 'misconfigured'].includes(error.kind)) {
         if (error.kind !== 'rate_limited') await this.report(post, wanted, error.message);
         throw error;
       }
       await this.giveUp(post, error);
     }
+    // Approve appears once the whole is there.
+    if (post.role === 'whole') await this.context.posts.promptCards(post);
     await this.report(post, wanted);
   }
 
@@ -47,12 +49,13 @@ export class Courier {
   private async send(post: Post, card: Card, wanted: Wanted): Promise<void> {
     const { platform, posts } = this.context;
     const { triedAt } = post;
-    if (!triedAt && !wanted.isWorthSending) return;
+    // What may be in the chat already is sent again even if it is no news, to learn where it is.
+    if (!wanted.isWorthSending && (!triedAt || wanted.isUnwelcome)) return;
     const place = await this.placeOf(post);
     if (triedAt && platform.find) {
       await this.turnOf(post);
       const message = await platform.find(place, post.key, triedAt);
-      if (message) return this.delivered(post, { message });
+      if (message) return posts.change(post, { message });
       if (!wanted.isWorthSending) return posts.change(post, { triedAt: null });
     }
     await this.turnOf(post);
@@ -64,14 +67,10 @@ export class Courier {
         if (error instanceof ChatFailure && error.kind !== 'outage') await posts.change(post, { triedAt });
         throw error;
       });
-    // A repeat may be answered with the first try's message, whatever that showed.
-    await this.delivered(post, {
-      message,
-      shown: triedAt ? null : hashOf(card),
-      isOpen: card.buttons.length > 0,
-    });
-    // `triedAt` stays until the copies have been looked for.
-    if (!triedAt) await posts.change(post, { triedAt: null });
+    // A repeat may be answered with the first try's message, whatever that showed. Its `triedAt` stays until
+    // the copies have been looked for.
+    const changes = { shown: triedAt ? null : hashOf(card), isOpen: card.buttons.length > 0, triedAt };
+    if (!(await posts.place(post, message, changes))) await posts.add([copyOf(post, message)]);
   }
 
   private async edit(post: Post, message: string, card: Card): Promise<void> {
@@ -89,7 +88,7 @@ export class Courier {
       await this.turnOf(post);
       const known = await posts.newest(KNOWN_MESSAGES);
       const copies = await platform.findCopies({ chat: post.chat, message }, markOf(post.subject), known);
-      await posts.add(copies.map((copy) => ({ ...post, part: `copy ${copy}`, message: copy })));
+      await posts.add(copies.map((copy) => copyOf(post, copy)));
     }
     await posts.change(post, { triedAt: null });
   }
@@ -100,7 +99,7 @@ export class Courier {
     if (files.length === 0) return;
     const place = await this.placeOf(post);
     await this.turnOf(post);
-    await this.delivered(post, {
+    await this.context.posts.change(post, {
       uploads: await this.context.platform.upload(place, files, optionsOf(post, wanted)),
     });
   }
@@ -113,12 +112,6 @@ export class Courier {
       });
       await this.context.posts.change(post, { uploads: uploads.slice(index + 1) });
     }
-  }
-
-  private async delivered(post: Post, changes: Parameters<Context['posts']['change']>[1]): Promise<void> {
-    // Approve appears once the whole is there. The prompt comes first, so that a kill cannot lose it.
-    if (post.role === 'whole') await this.context.posts.prompt([post.subject]);
-    await this.context.posts.change(post, changes);
   }
 
   /** Starts the task's thread in that chat if this is the first thing to go in it. */
@@ -143,19 +136,22 @@ export class Courier {
     if (error.kind === 'unreachable') throw error;
   }
 
-  private async isWorthChanging(post: Post, { content }: Wanted, { kind, more, message }: ChatFailure) {
+  /** Resolves to whether the post was changed to get round the failure. It is then due again. */
+  private async getRound(
+    post: Post,
+    { content }: Wanted,
+    { kind, more, message }: ChatFailure,
+  ): Promise<boolean> {
     const { posts, logger } = this.context;
-    if (kind === 'moved' && more.movedTo && more.movedTo !== post.chat) {
-      logger.warn({ chat: post.chat, movedTo: more.movedTo }, 'A chat has a new id. Put it in the settings.');
+    const { chat, subject } = post;
+    if (kind === 'moved' && more.movedTo && more.movedTo !== chat) {
+      logger.warn({ chat, movedTo: more.movedTo }, 'A chat has a new id. Put it in the settings.');
       await posts.change(post, { chat: more.movedTo, message: null, shown: null });
-      return true;
-    }
-    if (kind !== 'refused' || post.isPlain || typeof content === 'function') return false;
-    logger.warn(
-      { chat: post.chat, subject: post.subject, reason: message },
-      'A message was refused; sending it plain',
-    );
-    await posts.change(post, { isPlain: true });
+    } else if (kind === 'refused' && !post.isPlain && typeof content !== 'function') {
+      logger.warn({ chat, subject, reason: message }, 'A message was refused; sending it plain');
+      await posts.change(post, { isPlain: true });
+    } else return false;
+    await posts.prompt([subject]);
     return true;
   }
 
@@ -165,7 +161,7 @@ export class Courier {
       { chat: post.chat, subject: post.subject, role: post.role, kind, reason: message },
       'Gave up on a message',
     );
-    await posts.change(post, { failure: message, isOpen: false });
+    await posts.change(post, { failure: message, isUnreachable: kind === 'unreachable', isOpen: false });
     // A receipt tells of its target's failure.
     if (post.role === 'card') await posts.prompt([post.subject]);
   }

@@ -9,6 +9,7 @@ import { imagesOf } from './images';
 /** A notifier that was off for longer does not bring up questions that old. */
 const STALE_QUESTION_MS = 24 * 3_600_000;
 const PLANS_AT_ONCE = 16;
+export const RECIPIENT_UNITS = 300;
 
 export const awaitsPerson = ({ status, awaiting }: Pick<Gate, 'status' | 'awaiting'>): boolean =>
   status === 'pending' && awaiting === 'person';
@@ -23,7 +24,13 @@ export function cardPosts(
   recipient: string,
   part = '',
 ): NewPost[] {
-  const post = { workspace, subject: gate.id, taskId: gate.task.id, chat, recipient: brief(recipient, 300) };
+  const post = {
+    workspace,
+    subject: gate.id,
+    taskId: gate.task.id,
+    chat,
+    recipient: brief(recipient, RECIPIENT_UNITS),
+  };
   return [
     ...imagesOf(gate).map((_, index): NewPost => ({ ...post, role: 'images', part: String(index) })),
     { ...post, role: 'card', part },

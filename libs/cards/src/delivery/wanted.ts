@@ -3,19 +3,22 @@ import type { CardFacts } from '@holdpoint/contracts';
 import { collapsedCard, gateCard } from '../card/gate-card';
 import type { Card } from '../card/model';
 import { erasedCard, promptCard, questionCard, receiptCard, reminderCard, threadCard } from '../card/notices';
+import { brief } from '../card/text';
 import { detailOf } from '../card/whole';
 import { teamOf } from '../channels';
 import type { Context } from '../context';
 import type { Upload } from '../platform';
 import type { Post } from '../store/posts';
 import { loadImages } from './images';
-import { noChannel } from './planner';
+import { noChannel, RECIPIENT_UNITS } from './planner';
 
 export interface Wanted {
   /** Files are loaded only if they are to be sent. */
   content: Card | (() => Promise<Upload[]>);
   /** False for what is only worth keeping true where it is already in the chat. */
   isWorthSending: boolean;
+  /** The chat's owner may no longer see it. */
+  isUnwelcome?: boolean;
   isUrgent?: boolean;
   isErased?: boolean;
   replyTo?: string;
@@ -58,35 +61,40 @@ async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<W
   const isPending = gate.status === 'pending';
   const all = await posts.about(gate.id);
   const cardIn = (where: string) => all.findLast((each) => each.role === 'card' && each.chat === where);
+  const team = teamOf(channels, workspace, gate);
+  // Someone may have been unlinked or removed since it was planned.
+  const isWelcome =
+    post.recipient === brief(team.name, RECIPIENT_UNITS) || facts.links.some((link) => link.chat === chat);
+  const isAskedFor = post.recipient === '';
+  const isDue = isAskedFor || (isPending && isWelcome);
   const replyTo = cardIn(chat)?.message ?? undefined;
 
   switch (role) {
     case 'images':
-      return { content: () => loadImages(gates, workspace, gate, Number(part)), isWorthSending: isPending };
+      return { content: () => loadImages(gates, workspace, gate, Number(part)), isWorthSending: isDue };
     case 'whole':
     case 'payload': {
-      const page = detailOf(gate, role, platform)[Number(part)];
+      const page = detailOf(gate, role, platform)[Number.parseInt(part)];
       const content = page && 'blocks' in page ? page : () => Promise.resolve(page ? [page] : []);
       return { content, isWorthSending: true, replyTo };
     }
     case 'reminder':
       return {
         content: reminderCard(facts),
-        isWorthSending: isPending && !!replyTo,
+        isWorthSending: isDue && !!replyTo,
         isUrgent: true,
         replyTo,
       };
     case 'receipt': {
-      const team = teamOf(channels, workspace, gate);
       const failure = team.chat ? (cardIn(team.chat)?.failure ?? null) : noChannel(name);
       return { content: receiptCard(facts, failure), isWorthSending: true, isUrgent: isPending && !!failure };
     }
     default: {
       const content =
-        !isPending && !part && platform.collapsesSettled?.(workspace)
+        !isPending && !isAskedFor && platform.collapsesSettled?.(workspace)
           ? collapsedCard(facts)
           : gateCard(facts, await views.of(gate.id, chat, all), platform);
-      return { content, isWorthSending: isPending || part !== '', isUrgent: isPending };
+      return { content, isWorthSending: isDue, isUnwelcome: !isWelcome && !isAskedFor, isUrgent: isPending };
     }
   }
 }

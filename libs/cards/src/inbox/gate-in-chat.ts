@@ -29,6 +29,7 @@ export class GateInChat {
     private readonly chat: string,
     private readonly facts: CardFacts,
     private readonly view: View,
+    private readonly hasCard: boolean,
   ) {}
 
   /** Reads the gate as the notifier, not as the person, so that a stranger's decision is still tried, refused and logged. */
@@ -36,6 +37,7 @@ export class GateInChat {
     const posts = await context.posts.about(gateId);
     const workspace = posts[0]?.workspace ?? (await client.getMe()).workspace;
     const facts = await context.gates.facts(workspace, gateId);
+    const hasCard = posts.some((post) => post.role === 'card' && post.chat === chat);
     if (typeof facts !== 'object') throw new ProblemError(facts ?? 'not_found', 'An admin erased this gate.');
     return new GateInChat(
       context,
@@ -44,6 +46,7 @@ export class GateInChat {
       chat,
       facts,
       await context.views.of(gateId, chat, posts),
+      hasCard,
     );
   }
 
@@ -54,10 +57,14 @@ export class GateInChat {
     if (isPartial && request.verdict === 'approve') {
       await this.checkOpenToThem();
       return refusal(
-        'You have seen only part of this request, so nothing changed. Tap Show all on its card first.',
+        'You have seen only part of this request, so nothing changed. Tap Show all on its card, or use /show, first.',
       );
     }
-    const gate = await this.client.decideGate(before.id, { ...request, shownHash });
+    // A command can decide a gate that was never shown here, and then there is nothing to vouch for.
+    const gate = await this.client.decideGate(before.id, {
+      ...request,
+      shownHash: this.hasCard ? shownHash : undefined,
+    });
     const me = await this.client.getMe();
     if (gate.status === 'pending') {
       const isRepeat = before.approval.votes.some(({ by }) => by.id === me.id);

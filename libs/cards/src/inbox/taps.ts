@@ -4,6 +4,7 @@ import { execute, textOf } from '@holdpoint/console';
 import { actionOf } from '../card/actions';
 import type { Context } from '../context';
 import type { Answer, Tap } from '../platform';
+import { copyOf } from '../store/posts';
 import { done, notice, refusal } from './answers';
 import { GateInChat } from './gate-in-chat';
 
@@ -49,7 +50,7 @@ async function keepTrue({ posts }: Context, { chat, message }: Tap, subject: str
   const first = (await posts.about(subject)).find(
     (post) => post.chat === chat && (post.role === 'card' || post.role === 'question'),
   );
-  if (first) await posts.add([{ ...first, part: `copy ${message}`, message }]);
+  if (first) await posts.add([copyOf(first, message)]);
 }
 
 export async function stop(client: Holdpoint, taskId: string): Promise<Answer> {

@@ -35,6 +35,7 @@ export const migrationsFor = (schema: string) => [
           is_open boolean NOT NULL DEFAULT false,
           is_plain boolean NOT NULL DEFAULT false,
           failure text,
+          is_unreachable boolean NOT NULL DEFAULT false,
           -- Counts prompts, so that one which comes during a send or an edit is not lost.
           prompts integer NOT NULL DEFAULT 1,
           due_at timestamptz DEFAULT now()
@@ -43,7 +44,7 @@ export const migrationsFor = (schema: string) => [
         CREATE INDEX posts_by_message ON ${schema}.posts (chat, message);
         CREATE INDEX posts_due ON ${schema}.posts (chat) WHERE due_at IS NOT NULL;
         CREATE INDEX posts_open ON ${schema}.posts (chat, task_id) WHERE is_open;
-        CREATE INDEX posts_failed ON ${schema}.posts (chat) WHERE failure IS NOT NULL;
+        CREATE INDEX posts_unreachable ON ${schema}.posts (chat) WHERE is_unreachable;
 
         CREATE TABLE ${schema}.picks (
           gate_id text,

@@ -26,7 +26,7 @@ export interface NewPost {
   /** Tells apart the posts of one role, subject and chat. */
   part: string;
   chat: string;
-  /** The person or team whose chat it is. */
+  /** The person or team whose chat it is. Empty for a post that someone asked for. */
   recipient: string;
   /** For one that is in the chat already. */
   message?: string | null;
@@ -46,6 +46,7 @@ export interface Post extends NewPost {
   isPlain: boolean;
   /** Why it was given up on. */
   failure: string | null;
+  isUnreachable: boolean;
   prompts: number;
 }
 
@@ -59,6 +60,7 @@ const CHANGEABLE = {
   isOpen: 'is_open',
   isPlain: 'is_plain',
   failure: 'failure',
+  isUnreachable: 'is_unreachable',
 } as const;
 const COLUMNS = `key, workspace, subject, task_id AS "taskId", role, part, recipient, created_at AS "createdAt", prompts,
   ${Object.entries(CHANGEABLE)
@@ -72,6 +74,13 @@ const keyOf = ({ workspace, subject, role, part, chat }: NewPost) =>
     .update(JSON.stringify([workspace, subject, role, part, chat]))
     .digest('base64url')
     .slice(0, 24);
+
+/** A second message for one post, from a send that was repeated. It is kept true like the first. */
+export const copyOf = (post: Post, message: string): NewPost => ({
+  ...post,
+  part: `${post.part} copy ${message}`,
+  message,
+});
 
 export const isDelivered = ({ message, uploads }: Post): boolean => message !== null || uploads !== null;
 
@@ -87,15 +96,17 @@ export class Posts {
     this.table = `${schema}.posts`;
   }
 
-  /** Those that exist are left as they are. New ones go out in the order given. */
+  /** New ones go out in the order given. One that exists is left as it is, unless it is a card that was passed over. */
   async add(posts: NewPost[], sql = this.sql): Promise<void> {
     if (posts.length === 0) return;
+    const keyed = new Map(posts.map((post) => [keyOf(post), { ...post, key: keyOf(post) }]));
     await sql.query(
-      `INSERT INTO ${this.table} (key, workspace, subject, task_id, role, part, chat, recipient, message)
+      `INSERT INTO ${this.table} AS known (key, workspace, subject, task_id, role, part, chat, recipient, message)
        SELECT * FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
          role text, part text, chat text, recipient text, message text)
-       ON CONFLICT DO NOTHING`,
-      [JSON.stringify(posts.map((post) => ({ ...post, key: keyOf(post) })))],
+       ON CONFLICT (key) DO UPDATE SET due_at = now()
+         WHERE known.role = 'card' AND num_nonnulls(known.message, known.failure, known.due_at) = 0`,
+      [JSON.stringify([...keyed.values()])],
     );
     this.onDue();
   }
@@ -111,8 +122,28 @@ export class Posts {
     Object.assign(post, changes);
   }
 
+  /** Resolves to false if the post has another message: a replica that took over during the send got there first. */
+  async place(
+    post: Post,
+    message: string,
+    changes: Partial<Pick<Post, 'shown' | 'isOpen' | 'triedAt'>>,
+  ): Promise<boolean> {
+    const { shown, isOpen, triedAt } = { ...post, ...changes };
+    const placed = await this.sql.query(
+      `UPDATE ${this.table} SET message = $2, shown = $3, is_open = $4, tried_at = $5
+       WHERE key = $1 AND coalesce(message, $2) = $2 RETURNING 1`,
+      [post.key, message, shown, isOpen, triedAt],
+    );
+    if (placed.length > 0) Object.assign(post, changes, { message });
+    return placed.length > 0;
+  }
+
   prompt(subjects: string[]): Promise<void> {
     return this.promptWhere('subject = ANY($1)', [subjects]);
+  }
+
+  promptCards({ subject, chat }: Post): Promise<void> {
+    return this.promptWhere(`subject = $1 AND chat = $2 AND role = 'card'`, [subject, chat]);
   }
 
   promptOpen(): Promise<void> {
@@ -121,7 +152,11 @@ export class Posts {
 
   /** Someone has used the chat, so it can be reached again. */
   retryIn(chat: string): Promise<void> {
-    return this.promptWhere('chat = $1 AND failure IS NOT NULL', [chat], ', failure = NULL');
+    return this.promptWhere(
+      'chat = $1 AND is_unreachable',
+      [chat],
+      ', failure = NULL, is_unreachable = false',
+    );
   }
 
   async dueChats(): Promise<string[]> {

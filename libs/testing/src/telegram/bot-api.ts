@@ -58,7 +58,8 @@ export class BotApi {
     const fault = this.faults.take(record);
     if (fault?.type === 'drop' && fault.when === 'before') return void response.destroy();
     if (fault?.type === 'server_error') return void response.writeHead(502).end('<html>Bad Gateway</html>');
-    let [status, answer]: [number, object] = [200, {}];
+    let status = 200;
+    let answer: object;
     try {
       if (token !== TOKEN) throw new Refusal(401, 'Unauthorized');
       if (fault?.type === 'rate_limit') throw tooMany(Math.ceil(fault.retryAfterSeconds));
