@@ -58,11 +58,16 @@ export class Alerts {
        ORDER BY "endedAt" DESC NULLS FIRST, raised_at LIMIT ${MOST_SHOWN}`,
       [workspace],
     );
-    return rows.map((row) => ({
-      ...row,
-      raisedAt: row.raisedAt.toISOString(),
-      endedAt: row.endedAt?.toISOString() ?? null,
-    }));
+    // Signing and the comparison may each have found the same thing.
+    const isRepeat = ({ detail, endedAt }: (typeof rows)[number], index: number) =>
+      !endedAt && rows.findIndex((row) => row.detail === detail) < index;
+    return rows
+      .filter((row, index) => !isRepeat(row, index))
+      .map((row) => ({
+        ...row,
+        raisedAt: row.raisedAt.toISOString(),
+        endedAt: row.endedAt?.toISOString() ?? null,
+      }));
   }
 
   async workspacesBehind(): Promise<string[]> {

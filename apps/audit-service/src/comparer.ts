@@ -13,7 +13,7 @@ import { type Tree, TREE_COLUMNS, Trees } from './tree/trees';
 const STEP_EVERY_MS = 1000;
 const EVENTS_IN_STEP = 1024;
 
-type Comparison = Tree & { reached: number; startedAt: string };
+type Comparison = Tree & { reached: number; goal: number; startedAt: string };
 
 const DUE = `FROM audit.trees JOIN audit.comparisons USING (origin)
   WHERE retired_at IS NULL AND size > 0
@@ -56,14 +56,16 @@ export class Comparer implements OnModuleInit, OnModuleDestroy {
 
   private async step(sql: Sql, origin: string): Promise<void> {
     const [comparison] = await sql.query<Comparison>(
-      `SELECT ${TREE_COLUMNS}, reached::float8 AS reached, (CASE reached WHEN 0 THEN now() ELSE started_at END)::text AS "startedAt"
+      `SELECT ${TREE_COLUMNS}, reached::float8 AS reached,
+         (CASE reached WHEN 0 THEN size ELSE least(goal, size) END)::float8 AS goal,
+         (CASE reached WHEN 0 THEN now() ELSE started_at END)::text AS "startedAt"
        ${DUE} AND origin = $2 FOR UPDATE OF comparisons SKIP LOCKED`,
       [this.restSeconds, origin],
     );
     const signed = comparison && this.trees.open(comparison);
     if (!comparison || !signed) return;
     const { reached, findings } = isFinding(signed)
-      ? { reached: comparison.size, findings: [signed] }
+      ? { reached: comparison.goal, findings: [signed] }
       : await compareSlice(sql, comparison, signed);
     for (const kind of new Set(findings.map(({ kind }) => kind)))
       await this.alerts.raise(
@@ -73,21 +75,24 @@ export class Comparer implements OnModuleInit, OnModuleDestroy {
         findings.find((each) => each.kind === kind)!,
       );
 
-    if (reached < comparison.size) {
-      const values = [origin, reached, comparison.startedAt];
-      await sql.query('UPDATE audit.comparisons SET reached = $2, started_at = $3 WHERE origin = $1', values);
+    if (reached < comparison.goal) {
+      const values = [origin, reached, comparison.goal, comparison.startedAt];
+      await sql.query(
+        'UPDATE audit.comparisons SET reached = $2, goal = $3, started_at = $4 WHERE origin = $1',
+        values,
+      );
       return;
     }
     await this.alerts.endUnseen(sql, comparison, 'comparison', comparison.startedAt);
     await sql.query(
       'UPDATE audit.comparisons SET reached = 0, finished_size = $2, finished_at = now() WHERE origin = $1',
-      [origin, comparison.size],
+      [origin, comparison.goal],
     );
   }
 }
 
-async function compareSlice(sql: Sql, { workspace, reached: after }: Comparison, signed: Checkpoint) {
-  const end = Math.min(after + EVENTS_IN_STEP, signed.size);
+async function compareSlice(sql: Sql, { workspace, reached: after, goal }: Comparison, signed: Checkpoint) {
+  const end = Math.min(after + EVENTS_IN_STEP, goal);
   const page = await readLog(sql, workspace, { after, before: end + 1, limit: EVENTS_IN_STEP });
   // Large events cut a page short. If it is short because rows are gone, the next one starts with that gap.
   const reached = page.at(-1)?.position ?? end;

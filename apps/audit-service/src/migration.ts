@@ -27,8 +27,9 @@ export class CreateTrees1798000000000 implements MigrationInterface {
 
       CREATE TABLE audit.comparisons (
         origin        text COLLATE "C" PRIMARY KEY REFERENCES audit.trees ON DELETE CASCADE,
-        -- How far the comparison under way has come, and when it began.
+        -- How far the comparison under way has come. Its goal is fixed at the start, so a busy log cannot outrun it.
         reached       bigint NOT NULL DEFAULT 0,
+        goal          bigint NOT NULL DEFAULT 0,
         started_at    timestamptz NOT NULL DEFAULT now(),
         finished_size bigint,
         finished_at   timestamptz

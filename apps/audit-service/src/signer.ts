@@ -99,7 +99,14 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     if (isFinding(last)) return last;
     const { origin, size } = last;
     const tiles = new Tiles(sql, origin);
-    if (!(await this.isIntact(tiles, last, this.seen.get(tree.workspace)))) return FINDINGS.treeDamaged();
+    const seen = this.seen.get(tree.workspace);
+    if (seen?.origin === origin && !(await isExtensionOf(seen, last, tiles))) {
+      // Written back, so that other replicas, and this one after a restart, are held to it too.
+      if (seen.size >= size) await this.trees.sign(sql, seen);
+      return FINDINGS.treeDamaged();
+    }
+    // The tiles that the root is made from are the ones that growth builds on, so this vouches for all that it uses.
+    if (!last.root.equals(await tiles.root(size))) return FINDINGS.treeDamaged();
 
     // The head first: it commits with its events, so the page can only reach further.
     const head = (await readHeads(sql, tree.workspace)).get(tree.workspace) ?? 0;
@@ -121,13 +128,9 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     await this.trees.sign(sql, checkpoint);
     return { checkpoint, hasMore: head > grown };
   }
+}
 
-  /** The tiles that the root is made from are the ones that growth builds on, so this vouches for all that it uses. */
-  private async isIntact(tiles: Tiles, last: Checkpoint, seen: Checkpoint | undefined): Promise<boolean> {
-    if (!last.root.equals(await tiles.root(last.size))) return false;
-    if (seen?.origin !== last.origin || seen.size === 0) return true;
-    return (
-      seen.size <= last.size && isConsistent(seen, last, await tiles.consistencyProof(seen.size, last.size))
-    );
-  }
+async function isExtensionOf(older: Checkpoint, newer: Checkpoint, tiles: Tiles): Promise<boolean> {
+  if (older.size === 0 || older.size > newer.size) return older.size === 0;
+  return isConsistent(older, newer, await tiles.consistencyProof(older.size, newer.size));
 }

@@ -41,7 +41,7 @@ const COLUMNS: Record<string, (gate: Gate) => Line | string | null | undefined> 
   ask: ({ ask }) => writeJson(ask),
 };
 
-function cell(value: Line | string | null | undefined): string {
+export function cell(value: Line | string | null | undefined): string {
   const text = textOf(cut(line(value), MAX_CELL_COLUMNS)).replace(FORMULA_START, "$1'");
   return text && `"${text.replaceAll('"', '""')}"`;
 }

@@ -54,7 +54,8 @@ async function exportGates(file: string | undefined, { label = {}, ...filter }: 
 async function exportLog(file: string | undefined, command: Command) {
   const [client, output] = [await connect(command), outputOf(command)];
   const copy = new LogCopy(client, new Progress(output, 'Exporting'));
-  if (file === undefined) return save(undefined, copy.range());
+  // A stream has no place beside it for a checkpoint.
+  if (file === undefined || file.startsWith('/dev/')) return save(file, copy.range());
 
   await save(file, copy.upToCheckpoint());
   const { events, checkpoint } = copy;

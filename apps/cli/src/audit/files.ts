@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { open, rename, rm, stat } from 'node:fs/promises';
+import { lstat, open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { CliError } from '../frame';
 
@@ -69,8 +69,8 @@ export const readText = async (path: string): Promise<string> =>
 /** To standard output if there is no path. A file appears whole or not at all, and only its owner can read it. */
 export async function save(path: string | undefined, content: Content): Promise<void> {
   if (path === undefined) return pipeline(content, process.stdout, { end: false });
-  // A device or a pipe is written to, never replaced.
-  const isSpecial = (await stat(path).catch(() => undefined))?.isFile() === false;
+  // A link, a device or a pipe is written to, never replaced.
+  const isSpecial = (await lstat(path).catch(() => undefined))?.isFile() === false;
   const draft = isSpecial ? path : `${path}.${process.pid}.partial`;
   try {
     await pipeline(content, createWriteStream(draft, { mode: 0o600, highWaterMark: 2 ** 20 }));

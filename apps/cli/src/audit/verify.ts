@@ -30,6 +30,7 @@ export async function verify(path: string, command: Command): Promise<void> {
   try {
     const keys = await Promise.all(options.key.map(readKey));
     const file = await readChunks(path);
+    if (file.start.length === 0) throw new Fault('unreadable', `${path} is empty.`);
     if (!isReceipt(decode(file.start.subarray(0, 4096)))) {
       const signed = await readCheckpoints(path, options, keys);
       const chunks = new Progress(output, 'Verifying').ofBytes(file.chunks, file.size);
@@ -72,7 +73,10 @@ interface Signed {
 async function readCheckpoints(exported: string, options: Options, keys: VerifierKey[]): Promise<Signed> {
   const { checkpoint: path = `${exported}.checkpoint`, against = [] } = options;
   if (!options.checkpoint && !existsSync(path))
-    throw new CliError('usage', `There is no ${path}. Name the export's checkpoint with --checkpoint.`);
+    throw new CliError(
+      'usage',
+      `${exported} is not a receipt, and there is no ${path}. If it is an export, name its checkpoint with --checkpoint.`,
+    );
   const notes = await notesIn(path);
   const { origin } = notes.find((note) => keys.some(({ name }) => name === note.origin)) ?? notes[0];
   const [checkpoint, ...more] = notes

@@ -41,11 +41,13 @@ export class Promises {
 
   /** Returns whether any of the gate's events had been seen, though they should all be tombstones. */
   noteErased(gateId: string): boolean {
-    const wasSeen = this.marks.has(gateId);
+    const marks = this.marks.get(gateId);
+    if (marks === ERASED) return false;
+    if (marks !== undefined) this.gates[marks & UNKNOWN ? 'unchecked' : 'checked']--;
     this.open.delete(gateId);
     this.marks.set(gateId, ERASED);
     this.gates.erased++;
-    return wasSeen;
+    return marks !== undefined;
   }
 
   private replay(event: GateEvent): string | undefined {

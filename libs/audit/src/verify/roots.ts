@@ -47,7 +47,7 @@ export class Roots {
     }
     const hint = position
       ? ''
-      : ' A root hash cannot say where; older checkpoints, with --against, narrow it down.';
+      : ' Reformatting counts as a change. A root hash cannot say where; older checkpoints, with --against, narrow it down.';
     return new Fault(
       'changed',
       `The export was changed ${where}: it does not match the checkpoint of size ${end}.${hint}`,

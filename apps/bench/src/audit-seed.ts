@@ -1,0 +1,81 @@
+// Fills a log quickly, by copying in SQL the events of one real task.
+import { Holdpoint } from '@holdpoint/client';
+import { streamName } from '@holdpoint/contracts';
+import { savedServers } from '@holdpoint/launcher';
+import type { Stack } from '@holdpoint/testing';
+import { connect } from 'nats';
+import { Client } from 'pg';
+
+const COPIES_AT_ONCE = 1000;
+
+// $1 is the task, $2 the size of the log, $3 the number of copies and $4 the events in each.
+const COPY_TASK = `
+  INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
+  SELECT workspace, place, split_part(stream, '-', 1) || '-' || new_subject, version, type, agent, new_task,
+    replace(replace(replace(replace(body, subject, new_subject), task, new_task), id, gen_random_uuid()::text),
+      format('"position":"%s"', position), format('"position":"%s"', place))
+  FROM generate_series(0, $3::int - 1) AS copy,
+    (SELECT *, row_number() OVER (ORDER BY position) AS nth, split_part(stream, '-', 2) AS subject, body::json ->> 'id' AS id
+     FROM gate.events WHERE workspace = 'default' AND task = $1) AS original,
+    LATERAL (SELECT $2::int + copy * $4::int AS start) AS block,
+    LATERAL (SELECT start + nth AS place, left(md5(subject || start), 24) AS new_subject, left(md5(task || start), 24) AS new_task) AS fresh
+  ORDER BY place`;
+
+/** A task of ten calls: a person approves half and policy allows the rest, and each is claimed and completed. */
+export async function runOneTask({ url, adminToken, agentToken }: Stack): Promise<string> {
+  const [admin, agent] = [
+    new Holdpoint({ url, token: adminToken }),
+    new Holdpoint({ url, token: agentToken }),
+  ];
+  await admin.savePolicy('default', {
+    interactive: { default: 'manual', rules: [{ tool: 'Read', ruling: 'allow' }] },
+  });
+  const task = await agent.startTask({ key: 'run-42', title: 'Fix the login page' });
+  for (let call = 0; call < 10; call++) {
+    const args: Record<string, string> =
+      call % 2 ? { file_path: '/srv/app/src/login.ts' } : { command: 'npm test -- login' };
+    const ask = {
+      kind: 'tool' as const,
+      name: call % 2 ? 'Read' : 'Bash',
+      args,
+      context: { cwd: '/srv/app' },
+    };
+    const { id, status } = await agent.openGate({ task: { key: task.key }, callId: `call-${call}`, ask });
+    if (status === 'pending') await admin.decideGate(id, { verdict: 'approve' });
+    await agent.claimGate(id, { claimKey: `a-claim-key-for-${id}`, ask });
+    await agent.reportOutcome(id, { result: 'succeeded' });
+  }
+  return task.id;
+}
+
+/** Repeats the task, under new ids, until the log has at least `events`. Resolves to its size. */
+export async function growLog(stack: Stack, taskId: string, events: number): Promise<number> {
+  const database = new Client(stack.databaseUrl);
+  await database.connect();
+  try {
+    const { rows } = await database.query<{ size: number; each: number }>(
+      'SELECT position::int AS size, (SELECT count(*)::int FROM gate.events WHERE workspace = name AND task = $1) AS each FROM gate.workspaces',
+      [taskId],
+    );
+    const { size: first, each } = rows[0]!;
+    const last = first + Math.ceil((events - first) / each) * each;
+    await database.query('BEGIN');
+    for (let size = first; size < last; size += COPIES_AT_ONCE * each)
+      await database.query(COPY_TASK, [taskId, size, Math.min(COPIES_AT_ONCE, (last - size) / each), each]);
+    await database.query('UPDATE gate.workspaces SET position = $1', [last]);
+    await database.query('ANALYZE gate.events');
+    await database.query('COMMIT');
+    await skipBrokerTo(stack, last);
+    return last;
+  } finally {
+    await database.end();
+  }
+}
+
+/** Spares the relay and the consumers the copies, which in a real log they would have dealt with long before. */
+async function skipBrokerTo({ folder }: Stack, position: number): Promise<void> {
+  const { host, username, password } = new URL(savedServers(folder).natsUrl!);
+  const broker = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
+  const { streams } = await broker.jetstreamManager();
+  await streams.purge(streamName('default'), { seq: position + 1 }).finally(() => broker.close());
+}

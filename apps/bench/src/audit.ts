@@ -1,0 +1,96 @@
+// Times signing, `holdpoint audit export` and `holdpoint audit verify` on logs of growing size. It needs Linux's /proc.
+// Usage: node dist/apps/bench/src/audit.js [EVENTS…]
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
+import { cpus, loadavg } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Holdpoint } from '@holdpoint/client';
+import {
+  cleanEnvironment,
+  eventually,
+  HOLDPOINT_BIN,
+  type Stack,
+  startStack,
+  tempFolder,
+  withTestServers,
+} from '@holdpoint/testing';
+import { growLog, runOneTask } from './audit-seed';
+
+const DEFAULT_SIZES = [100_000, 1_000_000];
+
+// Loaded before the command, to make it say what it used.
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
+  import { readFileSync } from 'node:fs';
+  process.on('exit', () => console.log(JSON.stringify({ ...process.cpuUsage(), status: readFileSync('/proc/self/status', 'utf8') })));`)}`;
+
+const peakMegabytes = (status: string) =>
+  Math.round((Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) * 1024) / 1e6);
+const seconds = (ms: number) => (ms / 1000).toFixed(1);
+
+async function measure({ folder }: Stack, args: string[]): Promise<{ events: number; figures: string }> {
+  const startedAtMs = performance.now();
+  const child = spawn(
+    process.execPath,
+    ['--import', REPORT_USAGE, HOLDPOINT_BIN, 'audit', ...args, '--json'],
+    {
+      env: { ...cleanEnvironment(), HOLDPOINT_DATA: folder },
+    },
+  );
+  const [output, errors] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  const elapsedMs = performance.now() - startedAtMs;
+  if (child.exitCode !== 0) throw new Error(`holdpoint audit ${args[0]} failed:\n${output}${errors}`);
+  const [result, usage] = output
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as unknown);
+  const { user, system, status } = usage as NodeJS.CpuUsage & { status: string };
+  return {
+    events: (result as { events: number }).events,
+    figures: `${seconds(elapsedMs)} s, ${seconds((user + system) / 1000)} s of CPU, peak ${peakMegabytes(status)} MB, load ${loadavg()[0]!.toFixed(1)}`,
+  };
+}
+
+async function run(stack: Stack, sizes: number[]): Promise<void> {
+  const admin = new Holdpoint({ url: stack.url, token: stack.adminToken });
+  const [taskId, file] = [await runOneTask(stack), join(tempFolder(), 'log.ndjson')];
+  const serverPid = readFileSync(join(stack.folder, 'lock'), 'utf8').trim();
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+  for (const wanted of sizes) {
+    const before = (await admin.getAuditState()).checkpoint.size;
+    const size = await growLog(stack, taskId, wanted);
+    const seededAtMs = performance.now();
+    const key = await eventually(
+      async () => {
+        const state = await admin.getAuditState();
+        if (state.checkpoint.size < size) throw new Error(`Only ${state.checkpoint.size} events are signed.`);
+        return state.key;
+      },
+      { timeoutMs: 600_000 },
+    );
+    console.log(
+      `\n${size} events\n  sign    ${size - before} more in ${seconds(performance.now() - seededAtMs)} s`,
+    );
+
+    const exported = await measure(stack, ['export', file]);
+    console.log(`  export  ${exported.figures}; ${Math.round(statSync(file).size / 1e6)} MB written`);
+    const verified = await measure(stack, ['verify', file, '--key', key]);
+    console.log(`  verify  ${verified.figures}`);
+    console.log(
+      `  server  peak ${peakMegabytes(readFileSync(`/proc/${serverPid}/status`, 'utf8'))} MB so far`,
+    );
+    if (exported.events !== size || verified.events !== size)
+      throw new Error('Not every event was exported and verified.');
+  }
+}
+
+async function main(args: string[]): Promise<void> {
+  const sizes = args.length > 0 ? args.map(Number) : DEFAULT_SIZES;
+  if (!sizes.every((size, index) => size >= (sizes[index - 1] ?? 0) + 1000))
+    throw new Error('Give sizes in rising order, at least 1000 apart.');
+  const stack = await startStack();
+  await run(stack, sizes).finally(() => stack.stop());
+}
+
+void withTestServers(() => main(process.argv.slice(2)));

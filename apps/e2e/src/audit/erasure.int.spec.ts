@@ -1,0 +1,124 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { savedServers } from '@holdpoint/launcher';
+import { eventually, startStack } from '@holdpoint/testing';
+import { bash, claimOf, request } from '../api.fixture';
+import { holdpoint, logOf, sql, streamOf, tablesOf } from '../servers.fixture';
+import { Auditor } from './auditor.fixture';
+
+jest.setTimeout(120_000);
+
+const PERSONAL = 'jane-roe-of-elm-street';
+const PNG = Buffer.from(`\x89PNG\r\n\x1a\n\0\0\0\rIHDR${PERSONAL}IEND`, 'latin1');
+const ask = bash(`./notify ${PERSONAL}`);
+const call = request({ ask, intent: PERSONAL, userRequest: PERSONAL, labels: { for: PERSONAL } });
+const claim = claimOf(ask);
+let stack, auditor, admin, agent, gate, kept, imageUrl;
+
+const brokerFilesWith = (text) =>
+  readdirSync(join(stack.folder, 'nats', 'store'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+    .map(({ name }) => name);
+const tablesWith = async (text) =>
+  Object.entries(await tablesOf(stack))
+    .filter(([, rows]) =>
+      [text, Buffer.from(text).toString('hex')].some((form) => rows.join().includes(form)),
+    )
+    .map(([name]) => name);
+
+beforeAll(async () => {
+  stack = await startStack({ env: { HOLDPOINT_COMPARE_EVERY_SECONDS: '1' } });
+  auditor = new Auditor(stack);
+  ({ admin, agent } = auditor);
+
+  gate = await agent.openGate(call);
+  await admin.decideGate(gate.id, { verdict: 'approve', note: PERSONAL });
+  await agent.claimGate(gate.id, claim);
+  await agent.reportOutcome(gate.id, { result: 'succeeded', summary: PERSONAL });
+  kept = await auditor.gate(bash('make kept'), 'approve', { task: call.task });
+  const image = await agent.uploadImage(new Blob([PNG], { type: 'image/png' }));
+  const visual = await auditor.gate({ kind: 'visual', captures: [{ label: PERSONAL, after: image.id }] });
+  imageUrl = stack.url + (await admin.listGateImages(visual.id)).items[0].path;
+
+  expect((await fetch(imageUrl)).status).toBe(200);
+  expect(await tablesWith(PERSONAL)).toEqual(
+    expect.arrayContaining(['gate.events', 'gate.gates', 'gate.images']),
+  );
+  await eventually(() => expect(brokerFilesWith(PERSONAL)).not.toEqual([]));
+  auditor.write('key', (await auditor.signed()).key);
+  auditor.write('before', await admin.getCheckpoint());
+
+  expect(await auditor.run('admin', 'erase', gate.id, '--reason', 'Asked to be forgotten')).toMatchObject({
+    status: 0,
+  });
+  await admin.eraseGate(visual.id, { reason: 'The screenshot shows a name' });
+});
+afterAll(() => stack?.stop());
+
+test("the content is gone from every table, the screenshots and the broker's files, and nothing else is", async () => {
+  expect(await tablesWith(PERSONAL)).toEqual([]);
+  expect((await fetch(imageUrl)).status).toBe(404);
+  await eventually(() => expect(brokerFilesWith(PERSONAL)).toEqual([]));
+  expect(stack.server.output).not.toContain(PERSONAL);
+  expect((await admin.listGates()).items).toMatchObject([{ id: kept.id, status: 'claimed' }]);
+});
+
+test('the call cannot be read, opened, claimed or erased again', async () => {
+  const attempts = await Promise.allSettled([
+    admin.getGate(gate.id),
+    admin.getReceipt(gate.id),
+    agent.openGate(call),
+    agent.claimGate(gate.id, claim),
+    agent.claimGate(gate.id, claimOf(ask)),
+    admin.eraseGate(gate.id, { reason: 'Again' }),
+  ]);
+  expect(attempts.map(({ reason }) => reason?.code)).toEqual(Array(6).fill('erased'));
+});
+
+test('only an admin erases, and only a gate that has ended', async () => {
+  const { id } = await agent.openGate(request());
+  await expect(admin.eraseGate(id, { reason: 'Too soon' })).rejects.toMatchObject({ code: 'not_settled' });
+  await admin.decideGate(id, { verdict: 'approve' });
+  await expect(admin.eraseGate(id, { reason: 'Unclaimed' })).rejects.toMatchObject({ code: 'not_settled' });
+  await expect(agent.eraseGate(kept.id, { reason: 'Mine' })).rejects.toMatchObject({ code: 'forbidden' });
+});
+
+test('the log still verifies, against a checkpoint from before too, and says who erased and why', async () => {
+  await auditor.run('audit', 'export', 'log');
+  const [verified, story, state] = await Promise.all([
+    auditor.json('audit', 'verify', 'log', '--key', 'key', '--against', 'before'),
+    auditor.offline('audit', 'replay', gate.id, '--from', 'log'),
+    auditor.compared(),
+  ]);
+  expect(verified).toMatchObject({ verified: true, gates: { checked: 2, erased: 2 }, notErased: [] });
+  expect(story.stdout).toContain('erased by admin via cli: Asked to be forgotten');
+  expect(state).toMatchObject({ status: 'verified', alerts: [] });
+});
+
+test('a rebuild gives the read tables as they are', async () => {
+  const readTables = async () => {
+    const tables = await tablesOf(stack);
+    return ['gates', 'tasks', 'messages', 'directory', 'policies'].map((name) => tables[`gate.${name}`]);
+  };
+  const live = await readTables();
+  const rebuilt = await holdpoint(['admin', 'rebuild', '--data', stack.folder], {
+    DATABASE_URL: stack.databaseUrl,
+  });
+  expect(rebuilt).toMatchObject({ exitCode: 0 });
+  expect(await readTables()).toEqual(live);
+});
+
+test('after a SIGKILL a wiped broker gets tombstones, and the tree is the same, also when it is built again', async () => {
+  const [{ origin, checkpoint }, note] = [await auditor.signed(), await admin.getCheckpoint()];
+  await auditor.killAndWipeBroker();
+  const log = await logOf(stack);
+  await eventually(async () => expect(await streamOf(savedServers(stack.folder).natsUrl)).toEqual(log));
+  expect(log.filter((line) => line.includes('erasedLeafHash'))).toHaveLength(6);
+  expect(brokerFilesWith(PERSONAL)).toEqual([]);
+  expect(await admin.getCheckpoint()).toBe(note);
+
+  await sql(stack, 'UPDATE audit.trees SET retired_at = now()');
+  const again = await auditor.signed();
+  expect(again.origin).not.toBe(origin);
+  expect(again.checkpoint).toMatchObject({ size: checkpoint.size, root: checkpoint.root });
+});
