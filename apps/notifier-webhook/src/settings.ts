@@ -24,7 +24,10 @@ export const Settings = z.object({
   HOLDPOINT_WEBHOOK_RETRY_SECONDS: z
     .string()
     .transform((list) => itemsOf(list).map(Number))
-    .pipe(z.array(between(1, 604_800)))
+    .refine(
+      (waits) => waits.every((seconds) => seconds >= 1 && seconds <= 604_800),
+      'must be a list of waits from 1 to 604800 seconds, such as 5,30,120',
+    )
     .prefault(RETRY_SECONDS),
   HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: between(1, 300).default(15),
   HOLDPOINT_WEBHOOK_RETENTION_DAYS: between(1, 3650).default(14),
