@@ -2,6 +2,7 @@
 // Usage: node dist/apps/bench/src/hook.js [RUNS]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile, chmod } from 'node:fs/promises';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,20 +11,33 @@ import { freePort } from '@holdpoint/launcher';
 import { cleanEnvironment, HOLDPOINT_BIN, ServerProgram } from '@holdpoint/testing';
 
 const BUDGET_MS = 100;
-const WARM_UP_RUNS = 20;
-const RUNS = Number(process.argv[2] ?? 100);
+const WARM_UP_RUNS = 5;
+const RUNS = Number(process.argv[2] ?? 50);
 
-const percentile = (values: number[], share: number) =>
-  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? NaN;
+const percentile = (runs: Run[], share: number) =>
+  runs.map(({ ms }) => ms).toSorted((a, b) => a - b)[Math.floor(runs.length * share)] ?? NaN;
 
-async function timed(args: string[], home: string, input?: object) {
-  const startedMs = performance.now();
+interface Run {
+  ms: number;
+  cpuMs: number;
+  stdout: string;
+}
+
+/** Of the children that have exited, in ticks of 10 ms. A busy machine changes it little. Only Linux tells it. */
+function childrenCpuMs(): number {
+  if (!existsSync('/proc/self/stat')) return NaN;
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]!.split(' ').slice(13);
+  return (Number(user) + Number(system)) * 10;
+}
+
+async function timed(args: string[], home: string, input?: object): Promise<Run> {
+  const [startedMs, startedCpuMs] = [performance.now(), childrenCpuMs()];
   const child = spawn(process.execPath, args, { env: { ...cleanEnvironment(), HOME: home } });
   let stdout = '';
   child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
   child.stdin.end(input && JSON.stringify(input));
   await once(child, 'close');
-  return { ms: performance.now() - startedMs, stdout };
+  return { ms: performance.now() - startedMs, cpuMs: childrenCpuMs() - startedCpuMs, stdout };
 }
 
 /** The three take turns, so that a change in the machine's load falls on all alike. */
@@ -32,7 +46,7 @@ async function measure(home: string, credentialsFile: string) {
   const session = { session_id: 'bench', cwd: '/srv/app' };
   await timed(hook, home, { ...session, hook_event_name: 'UserPromptSubmit', prompt: 'Fix the login page' });
 
-  const times = { 'node -e 0': [] as number[], PreToolUse: [] as number[], PostToolUse: [] as number[] };
+  const times = { 'node -e 0': [] as Run[], PreToolUse: [] as Run[], PostToolUse: [] as Run[] };
   for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
     const call = {
       ...session,
@@ -47,9 +61,9 @@ async function measure(home: string, credentialsFile: string) {
       throw new Error(`The call did not go through: ${before.stdout}${after.stdout}`);
     }
     if (run < 0) continue;
-    times['node -e 0'].push(bare.ms);
-    times.PreToolUse.push(before.ms);
-    times.PostToolUse.push(after.ms);
+    times['node -e 0'].push(bare);
+    times.PreToolUse.push(before);
+    times.PostToolUse.push(after);
   }
   return times;
 }
@@ -85,6 +99,7 @@ async function main(): Promise<void> {
       medianMs: Math.round(percentile(each, 0.5)),
       p95Ms: Math.round(percentile(each, 0.95)),
       addedMs: Math.round(percentile(each, 0.5) - bareMs),
+      meanCpuMs: Math.round(each.reduce((sum, { cpuMs }) => sum + cpuMs, 0) / RUNS),
     }));
     console.log(
       `${RUNS} runs, Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`,

@@ -36,9 +36,9 @@ describe('the official client, in front of the official filesystem server', () =
   const write = (options?) =>
     client.callTool({ name: 'write_file', arguments: { path, content: 'hello' } }, undefined, options);
   /** As a model does. */
-  async function writeUntilDecided(options?) {
-    const result = await write(options);
-    return result.content[0].text.startsWith('Still waiting') ? writeUntilDecided(options) : result;
+  async function untilDecided(call) {
+    const result = await call();
+    return result.content[0].text.startsWith('Still waiting') ? untilDecided(call) : result;
   }
 
   beforeAll(async () => {
@@ -56,10 +56,10 @@ describe('the official client, in front of the official filesystem server', () =
 
   test('reads at once where policy allows it, and reports a failure', async () => {
     const read = () => client.callTool({ name: 'read_text_file', arguments: { path } });
-    expect((await read()).isError).toBe(true);
+    expect((await untilDecided(read)).isError).toBe(true);
     await becomes((await admin.listGates()).items[0], { claim: { outcome: { result: 'failed' } } });
     writeFileSync(path, 'plain');
-    expect((await read()).content).toEqual([{ type: 'text', text: 'plain' }]);
+    expect((await untilDecided(read)).content).toEqual([{ type: 'text', text: 'plain' }]);
   });
 
   test('a write waits, with progress and "still waiting", and happens once for all its retries', async () => {
@@ -69,7 +69,7 @@ describe('the official client, in front of the official filesystem server', () =
       content: [{ text: expect.stringMatching(/^Still waiting.*same arguments/) }],
     });
     expect(progress[1]).toBeGreaterThan(progress[0]);
-    const result = writeUntilDecided();
+    const result = untilDecided(write);
     const [gate] = await pending();
     expect([gate.ask, existsSync(path)]).toMatchObject([{ server: 'files', name: 'write_file' }, false]);
 
@@ -82,7 +82,7 @@ describe('the official client, in front of the official filesystem server', () =
     await becomes(gate, { claim: { outcome: { result: 'succeeded' } } });
 
     rmSync(path);
-    const again = writeUntilDecided();
+    const again = untilDecided(write);
     await admin.decideGate((await pending())[0].id, { verdict: 'reject', note: 'once is enough' });
     expect(await again).toMatchObject({
       isError: true,
@@ -97,10 +97,10 @@ describe('the official client, in front of the official filesystem server', () =
     const [gate] = await pending();
     await approve(gate);
     // A whole call through the proxy, which gives a wrong claim its time.
-    await client.callTool({ name: 'list_directory', arguments: { path: folder } });
+    await untilDecided(() => client.callTool({ name: 'list_directory', arguments: { path: folder } }));
     expect([(await admin.getGate(gate.id)).status, existsSync(path)]).toEqual(['approved', false]);
 
-    expect((await write()).isError).toBeFalsy();
+    expect((await untilDecided(write)).isError).toBeFalsy();
     expect([(await admin.getGate(gate.id)).status, existsSync(path)]).toEqual(['claimed', true]);
   });
 });

@@ -20,6 +20,8 @@ export function askSecret(prompt: string): Promise<string> {
     });
     reader.once('close', () => {
       if (terminal) process.stderr.write('\n');
+      // A pipe that its writer leaves open would keep us from exiting.
+      else process.stdin.destroy();
       resolve(answer?.trim() ?? '');
     });
   });
