@@ -28,7 +28,7 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     private readonly database: Database,
     private readonly trees: Trees,
     private readonly alerts: Alerts,
-    logger: Logger,
+    private readonly logger: Logger,
   ) {
     this.repeater = new Repeater({ name: 'sign', everyMs: LOOK_EVERY_MS, logger, run: () => this.growAll() });
   }
@@ -57,6 +57,11 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     if (!signed) return false;
     const { checkpoint, hasMore } = signed;
     const seen = this.seen.get(workspace);
+    if (seen && seen.origin !== checkpoint.origin)
+      this.logger.warn(
+        { workspace, origin: checkpoint.origin, was: seen.origin },
+        'The log has a new origin',
+      );
     if (seen?.origin !== checkpoint.origin || seen.size < checkpoint.size)
       this.seen.set(workspace, checkpoint);
     return hasMore;

@@ -181,6 +181,11 @@ describe('the promises, in a log that is properly signed', () => {
     });
   });
 
+  test("a model's approval needs no quorum", async () => {
+    const decision = { verdict: 'approve', by: { type: 'model', id: 'm' }, at: at(2) };
+    expect(await faultsOf(asked({ quorum: 2 }).add('gate.decided', 'g', { decision }).verify())).toEqual([]);
+  });
+
   test('a gate with an unknown event is not counted as checked, and cannot hide a second claim behind it', async () => {
     const newer = asked().add('gate.blessed', 'g').claim('g').add('moon.rose', 'm').run('h');
     expect(await newer.verify()).toMatchObject({

@@ -109,6 +109,8 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
   if (gate.status !== 'pending') return 'changes after it was settled';
   if (type !== 'holdpoint.gate.decided.v1' || data.decision.verdict === 'reject') return undefined;
   if (isLate(gate.deadline)) return 'is approved after its deadline';
+  // A quorum binds people. A rule that sends a call to review lets the model approve it alone.
+  if (data.decision.by.type !== 'person') return undefined;
   const { votes, quorum } = gate.approval;
   const voters = new Set([...votes, data.decision].map(({ by }) => by.id));
   return voters.size < quorum ? 'is approved by fewer people than its quorum' : undefined;
