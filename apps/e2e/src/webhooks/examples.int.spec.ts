@@ -112,6 +112,7 @@ describe('the serverless example', () => {
   it('is woken by a rejection too, and does nothing', async () => {
     await admin.decideGate(await park(), { ...REJECT, note: 'It arrived' });
 
+    await delivered();
     await platform.prints(/rejected by admin.*It arrived/);
     expect(refunds()).toBe('');
   });
