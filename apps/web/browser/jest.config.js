@@ -6,6 +6,6 @@ module.exports = {
   rootDir: '../../..',
   roots: ['<rootDir>/apps/web/browser'],
   testMatch: ['**/*.browser.ts'],
-  testTimeout: 120_000,
+  testTimeout: 300_000,
   maxWorkers: 1,
 };

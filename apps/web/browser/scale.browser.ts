@@ -63,4 +63,4 @@ test('with 5,000 gates pending the page stays small, and the last can be decided
   await shows(page, '5,000 waiting');
   expect(await elementsIn(page)).toBeLessThan(MOST_ELEMENTS);
   expect(lists).toHaveLength(0);
-}, 400_000);
+});

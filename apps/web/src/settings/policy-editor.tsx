@@ -63,9 +63,11 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
   }, [isChanged]);
 
   const input = useRef<HTMLTextAreaElement>(null);
-  const goTo = (offset: number) => {
-    input.current?.focus();
+  const gutter = useRef<HTMLDivElement>(null);
+  const goTo = (number: number, offset: number) => {
     input.current?.setSelectionRange(offset, offset);
+    input.current?.focus();
+    gutter.current?.children[number - 1]?.scrollIntoView({ block: 'nearest' });
   };
   const rows = text.split('\n');
   const save = () => withDraft(text, (change) => client.savePolicy(agent, change)).then(() => setDraft(null));
@@ -74,7 +76,7 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
     <div className="stack tight">
       <Block title={isChanged ? 'Draft' : `Version ${version}`} detail="YAML">
         <div className="editor mono">
-          <div className="gutter" aria-hidden>
+          <div className="gutter" ref={gutter} aria-hidden>
             {rows.map((_, index) => (
               <div
                 key={index}
@@ -102,7 +104,7 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
           <Callout tone="bad" icon="warning">
             {faults.map(({ line: number, offset, message }, index) => (
               <p key={index}>
-                <button className="fault-link" onClick={() => goTo(offset)}>
+                <button className="fault-link" onClick={() => goTo(number, offset)}>
                   Line {number}
                 </button>
                 <Text of={message} />
