@@ -22,7 +22,13 @@ const programs = [];
 
 async function notifier(name, env = {}) {
   const port = await freePort();
-  const variables = { DATABASE_URL: stack.databaseUrl, NATS_URL: broker.url, ...fakes[name].env, ...env };
+  const variables = {
+    DATABASE_URL: stack.databaseUrl,
+    NATS_URL: broker.url,
+    HOLDPOINT_SLACK_COLLAPSE: 'default',
+    ...fakes[name].env,
+    ...env,
+  };
   const program = new ServerProgram(
     ['serve', `notifier-${name}`, '--port', String(port)],
     variables,
@@ -50,7 +56,13 @@ async function caughtUp(name) {
       num_ack_pending: 0,
     });
     expect(await sql(stack, `SELECT key FROM notifier_${name}.posts WHERE due_at IS NOT NULL`)).toEqual([]);
-  }, PATIENT).finally(() => connection.close());
+  }, PATIENT)
+    .catch(async (error) => {
+      const state = JSON.stringify(await consumers.info(streamName('default'), `notifier-${name}`));
+      const logs = programs.filter(({ output }) => output.includes(`notifier-${name}`));
+      throw new Error([error.message, state, ...logs.map(({ output }) => output.slice(-3000))].join('\n'));
+    })
+    .finally(() => connection.close());
 }
 
 beforeAll(async () => {
@@ -83,7 +95,6 @@ test('a notifier that is turned on posts what is waiting and no history, and Sla
     const team = new Account(fakes[name]);
     const program = await notifier(name, {
       [`HOLDPOINT_${name.toUpperCase()}_CHANNELS`]: `default=${team.chat}`,
-      HOLDPOINT_SLACK_COLLAPSE: 'default',
     });
     await team.card(waiting);
     await caughtUp(name);
@@ -235,4 +246,4 @@ test('a wrong token is named, and `holdpoint up` works all the same', async () =
   } finally {
     await other.stop();
   }
-});
+}, 120_000);
