@@ -1,12 +1,11 @@
 // The checks that run the hook itself. Each returns what it saw, or throws what is wrong.
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Holdpoint } from '@holdpoint/client';
+import { freePort } from '@holdpoint/launcher';
 import { hooksFor } from '../setup/hook-command';
 import { type Ran, runHook } from './run-hook';
 
@@ -46,26 +45,18 @@ export async function reachesServer(command: string, agent: Holdpoint): Promise<
     : 'A read reached the server, whose policy does not allow it unasked, and was denied.';
 }
 
-/** The real server is left running: a copy of the hook is pointed at a port of ours that drops every connection. */
+/** The real server is left running: a copy of the hook is pointed at a port where nothing listens. */
 export async function blocksWithoutServer(): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), 'holdpoint-doctor-'));
-  let connections = 0;
-  const deadServer = createServer((socket) => {
-    connections++;
-    socket.destroy();
-  });
   try {
-    await once(deadServer.listen(0, '127.0.0.1'), 'listening');
-    const url = `http://127.0.0.1:${(deadServer.address() as AddressInfo).port}`;
+    const url = `http://127.0.0.1:${await freePort()}`;
     const file = join(folder, 'credentials.json');
     await writeFile(file, JSON.stringify({ url, agentToken: 'none' }));
     const { decision, reason } = await runHook(hooksFor(file).PreToolUse.command, readingCall('doctor'));
-    if (decision === 'deny' && connections > 0) return 'With the server down, the hook denies.';
-    throw new Error(
-      `With the server down the hook answered "${decision}", after ${connections} tries. ${reason}`,
-    );
+    // A deny for any other reason would prove nothing.
+    if (decision === 'deny' && reason.includes(url)) return 'With the server down, the hook denies.';
+    throw new Error(`With the server down the hook answered "${decision}". ${reason}`);
   } finally {
-    deadServer.close();
     await rm(folder, { recursive: true });
   }
 }
