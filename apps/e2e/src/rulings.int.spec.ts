@@ -295,3 +295,84 @@ test('a plan approved with "ask before edits" makes the coding preset ask, until
   await agent.endTask(plan.task.id);
   expect(await statusOfEdit()).toBe('approved');
 });
+
+test('a condition sees a label and a title unmasked, and never takes their masks for them', async () => {
+  await admin.saveMasking({ patterns: [{ name: 'customer', pattern: 'acme-[0-9]+' }] });
+  const agent = await admin.newAgent(
+    rules(
+      { when: "labels.customer == 'acme-1' || task.title == 'acme-1'", ruling: 'deny' },
+      { when: "labels.customer == 'acme-2'", ruling: 'allow' },
+    ),
+  );
+  const open = (customer, task = { key: unique('task') }) =>
+    agent.openGate(request({ labels: { customer }, task }));
+  expect(await open('acme-1')).toMatchObject({
+    status: 'rejected',
+    labels: { customer: '[masked:customer]' },
+  });
+  expect(await codeOf(agent.claimGate((await open('acme-2')).id, claimOf()))).toBe('ok');
+  expect((await open('acme-2', { key: 'titled', title: 'acme-1' })).status).toBe('rejected');
+  expect((await open('acme-2', { key: 'titled' })).ruling.cause).toBe('condition_failed');
+});
+
+test('a call that leaves a field out gets no easier an approval', async () => {
+  const pay = (args) => request({ ask: { kind: 'tool', name: 'pay', args } });
+  const large = { when: 'args.amount > 1000', ruling: 'manual', approvers: ['ops', 'Cy'] };
+  const under = async (terms) =>
+    (
+      await admin.newAgent(rules({ when: "args.currency == 'BTC'", ruling: 'manual', ...terms }, large))
+    ).openGate(pay({ amount: 5000 }));
+  expect((await under({ quorum: 2 })).approval).toMatchObject({ approvers: ['ops', 'Cy'], quorum: 2 });
+  expect((await under({ approvers: ['Cy', 'admin'] })).approval.approvers).toEqual(['Cy']);
+  const stuck = await under({ approvers: ['admin'] });
+  await expect(admin.decideGate(stuck.id, APPROVE)).rejects.toThrow('Nobody may decide');
+});
+
+test('an option is never masked for the name of its question, and a typed answer is', async () => {
+  const agent = await admin.newAgent();
+  const ask = {
+    kind: 'question',
+    questions: [{ id: 'api_key', text: 'Which?', options: [{ label: 'existing-v2' }] }],
+  };
+  const answer = async (text) =>
+    (
+      await admin.decideGate((await agent.openGate(request({ ask }))).id, {
+        ...APPROVE,
+        answers: { api_key: [text] },
+      })
+    ).decision;
+  expect(await answer('existing-v2')).toMatchObject({ answers: { api_key: ['existing-v2'] }, masked: false });
+  expect(await answer('zq81-k2m9x')).toMatchObject({
+    answers: { api_key: ['[masked:api-key]'] },
+    masked: true,
+  });
+});
+
+test('accepting edits does not cover a patch whose paths cannot be read', async () => {
+  const [agent, task] = [await admin.newAgent(), { key: unique('task') }];
+  const plan = await agent.openGate(request({ task, ask: { kind: 'plan', text: 'Edit it' } }));
+  await admin.decideGate(plan.id, { ...APPROVE, mode: 'accept_edits' });
+  const args = { operation: { type: 'create_file', path: '.git/hooks/pre-commit' } };
+  expect(
+    (await agent.openGate(request({ task, ask: { kind: 'tool', name: 'apply_patch', args } }))).status,
+  ).toBe('pending');
+});
+
+test('a call with more paths than are looked at goes to a person', async () => {
+  const agent = await admin.newAgent(
+    rules({ when: "file.paths.all(path, path.isUnder('/srv'))", ruling: 'allow' }),
+  );
+  const write = (count) =>
+    agent.openGate(
+      request({
+        ask: {
+          kind: 'tool',
+          name: 'Write',
+          args: { paths: Array(count).fill('a') },
+          context: { cwd: '/srv/app' },
+        },
+      }),
+    );
+  expect((await write(250)).status).toBe('approved');
+  expect((await write(251)).ruling.cause).toBe('condition_failed');
+});

@@ -2,6 +2,7 @@
 // otherwise a prefix that was meant for a gate that has just expired could decide another one.
 import type { Gate, Holdpoint, Task } from '@holdpoint/client';
 import { CommandError } from './errors';
+import { SHOWN_ID_LENGTH } from './text/line';
 
 const MOST_SHOWN = 5;
 const ID_PREFIX = /^[a-z0-9]{1,64}$/i;
@@ -30,6 +31,8 @@ export async function resolveGate(client: Holdpoint, typed: string): Promise<Gat
   return theOnly('gate', typed, matches, (gate) => `${gate.kind}, ${gate.status}`);
 }
 
+const describeTask = (task: Task) => `${task.agent}, ${task.status}`;
+
 /** By a prefix of its id, or by its whole key. */
 export async function resolveTask(client: Holdpoint, typed: string): Promise<Task> {
   const limit = MOST_SHOWN + 1;
@@ -39,6 +42,9 @@ export async function resolveTask(client: Holdpoint, typed: string): Promise<Tas
   ]);
   // An agent chooses its keys, so a key must not be able to make another task's whole id ambiguous.
   const exact = byId?.items.find(({ id }) => id === typed.toLowerCase());
+  // Short keys would collide with some id for ever. None that is short can pass for an id as we print it.
+  const keyWins = typed.length < SHOWN_ID_LENGTH && byKey !== null && byKey.items.length > 0;
+  if (keyWins) return theOnly('task', typed, byKey.items, describeTask);
   const matches = new Map([...(byId?.items ?? []), ...(byKey?.items ?? [])].map((task) => [task.id, task]));
-  return exact ?? theOnly('task', typed, [...matches.values()], (task) => `${task.agent}, ${task.status}`);
+  return exact ?? theOnly('task', typed, [...matches.values()], describeTask);
 }

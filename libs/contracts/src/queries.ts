@@ -16,7 +16,7 @@ const instant = z.iso.datetime({
 
 const wait = z
   .string()
-  .regex(/^\d{1,15}(\.\d{1,15})?$/, 'must be a number of seconds')
+  .regex(/^\d{1,100}(\.\d{1,100})?$/, 'must be a number of seconds')
   .transform(Number)
   .transform(clamped(LIMITS.waitSeconds))
   .optional()
@@ -26,7 +26,13 @@ export const NoQuery = z.strictObject({});
 export const WaitQuery = z.strictObject({ wait });
 
 export const PageQuery = z.strictObject({
-  limit: whole.pipe(z.number().min(1)).transform(clamped(LIMITS.pageSize)).prefault('50'),
+  limit: z
+    .string()
+    .regex(/^\d{1,100}$/, 'must be a whole number')
+    .transform(Number)
+    .pipe(z.number().min(1))
+    .transform(clamped(LIMITS.pageSize))
+    .prefault('50'),
   cursor: z
     .string()
     .regex(/^\d{1,15}$/, 'must be a `nextCursor` from an earlier page')

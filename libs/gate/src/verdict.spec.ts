@@ -207,6 +207,11 @@ describe('approval terms', () => {
     expect(story.gate('a').decision.shownHash).toBe(last);
   });
 
+  test('count a person once, in their own name and through an application', () => {
+    const one = under({ quorum: 2 }).when(approve('a'));
+    expect(one.when(approve('a', { who: 'app', onBehalfOf: { id: 'u7', name: 'Ann' } })).result).toEqual([]);
+  });
+
   test('count a token once whoever it speaks for, and a user once whoever speaks for them', () => {
     const one = under({ quorum: 2 }).when(approve('a', { who: 'app', onBehalfOf: user('1') }));
     expect(one.gate('a').approval.votes).toMatchObject([{ by: { name: 'app' }, onBehalfOf: user('1') }]);

@@ -70,7 +70,9 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
 /** A token is one vote whoever it claims to speak for, and so is a user whoever speaks for them. */
 function isSameVoter(one: Vote, other: Vote): boolean {
   const idsOf = ({ by, onBehalfOf }: Vote) => (onBehalfOf ? [by.id, onBehalfOf.id] : [by.id]);
-  return idsOf(one).some((id) => idsOf(other).includes(id));
+  const speaksFor = ({ onBehalfOf: user }: Vote, { by }: Vote) =>
+    [user?.id, user?.name].some((name) => name?.toLowerCase() === by.name.toLowerCase());
+  return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
 }
 
 function whyForbidden(
@@ -80,7 +82,8 @@ function whyForbidden(
 ): string | undefined {
   const { by, groups, onBehalfOf } = command;
   if (approval.approvers && ![by.name, ...groups].some((name) => approval.approvers?.includes(name))) {
-    return `Only ${approval.approvers.join(', ')} may decide this gate. An admin can reassign it.`;
+    const who = approval.approvers.length > 0 ? `Only ${approval.approvers.join(', ')}` : 'Nobody';
+    return `${who} may decide this gate. An admin can reassign it.`;
   }
   const isOwner = [by.id, by.name, onBehalfOf?.id, onBehalfOf?.name].some(
     (name) => name?.toLowerCase() === owner.toLowerCase(),

@@ -30,24 +30,36 @@ const PATH_ARGUMENT = /(?:path|file|filename)s?$/i;
 const FOLDER_ARGUMENT = /(?:cwd|dir|directory)$/i;
 const PATCH_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/s;
 const MAX_PATH_LENGTH = 4096;
+// Each is joined to the working folder, so the work is their number times its length.
+const MAX_PATHS = 250;
 
 export interface FileFacts {
   action: 'read' | 'edit' | 'none';
-  /** Normalised, and absolute where the working folder is known. */
-  paths: string[];
+  /** Normalised, and absolute where the working folder is known. Null where there are too many to look at. */
+  paths: string[] | null;
   /** It names at least one path, and every one is inside `context.cwd`. */
   inWorkingFolder: boolean;
   runsCode: boolean;
+  /** It names at least one path, and none in a form that we cannot read. */
+  isUnderstood: boolean;
 }
 
 export function fileFacts({ ask, inspection }: Call): FileFacts {
-  const none: FileFacts = { action: 'none', paths: [], inWorkingFolder: false, runsCode: false };
+  const none: FileFacts = {
+    action: 'none',
+    paths: [],
+    inWorkingFolder: false,
+    runsCode: false,
+    isUnderstood: false,
+  };
   if (ask.kind !== 'tool' || ask.server !== undefined || inspection.shell) return none;
   if (!READING_TOOLS.has(ask.name) && !EDITING_TOOLS.has(ask.name)) return none;
 
   const stated = ask.context?.cwd;
   const cwd = typeof stated === 'string' && isPlain(stated) && posix.isAbsolute(stated) ? stated : null;
   const { named, isComplete } = namedPaths(ask.name, ask.args);
+  const action = READING_TOOLS.has(ask.name) ? 'read' : 'edit';
+  if (named.length > MAX_PATHS) return { ...none, action, paths: null, runsCode: true };
   const paths = named.map((path) =>
     cwd !== null && isPlain(path) && !posix.isAbsolute(path) ? posix.join(cwd, path) : posix.normalize(path),
   );
@@ -56,10 +68,12 @@ export function fileFacts({ ask, inspection }: Call): FileFacts {
   const isInside = (path: string) => folder !== '/' && path !== folder && path.startsWith(folder);
   // A project may itself live in such a folder, as a work tree under `.claude` does.
   const ownPart = (path: string) => (isInside(path) ? path.slice(folder.length) : path);
+  const isUnderstood = isComplete && paths.length > 0;
   return {
-    action: READING_TOOLS.has(ask.name) ? 'read' : 'edit',
+    action,
     paths,
-    inWorkingFolder: isComplete && paths.length > 0 && named.every(isPlain) && paths.every(isInside),
+    isUnderstood,
+    inWorkingFolder: isUnderstood && named.every(isPlain) && paths.every(isInside),
     runsCode: paths.some((path) => ownPart(path).split(/[/\\]/).some(namesCode) || hasGitFolder(path)),
   };
 }

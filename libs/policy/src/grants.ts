@@ -29,6 +29,6 @@ function scopeOf({ ask, inspection: { shell } }: Call): Extract<GrantScope, { ty
 
 // Leave to edit is not leave to run code, which a Git hook or the agent's own settings would give.
 function isOrdinaryEdit(call: Call): boolean {
-  const { action, runsCode } = fileFacts(call);
-  return action === 'edit' && !runsCode;
+  const { action, isUnderstood, runsCode } = fileFacts(call);
+  return action === 'edit' && isUnderstood && !runsCode;
 }

@@ -16,14 +16,23 @@ export function narrowsApproval({ approvers, quorum, barOwner }: ApprovalTerms):
 }
 
 /**
- * When a condition fails, any of several rules may be the one that was meant, and a malformed call must not buy
- * an easier approval. Approvers and quorum are taken from one rule, since a mix might be impossible to meet.
+ * When a condition fails, any of several rules may be the one that was meant, and a malformed call must not buy an
+ * easier approval. So the terms of all of them apply. If nobody can meet them, an admin reassigns the gate.
  */
 export function strictestOf(rules: Rule[]): Rule | undefined {
   const [strictest] = rules.toSorted(
-    (a, b) => (b.quorum ?? 1) - (a.quorum ?? 1) || Number(!!b.approvers) - Number(!!a.approvers),
+    (a, b) => Number(!!b.approvers) - Number(!!a.approvers) || (b.quorum ?? 1) - (a.quorum ?? 1),
   );
-  return strictest && { ...strictest, barOwner: rules.some((rule) => rule.barOwner) };
+  if (!strictest) return undefined;
+  const isNamedByAll = (name: string) => rules.every(({ approvers }) => approvers?.includes(name) ?? true);
+  const hasOtherApprovers = rules.some((rule) => rule !== strictest && rule.approvers);
+  return {
+    ...strictest,
+    approvers: strictest.approvers?.filter(isNamedByAll),
+    quorum: Math.max(...rules.map(({ quorum = 1 }) => quorum)),
+    barOwner: rules.some((rule) => rule.barOwner),
+    escalate: hasOtherApprovers ? undefined : strictest.escalate,
+  };
 }
 
 export function sameDeciders(a: ApprovalTerms, b: ApprovalTerms): boolean {

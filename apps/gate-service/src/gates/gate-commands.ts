@@ -10,18 +10,18 @@ import {
   type ReassignmentRequest,
 } from '@holdpoint/contracts';
 import type { Command, GateState } from '@holdpoint/gate';
-import { rulingChanged } from '@holdpoint/policy';
 import { Injectable } from '@nestjs/common';
 import { type Caller, canSee, hasRole, lackOfRole, notFound, originOf, outOfReach } from '../access/caller';
 import { assertNamesExist, assertQuorumReachable, namesAt } from '../access/names';
 import { principalOf } from '../access/principals';
-import { policyOf, ruleAgain } from '../policy/ruling';
+import { isRuledStricter, policyOf } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { Store } from '../store/store';
 import { gateAfter, orThrow } from './answer';
 import { Digester } from './digester';
 import { eraseGate } from './erasure';
+import { withPickedOptions } from './picked-options';
 import { Redaction } from './redaction';
 import { traceGate } from './trace';
 
@@ -64,7 +64,11 @@ export class GateCommands {
         (await gateAfter(
           batch,
           gateId,
-          await batch.run(gate.task.id, { ...command, formerApprovers: await formerApprovers(batch, gate) }),
+          await batch.run(gate.task.id, {
+            ...command,
+            ...withPickedOptions(gate, texts, masked),
+            formerApprovers: await formerApprovers(batch, gate),
+          }),
         ));
       if (!(answer instanceof ProblemError) || answer.code !== 'forbidden') return answer;
       await batch.record('holdpoint.decision.refused.v1', gateId, {
@@ -88,9 +92,7 @@ export class GateCommands {
         const agent = await agentNamed(batch, gate.agent);
         const policy = await policyOf(batch, agent, task);
         // A save judges the masked call. This is the raw one, so nothing slips between the two.
-        const presented = { ...gate, ask, labels: { ...gate.labels, ...agent.labels } };
-        const ruling = ruleAgain(presented, task, policy);
-        const isRulingChanged = ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
+        const isRulingChanged = gate.status === 'approved' && isRuledStricter(gate, ask, agent, task, policy);
         return { type: 'claim', gateId, ...originOf(caller), askDigests, keyDigests, isRulingChanged };
       },
       caller.name,

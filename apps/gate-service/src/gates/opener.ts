@@ -38,7 +38,7 @@ export class Opener {
           const agent = await agentNamed(batch, caller.name);
           const task = await batch.task(taskId);
           const policy = await policyOf(batch, agent, task);
-          const call = callOf(agent, { ...request, ask: raw.ask }, inspection, task);
+          const call = callOf(agent, raw, request, inspection, task);
           const ruling = ruleOn(call, policy, task?.grants ?? []);
           // The bus is never asked under the workspace's lock.
           if (ruling.outcome === 'review' && !reviewer) return undefined;
@@ -50,7 +50,7 @@ export class Opener {
             gateId,
             taskId,
             defaultOwner: agent.owner,
-            request: { ...request, labels: call.labels },
+            request: { ...request, labels: { ...request.labels, ...agent.labels } },
             askDigests,
             inspection,
             risk: riskOf(inspection, policy),

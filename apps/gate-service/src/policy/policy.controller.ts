@@ -65,12 +65,9 @@ export class PolicyController {
     const policy = draft ? { ...changePolicy(saved, draft), version: saved.version + 1 } : saved;
     if (draft) assertSound(policy);
 
-    const { request, inspection } = await this.redaction.inspect(caller, {
-      ...raw,
-      task: { ...task, key: task?.key ?? 'test' },
-      callId: 'test',
-    });
-    const call = callOf(agent, { ...request, ask: raw.ask }, inspection);
+    const asked = { ...raw, task: { ...task, key: task?.key ?? 'test' }, callId: 'test' };
+    const { request, inspection } = await this.redaction.inspect(caller, asked);
+    const call = callOf(agent, asked, request, inspection);
     const { ruling, trace } = explain(call, policy);
     return {
       ruling,

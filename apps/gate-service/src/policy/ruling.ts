@@ -1,5 +1,6 @@
 import type {
   Agent,
+  Ask,
   GateRequest,
   Inspection,
   PolicyVersion,
@@ -7,7 +8,7 @@ import type {
   TaskRequest,
 } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
-import { type Call, ruleOn } from '@holdpoint/policy';
+import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
 import type { Batch } from '../store/batch';
 
 export async function policyOf(batch: Batch, agent: Agent, task?: TaskState): Promise<PolicyVersion> {
@@ -18,26 +19,54 @@ export async function policyOf(batch: Batch, agent: Agent, task?: TaskState): Pr
   return policy;
 }
 
-/** What policy sees of a new request. The agent's own labels win, and a task keeps what its first request said. */
+type Asked = Pick<GateRequest, 'ask' | 'labels' | 'impacts' | 'delegation' | 'safetyHold'> & {
+  task: TaskRequest;
+};
+
+/** What policy sees of a raw request. The agent's own labels win, and a task keeps what its first request said. */
 export function callOf(
   agent: Agent,
-  request: Pick<GateRequest, 'ask' | 'labels' | 'impacts' | 'delegation' | 'safetyHold'> & {
-    task: TaskRequest;
-  },
+  raw: Asked,
+  masked: Asked,
   inspection: Inspection,
   task?: TaskState,
 ): Call {
-  const { key, title = null, owner = agent.owner, unattended = false } = task ?? request.task;
+  const { title, owner = agent.owner, unattended = false } = task ?? masked.task;
   return {
-    ask: request.ask,
+    ask: raw.ask,
     inspection,
     agent: agent.name,
-    task: { key, title: title || null, owner, unattended, mode: task?.mode },
-    labels: { ...request.labels, ...agent.labels },
-    impacts: request.impacts ?? [],
-    delegation: request.delegation ?? null,
-    safetyHold: request.safetyHold ?? null,
+    task: {
+      key: raw.task.key,
+      // A stored text is masked. Where this request says it again, its raw form is at hand.
+      title: (title === masked.task.title ? raw.task.title : title) || null,
+      owner: owner === masked.task.owner ? (raw.task.owner ?? owner) : owner,
+      unattended,
+      mode: task?.mode,
+    },
+    labels: { ...raw.labels, ...agent.labels },
+    impacts: raw.impacts ?? [],
+    delegation: raw.delegation ?? null,
+    safetyHold: raw.safetyHold ?? null,
   };
+}
+
+/** Whether a claim must be refused because policy has become stricter on the raw call that it presents. */
+export function isRuledStricter(
+  gate: GateState,
+  ask: Ask,
+  agent: Agent,
+  task: TaskState,
+  policy: PolicyVersion,
+): boolean {
+  const { policyVersion, grant } = gate.kept.ruling;
+  const isAsItWas =
+    policy.version === policyVersion &&
+    (!grant || task.grants.some(({ id }) => id === grant.id)) &&
+    Object.entries(agent.labels).every(([name, value]) => gate.labels[name] === value);
+  if (isAsItWas) return false;
+  const ruling = ruleAgain({ ...gate, ask, labels: { ...gate.labels, ...agent.labels } }, task, policy);
+  return ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
 }
 
 /** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */

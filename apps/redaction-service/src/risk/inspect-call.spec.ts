@@ -106,3 +106,8 @@ describe('files', () => {
     ]);
   });
 });
+
+test("a command under `action`, as OpenAI's local shell sends it, is inspected", () => {
+  const ask = { kind: 'tool', name: 'local_shell', args: { action: { command: ['terraform', 'destroy'] } } };
+  expect(inspectCall(ask, []).findings).toMatchObject([{ family: 'infrastructure' }]);
+});

@@ -1,4 +1,4 @@
-import type { Ask, AskOf, Boundary, Inspection } from '@holdpoint/contracts';
+import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject } from '@holdpoint/contracts';
 import { withDeadline } from './budget';
 import { literal, NOTHING, type Stream, textStream } from './shell/command';
 import { Line } from './shell/line';
@@ -60,6 +60,12 @@ function read(ask: ToolAsk, isShell: boolean, line: Line): void {
     if (Array.isArray(command) || more.length > 0) readList([command, more].flat(), line, input);
     else if (typeof command !== 'string') line.actsUnseen();
   }
+  // OpenAI's local shell keeps its command one level down.
+  const nested = isJsonObject(args['action'])
+    ? (args['action']['command'] ?? args['action']['commands'])
+    : undefined;
+  if (typeof nested === 'string') line.begin(nested).script(nested, NOTHING);
+  if (Array.isArray(nested)) readList(nested, line, NOTHING);
   if (!isShell) return;
   for (const text of [args['script'], args['code'], args['commands'], commands.length ? [] : stdin].flat()) {
     if (typeof text === 'string') line.begin(text).script(text, NOTHING);

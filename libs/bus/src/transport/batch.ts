@@ -1,4 +1,4 @@
-import { AnyEvent, type LoggedEvent, Tombstone } from '@holdpoint/contracts';
+import { AnyEvent, type LoggedEvent, matchesEventType, Tombstone } from '@holdpoint/contracts';
 import { type Counter, SpanKind } from '@opentelemetry/api';
 import { type BusLogger, type Delivery, REDELIVER_AFTER_MS } from '../bus';
 import { readOrUndefined } from '../commands';
@@ -49,7 +49,7 @@ export class Batch {
     try {
       const received = [...this.held].flatMap((delivery) => this.read(delivery));
       for (const route of this.consumption.routes) {
-        const matching = received.filter(({ event }) => matches(route.pattern, event.type));
+        const matching = received.filter(({ event }) => matchesEventType(route.pattern, event.type));
         if (matching.length > 0 && !(await this.deliver(route, matching))) {
           return this.held.forEach((delivery) => delivery.release());
         }
@@ -135,6 +135,3 @@ export class Batch {
     );
   }
 }
-
-const matches = (pattern: string, type: string) =>
-  pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : type === pattern;

@@ -21,7 +21,8 @@ export const joined = (parts: Part[], separator: Part): Line =>
   parts.filter(Boolean).flatMap((part, index) => line(index > 0 && separator, part));
 
 /** Ids are random from their first character, so eight of them are plenty to tell two apart. */
-export const shortId = (id: string): string => id.slice(0, 8);
+export const SHOWN_ID_LENGTH = 8;
+export const shortId = (id: string): string => id.slice(0, SHOWN_ID_LENGTH);
 export const idOf = (thing: { id: string }): Line => styled('id', shortId(thing.id));
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;

@@ -11,6 +11,15 @@ interface Variable {
   fields?: string[];
 }
 
+// CEL throws on meeting an object that it does not know, so only a condition that reads this fails.
+const UNREADABLE = new ExactNumber('NaN');
+
+/** Once a request is answered only its masked text is left, and a condition must not take that for the real one. */
+const unmasked = (texts: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(texts).map(([name, text]) => [name, text.includes('[masked:') ? UNREADABLE : text]),
+  );
+
 export const VARIABLES: Record<string, Variable> = {
   kind: { read: ({ ask }) => ask.kind },
   tool: { read: (_, { tool }) => tool },
@@ -28,26 +37,27 @@ export const VARIABLES: Record<string, Variable> = {
   },
   shell: { read: ({ inspection }) => ({ scope: inspection.shell?.scope ?? '' }), fields: ['scope'] },
   file: {
-    read: (call) => ({ ...fileFacts(call) }),
+    read: (call) => {
+      const { paths, ...facts } = fileFacts(call);
+      return { ...facts, paths: paths ?? UNREADABLE };
+    },
     fields: ['action', 'paths', 'inWorkingFolder', 'runsCode'],
   },
   agent: { read: ({ agent }) => agent },
   task: {
     read: ({ task: { key, title, owner, unattended, mode } }) => ({
-      key,
-      title: title ?? '',
-      owner,
+      ...unmasked({ key, title: title ?? '', owner }),
       unattended,
       mode: mode ?? '',
     }),
     fields: ['key', 'title', 'owner', 'unattended', 'mode'],
   },
-  labels: { read: ({ labels }) => labels },
+  labels: { read: ({ labels }) => unmasked(labels) },
   boundaries: { read: ({ inspection }) => inspection.boundaries },
   impacts: { read: ({ impacts }) => impacts },
   delegation: {
     read: ({ delegation: from }) =>
-      from && { fromAgent: from.fromAgent, fromTask: from.fromTask ?? '', team: from.team ?? '' },
+      from && unmasked({ fromAgent: from.fromAgent, fromTask: from.fromTask ?? '', team: from.team ?? '' }),
     fields: ['fromAgent', 'fromTask', 'team'],
   },
 };
@@ -87,6 +97,5 @@ function toCelNumber(value: number | ExactNumber): CelInput {
   if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
   const whole = /^(-?\d{1,19})(?:\.0{1,20})?$/.exec(String(value))?.[1];
   if (whole !== undefined && BigInt.asIntN(64, BigInt(whole)) === BigInt(whole)) return BigInt(whole);
-  // CEL throws on meeting an object that it does not know, so only a condition that reads this number fails.
-  return new ExactNumber(String(value)) as unknown as CelInput;
+  return UNREADABLE as unknown as CelInput;
 }

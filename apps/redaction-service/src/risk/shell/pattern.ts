@@ -17,6 +17,11 @@ export interface Pattern {
 
 const alternatives = (token: string) => anyOf(token.replaceAll('|', ' '));
 
+function noneOf(token: string): Test {
+  const isOne = alternatives(token);
+  return (text) => !isOne(text);
+}
+
 function compile(tokens: string[]): Pattern {
   const pattern: Pattern = { steps: [], closed: false, required: [], barredOptions: [], barredOperands: [] };
   for (const token of tokens) {
@@ -24,6 +29,7 @@ function compile(tokens: string[]): Pattern {
     else if (token === '...') pattern.steps.push(null);
     else if (token.startsWith('!-')) pattern.barredOptions.push(...token.slice(1).split('|'));
     else if (token.startsWith('!')) pattern.barredOperands.push(alternatives(token.slice(1).toLowerCase()));
+    else if (token.startsWith('^')) pattern.steps.push(noneOf(token.slice(1).toLowerCase()));
     else if (token.startsWith('-')) pattern.required.push(token.split('|'));
     else pattern.steps.push(alternatives(token.toLowerCase()));
   }

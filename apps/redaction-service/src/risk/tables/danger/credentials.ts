@@ -70,11 +70,9 @@ export const CREDENTIAL_RULES: DangerRule[] = [
     family: 'holdpoint',
     reason: 'Decides a gate, or administers Holdpoint itself.',
     commands: `
-      holdpoint approve|reject|approve-tool|reject-tool|follow|restart|stop|intervene|reassign|admin*|nats-user|login|token|link
-      holdpoint hook|hooks ... install|uninstall|remove
-      holdpoint people|agents|tokens|groups|masking|workspaces|webhooks|channels|up|down|serve|install|uninstall|setup|init
-      holdpoint policy apply|restore|pin|unpin
-      holdpoint grants revoke
+      holdpoint ^approvals|tool-approvals|show|tasks|why|whoami|help|run|policy|grants
+      holdpoint policy ^get|check|test|history|schema
+      holdpoint grants ^list
       systemctl stop|disable|mask|kill|restart holdpoint*
       pkill|killall *holdpoint*`,
   },
