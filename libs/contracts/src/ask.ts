@@ -42,7 +42,9 @@ const VisualAsk = z.strictObject({
     )
     .min(1)
     .max(LIMITS.captures),
-  judge: optional(z.strictObject({ verdict: z.enum(['pass', 'fail']), reasons: z.array(z.string()) })),
+  judge: optional(
+    z.strictObject({ verdict: z.enum(['pass', 'fail']), reasons: z.array(z.string()).max(LIMITS.options) }),
+  ),
 });
 
 const ModelChangeAsk = z.strictObject({

@@ -63,7 +63,7 @@ describe('validate', () => {
   });
 
   test('shows ten errors of a body that has very many', () => {
-    const judge = { verdict: 'pass', reasons: Array(200_000).fill(0) };
+    const judge = { verdict: 'pass', reasons: Array(20_000).fill(0) };
     expect(refusalOf({ ask: { kind: 'visual', captures: [{ label: 'a' }], judge } }).errors).toHaveLength(10);
   });
 
@@ -123,4 +123,11 @@ describe('readBody', () => {
     expect(problem).toMatchObject({ status, detail: expect.stringContaining(cause) });
     expect(problem.detail).not.toContain(SECRET);
   });
+});
+
+test('a body with too many values is refused before each is judged, unless they are arguments', () => {
+  const many = Array(50_001).fill(1);
+  const check = (ask) => () => validate(GateRequest, { task: { key: 'k' }, callId: 'c', ask });
+  expect(check({ kind: 'visual', captures: many })).toThrow('more than 50000 values');
+  expect(check({ kind: 'tool', name: 'sum', args: { many } })).not.toThrow();
 });

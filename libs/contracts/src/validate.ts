@@ -26,6 +26,12 @@ export function readBody(bytes: Uint8Array, maxDepth?: number): Json {
 
 /** Returns the parsed value, or throws a problem that names each wrong field and never repeats a value. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, whole = 'the body'): T {
+  if (countFields(value) > MAX_FIELDS) {
+    throw new ProblemError(
+      'too_large',
+      `${whole} has more than ${MAX_FIELDS} values outside args, context and data. Send less.`,
+    );
+  }
   // To zod an exact number is an object with a `text`, which is just what a message looks like.
   const parsed = schema.safeParse(value instanceof ExactNumber ? Number(value.text) : value, {
     error: explain,
@@ -51,6 +57,20 @@ function droppedProto(sent: unknown, kept: unknown): FieldError['path'] | undefi
 
 const hasMembers = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
+
+// zod builds an error for every wrong value before it looks at a list's length, which can take seconds.
+const MAX_FIELDS = 50_000;
+const UNCHECKED = new Set(['args', 'context', 'data']);
+
+function countFields(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  let count = 1;
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (count > MAX_FIELDS) break;
+    count += UNCHECKED.has(key as string) ? 1 : countFields(member);
+  }
+  return count;
+}
 
 export function invalidFields(errors: FieldError[], whole = 'the body'): ProblemError {
   const shown = errors.slice(0, SHOWN_ERRORS);

@@ -1,6 +1,6 @@
 // What a call to one of the usual built-in file tools does, as far as its text can tell.
 import { posix } from 'node:path';
-import type { JsonObject } from '@holdpoint/contracts';
+import { isJsonObject, type Json, type JsonObject } from '@holdpoint/contracts';
 import type { Call } from './call';
 
 const words = (list: string) => new Set(list.trim().split(/\s+/));
@@ -66,8 +66,9 @@ export function fileFacts({ ask, inspection }: Call): FileFacts {
   // With the root as its working folder an agent could edit anything.
   const folder = posix.join(cwd ?? '/', '/');
   const isInside = (path: string) => folder !== '/' && path !== folder && path.startsWith(folder);
-  // A project may itself live in such a folder, as a work tree under `.claude` does.
-  const ownPart = (path: string) => (isInside(path) ? path.slice(folder.length) : path);
+  // A project may itself live deep in such a folder, as `.claude/worktrees/NAME` does, but not at its top.
+  const nearestFolders = folder.split('/').slice(-3).join('/');
+  const ownPart = (path: string) => (isInside(path) ? nearestFolders + path.slice(folder.length) : path);
   const isUnderstood = isComplete && paths.length > 0;
   return {
     action,
@@ -98,11 +99,21 @@ function isPlain(path: string): boolean {
   );
 }
 
+function nestsPath(value: Json): boolean {
+  if (Array.isArray(value)) return value.some(nestsPath);
+  return (
+    isJsonObject(value) &&
+    Object.entries(value).some(([key, member]) => PATH_ARGUMENT.test(key) || nestsPath(member))
+  );
+}
+
 function namedPaths(tool: string, args: JsonObject): { named: string[]; isComplete: boolean } {
   const entries = Object.entries(args).filter(([, value]) => value !== null);
   const values = entries.filter(([key]) => PATH_ARGUMENT.test(key)).flatMap(([, value]) => value);
   const named = values.filter((value) => typeof value === 'string');
-  const isComplete = named.length === values.length && !entries.some(([key]) => FOLDER_ARGUMENT.test(key));
+  const isComplete =
+    named.length === values.length &&
+    !entries.some(([key, value]) => FOLDER_ARGUMENT.test(key) || nestsPath(value));
   if (tool !== 'apply_patch') return { named, isComplete };
 
   const texts = entries.flatMap(([, value]) => (typeof value === 'string' ? [value] : []));

@@ -21,6 +21,12 @@ describe('the coding preset', () => {
   const edit = (args, cwd = '/srv/app', name = 'Edit') =>
     causeOf(asking({ kind: 'tool', name, args, context: { cwd } }));
 
+  it('asks about an edit in a working folder that runs code, or with a path further down', () => {
+    expect(edit({ file_path: 'hooks.json' }, '/home/u/.claude')).toBe('default');
+    expect(edit({ file_path: 'a.ts' }, '/srv/app/.claude/worktrees/fix')).toBe('allowed');
+    expect(edit({ file_path: 'a.txt', edits: [{ file_path: '/etc/hosts' }] })).toBe('default');
+  });
+
   it('can be saved as it is', () => expect(checkPolicy(coding)).toEqual([]));
 
   it('allows reading, unless it is dangerous or only borrows the name', () => {

@@ -117,3 +117,11 @@ it('never throws, and never evaluates a condition that it would not save', () =>
     { seed: 11, numRuns: 1500 },
   );
 });
+
+it.each([
+  ['args.n == 5', '"5"'],
+  ["args.n != 'prod'", '["prod"]'],
+  ["args.n in ['prod']", '["prod"]'],
+])('fails %s on %s, which a tool might take for the same', (when, json) => {
+  expect(onArgs(when, `{"n":${json}}`)).toContain('wrong type');
+});

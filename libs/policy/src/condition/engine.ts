@@ -3,7 +3,7 @@ import type { Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import { cached } from './cache';
 import { LOOP, STEPS_PER_CALL, STEPS_PER_TURN, stepsFor } from './cost';
-import { FUNCTIONS } from './functions';
+import { FUNCTIONS, mixesTypes } from './functions';
 import type { ConditionResult } from './index';
 import { childrenOf, ConditionMistake, type Expr, readCondition } from './syntax';
 import { bindVariables } from './variables';
@@ -26,6 +26,7 @@ const meteredEnv = Object.create(plainEnv, {
           const steps = stepsFor(name, target === undefined ? args : [target, ...args]);
           if (steps > meter.stepsLeft) throw new RangeError('over budget');
           meter.stepsLeft -= steps;
+          if (mixesTypes(name, args)) throw new TypeError('type mismatch');
           return overloads.call(id, target, args);
         };
         return { call };

@@ -1,5 +1,15 @@
 // What conditions can call, beyond or in place of CEL's standard functions.
-import { type CelFunc, celFunc, celList, celMethod, CelScalar, listType } from '@bufbuild/cel';
+import {
+  type CelFunc,
+  celFunc,
+  celList,
+  celMethod,
+  CelScalar,
+  type CelValue,
+  isCelList,
+  isCelUint,
+  listType,
+} from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { isUnder } from '../files';
 import { LOOP } from './cost';
@@ -62,3 +72,17 @@ export const FUNCTIONS: CelFunc[] = [
     return isUnder(this, folder);
   }),
 ];
+
+const kindOf = (value: CelValue | undefined) =>
+  typeof value === 'bigint' || isCelUint(value) ? 'number' : typeof value;
+
+/** In standard CEL `"5" == 5` is quietly false, so a tool that takes either could slip under a `deny`. */
+export function mixesTypes(name: string, [left, right]: CelValue[]): boolean {
+  const others =
+    name === '_==_' || name === '_!=_' ? [right] : name === '@in' && isCelList(right) ? [...right] : [];
+  return (
+    left !== null &&
+    others.length > 0 &&
+    others.every((other) => other !== null && kindOf(other) !== kindOf(left))
+  );
+}
