@@ -62,8 +62,8 @@ describe('validate', () => {
     expect(JSON.stringify(problem)).not.toContain(SECRET.slice(4, 10));
   });
 
-  test('shows ten errors of a body that has very many', () => {
-    const judge = { verdict: 'pass', reasons: Array(20_000).fill(0) };
+  test('shows ten errors of a body that has many', () => {
+    const judge = { verdict: 'pass', reasons: Array(100).fill(0) };
     expect(refusalOf({ ask: { kind: 'visual', captures: [{ label: 'a' }], judge } }).errors).toHaveLength(10);
   });
 

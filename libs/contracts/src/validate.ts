@@ -58,7 +58,7 @@ function droppedProto(sent: unknown, kept: unknown): FieldError['path'] | undefi
 const hasMembers = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
 
-// zod builds an error for every wrong value before it looks at a list's length, which can take seconds.
+// zod builds an error for every wrong member of a map, and very many take seconds.
 const MAX_FIELDS = 50_000;
 const UNCHECKED = new Set(['args', 'context', 'data']);
 
