@@ -83,6 +83,9 @@ function suspectValues(document: Document, source: string): { misread: Fault[]; 
     Node(role, node, ancestors) {
       const parent = ancestors.at(-1);
       const field = role === 'value' && isPair(parent) ? String(parent.key) : '';
+      const isCircular = isAlias(node) && ancestors.some((outer) => outer === node.resolve(document));
+      if (isCircular)
+        misread.push({ offset: startOf(node), message: 'This refers to what it is part of. Write it out.' });
       const fault =
         markupFault(node, document, source) ?? (isScalar(node) && scalarFault(node, field, source));
       if (fault) misread.push(fault);

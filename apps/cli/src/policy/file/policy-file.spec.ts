@@ -98,7 +98,7 @@ it.each([
   [rule('tool: a', 'barOwner: no'), /:6:7: .*must be true or false/],
   [rule('when: arg.a'), /:5:7: .*unknown variable arg/],
   [rule(), /:4:7: .*nothing to match on/],
-  ['interactive: &a\n  default: allow\n  rules: [*a]', /:\d+:\d+: interactive.rules\[0\]/],
+  ['interactive: &a\n  default: allow\n  rules: [*a]', /:3:11: This refers to what it is part of/],
 ])('refuses %j, and says where and why', (text, message) => expect(() => read(text)).toThrow(message));
 
 it.each([
