@@ -22,6 +22,12 @@ async function faultsIn(page) {
   return faults.map((fault) => `${page.url()} ${fault}`);
 }
 
+test('the check finds a fault that is put there', async () => {
+  const page = await app.visit('/');
+  await page.locator('.connection').evaluate(({ style }) => (style.color = '#eee'));
+  expect(await faultsIn(page)).toEqual([expect.stringContaining('light color-contrast')]);
+});
+
 test.each([DESKTOP, PHONE])(
   'no page has a serious fault at $width px, in light or dark',
   async (viewport) => {

@@ -205,6 +205,29 @@ test('eight tabs share one feed, which outlives the tab that opened it', async (
   expect(feeds).toHaveLength(1);
 });
 
+test('without locks, as on plain HTTP, a tab follows the feed for itself', async () => {
+  const page = await app.visit('/');
+  await page.addInitScript(() => delete Navigator.prototype.locks);
+  await page.reload();
+  await shows(page, 'Nothing is waiting');
+  await app.open(shell('make alone'));
+  await row(page, 'make alone').waitFor();
+});
+
+test('an admin whom a gate does not name cannot decide it, but can reassign it', async () => {
+  await app.person('noor', 'approver');
+  const gate = await app.open(shell('make stuck'));
+  await app.admin.reassignGate(gate.id, { approvers: ['noor'], reason: 'Her service' });
+  const page = await app.visit(pathOf(gate));
+  await shows(page, 'It waits for noor, so it is not yours to decide');
+  await button(page, 'Reassign').click();
+  await page.getByRole('textbox', { name: 'Approvers' }).fill('admin');
+  await page.getByRole('textbox', { name: 'Reason' }).fill('On leave');
+  await page.keyboard.press('Enter');
+  await button(page, 'Approve').click();
+  expect((await app.settled(gate)).status).toBe('approved');
+});
+
 test('a tab out of focus tells of a new gate, once that is switched on', async () => {
   const page = await app.visit('/', { permissions: ['notifications'] });
   await page.evaluate(() => {

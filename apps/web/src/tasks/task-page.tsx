@@ -73,34 +73,38 @@ export function TaskPage({ id }: { id: string }) {
   );
 }
 
-function Steering({ task }: { task: Task }) {
-  const note = (
-    <Field label="Note for the agent (optional)">
-      <input name="note" maxLength={10_000} autoComplete="off" />
-    </Field>
-  );
-  if (task.status === 'ended') return null;
-  return task.status === 'stopped' ? (
+const STEERS = {
+  active: {
+    label: 'Stop task',
+    title: 'Stop this task',
+    look: 'danger',
+    method: 'stopTask',
+    effect: 'Its open gates are withdrawn, its grants end, and it cannot ask until it is restarted.',
+  },
+  stopped: {
+    label: 'Restart',
+    title: 'Restart this task',
+    look: 'primary',
+    method: 'restartTask',
+    effect:
+      'It may ask again, and its runner is told. Its withdrawn gates and ended grants do not come back.',
+  },
+} as const;
+
+function Steering({ task: { id, status } }: { task: Task }) {
+  if (status === 'ended') return null;
+  const { method, effect, ...words } = STEERS[status];
+  // The key closes an open dialog if someone else gets there first, so that Stop never turns into Restart.
+  return (
     <Action
-      key="restart"
-      label="Restart"
-      title="Restart this task"
-      look="primary"
-      send={(entries) => client.restartTask(task.id, { note: entries.optional('note') })}
+      key={status}
+      {...words}
+      send={(entries) => client[method](id, { note: entries.optional('note') })}
     >
-      <p>It may ask again, and its runner is told. Its withdrawn gates and ended grants do not come back.</p>
-      {note}
-    </Action>
-  ) : (
-    <Action
-      key="stop"
-      label="Stop task"
-      title="Stop this task"
-      look="danger"
-      send={(entries) => client.stopTask(task.id, { note: entries.optional('note') })}
-    >
-      <p>Its open gates are withdrawn, its grants end, and it cannot ask until it is restarted.</p>
-      {note}
+      <p>{effect}</p>
+      <Field label="Note for the agent (optional)">
+        <input name="note" maxLength={10_000} autoComplete="off" />
+      </Field>
     </Action>
   );
 }
