@@ -1,13 +1,15 @@
 // One suite for all three notifiers, which run in one real stack against their strict fakes.
 import { eventually, startStack } from '@holdpoint/testing';
-import { Admin, APPROVE, bash, claimOf, expiresIn, MAKE, rules, unique } from '../api.fixture';
+import { Admin, APPROVE, bash, claimOf, MAKE, rules, unique } from '../api.fixture';
 import { clockPasses, logOf, sql } from '../servers.fixture';
 import {
   Account,
+  expiring,
   labelsOf,
   markOf,
   PLATFORMS,
   PUBLIC_URL,
+  reminded,
   Room,
   scene,
   startFakes,
@@ -60,16 +62,12 @@ afterAll(async () => {
 });
 
 /** On the three platforms at once, since most of a test is waiting for a platform's pace. */
-function onEach(title, body, given = undefined) {
+function onEach(title, body) {
   test.concurrent.each(PLATFORMS)(`%s: ${title}`, async (name) => {
     const fake = fakes[name];
-    await body({
-      ...(await scene(admin, fake, given)),
-      fake,
-      name,
-      via: `via ${TITLES[name]}`,
-      teams: channels[name],
-    });
+    const s = await scene(admin, fake);
+    await body({ ...s, fake, name, via: `via ${TITLES[name]}`, teams: channels[name] });
+    await s.tidy();
   });
 }
 
@@ -246,17 +244,14 @@ describe('deciding', () => {
     await me.settled(gate, `Approved by ${second.name}`);
   });
 
-  onEach(
-    'a reminder is labelled System, comes once, and stops saying that the gate waits',
-    async ({ me, open }) => {
-      const gate = await open();
-      expect(labelsOf(await me.message('System: still waiting'))).toEqual([]);
-      await admin.decideGate(gate.id, APPROVE);
-      await me.message('System: no longer waiting');
-      expect(me.messages.filter(({ text }) => text.includes('System:'))).toHaveLength(1);
-    },
-    { policy: rules({ tool: 'Bash', ruling: 'manual', remindAfterSeconds: 4 }) },
-  );
+  onEach('a reminder is labelled System, comes once, and stops saying that the gate waits', async (s) => {
+    const { me } = s;
+    const gate = await reminded(stack, admin, s);
+    expect(labelsOf(await me.message('System: still waiting'))).toEqual([]);
+    await admin.decideGate(gate.id, APPROVE);
+    await me.message('System: no longer waiting');
+    expect(me.messages.filter(({ text }) => text.includes('System:'))).toHaveLength(1);
+  });
 });
 
 describe('each kind', () => {
@@ -530,22 +525,20 @@ describe('what a card shows', () => {
 });
 
 describe('time', () => {
-  onEach(
-    'a tap after the deadline is answered once and names nobody, and the next tap works',
-    async ({ me, person, open, statusOf }) => {
-      const [late, valid] = [await open(expiresIn(6)), await open()];
-      const card = await me.card(late, /^Approve$/);
-      await clockPasses(stack, Date.parse(late.deadline) + 1000);
-      await me.tap(card, 'Approve');
-      await me.told(/already settled.*Expired/);
-      await me.press(valid, 'Approve');
-      await me.settled(valid, 'Approved');
-      expect((await me.settled(late, 'Expired')).text).not.toContain(person.name);
-      expect(await admin.getGate(late.id)).toMatchObject({ status: 'expired', decision: null });
-      expect(me.heard.filter(({ text }) => text.includes('already settled'))).toHaveLength(1);
-      expect(await statusOf(valid)).toBe('approved');
-    },
-  );
+  onEach('a tap after the deadline is answered once and names nobody, and the next tap works', async (s) => {
+    const { me, person, open, statusOf } = s;
+    const { gate: late, cards } = await expiring(s, [me]);
+    const valid = await open();
+    await clockPasses(stack, Date.parse(late.deadline) + 1000);
+    await me.tap(cards[0], 'Approve');
+    await me.told(/already settled.*Expired/);
+    await me.press(valid, 'Approve');
+    await me.settled(valid, 'Approved');
+    expect((await me.settled(late, 'Expired')).text).not.toContain(person.name);
+    expect(await admin.getGate(late.id)).toMatchObject({ status: 'expired', decision: null });
+    expect(me.heard.filter(({ text }) => text.includes('already settled'))).toHaveLength(1);
+    expect(await statusOf(valid)).toBe('approved');
+  });
 
   onEach(
     'a gate that holds has nothing due, and the buttons of a week-old card work',
@@ -624,24 +617,56 @@ describe('faults', () => {
     await me.settled(gate, 'Approved');
   });
 
-  onEach('a card that is still being retried does not reach someone who has unlinked since', async (s) => {
-    const { fake, me, person, open } = s;
+  onEach('nothing that is still being retried reaches someone who has unlinked since', async (s) => {
+    const { fake, me, agent, person, open } = s;
     const isDown = ({ kind, chat }) => kind === 'send' && chat === me.chat;
     const recover = fake.faults.add((request) => (isDown(request) ? { type: 'server_error' } : undefined));
-    const gate = await open();
-    await eventually(async () =>
-      expect((await admin.getGate(gate.id)).deliveries).toMatchObject([{ status: 'retrying' }]),
-    );
+    const gate = await open({ delegation: { fromAgent: 'lead', team: 'legal' } });
+    await agent.sendMessage(gate.task.id, { text: 'And the logo?' });
+    const due = async () => {
+      const statement = `SELECT role FROM notifier_${s.name}.posts WHERE chat = $1 AND due_at IS NOT NULL AND role <> 'thread' ORDER BY role`;
+      return (await sql(stack, statement, [me.chat])).map(({ role }) => role);
+    };
+    await eventually(async () => {
+      expect((await admin.getGate(gate.id)).deliveries).toContainEqual(
+        expect.objectContaining({ status: 'retrying' }),
+      );
+      expect(await due()).toEqual(['card', 'question', 'receipt']);
+    });
     await person.removeChatLink((await person.listChatLinks()).items[0].id);
-
-    const due = () =>
-      sql(stack, `SELECT 1 FROM notifier_${s.name}.posts WHERE subject = $1 AND due_at IS NOT NULL`, [
-        gate.id,
-      ]);
     await eventually(async () => expect(await due()).toEqual([]));
     recover();
-    expect(me.cardsOf(gate)).toEqual([]);
+    expect(me.messages.filter(({ text }) => !text.includes('Linked to'))).toEqual([]);
   });
+
+  onEach('a decision vouches for no card that never arrived', async ({ fake, me, open, verdictOn }) => {
+    fake.faults.add(({ kind, chat, body }) =>
+      kind === 'send' && chat === me.chat && JSON.stringify(body).includes('make clean')
+        ? { type: 'refuse' }
+        : undefined,
+    );
+    const gate = await open();
+    await eventually(async () =>
+      expect((await admin.getGate(gate.id)).deliveries).toMatchObject([{ status: 'failed' }]),
+    );
+    await me.say(`/approve ${gate.id}`);
+    expect((await verdictOn(gate)).status).toBe('approved');
+    expect(JSON.stringify(await admin.listGateEvents(gate.id))).not.toMatch(/"shownHash":"/);
+  });
+
+  onEach(
+    'a card says so when the platform will not take the rest of it, and has no Approve',
+    async ({ fake, me, open }) => {
+      fake.faults.add(({ kind, chat, body }) =>
+        kind === 'send' && chat === me.chat && JSON.stringify(body).includes('rm notes.txt')
+          ? { type: 'refuse' }
+          : undefined,
+      );
+      const gate = await open({ ask: LONG });
+      await me.press(gate, 'Show all');
+      expect(labelsOf(await me.card(gate, 'The rest could not be sent here'))).not.toContain('Approve');
+    },
+  );
 
   onEach('a retry-after is waited out', async ({ fake, me, open }) => {
     const gate = await open();
@@ -732,7 +757,6 @@ describe('commands', () => {
       const second = await open(turn);
       const [root, card] = [await me.message('🧵'), await me.card(second)];
       expect([card.thread, (await me.card(first)).thread]).toEqual([root.id, root.id]);
-      await eventually(async () => expect((await admin.getGate(second.id)).deliveries).toHaveLength(1));
       await me.reply(root, 'no');
       expect([(await verdictOn(second)).status, await statusOf(first)]).toEqual(['rejected', 'pending']);
       await me.reply(root, '!stop');
@@ -743,17 +767,41 @@ describe('commands', () => {
       await eventually(async () => expect((await admin.getTask(first.task.id)).status).toBe('stopped'));
     },
   );
+
+  test.concurrent(
+    'slack: a "yes" under a card whose send has had no answer never approves the card before it',
+    async () => {
+      const { me, open, newTask, statusOf } = await scene(admin, fakes.slack);
+      const turn = { task: newTask(), turn: 'one' };
+      const first = await open(turn);
+      await me.card(first);
+      let release;
+      const until = new Promise((resolve) => (release = resolve));
+      const remove = fakes.slack.faults.add(({ kind, chat }) =>
+        kind === 'send' && chat === me.chat ? (remove(), { type: 'hold', until }) : undefined,
+      );
+      const second = await open(turn);
+      await me.reply(await me.card(second), 'yes');
+      await me.told('cannot tell which card').finally(release);
+      expect([await statusOf(first), await statusOf(second)]).toEqual(['pending', 'pending']);
+    },
+  );
 });
 
 describe('a gate with cards on all three', () => {
-  async function everywhere(fields = {}) {
+  async function linkedEverywhere() {
     const s = await scene(admin, fakes.telegram);
     const accounts = [
       s.me,
       await Account.linkedTo(fakes.discord, s.person),
       await Account.linkedTo(fakes.slack, s.person),
     ];
-    const gate = await s.open(fields);
+    return { s, accounts };
+  }
+
+  async function everywhere() {
+    const { s, accounts } = await linkedEverywhere();
+    const gate = await s.open();
     const cards = await Promise.all(accounts.map((account) => account.card(gate)));
     const allSay = (words) => Promise.all(accounts.map((account) => account.settled(gate, words)));
     return { ...s, accounts, gate, cards, allSay };
@@ -766,7 +814,9 @@ describe('a gate with cards on all three', () => {
   });
 
   test.concurrent('expires on all', async () => {
-    await (await everywhere(expiresIn(6))).allSay('Expired');
+    const { s, accounts } = await linkedEverywhere();
+    const { gate } = await expiring(s, accounts);
+    await Promise.all(accounts.map((account) => account.settled(gate, 'Expired')));
   });
 
   test.concurrent('is withdrawn on all', async () => {

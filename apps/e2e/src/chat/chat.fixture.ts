@@ -1,13 +1,13 @@
 // People with linked chats, against a running stack and the platforms' fakes.
 import assert from 'node:assert/strict';
 import type { Gate, GateInput } from '@holdpoint/client';
-import type { NewPerson, PolicyChange } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
 import type { FakeChat, FakeMessage, FakeUser } from '@holdpoint/testing/chat';
 import { fakeDiscord } from '@holdpoint/testing/discord';
 import { fakeSlack } from '@holdpoint/testing/slack';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
-import { type Admin, request, unique, type User } from '../api.fixture';
+import { type Admin, expiresIn, request, rules, unique, type User } from '../api.fixture';
+import { sql } from '../servers.fixture';
 
 export const PLATFORMS = ['telegram', 'discord', 'slack'] as const;
 export const TITLES = { telegram: 'Telegram', discord: 'Discord', slack: 'Slack' };
@@ -134,17 +134,57 @@ function newest(read: () => FakeMessage[], says: string | RegExp): Promise<FakeM
 }
 
 /** A person with a linked account, and an agent whose tasks they own. */
-export async function scene(
-  admin: Admin,
-  fake: FakeChat,
-  given: { policy?: PolicyChange; person?: Partial<NewPerson> } = {},
-) {
-  const [person, agent] = await Promise.all([admin.newPerson(given.person), admin.newAgent(given.policy)]);
+export async function scene(admin: Admin, fake: FakeChat) {
+  const [person, agent] = await Promise.all([admin.newPerson(), admin.newAgent()]);
   const me = await Account.linkedTo(fake, person);
   const newTask = () => ({ key: unique('task'), title: 'Fix the login page', owner: person.name });
-  const open = (fields: Partial<GateInput> = {}) => agent.openGate(request({ task: newTask(), ...fields }));
+  const opened: Gate[] = [];
+  async function open(fields: Partial<GateInput> = {}) {
+    const gate = await agent.openGate(request({ task: newTask(), ...fields }));
+    opened.push(gate);
+    return gate;
+  }
+  /** Each new link makes a notifier look at every gate that waits, so those left over would slow all later tests. */
+  const tidy = () => Promise.allSettled(opened.map(({ id }) => agent.withdrawGate(id)));
   /** As the runner gets it. */
   const verdictOn = (gate: Gate) => agent.getGate(gate.id, { waitSeconds: 20 });
   const statusOf = async (gate: Gate) => (await agent.getGate(gate.id)).status;
-  return { person, agent, me, newTask, open, verdictOn, statusOf };
+  return { person, agent, me, newTask, open, verdictOn, statusOf, tidy };
+}
+
+type Scene = Awaited<ReturnType<typeof scene>>;
+
+/** A gate that expires soon, and its open card in each room. If the machine was too busy for that, the next has longer. */
+export async function expiring({ open, statusOf }: Scene, rooms: Room[]) {
+  for (let seconds = 3; ; seconds *= 2) {
+    const gate = await open(expiresIn(seconds));
+    const cards = await eventually(async () => {
+      const found = rooms.flatMap(
+        (room) => room.cardsOf(gate).find(({ buttons }) => buttons.length > 0) ?? [],
+      );
+      if (found.length === rooms.length) return found;
+      assert.equal(await statusOf(gate), 'expired', 'A card is missing.');
+      return undefined;
+    });
+    if (cards) return { gate, cards };
+  }
+}
+
+/** A gate whose card was planned before its reminder fell due, as only then is there one. It allows for a busy machine likewise. */
+export async function reminded(
+  stack: Parameters<typeof sql>[0],
+  admin: Admin,
+  { agent, me, open }: Scene,
+  fields: Partial<GateInput> = {},
+): Promise<Gate> {
+  for (let remindAfterSeconds = 2; ; remindAfterSeconds *= 2) {
+    await admin.savePolicy(agent.name, rules({ tool: 'Bash', ruling: 'manual', remindAfterSeconds }));
+    const gate = await open(fields);
+    await me.card(gate);
+    const remindedAt = await eventually(
+      async () => (await agent.getGate(gate.id)).approval.remindedAt ?? assert.fail('No reminder fell due.'),
+    );
+    const planned = `SELECT 1 FROM notifier_${me.fake.platform}.posts WHERE subject = $1 AND role = 'card' AND created_at < $2`;
+    if ((await sql(stack, planned, [gate.id, remindedAt])).length > 0) return gate;
+  }
 }

@@ -3,9 +3,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { streamName } from '@holdpoint/contracts';
 import { eventually, freePort, SEED, ServerProgram, startStack, testBroker } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { Admin, APPROVE, REJECT, request, rules, unique } from '../api.fixture';
+import { Admin, APPROVE, REJECT, request, unique } from '../api.fixture';
 import { connectAsService, sql } from '../servers.fixture';
-import { Account, labelsOf, PLATFORMS, scene, startFakes } from './chat.fixture';
+import { Account, labelsOf, markOf, PLATFORMS, reminded, scene, startFakes } from './chat.fixture';
 
 const [CHATS, GATES] = [50, 200];
 const LOOK_EVERY_MS = 400;
@@ -195,17 +195,16 @@ test('two replicas post once, the second takes a tap when the first is killed, a
     const fake = fakes[name];
     fake.faults.clear();
     const second = await notifier(name);
-    const policy = rules({ tool: 'Bash', ruling: 'manual', remindAfterSeconds: 3 });
-    const { me, agent, person, open } = await scene(admin, fake, { policy });
-    const gate = await open({ delegation: { fromAgent: 'lead', team: unique('team') } });
+    const s = await scene(admin, fake);
+    const { me, agent, person } = s;
+    const gate = await reminded(stack, admin, s, { delegation: { fromAgent: 'lead', team: unique('team') } });
     await agent.sendMessage(gate.task.id, { text: 'And the logo?' });
     await Promise.all(
       ['System: still waiting', 'System: the notice', 'And the logo?'].map((says) => me.message(says)),
     );
     await caughtUp(name);
-    expect([fake.receivers, me.messages.filter(({ text }) => !/🧵|Linked to/u.test(text)).length]).toEqual([
-      1, 4,
-    ]);
+    const posted = me.messages.filter(({ text }) => text.includes(markOf(gate)) || text.includes('the logo'));
+    expect([fake.receivers, posted.length]).toEqual([1, 4]);
 
     await notifiers[index].stop('SIGKILL');
     await eventually(() => expect(fake.receivers).toBe(0));

@@ -10,6 +10,8 @@ export interface View {
   page: number;
   /** Show all has been delivered. */
   isWholeShown: boolean;
+  /** The platform would not take what Show all sent. */
+  hasWholeFailed?: boolean;
   isPlain: boolean;
 }
 export const FRESH_VIEW: View = { picks: [], page: 0, isWholeShown: false, isPlain: false };

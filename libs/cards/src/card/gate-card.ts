@@ -18,6 +18,7 @@ export interface Shown {
 }
 
 export const SUMMARY_UNITS = 200;
+export const WHOLE_FAILED = 'The rest could not be sent here. Read it and decide on the web or in the CLI.';
 const PLAIN_ROOM = 300;
 /** Stands in for the longest ending while the request is cut, so that the request never has to change. */
 const ROOM_FOR_ENDING: Block[] = [
@@ -70,11 +71,11 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
   const isPartial = isCut && !view.isWholeShown;
   const buttons = isPending ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
   const offersGrant = buttons.flat().some(({ data }) => data.startsWith('grant:'));
+  const howToRead = view.hasWholeFailed ? WHOLE_FAILED : 'Tap Show all to read the rest before you decide.';
   const ending = isPending
     ? waitingParts(
         gate,
-        isPartial &&
-          words(strong('This is not all of it.'), ' Tap Show all to read the rest before you decide.'),
+        isPartial && words(strong('This is not all of it.'), ` ${howToRead}`),
         isCut && !isPartial && words(faint('The whole request is below.')),
         offersGrant && grantLine(gate),
       )

@@ -1,5 +1,5 @@
 // What a post should show now.
-import type { CardFacts } from '@holdpoint/contracts';
+import type { Audience, CardFacts } from '@holdpoint/contracts';
 import { collapsedCard, gateCard } from '../card/gate-card';
 import type { Card } from '../card/model';
 import { erasedCard, promptCard, questionCard, receiptCard, reminderCard, threadCard } from '../card/notices';
@@ -26,7 +26,7 @@ export interface Wanted {
 }
 
 export async function wantedOf(context: Context, post: Post): Promise<Wanted | undefined> {
-  const { gates, questions, platform } = context;
+  const { gates, questions, platform, channels } = context;
   switch (post.role) {
     case 'prompt':
       return { content: promptCard(dataOfPrompt(post)), isWorthSending: true, isUrgent: true };
@@ -36,13 +36,17 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
     }
     case 'question': {
       const asked = await questions.get(post.subject);
-      return (
-        asked && {
-          content: questionCard(asked.question, asked.answer, platform),
-          isWorthSending: !asked.answer,
-          isUrgent: true,
-        }
-      );
+      if (!asked) return undefined;
+      const isWelcome =
+        post.message !== null ||
+        post.chat === channels.get(post.workspace) ||
+        isIn(await gates.audience(post.workspace, post.taskId), post.chat);
+      return {
+        content: questionCard(asked.question, asked.answer, platform),
+        isWorthSending: isWelcome && !asked.answer,
+        isUnwelcome: !isWelcome,
+        isUrgent: true,
+      };
     }
     default: {
       const facts = await gates.facts(post.workspace, post.subject);
@@ -54,6 +58,10 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
 
 export const dataOfPrompt = ({ part }: Post): string => part.split(' ')[0] ?? '';
 
+/** Someone may have been unlinked or removed since a post was planned. */
+const isIn = (audience: Audience | undefined, chat: string): boolean =>
+  audience?.links.some((link) => link.chat === chat) ?? false;
+
 async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<Wanted> {
   const { gates, posts, views, platform, channels, name } = context;
   const { workspace, chat, role, part } = post;
@@ -62,9 +70,7 @@ async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<W
   const all = await posts.about(gate.id);
   const cardIn = (where: string) => all.findLast((each) => each.role === 'card' && each.chat === where);
   const team = teamOf(channels, workspace, gate);
-  // Someone may have been unlinked or removed since it was planned.
-  const isWelcome =
-    post.recipient === brief(team.name, RECIPIENT_UNITS) || facts.links.some((link) => link.chat === chat);
+  const isWelcome = post.recipient === brief(team.name, RECIPIENT_UNITS) || isIn(facts, chat);
   const isAskedFor = post.recipient === '';
   const isDue = isAskedFor || (isPending && isWelcome);
   const replyTo = cardIn(chat)?.message ?? undefined;
@@ -87,7 +93,13 @@ async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<W
       };
     case 'receipt': {
       const failure = team.chat ? (cardIn(team.chat)?.failure ?? null) : noChannel(name);
-      return { content: receiptCard(facts, failure), isWorthSending: true, isUrgent: isPending && !!failure };
+      const isSource = isIn(facts.source ?? facts, chat);
+      return {
+        content: receiptCard(facts, failure),
+        isWorthSending: isSource,
+        isUnwelcome: !isSource,
+        isUrgent: isPending && !!failure,
+      };
     }
     default: {
       const content =

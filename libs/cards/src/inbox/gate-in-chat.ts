@@ -10,13 +10,13 @@ import {
   ProblemError,
 } from '@holdpoint/contracts';
 import { needsSubmit, type View } from '../card/buttons';
-import { sightOf } from '../card/gate-card';
+import { sightOf, WHOLE_FAILED } from '../card/gate-card';
 import { endingLine } from '../card/standing';
 import { type Detail, detailOf } from '../card/whole';
 import type { Context } from '../context';
 import { cardPosts } from '../delivery/planner';
 import type { Answer } from '../platform';
-import type { NewPost } from '../store/posts';
+import { isDelivered, type NewPost } from '../store/posts';
 import { done, notice, refusal, tooLate } from './answers';
 
 const MASKED = 'Something you typed looked like a secret, and was masked.';
@@ -37,7 +37,7 @@ export class GateInChat {
     const posts = await context.posts.about(gateId);
     const workspace = posts[0]?.workspace ?? (await client.getMe()).workspace;
     const facts = await context.gates.facts(workspace, gateId);
-    const hasCard = posts.some((post) => post.role === 'card' && post.chat === chat);
+    const hasCard = posts.some((post) => post.role === 'card' && post.chat === chat && isDelivered(post));
     if (typeof facts !== 'object') throw new ProblemError(facts ?? 'not_found', 'An admin erased this gate.');
     return new GateInChat(
       context,
@@ -132,6 +132,7 @@ export class GateInChat {
   async deliver(detail: Detail): Promise<Answer> {
     const { posts, platform } = this.context;
     await this.client.getGate(this.facts.gate.id);
+    if (detail === 'whole' && this.view.hasWholeFailed) return refusal(WHOLE_FAILED);
     const pages = detailOf(this.facts.gate, detail, platform);
     await posts.add(pages.map((_, page) => this.post(detail, String(page))));
     return done('It is in the chat, below the card.');

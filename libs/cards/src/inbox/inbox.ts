@@ -19,8 +19,10 @@ export class ChatInbox implements Inbox {
   async say(said: Said): Promise<Card[]> {
     if (!said.text.trim()) return [];
     const command = commandIn(said.text);
+    // Taken before the wait for its turn, in which another card may come.
+    const dated = { ...said, at: said.at ?? new Date() };
     const answer = await this.inTurn<Answer | Card[] | undefined>(said.chat, () =>
-      command ? onCommand(this.context, said, command.name, command.rest) : onText(this.context, said),
+      command ? onCommand(this.context, said, command.name, command.rest) : onText(this.context, dated),
     );
     if (Array.isArray(answer)) return answer;
     // The card says what was done, and a second message would be a second ping.

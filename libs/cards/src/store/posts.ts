@@ -196,6 +196,12 @@ export class Posts {
     return (await this.where(`${condition} ORDER BY sent_at DESC LIMIT 1`, [chat, taskId, at]))[0];
   }
 
+  /** What the chat may have shown at that time, although its send has had no answer. */
+  unconfirmed(chat: string, at: Date): Promise<Post[]> {
+    const condition = 'due_at IS NOT NULL AND tried_at IS NOT NULL AND shown IS NULL AND NOT is_open';
+    return this.where(`chat = $1 AND sent_at <= $2 AND ${condition}`, [chat, at]);
+  }
+
   /** Where the newest messages are, of all chats. */
   newest(limit: number): Promise<{ chat: string; message: string }[]> {
     return this.sql.query(

@@ -23,6 +23,7 @@ export class Views {
       picks: picked?.picks ?? [],
       page: picked?.page ?? 0,
       isWholeShown: pages.length > 0 && pages.every(isDelivered),
+      hasWholeFailed: pages.some((page) => page.failure !== null && !isDelivered(page)),
       isPlain: here.some(({ role, isPlain }) => role === 'card' && isPlain),
     };
   }
