@@ -190,6 +190,28 @@ describe('one replica', () => {
     expect(await log.checkpoint()).toEqual(signed);
   });
 
+  test('signs no fork of an origin that was retired and is brought back at an earlier size', async () => {
+    await site.start();
+    const log = await site.newLog(3);
+    await log.signed(3);
+    const { checkpoint } = await log.ask('readCheckpoint');
+    await log.append(2);
+    await log.ask('proveInclusion', { positions: [5] });
+    const signed = await log.signed(5);
+    await log.tamper('UPDATE audit.trees SET retired_at = now() WHERE workspace = $1');
+    await eventually(async () => expect((await log.signed(5)).origin).not.toBe(signed.origin));
+    await log.tamper(
+      `WITH event AS (UPDATE gate.events SET body = 'forged' WHERE workspace = $1 AND position > 3),
+         newer AS (UPDATE audit.trees SET retired_at = now() WHERE workspace = $1 AND retired_at IS NULL RETURNING 1)
+       UPDATE audit.trees SET size = 3, checkpoint = $2, retired_at = NULL
+       WHERE origin = $3 AND (SELECT count(*) FROM newer) = 1`,
+      checkpoint,
+      signed.origin,
+    );
+    await log.alerts('behind', 5);
+    expect(await log.checkpoint()).toEqual(signed);
+  });
+
   test('takes a new key only beside the old one, and then signs with both', async () => {
     await site.start();
     const log = await site.newLog(3);

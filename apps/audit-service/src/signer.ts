@@ -21,8 +21,10 @@ const EVENTS_AT_ONCE = 2048;
 @Injectable()
 export class Signer implements OnModuleInit, OnModuleDestroy {
   private readonly repeater: Repeater;
-  /** The newest committed checkpoint that this process has seen of each workspace, in case the tables are put back. */
+  /** The newest committed checkpoint that this process has seen of each origin, in case the tables are put back. */
   private readonly seen = new Map<string, Checkpoint>();
+  /** Each workspace's origin when this process last looked. A retired one can be brought back. */
+  private readonly origins = new Map<string, string>();
 
   constructor(
     private readonly database: Database,
@@ -56,21 +58,18 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     });
     if (!signed) return false;
     const { checkpoint, hasMore } = signed;
-    const seen = this.seen.get(workspace);
-    if (seen && seen.origin !== checkpoint.origin)
-      this.logger.warn(
-        { workspace, origin: checkpoint.origin, was: seen.origin },
-        'The log has a new origin',
-      );
-    if (seen?.origin !== checkpoint.origin || seen.size < checkpoint.size)
-      this.seen.set(workspace, checkpoint);
+    const { origin, size } = checkpoint;
+    const was = this.origins.get(workspace) ?? origin;
+    if (was !== origin) this.logger.warn({ workspace, origin, was }, 'The log has a new origin');
+    this.origins.set(workspace, origin);
+    if ((this.seen.get(origin)?.size ?? -1) < size) this.seen.set(origin, checkpoint);
     return hasMore;
   }
 
   private async growAll(): Promise<void> {
     let [hasWorked, hasMore] = [false, false];
-    for (const { workspace, size, isInStep } of await this.survey()) {
-      if (isInStep && this.seen.get(workspace)?.size === size) continue;
+    for (const { workspace, origin, size, isInStep } of await this.survey()) {
+      if (isInStep && this.seen.get(origin ?? '')?.size === size) continue;
       hasWorked = true;
       if (await this.grow(workspace)) hasMore = true;
     }
@@ -79,10 +78,12 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
   }
 
   /** All that an idle installation costs: a few index look-ups for each workspace. */
-  private async survey(): Promise<{ workspace: string; size: number | null; isInStep: boolean | null }[]> {
+  private async survey(): Promise<
+    { workspace: string; origin: string | null; size: number | null; isInStep: boolean | null }[]
+  > {
     try {
       return await this.database.query(
-        `SELECT coalesce(name, workspace) AS workspace, size::float8 AS size,
+        `SELECT coalesce(name, workspace) AS workspace, origin, size::float8 AS size,
            size = log.position
              AND EXISTS (SELECT FROM gate.events WHERE workspace = name AND position = size)
              AND NOT EXISTS (SELECT FROM audit.alerts WHERE origin = tree.origin AND source = 'signing' AND ended_at IS NULL)
@@ -104,8 +105,8 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     if (isFinding(last)) return last;
     const { origin, size } = last;
     const tiles = new Tiles(sql, origin);
-    const seen = this.seen.get(tree.workspace);
-    if (seen?.origin === origin && !(await isExtensionOf(seen, last, tiles))) {
+    const seen = this.seen.get(origin);
+    if (seen && !(await isExtensionOf(seen, last, tiles))) {
       // Written back, so that other replicas, and this one after a restart, are held to it too.
       if (seen.size >= size) await this.trees.sign(sql, seen);
       return FINDINGS.treeDamaged();
