@@ -17,7 +17,11 @@ export interface Habit {
   pings: number;
 }
 
-const SAFE_EDIT = "file.action == 'edit' && file.inWorkingFolder && !file.runsCode";
+// To approve a file tool's work in the project is not to approve it on the whole machine.
+const FILE_CONDITIONS = {
+  edit: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode",
+  read: "file.action == 'read' && file.inWorkingFolder",
+};
 
 /** Groups calls by the narrowest rule that would allow them, to find the ones that people always approve. */
 export class Habits {
@@ -41,6 +45,7 @@ export class Habits {
     // Findings here are of a danger family that this policy switches off, so the rule would let them through.
     group.isDoubtful ||=
       call.inspection.findings.length > 0 ||
+      call.impacts.length > 0 ||
       (decision?.verdict === 'reject' && decision.by.type !== 'policy');
     if (wasPing) group.pings++;
     if (decision?.verdict !== 'approve' || decision.by.type !== 'person') return;
@@ -73,9 +78,7 @@ function ruleFor(
   const when =
     command !== null
       ? `shell.scope == ${JSON.stringify(command)}`
-      : holds("file.action == 'edit'", call)
-        ? SAFE_EDIT
-        : undefined;
+      : Object.entries(FILE_CONDITIONS).find(([action]) => holds(`file.action == '${action}'`, call))?.[1];
   if (when === undefined) return { ...named, ruling: 'allow' };
   return holds(when, call) ? { ...named, when, ruling: 'allow' } : undefined;
 }
