@@ -1,5 +1,5 @@
 // One line of the log.
-import type { LoggedEvent } from '@holdpoint/contracts';
+import { JsonError, type LoggedEvent, readJson } from '@holdpoint/contracts';
 import { leafHash } from './tree/hash';
 
 export const ERASURE = 'holdpoint.content.erased.v1';
@@ -8,6 +8,8 @@ export const ERASURE = 'holdpoint.content.erased.v1';
 const TOMBSTONE =
   /^\{"position":"([1-9]\d{0,14})","erasedLeafHash":"([A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=)"\}$/;
 const POSITION = /^[1-9]\d{0,14}$/;
+
+const MOST_DEPTH = 256;
 
 export interface Entry {
   position: number;
@@ -37,6 +39,17 @@ export function readEntry(line: string, parse: (json: string) => unknown = JSON.
     return isEvent ? { position: Number(event.position), event } : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/** Parsers differ on which of two members with one key counts, so such a line can tell two auditors two things. */
+export function isAmbiguous(text: string, parsed: unknown): boolean {
+  try {
+    if (JSON.stringify(parsed) !== text) readJson(text, MOST_DEPTH);
+    return false;
+  } catch (error) {
+    if (error instanceof JsonError || error instanceof RangeError) return true;
+    throw error;
   }
 }
 

@@ -22,11 +22,11 @@ export class Log {
     return this;
   }
 
-  request(gate, { quorum = 1 } = {}) {
+  request(gate, { quorum = 1, outcome = 'manual' } = {}) {
     return this.add('gate.requested', gate, {
       ask: { kind: 'tool', name: 'Bash', args: { command: `deploy naïve ${gate}` } },
       inspection: { boundaries: [] },
-      ruling: { terms: { quorum } },
+      ruling: { outcome, terms: { quorum } },
       deadline: at(300),
       claimWithinSeconds: 60,
     });
@@ -58,9 +58,16 @@ export class Log {
   }
 
   erase(gate) {
-    const positions = this.positionsOf(gate);
-    positions.forEach((position) => this.hide(position));
-    return this.add('content.erased', gate, { positions: positions.map(String) });
+    return this.eraseAt(gate, this.positionsOf(gate));
+  }
+
+  /** Hides the positions, and says that they were all that the gate had. */
+  eraseAt(gate, positions, fields = {}) {
+    new Set(positions).forEach((position) => this.hide(position));
+    this.versions.set(gate, positions.length);
+    const { by, via } = act('maria', at(1));
+    const erasure = { gateId: gate, agent: 'default', taskId: 't', reason: 'A secret', by, via };
+    return this.add('content.erased', gate, { ...erasure, positions: positions.map(String), ...fields });
   }
 
   checkpoint(size = this.lines.length) {

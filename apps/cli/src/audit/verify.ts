@@ -12,7 +12,18 @@ import {
   verifyExport,
   verifyReceipt,
 } from '@holdpoint/audit';
-import { bad, faint, field, good, indented, type Line, line, warning } from '@holdpoint/console';
+import {
+  bad,
+  faint,
+  field,
+  good,
+  indented,
+  type Line,
+  line,
+  moment,
+  nameOf,
+  warning,
+} from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, EXIT, type Output, outputOf } from '../frame';
 import { decode, readChunks, readText, textOf } from './files';
@@ -34,7 +45,7 @@ export async function verify(path: string, command: Command): Promise<void> {
     if (!isReceipt(decode(file.start.subarray(0, 4096)))) {
       const signed = await readCheckpoints(path, options, keys);
       const chunks = new Progress(output, 'Verifying').ofBytes(file.chunks, file.size);
-      return showExport(output, await verifyExport(chunks, [signed.checkpoint, ...signed.kept]), signed);
+      return showExport(output, await verifyExport(chunks, [...signed.given, ...signed.kept]), signed);
     }
     const text = await textOf(path, file.chunks);
     if (options.checkpoint ?? options.against)
@@ -64,7 +75,9 @@ async function notesIn(path: string) {
 }
 
 interface Signed {
-  checkpoint: Checkpoint;
+  origin: string;
+  /** Those that came with the export, and so from the operator. */
+  given: Checkpoint[];
   kept: Checkpoint[];
   /** Other logs whose checkpoints are in the same files. */
   otherOrigins: string[];
@@ -79,11 +92,9 @@ async function readCheckpoints(exported: string, options: Options, keys: Verifie
     );
   const notes = await notesIn(path);
   const { origin } = notes.find((note) => keys.some(({ name }) => name === note.origin)) ?? notes[0];
-  const [checkpoint, ...more] = notes
-    .filter((note) => note.origin === origin)
-    .map((note) => openNote(note, keys));
+  const given = notes.filter((note) => note.origin === origin).map((note) => openNote(note, keys));
 
-  let [kept, all] = [more, [...notes]];
+  let [kept, all] = [[] as Checkpoint[], [...notes]];
   for (const file of against) {
     const older = await notesIn(file);
     const ours = older.filter((note) => note.origin === origin);
@@ -96,7 +107,7 @@ async function readCheckpoints(exported: string, options: Options, keys: Verifie
     [kept, all] = [kept.concat(ours.map((note) => openNote(note, keys))), all.concat(older)];
   }
   const otherOrigins = [...new Set(all.map((note) => note.origin))].filter((other) => other !== origin);
-  return { checkpoint: checkpoint!, kept, otherOrigins };
+  return { origin, given, kept, otherOrigins };
 }
 
 function showFaults(output: Output, faults: Fault[]): void {
@@ -110,44 +121,56 @@ function showFaults(output: Output, faults: Fault[]): void {
   );
 }
 
-function showExport(output: Output, report: ExportReport, { checkpoint, kept, otherOrigins }: Signed): void {
+function showExport(output: Output, report: ExportReport, { origin, kept, otherOrigins }: Signed): void {
   if (report.faults.length > 0) return showFaults(output, report.faults);
-  const { events, gates, uncovered, unknown, notErased } = report;
-  const { origin } = checkpoint;
+  const { events, gates, uncovered, unknown, erasures, notErased } = report;
+  const keptUpTo = kept.reduce((most, { size }) => Math.max(most, size), 0);
+  const verified =
+    uncovered > 0
+      ? `the first ${numeral(events)} of ${amount(events + uncovered, 'event')}`
+      : amount(events, 'event');
   const caveats = (name: string, ...texts: (string | false)[]): Line[] =>
     field(name, ...texts.map((text) => text && warning(text)));
-  output.result({ verified: true, origin, ...report, olderCheckpoints: kept.length, otherOrigins }, [
-    line(good('Verified'), ` ${amount(events, 'event')} of ${origin}`),
-    ...field('Tree', 'matches the signed checkpoint'),
-    ...field(
-      'History',
-      kept.length > 0
-        ? `matches ${amount(kept.length, 'checkpoint')} that you kept`
-        : faint(
-            'not checked. Only a checkpoint that you kept, with --against, shows that it was not rewritten.',
-          ),
-    ),
-    ...field(
-      'Gates',
-      `${numeral(gates.checked)} replayed: at most one verdict and one claim each, and no late approval`,
-    ),
-    ...field(
-      'Erased',
-      gates.erased > 0 && `${amount(gates.erased, 'gate')}, each with an event that says who and why`,
-    ),
-    ...caveats(
-      'Not checked',
-      uncovered > 0 && `${amount(uncovered, 'event')} after position ${events}, which no checkpoint covers`,
-      unknown.events > 0 &&
-        `the meaning of ${amount(unknown.events, 'event')} that this version does not know: ${unknown.types.join(', ')}`,
-      gates.unchecked > 0 && `${amount(gates.unchecked, 'gate')} with such events`,
-      otherOrigins.length > 0 && `the checkpoints of other logs: ${otherOrigins.join(', ')}`,
-    ),
-    ...caveats(
-      'Not erased',
-      notErased.length > 0 && `this file still has events of the erased gates ${notErased.join(', ')}`,
-    ),
-  ]);
+  output.result(
+    { verified: true, origin, ...report, olderCheckpoints: kept.length, keptUpTo, otherOrigins },
+    [
+      line(good('Verified'), ` ${verified} of ${origin}`),
+      ...field('Tree', 'matches the signed checkpoint'),
+      ...field(
+        'History',
+        kept.length > 0
+          ? `matches ${amount(kept.length, 'checkpoint')} that you kept, up to position ${keptUpTo}`
+          : faint(
+              'not checked. Only a checkpoint that you kept, with --against, shows that it was not rewritten.',
+            ),
+      ),
+      ...field(
+        'Gates',
+        `${numeral(gates.checked)} replayed: at most one verdict and one claim each, and no late approval`,
+      ),
+      ...field(
+        'Erased',
+        gates.erased > 0 &&
+          `${amount(gates.erased, 'gate')}${gates.erased > erasures.length ? `, the last ${erasures.length} of them:` : ''}`,
+        ...erasures.map(
+          ({ gateId, positions, by, time, reason }) =>
+            `${gateId} (${amount(positions.length, 'event')}) by ${nameOf(by)} at ${moment(time)}: ${reason}`,
+        ),
+      ),
+      ...caveats(
+        'Not checked',
+        uncovered > 0 && `${amount(uncovered, 'event')} after position ${events}, which no checkpoint covers`,
+        unknown.events > 0 &&
+          `the meaning of ${amount(unknown.events, 'event')} that this version does not know: ${unknown.types.join(', ')}`,
+        gates.unchecked > 0 && `${amount(gates.unchecked, 'gate')} with such events`,
+        otherOrigins.length > 0 && `the checkpoints of other logs: ${otherOrigins.join(', ')}`,
+      ),
+      ...caveats(
+        'Not erased',
+        notErased.length > 0 && `this file still has events of the erased gates ${notErased.join(', ')}`,
+      ),
+    ],
+  );
 }
 
 function showReceipt(

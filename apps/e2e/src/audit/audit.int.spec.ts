@@ -38,6 +38,7 @@ beforeAll(async () => {
   });
   auditor = new Auditor(stack);
   ({ admin } = auditor);
+  await auditor.signed();
   auditor.write('key', (await auditor.run('audit', 'key')).stdout);
   auditor.write('kept', (await auditor.run('audit', 'checkpoint')).stdout);
   deploy = await auditor.gate(DEPLOY, 'approve', {
@@ -88,6 +89,21 @@ describe('an auditor', () => {
       expect(short).toMatchObject({ status: 65, stdout: 'NOT VERIFIED\n  Position 7 was removed.\n' });
     },
   );
+
+  test.concurrent('is not told that checkpoints from the operator are ones that they kept', async () => {
+    const { events } = await auditor.json('audit', 'export', 'handed');
+    auditor.write('handed.checkpoint', auditor.read('handed.checkpoint') + auditor.read('kept'));
+    auditor.write(
+      'handed',
+      `${auditor.read('handed')}${auditor
+        .read('handed')
+        .split('\n')[0]
+        .replace('"position":"1"', `"position":"${events + 1}"`)}`,
+    );
+    const { stdout } = await auditor.offline('audit', 'verify', 'handed', '--key', 'key');
+    expect(stdout).toMatch(/History +not checked/);
+    expect(stdout).toContain('Verified the first');
+  });
 
   test.concurrent('gets a CSV of what touched production, in which nothing is a formula', async () => {
     await auditor.run('audit', 'export', 'q.csv', '--label', 'env=production', '--since', '1h');

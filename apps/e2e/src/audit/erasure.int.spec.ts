@@ -91,6 +91,7 @@ test('the log still verifies, against a checkpoint from before too, and says who
     auditor.compared(),
   ]);
   expect(verified).toMatchObject({ verified: true, gates: { checked: 2, erased: 2 }, notErased: [] });
+  expect(verified.erasures[0]).toMatchObject({ gateId: gate.id, reason: 'Asked to be forgotten' });
   expect(story.stdout).toContain('erased by admin via cli: Asked to be forgotten');
   expect(state).toMatchObject({ status: 'verified', alerts: [] });
 });

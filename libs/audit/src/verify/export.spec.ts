@@ -128,6 +128,41 @@ describe('erasure', () => {
     expect(await faultsOf(greedy.verify())).toEqual([['broken_promise', 13]]);
   });
 
+  test('is listed with who did it and why', async () => {
+    expect((await threeRuns().erase('b').verify()).erasures).toMatchObject([
+      { gateId: 'b', by: { name: 'maria' }, reason: 'A secret' },
+    ]);
+  });
+
+  test.each([
+    ['exactly the events', threeRuns().eraseAt('b', [3, 4, 11, 12])],
+    ['exactly the events', threeRuns().eraseAt('nobody', [4, 4])],
+    ['already erased', threeRuns().erase('b').eraseAt('b', [12])],
+    ['who erased', threeRuns().eraseAt('b', [5, 6, 7, 8], { by: undefined })],
+  ])('that is forged is found by "%s"', async (words, forged) => {
+    expect((await forged.verify()).faults).toMatchObject([
+      { kind: 'broken_promise', message: expect.stringContaining(words) },
+    ]);
+  });
+
+  test.each([
+    ['policy.saved', 'agent default'],
+    ['task.messaged', 'task x'],
+    ['person.changed', 'access'],
+  ])('of a made-up gate cannot hide a %s that its stream goes on from', async (name, stream) => {
+    const log = new Log().run('a').erase('a');
+    for (let n = 0; n < 3; n++) log.add(name, 'x', { agent: 'default' });
+    expect(await faultsOf(log.verify())).toEqual([]);
+    expect((await log.eraseAt('nobody', [7]).verify()).faults).toMatchObject([
+      { kind: 'unexplained_tombstone', message: expect.stringContaining(`${stream} before position 8`) },
+    ]);
+  });
+
+  test('of a made-up gate cannot hide a second claim before the outcome', async () => {
+    const log = new Log().request('g').decide('g').claim('g').claim('g').add('gate.completed', 'g');
+    expect(await faultsOf(log.eraseAt('nobody', [4]).verify())).toEqual([['broken_promise', 5]]);
+  });
+
   test('a tombstone has no room for text that nobody signed', async () => {
     const erased = threeRuns().erase('b');
     const padded = erased.lines.with(4, erased.lines[4].replace('}', ',"note":"approved"}'));
@@ -147,6 +182,13 @@ describe('erasure', () => {
 
 describe('the promises, in a log that is properly signed', () => {
   const asked = (terms) => new Log().request('g', terms);
+  const approved = (type, terms, time = at(2)) =>
+    asked(terms).add(
+      'gate.decided',
+      'g',
+      { decision: { verdict: 'approve', by: { type, id: 'x' }, at: time } },
+      at(2),
+    );
 
   test.each([
     ['gets a verdict after it was settled', asked().decide('g', 'reject').decide('g')],
@@ -158,6 +200,11 @@ describe('the promises, in a log that is properly signed', () => {
     ['is claimed with no approval in force', asked().decide('g', 'reject').claim('g')],
     ['is claimed with no approval in force', asked().decide('g').add('gate.withdrawn', 'g').claim('g')],
     ['is approved by fewer people than its quorum', asked({ quorum: 2 }).vote('g', 'maria').decide('g')],
+    ['is approved without one', approved('policy')],
+    ['is approved without one', approved('model')],
+    ['is approved without one', approved('agent', { outcome: 'review' })],
+    ['is approved after its deadline', approved('person', {}, at(400))],
+    ['dated after its event', approved('person', {}, at(200))],
     ['is requested a second time', new Log().run('g').request('g')],
     ['has an event after it was erased', new Log().run('g').erase('g').request('g')],
     ['has an outcome and no claim', asked().decide('g').add('gate.completed', 'g')],
@@ -181,9 +228,25 @@ describe('the promises, in a log that is properly signed', () => {
     });
   });
 
-  test("a model's approval needs no quorum", async () => {
-    const decision = { verdict: 'approve', by: { type: 'model', id: 'm' }, at: at(2) };
-    expect(await faultsOf(asked({ quorum: 2 }).add('gate.decided', 'g', { decision }).verify())).toEqual([]);
+  test.each([
+    ['model', 'review'],
+    ['policy', 'allow'],
+    ['grant', 'allow'],
+  ])("a %s's approval needs no quorum after the ruling %s", async (type, outcome) => {
+    expect(await faultsOf(approved(type, { quorum: 2, outcome }).verify())).toEqual([]);
+  });
+
+  test.each([3, 4])('a claim in a newer form, at position %d, counts as a claim', async (position) => {
+    const twice = asked().decide('g').claim('g').claim('g');
+    twice.lines[position - 1] = twice.lines[position - 1].replace('.v1', '.v2');
+    expect(await faultsOf(twice.verify())).toEqual([['broken_promise', 4]]);
+  });
+
+  test('a repeated key cannot show a claim to one parser and not to another', async () => {
+    const log = new Log().run('g').add('card.reported', 'g').add('task.messaged', 't', { n: 1 });
+    log.lines[4] = log.lines[4].replace('{', '{"type":"holdpoint.gate.claimed.v1",');
+    log.lines[5] = log.lines[5].replace('"n":1', '"n":12345678901234567890,"2":1.0');
+    expect(await faultsOf(log.verify())).toEqual([['unreadable', 5]]);
   });
 
   test('a gate with an unknown event is not counted as checked, and cannot hide a second claim behind it', async () => {

@@ -1,11 +1,12 @@
-import { isKnownEvent, type LoggedEvent } from '@holdpoint/contracts';
-import { type Entry, ERASURE, erasedBy, leafOf, readEntry } from '../entry';
+import { Erasure, isKnownEvent, type LoggedEvent } from '@holdpoint/contracts';
+import { type Entry, ERASURE, erasedBy, isAmbiguous, leafOf, readEntry } from '../entry';
 import { Fault } from '../fault';
 import { type Chunks, linesOf } from '../lines';
 import type { Checkpoint } from '../signing/checkpoint';
 import { Disorder } from './order';
 import { Promises } from './promises';
 import { Roots } from './roots';
+import { Streams } from './streams';
 
 const MOST_LISTED = 20;
 
@@ -19,6 +20,8 @@ export interface ExportReport {
   /** Events that are in the tree, but that this version cannot read, and the first few of their types. */
   unknown: { events: number; types: string[] };
   gates: Promises['gates'];
+  /** The newest few. */
+  erasures: (Erasure & { time: string })[];
   /** Gates that an event says were erased, and of which the export still has events. */
   notErased: string[];
 }
@@ -37,6 +40,9 @@ class Verifier {
   private readonly roots: Roots;
   private readonly covered: number;
   private readonly promises = new Promises();
+  private readonly streams = new Streams();
+  private readonly erasures: ExportReport['erasures'] = [];
+  private hasTombstone = false;
   private readonly broken: Fault[] = [];
   /** Each tombstone that no covered erasure has named yet, and the uncovered one that does. */
   private readonly tombstones = new Map<number, number | null>();
@@ -63,7 +69,7 @@ class Verifier {
     if (!entry) this.garbled = { isLast: true };
     else if (entry.position !== this.position + 1)
       this.disorder = new Disorder(this.position + 1, entry.position);
-    else this.accept(entry, leafOf(line, bytes));
+    else this.accept(entry, line, bytes);
     return false;
   }
 
@@ -78,16 +84,22 @@ class Verifier {
       uncovered: Math.max(0, this.position - this.covered),
       unknown: { events: this.unknown.events, types: [...this.unknown.types] },
       gates: this.promises.gates,
+      erasures: this.erasures,
       notErased: this.notErased,
     };
   }
 
-  private accept({ position, event }: Entry, leaf: Buffer): void {
+  private accept({ position, event }: Entry, line: string, bytes: Buffer): void {
     this.position = position;
     if (position <= this.covered) {
-      this.roots.add(leaf);
-      if (event) this.replay(event);
-      else this.tombstones.set(position, null);
+      this.roots.add(leafOf(line, bytes));
+      this.hasTombstone ||= !event;
+      if (!event) return void this.tombstones.set(position, null);
+      if (isAmbiguous(line, event)) {
+        const detail = `The line at position ${position} repeats a key or nests too deeply, so it can be read in two ways.`;
+        this.report(new Fault('unreadable', detail, position));
+      }
+      this.replay(event);
     } else if (event) {
       for (const erased of erasedBy(event))
         if (this.tombstones.has(erased)) this.tombstones.set(erased, position);
@@ -95,24 +107,48 @@ class Verifier {
   }
 
   private replay(event: LoggedEvent): void {
-    const { type, subject } = event;
+    const { type } = event;
     if (!isKnownEvent({ type })) {
       this.unknown.events++;
       if (this.unknown.types.size < MOST_LISTED) this.unknown.types.add(type.slice(0, 100));
     }
-    const fault = type === ERASURE ? this.erase(event) : this.promises.check(event);
+    this.report(type === ERASURE ? this.erase(event) : (this.promises.check(event) ?? this.gapBefore(event)));
+  }
+
+  private report(fault: Fault | undefined): void {
     if (fault && this.broken.length < MOST_LISTED) this.broken.push(fault);
-    if (type === ERASURE && this.promises.noteErased(subject) && this.notErased.length < MOST_LISTED)
-      this.notErased.push(subject.slice(0, 64));
+  }
+
+  private gapBefore(event: LoggedEvent): Fault | undefined {
+    const stream = this.streams.gapBefore(event);
+    // An event of a type that we do not know may be the one that seems to be missing.
+    if (stream === undefined || !this.hasTombstone || this.unknown.events > 0) return undefined;
+    const detail = `An event of ${stream.slice(0, 80)} before position ${event.position} was hidden: only a gate's events are ever erased.`;
+    return new Fault('unexplained_tombstone', detail);
   }
 
   /** An erasure is the next event of its gate, so it names one position for each earlier version: no more, no fewer. */
   private erase(event: LoggedEvent): Fault | undefined {
     const positions = erasedBy(event);
-    for (const position of positions) this.tombstones.delete(position);
-    if (positions.length === event.streamversion - 1) return undefined;
-    const detail = `The erasure at position ${event.position} does not name exactly the events of its gate.`;
-    return new Fault('broken_promise', detail, Number(event.position));
+    const hidden = positions.filter((position) => this.tombstones.delete(position)).length;
+    // An export that was under way at the time still has the first of them.
+    const shown = this.promises.eventsOf(event.subject);
+    this.promises.noteErased(event.subject);
+    if (shown && this.notErased.length < MOST_LISTED) this.notErased.push(event.subject.slice(0, 64));
+
+    const broken = (what: string) =>
+      new Fault(
+        'broken_promise',
+        `The erasure at position ${event.position} ${what}.`,
+        Number(event.position),
+      );
+    if (shown === undefined) return broken('is of a gate that was already erased');
+    if (positions.length !== event.streamversion - 1 || hidden + shown !== positions.length)
+      return broken('does not name exactly the events of its gate');
+    const { data } = Erasure.safeParse(event.data);
+    if (data?.gateId !== event.subject) return broken('does not say who erased which gate, and why');
+    if (this.erasures.push({ ...data, time: event.time }) > MOST_LISTED) this.erasures.shift();
+    return undefined;
   }
 
   private unexplained(): Fault[] {

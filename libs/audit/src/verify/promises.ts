@@ -6,6 +6,8 @@ type GateEvent = LoggedEvent<GateEventType>;
 
 // What has happened to a gate. Once it has ended this is all that is kept, so that a long log fits in memory.
 const [SETTLED, CLAIMED, COMPLETED, UNKNOWN, ERASED] = [1, 2, 4, 8, 16];
+// The bits above those count its events.
+const ONE_EVENT = 32;
 const MARKS: Partial<Record<GateEventType, number>> = {
   'holdpoint.gate.decided.v1': SETTLED,
   'holdpoint.gate.expired.v1': SETTLED,
@@ -24,14 +26,15 @@ export class Promises {
     if (!event.type.startsWith('holdpoint.gate.')) return undefined;
     let broken: string | undefined;
     try {
-      broken = isGateEvent(event) ? this.replay(event) : this.giveUpOn((event as LoggedEvent).subject);
+      broken = isGateEvent(event) ? this.replay(event) : this.passOver(event);
     } catch {
       broken = 'has an event that lacks the fields of its type';
     }
-    if (!broken) return undefined;
-    // One fault for a gate is enough, and its later events would only echo it.
-    this.giveUpOn(event.subject);
     const { subject, position } = event;
+    // One fault for a gate is enough, and its later events would only echo it.
+    if (broken) this.giveUpOn(subject);
+    this.marks.set(subject, (this.marks.get(subject) ?? 0) + ONE_EVENT);
+    if (!broken) return undefined;
     return new Fault(
       'broken_promise',
       `At position ${position}, gate ${subject.slice(0, 64)} ${broken}.`,
@@ -39,15 +42,29 @@ export class Promises {
     );
   }
 
-  /** Returns whether any of the gate's events had been seen, though they should all be tombstones. */
-  noteErased(gateId: string): boolean {
+  /** How many of the gate's events have been seen. Undefined once it has been erased. */
+  eventsOf(gateId: string): number | undefined {
+    const marks = this.marks.get(gateId) ?? 0;
+    return marks & ERASED ? undefined : Math.floor(marks / ONE_EVENT);
+  }
+
+  noteErased(gateId: string): void {
     const marks = this.marks.get(gateId);
-    if (marks === ERASED) return false;
+    if ((marks ?? 0) & ERASED) return;
     if (marks !== undefined) this.gates[marks & UNKNOWN ? 'unchecked' : 'checked']--;
     this.open.delete(gateId);
     this.marks.set(gateId, ERASED);
     this.gates.erased++;
-    return marks !== undefined;
+  }
+
+  /** A newer form of a claim is still a claim, and so for the others that may happen once. */
+  private passOver({ type, subject }: LoggedEvent): string | undefined {
+    const first = type.replace(/\.v\d+$/, '.v1') as GateEventType;
+    const marks = this.marks.get(subject);
+    const broken = marks === undefined ? undefined : breachOfOnce(first, marks);
+    this.giveUpOn(subject);
+    this.marks.set(subject, this.marks.get(subject)! | (MARKS[first] ?? 0));
+    return broken;
   }
 
   private replay(event: GateEvent): string | undefined {
@@ -58,13 +75,13 @@ export class Promises {
     if (marks === undefined) this.gates.checked++;
     this.marks.set(id, (marks ?? 0) | (MARKS[type] ?? 0));
     if ((marks ?? 0) & UNKNOWN) return undefined;
+    if (event.streamversion !== this.eventsOf(id)! + 1) return 'has lost an event, or has one too many';
     if (type === 'holdpoint.gate.completed.v1')
       return marks! & CLAIMED ? undefined : 'has an outcome and no claim';
 
     const before = this.open.get(id);
     if (marks !== undefined && !before)
       return type === 'holdpoint.gate.claimed.v1' ? UNAPPROVED : 'changes after it had ended';
-    if (event.streamversion !== (before?.version ?? 0) + 1) return 'has lost an event, or has one too many';
     const breach = before && breachOfRules(before, event);
     if (breach) return breach;
 
@@ -76,7 +93,7 @@ export class Promises {
   }
 
   /** From here on its state is not known, so only what may happen once is still checked. */
-  private giveUpOn(id: string): undefined {
+  private giveUpOn(id: string): void {
     const marks = this.marks.get(id);
     if ((marks ?? 0) & (UNKNOWN | ERASED)) return;
     if (marks !== undefined) this.gates.checked--;
@@ -85,6 +102,13 @@ export class Promises {
     this.open.delete(id);
   }
 }
+
+/** Who else may approve, and after which ruling. */
+const RULINGS_WITHOUT_PERSON = new Map([
+  ['policy', 'allow'],
+  ['grant', 'allow'],
+  ['model', 'review'],
+]);
 
 const UNAPPROVED = 'is claimed with no approval in force';
 
@@ -100,7 +124,7 @@ function breachOfOnce(type: GateEventType, marks: number | undefined): string | 
 
 function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string | undefined {
   // Written so that a time that cannot be read is late.
-  const isLate = (limit: string | null) => limit !== null && !(Date.parse(time) < Date.parse(limit));
+  const isLate = (limit: string | null, at = time) => limit !== null && !(Date.parse(at) < Date.parse(limit));
   if (type === 'holdpoint.gate.withdrawn.v1') return undefined;
   if (type === 'holdpoint.gate.claimed.v1') {
     if (gate.status !== 'approved') return UNAPPROVED;
@@ -108,9 +132,16 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
   }
   if (gate.status !== 'pending') return 'changes after it was settled';
   if (type !== 'holdpoint.gate.decided.v1' || data.decision.verdict === 'reject') return undefined;
-  if (isLate(gate.deadline)) return 'is approved after its deadline';
+  if (isLate(gate.deadline) || isLate(gate.deadline, data.decision.at))
+    return 'is approved after its deadline';
+  // The time to claim runs from this one.
+  if (Date.parse(data.decision.at) > Date.parse(time)) return 'has an approval that is dated after its event';
   // A quorum binds people. A rule that sends a call to review lets the model approve it alone.
-  if (data.decision.by.type !== 'person') return undefined;
+  const { type: approver } = data.decision.by;
+  if (approver !== 'person')
+    return RULINGS_WITHOUT_PERSON.get(approver) === gate.ruling.outcome
+      ? undefined
+      : 'needed a person, and is approved without one';
   const { votes, quorum } = gate.approval;
   const voters = new Set([...votes, data.decision].map(({ by }) => by.id));
   return voters.size < quorum ? 'is approved by fewer people than its quorum' : undefined;

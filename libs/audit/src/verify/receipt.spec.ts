@@ -25,6 +25,15 @@ test('it fails with another name, another key, a gap, or the approval of another
   expect(check(events.with(1, log.receipt('a').events[1]))).toThrow(fault('out_of_order'));
 });
 
+test('it fails if a repeated key shows a reader what was not checked', () => {
+  expect(() => verifyReceipt(text.replace('{"line":', '{"line":"forged","line":'), [KEY])).toThrow(
+    fault('unreadable'),
+  );
+  const signed = new Log().run('a');
+  signed.lines[1] = signed.lines[1].replace('"verdict"', '"verdict":"reject","verdict"');
+  expect(() => verifyReceipt(JSON.stringify(signed.receipt('a')), [KEY])).toThrow(fault('unreadable'));
+});
+
 test('an edited receipt is a fault, or still proves the same events', () => {
   const { events } = verifyReceipt(text, [KEY]);
   const property = fc.property(

@@ -1,5 +1,5 @@
-import { type LoggedEvent, readOwnJson, Receipt } from '@holdpoint/contracts';
-import { leafOf, readEntry } from '../entry';
+import { type LoggedEvent, readJson, readOwnJson, Receipt } from '@holdpoint/contracts';
+import { isAmbiguous, leafOf, readEntry } from '../entry';
 import { Fault } from '../fault';
 import { type Checkpoint, openNote, readNotes } from '../signing/checkpoint';
 import type { VerifierKey } from '../signing/keys';
@@ -37,6 +37,11 @@ export function verifyReceipt(text: string, keys: readonly VerifierKey[]): Prove
       const detail = `Event ${index + 1} of the receipt is not its gate's next: one was left out, moved or brought in.`;
       throw new Fault('out_of_order', detail, Number(event.position));
     }
+    if (isAmbiguous(receipt.events[index]!.line, event))
+      throw new Fault(
+        'unreadable',
+        `Event ${index + 1} of the receipt repeats a key, so it can be read in two ways.`,
+      );
     const fault = promises.check(event);
     if (fault) throw fault;
   }
@@ -45,7 +50,7 @@ export function verifyReceipt(text: string, keys: readonly VerifierKey[]): Prove
 
 function readReceipt(text: string): Receipt {
   try {
-    return Receipt.parse(JSON.parse(text.trim()));
+    return Receipt.parse(readJson(text.trim()));
   } catch {
     throw new Fault(
       'unreadable',
