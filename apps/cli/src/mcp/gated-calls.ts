@@ -18,6 +18,8 @@ const PROGRESS_STEP = 1e-9;
 const CLAIM_MS = 10_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+type Ending = 'waiting' | 'settled' | 'failed';
+
 export interface Response {
   message: JsonObject;
   line: Buffer;
@@ -48,13 +50,19 @@ export class GatedCalls {
     const context = Object.keys(extras).length > 0 ? extras : undefined;
     try {
       const asked = this.gates.attach({ kind: 'tool', server, name, args, context }, options);
-      if ((await this.waitFor(asked, call, gone)) && !gone.aborted) {
-        this.gates.forget(asked);
-        await asked.settled;
-        return await this.run(asked, call, options, gone);
+      // At once, because the retry may be the very next line.
+      const detach = () => this.gates.detach(asked);
+      gone.addEventListener('abort', detach);
+      const ending = await this.waitFor(asked, call, gone);
+      gone.removeEventListener('abort', detach);
+      // Nothing is awaited between this check and `run`, which listens from there on.
+      if (gone.aborted) return;
+      if (ending === 'waiting') {
+        detach();
+        return await this.refuse(call, stillWaiting(asked.gate));
       }
-      this.gates.detach(asked);
-      if (!gone.aborted) await this.refuse(call, stillWaiting(asked.gate));
+      this.gates.forget(asked);
+      await (ending === 'settled' ? this.run(asked, call, options, gone) : asked.settled);
     } catch (error) {
       if (gone.aborted) return;
       const { message } = error as Error;
@@ -66,8 +74,8 @@ export class GatedCalls {
     return this.gates.withdrawAll();
   }
 
-  /** Whether the gate settled, or failed, while the request was still there to be answered. */
-  private waitFor(asked: Asked, { progressToken }: ToolCall, gone: AbortSignal): Promise<boolean> {
+  /** How things stand with the gate when the request has to be answered, or has gone. */
+  private waitFor(asked: Asked, { progressToken }: ToolCall, gone: AbortSignal): Promise<Ending> {
     let ticks = 0;
     const sendProgress = () => {
       const progress: Omit<ProgressNotificationParams, 'progressToken'> = {
@@ -81,10 +89,13 @@ export class GatedCalls {
     const ticker =
       progressToken == null ? undefined : setInterval(sendProgress, Math.min(PROGRESS_EVERY_MS, waitMs / 4));
     let timer: NodeJS.Timeout;
-    return new Promise<boolean>((resolve) => {
-      timer = setTimeout(resolve, waitMs, false);
-      gone.addEventListener('abort', () => resolve(false));
-      void asked.settled.catch(() => undefined).then(() => resolve(true));
+    return new Promise<Ending>((resolve) => {
+      timer = setTimeout(resolve, waitMs, 'waiting');
+      gone.addEventListener('abort', () => resolve('waiting'));
+      asked.settled.then(
+        () => resolve('settled'),
+        () => resolve('failed'),
+      );
     }).finally(() => {
       clearInterval(ticker);
       clearTimeout(timer);

@@ -113,11 +113,12 @@ describe('on the wire', () => {
       .on('line', (line) => (line.includes('"exit"') ? process.exit(3) : console.log(JSON.stringify({ method: 'got', params: { line } }))));`;
   const call = (id, args = '{}') =>
     `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"pay","arguments":${args}}}`;
+  const cancel = (id) => `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":${id}}}`;
 
-  function startProxy(more = {}) {
+  function startProxy(more = {}, options = []) {
     const label = `run:${randomUUID()}`;
     const proxy = new CliProcess(
-      ['mcp', '--label', label.replace(':', '='), '--', process.execPath, '-e', ECHO],
+      ['mcp', ...options, '--label', label.replace(':', '='), '--', process.execPath, '-e', ECHO],
       {
         env: { ...env, HOLDPOINT_DATA: stack.folder, THEIR_KEY: 'theirs', ...more },
       },
@@ -162,6 +163,33 @@ describe('on the wire', () => {
     expect((await proxy.done).status).toBe(3);
     expect((await admin.getGate(approved.id)).claim.outcome).toBeNull();
     expect((await admin.getGate(other.id)).status).toBe('withdrawn');
+  });
+
+  test('a retry that is cancelled at once runs nothing, however closely the cancellation follows', async () => {
+    const { proxy, messages, received, gates } = startProxy({}, ['--wait', '1']);
+    const gaps = [0, 1, 2, 3, 4, 5];
+    const answered = (count) =>
+      eventually(() => expect(messages().filter(({ result }) => result)).toHaveLength(count));
+    proxy.type(gaps.map((gap) => `${call(gap, `{"gap":${gap}}`)}\n`).join(''));
+    await answered(gaps.length);
+    await Promise.all((await gates(gaps.length)).map((gate) => approve(gate)));
+    // A whole wait, in which the proxy hears of the approvals.
+    proxy.type(`${call(10)}\n`);
+    await answered(gaps.length + 1);
+
+    // Each blank line puts the cancellation a step later in the handling of its call.
+    const retry = (gap) => [call(20 + gap, `{"gap":${gap}}`), ...Array(gap).fill(''), cancel(20 + gap), ''];
+    proxy.type(gaps.map((gap) => retry(gap).join('\n')).join(''));
+    proxy.type(`${call(11)}\n`);
+    await answered(gaps.length + 2);
+    await eventually(() => expect(received()).toEqual(gaps.map((gap) => cancel(20 + gap))));
+  });
+
+  test('a retry that comes right behind the cancellation joins the same gate', async () => {
+    const { proxy, messages, gates } = startProxy({}, ['--wait', '1']);
+    proxy.type([call(1), cancel(1), call(2), ''].join('\n'));
+    await eventually(() => expect(messages().filter(({ result }) => result)).toMatchObject([{ id: 2 }]));
+    await gates(1);
   });
 
   test('a client that goes takes its gates and its task with it', async () => {
