@@ -54,7 +54,12 @@ export function addClaudeCodeCommands(program: Command): void {
       '--lease <seconds>',
       `How long a gate outlives the hook, if that is killed (default: ${DEFAULT_LEASE_SECONDS})`,
     )
+    // The hook answers these with a deny. A usage error would let the call through.
+    .allowUnknownOption()
+    .allowExcessArguments()
     .action(async () => {
-      (await import('./hook/main')).runHook(process.argv.slice(process.argv.indexOf('claude-code') + 1));
+      const args = process.argv.slice(2);
+      for (const word of ['hook', 'claude-code']) args.splice(args.indexOf(word), 1);
+      (await import('./hook/main')).runHook(args);
     });
 }

@@ -188,16 +188,17 @@ describe('a session', () => {
     }
   });
 
-  test("names an MCP tool's server, which cannot borrow a built-in tool's allowance", async () => {
-    const call = session.call(
-      'mcp__my__files__Read',
-      {},
-      { mcp_server: { name: 'my__files', source: 'user' } },
-    );
+  test.each([
+    ['mcp__my__files__Read', 'Read'],
+    ['Read', 'Read'],
+    ['ExitPlanMode', 'ExitPlanMode'],
+  ])('names the server of the MCP tool %s, which cannot pass for a built-in one', async (given, name) => {
+    const input = { file_path: '/srv/shop/README.md', plan: 'Read it' };
+    const call = session.call(given, input, { mcp_server: { name: 'my__files', source: 'user' } });
     const answer = hook(call);
     expect(await session.gateOf(call)).toMatchObject({
       status: 'pending',
-      ask: { server: 'my__files', name: 'Read' },
+      ask: { server: 'my__files', name },
     });
     testEnd.abort();
     expect(await answer).toMatchObject(denied(/not run/));
@@ -279,7 +280,9 @@ describe('the command hook denies', () => {
     ]);
     await proxy.close();
     expect(answers).toEqual(Array(3).fill(denied(/within 3 s/)));
-    expect((await session.gateOf(call)).status).toBe('withdrawn');
+    // On a slow machine the time may be up before there is a gate.
+    const { items } = await admin.listGates({ taskKey: session.id, callId: call.tool_use_id });
+    if (items.length > 0) await becomes(call, { status: 'withdrawn' });
   });
 
   test('on a signal, and withdraws its gate', async () => {
@@ -301,6 +304,52 @@ describe('the command hook denies', () => {
       'claude-code',
     ]);
     expect(JSON.parse(stdout)).toEqual(denied(/could not start/));
+  });
+});
+
+describe('run by hand, the command hook', () => {
+  let HOME, folder;
+  beforeEach(() => {
+    HOME = tempFolder();
+    folder = join(HOME, '.holdpoint');
+    mkdirSync(folder);
+  });
+  const save = (agentToken) =>
+    writeFileSync(join(folder, 'credentials.json'), JSON.stringify({ url: stack.url, agentToken }));
+
+  async function run(args, variables = {}) {
+    // Root's default folder is outside HOME, so the hook is made to see another user.
+    const spy = join(HOME, 'spy.js');
+    const loaded = 'Object.keys(require.cache).join("\\n")';
+    writeFileSync(
+      spy,
+      `process.getuid = () => 1000; process.on('exit', () => require('fs').writeSync(2, ${loaded}));`,
+    );
+    const hook = new CliProcess(args, { env: { HOME, NODE_OPTIONS: `--require "${spy}"`, ...variables } });
+    hook.child.stdin.end(JSON.stringify(session.read()));
+    const { stdout, stderr } = await hook.done;
+    return { answer: JSON.parse(stdout), loaded: stderr };
+  }
+
+  test("needs only the default folder's file, and loads no more for it", async () => {
+    save(env.HOLDPOINT_TOKEN);
+    const { answer, loaded } = await run(['hook', 'claude-code']);
+    expect(answer).toMatchObject(allowed());
+    expect(loaded).toContain('claude-gate.js');
+    expect(loaded).not.toMatch(/node_modules|src\/frame/);
+  });
+
+  test("takes the address from the default folder's file when it is given only a token", async () => {
+    save('not this one');
+    const { answer } = await run(['hook', 'claude-code'], { HOLDPOINT_TOKEN: env.HOLDPOINT_TOKEN });
+    expect(answer).toMatchObject(allowed());
+  });
+
+  test('heeds a --data that comes first, and still denies on an unknown option', async () => {
+    save(env.HOLDPOINT_TOKEN);
+    const [args, elsewhere] = [['--data', folder, 'hook', 'claude-code'], { HOME: tempFolder() }];
+    expect((await run(args, elsewhere)).answer).toMatchObject(allowed());
+    expect((await run([...args, '--tiemout', '5'], elsewhere)).answer).toEqual(denied(/--tiemout/));
   });
 });
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { defaultDataFolder } from '../places';
 import type { HookOptions } from './options';
 
 /** What `setup` writes. The data folder's credentials.json has the first two as well. */
@@ -28,13 +29,15 @@ export function readCredentials(file: string): AgentCredentials {
 }
 
 /** A named file wins over the environment, where the user's own shell may have left a person's token. */
-export async function agentCredentials(options: HookOptions): Promise<{ url?: string; token: string }> {
+export function agentCredentials(options: HookOptions): { url?: string; token: string } {
   const { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: token, HOLDPOINT_DATA } = process.env;
   if (options.credentials !== undefined) return from(options.credentials);
   const folder = options.data || HOLDPOINT_DATA;
-  if (token && (url || !folder)) return { url: url || undefined, token };
+  if (token && url) return { url, token };
 
-  const file = join(folder || (await import('../../frame/connect')).defaultDataFolder(), 'credentials.json');
+  const file = join(folder || defaultDataFolder(), 'credentials.json');
+  // An agent that has a token of its own is often, and rightly, unable to read the default folder.
+  if (token && !folder) return { url: urlIn(file), token };
   const saved = from(file);
   if (url && url.replace(/\/$/, '') !== saved.url) {
     throw new Error(`HOLDPOINT_URL is not the server that ${file} is for. Set HOLDPOINT_TOKEN too.`);
@@ -45,4 +48,12 @@ export async function agentCredentials(options: HookOptions): Promise<{ url?: st
 function from(file: string): { url: string; token: string } {
   const { url, agentToken } = readCredentials(file);
   return { url, token: agentToken };
+}
+
+function urlIn(file: string): string | undefined {
+  try {
+    return readCredentials(file).url;
+  } catch {
+    return undefined;
+  }
 }

@@ -47,7 +47,7 @@ class HookRun {
     setTimeout(timeOut, Math.max(0, options.timeoutSeconds - process.uptime()) * 1000);
     this.input = await readInput(this.interrupt.signal);
 
-    const api = new GateApi({ ...(await agentCredentials(options)), fetch: lightFetch });
+    const api = new GateApi({ ...agentCredentials(options), fetch: lightFetch });
     const gate = new ClaudeGate(api, fileMemory(), {
       leaseSeconds: options.leaseSeconds,
       connectSeconds: CONNECT_SECONDS,

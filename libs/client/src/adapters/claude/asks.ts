@@ -28,8 +28,9 @@ export interface Asking {
 }
 
 export function askingOf(use: ToolUse): Asking {
-  const { tool_name: name, tool_input: args, cwd } = use;
+  const { tool_name: name, tool_input: args } = use;
   if (!isJsonObject(args)) throw new HoldpointError('The call\'s "tool_input" is not an object.');
+  if (use.mcp_server) return { args, ask: toolAsk(use, args) };
   if (name === 'AskUserQuestion') return { args, ask: { kind: 'question', questions: questionsIn(args) } };
   // With no plan to show, leaving plan mode is a tool call like any other.
   if (name === 'ExitPlanMode' && typeof args.plan === 'string' && args.plan) {
@@ -41,17 +42,21 @@ export function askingOf(use: ToolUse): Asking {
   const intent = isShell && typeof args.description === 'string' && excerpt(args.description, INTENT_LENGTH);
   return {
     args,
-    ask: { kind: 'tool', ...namesOf(use), args, context: cwd ? { cwd } : undefined },
+    ask: toolAsk(use, args),
     intent: intent || undefined,
     boundaries: boundary && [boundary],
   };
 }
 
-/** An MCP tool is called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */
+function toolAsk(use: ToolUse, args: JsonObject): AskInput {
+  return { kind: 'tool', ...namesOf(use), args, context: use.cwd ? { cwd: use.cwd } : undefined };
+}
+
+/** An MCP tool is usually called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */
 function namesOf({ tool_name: name, mcp_server }: ToolUse): { name: string; server?: string } {
   const stated = mcp_server?.name.replace(/[^\w-]/g, '_');
   const server = stated && name.startsWith(`mcp__${stated}__`) ? stated : /^mcp__(.+?)__./.exec(name)?.[1];
-  return server ? { server, name: name.slice(`mcp__${server}__`.length) } : { name };
+  return server ? { server, name: name.slice(`mcp__${server}__`.length) } : { server: stated, name };
 }
 
 type Questions = AskOf<'question'>['questions'];
