@@ -6,7 +6,7 @@ const ts = require('typescript-eslint');
 
 const SERVER_PACKAGES = ['@nestjs/*', 'typeorm', 'pg', 'nats', 'fastify', 'pino'];
 const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client', 'cards', 'audit'];
-const SERVICES = ['@holdpoint/*-service', '@holdpoint/notifier-*'];
+const SERVICES = '^@holdpoint/(\\w+-service|notifier-\\w+)$';
 
 /** For each tag in a project.json, the tags that it may import. */
 const MAY_IMPORT = {
@@ -26,7 +26,7 @@ const boundaries = (allow = []) => [
   'error',
   {
     // The rule bars every import of an app. These are for the CLI; `no-restricted-imports` bars the rest.
-    allow: [...SERVICES, ...allow],
+    allow: [SERVICES, ...allow],
     // The CLI loads server code on demand, so that a client command starts fast.
     checkDynamicDependenciesExceptions: ['@holdpoint/.*'],
     depConstraints: Object.entries(MAY_IMPORT).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
@@ -58,7 +58,7 @@ module.exports = defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: SERVICES, message: 'Only the CLI composes services.' }] },
+        { patterns: [{ regex: SERVICES, message: 'Only the CLI composes services.' }] },
       ],
     },
   },

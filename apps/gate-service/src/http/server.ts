@@ -1,6 +1,5 @@
 import { LIMITS, ROUTES, writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
-import type { FastifyInstance, FastifyReply } from 'fastify';
 import { serveWebApp } from '../web';
 import { openApiDocument } from './openapi';
 import { ProblemFilter, problemOf, sendProblem } from './problems';
@@ -11,11 +10,11 @@ export const http: ServiceDefinition['http'] = {
     // Only the time to send a request. A long poll's answer may take longer.
     requestTimeout: 30_000,
     routerOptions: { maxParamLength: 1000 },
-    frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, problemOf(error)),
+    frameworkErrors: (error, _request, reply) => sendProblem(reply, problemOf(error)),
   },
 
   configure(app) {
-    const fastify = app.getHttpAdapter().getInstance() as FastifyInstance;
+    const fastify = app.getHttpAdapter().getInstance();
     // Bytes, whatever the content type says: our own reader parses them, once the caller is known.
     fastify.removeAllContentTypeParsers();
     fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
