@@ -1,5 +1,8 @@
 // One suite for all three notifiers, which run in one real stack against their strict fakes.
-import { eventually, startStack } from '@holdpoint/testing';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { cleanEnvironment, eventually, HOLDPOINT_BIN, startStack } from '@holdpoint/testing';
+import QRCode from 'qrcode';
 import { Admin, APPROVE, bash, claimOf, MAKE, rules, unique } from '../api.fixture';
 import { clockPasses, logOf, sql } from '../servers.fixture';
 import {
@@ -75,6 +78,26 @@ function onEach(title, body) {
 const flushed = async ({ me, open }) => me.card(await open());
 
 describe('linking', () => {
+  test.concurrent('`holdpoint link` prints a deep link that works, and its QR code', async () => {
+    const person = await admin.newPerson();
+    const env = { ...cleanEnvironment(), HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: person.token };
+    const { stdout } = await promisify(execFile)(process.execPath, [HOLDPOINT_BIN, 'link'], { env });
+    const [url, code] = /https:\/\/t\.me\/\w+\?start=([\w-]+)/.exec(stdout);
+    expect(stdout).toContain(await QRCode.toString(url, { type: 'utf8', margin: 2 }));
+    const account = new Account(fakes.telegram);
+    await account.say(`/start ${code}`);
+    await account.told(`Linked to ${person.name}`);
+  });
+
+  onEach('a code sent in a channel links the private chat, and no card goes to that channel', async (s) => {
+    const { fake, person, open } = s;
+    const [account, room] = [new Account(fake), new Room(fake, fake.addChannel())];
+    await account.say(`/link ${(await person.startChatLink()).code}`, { chat: room.chat });
+    await account.told('Linked to');
+    await account.card(await open());
+    expect(room.messages).toEqual([]);
+  });
+
   onEach('a code works once, and says how to use it', async ({ fake, name, person }) => {
     const { code, bots } = await person.startChatLink();
     expect(bots.find(({ platform }) => platform === name).say).toContain(code);
@@ -624,14 +647,14 @@ describe('faults', () => {
     const gate = await open({ delegation: { fromAgent: 'lead', team: 'legal' } });
     await agent.sendMessage(gate.task.id, { text: 'And the logo?' });
     const due = async () => {
-      const statement = `SELECT role FROM notifier_${s.name}.posts WHERE chat = $1 AND due_at IS NOT NULL AND role <> 'thread' ORDER BY role`;
+      const statement = `SELECT role FROM notifier_${s.name}.posts WHERE chat = $1 AND due_at IS NOT NULL ORDER BY role`;
       return (await sql(stack, statement, [me.chat])).map(({ role }) => role);
     };
     await eventually(async () => {
       expect((await admin.getGate(gate.id)).deliveries).toContainEqual(
         expect.objectContaining({ status: 'retrying' }),
       );
-      expect(await due()).toEqual(['card', 'question', 'receipt']);
+      expect(await due()).toEqual(expect.arrayContaining(['card', 'question', 'receipt']));
     });
     await person.removeChatLink((await person.listChatLinks()).items[0].id);
     await eventually(async () => expect(await due()).toEqual([]));

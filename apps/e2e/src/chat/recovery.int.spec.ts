@@ -219,9 +219,10 @@ test('two replicas post once, the second takes a tap when the first is killed, a
   const before = PLATFORMS.map((name) => changesOf(fakes[name]).length);
   const connection = await connectAsService(broker.url);
   const { consumers } = await connection.jetstreamManager();
-  await onAll((name) => consumers.delete(streamName('default'), `notifier-${name}`)).finally(() =>
-    connection.close(),
-  );
+  await onAll((name) => consumers.delete(streamName('default'), `notifier-${name}`));
+  // Makes them look again now. An older broker does not tell a waiting pull that its consumer has gone.
+  connection.publish('holdpoint.service.bus.new-stream');
+  await connection.drain();
   await onAll(caughtUp);
   expect(PLATFORMS.map((name) => changesOf(fakes[name]).length)).toEqual(before);
 }, 200_000);

@@ -125,7 +125,9 @@ export class Courier {
       const wanted = await wantedOf(this.context, root);
       // Where it fails for good, so would the card, and that is the failure to report.
       if (wanted && !root.failure)
-        await this.apply(root, wanted).catch((error: unknown) => this.failRoot(root, error));
+        await this.apply(root, { ...wanted, isWorthSending: true }).catch((error: unknown) =>
+          this.failRoot(root, error),
+        );
     }
     return { chat, thread: root?.failure ? undefined : (root?.message ?? undefined) };
   }

@@ -32,7 +32,8 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
       return { content: promptCard(dataOfPrompt(post)), isWorthSending: true, isUrgent: true };
     case 'thread': {
       const audience = await gates.audience(post.workspace, post.subject);
-      return audience && { content: threadCard(audience.task), isWorthSending: true };
+      // Only what goes in a thread starts it, so it reaches no chat that gets nothing else.
+      return audience && { content: threadCard(audience.task), isWorthSending: false };
     }
     case 'question': {
       const asked = await questions.get(post.subject);
