@@ -102,6 +102,33 @@ it('giving up a wait for verdicts leaves the parked gate open, and an outage is 
   expect((await gateIn('given-up')).status).toBe('pending');
 });
 
+it("an unguarded tool's own approval is not answered from a gate whose call id it repeats", async () => {
+  const options = { task: 'repeated' };
+  await guarded('allowed', options).execute({}, { toolCallId: 'a' });
+  const resumesOf = (name) => {
+    const content = [
+      { type: 'tool-call', toolCallId: 'a', toolName: name, input: {} },
+      { type: 'tool-approval-request', approvalId: 'x', toolCallId: 'a' },
+    ];
+    const parts = [
+      { type: `tool-${name}`, toolCallId: 'a', state: 'approval-requested', approval: { id: 'x' } },
+    ];
+    const state = {
+      _context: { isToolApproved: () => undefined },
+      getInterruptions: () => [{ rawItem: { type: 'function_call', name, callId: 'a', arguments: '{}' } }],
+      approve: () => undefined,
+    };
+    return [
+      ai.resume(agent, [{ role: 'assistant', content }], options),
+      ai.resume(agent, [{ role: 'assistant', parts }], options),
+      openai.resume(agent, state, options),
+    ].map((resumed) => resumed.then(Boolean, ({ message }) => message));
+  };
+
+  expect(await Promise.all(resumesOf('allowed'))).toEqual([true, true, true]);
+  expect(await Promise.all(resumesOf('wipe'))).toEqual(Array(3).fill(expect.stringContaining('has no gate')));
+});
+
 it('a LangChain tool that code invokes takes a bare string, throws its refusal, and leaves the original alone', async () => {
   const tools = ['allowed', 'denied'].map((name) => tool((text) => text.toUpperCase(), { name }));
   const [allowed, denied] = langchain.guardTools(agent, tools, { task: 'direct' });

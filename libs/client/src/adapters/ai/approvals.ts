@@ -25,6 +25,7 @@ export function pausedModelMessages(messages: ModelMessage[]): Paused<ModelMessa
     ),
   );
   const responses = parts.filter((part) => part.type === 'tool-approval-response');
+  const calls = parts.filter((part) => part.type === 'tool-call');
   const hasResult = (callId: string) =>
     parts.some(
       (part) =>
@@ -37,6 +38,7 @@ export function pausedModelMessages(messages: ModelMessage[]): Paused<ModelMessa
       .map(({ approvalId, toolCallId }) => ({
         id: approvalId,
         callId: toolCallId,
+        name: calls.findLast((call) => call.toolCallId === toolCallId)?.toolName,
         approved: responses.find((response) => response.approvalId === approvalId)?.approved,
       })),
     answered(answers) {
@@ -64,10 +66,11 @@ const isPaused = (part: UIMessage['parts'][number]): part is PausedPart =>
 
 export function pausedUiMessages(messages: UIMessage[], last: UIMessage): Paused<UIMessage> {
   return {
-    approvals: last.parts.filter(isPaused).map(({ approval, toolCallId }) => ({
-      id: approval.id,
-      callId: toolCallId,
-      approved: approval.approved,
+    approvals: last.parts.filter(isPaused).map((part) => ({
+      id: part.approval.id,
+      callId: part.toolCallId,
+      name: part.type === 'dynamic-tool' ? part.toolName : part.type.slice('tool-'.length),
+      approved: part.approval.approved,
     })),
     answered(answers) {
       const byId = new Map([...answers].map(([{ id }, answer]) => [id, answer]));

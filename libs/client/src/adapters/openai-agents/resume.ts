@@ -24,7 +24,7 @@ export async function resume<State extends Interrupted>(
     if (item.rawItem.type !== 'function_call') return [];
     const { name, callId, arguments: args } = item.rawItem;
     const approved = state._context.isToolApproved({ toolName: item.name ?? name, callId });
-    return [{ item, callId, approved, isWellFormed: isJson(args) }];
+    return [{ item, callId, name, approved, isWellFormed: isJson(args) }];
   });
   const answers = await answersFor(
     holdpoint,

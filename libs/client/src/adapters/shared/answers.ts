@@ -1,3 +1,4 @@
+import type { Gate } from '@holdpoint/contracts';
 import { ApiError, HoldpointError } from '../../errors';
 import type { GateApi } from '../../gate-api';
 import { RejectedError } from '../../guard/gate-errors';
@@ -7,6 +8,8 @@ import { Verdicts } from './verdicts';
 /** A call that a framework has paused on. */
 export interface Approval {
   callId: string;
+  /** The tool's, where the history has it. */
+  name: string | undefined;
   /** What the framework has been told so far. It may be a browser's word. */
   approved: boolean | undefined;
 }
@@ -28,7 +31,8 @@ export async function answersFor<A extends Approval>(
   let isReady = true;
   for (const approval of approvals) {
     const found = await verdicts.find(options.task, approval.callId);
-    if (!found) {
+    // A model may repeat a call id. A "yes" for another tool's gate would run one that claims nothing.
+    if (!found || !isFor(found, approval)) {
       if (approval.approved === undefined) throw noGate();
     } else if (approval.approved === false) {
       // An application may decline its own agent's call, and the card should not outlive it.
@@ -45,6 +49,12 @@ export async function answersFor<A extends Approval>(
   }
   return isReady ? answers : null;
 }
+
+/** As OpenAI Agents respells a tool's name. */
+const respelt = (name: string) => name.replace(/[^a-zA-Z0-9]/g, '_');
+
+const isFor = ({ ask }: Gate, { name }: Approval) =>
+  name === undefined || (ask.kind === 'tool' && respelt(ask.name) === respelt(name));
 
 async function withdraw(api: GateApi, gateId: string, signal: AbortSignal | undefined): Promise<void> {
   try {
