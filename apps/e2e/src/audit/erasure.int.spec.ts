@@ -48,6 +48,9 @@ beforeAll(async () => {
   auditor.write('key', (await auditor.signed()).key);
   auditor.write('before', await admin.getCheckpoint());
 
+  expect(await auditor.run('admin', 'erase', gate.id.slice(0, 7), '--reason', 'A slip')).toMatchObject({
+    status: 64,
+  });
   expect(await auditor.run('admin', 'erase', gate.id, '--reason', 'Asked to be forgotten')).toMatchObject({
     status: 0,
   });
