@@ -53,7 +53,8 @@ async function show(started: ChatLinkCode, person: string, output: Output): Prom
       line(strong(platform), `: send ${name} `, code(say)),
       ...(url ? [line('or open ', url)] : []),
     ]);
-    if (url) process.stdout.write(`\n${await qrCode(url)}\n`);
+    // Only a link that carries the code is worth scanning.
+    if (url?.includes(started.code)) process.stdout.write(`\n${await qrCode(url)}\n`);
   }
 }
 
