@@ -111,3 +111,10 @@ test("a command under `action`, as OpenAI's local shell sends it, is inspected",
   const ask = { kind: 'tool', name: 'local_shell', args: { action: { command: ['terraform', 'destroy'] } } };
   expect(inspectCall(ask, []).findings).toMatchObject([{ family: 'infrastructure' }]);
 });
+
+test("a search from above Holdpoint's data folder is held, and one beside it is not", () => {
+  const search = (path) =>
+    inspectCall({ kind: 'tool', name: 'Grep', args: { pattern: 'Token', path } }, []).findings;
+  expect(search('/home/ana/')).toMatchObject([{ family: 'holdpoint' }]);
+  expect(search('/home/ana/app')).toEqual([]);
+});

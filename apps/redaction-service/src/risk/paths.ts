@@ -37,6 +37,10 @@ export function dangerOfPath(path: string, folder: string, { reads, writes }: Ac
   return reads && candidates.some(isCredential) ? REASONS.credentialFile : undefined;
 }
 
+/** A search that opens every file below such a folder would print Holdpoint's own tokens. */
+export const holdsDataFolder = (path: string, folder: string) =>
+  PATHS.ABOVE_DATA_FOLDER.test(resolvePath(path, folder));
+
 function isCredential(path: string): boolean {
   const name = baseName(path);
   if (PATHS.isPublicName(name) || PATHS.isPublicPath(path)) return false;

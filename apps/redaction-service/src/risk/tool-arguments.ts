@@ -1,6 +1,6 @@
 // What a tool's arguments reach for besides a command: files, addresses, variables and database statements.
 import type { AskOf } from '@holdpoint/contracts';
-import { dangerOfPath, isDecisionAddress } from './paths';
+import { dangerOfPath, holdsDataFolder, isDecisionAddress } from './paths';
 import type { Line } from './shell/line';
 import { dangersOfStatements } from './statements';
 import { REASONS } from './tables/reasons';
@@ -20,6 +20,8 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, line
     line.budget.spend(1, path.length + line.folder.length);
     const danger = dangerOfPath(path, line.folder, { reads: true, writes });
     if (danger) line.findings.add(danger, path);
+    else if (nameWords.includes('grep') && holdsDataFolder(path, line.folder))
+      line.findings.add(REASONS.wideSearch, path);
   };
 
   for (const [key, text] of stringsOf(args)) {

@@ -1,6 +1,7 @@
 // Which arguments of a command are files, and what it does to them.
-import { type Access, dangerOfPath } from '../paths';
+import { type Access, dangerOfPath, holdsDataFolder } from '../paths';
 import * as FILES from '../tables/files';
+import { REASONS } from '../tables/reasons';
 import { type Command, hasOption } from './command';
 import type { Line } from './line';
 import { indexByProgram, mightMatch } from './pattern';
@@ -41,7 +42,11 @@ export function checkFiles(command: Command, onlyReads: boolean, line: Line): vo
   }
   const searchesFolder =
     program === 'rg' || (program === 'grep' && hasOption(command, '-r', '-R', '--recursive'));
-  if (searchesFolder && files.length === 0) check('.', { reads: opens, writes: false });
+  if (!searchesFolder) return;
+  if (files.length === 0) check('.', { reads: opens, writes: false });
+  const roots = files.length === 0 ? ['.'] : files.map(({ value }) => value);
+  if (opens && roots.some((root) => holdsDataFolder(root, line.folder)))
+    line.flag(REASONS.wideSearch, source);
 }
 
 function fileOperands(command: Command): Command['operands'] {

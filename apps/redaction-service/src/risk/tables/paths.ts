@@ -3,6 +3,8 @@ import { anyOf, list, setOf } from '../text';
 
 export const HOLDPOINT_FOLDERS = list('/.holdpoint/ /var/lib/holdpoint/ /etc/holdpoint/');
 
+export const ABOVE_DATA_FOLDER = /^(?:~|\/|\/var(?:\/lib)?|\/(?:home|users)(?:\/[^/]{1,64})?)$/;
+
 export const HOLDPOINT_ADDRESSES = [
   /(?:^|localhost|\d|\]|\/\/[\w.-]{1,200}):7420(?:\/(?!health|ready)|$)/,
   /\/v1\/gates\/[^/\s]{1,200}\/(?:decision|reassign)/,

@@ -39,6 +39,10 @@ export const REASONS = {
     family: 'credentials',
     reason: 'Prints a variable that holds a password, key or token.',
   },
+  wideSearch: {
+    family: 'holdpoint',
+    reason: "Searches a folder so wide that it may hold Holdpoint's own tokens.",
+  },
   holdpointFiles: {
     family: 'holdpoint',
     reason: "Reaches into Holdpoint's own data folder, which holds its tokens.",
