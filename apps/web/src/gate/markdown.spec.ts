@@ -18,8 +18,17 @@ test.each([
   '<a href="x">y</a> &#x202e;',
   '[unused]: https://example.com',
   '~~do not~~',
+  'Run rm -rf /srv/*old*',
+  'Run rm -rf app*/cache*',
+  'Delete *.log and core.*',
+  'Edit __init__.py',
+  'Start 2*3*4 workers',
 ])('%s is shown as it was written', (markdown) => {
   expect(treeOf(markdown).map(textIn).join('')).toBe(markdown);
+});
+
+test('emphasis that stands apart is formatted', () => {
+  expect(shown('**Risk:** it is (*very*) **slow**. _Really_')).toBe('Risk: it is (very) slow. Really');
 });
 
 test('a table with a cell that Markdown would drop is not formatted', () => {

@@ -24,9 +24,19 @@ export type Tag =
 export type Node = string | { tag: Tag; children: Node[]; value?: number };
 
 const element = (tag: Tag, ...children: Node[]): Node => ({ tag, children });
-const nodesOf = (tokens: Token[] = []): Node[] => (tokens as MarkedToken[]).flatMap(nodeOf);
+const nodesOf = (tokens: Token[] = []): Node[] =>
+  (tokens as MarkedToken[]).flatMap((token, at) =>
+    isMistaken(token, tokens[at - 1]?.raw, tokens[at + 1]?.raw) ? token.raw : nodeOf(token),
+  );
 const rowOf = (tag: 'th' | 'td', cells: Tokens.TableCell[]) =>
   element('tr', ...cells.map(({ tokens }) => element(tag, ...nodesOf(tokens))));
+
+/** Markdown takes the marks in `logs/*old*`, `2*3*4` and `__init__.py` for emphasis, and would drop them. */
+function isMistaken({ type, raw }: Token, before = '', after = ''): boolean {
+  if (type !== 'em' && type !== 'strong') return false;
+  const isGlob = /^\*+[./]|\/\*+$/.test(raw);
+  return isGlob || /[^\s("'“‘—]$/.test(before.slice(-1)) || /^(\.?\w|\/)/.test(after);
+}
 
 /** It keeps its own number, which Markdown would replace with a count. */
 const itemOf = ({ raw, tokens }: Tokens.ListItem): Node => ({
