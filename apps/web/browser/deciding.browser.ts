@@ -84,6 +84,48 @@ test('a gate appears and settles with no reload, and moves neither the others no
   expect(await page.evaluate(() => window.isSameDocument)).toBe(true);
 });
 
+test('a gate that has only just appeared takes no click', async () => {
+  const page = await app.visit('/');
+  await shows(page, 'Nothing is waiting');
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Animation.setPlaybackRate', { playbackRate: 0 });
+  const gate = await app.open(shell('make sudden'));
+  await button(page, 'Approve').click({ force: true });
+  await devtools.send('Animation.setPlaybackRate', { playbackRate: 1 });
+  await button(page, 'Reject').click();
+  expect((await app.settled(gate)).status).toBe('rejected');
+});
+
+test('a visual is not approved before its screenshots have loaded', async () => {
+  const demo = await startDemo(app);
+  const page = await app.visit('/');
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(/\/v1\//, async (route) => {
+    if (route.request().resourceType() === 'image') await released;
+    await route.continue();
+  });
+  await row(page, 'visual:').click();
+  await page.getByAltText('After the change').waitFor({ state: 'attached' });
+  expect(await button(page, 'Approve').isDisabled()).toBe(true);
+  release();
+  await button(page, 'Approve').click();
+  expect((await app.settled(demo.gates.visual)).decision.verdict).toBe('approve');
+  demo.interrupt();
+  await demo.ended;
+});
+
+test('it says when the feed is live but the inbox cannot be read', async () => {
+  const page = await app.visit('/');
+  await shows(page, 'Nothing is waiting');
+  await page.route(/\/v1\/gates/, (route) => route.abort());
+  await app.open(shell('make unread'));
+  await shows(page.getByRole('alert'), 'The inbox could not be read');
+  await page.unroute(/\/v1\/gates/);
+  await row(page, 'make unread').waitFor();
+  expect(await page.getByRole('alert').count()).toBe(0);
+});
+
 test('the keyboard alone decides, and no single key does', async () => {
   const [first, second] = [await app.open(shell('make one')), await app.open(shell('make two'))];
   const page = await app.visit('/');

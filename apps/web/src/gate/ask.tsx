@@ -32,10 +32,11 @@ export function LargeAsk({ ask, onEnd }: { ask: Ask; onEnd: () => void }) {
 }
 
 /** Of a large ask, only what its plain rows cannot be: the form and the screenshots. */
-export function AskView({ gate, isLarge }: { gate: Gate; isLarge: boolean }) {
+export function AskView({ gate, isLarge, onLoaded }: { gate: Gate; isLarge: boolean; onLoaded: () => void }) {
   const { ask } = gate;
   if (ask.kind === 'question') return <Questions gate={gate} questions={ask.questions} isBrief={isLarge} />;
-  if (ask.kind === 'visual') return <Visual gateId={gate.id} ask={ask} isBrief={isLarge} />;
+  if (ask.kind === 'visual')
+    return <Visual gateId={gate.id} ask={ask} isBrief={isLarge} onLoaded={onLoaded} />;
   if (isLarge) return <Excerpts gate={gate} />;
   switch (ask.kind) {
     case 'tool':

@@ -18,6 +18,17 @@ interface Choice {
   request: DecisionRequest;
 }
 
+const UNSEEN = {
+  end: 'Scroll to the end of the ask before you approve it.',
+  screenshots: 'You can approve once the screenshots have loaded.',
+};
+
+interface Props {
+  gate: Gate;
+  /** The part of the ask that has not been on the screen yet. */
+  unseen: keyof typeof UNSEEN | null;
+}
+
 const REJECT = { verdict: 'reject' } as const;
 const APPROVE = { verdict: 'approve' } as const;
 
@@ -40,7 +51,7 @@ function choicesOf({ kind, safetyHold, grantOffer }: Gate): Choice[] {
 }
 
 /** It comes after the ask and does not float, so the end of the ask is passed on the way to it. */
-export function Decide({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
+export function Decide({ gate, unseen }: Props) {
   const me = useMe();
   const isAdmin = useRole('admin');
   const whyNot = whyNotMine(gate, me);
@@ -52,7 +63,7 @@ export function Decide({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
           {isAdmin && <Reassign gate={gate} />}
         </div>
       ) : (
-        <DecisionForm gate={gate} isWhole={isWhole} />
+        <DecisionForm gate={gate} unseen={unseen} />
       )}
       {/* Below the buttons, which a vote that arrives must not move. */}
       {gate.approval.votes.map((vote) => (
@@ -65,7 +76,7 @@ export function Decide({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
   );
 }
 
-function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
+function DecisionForm({ gate, unseen }: Props) {
   const me = useMe();
   const form = useRef<HTMLFormElement>(null);
   const show = (current: Gate) => queries.setQueryData([gate.id, 'gate'], current);
@@ -93,6 +104,7 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
   useKeys({ a: focus('.approve'), r: focus('.danger'), n: focus('textarea') });
 
   const hasVoted = gate.approval.votes.some(({ by }) => by.id === me.id);
+  const mayApprove = !hasVoted && !unseen && !decide.isPending;
 
   return (
     <form
@@ -102,7 +114,7 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
       onSubmit={(event) => {
         event.preventDefault();
         // Only Enter in the field of a lone question submits it.
-        if (gate.kind === 'question' && isWhole) decide.mutate(APPROVE);
+        if (gate.kind === 'question' && mayApprove) decide.mutate(APPROVE);
       }}
     >
       <textarea
@@ -121,7 +133,7 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
               key={label}
               type="button"
               className={isReject ? 'danger' : isUsual ? 'approve' : 'further'}
-              disabled={decide.isPending || (!isReject && (hasVoted || !isWhole))}
+              disabled={isReject ? decide.isPending : !mayApprove}
               onClick={() => decide.mutate(request)}
             >
               {label}
@@ -133,7 +145,7 @@ function DecisionForm({ gate, isWhole }: { gate: Gate; isWhole: boolean }) {
       {hasVoted && (
         <Text of={`Your vote is counted. It is not approved yet, and waits for ${awaited(gate)}.`} />
       )}
-      {!isWhole && <small>Scroll to the end of the ask before you approve it.</small>}
+      {unseen && <small>{UNSEEN[unseen]}</small>}
       {gate.grantOffer && !hasVoted && gate.kind !== 'plan' && (
         <small>
           “For this task” also allows <Spans of={scopeOf(gate.grantOffer)} />, until the task ends.

@@ -22,6 +22,9 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
   const large = useMemo(() => isLarge(ask), [ask]);
   const [hasSeenEnd, setSeenEnd] = useState(false);
   const onEnd = useCallback(() => setSeenEnd(true), []);
+  const [isLoaded, setLoaded] = useState(ask.kind !== 'visual');
+  const onLoaded = useCallback(() => setLoaded(true), []);
+  const unseen = large && !hasSeenEnd ? 'end' : isLoaded ? null : 'screenshots';
   const isPending = gate.status === 'pending';
 
   return (
@@ -55,8 +58,8 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
           </section>
         )}
         {large && <LargeAsk ask={ask} onEnd={onEnd} />}
-        <AskView gate={gate} isLarge={large} />
-        {isPending ? <Decide gate={gate} isWhole={!large || hasSeenEnd} /> : <Ending gate={gate} />}
+        <AskView gate={gate} isLarge={large} onLoaded={onLoaded} />
+        {isPending ? <Decide gate={gate} unseen={unseen} /> : <Ending gate={gate} />}
       </div>
       <div className="side">
         <Facts gate={gate} />

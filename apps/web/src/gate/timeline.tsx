@@ -7,6 +7,7 @@ import type { Pages } from '../api/queries';
 import { Awaited, Chip, More } from '../ui/parts';
 import { Lines, Spans } from '../ui/text';
 import { Ago } from '../ui/time';
+import { summaryOf } from './words';
 
 type Within = 'gate' | 'task';
 
@@ -31,8 +32,10 @@ function told(event: LoggedEvent, within: Within): { what: Line; quote: Line[]; 
     const { to, platform, status } = event.data.delivery;
     return { what: line(`card for ${to} on ${platform}: ${status}`), quote: [], isSystem: true };
   }
-  if (event.type === 'holdpoint.gate.requested.v1' && within === 'gate') {
-    return { what: line(`asked by agent ${event.data.agent}`), quote: [], isSystem: false };
+  if (event.type === 'holdpoint.gate.requested.v1') {
+    const asked = `asked by agent ${event.data.agent}`;
+    const what = within === 'gate' ? line(asked) : [...line(`${asked}: `), ...summaryOf(event.data)];
+    return { what, quote: [], isSystem: false };
   }
   const [first, ...quote] = event.type ? eventLines(event) : [];
   if (!first) return null;

@@ -1,6 +1,6 @@
 import type { AskOf } from '@holdpoint/contracts';
 import { useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useCallback, useEffect, useRef, useState } from 'react';
 import { client } from '../api/client';
 import { Callout } from '../ui/parts';
 import { Prose } from '../ui/text';
@@ -8,7 +8,15 @@ import { Block, Toggle } from './block';
 
 type Ask = AskOf<'visual'>;
 
-export function Visual({ gateId, ask, isBrief }: { gateId: string; ask: Ask; isBrief: boolean }) {
+interface Props {
+  gateId: string;
+  ask: Ask;
+  isBrief: boolean;
+  /** Every screenshot is on show, or is said to be missing. */
+  onLoaded: () => void;
+}
+
+export function Visual({ gateId, ask, isBrief, onLoaded }: Props) {
   // Not under the gate's key: each read signs the paths anew, and the images would load again at every event.
   const { data, isPending } = useQuery({
     queryKey: ['images', gateId],
@@ -17,9 +25,15 @@ export function Visual({ gateId, ask, isBrief }: { gateId: string; ask: Ask; isB
     gcTime: 0,
   });
   const pathOf = (id?: string) => data?.items.find((image) => image.id === id)?.path;
+  const box = useRef<HTMLDivElement>(null);
+  const check = useCallback(() => {
+    const images = [...(box.current?.querySelectorAll('img') ?? [])];
+    if (!isPending && images.every(({ complete }) => complete)) onLoaded();
+  }, [isPending, onLoaded]);
+  useEffect(check, [check]);
   const { judge } = ask;
   return (
-    <>
+    <div className="stack" ref={box} onLoadCapture={check} onErrorCapture={check}>
       <Callout
         tone={judge ? (judge.verdict === 'pass' ? 'good' : 'bad') : 'plain'}
         icon={judge && (judge.verdict === 'pass' ? 'check' : 'cross')}
@@ -35,7 +49,7 @@ export function Visual({ gateId, ask, isBrief }: { gateId: string; ask: Ask; isB
       {ask.captures.map((capture, index) => (
         <Capture key={index} {...{ capture, pathOf, isPending }} />
       ))}
-    </>
+    </div>
   );
 }
 

@@ -24,7 +24,7 @@ const SUMMARY_COLUMNS = 100;
 // An ask may be a megabyte, and its row is drawn many times.
 const summaries = new WeakMap<Gate['ask'], Line>();
 
-export function summaryOf({ ask }: Gate): Line {
+export function summaryOf({ ask }: Pick<Gate, 'ask'>): Line {
   const shown = ask.kind === 'plan' ? { ...ask, text: titleOf(ask.text) } : ask;
   const summary = summaries.get(ask) ?? askSummary(shown, SUMMARY_COLUMNS);
   summaries.set(ask, summary);

@@ -98,11 +98,26 @@ export function Shell() {
               <Icon name="warning" /> Disconnected, so this page may be out of date. It catches up by itself.
             </p>
           )}
+          {state === 'live' && <StaleInbox />}
           <Failure error={signOut.error} />
         </div>
       </main>
       {isHelpOpen && <Help sections={sections} onClose={() => setHelpOpen(false)} />}
     </div>
+  );
+}
+
+/** The feed can be live while the gates that it tells of cannot be read. */
+function StaleInbox() {
+  const { gates, error } = useStore(pending);
+  return (
+    gates &&
+    error && (
+      <p className="toast" role="alert">
+        <Icon name="warning" /> The inbox could not be read, so it may be out of date. It tries again by
+        itself.
+      </p>
+    )
   );
 }
 
