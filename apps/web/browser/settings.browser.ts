@@ -1,10 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { eventually } from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
+import { Client } from 'pg';
 import { button, pathOf, shell, shows, sharedApp } from './app.fixture';
 
 let telegram;
-const app = sharedApp(async () => (telegram = await fakeTelegram()).env);
+const app = sharedApp(async () => ({
+  ...(telegram = await fakeTelegram()).env,
+  HOLDPOINT_COMPARE_EVERY_SECONDS: '1',
+}));
 afterAll(() => telegram?.stop());
 
 /** Opens a dialog, fills its fields and sends it. */
@@ -61,6 +65,10 @@ test('the policy editor names the line of a fault, tests a draft, saves it and r
   }
 
   await page.getByLabel('The policy, as YAML').fill(policyWith('ruling: Deny'));
+  await page.getByRole('link', { name: 'Groups' }).click();
+  await page.getByRole('heading', { name: 'Groups', exact: true }).waitFor();
+  await page.goBack();
+  expect(await page.getByLabel('The policy, as YAML').inputValue()).toBe(policyWith('ruling: Deny'));
   await page.getByLabel('Command, or arguments').fill('make');
   await button(page, 'Test').click();
   await shows(page, 'Rejected at once');
@@ -129,4 +137,21 @@ test('a chat is linked with the code on the page, and its card shows on the gate
   await page.goto('/settings/chat');
   await submit(page, 'Unlink');
   await shows(page, 'No chat is linked');
+});
+
+// Last, because it spoils the log.
+test('the audit page raises the alert, with no reload, when a superuser changes a row', async () => {
+  const page = await app.visit('/audit');
+  await shows(page, 'The log is verified');
+  const database = new Client(app.stack.databaseUrl);
+  await database.connect();
+  await database
+    .query(
+      `ALTER TABLE gate.events DISABLE TRIGGER ALL;
+       UPDATE gate.events SET body = replace(body, 'admin', 'maria') WHERE position = 2`,
+    )
+    .finally(() => database.end());
+  await shows(page, 'The log failed verification');
+  await shows(page, 'position 2');
+  expect(await page.getByText('The log is verified').count()).toBe(0);
 });

@@ -32,7 +32,7 @@ function Verdict({ state: { status, comparison, alerts } }: { state: AuditState 
   if (status === 'alert') {
     return (
       <Callout tone="bad" icon="warning">
-        <strong>The log does not match what was signed.</strong>
+        <strong>The log failed verification.</strong>
         {alerts.map(
           ({ kind, detail, endedAt, raisedAt }) =>
             !endedAt && (

@@ -3,6 +3,31 @@ import { ApiError, type PolicyVersion } from '@holdpoint/client';
 import { printYaml, readPolicyText } from '@holdpoint/console/policy-text';
 import type { PolicyChange } from '@holdpoint/contracts';
 import { client } from '../api/client';
+import { useMe } from '../api/session';
+import { Store, useStore } from '../api/store';
+
+export interface Draft {
+  text: string;
+  /** The version that it was begun from. */
+  base: number;
+}
+
+/** By person and agent. They outlive the editor, so that a look at another page loses nothing. */
+const drafts = new Store<ReadonlyMap<string, Draft>>(new Map());
+addEventListener('beforeunload', (event) => {
+  if (drafts.get().size > 0) event.preventDefault();
+});
+
+export function useDraft(agent: string): [Draft | null, (draft: Draft | null) => void] {
+  const key = `${useMe().id} ${agent}`;
+  const setDraft = (draft: Draft | null) => {
+    const all = new Map(drafts.get());
+    if (draft) all.set(key, draft);
+    else all.delete(key);
+    drafts.set(all);
+  };
+  return [useStore(drafts).get(key) ?? null, setDraft];
+}
 
 export function textOfPolicy({
   interactive,

@@ -11,19 +11,13 @@ import { DiffRow } from '../gate/tool-call';
 import { Action } from '../ui/dialog';
 import { Callout, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
-import { checkDraft, textOfPolicy, withDraft } from './policy-draft';
+import { checkDraft, type Draft, textOfPolicy, withDraft } from './policy-draft';
 
 const PAUSE_MS = 400;
 const FEWEST_ROWS = 12;
 
 export const SAVE_EFFECT =
   "That ends the agent's grants, and withdraws each open gate whose ruling it changes.";
-
-export interface Draft {
-  text: string;
-  /** The version that it was begun from. */
-  base: number;
-}
 
 interface Props {
   policy: PolicyVersion;
@@ -55,12 +49,6 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
   });
   const faults = isChanged && check.error instanceof PolicyTextError ? check.error.faults : [];
   const isValid = isChanged && checked === text && check.isSuccess;
-  useEffect(() => {
-    if (!isChanged) return undefined;
-    const warn = (event: Event) => event.preventDefault();
-    addEventListener('beforeunload', warn);
-    return () => removeEventListener('beforeunload', warn);
-  }, [isChanged]);
 
   const input = useRef<HTMLTextAreaElement>(null);
   const gutter = useRef<HTMLDivElement>(null);
@@ -95,7 +83,9 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
             cols={rows.reduce((widest, row) => Math.max(widest, row.length), 20) + 2}
             style={{ height: `${Math.max(FEWEST_ROWS, rows.length) + 1}lh` }}
             value={text}
-            onChange={({ target }) => setDraft({ text: target.value, base: draft?.base ?? version })}
+            onChange={({ target: { value } }) =>
+              setDraft(value === saved ? null : { text: value, base: draft?.base ?? version })
+            }
           />
         </div>
       </Block>

@@ -1,7 +1,6 @@
 import type { PolicyVersion } from '@holdpoint/client';
 import { nameOf } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
@@ -9,8 +8,8 @@ import { Action } from '../ui/dialog';
 import { Awaited, Callout, More, PageHead } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Ago } from '../ui/time';
-import { textOfPolicy } from './policy-draft';
-import { Changes, type Draft, PolicyEditor, SAVE_EFFECT } from './policy-editor';
+import { textOfPolicy, useDraft } from './policy-draft';
+import { Changes, PolicyEditor, SAVE_EFFECT } from './policy-editor';
 import { PolicyTester } from './policy-tester';
 import { AdminOnly } from './shared';
 
@@ -27,7 +26,7 @@ export function PolicyPage({ agent }: { agent: string }) {
     queryFn: () => client.getPolicy(agent, { version: asked }),
     enabled: isOld,
   });
-  const [draft, setDraft] = useState<Draft | null>(null);
+  const [draft, setDraft] = useDraft(agent);
   const shown = isOld ? old.data : newest;
   if (!newest || !shown) return <Awaited error={versions.error ?? old.error} />;
 
@@ -62,7 +61,7 @@ export function PolicyPage({ agent }: { agent: string }) {
         ) : (
           <PolicyEditor policy={newest} draft={draft} setDraft={setDraft} />
         )}
-        <PolicyTester agent={agent} text={(!isOld && draft?.text) || textOfPolicy(shown)} />
+        <PolicyTester agent={agent} text={draft && !isOld ? draft.text : textOfPolicy(shown)} />
       </div>
       <div className="side">
         <section className="stack tight">
