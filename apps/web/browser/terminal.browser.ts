@@ -1,5 +1,5 @@
 import { eventually } from '@holdpoint/testing';
-import { shell, shows, sharedApp } from './app.fixture';
+import { button, shell, shows, sharedApp } from './app.fixture';
 
 const app = sharedApp();
 
@@ -62,6 +62,15 @@ test('a gate that the list cuts is not approved until it has been shown', async 
   await enter(`show ${gate.id}`, 'rm notes.txt');
   await enter(`approve ${gate.id}`, /^Approved$/);
   expect(await statusOf(gate)).toBe('approved');
+});
+
+test('after Go live, what is typed goes to the prompt', async () => {
+  const gate = await app.open(shell('make typed'));
+  const { page, prompt } = await terminal();
+  await button(page, 'Go live').click();
+  await shows(prompt, 'Approve');
+  await page.keyboard.type('yes\n');
+  expect((await app.settled(gate)).status).toBe('approved');
 });
 
 test('in live mode a stray line is held, and free text answers a question', async () => {

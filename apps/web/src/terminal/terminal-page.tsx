@@ -26,13 +26,17 @@ export default function TerminalPage() {
   useLayoutEffect(() => {
     if (isAtEnd.current || blocks.at(-1)?.isEcho) screen.current?.scrollTo(0, screen.current.scrollHeight);
   }, [blocks, prompt]);
+  const toggleLive = () => {
+    if (isLive) terminal.leaveLive();
+    else terminal.enter('follow', null);
+    // Or the Enter after an answer would press this button again.
+    screen.current?.parentElement?.querySelector('input')?.focus();
+  };
 
   return (
     <div className="page terminal-page">
       <PageHead title="Terminal" about="The same commands as in the CLI and in chat.">
-        <button onClick={() => (isLive ? terminal.leaveLive() : terminal.enter('follow', null))}>
-          {isLive ? 'Leave live mode' : 'Go live'}
-        </button>
+        <button onClick={toggleLive}>{isLive ? 'Leave live mode' : 'Go live'}</button>
       </PageHead>
       <div className="terminal mono">
         <div
