@@ -4,6 +4,7 @@ const swcOptions = require('./tools/swc-options');
 module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs'],
   testMatch: ['**/*.spec.ts'],
+  testPathIgnorePatterns: ['/node_modules/', '\\.system\\.spec\\.ts$'],
   testTimeout: 60_000,
   maxWorkers: 2,
   // The concurrent chat tests mostly wait out the platforms' rate limits.

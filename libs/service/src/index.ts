@@ -1,8 +1,9 @@
 export { currentTraceparent, inSpan, withTraceparent } from '@holdpoint/bus';
+export * from './connect-bus';
 export { Logger } from './logger';
 export { Readiness } from './readiness';
 export { Repeater } from './repeater';
-export { type RunningService, type ServiceDefinition, type StartOptions, startService } from './service';
+export * from './service';
 export { DatabaseUrl, type Environment, readSettings } from './settings';
 export { untilSignalled } from './signals';
 export { startTelemetry } from './telemetry';

@@ -1,11 +1,12 @@
 import 'reflect-metadata';
-import { Bus, JetStreamTransport, NatsBus, RethrowFilter, withinMs } from '@holdpoint/bus';
+import { Bus, JetStreamTransport, RethrowFilter, withinMs } from '@holdpoint/bus';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestMicroservice } from '@nestjs/microservices';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyServerOptions } from 'fastify';
 import { z } from 'zod';
+import { type ConnectBus, connectNats, NatsSettings } from './connect-bus';
 import { HttpServer, type ListenAddress } from './http';
 import { LOG_LEVELS, Logger, type LogLevel } from './logger';
 import { nestLogger } from './nest-logger';
@@ -38,26 +39,34 @@ export interface StartOptions {
   listen?: ListenAddress;
   /** It has its process to itself, so nothing else will say that it has started. */
   isAlone?: boolean;
+  /** Another bus than the one that `NATS_URL` names. */
+  connectBus?: ConnectBus;
 }
 
 const FINISH_WORK_MS = 8000;
 // Includes the time to finish work, which Nest spends between two hooks.
 const HOOKS_LIMIT_MS = 15_000;
 
-const CommonSettings = z.object({
-  NATS_URL: z.string('must be a URL such as nats://USER:PASSWORD@HOST:4222'),
+export const CommonSettings = z.object({
   HOLDPOINT_LOG_LEVEL: z.string().toLowerCase().pipe(z.enum(LOG_LEVELS)).default('info'),
 });
 
 /** Resolves once the service is taking messages and requests. Several may run in one process. */
 export async function startService<Settings>(
   definition: ServiceDefinition<Settings>,
-  { env, listen, isAlone }: StartOptions,
+  { env, listen, isAlone, connectBus }: StartOptions,
 ): Promise<RunningService> {
-  const [common, settings] = readSettings(env, CommonSettings, definition.settings);
+  // Read together, so that one error names every variable at fault.
+  const busSettings = connectBus ? z.object({}) : NatsSettings;
+  const [, common, settings] = readSettings<[unknown, z.infer<typeof CommonSettings>, Settings]>(
+    env,
+    busSettings,
+    CommonSettings,
+    definition.settings,
+  );
   const logger = Logger.create(definition.name, common.HOLDPOINT_LOG_LEVEL);
   const module = definition.module(settings);
-  const bus = await NatsBus.connect({ url: common.NATS_URL, name: definition.name, logger });
+  const bus = await (connectBus ?? connectNats)({ name: definition.name, env, logger });
   const service = new Service(definition, bus, logger);
   try {
     const url = await service.start(module, common.HOLDPOINT_LOG_LEVEL, listen);

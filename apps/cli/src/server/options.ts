@@ -18,3 +18,6 @@ export interface ServerOptions {
   host: string;
   port?: number;
 }
+
+export const DATA_HELP =
+  'The data folder (default: HOLDPOINT_DATA, or ~/.holdpoint, or /var/lib/holdpoint for root)';

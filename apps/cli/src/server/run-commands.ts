@@ -1,0 +1,49 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { examples, outputOf } from '../frame';
+import { DATA_HELP, type ServerOptions, SERVICE_NAMES, type ServiceName } from './options';
+
+function port(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a port from 1 to 65535, or 0 for any free one.');
+}
+
+const hostOption = () =>
+  new Option('--host <address>', 'The address to listen on').env('HOLDPOINT_HOST').default('127.0.0.1');
+const portOption = (help: string) =>
+  new Option('--port <number>', help).env('HOLDPOINT_PORT').argParser(port);
+
+export function addRunCommands(program: Command): void {
+  program
+    .command('up')
+    .description('Run everything: Postgres, NATS and all the services')
+    .option('--data <dir>', DATA_HELP)
+    .addOption(portOption('The port of the API (default: 7420)'))
+    .addOption(hostOption())
+    .addHelpText(
+      'after',
+      '\nWith DATABASE_URL or NATS_URL it uses that server. Otherwise it runs a private one.',
+    )
+    .action(async (options: ServerOptions, command: Command) =>
+      (await import('./up')).up(options, outputOf(command)),
+    );
+
+  const serve = program
+    .command('serve')
+    .description('Run one service, on the servers that DATABASE_URL and NATS_URL name')
+    .option('--data <dir>', 'Take what the environment leaves out from this data folder')
+    .addOption(
+      portOption('The port of the API (default: 7420), or of /healthz and /readyz for another service'),
+    )
+    .addOption(hostOption())
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint serve redaction-service --port 7421',
+        'holdpoint serve gate-service --data ~/.holdpoint --port 7422   A second replica beside `up`',
+      ),
+    )
+    .action(async (name: ServiceName, options: ServerOptions) =>
+      (await import('./serve')).serve(name, options),
+    );
+  serve.addArgument(serve.createArgument('<service>').choices(SERVICE_NAMES));
+}

@@ -1,0 +1,7 @@
+// The suites that install the package, run clusters, or need helm, docker-compose or promtool.
+module.exports = {
+  ...require('./jest.config'),
+  testMatch: ['**/*.system.spec.ts'],
+  testPathIgnorePatterns: ['/node_modules/'],
+  testTimeout: 240_000,
+};
