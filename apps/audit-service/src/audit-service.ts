@@ -10,6 +10,8 @@ import { SETTINGS, Settings } from './settings';
 import { Signer } from './signer';
 import { Trees } from './tree/trees';
 
+export const auditSchema = { schema: 'audit', migrations: [CreateTrees1798000000000] };
+
 @Module({ controllers: [AuditController], providers: [Trees, Alerts, Signer, Comparer, Sender] })
 class AuditModule implements OnApplicationShutdown {
   constructor(
@@ -38,13 +40,7 @@ export const auditService: ServiceDefinition<Settings> = {
       { provide: SETTINGS, useValue: settings },
       {
         provide: Database,
-        useFactory: () =>
-          Database.open({
-            url: settings.DATABASE_URL,
-            schema: 'audit',
-            migrations: [CreateTrees1798000000000],
-            poolSize: 4,
-          }),
+        useFactory: () => Database.open({ url: settings.DATABASE_URL, ...auditSchema, poolSize: 4 }),
       },
     ],
   }),

@@ -1,1 +1,1 @@
-export { auditService } from './audit-service';
+export { auditSchema, auditService } from './audit-service';

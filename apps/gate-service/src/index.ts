@@ -1,2 +1,3 @@
 export { gateService } from './gate-service';
 export { Operator } from './operator';
+export { gateSchema } from './store/migrations';

@@ -1,1 +1,1 @@
-export { webhookNotifier } from './webhook-notifier';
+export { webhookNotifier, webhookSchema } from './webhook-notifier';

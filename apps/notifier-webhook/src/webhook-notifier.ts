@@ -12,7 +12,7 @@ import { CreateWebhooks1798000000000 } from './store/migrations';
 import { Queue } from './store/queue';
 import { TargetGuard } from './targets/target-guard';
 
-const SCHEMA = { schema: 'webhook', migrations: [CreateWebhooks1798000000000], poolSize: 4 };
+export const webhookSchema = { schema: 'webhook', migrations: [CreateWebhooks1798000000000] };
 
 @Module({
   controllers: [EventsController, CommandsController],
@@ -40,7 +40,10 @@ export const webhookNotifier: ServiceDefinition<Settings> = {
     providers: [
       { provide: SETTINGS, useValue: settings },
       { provide: TargetGuard, useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS) },
-      { provide: Database, useFactory: () => Database.open({ url: settings.DATABASE_URL, ...SCHEMA }) },
+      {
+        provide: Database,
+        useFactory: () => Database.open({ url: settings.DATABASE_URL, ...webhookSchema, poolSize: 4 }),
+      },
     ],
   }),
 };

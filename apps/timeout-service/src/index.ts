@@ -1,1 +1,1 @@
-export { timeoutService } from './timeout-service';
+export { timeoutSchema, timeoutService } from './timeout-service';

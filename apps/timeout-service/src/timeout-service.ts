@@ -9,6 +9,8 @@ import { Reconciler } from './reconciler';
 import { Scheduler } from './scheduler';
 import { Timers } from './timers';
 
+export const timeoutSchema = { schema: 'timeout', migrations: [CreateTimers1790000000000] };
+
 @Module({ controllers: [GateEventsController], providers: [Timers, Prompter, Scheduler, Reconciler] })
 class TimeoutModule implements OnApplicationShutdown {
   constructor(
@@ -32,8 +34,7 @@ export const timeoutService: ServiceDefinition<{ DATABASE_URL: string }> = {
     providers: [
       {
         provide: Database,
-        useFactory: () =>
-          Database.open({ url, schema: 'timeout', migrations: [CreateTimers1790000000000], poolSize: 4 }),
+        useFactory: () => Database.open({ url, ...timeoutSchema, poolSize: 4 }),
       },
     ],
   }),

@@ -11,7 +11,7 @@ import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
 import { ChatFailure } from './platform';
 import { Lease } from './store/lease';
-import { migrationsFor } from './store/migration';
+import { notifierSchema } from './store/migration';
 import { Posts } from './store/posts';
 import { Questions } from './store/questions';
 import { Views } from './store/views';
@@ -34,8 +34,8 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
   private isStopping = false;
 
   static async open(given: Given, bus: Bus, url: string): Promise<Notifier> {
-    const schema = `notifier_${given.name}`;
-    const database = await Database.open({ url, schema, migrations: migrationsFor(schema), poolSize: 4 });
+    const { schema, migrations } = notifierSchema(given.name);
+    const database = await Database.open({ url, schema, migrations, poolSize: 4 });
     const [row] = await database.query<{ at: Date }>(`SELECT first_started_at AS at FROM ${schema}.notifier`);
     return new Notifier(given, bus, database, schema, row!.at);
   }

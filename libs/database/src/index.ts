@@ -1,2 +1,3 @@
 export { Database, type DatabaseOptions, type Sql } from './database';
-export type { Migration } from './migrate';
+export { hasTable, migrate, type Migration, NewerSchema, pendingMigrations, type Schema } from './migrate';
+export { CannotConnect, inSession } from './session';

@@ -1,36 +1,72 @@
 import { DataSource, MigrationExecutor, type MigrationInterface } from 'typeorm';
+import type { Sql } from './database';
+import { inSession, type Session } from './session';
 
 /** A TypeORM migration class. Its name ends in a timestamp, which gives the order. */
 export type Migration = new () => MigrationInterface;
 
-/** Brings one service's schema up to date. Replicas that start together take turns. */
-export async function migrate(url: string, schema: string, migrations: Migration[]): Promise<void> {
-  const source = await new DataSource({
-    type: 'postgres',
-    url,
+/** The tables of one service, as the migrations that make them. */
+export interface Schema {
+  schema: string;
+  migrations: Migration[];
+}
+
+export class NewerSchema extends Error {
+  override readonly name = 'NewerSchema';
+
+  constructor(schema: string, migration: string) {
+    super(
+      `The schema "${schema}" has the migration ${migration}, from a newer Holdpoint. Run that version or a later one.`,
+    );
+  }
+}
+
+/** Brings one service's schema up to date, and returns what that took. Replicas that start together take turns. */
+export const migrate = (url: string, schema: string, migrations: Migration[]): Promise<string[]> =>
+  inSession(url, 'write', (session) => migrateIn(session, { schema, migrations }));
+
+export async function migrateIn(session: Session, { schema, migrations }: Schema): Promise<string[]> {
+  await lockSchema(session, schema);
+  const pending = await pendingMigrations(session, { schema, migrations });
+  if (pending.length === 0) return [];
+  if (!(await session.runner.hasSchema(schema))) await session.runner.createSchema(schema);
+  const source = await MigrationSource.of({ schema, migrations });
+  await new MigrationExecutor(source, session.runner).executePendingMigrations();
+  return pending;
+}
+
+/** Held by the transaction, not the connection, so that it also works through PgBouncer. */
+export async function lockSchema(sql: Sql, schema: string): Promise<void> {
+  await sql.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`holdpoint.migrate.${schema}`]);
+}
+
+/** Changes nothing. Throws if the schema is newer than this version. */
+export async function pendingMigrations(sql: Sql, { schema, migrations }: Schema): Promise<string[]> {
+  const [applied, known] = [await appliedMigrations(sql, schema), migrations.map(({ name }) => name)];
+  const unknown = applied.find((name) => !known.includes(name));
+  if (unknown) throw new NewerSchema(schema, unknown);
+  return known.filter((name) => !applied.includes(name));
+}
+
+export async function appliedMigrations(sql: Sql, schema: string): Promise<string[]> {
+  if (!(await hasTable(sql, schema, 'migrations'))) return [];
+  const rows = await sql.query<{ name: string }>(`SELECT name FROM ${schema}.migrations ORDER BY id`);
+  return rows.map(({ name }) => name);
+}
+
+export async function hasTable(sql: Sql, schema: string, table: string): Promise<boolean> {
+  const found = await sql.query('SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = $2', [
     schema,
-    migrations,
-    installExtensions: false,
-  }).initialize();
-  const runner = source.createQueryRunner();
-  try {
-    // At a stricter level, whoever waited for the lock would not see what its holder did.
-    await runner.startTransaction('READ COMMITTED');
-    // Held by the transaction, not the session, so that it also works through PgBouncer.
-    await runner.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`holdpoint.migrate.${schema}`]);
-    if (!(await runner.hasSchema(schema))) await runner.createSchema(schema);
-    const executor = new MigrationExecutor(source, runner);
-    const known = new Set(migrations.map(({ name }) => name));
-    const unknown = (await executor.getExecutedMigrations()).find(({ name }) => !known.has(name));
-    if (unknown) {
-      throw new Error(
-        `The schema "${schema}" has the migration ${unknown.name}, from a newer Holdpoint. Run that version or a later one.`,
-      );
-    }
-    await executor.executePendingMigrations();
-    await runner.commitTransaction();
-  } finally {
-    await runner.release();
-    await source.destroy();
+    table,
+  ]);
+  return found.length > 0;
+}
+
+/** TypeORM ties migrations to a data source. This one never connects, so one transaction can serve many schemas. */
+class MigrationSource extends DataSource {
+  static async of({ schema, migrations }: Schema): Promise<DataSource> {
+    const source = new MigrationSource({ type: 'postgres', schema, migrations });
+    await source.buildMetadatas();
+    return source;
   }
 }

@@ -14,7 +14,10 @@ export const databaseUrlIn = (env: Environment) =>
 
 const FAILURES = { invalid_request: 'invalid', not_found: 'notFound', unavailable: 'tryAgain' } as const;
 
-async function operate<T>(command: Command, work: (operator: Operator) => Promise<T>): Promise<T> {
+const operate = <T>(command: Command, work: (operator: Operator) => Promise<T>) =>
+  withDatabase(command, (url) => Operator.with(url, work));
+
+export async function withDatabase<T>(command: Command, work: (url: string) => Promise<T>): Promise<T> {
   const folder = dataFolder(command.opts<{ data?: string }>().data);
   const env = withSavedServers(process.env, folder);
   if (!env.DATABASE_URL && !env.DATABASE_URL_FILE) {
@@ -24,7 +27,7 @@ async function operate<T>(command: Command, work: (operator: Operator) => Promis
     );
   }
   try {
-    return await Operator.with(databaseUrlIn(env), work);
+    return await work(databaseUrlIn(env));
   } catch (error) {
     if (error instanceof ProblemError && error.code in FAILURES) {
       throw new CliError(FAILURES[error.code as keyof typeof FAILURES], error.message);

@@ -19,6 +19,9 @@ export function addWorkspaceCommands(program: Command): void {
 }
 
 export function addAdminCommands(admin: Command): void {
+  operatorCommand(admin, 'migrate', "Bring every service's schema up to date")
+    .option('--check', 'Change nothing, and exit with 73 if a migration is pending')
+    .action(async (_options, command: Command) => (await import('../admin/migrate')).migrateAll(command));
   addEraseCommand(admin);
   operatorCommand(admin, 'rebuild', 'Make the read tables again from the log')
     .option('--workspace <name>', 'Only this one')

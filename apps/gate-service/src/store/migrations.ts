@@ -144,3 +144,5 @@ export const MIGRATIONS: Migration[] = [
   AllowErasure1798000000002,
   AddPassesAndImages1798000000003,
 ];
+
+export const gateSchema = { schema: 'gate', migrations: MIGRATIONS };

@@ -1,7 +1,7 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Each notifier has the same tables, in a schema of its own. */
-export const migrationsFor = (schema: string) => [
+const migrationsFor = (schema: string) => [
   class CreatePosts1790000000000 implements MigrationInterface {
     async up(runner: QueryRunner): Promise<void> {
       await runner.query(`
@@ -65,3 +65,8 @@ export const migrationsFor = (schema: string) => [
     }
   },
 ];
+
+export function notifierSchema(platform: string) {
+  const schema = `notifier_${platform}`;
+  return { schema, migrations: migrationsFor(schema) };
+}

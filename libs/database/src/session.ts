@@ -1,0 +1,65 @@
+import type { PoolClient } from 'pg';
+import { DataSource, type QueryRunner } from 'typeorm';
+import type { Sql } from './database';
+
+/** One transaction that may be long, and may change schemas. Unlike `Database`, opening it migrates nothing. */
+export interface Session extends Sql {
+  runner: QueryRunner;
+}
+
+export class CannotConnect extends Error {
+  override readonly name = 'CannotConnect';
+
+  constructor(url: string, cause: unknown) {
+    const where = URL.canParse(url) ? ` at ${new URL(url).host}` : '';
+    const why = (cause as Error).message || (cause as NodeJS.ErrnoException).code;
+    super(`Cannot use Postgres${where}: ${why}. Check that it is running and that DATABASE_URL is right.`, {
+      cause,
+    });
+  }
+}
+
+const CONNECT_TIMEOUT_MS = 30_000;
+
+/** Commits if `work` resolves. A `snapshot` sees the database as it was at one moment, and cannot write. */
+export async function inSession<T>(
+  url: string,
+  mode: 'write' | 'snapshot',
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const source = new DataSource({
+    type: 'postgres',
+    url,
+    poolSize: 1,
+    connectTimeoutMS: CONNECT_TIMEOUT_MS,
+    installExtensions: false,
+  });
+  await source.initialize().catch((error: unknown) => {
+    throw new CannotConnect(url, error);
+  });
+  const runner = source.createQueryRunner();
+  try {
+    // At a stricter level, a writer that waited for a lock would not see what its holder did.
+    await runner.startTransaction(mode === 'write' ? 'READ COMMITTED' : 'REPEATABLE READ');
+    // The driver's own client, because TypeORM's errors carry the values of the statement.
+    const client = (await runner.connect()) as PoolClient;
+    await client.query(
+      `${mode === 'snapshot' ? 'SET TRANSACTION READ ONLY;' : ''}
+       SET LOCAL statement_timeout = 0;
+       SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`,
+    );
+    const result = await work({
+      runner,
+      query: async <Row>(text: string, values?: readonly unknown[]) =>
+        (await client.query(text, values as unknown[] | undefined)).rows as Row[],
+    });
+    await runner.commitTransaction();
+    return result;
+  } catch (error) {
+    await runner.rollbackTransaction().catch(() => undefined);
+    throw error;
+  } finally {
+    await runner.release();
+    await source.destroy();
+  }
+}
