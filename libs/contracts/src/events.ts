@@ -104,6 +104,10 @@ export const TASK_EVENTS = {
 
 export const ACCESS_EVENTS = {
   'holdpoint.workspace.created.v1': ByAdmin,
+  'holdpoint.workspace.restored.v1': ByAdmin.extend({
+    backupAt: Time.nullable().describe('When the backup was taken. Null if it was restored by other means.'),
+    retiredOrigins: z.array(z.string()).describe('The checkpoint origins that end here'),
+  }),
   'holdpoint.person.added.v1': ByAdmin.extend({ person: Person }),
   'holdpoint.person.changed.v1': ByAdmin.extend({ person: Person }),
   'holdpoint.person.removed.v1': ByAdmin.extend({ name: z.string() }),

@@ -82,6 +82,8 @@ export type Command =
   | (Origin & { type: 'stop' | 'restart' | 'end'; note?: string })
   | (Origin & MessageRequest & { type: 'message'; messageId: string; masked: boolean })
   | (Origin & { type: 'revoke'; grantId: string })
+  /** The log was put back to an earlier state. */
+  | (Origin & { type: 'restore' })
   /** `pin` is left out where the agent's policy was saved. */
   | (Origin & { type: 'changePolicy'; changedGateIds: readonly string[]; pin?: number | null });
 

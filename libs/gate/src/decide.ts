@@ -6,7 +6,16 @@ import type { TaskFact } from './evolve-task';
 import { open } from './open';
 import { passToPerson, review } from './review';
 import type { Scope } from './state';
-import { changePolicy, endTask, restartTask, revokeGrant, sendMessage, startTask, stopTask } from './task';
+import {
+  changePolicy,
+  endTask,
+  restartTask,
+  restore,
+  revokeGrant,
+  sendMessage,
+  startTask,
+  stopTask,
+} from './task';
 import { giveVerdict, reassign } from './verdict';
 
 export interface Decided {
@@ -20,7 +29,8 @@ export interface Decided {
 /** Deadlines are enforced here, before the command, so no late or missing timer can let an approval through. */
 export function decide(scope: Scope, command: Command, now: string): Decided {
   const draft = new Draft(scope, now);
-  for (const gateId of scope.gates.keys()) {
+  // What a restored log lacks may be a verdict or a claim, so "expired" and "unclaimed" could be untrue.
+  for (const gateId of command.type === 'restore' ? [] : scope.gates.keys()) {
     for (let due; (due = overdue(draft.gate(gateId), now));) applyDue(draft, gateId, due);
   }
   draft.closeTurn();
@@ -33,6 +43,7 @@ export function needsOpenGates({ task, gates }: Scope, command: Command, now: st
   switch (command.type) {
     case 'stop':
     case 'end':
+    case 'restore':
     case 'changePolicy':
       return true;
     case 'decide':
@@ -101,6 +112,8 @@ function apply(draft: Draft, command: Command): Refusal | void {
       return sendMessage(draft, command);
     case 'revoke':
       return revokeGrant(draft, command);
+    case 'restore':
+      return restore(draft, command);
     case 'changePolicy':
       return changePolicy(draft, command);
   }

@@ -74,6 +74,12 @@ export function changePolicy(draft: Draft, command: CommandOf<'changePolicy'>): 
   endGrants(draft, 'policy_changed', command);
 }
 
+/** Any approval may have been spent, and any grant revoked, in the part of the log that is gone. */
+export function restore(draft: Draft, origin: Origin): void {
+  for (const { id } of draft.openGates()) draft.withdraw(id, 'restored', origin);
+  endGrants(draft, 'restored', origin);
+}
+
 export function endGrants(
   draft: Draft,
   reason: EventData<'holdpoint.grant.ended.v1'>['reason'],

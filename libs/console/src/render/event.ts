@@ -53,6 +53,8 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
       return [line(gate, completed(data.outcome)), data.outcome.summary];
     case 'holdpoint.card.reported.v1':
       return data.delivery.status === 'failed' ? [notice(gate, 'card on ', delivered(data.delivery))] : null;
+    case 'holdpoint.workspace.restored.v1':
+      return [notice('a backup was restored, so open gates are withdrawn and grants end')];
     case 'holdpoint.decision.refused.v1':
       return [
         notice(
