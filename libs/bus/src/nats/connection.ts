@@ -1,8 +1,10 @@
 import { ProblemError } from '@holdpoint/contracts';
-import { connect, ErrorCode, Events, type NatsConnection, type NatsError } from 'nats';
+import { connect, type ErrorCode, Events, type NatsConnection, type NatsError } from 'nats';
 import type { BusLogger, Subscription } from '../bus';
 import { withinMs } from '../deadline';
 import { parseAddress } from './address';
+import { refusal } from './refusal';
+import { type SecurityFiles, securityOptions } from './security';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 const DRAIN_TIMEOUT_MS = 2000;
@@ -10,9 +12,12 @@ const DRAIN_TIMEOUT_MS = 2000;
 export interface ConnectOptions {
   /** `nats://USER:PASSWORD@HOST:PORT`, or several with commas between them. */
   url: string;
-  /** Names the connection in the broker's monitoring. */
+  /** Names the connection in the broker's monitoring. Its replies come to `_INBOX.NAME.>`, and to nothing else. */
   name: string;
   logger: BusLogger;
+  files?: SecurityFiles;
+  /** Copies of each stream. Unless given, three on a cluster. */
+  streamReplicas?: number;
 }
 
 /** A connection to the broker that comes back after any outage, and knows whether it is in one. */
@@ -24,16 +29,20 @@ export class Connection {
   private constructor(
     readonly nats: NatsConnection,
     readonly url: string,
+    readonly inboxPrefix: string,
     readonly logger: BusLogger,
   ) {
     void this.watch();
   }
 
-  static async open({ url, name, logger }: ConnectOptions): Promise<Connection> {
+  static async open({ url, name, logger, files = {} }: ConnectOptions): Promise<Connection> {
     const address = parseAddress(url);
+    const inboxPrefix = `_INBOX.${name}`;
     const nats = await connect({
       ...address.options,
+      ...securityOptions(files),
       name,
+      inboxPrefix,
       noAsyncTraces: true,
       timeout: DEFAULT_TIMEOUT_MS,
       maxReconnectAttempts: -1,
@@ -44,9 +53,9 @@ export class Connection {
       // Finds a connection that died without closing.
       pingInterval: 5000,
     }).catch((error: NatsError) => {
-      throw unreachable(address.url, error);
+      throw refusal(address.url, error);
     });
-    return new Connection(nats, address.url, logger);
+    return new Connection(nats, address.url, inboxPrefix, logger);
   }
 
   get isConnected(): boolean {
@@ -113,14 +122,3 @@ export const hasCode = (error: unknown, code: ErrorCode) => (error as NatsError)
 
 export const brokerOutage = (cause?: unknown) =>
   new ProblemError('unavailable', 'NATS is not answering. Send the request again shortly.', { cause });
-
-function unreachable(url: string, cause: NatsError): Error {
-  const [why, remedy] =
-    hasCode(cause, ErrorCode.AuthorizationViolation) || hasCode(cause, ErrorCode.BadAuthentication)
-      ? ['it refused the credentials', 'Check the user and password in NATS_URL.']
-      : [
-          cause.message.toLowerCase().replaceAll('_', ' '),
-          'Check that it is running and that NATS_URL is right.',
-        ];
-  return new Error(`Cannot use NATS at ${url}: ${why}. ${remedy}`, { cause });
-}

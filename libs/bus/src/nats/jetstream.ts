@@ -9,6 +9,7 @@ import {
   StorageType,
 } from 'nats';
 import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS } from './connection';
+import { Replication } from './replication';
 
 /** Ours, because the broker's own advisories need a permission that a service's user may lack. */
 export const NEW_STREAM_SUBJECT = 'holdpoint.service.bus.new-stream';
@@ -20,8 +21,13 @@ export const apiError = (error: unknown) => (error as NatsError).api_error?.err_
 export class JetStream {
   readonly client: JetStreamClient;
   private readonly manager: Promise<JetStreamManager>;
+  private readonly replication: Replication;
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    streamReplicas: number | undefined,
+  ) {
+    this.replication = new Replication(connection, streamReplicas);
     this.client = connection.nats.jetstream({ timeout: DEFAULT_TIMEOUT_MS });
     this.manager = connection.nats.jetstreamManager({ timeout: DEFAULT_TIMEOUT_MS, checkAPI: false });
   }
@@ -39,8 +45,11 @@ export class JetStream {
     return this.manage(async ({ streams }) => {
       const name = streamName(workspace);
       const found = await streams.info(name).catch(ignoring(API_ERRORS.noStream));
-      if (found) return found.state.last_seq;
-      const made = await streams.add({
+      if (found) {
+        this.replication.raise(streams, found.config);
+        return found.state.last_seq;
+      }
+      const made = await this.replication.make(streams, {
         name,
         subjects: [workspaceEvents(workspace)],
         storage: StorageType.File,
@@ -48,6 +57,12 @@ export class JetStream {
       this.connection.nats.publish(NEW_STREAM_SUBJECT);
       return made.state.last_seq;
     });
+  }
+
+  async removeStream(workspace: string): Promise<void> {
+    await this.manage(({ streams }) =>
+      streams.delete(streamName(workspace)).catch(ignoring(API_ERRORS.noStream)),
+    );
   }
 
   /** Makes a durable pull consumer if it is missing. Resolves to false if there is no stream. */

@@ -17,14 +17,17 @@ export class NatsBus extends Bus {
   private readonly jetStream: JetStream;
   private knownMaxPayloadBytes: number;
 
-  private constructor(private readonly connection: Connection) {
+  private constructor(
+    private readonly connection: Connection,
+    streamReplicas: number | undefined,
+  ) {
     super();
-    this.jetStream = new JetStream(connection);
+    this.jetStream = new JetStream(connection, streamReplicas);
     this.knownMaxPayloadBytes = connection.nats.info?.max_payload ?? 0;
   }
 
   static async connect(options: ConnectOptions): Promise<NatsBus> {
-    return new NatsBus(await Connection.open(options));
+    return new NatsBus(await Connection.open(options), options.streamReplicas);
   }
 
   get maxPayloadBytes(): number {

@@ -34,6 +34,10 @@ export class NatsEventStream implements EventStream {
     }
   }
 
+  remove(): Promise<void> {
+    return this.jetStream.removeStream(this.workspace);
+  }
+
   async addRunnerConsumer(agent: string): Promise<void> {
     const { consumer, subject } = runnerNames(this.workspace, agent).events;
     await this.lastPosition();

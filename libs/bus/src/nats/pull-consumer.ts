@@ -47,7 +47,7 @@ export class PullConsumer implements EventConsumer {
     const messages: Msg[] = [];
     let finish = (): void => undefined;
     const finished = new Promise<void>((resolve) => (finish = resolve));
-    const inbox = createInbox();
+    const inbox = createInbox(connection.inboxPrefix);
     const subscription = connection.nats.subscribe(inbox, {
       callback: (error, message) => {
         // An event keeps its own subject. What is addressed to the inbox is a status, and ends the pull.
