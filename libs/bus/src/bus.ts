@@ -76,6 +76,8 @@ export interface EventStream {
   removeRunnerConsumer(agent: string): Promise<void>;
   /** In a Nest service use `@EventPattern` instead. */
   consumer(service: string): EventConsumer;
+  /** How many events the service has yet to acknowledge or park. Undefined while it has no consumer. */
+  lag(service: string): Promise<number | undefined>;
 }
 
 /** How services reach each other. It reconnects for as long as an outage lasts. */

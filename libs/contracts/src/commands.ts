@@ -7,6 +7,7 @@ import { AnyJson, Id, Slug } from './fields';
 import { type Gate, Review } from './gate';
 import { type Inspection, MaskPattern } from './inspection';
 import type { Json } from './json';
+import { PARKED_COMMANDS } from './parked';
 import type { FieldError } from './problem';
 import { GateRequest } from './requests';
 import { WEBHOOK_COMMANDS } from './webhooks';
@@ -80,4 +81,5 @@ export const COMMANDS = {
   ...CHAT_COMMANDS,
   ...AUDIT_COMMANDS,
   ...WEBHOOK_COMMANDS,
+  ...PARKED_COMMANDS,
 };

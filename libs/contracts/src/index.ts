@@ -11,6 +11,7 @@ export * from './images';
 export * from './inspection';
 export * from './json';
 export * from './limits';
+export * from './parked';
 export * from './policy';
 export * from './problem';
 export * from './queries';
