@@ -17,25 +17,38 @@ const Chat = z
 export const Settings = z
   .object({
     DATABASE_URL: DatabaseUrl,
-    HOLDPOINT_SIGNING_KEY: Secret,
-    /** During a rotation. Checkpoints are signed by both. */
-    HOLDPOINT_PREVIOUS_SIGNING_KEY: Secret.optional(),
-    /** The rest between two comparisons of a whole log with its tree. */
-    HOLDPOINT_COMPARE_EVERY_SECONDS: Seconds.default(60),
-    HOLDPOINT_CHECKPOINT_EVERY_SECONDS: Seconds.default(3600),
-    HOLDPOINT_CHECKPOINT_PATH: z.string().optional(),
-    HOLDPOINT_CHECKPOINT_CHAT: Chat.optional(),
+    HOLDPOINT_SIGNING_KEY: Secret.describe(
+      'The secret, of 32 characters or more, from which the key that signs checkpoints is derived.',
+    ),
+    HOLDPOINT_PREVIOUS_SIGNING_KEY: Secret.optional().describe(
+      'The former signing secret, which signs as well during a rotation.',
+    ),
+    HOLDPOINT_COMPARE_EVERY_SECONDS: Seconds.default(60).describe(
+      'The rest between two comparisons of a whole log with its tree.',
+    ),
+    HOLDPOINT_CHECKPOINT_EVERY_SECONDS: Seconds.default(3600).describe(
+      'The least time between two checkpoints that are sent out.',
+    ),
+    HOLDPOINT_CHECKPOINT_PATH: z
+      .string()
+      .optional()
+      .describe('A file to append checkpoints to, which `audit verify --against` takes as it is.'),
+    HOLDPOINT_CHECKPOINT_CHAT: Chat.optional().describe(
+      "A chat that its platform's notifier posts checkpoints to: `slack:ID`, `discord:ID` or `telegram:ID`.",
+    ),
     HOLDPOINT_CHECKPOINT_WEBHOOK_URL: z
       .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
       .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'must have no user name or password')
-      .optional(),
+      .optional()
+      .describe('A URL that checkpoints are posted to.'),
     HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET: z
       .string()
       .regex(
         /^(whsec_)?([A-Za-z0-9+/]{4}){8,99}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
         'must be 24 bytes or more in base64, as `openssl rand -base64 32` makes',
       )
-      .optional(),
+      .optional()
+      .describe('The secret that signs those posts as Standard Webhooks does: 24 bytes or more, in base64.'),
   })
   .refine((all) => !all.HOLDPOINT_CHECKPOINT_WEBHOOK_URL || all.HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET, {
     path: ['HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET'],

@@ -19,16 +19,24 @@ const API_URL = 'must be a URL such as https://slack.com/api/, with no user or p
 const WORKSPACES = 'must be the names of Holdpoint workspaces, separated by commas';
 
 export const SlackSettings = z.object({
-  HOLDPOINT_SLACK_BOT_TOKEN: token('HOLDPOINT_SLACK_BOT_TOKEN', /^(xapp|xoxp)-/),
-  HOLDPOINT_SLACK_APP_TOKEN: token('HOLDPOINT_SLACK_APP_TOKEN', /^xox/),
+  HOLDPOINT_SLACK_BOT_TOKEN: token('HOLDPOINT_SLACK_BOT_TOKEN', /^(xapp|xoxp)-/).describe(
+    "The bot's token (`xoxb-…`), which turns the notifier on under `up`.",
+  ),
+  HOLDPOINT_SLACK_APP_TOKEN: token('HOLDPOINT_SLACK_APP_TOKEN', /^xox/).describe(
+    'The app-level token (`xapp-…`), for Socket Mode.',
+  ),
   HOLDPOINT_SLACK_API_URL: z
     .url({ protocol: /^https?$/, error: API_URL })
     .refine((url) => !/\/\/[^/]*@/.test(url), API_URL)
-    .default('https://slack.com/api/'),
+    .default('https://slack.com/api/')
+    .describe("The address of Slack's Web API."),
   HOLDPOINT_SLACK_COLLAPSE: z
     .string()
     .regex(/^\s*[a-z0-9-]+\s*(,\s*[a-z0-9-]+\s*)*$/, WORKSPACES)
     .transform((names) => names.split(',').map((name) => name.trim()))
-    .default([]),
+    .default([])
+    .describe(
+      'Holdpoint workspaces, separated by commas, whose settled cards shrink to the line that says what happened.',
+    ),
 });
 export type SlackSettings = z.infer<typeof SlackSettings>;

@@ -20,7 +20,10 @@ export const Settings = z.object({
     .pipe(
       z.instanceof(Ranges, { error: 'must be a list of address ranges, such as 10.2.0.0/16,127.0.0.1,::1' }),
     )
-    .prefault(''),
+    .prefault('')
+    .describe(
+      'Private ranges or addresses that webhooks may reach, by `http` too, such as `10.2.0.0/16,127.0.0.1,::1`.',
+    ),
   HOLDPOINT_WEBHOOK_RETRY_SECONDS: z
     .string()
     .transform((list) => itemsOf(list).map(Number))
@@ -28,9 +31,12 @@ export const Settings = z.object({
       (waits) => waits.every((seconds) => seconds >= 1 && seconds <= 604_800),
       'must be a list of waits from 1 to 604800 seconds, such as 5,30,120',
     )
-    .prefault(RETRY_SECONDS),
-  HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: between(1, 300).default(15),
-  HOLDPOINT_WEBHOOK_RETENTION_DAYS: between(1, 3650).default(14),
+    .prefault(RETRY_SECONDS)
+    .describe('The waits between the attempts at one delivery.'),
+  HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: between(1, 300)
+    .default(15)
+    .describe('How long one attempt may take from start to end, at most 300.'),
+  HOLDPOINT_WEBHOOK_RETENTION_DAYS: between(1, 3650).default(14).describe('How long a delivery is kept.'),
 });
 export type Settings = z.infer<typeof Settings>;
 

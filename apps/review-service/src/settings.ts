@@ -27,24 +27,38 @@ function isBaseUrl(text: string): boolean {
 
 export const ReviewSettings: z.ZodType<ReviewSettings> = z
   .object({
-    HOLDPOINT_REVIEW_PROVIDER: z.string().trim().toLowerCase().pipe(Provider).optional(),
-    HOLDPOINT_REVIEW_MODEL: z.string().trim().max(256, 'must be at most 256 characters').optional(),
+    HOLDPOINT_REVIEW_PROVIDER: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(Provider)
+      .optional()
+      .describe('The API that the model speaks: `openai` (chat completions) or `anthropic` (messages).'),
+    HOLDPOINT_REVIEW_MODEL: z
+      .string()
+      .trim()
+      .max(256, 'must be at most 256 characters')
+      .optional()
+      .describe('The name of a model that supports structured output with a JSON Schema.'),
     HOLDPOINT_REVIEW_URL: z
       .string()
       .trim()
       .refine(isBaseUrl, 'must be a URL such as http://localhost:11434/v1, with no password or query')
-      .optional(),
+      .optional()
+      .describe("The API's base address, where it is not the provider's own."),
     HOLDPOINT_REVIEW_API_KEY: z
       .string()
       .trim()
       .regex(/^[!-~]+$/, 'must be plain ASCII with no spaces')
-      .optional(),
+      .optional()
+      .describe("The API's key, which may be left out when the URL is set."),
     HOLDPOINT_REVIEW_DEADLINE_SECONDS: z.coerce
       .number(SECONDS)
       .int(SECONDS)
       .min(1, SECONDS)
       .max(600, SECONDS)
-      .default(30),
+      .default(30)
+      .describe('How long a review may take, from 1 to 600.'),
   })
   .transform((env, context) => {
     const {

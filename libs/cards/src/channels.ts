@@ -20,7 +20,8 @@ export const ChannelsSetting = z
       }
     }
     return channels;
-  });
+  })
+  .describe('Team channels, as `WORKSPACE=CHAT_ID,WORKSPACE/TEAM=CHAT_ID`.');
 export type Channels = z.infer<typeof ChannelsSetting>;
 
 /** The team that should see a gate, and its chat if it has one. */

@@ -4,7 +4,10 @@ import { z } from 'zod';
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const POSTGRES_URL = 'must be a URL such as postgres://USER:PASSWORD@HOST:5432/DATABASE';
-export const DatabaseUrl = z.string(POSTGRES_URL).regex(/^postgres(ql)?:\/\//i, POSTGRES_URL);
+export const DatabaseUrl = z
+  .string(POSTGRES_URL)
+  .regex(/^postgres(ql)?:\/\//i, POSTGRES_URL)
+  .describe('The Postgres database, as `postgres://USER:PASSWORD@HOST:5432/DATABASE`.');
 
 /**
  * Parses the environment with each schema, or throws one error that names every variable at fault and never a

@@ -3,7 +3,7 @@ import { CliError } from '../frame';
 import type { ServiceName } from './options';
 
 /** Loaded on demand, and only after telemetry has started, which must come before `pg` and `http`. */
-const SERVICES: Record<ServiceName, () => Promise<ServiceDefinition>> = {
+export const SERVICES: Record<ServiceName, () => Promise<ServiceDefinition>> = {
   'gate-service': async () => (await import('@holdpoint/gate-service')).gateService,
   'redaction-service': async () => (await import('@holdpoint/redaction-service')).redactionService,
   'timeout-service': async () => (await import('@holdpoint/timeout-service')).timeoutService,
