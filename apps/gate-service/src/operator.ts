@@ -2,6 +2,7 @@ import { ProblemError, Slug, validate } from '@holdpoint/contracts';
 import { readHeads } from '@holdpoint/event-log';
 import { issueToken } from './access/tokens';
 import { createWorkspace, type FirstTokens, OPERATOR } from './access/workspaces';
+import { ParkedTable } from './parked/parked-table';
 import { rebuild } from './store/rebuild';
 import { Store } from './store/store';
 
@@ -18,6 +19,10 @@ export class Operator {
   static async with<T>(databaseUrl: string, work: (operator: Operator) => Promise<T>): Promise<T> {
     const store = await Store.open({ databaseUrl, queryTimeoutMs: 0, maxEventBytes: () => MAX_EVENT_BYTES });
     return work(new Operator(store)).finally(() => store.close());
+  }
+
+  get parked(): ParkedTable {
+    return new ParkedTable(this.store.database);
   }
 
   async workspaces(): Promise<{ name: string; events: number }[]> {

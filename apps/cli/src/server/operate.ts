@@ -14,7 +14,7 @@ export const databaseUrlIn = (env: Environment) =>
 
 const FAILURES = { invalid_request: 'invalid', not_found: 'notFound', unavailable: 'tryAgain' } as const;
 
-const operate = <T>(command: Command, work: (operator: Operator) => Promise<T>) =>
+export const operate = <T>(command: Command, work: (operator: Operator) => Promise<T>) =>
   withDatabase(command, (url) => Operator.with(url, work));
 
 export async function withDatabase<T>(command: Command, work: (url: string) => Promise<T>): Promise<T> {

@@ -1,6 +1,7 @@
 import type { Migration } from '@holdpoint/database';
 import { AllowErasure1798000000002, CreateLog1798000000000 } from '@holdpoint/event-log';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { CreateParked1798000000010 } from '../parked/migration';
 
 /** Made from the log alone. `holdpoint admin rebuild` empties and refills them. */
 export const READ_TABLES = ['gates', 'tasks', 'messages', 'directory', 'policies'];
@@ -138,11 +139,25 @@ class AddPassesAndImages1798000000003 implements MigrationInterface {
   }
 }
 
+class AddStaleStreams1798000000004 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      -- Has a row from a restore until gate-service has removed the broker's streams, which tell another history.
+      CREATE TABLE gate.stale_streams (since timestamptz PRIMARY KEY DEFAULT now())`);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE gate.stale_streams');
+  }
+}
+
 export const MIGRATIONS: Migration[] = [
   CreateLog1798000000000,
   CreateTables1798000000001,
   AllowErasure1798000000002,
   AddPassesAndImages1798000000003,
+  AddStaleStreams1798000000004,
+  CreateParked1798000000010,
 ];
 
 export const gateSchema = { schema: 'gate', migrations: MIGRATIONS };
