@@ -89,6 +89,16 @@ export class JetStream {
     );
   }
 
+  /** The events that a consumer has yet to acknowledge. */
+  unacknowledged(workspace: string, name: string): Promise<number | undefined> {
+    return this.manage(async ({ consumers }) => {
+      const found = await consumers
+        .info(streamName(workspace), name)
+        .catch(ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer));
+      return found && found.num_pending + found.num_ack_pending;
+    });
+  }
+
   readMessage(workspace: string, seq: number): Promise<string | undefined> {
     return this.manage(async ({ streams }) => {
       const stored = await streams

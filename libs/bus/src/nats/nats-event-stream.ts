@@ -53,6 +53,10 @@ export class NatsEventStream implements EventStream {
     return new PullConsumer(this.jetStream, this.workspace, service);
   }
 
+  lag(service: string): Promise<number | undefined> {
+    return this.jetStream.unacknowledged(this.workspace, service);
+  }
+
   private async store({ position, subject, body }: OutgoingEvent): Promise<boolean> {
     // Older brokers take a last sequence of 0 for no condition at all, but they do enforce it for a subject.
     const expect = { lastSequence: position - 1, ...(position === 1 && { lastSubjectSequence: 0 }) };
