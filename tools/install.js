@@ -4,6 +4,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 const ROOT = path.join(__dirname, '..');
+// Under `npm install --global` or `npm pack --dry-run`, the outer command's options arrive in the environment.
+const HERE = ['--prefix', ROOT, '--no-global', '--location=project', '--no-dry-run'];
 
 function packagesIn(lockFile) {
   const file = path.join(ROOT, lockFile);
@@ -18,9 +20,10 @@ function install() {
   if (isCurrent) return;
 
   console.error('Installing dependencies…');
+  // With scripts, this would run `prepare`, and so itself.
   const { status } = spawnSync(
     'npm',
-    ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'],
+    ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', ...HERE],
     {
       cwd: ROOT,
       stdio: ['ignore', process.stderr, process.stderr],
