@@ -1,9 +1,14 @@
 export { defaultDataFolder } from './data-folder';
+export { type Engine, folderEngine, LauncherSettings } from './engine';
 export { writePrivateFile } from './files';
 export { launchServers, savedServers, type Servers } from './launch';
 export { lockDataFolder, type DataFolderLock } from './lock';
-export type { RunnerUserChange } from './nats/accounts';
+export { type RunnerUserChange, SERVICE_EXPORTS } from './nats/accounts';
+export { natsBinary } from './nats/binary';
 export { runnerUserConfig } from './nats/config';
 export { startNats, type PrivateNats } from './nats/start';
+export { startPglite } from './pglite/start';
+export { postgresBinary } from './postgres/binary';
 export { startPostgres } from './postgres/start';
 export { freePort, type PrivateServer, type ServerOptions } from './private-server';
+export { NoDatabase, reachDatabase, type ReachedDatabase } from './reach';

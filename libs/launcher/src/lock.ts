@@ -12,27 +12,39 @@ export interface DataFolderLock {
   release(): Promise<void>;
 }
 
+/** A server keeps the folder until it is stopped, and an operator's command for a while. */
+type Holder = 'server' | 'command';
+
 /**
  * Makes the folder and keeps every other Holdpoint out of it. The lock is the kernel's and ends with this
- * process, so it cannot go stale. The pid in the file only serves the message.
+ * process, so it cannot go stale. What the file says only serves those who find it locked.
  */
-export async function lockDataFolder(folder: string): Promise<DataFolderLock> {
+export async function lockDataFolder(folder: string, holder: Holder = 'server'): Promise<DataFolderLock> {
+  const lock = await tryLockDataFolder(folder, holder);
+  if (lock) return lock;
+  throw new Error(
+    `Another Holdpoint (pid ${await holderOf(lockFile(folder))}) is using the data folder ${folder}. ` +
+      'Stop it, or choose another folder with --data.',
+  );
+}
+
+/** Whether the lock, which another process was just found to have, is a server's. */
+export const isHeldByServer = (folder: string) => /^\d+\n$/.test(readIfPresent(lockFile(folder)) ?? '');
+
+export const lockFile = (folder: string) => join(folder, 'lock');
+
+/** Resolves to nothing if another process has the lock. */
+export async function tryLockDataFolder(folder: string, holder: Holder): Promise<DataFolderLock | undefined> {
   await makePrivateFolder(folder);
-  const path = join(folder, 'lock');
   let descriptor: number | undefined;
   try {
-    descriptor = openLocked(path);
+    descriptor = openLocked(lockFile(folder));
   } catch (error) {
     throw new Error(`Cannot lock the data folder ${folder}: ${errorText(error)}`, { cause: error });
   }
-  if (descriptor === undefined) {
-    throw new Error(
-      `Another Holdpoint (pid ${await holderOf(path)}) is using the data folder ${folder}. ` +
-        'Stop it, or choose another folder with --data.',
-    );
-  }
+  if (descriptor === undefined) return undefined;
   ftruncateSync(descriptor);
-  writeSync(descriptor, `${process.pid}\n`);
+  writeSync(descriptor, holder === 'server' ? `${process.pid}\n` : `${process.pid} ${holder}\n`);
   return {
     // The file stays: were it removed, two processes could each lock a different file of this name.
     release() {
@@ -73,7 +85,7 @@ function openLocked(path: string): number | undefined {
 
 /** A holder writes its pid just after it takes the lock; until then the file is empty or names a dead one. */
 async function holderOf(path: string): Promise<number | 'unknown'> {
-  const written = () => Number(readIfPresent(path));
+  const written = () => Number.parseInt(readIfPresent(path) ?? '');
   await poll(() => written() > 0 && exists(written()), HOLDER_TIMEOUT_MS);
   return written() || 'unknown';
 }

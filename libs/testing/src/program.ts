@@ -13,10 +13,13 @@ export const HOLDPOINT_BIN = join(rootAbove(__dirname), 'bin', 'holdpoint.js');
 export type Variables = Record<string, string | undefined>;
 
 /** This process's environment, less whatever would point a child at the developer's own installation. */
-export const cleanEnvironment = (): Variables =>
-  Object.fromEntries(
+export const cleanEnvironment = (): Variables => ({
+  ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(HOLDPOINT_|OTEL_|DATABASE_URL|NATS_URL)/.test(name)),
-  );
+  ),
+  // A test that lacks a server must say so, not pass on another.
+  HOLDPOINT_EMBEDDED_FALLBACK: 'false',
+});
 
 /** `holdpoint up` or `holdpoint serve` as a child process that a test can kill and start again. */
 export class ServerProgram {

@@ -21,7 +21,7 @@ export function withSavedServers(env: Environment, folder: string): Environment 
   return withFallbacks(env, { DATABASE_URL: databaseUrl, NATS_URL: natsUrl });
 }
 
-const KEY_FILES = { HOLDPOINT_DIGEST_KEYS: 'digest.key', HOLDPOINT_SIGNING_KEY: 'signing.key' };
+export const KEY_FILES = { HOLDPOINT_DIGEST_KEYS: 'digest.key', HOLDPOINT_SIGNING_KEY: 'signing.key' };
 
 /** The environment with one of the folder's keys, which is made the first time that it is needed. */
 export async function withKey(
@@ -41,10 +41,15 @@ export async function withKey(
     });
     await rm(draft);
   }
-  return { ...env, [`${name}_FILE`]: file };
+  const previous = join(folder, 'previous-signing.key');
+  const hasPrevious = name === 'HOLDPOINT_SIGNING_KEY' && existsSync(previous);
+  const keyed = { ...env, [`${name}_FILE`]: file };
+  return hasPrevious && !env.HOLDPOINT_PREVIOUS_SIGNING_KEY
+    ? withFallbacks(keyed, { HOLDPOINT_PREVIOUS_SIGNING_KEY_FILE: previous })
+    : keyed;
 }
 
-const writeCredentials = (folder: string, credentials: object) =>
+export const writeCredentials = (folder: string, credentials: object) =>
   writePrivateFile(credentialsFile(folder), `${JSON.stringify(credentials, null, 2)}\n`);
 
 /** On an empty database, makes the workspace `default` and writes its tokens to credentials.json. */

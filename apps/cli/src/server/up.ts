@@ -74,7 +74,7 @@ async function startAll(
   await ensureDefaultWorkspace(servers.databaseUrl, folder, url);
   const adminToken = await pointCredentialsAt(folder, url);
 
-  if (servers.nats.setRunnerUser)
+  if (servers.natsUrl && servers.nats.setRunnerUser)
     running.push(await manageRunnerUsers(servers.natsUrl, servers.nats.setRunnerUser));
   for (const name of ALWAYS_ON)
     running.push(await start(name, { env, listen: name === 'gate-service' ? listen : undefined }));

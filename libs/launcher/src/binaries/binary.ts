@@ -33,6 +33,8 @@ export interface Wanted {
   remedy: string;
 }
 
+export class NoBinary extends Error {}
+
 /** Finds a server on this machine, else in the cache, else downloads it there. */
 export async function obtainBinary(wanted: Wanted, progress?: Progress): Promise<Binary> {
   const reasons: string[] = [];
@@ -59,7 +61,7 @@ export async function obtainBinary(wanted: Wanted, progress?: Progress): Promise
       reasons.push(errorText(error));
     }
   }
-  throw new Error(
+  throw new NoBinary(
     [`Holdpoint needs ${wanted.title} and found none. ${wanted.remedy}`, ...reasons].join('\n  '),
   );
 }

@@ -38,6 +38,12 @@ const pidFileOf = (cluster: Cluster) => join(cluster.data, 'postmaster.pid');
 const urlOf = ({ port, password }: Access) =>
   `postgres://${SERVICE_USER}:${password}@${LOOPBACK}:${port}/postgres`;
 
+export const hasPostgres = (folder: string) => existsSync(join(homeIn(folder), 'data'));
+
+/** Throws `NoBinary` if `startPostgres` would. */
+export const findPostgres = ({ folder, progress }: ServerOptions) =>
+  postgresBinary(inspectCluster(homeIn(folder)), progress);
+
 export function savedPostgresUrl(folder: string): string | undefined {
   const access = savedAccess(homeIn(folder));
   return access && urlOf(access);
