@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
-import type { Sql } from '@holdpoint/database';
+import type { Database } from '@holdpoint/database';
 import { currentTraceparent } from '@holdpoint/service';
 import type { StoredEvent } from './read';
+
+type Transaction = Parameters<Parameters<Database['transaction']>[0]>[0];
 
 export interface NewEvent {
   fact: Fact;
@@ -17,22 +19,33 @@ export interface NewEvent {
 /** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
 export class LogWriter {
   private staged: (NewEvent & StoredEvent)[] = [];
+  private first = NaN;
+  private last = NaN;
 
-  private constructor(
-    readonly sql: Sql,
+  constructor(
+    readonly sql: Transaction,
     readonly workspace: string,
-    private last: number,
     private readonly maxEventBytes: number,
   ) {}
 
+  static async lock(sql: Transaction, workspace: string, maxEventBytes: number): Promise<LogWriter> {
+    const log = new LogWriter(sql, workspace, maxEventBytes);
+    await log.lock();
+    return log;
+  }
+
   /** Positions are given out under a row lock because a sequence commits out of order, and readers would skip events. */
-  static async lock(sql: Sql, workspace: string, maxEventBytes: number): Promise<LogWriter> {
-    const [row] = await sql.query<{ position: number }>(
+  async lock(): Promise<void> {
+    const [row] = await this.sql.query<{ position: number }>(
       'SELECT position::float8 AS position FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE',
-      [workspace],
+      [this.workspace],
     );
-    if (!row) throw new ProblemError('not_found', `There is no workspace "${workspace}".`);
-    return new LogWriter(sql, workspace, row.position, maxEventBytes);
+    if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
+    this.first = this.last = row.position;
+  }
+
+  get hasAppended(): boolean {
+    return this.last > this.first;
   }
 
   /** The last position, staged events included. */
@@ -57,15 +70,17 @@ export class LogWriter {
     const events = this.staged;
     if (events.length === 0) return;
     this.staged = [];
-    const column = (name: keyof (NewEvent & StoredEvent)) => events.map((event) => event[name]);
-    await this.sql.query(
+    const column = (name: keyof NewEvent | 'position' | 'type') => events.map((event) => event[name]);
+    // JSON has no raw line break, and joining the bodies with one spares escaping every quote in them.
+    await this.sql.deferred.query(
       `WITH head AS (UPDATE gate.workspaces SET position = $2 WHERE name = $1)
        INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
-       SELECT $1, * FROM unnest($3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::text[])`,
+       SELECT $1, * FROM unnest($3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], string_to_array($9, E'\\n'))`,
       [
         this.workspace,
         this.last,
-        ...(['position', 'stream', 'version', 'type', 'agent', 'task', 'body'] as const).map(column),
+        ...(['position', 'stream', 'version', 'type', 'agent', 'task'] as const).map(column),
+        events.map(({ body }) => body).join('\n'),
       ],
     );
   }

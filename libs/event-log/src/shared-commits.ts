@@ -1,11 +1,11 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { ProblemError } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
+import { context } from '@opentelemetry/api';
 import { LogWriter } from './log-writer';
 
 export interface SharedCommitOptions<Batch, Needs> {
   maxEventBytes(): number;
-  /** Loads what the commands said they need, in as few statements as it can. */
+  /** Loads what the commands said they need. Statements that it sends at once follow the lock's, in the same round trip. */
   begin(log: LogWriter, needs: Needs[]): Promise<Batch>;
   /** Writes what the commands left. */
   end(batch: Batch): Promise<void>;
@@ -45,7 +45,9 @@ export class SharedCommits<Batch, Needs> {
   /** Resolves only once what `work` did is durable. */
   run<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const job = { needs, work, inContext: AsyncLocalStorage.snapshot(), resolve, reject };
+      const sender = context.active();
+      const inContext = <R>(run: () => R) => context.with(sender, run);
+      const job = { needs, work, inContext, resolve, reject };
       const queue = this.queues.get(workspace);
       if (!queue) {
         const drain = this.drain(workspace, [job]).finally(() => this.draining.delete(drain));
@@ -98,12 +100,9 @@ export class SharedCommits<Batch, Needs> {
 
   private async commit(workspace: string, jobs: Job<Batch, Needs>[]): Promise<(() => void)[]> {
     const answers: (() => void)[] = [];
-    const batch = await this.database.transaction(async (sql) => {
-      const log = await LogWriter.lock(sql, workspace, this.options.maxEventBytes());
-      const batch = await this.options.begin(
-        log,
-        jobs.map(({ needs }) => needs),
-      );
+    const work = async (log: LogWriter) => {
+      const needs = jobs.map((job) => job.needs);
+      const [, batch] = await Promise.all([log.lock(), this.options.begin(log, needs)]);
       for (const job of jobs) {
         const before = log.position;
         try {
@@ -117,7 +116,11 @@ export class SharedCommits<Batch, Needs> {
       }
       await this.options.end(batch);
       return batch;
-    });
+    };
+    const batch = await this.database.transaction(
+      (sql) => work(new LogWriter(sql, workspace, this.options.maxEventBytes())),
+      { startsByReading: true },
+    );
     try {
       this.options.committed(batch);
     } catch (error) {

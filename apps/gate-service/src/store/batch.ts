@@ -45,6 +45,8 @@ export class Batch {
   readonly directory: Directory;
   readonly changedGates = new Map<string, GateRecord>();
   readonly changedTasks = new Map<string, TaskRecord>();
+  /** What this transaction appended, in order. */
+  readonly facts: Fact[] = [];
   hasChangedAccess = false;
   /** The database's clock, read after the lock was taken. */
   now = '';
@@ -55,7 +57,6 @@ export class Batch {
   private readonly gates = new Map<string, GateRecord | undefined>();
   private readonly tasks = new Map<string, TaskRecord | undefined>();
   private readonly agents = new Map<string, Agent | undefined>();
-  private readonly firstPosition: number;
   private readonly unwritten = { gates: new Set<string>(), tasks: new Set<string>() };
 
   private constructor(
@@ -63,16 +64,20 @@ export class Batch {
     private readonly policies: PolicyCache,
   ) {
     this.directory = new Directory(log.sql, log.workspace);
-    this.firstPosition = log.position;
   }
 
   static async begin(log: LogWriter, policies: PolicyCache, needs: readonly Needs[]): Promise<Batch> {
     const batch = new Batch(log, policies);
     const gateIds = needs.flatMap(({ gates }) => gates ?? []);
-    batch.now = await batch.loadGates(gateIds);
-    const tasksOfGates = gateIds.flatMap((id) => batch.gateEvents.get(id)?.[0]?.task ?? []);
-    await batch.loadTasks([...tasksOfGates, ...needs.flatMap(({ task }) => task ?? [])]);
-    await batch.loadAgents(needs.flatMap(({ agent }) => agent ?? []));
+    const taskIds = needs.flatMap(({ task }) => task ?? []);
+    [batch.now] = await Promise.all([
+      batch.loadGates(gateIds),
+      batch.loadTasks(
+        taskIds,
+        needs.flatMap(({ gates, task }) => (task ? [] : (gates ?? []))),
+      ),
+      batch.loadAgents(needs.flatMap(({ agent }) => agent ?? [])),
+    ]);
     return batch;
   }
 
@@ -89,7 +94,7 @@ export class Batch {
   }
 
   get hasAppended(): boolean {
-    return this.log.position > this.firstPosition;
+    return this.log.hasAppended;
   }
 
   async gate(id: string): Promise<GateState | undefined> {
@@ -159,6 +164,7 @@ export class Batch {
     const version = (await streamVersion(this.sql, this.workspace, stream)) + 1;
     const fact = { type, subject, time: this.now, data } as Fact;
     this.log.stage([{ fact, stream, version, ...of }]);
+    this.facts.push(fact);
     if (of.task !== null || type === 'holdpoint.decision.refused.v1') return;
     await project(this.sql, this.workspace, fact, this.position);
     this.hasChangedAccess = true;
@@ -181,12 +187,12 @@ export class Batch {
     const { gates, tasks } = this.unwritten;
     await this.log.flush();
     await writeGates(
-      this.sql,
+      this.log.sql.deferred,
       this.workspace,
       [...gates].map((id) => this.changedGates.get(id)!),
     );
     await writeTasks(
-      this.sql,
+      this.log.sql.deferred,
       this.workspace,
       [...tasks].map((id) => this.changedTasks.get(id)!),
     );
@@ -215,6 +221,7 @@ export class Batch {
 
     for (const [index, fact] of facts.entries()) {
       const event = events[index]!;
+      this.facts.push(fact);
       if (isGateEvent(fact)) this.keepGate(scope.gates.get(fact.subject)!, event);
       else await project(this.sql, this.workspace, fact, event.position);
     }
@@ -233,15 +240,16 @@ export class Batch {
     return now;
   }
 
-  private async loadTasks(ids: readonly string[]): Promise<void> {
+  private async loadTasks(ids: readonly string[], ofGates: readonly string[] = []): Promise<void> {
     const unread = ids.filter((id) => !this.taskRows.has(id));
-    if (unread.length === 0) return;
+    if (unread.length + ofGates.length === 0) return;
     for (const id of unread) this.taskRows.set(id, undefined);
-    for (const row of await readTasks(this.sql, this.workspace, unread)) this.taskRows.set(row.id, row);
+    for (const row of await readTasks(this.sql, this.workspace, unread, ofGates))
+      this.taskRows.set(row.id, row);
   }
 
   private async loadAgents(names: readonly string[]): Promise<void> {
-    const unread = names.filter((name) => !this.agents.has(name));
+    const unread = [...new Set(names)].filter((name) => !this.agents.has(name));
     if (unread.length === 0) return;
     for (const name of unread) this.agents.set(name, undefined);
     for (const agent of await this.directory.all('agent', unread)) this.agents.set(agent.name, agent);

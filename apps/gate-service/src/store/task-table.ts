@@ -31,11 +31,17 @@ export function parseTask({ position, version, format, state }: TaskRow): TaskRe
   return { position, version, state: JSON.parse(state) as TaskState };
 }
 
-export function readTasks(sql: Sql, workspace: string, ids: readonly string[]): Promise<TaskRow[]> {
-  return sql.query(`SELECT ${TASK_COLUMNS} FROM gate.tasks WHERE workspace = $1 AND id = ANY($2)`, [
-    workspace,
-    ids,
-  ]);
+export function readTasks(
+  sql: Sql,
+  workspace: string,
+  ids: readonly string[],
+  ofGates: readonly string[] = [],
+): Promise<TaskRow[]> {
+  return sql.query(
+    `SELECT ${TASK_COLUMNS} FROM gate.tasks
+     WHERE workspace = $1 AND id = ANY($2::text[] || array(SELECT task FROM gate.gates WHERE workspace = $1 AND id = ANY($3)))`,
+    [workspace, ids, ofGates],
+  );
 }
 
 /** Takes a logged event into its task's record. Events of other kinds change nothing. */
