@@ -5,6 +5,8 @@ import { type Logger, Repeater } from '@holdpoint/service';
 import { readHeads, readLog, type StoredEvent } from './read';
 
 const CHECK_EVERY_MS = 1000;
+// Runners are woken first, and under load the relay and every consumer work on many events at a time.
+const GATHER_MS = 25;
 const EVENTS_AT_ONCE = 500;
 const ERASURE = 'holdpoint.content.erased.v1';
 const isErasure = ({ type }: StoredEvent) => type === ERASURE;
@@ -41,7 +43,7 @@ export class Relay {
 
   /** There are new events. */
   nudge(workspace: string): void {
-    this.repeaterOf(workspace)?.nudge();
+    this.repeaterOf(workspace)?.nudgeIn(GATHER_MS);
   }
 
   /** A log that has lost events would let spent approvals be claimed again, so nothing may be added to it. */
@@ -73,7 +75,8 @@ export class Relay {
   private async catchUp(workspace: string): Promise<void> {
     const stream = this.bus.eventStream(workspace);
     const after = await stream.lastPosition();
-    await this.compare(workspace, after);
+    const head = await this.compare(workspace, after);
+    if (head === after) return;
     const page = await readLog(this.sql, workspace, { after, limit: EVENTS_AT_ONCE });
     if (!page[0]) return;
 
@@ -94,38 +97,45 @@ export class Relay {
     );
     const last = events.at(-1)!;
     if (published) this.lastSeen.set(workspace, { position: last.position, id: eventIdIn(last.body) });
-    // There may be more. After a lost race the next round starts from wherever the stream now ends.
-    if (published || (await stream.lastPosition()) !== after) this.nudge(workspace);
+    // After a lost race the next round starts from wherever the stream now ends.
+    const isUnfinished = published ? last.position < head : (await stream.lastPosition()) !== after;
+    if (isUnfinished) this.workspaces.get(workspace)?.nudge();
   }
 
-  /** The stream's last event must be in the log. By its id, since a log that lost events may have grown again. */
-  private async compare(workspace: string, streamEnd: number): Promise<void> {
-    if (streamEnd === 0 || (await this.logHasLastEvent(workspace, streamEnd)))
-      return void this.behind.delete(workspace);
+  /**
+   * The stream's last event must be in the log. By its id, since a log that lost events may have grown again.
+   * Resolves to the log's last position.
+   */
+  private async compare(workspace: string, streamEnd: number): Promise<number> {
+    const [row] = await this.sql.query<{ logEnd: number; start: string | null }>(
+      `SELECT position::float8 AS "logEnd",
+         (SELECT substr(body, 1, ${ID_WITHIN}) FROM gate.events WHERE workspace = $1 AND position = $2) AS start
+       FROM gate.workspaces WHERE name = $1`,
+      [workspace, streamEnd],
+    );
+    const { logEnd = 0, start = null } = row ?? {};
+    if (streamEnd === 0 || (start !== null && (await this.isInStream(workspace, streamEnd, start)))) {
+      this.behind.delete(workspace);
+      return logEnd;
+    }
     this.lastSeen.delete(workspace);
-    const logEnd = (await readHeads(this.sql, workspace)).get(workspace) ?? 0;
     const how = logEnd < streamEnd ? `ends at position ${logEnd}, behind` : 'differs from';
     this.behind.set(
       workspace,
       `The log of workspace "${workspace}" ${how} the broker's stream ${streamName(workspace)} at ${streamEnd}. ` +
         'The database has lost events or is not the one that this broker belongs to, and spent approvals could be claimed again. ' +
-        'Check DATABASE_URL and NATS_URL, or recover the database to its latest state.',
+        'Check DATABASE_URL and NATS_URL. If the database was put back to an earlier state, stop the services and run: holdpoint admin restore --in-place',
     );
-    this.assertWhole(workspace);
+    throw new ProblemError('unavailable', this.behind.get(workspace)!);
   }
 
-  private async logHasLastEvent(workspace: string, position: number): Promise<boolean> {
-    const [row] = await this.sql.query<{ start: string }>(
-      `SELECT substr(body, 1, ${ID_WITHIN}) AS start FROM gate.events WHERE workspace = $1 AND position = $2`,
-      [workspace, position],
-    );
-    if (!row) return false;
+  private async isInStream(workspace: string, position: number, start: string): Promise<boolean> {
     let seen = this.lastSeen.get(workspace);
     if (seen?.position !== position) {
       seen = { position, id: eventIdIn(await this.bus.eventStream(workspace).bodyAt(position)) };
       this.lastSeen.set(workspace, seen);
     }
-    const logged = eventIdIn(row.start);
+    const logged = eventIdIn(start);
     // An erased event has no id.
     return logged === undefined || seen.id === undefined || logged === seen.id;
   }

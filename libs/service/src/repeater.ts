@@ -15,6 +15,7 @@ export class Repeater {
   private isNudged = false;
   private isFailing = false;
   private timer: NodeJS.Timeout | undefined;
+  private gathering: NodeJS.Timeout | undefined;
   private current: Promise<void> | undefined;
 
   constructor(private readonly options: RepeaterOptions) {}
@@ -34,9 +35,20 @@ export class Repeater {
     this.current ??= withTraceparent(undefined, () => Promise.resolve().then(() => this.runWhileNudged()));
   }
 
+  /** The same after a pause, so that one run serves all who ask in that time. */
+  nudgeIn(ms: number): void {
+    if (!this.isStarted) return;
+    this.gathering ??= setTimeout(() => {
+      this.gathering = undefined;
+      this.nudge();
+    }, ms);
+  }
+
   /** Waits for the current run. */
   async stop(): Promise<void> {
     this.isStarted = false;
+    clearTimeout(this.gathering);
+    this.gathering = undefined;
     clearTimeout(this.timer);
     await this.current;
   }

@@ -12,25 +12,29 @@ export const byName = <T>(table: Record<string, T>): ReadonlyMap<string, T> =>
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 /** `*` matches any run of characters. It never backtracks. */
-export function matchesGlob(glob: string, text: string): boolean {
-  if (!glob.includes('*')) return glob === text;
+export const matchesGlob = (glob: string, text: string): boolean => testOf(glob)(text);
+
+function testOf(glob: string): (text: string) => boolean {
   const [first = '', ...middle] = glob.split('*');
-  const last = middle.pop() ?? '';
-  if (!text.startsWith(first) || !text.endsWith(last)) return false;
-  let position = first.length;
-  for (const piece of middle) {
-    const found = text.indexOf(piece, position);
-    if (found < 0) return false;
-    position = found + piece.length;
-  }
-  return position <= text.length - last.length;
+  const last = middle.pop();
+  if (last === undefined) return (text) => text === glob;
+  return (text) => {
+    if (!text.startsWith(first) || !text.endsWith(last)) return false;
+    let position = first.length;
+    for (const piece of middle) {
+      const found = text.indexOf(piece, position);
+      if (found < 0) return false;
+      position = found + piece.length;
+    }
+    return position <= text.length - last.length;
+  };
 }
 
 /** A test for any of the listed globs. */
 export function anyOf(globs: string): (text: string) => boolean {
   const exact = setOf(globs);
-  const wild = [...exact].filter((glob) => glob.includes('*'));
-  return (text) => exact.has(text) || wild.some((glob) => matchesGlob(glob, text));
+  const wild = [...exact].filter((glob) => glob.includes('*')).map(testOf);
+  return (text) => exact.has(text) || wild.some((matches) => matches(text));
 }
 
 /** The lower-case words of a name such as `db:migrate`, `deploy_prod.sh` or `publishToMaven`. */

@@ -5,12 +5,23 @@ import { canonicalNumber, ExactNumber } from './value';
  * infinities throw instead of turning into null.
  */
 export function writeJson(value: unknown): string {
-  return write(value, false) ?? 'null';
+  return (isPlain(value) ? JSON.stringify(value) : write(value, false)) ?? 'null';
 }
 
 /** The same text for the same JSON value: keys in UTF-16 order, and one spelling for each string and number. */
 export function canonicalJson(value: unknown): string {
   return write(value, true) ?? 'null';
+}
+
+/** Whether the faster native writer would get it right. */
+function isPlain(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  if (Array.isArray(value)) return value.every(isPlain);
+  const object = value as Record<string, unknown>;
+  if (typeof object.toJSON === 'function') return false;
+  for (const key in object) if (typeof object[key] !== 'string' && !isPlain(object[key])) return false;
+  return true;
 }
 
 function write(value: unknown, canonical: boolean): string | undefined {
