@@ -1,6 +1,6 @@
 import { Unprocessable } from '@holdpoint/bus';
 import { COMMANDS, type LoggedEvent, type ReplyOf } from '@holdpoint/contracts';
-import { withTraceparent } from '@holdpoint/service';
+import { inTraceOf } from '@holdpoint/tracing';
 import { Controller, Inject } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import { Reviews } from './reviews';
@@ -22,11 +22,12 @@ export class ReviewController {
 
   @EventPattern('holdpoint.gate.requested.v1')
   async onRequested(@Payload() events: LoggedEvent<'holdpoint.gate.requested.v1'>[]): Promise<void> {
-    for (const { workspace, subject: gateId, traceparent, data } of events) {
+    for (const event of events) {
+      const { workspace, subject: gateId, data } = event;
       if (data.awaiting !== 'model') continue;
       const dueAtMs = Date.parse(data.reviewBy ?? '');
       if (Number.isNaN(dueAtMs)) throw new Unprocessable("The event's reviewBy is malformed.");
-      await withTraceparent(traceparent, () => this.reviews.start({ workspace, gateId }, dueAtMs));
+      await inTraceOf(event, () => this.reviews.start({ workspace, gateId }, dueAtMs));
     }
   }
 }

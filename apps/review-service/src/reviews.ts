@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@holdpoint/bus';
 import { COMMANDS, ProblemError } from '@holdpoint/contracts';
 import type { Logger } from '@holdpoint/service';
+import { inSpan } from '@holdpoint/tracing';
 import type { OnModuleDestroy } from '@nestjs/common';
 import { judge, type Judgement } from './judge';
 import type { Model } from './models/model';
@@ -71,7 +72,9 @@ export class Reviews implements OnModuleDestroy {
       // Read as late as can be: a person may have decided while it waited, or the event may be a replay.
       const gate = await this.untilAnswered(dueAtMs, () => this.bus.request(COMMANDS.readGate, ref, options));
       if (gate.awaiting !== 'model') return null;
-      return this.model ? judge(this.model, gate, signal) : noVerdict('No review model is configured.');
+      const { model } = this;
+      if (!model) return noVerdict('No review model is configured.');
+      return inSpan('ask model', {}, () => judge(model, gate, signal));
     });
     if (judged === null) return;
 

@@ -1,6 +1,6 @@
 import { Bus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
-import { inSpan, Logger } from '@holdpoint/service';
+import { Logger } from '@holdpoint/service';
 import { Injectable } from '@nestjs/common';
 import { metrics } from '@opentelemetry/api';
 import { type TakenTimer, Timers } from './timers';
@@ -36,8 +36,7 @@ export class Prompter {
       const size = this.batchSizes.get(workspace) ?? FULL_BATCH;
       const taken = await this.timers.take(workspace, size, TAKE_FOR_MS);
       if (taken.length === 0) return true;
-      const attributes = { 'holdpoint.workspace': workspace, 'holdpoint.timers': taken.length };
-      await inSpan('fire timers', attributes, () => this.send(workspace, taken));
+      await this.send(workspace, taken);
       if (size * 2 < FULL_BATCH) this.batchSizes.set(workspace, size * 2);
       else this.batchSizes.delete(workspace);
       if (this.failing.delete(workspace)) this.logger.info({ workspace }, 'Timers are firing again');

@@ -7,20 +7,30 @@ import {
   validate,
   writeJson,
 } from '@holdpoint/contracts';
+import {
+  aboutGate,
+  activeGateId,
+  activeTraceparent,
+  asGateId,
+  inSpan,
+  isTracing,
+  withTraceparent,
+} from '@holdpoint/tracing';
 import { SpanKind } from '@opentelemetry/api';
 import type { BusLogger, BusMessage } from './bus';
-import { activeTraceparent, traced, withTraceparent } from './tracing';
 
 type Answer<Reply> = { reply: Reply } | { problem: Problem };
+
+/** Names the gate in the spans of a service that is not told of it otherwise, as in redaction. */
+const GATE_HEADER = 'holdpoint-gate';
 
 export function sendCommand<Request, Reply>(
   command: Command<Request, Reply>,
   request: Request,
   exchange: (text: string, headers: Record<string, string> | undefined) => Promise<string>,
 ): Promise<Reply> {
-  return inCommandSpan(command, SpanKind.CLIENT, async () => {
-    const traceparent = activeTraceparent();
-    const text = await exchange(writeJson(request), traceparent ? { traceparent } : undefined);
+  return inCommandSpan(command, SpanKind.CLIENT, gateIdIn(request), async () => {
+    const text = await exchange(writeJson(request), traceHeaders());
     const answer = readOrUndefined(text);
     if (!isAnswer<Reply>(answer)) {
       throw new ProblemError(
@@ -40,8 +50,9 @@ export function answerCommand<Request, Reply>(
   message: BusMessage,
   logger: BusLogger,
 ): Promise<void> {
+  const request = readOrUndefined(new TextDecoder().decode(message.data));
+  const gateId = gateIdIn(request) ?? message.header(GATE_HEADER);
   const reply = async () => {
-    const request = readOrUndefined(new TextDecoder().decode(message.data));
     if (request === undefined)
       throw new ProblemError('invalid_request', 'The request is not JSON. Send JSON.');
     const result = await handler(validate(command.request, request, 'the request'));
@@ -49,7 +60,7 @@ export function answerCommand<Request, Reply>(
   };
   const refuse = (error: unknown) => {
     if (!(error instanceof ProblemError)) {
-      logger.error({ err: error, subject: command.subject }, 'A command failed');
+      logger.error({ err: error, subject: command.subject, gateId: asGateId(gateId) }, 'A command failed');
       throw new ProblemError('internal', `${command.service} failed. Its log has the cause.`);
     }
     throw error;
@@ -57,15 +68,29 @@ export function answerCommand<Request, Reply>(
   const respond = ({ problem }: ProblemError) => message.respond(writeJson({ problem }));
   return withTraceparent(message.header('traceparent'), () =>
     // A problem that carries a gate can itself be too large, and then that is the answer.
-    inCommandSpan(command, SpanKind.SERVER, reply).catch(refuse).catch(respond).catch(respond),
+    inCommandSpan(command, SpanKind.SERVER, gateId, reply).catch(refuse).catch(respond).catch(respond),
   );
 }
 
 /** Background polling belongs to no trace, and starts none. */
-function inCommandSpan<T>({ subject }: Command, kind: SpanKind, work: () => Promise<T>): Promise<T> {
-  if (!activeTraceparent()) return work();
+function inCommandSpan<T>(
+  { subject }: Command,
+  kind: SpanKind,
+  gateId: unknown,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (!isTracing()) return work();
   const attributes = { 'messaging.system': 'nats', 'messaging.destination.name': subject };
-  return traced(subject, { kind, attributes }, work);
+  return aboutGate(gateId, () => inSpan(subject, { kind, attributes }, work));
+}
+
+const gateIdIn = (request: unknown) => (request as { gateId?: unknown } | null | undefined)?.gateId;
+
+function traceHeaders(): Record<string, string> | undefined {
+  const traceparent = activeTraceparent();
+  if (!traceparent) return undefined;
+  const gateId = activeGateId();
+  return gateId ? { traceparent, [GATE_HEADER]: gateId } : { traceparent };
 }
 
 /** The parser's error is dropped, because it quotes the text. */

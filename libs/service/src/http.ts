@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
-import { withinMs, withTraceparent } from '@holdpoint/bus';
+import { withinMs } from '@holdpoint/bus';
 import { ProblemError } from '@holdpoint/contracts';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import { trace } from '@opentelemetry/api';
 import type { FastifyInstance, FastifyServerOptions } from 'fastify';
+import { traceRequest } from './http-tracing';
 import type { Readiness } from './readiness';
 
 export interface ListenAddress {
@@ -32,7 +32,7 @@ export class HttpServer {
     this.fastify.server.on('connection', (socket) => {
       this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
     });
-    this.traceRequests();
+    this.fastify.addHook('onRequest', traceRequest);
     this.serveHealth(readiness);
   }
 
@@ -61,16 +61,6 @@ export class HttpServer {
       clearInterval(sweeping);
       this.sockets.forEach((socket) => socket.destroy());
     }
-  }
-
-  private traceRequests(): void {
-    this.fastify.addHook('onRequest', ({ method, headers, routeOptions }, _reply, done) => {
-      const span = trace.getActiveSpan();
-      if (!span) return withTraceparent(headers.traceparent?.toString(), done);
-      const route = routeOptions.url;
-      if (route) span.updateName(`${method} ${route}`).setAttribute('http.route', route);
-      done();
-    });
   }
 
   private serveHealth(readiness: Readiness): void {

@@ -1,4 +1,4 @@
-import { withTraceparent } from '@holdpoint/bus';
+import { withTraceparent } from '@holdpoint/tracing';
 import { Logger } from './logger';
 
 function capture(level?) {

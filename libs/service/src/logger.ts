@@ -1,3 +1,4 @@
+import { activeGateId } from '@holdpoint/tracing';
 import { isSpanContextValid, trace } from '@opentelemetry/api';
 import { type DestinationStream, type Logger as Pino, pino } from 'pino';
 
@@ -21,7 +22,7 @@ export class Logger {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label: string) => ({ level: label }) },
       serializers: { err: (error: unknown) => describeError(error) },
-      mixin: activeSpanIds,
+      mixin: () => ({ ...activeSpanIds(), gateId: activeGateId() }),
     };
     return new Logger(pino(options, destination));
   }

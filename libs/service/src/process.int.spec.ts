@@ -55,17 +55,18 @@ test('one trace runs from HTTP over the bus to Postgres, with no secret and no b
     const telemetry = require('./service/src/telemetry').startTelemetry({ serviceName: 'traced', env: process.env });
     const [{ startService }, { Bus }, { COMMANDS }] = ['service', 'bus', 'contracts'].map((lib) => require('./' + lib + '/src'));
     const pool = new (require('pg').Pool)({ connectionString: process.env.DATABASE_URL });
+    const query = (text, values) => require('./tracing/src').traceStatement(text, () => pool.query(text, values));
     const configure = async (app) => {
       const bus = app.get(Bus);
       const mask = (value) => bus.request(COMMANDS.mask, { value, patterns: [] }).catch(() => 'failed');
-      await bus.answer(COMMANDS.mask, ({ value }) => pool.query('SELECT $1::int', [value]));
-      app.getHttpAdapter().get('/tasks/:key', (request) => mask(request.params.key));
+      await bus.answer(COMMANDS.mask, ({ value }) => query('SELECT $1::int', [value]));
+      app.getHttpAdapter().post('/v1/tasks/:key', (request) => mask(request.params.key));
       await mask('in the background');
     };
     const definition = { name: 'test', settings: require('zod').object({}), module: () => ({ module: class {} }), http: { configure } };
     startService(definition, { env: process.env, listen: { host: '127.0.0.1', port: 0 } }).then(async ({ url, stop }) => {
       await fetch(url + '/readyz');
-      await fetch(url + '/tasks/hunter2?token=hunter2', { headers: { authorization: 'Bearer hunter2' } });
+      await fetch(url + '/v1/tasks/hunter2?token=hunter2', { method: 'POST', headers: { authorization: 'Bearer hunter2' } });
       await Promise.all([stop(), pool.end()]);
       await telemetry.stop();
     });`;
@@ -89,7 +90,7 @@ test('one trace runs from HTTP over the bus to Postgres, with no secret and no b
       .filter(({ parentSpanId }) => parentSpanId === parent)
       .flatMap(({ name, spanId }) => [name, ...chain(spanId)]);
   const command = 'holdpoint.service.redaction-service.mask';
-  expect(chain()).toEqual(['GET /tasks/:key', command, command, expect.stringContaining('SELECT')]);
+  expect(chain()).toEqual(['POST /v1/tasks/:key', command, command, expect.stringContaining('SELECT')]);
   expect(spans).toHaveLength(4);
   for (const secret of ['hunter2', new URL(broker.url).password])
     expect(JSON.stringify(exported)).not.toContain(secret);

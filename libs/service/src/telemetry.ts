@@ -1,4 +1,3 @@
-// Imports nothing at the top: `pg` and `http` are instrumented only if this runs before they are loaded.
 import type { Environment } from './settings';
 
 const SIGNALS = ['TRACES', 'METRICS', 'LOGS'] as const;

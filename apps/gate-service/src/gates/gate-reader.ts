@@ -1,16 +1,20 @@
 import { readStreams, type StoredEvent } from '@holdpoint/event-log';
 import { type GateState, overdue } from '@holdpoint/gate';
+import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
+import { type Context, context } from '@opentelemetry/api';
 import { forEachGate } from '../store/each-gate';
 import { foldGate, isErased } from '../store/gate-table';
 import { gateStream } from '../store/ids';
 import { Store } from '../store/store';
+import { traceGate } from './trace';
 
 const GATES_AT_ONCE = 100;
 const SETTLED_AT_ONCE = 1000;
 
 interface PendingRead {
   ids: Set<string>;
+  callers: Set<Context>;
   result: Promise<{ now: string; streams: Map<string, StoredEvent[]> }>;
 }
 
@@ -38,11 +42,16 @@ export class GateReader {
     }
   }
 
+  /** Time did this, not whoever happened to look, so it is a trace of its own. */
   private settle(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
-    return this.store.commit(workspace, { gates: [id] }, async (batch) => {
-      const gate = await batch.gate(id);
-      if (gate) await batch.run(gate.task.id, { type: 'tick', gateId: id });
-      return { gate: await batch.gate(id), now: batch.now };
+    return inOwnTrace('gate due', id, async () => {
+      const settled = await this.store.commit(workspace, { gates: [id] }, async (batch) => {
+        const gate = await batch.gate(id);
+        if (gate) await batch.run(gate.task.id, { type: 'tick', gateId: id });
+        return { gate: await batch.gate(id), now: batch.now };
+      });
+      if (settled.gate) traceGate(settled.gate);
+      return settled;
     });
   }
 
@@ -66,13 +75,17 @@ export class GateReader {
     let read = this.gathering.get(workspace);
     if (!read || read.ids.size >= GATES_AT_ONCE) {
       const ids = new Set<string>();
+      const callers = new Set<Context>();
       const result = new Promise((resolve) => setImmediate(resolve)).then(() => {
         if (this.gathering.get(workspace)?.ids === ids) this.gathering.delete(workspace);
-        return readStreams(this.store.database, workspace, [...ids].map(gateStream));
+        return sharedBy([...callers], () =>
+          readStreams(this.store.database, workspace, [...ids].map(gateStream)),
+        );
       });
-      this.gathering.set(workspace, (read = { ids, result }));
+      this.gathering.set(workspace, (read = { ids, callers, result }));
     }
     read.ids.add(id);
+    read.callers.add(context.active());
     return read.result;
   }
 }

@@ -1,6 +1,7 @@
 import { type Gate, type GateRequest, ProblemError } from '@holdpoint/contracts';
 import type { OpenGate } from '@holdpoint/gate';
 import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
+import { foundGate } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { type Caller, originOf } from '../access/caller';
 import { keepImages } from '../images/image-table';
@@ -14,6 +15,11 @@ import { Redaction } from './redaction';
 import { Reviewer } from './reviewer';
 import { traceGate } from './trace';
 
+interface Opened {
+  gate: Gate;
+  isNew: boolean;
+}
+
 /** Takes a raw request to its gate. Only the digest, the ruling and the masked form go any further. */
 @Injectable()
 export class Opener {
@@ -24,9 +30,13 @@ export class Opener {
     private readonly reviewer: Reviewer,
   ) {}
 
-  async open(caller: Caller, raw: GateRequest): Promise<{ gate: Gate; isNew: boolean }> {
+  async open(caller: Caller, raw: GateRequest): Promise<Opened> {
     const taskId = taskIdOf(caller.idSalt, caller.name, raw.task.key);
     const gateId = gateIdOf(caller.idSalt, taskId, raw.callId);
+    return foundGate(gateId, () => this.openAs(gateId, taskId, caller, raw));
+  }
+
+  private async openAs(gateId: string, taskId: string, caller: Caller, raw: GateRequest): Promise<Opened> {
     const askDigests = this.digester.of('ask', gateId, raw.ask);
     const { request, inspection } = await this.redaction.inspect(caller, raw);
 

@@ -17,7 +17,15 @@ import {
   validate,
   writeJson,
 } from '@holdpoint/contracts';
-import { inSpan, Logger, withTraceparent } from '@holdpoint/service';
+import { Logger } from '@holdpoint/service';
+import {
+  annotate,
+  asGateId,
+  foundGate,
+  inEntrySpan,
+  outsideTrace,
+  withTraceparent,
+} from '@holdpoint/tracing';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { Authenticator } from '../access/authenticator';
@@ -55,9 +63,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
 
   async onModuleInit(): Promise<void> {
     const take = (message: BusMessage) => {
-      const work = withTraceparent(message.header('traceparent'), () =>
-        inSpan('runner request', {}, () => this.answer(message)),
-      );
+      const work = traceOperation(message, () => this.answer(message));
       this.underWay.add(work);
       return work.finally(() => this.underWay.delete(work));
     };
@@ -78,6 +84,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
     }
 
     let caller: Caller | undefined;
+    let gateId: string | undefined;
     try {
       const credential = { authorization: message.header('authorization'), via: 'nats' };
       caller = await this.authenticator.admit(credential);
@@ -91,16 +98,25 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         );
       }
       if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
-      const { gate, isNew } = await this.perform(caller, operation, readBody(message.data));
+      const body = readBody(message.data);
+      gateId = isJsonObject(body) ? asGateId(body.gateId) : undefined;
+      const { gate, isNew } = await foundGate(gateId, this.perform.bind(this, caller, operation, body));
       if (operation === 'wait') await this.authenticator.identify(credential);
       message.respond(writeJson(gate), { 'Holdpoint-Status': isNew ? '201' : '200' });
     } catch (error) {
-      const problem = problemOf(error, this.logger);
+      const problem = problemOf(error, this.logger.child({ gateId }));
+      annotate({ 'error.type': problem.code });
       message.respond(writeJson(problem), { 'Holdpoint-Status': String(problem.status) });
       if (message.replyTo) return;
       // Nobody else will hear of it.
       this.logger.warn(
-        { workspace: caller?.workspace, agent: caller?.name, code: problem.code, detail: problem.detail },
+        {
+          workspace: caller?.workspace,
+          agent: caller?.name,
+          gateId,
+          code: problem.code,
+          detail: problem.detail,
+        },
         "Refused a runner's plain publish",
       );
     }
@@ -142,4 +158,13 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         );
     }
   }
+}
+
+/** A wait has no span, since it lasts as long as a person thinks. */
+function traceOperation(message: BusMessage, answer: () => Promise<void>): Promise<void> {
+  const operation = RUNNER_OPERATIONS.find((known) => message.subject.endsWith(`.${known}`));
+  if (!operation || operation === 'wait') return outsideTrace(answer);
+  return withTraceparent(message.header('traceparent'), () =>
+    inEntrySpan(`runner ${operation}`, { attributes: { 'messaging.system': 'nats' } }, answer),
+  );
 }

@@ -1,8 +1,9 @@
 import { Bus } from '@holdpoint/bus';
 import { ProblemError } from '@holdpoint/contracts';
-import { inSpan, Logger } from '@holdpoint/service';
+import { Logger } from '@holdpoint/service';
+import { annotate, gateIdOfEvent, headOfEvent, inSpan, resumingEvent } from '@holdpoint/tracing';
 import { Inject, Injectable } from '@nestjs/common';
-import { metrics } from '@opentelemetry/api';
+import { metrics, SpanKind } from '@opentelemetry/api';
 import { SETTINGS, type Settings } from '../settings';
 import { Queue, type Taken } from '../store/queue';
 import { TargetGuard } from '../targets/target-guard';
@@ -37,8 +38,7 @@ export class Sender {
       this.settings.HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS * 1000,
     );
     try {
-      const attributes = { 'holdpoint.workspace': taken.workspace, 'holdpoint.webhook': taken.endpoint };
-      return await inSpan('send webhook', attributes, () => this.deliver(taken, attempt.signal));
+      return await this.deliver(taken, attempt.signal);
     } catch (err) {
       // An outage is logged once, by whatever lost its connection.
       const level = err instanceof ProblemError || attempt.signal.aborted ? 'debug' : 'warn';
@@ -52,13 +52,21 @@ export class Sender {
   }
 
   private async deliver(taken: Taken, signal: AbortSignal): Promise<number | undefined> {
-    const { workspace, position, endpoint: webhook, failures } = taken;
+    const { workspace, position, endpoint: webhook } = taken;
     const body = await eventText(this.bus.eventStream(workspace), Number(position), taken.eventId);
     if (body === undefined) {
       await this.queue.dropAsErased(taken);
       return undefined;
     }
     signal.throwIfAborted();
+    const attributes = { 'holdpoint.workspace': workspace, 'holdpoint.webhook': webhook };
+    return resumingEvent(body, () =>
+      inSpan('send webhook', { kind: SpanKind.CLIENT, attributes }, () => this.attempt(taken, body, signal)),
+    );
+  }
+
+  private async attempt(taken: Taken, body: string, signal: AbortSignal): Promise<number | undefined> {
+    const { workspace, endpoint: webhook, failures } = taken;
     const posted = await post(this.guard, { ...taken, body }, signal);
     const { failure, responseStatus } = posted.attempt;
     if (responseStatus === null && signal.reason !== TIME_IS_UP) signal.throwIfAborted();
@@ -67,8 +75,15 @@ export class Sender {
     await this.queue.record(taken, posted.attempt, seconds);
     const result = !failure ? 'delivered' : seconds === undefined ? 'failed' : 'retrying';
     this.attempts.add(1, { workspace, result });
-    if (result === 'failed')
-      this.logger.warn({ workspace, webhook, delivery: taken.id, failure }, 'Gave up on a delivery');
+    annotate({
+      'holdpoint.delivery.result': result,
+      'http.response.status_code': responseStatus ?? undefined,
+    });
+    if (result === 'failed') {
+      const event = headOfEvent(body);
+      const gateId = event && gateIdOfEvent(event);
+      this.logger.warn({ workspace, gateId, webhook, delivery: taken.id, failure }, 'Gave up on a delivery');
+    }
     return seconds;
   }
 }

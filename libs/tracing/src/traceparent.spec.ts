@@ -1,6 +1,6 @@
 import { SEED } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { currentTraceparent, inSpan, withTraceparent } from './tracing';
+import { currentTraceparent, inSpan, withTraceparent } from './index';
 
 const PARENT = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
 const VALID = /^00-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-0[01]$/;
