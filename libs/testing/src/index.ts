@@ -3,6 +3,7 @@ export { testBroker, type TestBroker } from './broker';
 export { testDatabase, type TestDatabase } from './database';
 export { eventually } from './eventually';
 export { withTestServers } from './global-setup';
+export { natsCluster, NatsServer } from './nats-server';
 export { SEED } from './seed';
 export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
