@@ -36,6 +36,8 @@ const migrationsFor = (schema: string) => [
           is_plain boolean NOT NULL DEFAULT false,
           failure text,
           is_unreachable boolean NOT NULL DEFAULT false,
+          -- The trace of what last made it due, if that is recorded.
+          traceparent text,
           -- Counts prompts, so that one which comes during a send or an edit is not lost.
           prompts integer NOT NULL DEFAULT 1,
           due_at timestamptz DEFAULT now()
