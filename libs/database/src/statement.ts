@@ -1,4 +1,5 @@
 import { ProblemError } from '@holdpoint/contracts';
+import { traceStatement } from '@holdpoint/tracing';
 import { DatabaseError, type Pool, type PoolClient, type QueryResult } from 'pg';
 
 // Connection, rollback, resources, lock not available, operator intervention, system error, read-only standby.
@@ -9,7 +10,9 @@ export const outage = (cause: unknown) =>
 
 // Not prepared: a plan that was cached while a table was small would go on scanning it as it grows.
 export function run(on: Pool | PoolClient, text: string, values?: readonly unknown[]): Promise<QueryResult> {
-  return on.query(text, values as unknown[] | undefined).catch((error: unknown) => {
-    throw error instanceof DatabaseError && !OUTAGE_CODES.test(error.code ?? '') ? error : outage(error);
-  });
+  return traceStatement(text, () => on.query(text, values as unknown[] | undefined)).catch(
+    (error: unknown) => {
+      throw error instanceof DatabaseError && !OUTAGE_CODES.test(error.code ?? '') ? error : outage(error);
+    },
+  );
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
-import { currentTraceparent } from '@holdpoint/service';
+import { currentTraceparent } from '@holdpoint/tracing';
 import type { StoredEvent } from './read';
 
 type Transaction = Parameters<Parameters<Database['transaction']>[0]>[0];

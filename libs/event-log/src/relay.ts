@@ -2,6 +2,7 @@ import type { Bus } from '@holdpoint/bus';
 import { eventSubject, type LoggedEvent, ProblemError, streamName } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type Logger, Repeater } from '@holdpoint/service';
+import { tracePublish } from '@holdpoint/tracing';
 import { readHeads, readLog, type StoredEvent } from './read';
 
 const CHECK_EVERY_MS = 1000;
@@ -88,13 +89,12 @@ export class Relay {
     const nextErasure = page.findIndex((event, index) => index > 0 && isErasure(event));
     const events = nextErasure < 0 ? page : page.slice(0, nextErasure);
 
-    const published = await stream.publish(
-      events.map(({ position, agent, type, body }) => ({
-        position,
-        subject: eventSubject(workspace, agent, type),
-        body,
-      })),
-    );
+    const outgoing = events.map(({ position, agent, type, body }) => ({
+      position,
+      subject: eventSubject(workspace, agent, type),
+      body,
+    }));
+    const published = await tracePublish(events, () => stream.publish(outgoing));
     const last = events.at(-1)!;
     if (published) this.lastSeen.set(workspace, { position: last.position, id: eventIdIn(last.body) });
     // After a lost race the next round starts from wherever the stream now ends.

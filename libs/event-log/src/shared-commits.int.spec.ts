@@ -1,6 +1,6 @@
 import { ProblemError } from '@holdpoint/contracts';
-import { currentTraceparent, withTraceparent } from '@holdpoint/service';
 import { eventually, tcpProxy, testDatabase } from '@holdpoint/testing';
+import { currentTraceparent, withTraceparent } from '@holdpoint/tracing';
 import { LogWriter, readHeads } from './index';
 import {
   addWorkspace,

@@ -1,6 +1,7 @@
 import { ProblemError } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
-import { context } from '@opentelemetry/api';
+import { sharedBy } from '@holdpoint/tracing';
+import { type Context, context } from '@opentelemetry/api';
 import { LogWriter } from './log-writer';
 
 export interface SharedCommitOptions<Batch, Needs> {
@@ -16,8 +17,8 @@ export interface SharedCommitOptions<Batch, Needs> {
 interface Job<Batch, Needs> {
   needs: Needs;
   work(batch: Batch): Promise<unknown>;
-  /** Runs in the sender's async context, so that its events and spans belong to its own trace. */
-  inContext<T>(run: () => T): T;
+  /** The sender's, so that its events and spans belong to its own trace. */
+  context: Context;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -45,9 +46,7 @@ export class SharedCommits<Batch, Needs> {
   /** Resolves only once what `work` did is durable. */
   run<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const sender = context.active();
-      const inContext = <R>(run: () => R) => context.with(sender, run);
-      const job = { needs, work, inContext, resolve, reject };
+      const job = { needs, work, context: context.active(), resolve, reject };
       const queue = this.queues.get(workspace);
       if (!queue) {
         const drain = this.drain(workspace, [job]).finally(() => this.draining.delete(drain));
@@ -79,7 +78,10 @@ export class SharedCommits<Batch, Needs> {
   private async settle(workspace: string, jobs: Job<Batch, Needs>[]): Promise<ProblemError | undefined> {
     let answers: (() => void)[];
     try {
-      answers = await jobs[0]!.inContext(() => this.commit(workspace, jobs));
+      answers = await sharedBy(
+        jobs.map((job) => job.context),
+        () => this.commit(workspace, jobs),
+      );
     } catch (thrown) {
       const error = thrown instanceof Spoiled ? thrown.cause : thrown;
       if (isOutage(error) || jobs.length === 1) {
@@ -106,7 +108,7 @@ export class SharedCommits<Batch, Needs> {
       for (const job of jobs) {
         const before = log.position;
         try {
-          const value = await job.inContext(() => job.work(batch));
+          const value = await context.with(job.context, () => job.work(batch));
           answers.push(() => job.resolve(value));
         } catch (error) {
           const isCleanRefusal = error instanceof ProblemError && !isOutage(error) && log.position === before;

@@ -1,4 +1,4 @@
-import { withTraceparent } from '@holdpoint/bus';
+import { outsideTrace } from '@holdpoint/tracing';
 import type { Logger } from './logger';
 
 interface RepeaterOptions {
@@ -32,7 +32,7 @@ export class Repeater {
     clearTimeout(this.timer);
     // The run serves everyone, so it is no part of the trace of whoever nudged. It begins after `current` is
     // set, in case it nudges too.
-    this.current ??= withTraceparent(undefined, () => Promise.resolve().then(() => this.runWhileNudged()));
+    this.current ??= outsideTrace(() => Promise.resolve().then(() => this.runWhileNudged()));
   }
 
   /** The same after a pause, so that one run serves all who ask in that time. */

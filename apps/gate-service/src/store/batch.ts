@@ -26,6 +26,7 @@ import {
   type Scope,
   type TaskState,
 } from '@holdpoint/gate';
+import { linkToRequest } from '@holdpoint/tracing';
 import { Directory } from './directory';
 import { foldGate, type GateRecord, recordOf, writeGates } from './gate-table';
 import { ACCESS_STREAM, gateStream, taskStream } from './ids';
@@ -228,6 +229,7 @@ export class Batch {
   }
 
   private keepGate(state: GateState, event: StoredEvent): void {
+    linkToRequest(this.gateEvents.get(state.id)?.[0]?.body);
     const record = { ...(this.gates.get(state.id) ?? recordOf(state, event)), state };
     this.gates.set(state.id, record);
     this.changedGates.set(state.id, record);
