@@ -2,7 +2,6 @@ import type { AuditAlert } from '@holdpoint/contracts';
 import { Database, type Sql } from '@holdpoint/database';
 import { Logger } from '@holdpoint/service';
 import { Injectable } from '@nestjs/common';
-import { metrics } from '@opentelemetry/api';
 import type { Finding } from './findings';
 import type { Tree } from './tree/trees';
 
@@ -17,17 +16,7 @@ export class Alerts {
   constructor(
     private readonly database: Database,
     private readonly logger: Logger,
-  ) {
-    metrics
-      .getMeter('holdpoint')
-      .createObservableGauge('holdpoint.audit.alerts', {
-        description: "Lasting differences between a workspace's log and what was signed",
-        unit: '{alert}',
-      })
-      .addCallback(async (gauge) => {
-        for (const { workspace, kinds } of await this.lasting()) gauge.observe(kinds.length, { workspace });
-      });
-  }
+  ) {}
 
   async raise(sql: Sql, { origin, workspace }: Tree, source: Source, finding: Finding): Promise<void> {
     const { kind, position, detail } = finding;

@@ -8,11 +8,12 @@ import { CreateTrees1798000000000 } from './migration';
 import { Sender } from './sending/sender';
 import { SETTINGS, Settings } from './settings';
 import { Signer } from './signer';
+import { TreeMetrics } from './tree-metrics';
 import { Trees } from './tree/trees';
 
 export const auditSchema = { schema: 'audit', migrations: [CreateTrees1798000000000] };
 
-@Module({ controllers: [AuditController], providers: [Trees, Alerts, Signer, Comparer, Sender] })
+@Module({ controllers: [AuditController], providers: [Trees, Alerts, Signer, Comparer, Sender, TreeMetrics] })
 class AuditModule implements OnApplicationShutdown {
   constructor(
     private readonly database: Database,

@@ -2,6 +2,7 @@ import { Bus } from '@holdpoint/bus';
 import type { ServiceDefinition } from '@holdpoint/service';
 import { AccessController } from './access/access.controller';
 import { Authenticator } from './access/authenticator';
+import { Capacity } from './access/capacity';
 import { AuditController } from './audit/audit.controller';
 import { AccountCallsController } from './chat/account-calls.controller';
 import { CardsController } from './chat/cards.controller';
@@ -22,6 +23,8 @@ import { Changes } from './live/changes';
 import { FeedController } from './live/feed';
 import { Leases } from './live/leases';
 import { Presence } from './live/presence';
+import { GateMetrics } from './metrics/gate-metrics';
+import { ParkedController } from './parked/parked.controller';
 import { PolicyController } from './policy/policy.controller';
 import { NatsUsers } from './runners/nats-users';
 import { RunnerSubjects } from './runners/runner-subjects';
@@ -56,6 +59,7 @@ export const gateService: ServiceDefinition<Settings> = {
       CardsController,
       AuditController,
       WebhooksController,
+      ParkedController,
     ],
     providers: [
       { provide: SETTINGS, useValue: settings },
@@ -70,6 +74,7 @@ export const gateService: ServiceDefinition<Settings> = {
       },
       Lifecycle,
       Authenticator,
+      Capacity,
       Changes,
       Presence,
       Leases,
@@ -84,6 +89,7 @@ export const gateService: ServiceDefinition<Settings> = {
       TaskQueries,
       NatsUsers,
       RunnerSubjects,
+      GateMetrics,
     ],
   }),
 };

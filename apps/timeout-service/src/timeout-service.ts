@@ -7,11 +7,15 @@ import { CreateTimers1790000000000 } from './migrations/create-timers';
 import { Prompter } from './prompter';
 import { Reconciler } from './reconciler';
 import { Scheduler } from './scheduler';
+import { TimerMetrics } from './timer-metrics';
 import { Timers } from './timers';
 
 export const timeoutSchema = { schema: 'timeout', migrations: [CreateTimers1790000000000] };
 
-@Module({ controllers: [GateEventsController], providers: [Timers, Prompter, Scheduler, Reconciler] })
+@Module({
+  controllers: [GateEventsController],
+  providers: [Timers, Prompter, Scheduler, Reconciler, TimerMetrics],
+})
 class TimeoutModule implements OnApplicationShutdown {
   constructor(
     private readonly database: Database,

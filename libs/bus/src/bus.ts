@@ -71,6 +71,8 @@ export interface EventStream {
   bodyAt(position: number): Promise<string | undefined>;
   /** Overwrites these events in the broker's store. A tombstone, or what has gone already, is left as it is. */
   erase(positions: readonly number[]): Promise<void>;
+  /** Deletes the stream with its consumers, if it exists. The next `lastPosition` makes an empty one. */
+  remove(): Promise<void>;
   /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. */
   addRunnerConsumer(agent: string): Promise<void>;
   removeRunnerConsumer(agent: string): Promise<void>;

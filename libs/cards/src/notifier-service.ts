@@ -1,11 +1,12 @@
 import { Bus } from '@holdpoint/bus';
 import { type Bot, COMMANDS, type LoggedEvent, ProblemError } from '@holdpoint/contracts';
-import { DatabaseUrl, Logger, Readiness, type ServiceDefinition } from '@holdpoint/service';
+import { DatabaseUrl, Logger, Metrics, Readiness, type ServiceDefinition } from '@holdpoint/service';
 import { Controller } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
 import { hashOf } from './card/gate-card';
 import { recordCard } from './card/notices';
+import { measureCards } from './card-metrics';
 import { type Channels, ChannelsSetting } from './channels';
 import { Notifier } from './notifier';
 import { ChatFailure, type ChatPlatform } from './platform';
@@ -34,7 +35,9 @@ export function notifierService<Settings>(definition: NotifierDefinition<Setting
     constructor(
       private readonly notifier: Notifier,
       readiness: Readiness,
+      metrics: Metrics,
     ) {
+      measureCards(metrics, notifier.context.database, name);
       // Not the platform: its outage is no reason to restart a replica.
       readiness.add('database', () => notifier.context.database.query('SELECT 1'));
     }

@@ -20,8 +20,4 @@ export const PARKED_COMMANDS = {
 
 /** Every service that consumes events answers it. `reason` is null if the event was handled this time. */
 export const retryParked = (service: string) =>
-  command<{ reason: string | null }>()(
-    service,
-    'retry-parked',
-    z.object({ workspace: Slug, event: z.unknown() }),
-  );
+  command<{ reason: string | null }>()(service, 'retry-parked', z.object({ event: z.unknown() }));

@@ -1,6 +1,7 @@
 export { currentTraceparent, inSpan, withTraceparent } from '@holdpoint/bus';
 export * from './connect-bus';
 export { Logger } from './logger';
+export { Metrics } from './metrics/metrics';
 export { Readiness } from './readiness';
 export { Repeater } from './repeater';
 export * from './service';

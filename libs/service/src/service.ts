@@ -9,6 +9,9 @@ import { z } from 'zod';
 import { type ConnectBus, connectNats, NatsSettings } from './connect-bus';
 import { HttpServer, type ListenAddress } from './http';
 import { LOG_LEVELS, Logger, type LogLevel } from './logger';
+import { MetricsSettings, type OpenMetrics, openMetrics } from './metrics/endpoint';
+import { Metrics } from './metrics/metrics';
+import { countConsumed, countRequests, measureLag, measureReadiness } from './metrics/standard';
 import { nestLogger } from './nest-logger';
 import { Orphans } from './orphans';
 import { Readiness } from './readiness';
@@ -18,7 +21,7 @@ export interface ServiceDefinition<Settings = unknown> {
   name: string;
   /** Parsed from the environment. */
   settings: z.ZodType<Settings>;
-  /** Its providers can inject `Bus`, `Logger` and `Readiness`. */
+  /** Its providers can inject `Bus`, `Logger`, `Metrics` and `Readiness`. */
   module(settings: Settings): DynamicModule;
   http?: {
     fastify?: FastifyServerOptions;
@@ -48,7 +51,13 @@ const FINISH_WORK_MS = 8000;
 const HOOKS_LIMIT_MS = 15_000;
 
 export const CommonSettings = z.object({
-  HOLDPOINT_LOG_LEVEL: z.string().toLowerCase().pipe(z.enum(LOG_LEVELS)).default('info'),
+  HOLDPOINT_LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(LOG_LEVELS))
+    .default('info')
+    .describe('The least severe lines to log: debug, info, warn, error or silent.'),
+  ...MetricsSettings.shape,
 });
 
 /** Resolves once the service is taking messages and requests. Several may run in one process. */
@@ -67,7 +76,11 @@ export async function startService<Settings>(
   const logger = Logger.create(definition.name, common.HOLDPOINT_LOG_LEVEL);
   const module = definition.module(settings);
   const bus = await (connectBus ?? connectNats)({ name: definition.name, env, logger });
-  const service = new Service(definition, bus, logger);
+  const endpoint = await openMetrics(definition.name, common).catch(async (error: unknown) => {
+    await bus.close();
+    throw error;
+  });
+  const service = new Service(definition, bus, logger, endpoint);
   try {
     const url = await service.start(module, common.HOLDPOINT_LOG_LEVEL, listen);
     if (isAlone) logger.info({ url }, 'Started');
@@ -91,8 +104,11 @@ class Service {
     private readonly definition: Pick<ServiceDefinition, 'name' | 'http'>,
     private readonly bus: Bus,
     private readonly logger: Logger,
+    private readonly endpoint: OpenMetrics,
   ) {
-    this.transport = new JetStreamTransport({ bus, service: definition.name, logger });
+    const service = definition.name;
+    const onConsumed = countConsumed(endpoint.metrics, service);
+    this.transport = new JetStreamTransport({ bus, service, logger, onConsumed });
     this.readiness.add('bus', () =>
       bus.isConnected ? Promise.resolve() : Promise.reject(new Error('Disconnected')),
     );
@@ -101,7 +117,9 @@ class Service {
   // A service without HTTP is a hybrid application too, one that never listens: a plain Nest microservice
   // closes its transport before `onModuleDestroy`, and so would stop in another order.
   async start(module: DynamicModule, level: LogLevel, listen?: ListenAddress): Promise<string | undefined> {
+    const { metrics } = this.endpoint;
     this.http = new HttpServer(this.definition.http?.fastify, this.readiness);
+    if (metrics.isOn && this.definition.http) countRequests(metrics, this.http.adapter.getInstance());
     this.app = await NestFactory.create<NestFastifyApplication>(this.root(module), this.http.adapter, {
       abortOnError: false,
       bodyParser: false,
@@ -122,6 +140,8 @@ class Service {
     (messages as NestMicroservice).setIsInitHookCalled(true);
     await this.app.init();
     await messages.listen();
+    measureReadiness(metrics, this.definition.name, this.readiness);
+    measureLag(metrics, this.definition.name, this.bus, this.transport);
     return listen && this.http.listen(listen);
   }
 
@@ -137,15 +157,17 @@ class Service {
       providers: [
         { provide: Bus, useValue: this.bus },
         { provide: Logger, useValue: this.logger },
+        { provide: Metrics, useValue: this.endpoint.metrics },
         { provide: Readiness, useValue: this.readiness },
         { provide: 'finish work', useValue: { beforeApplicationShutdown: () => this.finishWork() } },
       ],
-      exports: [Bus, Logger, Readiness],
+      exports: [Bus, Logger, Metrics, Readiness],
     };
   }
 
   private async shutDown(): Promise<void> {
     this.http?.reportStopping();
+    await this.endpoint.close();
     await this.runHooks(this.app?.close());
     if (!this.finishing) {
       // Nest never got that far: there is no application, or a hook failed or hung.

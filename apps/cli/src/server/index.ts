@@ -1,6 +1,7 @@
 // These commands load the server's code only when they run, so that the others start fast.
 import type { Command } from 'commander';
 import { addAdminCommands, addWorkspaceCommands } from './operator-commands';
+import { addParkedCommands } from './parked-commands';
 import { addRunCommands } from './run-commands';
 
 export function addServerCommands(program: Command): void {
@@ -8,4 +9,5 @@ export function addServerCommands(program: Command): void {
   addWorkspaceCommands(program);
   const admin = program.command('admin').description('Back up, upgrade and repair an installation');
   addAdminCommands(admin);
+  addParkedCommands(admin);
 }

@@ -1,11 +1,20 @@
-import { AnyEvent, type LoggedEvent, matchesEventType, Tombstone } from '@holdpoint/contracts';
-import { type Counter, SpanKind } from '@opentelemetry/api';
+import {
+  AnyEvent,
+  type LoggedEvent,
+  matchesEventType,
+  PARKED_REASON_LENGTH,
+  Tombstone,
+} from '@holdpoint/contracts';
+import { SpanKind } from '@opentelemetry/api';
 import { type BusLogger, type Delivery, REDELIVER_AFTER_MS } from '../bus';
 import { readOrUndefined } from '../commands';
 import { parseTraceparent, traced, withTraceparent } from '../tracing';
 import { backOff } from './back-off';
 
-/** Thrown by an event handler when an event in its batch can never succeed, however often it is tried. */
+/**
+ * Thrown by an event handler when an event in its batch can never succeed, however often it is tried. The message
+ * is kept as the reason, so it must not quote the event.
+ */
 export class Unprocessable extends Error {
   override readonly name = 'Unprocessable';
 }
@@ -20,7 +29,9 @@ export interface Consumption {
   service: string;
   routes: EventRoute[];
   logger: BusLogger;
-  parked: Counter;
+  /** Resolves once they are durably on the list of parked events. */
+  keepParked(workspace: string, events: { position: number; reason: string }[]): Promise<unknown>;
+  onConsumed?(workspace: string, count: number): void;
   stopping: AbortSignal;
 }
 
@@ -32,6 +43,7 @@ interface Received {
 /** Takes the events of one pull to their handlers, and then acknowledges, parks or releases each. */
 export class Batch {
   private readonly held: Set<Delivery>;
+  private readonly refused = new Map<Delivery, Unprocessable>();
 
   constructor(
     private readonly consumption: Consumption,
@@ -54,17 +66,18 @@ export class Batch {
           return this.held.forEach((delivery) => delivery.release());
         }
       }
-      this.held.forEach((delivery) => delivery.ack());
+      for (const delivery of this.held) if (!this.refused.has(delivery)) delivery.ack();
+      this.consumption.onConsumed?.(this.workspace, this.held.size - this.refused.size);
     } finally {
       clearInterval(keeping);
     }
+    if (this.refused.size > 0) await this.park();
   }
 
   private read(delivery: Delivery): Received[] {
     const event = readOrUndefined(delivery.body);
-    if (AnyEvent.safeParse(event).success) return [{ delivery, event: event as LoggedEvent }];
-    if (!Tombstone.safeParse(event).success)
-      this.park(delivery, new Unprocessable('The message is not an event.'));
+    if (isEvent(event)) return [{ delivery, event }];
+    if (!Tombstone.safeParse(event).success) this.refused.set(delivery, new Unprocessable(NOT_AN_EVENT));
     return [];
   }
 
@@ -95,7 +108,7 @@ export class Batch {
   /** Halves the batch until the event at fault is alone. */
   private async isolate(route: EventRoute, received: Received[], error: Unprocessable): Promise<boolean> {
     if (received.length === 1) {
-      received.forEach(({ delivery }) => this.park(delivery, error));
+      received.forEach(({ delivery }) => this.refused.set(delivery, error));
       return true;
     }
     const half = received.length >> 1;
@@ -124,14 +137,39 @@ export class Batch {
     );
   }
 
-  private park(delivery: Delivery, err: Unprocessable): void {
-    if (!this.held.delete(delivery)) return;
-    const { logger, parked, service } = this.consumption;
-    delivery.park();
-    parked.add(1, { service, workspace: this.workspace });
-    logger.error(
-      { workspace: this.workspace, position: delivery.position, err },
-      'Parked an event that can never be handled',
-    );
+  /** What cannot be put on the list is left alone, so it comes again, and holds up nothing meanwhile. */
+  private async park(): Promise<void> {
+    const { consumption, workspace } = this;
+    const events = [...this.refused].map(([{ position }, error]) => ({ position, reason: reasonOf(error) }));
+    try {
+      await consumption.keepParked(workspace, events);
+    } catch (err) {
+      const positions = events.map(({ position }) => position);
+      return consumption.logger.warn({ workspace, positions, err }, 'Cannot park events yet');
+    }
+    for (const [delivery, err] of this.refused) {
+      delivery.park();
+      consumption.logger.error(
+        { workspace, position: delivery.position, err },
+        'Parked an event that can never be handled. See: holdpoint admin parked',
+      );
+    }
+    consumption.onConsumed?.(workspace, events.length);
   }
 }
+
+/** Takes a parked event to its handlers once more. Resolves to why it still fails, or to null. */
+export async function retry(routes: readonly EventRoute[], event: unknown): Promise<string | null> {
+  if (!isEvent(event)) return Tombstone.safeParse(event).success ? null : NOT_AN_EVENT;
+  try {
+    for (const route of routes) if (matchesEventType(route.pattern, event.type)) await route.handle([event]);
+    return null;
+  } catch (error) {
+    if (error instanceof Unprocessable) return reasonOf(error);
+    throw error;
+  }
+}
+
+const NOT_AN_EVENT = 'The message is not an event.';
+const isEvent = (value: unknown): value is LoggedEvent => AnyEvent.safeParse(value).success;
+const reasonOf = ({ message }: Unprocessable) => message.slice(0, PARKED_REASON_LENGTH);

@@ -1,16 +1,15 @@
 import 'reflect-metadata';
-import { COMMANDS, eventSubject, ProblemError, streamName } from '@holdpoint/contracts';
+import { COMMANDS, eventSubject, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
 import { eventually, testBroker } from '@holdpoint/testing';
 import { Controller } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
-import { metrics } from '@opentelemetry/api';
 import { connect } from 'nats';
 import { JetStreamTransport, NatsBus, REDELIVER_AFTER_MS, RethrowFilter, Unprocessable } from '../index';
 import { parseAddress } from '../nats/address';
 
 const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
-const countParked = jest.fn();
+const keepParked = jest.fn();
 let broker, bus, nats, manager, apps, handled, onGate, onMask, workspace;
 let workspaces = 0;
 
@@ -84,7 +83,7 @@ beforeAll(async () => {
     maxReconnectAttempts: -1,
   });
   manager = await nats.jetstreamManager({ timeout: 1000 });
-  metrics.setGlobalMeterProvider({ getMeter: () => ({ createCounter: () => ({ add: countParked }) }) });
+  await bus.answer(COMMANDS.parkEvents, keepParked);
 });
 beforeEach(() => {
   jest.clearAllMocks();
@@ -131,7 +130,7 @@ test('a failing handler is retried for as long as it fails, with no redelivery a
   expect(logger.warn).toHaveBeenCalledTimes(1);
 });
 
-test('only what can never succeed is parked, counted and logged', async () => {
+test('only what can never succeed is parked, listed and logged', async () => {
   onGate = (events) => {
     if (events.some(({ subject }) => subject === 'bad')) throw new Unprocessable('No.');
   };
@@ -142,7 +141,38 @@ test('only what can never succeed is parked, counted and logged', async () => {
   const logged = logger.error.mock.calls.map(([fields]) => fields);
   expect(logged).toMatchObject([2, 5, 4].map((position) => ({ workspace, position })));
   expect(logged[0].err.message).not.toContain('hunter2');
-  expect(countParked.mock.calls).toEqual(Array(3).fill([1, { service: 'test-service', workspace }]));
+  const reason = 'The message is not an event.';
+  const events = [
+    { position: 2, reason },
+    { position: 5, reason },
+    { position: 4, reason: 'No.' },
+  ];
+  expect(keepParked.mock.calls).toEqual([[{ workspace, service: 'test-service', events }]]);
+});
+
+test('an event is not parked before it is on the list, and holds up no other meanwhile', async () => {
+  keepParked.mockRejectedValueOnce(new ProblemError('unavailable', 'Postgres is not answering.'));
+  await publish({ body: '{}' }, 'a');
+  await start();
+  await eventually(() => expect(logger.warn).toHaveBeenCalled());
+  expect(await bus.eventStream(workspace).lag('test-service')).toBe(1);
+  await publish('b');
+  await untilAllAcknowledged();
+  expect(handled).toEqual(['a', 'b']);
+  expect(keepParked).toHaveBeenCalledTimes(2);
+});
+
+test('a retry says why the event still fails, and tells that from an outage', async () => {
+  await start();
+  await publish('a');
+  await untilAllAcknowledged();
+  const event = JSON.parse(await bus.eventStream(workspace).bodyAt(1));
+  const retry = () => bus.request(retryParked('test-service'), { event });
+  onGate.mockRejectedValueOnce(new Unprocessable('No.')).mockRejectedValueOnce(new Error('Down.'));
+  expect(await retry()).toEqual({ reason: 'No.' });
+  await expect(retry()).rejects.toMatchObject({ code: 'internal' });
+  expect(await retry()).toEqual({ reason: null });
+  expect(handled).toEqual(['a', 'a']);
 });
 
 test.each([

@@ -1,11 +1,10 @@
-import { type Command, COMMANDS } from '@holdpoint/contracts';
+import { type Command, COMMANDS, retryParked } from '@holdpoint/contracts';
 import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
-import { metrics } from '@opentelemetry/api';
 import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
-import type { Answerer, Bus, BusLogger } from '../bus';
+import type { Answerer, Bus } from '../bus';
 import { withinMs } from '../deadline';
-import type { EventRoute } from './batch';
+import { type Consumption, type EventRoute, retry } from './batch';
 import { Supervisor } from './supervisor';
 
 const DEFAULT_GRACE_MS = 10_000;
@@ -29,8 +28,15 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   private supervisor: Supervisor | undefined;
   private closing: Promise<boolean> | undefined;
 
-  constructor(private readonly options: { bus: Bus; service: string; logger: BusLogger }) {
+  constructor(
+    private readonly options: { bus: Bus } & Pick<Consumption, 'service' | 'logger' | 'onConsumed'>,
+  ) {
     super();
+  }
+
+  /** Whether it has event handlers. Known once it listens. */
+  get isConsumer(): boolean {
+    return this.supervisor !== undefined;
   }
 
   listen(callback: (error?: unknown) => void): void {
@@ -55,7 +61,8 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private async start(): Promise<void> {
-    const { bus, service, logger } = this.options;
+    const { bus, ...given } = this.options;
+    const { service } = given;
     const routes: EventRoute[] = [];
     for (const [pattern, handler] of this.getHandlers()) {
       const handle = (payload: unknown) => call(handler, payload);
@@ -63,15 +70,13 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
       else this.answerers.push(await bus.answer(commandOf(pattern), handle));
     }
     if (routes.length === 0) return;
-    const parked = metrics.getMeter('holdpoint').createCounter('holdpoint.bus.parked', {
-      description: 'Events that a service gave up on, because they can never be handled',
-      unit: '{event}',
-    });
+    this.answerers.push(
+      await bus.answer(retryParked(service), async ({ event }) => ({ reason: await retry(routes, event) })),
+    );
     this.supervisor = new Supervisor(bus, {
-      service,
+      ...given,
       routes,
-      logger,
-      parked,
+      keepParked: (workspace, events) => bus.request(COMMANDS.parkEvents, { workspace, service, events }),
       stopping: this.stopping.signal,
     });
     await this.supervisor.start();

@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { bad, count, faint, good, line, moment, table, warning } from '@holdpoint/console';
+import type { Operator } from '@holdpoint/gate-service';
+import type { Command } from 'commander';
+import { CliError, outputOf } from '../frame';
+import { operate } from './operate';
+import type { ParkedOptions } from './parked-commands';
+
+type Filter = Parameters<Operator['parked']['list']>[0];
+type Place = Required<Filter>;
+
+const LOOK_EVERY_MS = 200;
+const PLACE = ['WORKSPACE', 'SERVICE', 'POSITION'];
+const LOOKS = { handled: good, failed: bad, waiting: warning };
+const cellsOf = ({ workspace, service, position }: Place) => [workspace, service, String(position)];
+const keyOf = (place: Place) => cellsOf(place).join('/');
+const NONE = faint('Nothing is parked.');
+
+export async function list(
+  command: Command,
+  position: number | undefined,
+  { workspace, service }: ParkedOptions,
+): Promise<void> {
+  const items = await operate(command, ({ parked }) => parked.list({ workspace, service, position }));
+  const rows = items.map((item) => [
+    ...cellsOf(item),
+    item.type ?? '-',
+    moment(item.parkedAt),
+    line(String(item.retries), item.isRetrying && warning(' +1 waiting')),
+    item.reason,
+  ]);
+  const headings = [...PLACE, 'EVENT', 'PARKED', 'RETRIES', 'REASON'];
+  outputOf(command).result({ items }, rows.length > 0 ? table(headings, rows) : [NONE]);
+}
+
+export async function retry(
+  command: Command,
+  position: number | undefined,
+  options: ParkedOptions,
+): Promise<void> {
+  const items = await withChosen(command, position, options, async ({ parked }, filter) => {
+    const asked = await parked.askForRetry(filter);
+    const untilMs = performance.now() + options.wait * 1000;
+    for (; ; await sleep(LOOK_EVERY_MS)) {
+      const left = new Map((await parked.list(filter)).map((event) => [keyOf(event), event]));
+      const results = asked.map((place) => {
+        const event = left.get(keyOf(place));
+        const result: keyof typeof LOOKS = !event ? 'handled' : event.isRetrying ? 'waiting' : 'failed';
+        return { ...place, result, reason: result === 'failed' ? event!.reason : null };
+      });
+      if (performance.now() >= untilMs || results.every(({ result }) => result !== 'waiting')) return results;
+    }
+  });
+  const rows = items.map((item) => [...cellsOf(item), LOOKS[item.result](item.result), item.reason]);
+  outputOf(command).result({ items }, rows.length > 0 ? table([...PLACE, 'RESULT', 'REASON'], rows) : [NONE]);
+
+  const [failed, waiting] = [only(items, 'failed'), only(items, 'waiting')];
+  if (failed.length > 0)
+    throw new CliError(
+      'invalid',
+      `${count(failed.length, 'event')} failed again. Mend the cause, or dismiss.`,
+    );
+  if (waiting.length > 0) {
+    const services = [...new Set(waiting.map(({ service }) => service))].join(', ');
+    throw new CliError(
+      'tryAgain',
+      `No answer yet. The retry stays queued, and happens once these are running: gate-service, ${services}.`,
+    );
+  }
+}
+
+const only = <Item extends { result: string }>(items: Item[], wanted: keyof typeof LOOKS) =>
+  items.filter(({ result }) => result === wanted);
+
+export async function dismiss(
+  command: Command,
+  position: number | undefined,
+  options: ParkedOptions,
+): Promise<void> {
+  const items = await withChosen(command, position, options, ({ parked }, filter) => parked.dismiss(filter));
+  outputOf(command).result({ items }, [line(`Dismissed ${count(items.length, 'event')}.`)]);
+}
+
+function withChosen<T>(
+  command: Command,
+  position: number | undefined,
+  { workspace, service, all }: ParkedOptions,
+  work: (operator: Operator, filter: Filter) => Promise<T>,
+): Promise<T> {
+  if ((position === undefined) === !all)
+    throw new CliError('usage', "Give either an event's position or --all.");
+  const filter = { workspace, service, position };
+  return operate(command, async (operator) => {
+    if (!all) requireOneEvent(await operator.parked.list(filter));
+    return work(operator, filter);
+  });
+}
+
+/** Several services may have parked it. */
+function requireOneEvent(matches: Place[]): void {
+  const workspaces = [...new Set(matches.map(({ workspace }) => workspace))];
+  if (workspaces.length === 0)
+    throw new CliError('notFound', 'No such event is parked. List them with: holdpoint admin parked');
+  if (workspaces.length > 1)
+    throw new CliError('usage', `That position is parked in ${workspaces.join(' and ')}. Add --workspace.`);
+}

@@ -1,0 +1,102 @@
+import { Bus } from '@holdpoint/bus';
+import { COMMANDS, ProblemError, readOwnJson, retryParked } from '@holdpoint/contracts';
+import { readLog } from '@holdpoint/event-log';
+import { Logger, Repeater } from '@holdpoint/service';
+import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import type { Reply, Request } from '../bus-types';
+import { Store } from '../store/store';
+import { type ParkedPlace, ParkedTable } from './parked-table';
+
+// While nothing is parked, a look finds only what a replica that has since died put on the list.
+const LOOK_EVERY_MS = 60_000;
+const LOOK_WHILE_PARKED_MS = 1000;
+const ANSWER_WITHIN_MS = 5000;
+const TAKE_FOR_SECONDS = ANSWER_WITHIN_MS / 1000 + 1;
+
+/**
+ * Keeps the list of parked events, and carries out the retries that operators ask for. They ask by marking a row,
+ * because an operator's command can always reach the database, and not always the bus.
+ */
+@Controller()
+export class ParkedController implements OnModuleInit, OnModuleDestroy {
+  private readonly table: ParkedTable;
+  private readonly repeater: Repeater;
+  private isStopping = false;
+  private soon: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+  ) {
+    this.table = new ParkedTable(store.database);
+    const run = () => this.look();
+    this.repeater = new Repeater({ name: 'retry parked events', everyMs: LOOK_EVERY_MS, logger, run });
+  }
+
+  onModuleInit(): void {
+    this.repeater.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.isStopping = true;
+    await this.repeater.stop();
+    clearTimeout(this.soon);
+  }
+
+  @MessagePattern(COMMANDS.parkEvents.subject)
+  async park(@Payload() request: Request<'parkEvents'>): Reply<'parkEvents'> {
+    await this.table.add(request);
+    this.repeater.nudge();
+    return {};
+  }
+
+  private async look(): Promise<void> {
+    clearTimeout(this.soon);
+    let isEmpty = false;
+    try {
+      isEmpty = await this.table.isEmpty();
+      if (!isEmpty) await this.retryAsked();
+    } finally {
+      if (!isEmpty) this.soon = setTimeout(() => this.repeater.nudge(), LOOK_WHILE_PARKED_MS);
+    }
+  }
+
+  /** A service that does not answer is passed over, so that it holds up no other's retries. */
+  private async retryAsked(): Promise<void> {
+    const silent: string[] = [];
+    while (!this.isStopping) {
+      const place = await this.table.takeRetry(TAKE_FOR_SECONDS, silent);
+      if (!place) return;
+      try {
+        const reason = await this.retry(place);
+        await this.table.endRetry(place, reason);
+        this.logger.info({ parked: place, reason }, 'Retried a parked event');
+      } catch (err) {
+        silent.push(place.service);
+        this.logger.warn({ parked: place, err }, 'Cannot retry a parked event yet');
+      }
+    }
+  }
+
+  /** With the log's text, since it may have been the stream's copy that was at fault. */
+  private async retry({ workspace, service, position }: ParkedPlace): Promise<string | null> {
+    const range = { after: position - 1, before: position + 1, limit: 1 };
+    const [stored] = await readLog(this.store.database, workspace, range);
+    if (!stored) return 'The log has no event at this position.';
+    let event: unknown;
+    try {
+      event = readOwnJson(stored.body);
+    } catch {
+      return "The log's row is not JSON.";
+    }
+    try {
+      return (await this.bus.request(retryParked(service), { event }, { timeoutMs: ANSWER_WITHIN_MS }))
+        .reason;
+    } catch (error) {
+      if (error instanceof ProblemError && error.code !== 'unavailable') return error.message;
+      throw error;
+    }
+  }
+}

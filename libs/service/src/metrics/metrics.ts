@@ -1,0 +1,44 @@
+import type { Counter, Histogram } from 'prom-client';
+import type { Scraper } from './scraper';
+
+export interface MetricDefinition<Label extends string> {
+  name: string;
+  help: string;
+  /** Each has few values, and none is a user's text. */
+  labels: readonly Label[];
+}
+
+/** Gauges whose values are read when Prometheus asks. */
+export interface Measurement<Label extends string, Field extends string> {
+  /** Names it in `holdpoint_collector_success`. */
+  collector: string;
+  labels: readonly Label[];
+  /** For each field of a row, its gauge. */
+  gauges: Record<Field, { name: string; help: string }>;
+  read(): Promise<readonly NoInfer<Record<Label, string> & Record<Field, number>>[]>;
+}
+
+/** One service's part of the process's metrics. Services that share a process also share a metric of the same name. */
+export class Metrics {
+  constructor(
+    private readonly scraper: Scraper,
+    private readonly service: string,
+    /** Nobody can scrape when it is false, so there is no need to count on a hot path. */
+    readonly isOn: boolean,
+  ) {}
+
+  counter<Label extends string>(definition: MetricDefinition<Label>): Counter<Label> {
+    return this.scraper.counter(definition);
+  }
+
+  histogram<Label extends string>(
+    definition: MetricDefinition<Label> & { buckets: number[] },
+  ): Histogram<Label> {
+    return this.scraper.histogram(definition);
+  }
+
+  /** When `read` fails or is late, its gauges are left out of that scrape, and never shown stale. */
+  measure<Label extends string, Field extends string>(measurement: Measurement<Label, Field>): void {
+    this.scraper.add(this, this.service, measurement);
+  }
+}

@@ -1,0 +1,101 @@
+import { withinMs } from '@holdpoint/bus';
+import { Counter, Gauge, Histogram, type Metric, Registry } from 'prom-client';
+import type { Measurement, MetricDefinition } from './metrics';
+
+// Longer than a readiness check may take, and well within Prometheus's ten seconds.
+const READ_LIMIT_MS = 3000;
+
+type Row = Record<string, string | number>;
+
+interface Collector {
+  owner: object;
+  component: string;
+  measurement: Omit<Measurement<string, string>, 'read'> & { read(): Promise<readonly Row[]> };
+  reading?: Promise<readonly Row[]>;
+}
+
+/** Holds a process's metrics, and turns them into text. It does nothing between scrapes. */
+export class Scraper {
+  readonly registry = new Registry();
+  private collectors: Collector[] = [];
+  private readonly measured = new Set<Gauge>();
+  private scraping: Promise<string> | undefined;
+
+  counter<Label extends string>(definition: MetricDefinition<Label>): Counter<Label> {
+    return this.shared(definition, (config) => new Counter(config));
+  }
+
+  histogram<Label extends string>(
+    definition: MetricDefinition<Label> & { buckets: number[] },
+  ): Histogram<Label> {
+    return this.shared(definition, (config) => new Histogram({ ...config, buckets: definition.buckets }));
+  }
+
+  add(owner: object, component: string, measurement: Collector['measurement']): void {
+    this.collectors.push({ owner, component, measurement });
+  }
+
+  remove(owner: object): void {
+    this.collectors = this.collectors.filter((collector) => collector.owner !== owner);
+  }
+
+  /** Scrapes that overlap share one answer. */
+  scrape(): Promise<string> {
+    return (this.scraping ??= this.collect().finally(() => (this.scraping = undefined)));
+  }
+
+  private async collect(): Promise<string> {
+    const results = await Promise.all(
+      this.collectors.map(async (collector) => ({ ...collector, rows: await readInTime(collector) })),
+    );
+    for (const gauge of this.measured) gauge.reset();
+    const success = this.gauge({
+      name: 'holdpoint_collector_success',
+      help: 'Whether this scrape could read a group of gauges from Postgres or NATS.',
+      labels: ['component', 'collector'],
+    });
+    for (const { component, measurement, rows } of results) {
+      const { collector, labels, gauges } = measurement;
+      success.set({ component, collector }, rows ? 1 : 0);
+      for (const [field, definition] of Object.entries(gauges)) {
+        const gauge = this.gauge({ ...definition, labels });
+        // A gauge with no labels always has a value in prom-client, and a zero would be a lie.
+        if (!rows && labels.length === 0) gauge.remove();
+        for (const row of rows ?? [])
+          gauge.set(Object.fromEntries(labels.map((label) => [label, row[label]])), Number(row[field]));
+      }
+    }
+    return this.registry.metrics();
+  }
+
+  private gauge(definition: MetricDefinition<string>): Gauge {
+    const gauge = this.shared(definition, (config) => new Gauge(config));
+    this.measured.add(gauge);
+    return gauge;
+  }
+
+  private shared<Label extends string, Made extends Metric<Label>>(
+    { name, help, labels }: MetricDefinition<Label>,
+    make: (config: {
+      name: string;
+      help: string;
+      labelNames: readonly Label[];
+      registers: Registry[];
+    }) => Made,
+  ): Made {
+    const known = this.registry.getSingleMetric(name) as Made | undefined;
+    return known ?? make({ name, help, labelNames: labels, registers: [this.registry] });
+  }
+}
+
+/** A read that hangs is not started again, or each scrape would take another of the pool's connections. */
+async function readInTime(collector: Collector): Promise<readonly Row[] | undefined> {
+  const reading = (collector.reading ??= Promise.resolve()
+    .then(() => collector.measurement.read())
+    .finally(() => (collector.reading = undefined)));
+  try {
+    return (await withinMs(READ_LIMIT_MS, reading)) ? await reading : undefined;
+  } catch {
+    return undefined;
+  }
+}
