@@ -5,10 +5,9 @@ import {
   PARKED_REASON_LENGTH,
   Tombstone,
 } from '@holdpoint/contracts';
-import { SpanKind } from '@opentelemetry/api';
+import { gateIdOfEvent, traceProcess } from '@holdpoint/tracing';
 import { type BusLogger, type Delivery, REDELIVER_AFTER_MS } from '../bus';
 import { readOrUndefined } from '../commands';
-import { parseTraceparent, traced, withTraceparent } from '../tracing';
 import { backOff } from './back-off';
 
 /**
@@ -83,7 +82,7 @@ export class Batch {
 
   /** Resolves to false if the service stopped while the handler was still failing. */
   private async deliver(route: EventRoute, received: Received[]): Promise<boolean> {
-    const { logger, stopping } = this.consumption;
+    const { service, logger, stopping } = this.consumption;
     const where = {
       workspace: this.workspace,
       position: received[0]?.delivery.position,
@@ -92,7 +91,7 @@ export class Batch {
     const events = received.map(({ event }) => event);
     for (let failures = 0; ; failures++) {
       try {
-        await this.handle(route, events);
+        await traceProcess(service, events, () => route.handle([...events]));
         if (failures > 0) logger.info({ ...where, failures }, 'An event handler recovered');
         return true;
       } catch (error) {
@@ -115,28 +114,6 @@ export class Batch {
     return (await this.deliver(route, received.slice(0, half))) && this.deliver(route, received.slice(half));
   }
 
-  /** A span has one parent, so an event alone continues its trace, and a batch links to each of its events'. */
-  private handle(route: EventRoute, events: LoggedEvent[]): Promise<unknown> {
-    const isAlone = events.length === 1;
-    const options = {
-      kind: SpanKind.CONSUMER,
-      links: isAlone
-        ? []
-        : events
-            .flatMap((event) => parseTraceparent(event.traceparent) ?? [])
-            .map((context) => ({ context })),
-      attributes: {
-        'messaging.system': 'nats',
-        'messaging.consumer.group.name': this.consumption.service,
-        'messaging.batch.message_count': events.length,
-        'holdpoint.workspace': this.workspace,
-      },
-    };
-    return withTraceparent(isAlone ? events[0]?.traceparent : undefined, () =>
-      traced(`process ${route.pattern}`, options, () => route.handle([...events])),
-    );
-  }
-
   /** What cannot be put on the list is left alone, so it comes again, and holds up nothing meanwhile. */
   private async park(): Promise<void> {
     const { consumption, workspace } = this;
@@ -149,8 +126,10 @@ export class Batch {
     }
     for (const [delivery, err] of this.refused) {
       delivery.park();
+      const event = readOrUndefined(delivery.body);
+      const gateId = isEvent(event) ? gateIdOfEvent(event) : undefined;
       consumption.logger.error(
-        { workspace, position: delivery.position, err },
+        { workspace, position: delivery.position, gateId, err },
         'Parked an event that can never be handled. See: holdpoint admin parked',
       );
     }
