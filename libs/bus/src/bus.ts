@@ -60,8 +60,11 @@ export interface OutgoingEvent {
 
 /** A workspace's stream, in which an event's sequence number is its position in the log. */
 export interface EventStream {
-  /** The stream's last sequence number, asked of the broker each time. Makes the stream if it is missing. */
-  lastPosition(): Promise<number>;
+  /**
+   * The stream's last sequence number, asked of the broker each time. Unless `readOnly`, it makes the stream if it
+   * is missing, and sees to its replicas. A missing stream ends at 0.
+   */
+  lastPosition(options?: { readOnly?: boolean }): Promise<number>;
   /**
    * Publishes consecutive events, each only if the stream ends just before it. Resolves to false if the stream
    * was elsewhere (another relay got there first, or it was wiped), and rejects if the broker did not answer.

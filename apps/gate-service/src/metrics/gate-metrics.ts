@@ -76,7 +76,9 @@ export class GateMetrics {
   private async relayLag(): Promise<{ workspace: string; events: number; seconds: number }[]> {
     const { database } = this.store;
     const names = [...(await readHeads(database)).keys()];
-    const ends = await Promise.all(names.map((name) => this.bus.eventStream(name).lastPosition()));
+    const ends = await Promise.all(
+      names.map((name) => this.bus.eventStream(name).lastPosition({ readOnly: true })),
+    );
     // An event's time is near its start. The body is not parsed, since it may be megabytes.
     const rows = await database.query<{ workspace: string; events: number; now: Date; time: string | null }>(
       `SELECT name AS workspace, greatest(position - last, 0)::float8 AS events, clock_timestamp() AS now,
