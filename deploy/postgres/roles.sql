@@ -1,0 +1,42 @@
+-- A role for each service, which can change the rows of its own schema and nothing else. It owns nothing, so not
+-- even gate-service can alter the log or turn off its triggers.
+--
+-- Run it as the role that runs `holdpoint admin migrate`, after that command. It is safe to run again.
+-- The roles get their passwords from the postgres-passwords.sql that deploy/make-secrets.sh writes.
+
+DO $$
+DECLARE
+  service record;
+BEGIN
+  FOR service IN SELECT * FROM (VALUES
+    ('holdpoint_gate_service', 'gate'),
+    ('holdpoint_timeout_service', 'timeout'),
+    ('holdpoint_audit_service', 'audit'),
+    ('holdpoint_notifier_webhook', 'webhook'),
+    ('holdpoint_notifier_telegram', 'notifier_telegram'),
+    ('holdpoint_notifier_discord', 'notifier_discord'),
+    ('holdpoint_notifier_slack', 'notifier_slack')
+  ) AS services (role, schema) LOOP
+    IF to_regrole(service.role) IS NULL THEN
+      EXECUTE format('CREATE ROLE %I LOGIN', service.role);
+    END IF;
+    -- The default privileges cover what later migrations make.
+    EXECUTE format('
+      GRANT USAGE ON SCHEMA %2$I TO %1$I;
+      GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %2$I TO %1$I;
+      GRANT USAGE ON ALL SEQUENCES IN SCHEMA %2$I TO %1$I;
+      ALTER DEFAULT PRIVILEGES IN SCHEMA %2$I GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO %1$I;
+      ALTER DEFAULT PRIVILEGES IN SCHEMA %2$I GRANT USAGE ON SEQUENCES TO %1$I;
+      REVOKE INSERT, UPDATE, DELETE ON %2$I.migrations FROM %1$I',
+      service.role, service.schema);
+  END LOOP;
+END $$;
+
+-- gate-service appends to the log, and changes it only through the function that erases a gate.
+REVOKE UPDATE, DELETE ON gate.events FROM holdpoint_gate_service;
+GRANT EXECUTE ON FUNCTION gate.erase TO holdpoint_gate_service;
+
+-- audit-service reads the log, and not the token hashes, sessions and salts beside it.
+GRANT USAGE ON SCHEMA gate TO holdpoint_audit_service;
+GRANT SELECT ON gate.events TO holdpoint_audit_service;
+GRANT SELECT (name, position) ON gate.workspaces TO holdpoint_audit_service;
