@@ -1,0 +1,29 @@
+import { execFile, type ExecFileOptions } from 'node:child_process';
+import { dirname } from 'node:path';
+import { cleanEnvironment, HOLDPOINT_BIN } from '@holdpoint/testing';
+
+export const ROOT = dirname(dirname(HOLDPOINT_BIN));
+
+const PACKAGES: Record<string, string> = {
+  helm: 'kubernetes-helm from conda-forge',
+  'docker-compose': 'docker-compose from conda-forge',
+  promtool: "Debian's prometheus",
+};
+
+/** Runs a program to its end and resolves to its standard output. A failure's message has all that it printed. */
+export function run(
+  program: string,
+  args: string[],
+  { input, ...options }: ExecFileOptions & { input?: string } = {},
+): Promise<string> {
+  const settings = { cwd: ROOT, env: cleanEnvironment(), ...options, encoding: 'utf8' as const };
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, settings, (error, stdout, stderr) => {
+      if (!error) resolve(stdout);
+      else if (error.code === 'ENOENT')
+        reject(new Error(`This test needs ${program} on the PATH. Install ${PACKAGES[program] ?? 'it'}.`));
+      else reject(new Error(`${program} exited with ${error.code ?? error.signal}:\n${stdout}${stderr}`));
+    });
+    child.stdin?.on('error', () => undefined).end(input);
+  });
+}
