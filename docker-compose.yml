@@ -27,7 +27,7 @@ x-service: &service
   <<: *holdpoint
   restart: unless-stopped
   stop_grace_period: 30s
-  depends_on: &prepared
+  depends_on:
     nats: { condition: service_healthy }
     roles: { condition: service_completed_successfully }
   healthcheck:
@@ -43,6 +43,7 @@ x-service: &service
 x-environment: &environment
   HOLDPOINT_HOST: 0.0.0.0
   HOLDPOINT_PORT: 7420
+  HOLDPOINT_METRICS_HOST: 0.0.0.0
   HOLDPOINT_METRICS_PORT: 9464
   HOLDPOINT_LOG_LEVEL:
   OTEL_EXPORTER_OTLP_ENDPOINT:
@@ -262,11 +263,11 @@ services:
   operator:
     <<: *holdpoint
     profiles: [operator]
-    depends_on: *prepared
+    depends_on:
+      postgres: { condition: service_healthy }
     environment:
       DATABASE_URL_FILE: /run/secrets/operator-database-url
-      NATS_URL_FILE: /run/secrets/operator-nats-url
-    secrets: [operator-database-url, operator-nats-url]
+    secrets: [operator-database-url]
 
   jaeger:
     <<: *confined
@@ -326,7 +327,7 @@ volumes:
 configs:
   nats: { file: deploy/nats/nats.conf }
   nats-accounts: { file: deploy/nats/accounts.conf }
-  postgres-roles: { file: deploy/postgres/roles.sql }
+  postgres-roles: { file: deploy/helm/holdpoint/files/roles.sql }
   prometheus: { file: deploy/prometheus/prometheus.yml }
   prometheus-alerts: { file: deploy/prometheus/alerts.yml }
   grafana-datasources: { file: deploy/grafana/datasources.yml }
@@ -366,4 +367,3 @@ secrets:
   notifier-telegram-nats-url: { file: secrets/notifier-telegram-nats-url }
   notifier-discord-nats-url: { file: secrets/notifier-discord-nats-url }
   notifier-slack-nats-url: { file: secrets/notifier-slack-nats-url }
-  operator-nats-url: { file: secrets/operator-nats-url }

@@ -61,7 +61,7 @@ for service in $with_database; do
   echo "ALTER ROLE $role PASSWORD '$(password_in "$service-database-url")';"
 done >postgres-passwords.sql
 
-for user in $with_database redaction-service review-service operator; do
+for user in $with_database redaction-service review-service; do
   url "$user-nats-url" "$nats" "$user"
   echo "$(echo "$user" | tr a-z- A-Z_)_PASSWORD: \"$(password_in "$user-nats-url")\""
 done >nats-passwords.conf

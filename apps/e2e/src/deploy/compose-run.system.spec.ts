@@ -48,7 +48,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await compose?.down();
   Receiver.stopAll();
-  await Promise.all([model, ...Object.values(fakes ?? {})].map((server) => server?.close()));
+  await Promise.all([model?.close(), ...PLATFORMS.map((platform) => fakes?.[platform].stop())]);
 });
 
 describe('under the least permissions', () => {
@@ -101,7 +101,7 @@ describe('under the least permissions', () => {
     expect((await verdictOn(gate)).status).toBe('approved');
     await me.settled(gate, /approved/i);
     await me.say('/unlink');
-    await me.told(/unlinked|no longer linked/i);
+    await me.told('Unlinked');
   });
 
   it('a runner whose account the operator has added opens a gate over NATS, and reads its event', async () => {
@@ -158,7 +158,6 @@ describe('the broker', () => {
     ['notifier-discord', 'hear', COMMANDS.callAsAccount.subject],
     ['notifier-webhook', 'hear', '>'],
     ['redaction-service', 'hear', 'holdpoint.events.>'],
-    ['operator', 'hear', COMMANDS.inspect.subject],
     ['notifier-telegram', 'send', COMMANDS.recordReview.subject],
     ['notifier-telegram', 'send', '_INBOX.gate-service.reply'],
     ['notifier-telegram', 'send', `$JS.API.CONSUMER.MSG.NEXT.${STREAM}.audit-service`],
@@ -183,7 +182,7 @@ describe('the broker', () => {
   });
 
   it('lets nobody in without a password', async () => {
-    const { host } = new URL(compose.setting('operator', 'NATS_URL'));
+    const { host } = new URL(compose.setting('gate-service', 'NATS_URL'));
     await expect(connect({ servers: host })).rejects.toThrow(/authorization/i);
   });
 });
