@@ -14,7 +14,7 @@ image:
 # A Secret that you make, with the files that deploy/make-secrets.sh writes. Each pod mounts only its own keys.
 secretName: holdpoint
 
-# A Secret with certificates for Postgres and NATS, which every pod mounts at /run/tls.
+# A Secret with certificates for Postgres and NATS, which every pod mounts at /run/holdpoint/tls.
 tlsSecretName: ''
 
 # Where people reach the web app. Defaults to the ingress's address.

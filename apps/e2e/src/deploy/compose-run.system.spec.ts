@@ -69,7 +69,10 @@ describe('under the least permissions', () => {
   it('timeout-service expires a gate that nobody reads', async () => {
     const { id } = await agent.openGate(request(expiresIn(1)));
     const expiry = `SELECT FROM gate.events WHERE type = 'holdpoint.gate.expired.v1' AND body LIKE $1`;
-    await eventually(async () => expect(await query('operator', expiry, [`%${id}%`])).toHaveLength(1), PATIENTLY);
+    await eventually(
+      async () => expect(await query('operator', expiry, [`%${id}%`])).toHaveLength(1),
+      PATIENTLY,
+    );
   });
 
   it('a model reviews a call', async () => {
@@ -88,7 +91,11 @@ describe('under the least permissions', () => {
 
   it('a webhook gets its event', async () => {
     const receiver = await Receiver.start();
-    await admin.addWebhook({ url: receiver.url, agents: [agent.name], types: ['holdpoint.gate.requested.v1'] });
+    await admin.addWebhook({
+      url: receiver.url,
+      agents: [agent.name],
+      types: ['holdpoint.gate.requested.v1'],
+    });
     const { id } = await agent.openGate(request());
     await receiver.has(1);
     expect(receiver.events[0].subject).toBe(id);

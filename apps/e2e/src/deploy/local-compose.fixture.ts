@@ -2,13 +2,13 @@
 // file's own. Only paths and addresses are changed, and Postgres is started as its image would start it.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { natsBinary, postgresBinary, type PrivateServer, startPostgres } from '@holdpoint/launcher';
-import { eventually, freePort, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type PrivateServer, startPostgres } from '@holdpoint/launcher';
+import { eventually, freePort, tempFolder } from '@holdpoint/testing';
 import { Client } from 'pg';
 import { composeConfig, type ComposeModel } from './project.fixture';
-import { run } from './tools.fixture';
+import { imagePath, run } from './tools.fixture';
 
 interface Container {
   command: string[];
@@ -36,7 +36,7 @@ export class LocalCompose {
   /** As `docker compose up --wait`. */
   async up(...profiles: string[]): Promise<void> {
     this.model = await composeConfig(this.folder, 'operator', ...profiles);
-    this.path = await programs();
+    this.path = await imagePath();
     this.postgres = await startPostgres({ folder: tempFolder() });
     this.ports.set('5432', new URL(this.postgres.url).port);
     for (const port of ['4222', '8222']) this.ports.set(port, String(await freePort()));
@@ -150,16 +150,6 @@ export class LocalCompose {
       await client.end();
     }
   }
-}
-
-/** A PATH with what the images have on theirs. */
-async function programs(): Promise<string> {
-  const bin = tempFolder();
-  symlinkSync(HOLDPOINT_BIN, join(bin, 'holdpoint'));
-  symlinkSync(process.execPath, join(bin, 'node'));
-  symlinkSync((await natsBinary()).path, join(bin, 'nats-server'));
-  const postgres = await postgresBinary({ home: bin, data: bin });
-  return [bin, dirname(postgres.path), process.env.PATH].join(delimiter);
 }
 
 async function stop(child: ChildProcess): Promise<void> {

@@ -1,6 +1,8 @@
 import { execFile, type ExecFileOptions } from 'node:child_process';
-import { dirname } from 'node:path';
-import { cleanEnvironment, HOLDPOINT_BIN } from '@holdpoint/testing';
+import { symlinkSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { natsBinary, postgresBinary } from '@holdpoint/launcher';
+import { cleanEnvironment, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
 
 export const ROOT = dirname(dirname(HOLDPOINT_BIN));
 
@@ -26,4 +28,14 @@ export function run(
     });
     child.stdin?.on('error', () => undefined).end(input);
   });
+}
+
+/** A PATH with what the images have on theirs. */
+export async function imagePath(): Promise<string> {
+  const bin = tempFolder();
+  symlinkSync(HOLDPOINT_BIN, join(bin, 'holdpoint'));
+  symlinkSync(process.execPath, join(bin, 'node'));
+  symlinkSync((await natsBinary()).path, join(bin, 'nats-server'));
+  const postgres = await postgresBinary({ home: bin, data: bin });
+  return [bin, dirname(postgres.path), process.env.PATH].join(delimiter);
 }

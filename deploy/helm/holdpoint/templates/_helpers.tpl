@@ -78,9 +78,9 @@ securityContext:
   capabilities: { drop: [ALL] }
 volumeMounts:
   - { name: tmp, mountPath: /tmp }
-  - { name: secrets, mountPath: /run/secrets, readOnly: true }
+  - { name: secrets, mountPath: /run/holdpoint/secrets, readOnly: true }
   {{- if .Values.tlsSecretName }}
-  - { name: tls, mountPath: /run/tls, readOnly: true }
+  - { name: tls, mountPath: /run/holdpoint/tls, readOnly: true }
   {{- end }}
 {{- end }}
 

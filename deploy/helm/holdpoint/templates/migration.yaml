@@ -1,5 +1,5 @@
 {{- $migration := .Values.migration }}
-{{- $url := printf "/run/secrets/%s" $migration.databaseUrlKey }}
+{{- $url := printf "/run/holdpoint/secrets/%s" $migration.databaseUrlKey }}
 {{- $keys := list $migration.databaseUrlKey }}
 {{- if $migration.roles.enabled }}{{ $keys = append $keys $migration.roles.passwordsKey }}{{ end -}}
 apiVersion: batch/v1
@@ -36,7 +36,7 @@ spec:
             - -c
             - >-
               psql --no-psqlrc --quiet --single-transaction --set=ON_ERROR_STOP=1
-              --command="$ROLES_SQL" --file=/run/secrets/{{ $migration.roles.passwordsKey }} --dbname="`cat {{ $url }}`"
+              --command="$ROLES_SQL" --file=/run/holdpoint/secrets/{{ $migration.roles.passwordsKey }} --dbname="`cat {{ $url }}`"
           {{- include "holdpoint.container" . | nindent 10 }}
           env:
             # Kubernetes reads two dollar signs as one.

@@ -8,7 +8,7 @@
 {{- $_ := set $env "HOLDPOINT_PUBLIC_URL" (include "holdpoint.publicUrl" $) }}
 {{- end }}
 {{- range $setting, $key := $service.secrets }}
-{{- $_ := set $env (printf "%s_FILE" $setting) (printf "/run/secrets/%s" $key) }}
+{{- $_ := set $env (printf "%s_FILE" $setting) (printf "/run/holdpoint/secrets/%s" $key) }}
 {{- end }}
 ---
 apiVersion: apps/v1
