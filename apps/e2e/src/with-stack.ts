@@ -1,4 +1,4 @@
-// Runs a command against a started product: with-stack.js single|split COMMAND…
+// Runs a command against a started product: with-stack.js single|split|embedded COMMAND…
 // An argument that reads CREDENTIALS becomes the path of credentials.json.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -24,9 +24,11 @@ async function alternateBetween(urls: string[]): Promise<Server> {
 }
 
 async function main([layout, program, ...args]: string[]): Promise<number> {
-  if (!program || (layout !== 'single' && layout !== 'split'))
-    throw new Error('Usage: with-stack.js single|split COMMAND…');
-  const stack = await (layout === 'split' ? startSplitStack() : startStack());
+  if (!program || !['single', 'split', 'embedded'].includes(layout!))
+    throw new Error('Usage: with-stack.js single|split|embedded COMMAND…');
+  const stack = await (layout === 'split'
+    ? startSplitStack()
+    : startStack({ embedded: layout === 'embedded' }));
   const balancer = 'gates' in stack ? await alternateBetween(stack.gates.map(({ url }) => url)) : undefined;
   try {
     const url = balancer ? `http://127.0.0.1:${(balancer.address() as AddressInfo).port}` : stack.url;

@@ -1,5 +1,8 @@
 export * from './bus';
 export { withinMs } from './deadline';
+export { InProcessBroker } from './in-process/in-process-broker';
+export { InProcessBus } from './in-process/in-process-bus';
+export type { Place, StreamStore } from './in-process/stream-store';
 export { NatsBus } from './nats/nats-bus';
 export { currentTraceparent, inSpan, withTraceparent } from './tracing';
 export { Unprocessable } from './transport/batch';

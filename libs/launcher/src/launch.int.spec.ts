@@ -11,13 +11,14 @@ import { freePort, launchServers, savedServers, startNats, startPostgres } from 
 const BUILT = join(__dirname, '../../../dist/libs/launcher/src');
 // Long, private and awkward: no socket path would fit in it, and Postgres's own user cannot walk to it.
 const folder = join(tempFolder(), `it's "my" $data`, 'x'.repeat(150));
+const env = { HOLDPOINT_EMBEDDED_FALLBACK: 'false' };
 const cleanUps = [];
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
 async function launch(options = {}) {
-  const servers = await launchServers({ folder, env: {}, ...options });
+  const servers = await launchServers({ folder, env, ...options });
   cleanUps.push(servers.stop);
   return servers;
 }
@@ -70,7 +71,7 @@ const expectStopped = () => Promise.all(portsOf(savedServers(folder)).map((port)
 beforeAll(async () => {
   // What an interrupted first start leaves behind.
   mkdirSync(join(folder, 'postgres/initdb-killed/data'), { recursive: true, mode: 0o700 });
-  const servers = await launchServers({ folder, env: {} });
+  const servers = await launchServers({ folder, env });
   await query(servers.databaseUrl, 'CREATE TABLE notes ()');
   await withJetStream(servers.natsUrl, async (_, connection) =>
     (await connection.jetstreamManager()).streams.add({ name: 'notes' }),
@@ -228,7 +229,7 @@ describe('servers named in the environment', () => {
     ).toEqual({
       databaseUrl,
       natsUrl: NATS_URL,
-      postgres: { description: 'Postgres from DATABASE_URL, on 127.0.0.1:5432' },
+      postgres: { description: 'Postgres from DATABASE_URL, on 127.0.0.1:5432', isEmbedded: false },
       nats: { description: 'NATS from NATS_URL' },
       stop: expect.any(Function),
     });

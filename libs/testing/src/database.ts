@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { type Engine, startPglite } from '@holdpoint/launcher';
 import { Client } from 'pg';
-import { postgresSocket, type PostgresAnswer } from './servers-run';
+import { postgresSocket, type PostgresAnswer, tempFolder } from './servers-run';
 
 export interface TestDatabase {
   url: string;
@@ -10,14 +12,24 @@ export interface TestDatabase {
   drop(): Promise<void>;
 }
 
-/** A new empty database, on DATABASE_URL's server or else on the run's own Postgres. */
-export async function testDatabase(): Promise<TestDatabase> {
+/** A new empty database, on DATABASE_URL's server or else on the run's own Postgres. A PGlite takes seconds to make. */
+export async function testDatabase(engine: Engine = 'postgres'): Promise<TestDatabase> {
+  if (engine === 'pglite') return embeddedDatabase();
   const server = process.env.DATABASE_URL || (await privateServerUrl());
   const name = `holdpoint_test_${randomBytes(8).toString('hex')}`;
   await execute(server, `CREATE DATABASE ${name} TEMPLATE template0`);
   const url = new URL(server);
   url.pathname = name;
   return { url: url.href, drop: () => execute(server, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
+}
+
+async function embeddedDatabase(): Promise<TestDatabase> {
+  const folder = tempFolder();
+  const server = await startPglite({ folder });
+  return {
+    url: server.url,
+    drop: () => server.stop().then(() => rm(folder, { recursive: true, force: true })),
+  };
 }
 
 async function privateServerUrl(): Promise<string> {

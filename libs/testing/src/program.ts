@@ -50,6 +50,10 @@ export class ServerProgram {
       throw new Error(`holdpoint ${this.args.join(' ')} exited with ${child.exitCode}:\n${this.output}`);
   }
 
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
   get isRunning(): boolean {
     return this.child?.exitCode === null && this.child.signalCode === null;
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort } from '@holdpoint/launcher';
+import { freePort, savedServers } from '@holdpoint/launcher';
 import { testBroker, type TestBroker } from './broker';
 import { testDatabase } from './database';
 import { ServerProgram, type Variables } from './program';
@@ -58,11 +58,24 @@ async function running(
 }
 
 /** `holdpoint up` as a user runs it, with its own NATS, on a new database of the run's Postgres. */
-export async function startStack({ env }: { env?: Variables } = {}): Promise<Stack> {
+export async function startStack({
+  env,
+  embedded,
+}: { env?: Variables; embedded?: boolean } = {}): Promise<Stack> {
+  if (embedded) return startEmbeddedStack(env);
   const [folder, database] = [tempFolder(), await testDatabase()];
   const server = await program(['up', '--data', folder], { DATABASE_URL: database.url, ...env });
   const stop = () => server.stop().then(() => database.drop());
   return { ...(await running(folder, database.url, () => server.start(), stop)), server };
+}
+
+/** `holdpoint up --embedded`. Its `databaseUrl` works while it runs. */
+async function startEmbeddedStack(env: Variables = {}): Promise<Stack> {
+  const folder = tempFolder();
+  const server = await program(['up', '--embedded', '--data', folder], env);
+  const stop = async () => void (await server.stop());
+  const started = await running(folder, '', () => server.start(), stop);
+  return { ...started, databaseUrl: savedServers(folder).databaseUrl!, server };
 }
 
 /** Every service in a process of its own, with two replicas of gate-service. */

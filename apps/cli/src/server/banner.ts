@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, type Line, line, shellWords, strong, warning } from '@holdpoint/console';
-import { defaultDataFolder } from '@holdpoint/launcher';
+import { defaultDataFolder, type Servers } from '@holdpoint/launcher';
 import type { Output } from '../frame';
 import { credentialsFile } from './data-folder';
 
@@ -10,23 +10,28 @@ interface Started {
   url: string;
   folder: string;
   adminToken: string | undefined;
-  postgres: string;
-  nats: string;
+  servers: Servers;
 }
 
 const BIN = resolve(__dirname, '../../../../../bin');
 
 export async function showBanner(
   output: Output,
-  { url, folder, adminToken, postgres, nats }: Started,
+  { url, folder, adminToken, servers }: Started,
 ): Promise<void> {
   const credentials = adminToken ? credentialsFile(folder) : null;
   const signIn = adminToken ? await signInLink(url, adminToken) : null;
-  output.result({ url, signIn, data: folder, credentials, postgres, nats }, [
+  const [postgres, nats, limits] = [
+    servers.postgres.description,
+    servers.nats.description,
+    limitsOf(servers),
+  ];
+  output.result({ url, signIn, data: folder, credentials, postgres, nats, limits }, [
     line(good('Holdpoint is ready'), ' at ', strong(url)),
     line(),
     ...[postgres, nats, `Data in ${folder}`].map((fact) => line('  ', faint(fact))),
     line(),
+    ...(limits.length > 0 ? [...limits.map((limit) => line(warning(limit))), line()] : []),
     ...(signIn
       ? [
           line('Open the inbox: ', strong(signIn)),
@@ -39,6 +44,13 @@ export async function showBanner(
     line(faint('Ctrl-C stops it.')),
   ]);
 }
+
+const limitsOf = ({ postgres, natsUrl }: Servers) => [
+  ...(postgres.isEmbedded
+    ? ['The embedded database survives a killed process, but not a power cut. Keep backups.']
+    : []),
+  ...(natsUrl ? [] : ['The embedded bus serves this process alone: no replicas, and no runners over NATS.']),
+];
 
 /** Null where the file's token has been revoked. */
 async function signInLink(url: string, token: string): Promise<string | null> {

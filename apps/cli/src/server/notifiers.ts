@@ -1,7 +1,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Environment, RunningService } from '@holdpoint/service';
+import type { Environment, RunningService, StartOptions } from '@holdpoint/service';
 import { withFallbacks } from './data-folder';
 import type { ServiceName } from './options';
 import { start } from './services';
@@ -18,14 +18,18 @@ type Notifier = keyof typeof TOKENS;
  * `holdpoint setup` writes while the server runs. Gates can still be decided elsewhere, so a notifier that cannot
  * start is only reported.
  */
-export async function runNotifiers(env: Environment, folder: string, warn: (text: string) => void) {
+export async function runNotifiers(
+  { env, connectBus }: StartOptions,
+  folder: string,
+  warn: (text: string) => void,
+) {
   const running = new Map<Notifier, RunningService>();
   const restart = async (name: Notifier, env: Environment) => {
     try {
       await running.get(name)?.stop();
       running.delete(name);
       if (TOKENS[name].some((token) => env[token] || env[`${token}_FILE`]))
-        running.set(name, await start(name, { env }));
+        running.set(name, await start(name, { env, connectBus }));
     } catch (error) {
       warn(`${name} is not running. ${(error as Error).message}`);
     }

@@ -17,6 +17,7 @@ export interface ServerOptions {
   data?: string;
   host: string;
   port?: number;
+  embedded?: boolean;
 }
 
 export const DATA_HELP =

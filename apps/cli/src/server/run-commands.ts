@@ -17,11 +17,12 @@ export function addRunCommands(program: Command): void {
     .command('up')
     .description('Run everything: Postgres, NATS and all the services')
     .option('--data <dir>', DATA_HELP)
+    .option('--embedded', 'Use the embedded database and bus, which need only Node')
     .addOption(portOption('The port of the API (default: 7420)'))
     .addOption(hostOption())
     .addHelpText(
       'after',
-      '\nWith DATABASE_URL or NATS_URL it uses that server. Otherwise it runs a private one.',
+      '\nWith DATABASE_URL or NATS_URL it uses that server. Otherwise it runs a private one,\nor the embedded one where none can be had. A data folder keeps its database engine.',
     )
     .action(async (options: ServerOptions, command: Command) =>
       (await import('./up')).up(options, outputOf(command)),

@@ -1,3 +1,4 @@
+import { folderEngine } from '@holdpoint/launcher';
 import type { Environment } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { checkedAddress } from './address';
@@ -28,6 +29,12 @@ async function startOne(name: ServiceName, { data, host, port }: ServerOptions) 
   // Unlike the other commands it has no default folder: a container must not quietly make a key of its own.
   const folder = data || process.env.HOLDPOINT_DATA ? dataFolder(data) : undefined;
   let env: Environment = folder ? withSavedServers(process.env, folder) : process.env;
+  if (folder && folderEngine(folder) === 'pglite' && !env.NATS_URL && !env.NATS_URL_FILE) {
+    throw new Error(
+      `${folder} is embedded, and its bus is inside \`holdpoint up\`, where no other process can join it. ` +
+        'To run services apart, set DATABASE_URL and NATS_URL.',
+    );
+  }
   if (folder && name === 'audit-service') env = await withKey(env, folder, 'HOLDPOINT_SIGNING_KEY');
   if (folder && address && name === 'gate-service') {
     env = await withKey(env, folder, 'HOLDPOINT_DIGEST_KEYS');

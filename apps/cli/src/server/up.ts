@@ -1,5 +1,6 @@
 import { faint, line, warning } from '@holdpoint/console';
 import { launchServers, lockDataFolder, type Servers } from '@holdpoint/launcher';
+import type { StartOptions } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { CliError, type Output } from '../frame';
 import { checkedAddress } from './address';
@@ -60,8 +61,18 @@ async function startAll(
   running.push({ stop: () => lock.release() });
   const { url, ...listen } = await checkedAddress(options.host, options.port ?? DEFAULT_PORT);
 
-  const progress = (text: string) => output.aside({ progress: text }, [line(faint(text))]);
-  const servers = await launchServers({ folder, env: process.env, progress, onExit });
+  const progress = (text: string) =>
+    output.aside(
+      { progress: text },
+      text.split('\n').map((row) => line(faint(row))),
+    );
+  const servers = await launchServers({
+    folder,
+    env: process.env,
+    embedded: options.embedded,
+    progress,
+    onExit,
+  });
   running.push(servers);
 
   const given = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
@@ -76,16 +87,28 @@ async function startAll(
 
   if (servers.natsUrl && servers.nats.setRunnerUser)
     running.push(await manageRunnerUsers(servers.natsUrl, servers.nats.setRunnerUser));
+  const connectBus = servers.natsUrl ? undefined : await embeddedBus(servers.databaseUrl, running);
   for (const name of ALWAYS_ON)
-    running.push(await start(name, { env, listen: name === 'gate-service' ? listen : undefined }));
-  running.push(await runNotifiers(env, folder, (text) => warn(output, text)));
+    running.push(
+      await start(name, { env, connectBus, listen: name === 'gate-service' ? listen : undefined }),
+    );
+  running.push(await runNotifiers({ env, connectBus }, folder, (text) => warn(output, text)));
   await showBanner(output, {
     url,
     folder,
     adminToken,
-    postgres: servers.postgres.description,
-    nats: servers.nats.description,
+    servers,
   });
+}
+
+async function embeddedBus(databaseUrl: string, running: Stoppable[]): Promise<StartOptions['connectBus']> {
+  const [{ startEmbeddedBus }, { Logger }] = await Promise.all([
+    import('@holdpoint/event-log'),
+    import('@holdpoint/service'),
+  ]);
+  const broker = await startEmbeddedBus(databaseUrl, Logger.create('bus', 'warn'));
+  running.push(broker);
+  return ({ logger }) => Promise.resolve(broker.connect(logger));
 }
 
 /** Only this process can change its broker's users, so gate-service asks it over the bus. */

@@ -1,5 +1,5 @@
-import { Bus, NoResponders } from '@holdpoint/bus';
-import { COMMANDS, type NatsUser, runnerNames } from '@holdpoint/contracts';
+import { Bus, InProcessBus, NoResponders } from '@holdpoint/bus';
+import { COMMANDS, type NatsUser, ProblemError, runnerNames } from '@holdpoint/contracts';
 import { runnerUserConfig } from '@holdpoint/launcher';
 import { Logger, Repeater } from '@holdpoint/service';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
@@ -38,6 +38,13 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
   }
 
   async issue(caller: Caller, agent: string): Promise<NatsUser> {
+    if (this.bus instanceof InProcessBus) {
+      throw new ProblemError(
+        'invalid_request',
+        'This Holdpoint runs on the embedded bus, which has no NATS for a runner to connect to. ' +
+          "Use the agent's token over HTTP, or start Holdpoint with NATS_URL.",
+      );
+    }
     const { workspace } = caller;
     await this.record(caller, agent, 'holdpoint.nats-user.issued.v1');
     await this.addConsumer(workspace, agent);

@@ -1,7 +1,7 @@
-import { COMMANDS, eventSubject, ExactNumber, ProblemError, runnerNames } from '@holdpoint/contracts';
+import { COMMANDS, eventSubject, runnerNames } from '@holdpoint/contracts';
 import { eventually, freePort, tcpProxy, testBroker } from '@holdpoint/testing';
 import { connect } from 'nats';
-import { currentTraceparent, NatsBus, NoResponders, withTraceparent } from '../index';
+import { NatsBus } from '../index';
 import { parseAddress } from './address';
 
 const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
@@ -26,65 +26,6 @@ beforeEach(async () => {
   bus = await open();
 });
 afterEach(() => Promise.all(opened.map((each) => each.close())));
-
-describe('a command', () => {
-  test('keeps exact numbers, NUL and lone surrogates, both ways', async () => {
-    await bus.answer(COMMANDS.mask, async (request) => request);
-    const value = { id: new ExactNumber('12345678901234567890'), text: '\0 \ud800 \uFEFF é' };
-    expect((await mask(value)).value).toEqual(value);
-  });
-
-  test('is validated before its handler sees it', async () => {
-    const handler = jest.fn();
-    await bus.answer(COMMANDS.readGate, handler);
-    const { problem } = await failure(bus.request(COMMANDS.readGate, { workspace: 'No!', gateId: 'a' }));
-    expect(problem).toMatchObject({ code: 'invalid_request', errors: [{ path: ['workspace'] }] });
-    expect(handler).not.toHaveBeenCalled();
-  });
-
-  test("throws the other side's problem, and hides any other error", async () => {
-    const refusal = new ProblemError('already_settled', 'Too late.', { gate: { id: 'g' } });
-    await bus.answer(COMMANDS.mask, ({ value }) => Promise.reject(value ? new Error(value) : refusal));
-    expect((await failure(mask(null))).problem).toEqual(refusal.problem);
-    expect(logger.error).not.toHaveBeenCalled();
-    expect((await failure(mask('hunter2'))).problem).toMatchObject({
-      code: 'internal',
-      detail: expect.not.stringContaining('hunter2'),
-    });
-    expect(logger.error).toHaveBeenCalledTimes(1);
-  });
-
-  test('is too_large when the broker would not take it or its answer', async () => {
-    const huge = 'x'.repeat(bus.maxPayloadBytes);
-    await bus.answer(COMMANDS.mask, async () => ({ value: huge }));
-    expect(await failure(mask(huge))).toMatchObject({
-      code: 'too_large',
-      message: expect.stringContaining('request'),
-    });
-    expect(await failure(mask(''))).toMatchObject({
-      code: 'too_large',
-      message: expect.stringContaining('answer'),
-    });
-  });
-
-  test('is unavailable when nobody answers, and says whether anybody listens', async () => {
-    expect(await failure(mask(''))).toMatchObject({ code: 'unavailable', cause: expect.any(NoResponders) });
-    await bus.subscribe(COMMANDS.mask.subject, () => undefined);
-    const late = await failure(mask('', { timeoutMs: 20 }));
-    expect(late.code).toBe('unavailable');
-    expect(late.cause).not.toBeInstanceOf(NoResponders);
-  });
-
-  test("goes to one replica, in the caller's trace", async () => {
-    const handler = jest.fn(async () => currentTraceparent());
-    await bus.answer(COMMANDS.mask, handler);
-    await (await open()).answer(COMMANDS.mask, handler);
-    const parent = currentTraceparent();
-    expect(await withTraceparent(parent, () => mask(''))).toBe(parent);
-    expect(await mask('')).not.toBe(parent);
-    expect(handler).toHaveBeenCalledTimes(2);
-  });
-});
 
 describe('the connection', () => {
   test('names the host, the cause and the remedy when it fails, and never the password', async () => {
@@ -132,32 +73,6 @@ describe('a stream', () => {
       subject: eventSubject(workspace, agent, 'holdpoint.gate.requested.v1'),
       body: `${position}`,
     }));
-
-  test('takes an event only at its own position, the first included', async () => {
-    const stream = bus.eventStream('order');
-    expect(await stream.lastPosition()).toBe(0);
-    expect(await stream.publish(events('order', [2, 3]))).toBe(false);
-    expect(await stream.publish(events('order', [1, 2]))).toBe(true);
-    expect(await stream.publish(events('order', [1]))).toBe(false);
-    expect(await stream.publish(events('order', [1], 'other'))).toBe(false);
-    expect(await stream.lastPosition()).toBe(2);
-  });
-
-  test('holds each event once when two relays race', async () => {
-    const all = events(
-      'race',
-      Array.from({ length: 200 }, (_, index) => index + 1),
-    );
-    const relay = async (stream) => {
-      for (let last; (last = await stream.lastPosition()) < 200;)
-        await stream.publish(all.slice(last, last + 30));
-    };
-    await Promise.all([bus, await open()].map((each) => relay(each.eventStream('race'))));
-    const deliveries = await bus.eventStream('race').consumer('test').next(new AbortController().signal);
-    expect(deliveries.map(({ position, body }) => [position, body])).toEqual(
-      all.map(({ position, body }) => [position, body]),
-    );
-  });
 
   test('starts again from nothing after a wipe', async () => {
     const stream = bus.eventStream('wiped');

@@ -1,0 +1,52 @@
+import { type BusLogger, InProcessBroker, type Place, type StreamStore } from '@holdpoint/bus';
+import { Database } from '@holdpoint/database';
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { readHeads, readLog } from './read';
+
+class CreatePlaces1798000000100 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      -- Disposable, like a broker's store: a service with no row starts from the first event.
+      CREATE TABLE bus.places (
+        workspace text COLLATE "C" NOT NULL,
+        service   text COLLATE "C" NOT NULL,
+        position  bigint NOT NULL,
+        PRIMARY KEY (workspace, service)
+      ) WITH (fillfactor = 20)`);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE bus.places');
+  }
+}
+
+/** The bus for a process that has no NATS, fed from the log at `url`, which must have been migrated. */
+export async function startEmbeddedBus(url: string, logger: BusLogger): Promise<InProcessBroker> {
+  const database = await Database.open({
+    url,
+    schema: 'bus',
+    migrations: [CreatePlaces1798000000100],
+    poolSize: 4,
+  });
+  return InProcessBroker.open(storeOn(database), logger).catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
+}
+
+const storeOn = (database: Database): StreamStore => ({
+  heads: () => readHeads(database),
+  read: (workspace, range) => readLog(database, workspace, range),
+  places: () =>
+    database.query<Place>('SELECT workspace, service, position::float8 AS position FROM bus.places'),
+  async savePlace({ workspace, service, position }) {
+    await database.query(
+      'INSERT INTO bus.places VALUES ($1, $2, $3) ON CONFLICT (workspace, service) DO UPDATE SET position = $3',
+      [workspace, service, position],
+    );
+  },
+  async forgetPlaces(workspace) {
+    await database.query('DELETE FROM bus.places WHERE workspace = $1', [workspace]);
+  },
+  close: () => database.close(),
+});
