@@ -16,7 +16,7 @@ import {
   tempFolder,
   withTestServers,
 } from '@holdpoint/testing';
-import { growLog, runOneTask } from './audit-seed';
+import { growLog, runOneTask } from './grow-log';
 
 const DEFAULT_SIZES = [100_000, 1_000_000];
 

@@ -21,8 +21,32 @@ const COPY_TASK = `
     LATERAL (SELECT start + nth AS place, left(md5(subject || start), 24) AS new_subject, left(md5(task || start), 24) AS new_task) AS fresh
   ORDER BY place`;
 
+const fresh = (id: string) => `left(md5(${id} || start), 24)`;
+const COPIES =
+  'generate_series(0, $3::int - 1) AS copy, LATERAL (SELECT $2::int + copy * $4::int AS start) AS block';
+const placeOf = (row: string) =>
+  `start + (SELECT count(*) FROM gate.events WHERE workspace = 'default' AND task = $1 AND position <= ${row}.position)`;
+
+// The same copies in the read tables.
+const COPY_ROWS = `
+  WITH tasks AS (
+    INSERT INTO gate.tasks
+    SELECT made.* FROM ${COPIES}, gate.tasks t, json_populate_record(t, json_build_object(
+      'id', ${fresh('t.id')}, 'key', t.key || start, 'position', ${placeOf('t')}, 'state', replace(t.state, t.id, ${fresh('t.id')}))) made
+    WHERE t.workspace = 'default' AND t.id = $1)
+  INSERT INTO gate.gates
+  SELECT made.* FROM ${COPIES}, gate.gates g, json_populate_record(g, json_build_object(
+    'id', ${fresh('g.id')}, 'task', ${fresh('g.task')}, 'position', ${placeOf('g')})) made
+  WHERE g.workspace = 'default' AND g.task = $1`;
+
+type Target = Pick<Stack, 'folder' | 'databaseUrl'>;
+
 /** A task of ten calls: a person approves half and policy allows the rest, and each is claimed and completed. */
-export async function runOneTask({ url, adminToken, agentToken }: Stack): Promise<string> {
+export async function runOneTask({
+  url,
+  adminToken,
+  agentToken,
+}: Pick<Stack, 'url' | 'adminToken' | 'agentToken'>): Promise<string> {
   const [admin, agent] = [
     new Holdpoint({ url, token: adminToken }),
     new Holdpoint({ url, token: agentToken }),
@@ -49,7 +73,7 @@ export async function runOneTask({ url, adminToken, agentToken }: Stack): Promis
 }
 
 /** Repeats the task, under new ids, until the log has at least `events`. Resolves to its size. */
-export async function growLog(stack: Stack, taskId: string, events: number): Promise<number> {
+export async function growLog(stack: Target, taskId: string, events: number): Promise<number> {
   const database = new Client(stack.databaseUrl);
   await database.connect();
   try {
@@ -61,9 +85,10 @@ export async function growLog(stack: Stack, taskId: string, events: number): Pro
     const last = first + Math.ceil((events - first) / each) * each;
     await database.query('BEGIN');
     for (let size = first; size < last; size += COPIES_AT_ONCE * each)
-      await database.query(COPY_TASK, [taskId, size, Math.min(COPIES_AT_ONCE, (last - size) / each), each]);
+      for (const copy of [COPY_TASK, COPY_ROWS])
+        await database.query(copy, [taskId, size, Math.min(COPIES_AT_ONCE, (last - size) / each), each]);
     await database.query('UPDATE gate.workspaces SET position = $1', [last]);
-    await database.query('ANALYZE gate.events');
+    await database.query('ANALYZE gate.events, gate.gates, gate.tasks');
     await database.query('COMMIT');
     await skipBrokerTo(stack, last);
     return last;
@@ -73,7 +98,7 @@ export async function growLog(stack: Stack, taskId: string, events: number): Pro
 }
 
 /** Spares the relay and the consumers the copies, which in a real log they would have dealt with long before. */
-async function skipBrokerTo({ folder }: Stack, position: number): Promise<void> {
+async function skipBrokerTo({ folder }: Target, position: number): Promise<void> {
   const { host, username, password } = new URL(savedServers(folder).natsUrl!);
   const broker = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
   const { streams } = await broker.jetstreamManager();

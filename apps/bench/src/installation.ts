@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Gate, streamName } from '@holdpoint/contracts';
+import { freePort, savedServers } from '@holdpoint/launcher';
+import { eventually, ServerProgram, tempFolder } from '@holdpoint/testing';
+import { connect, type JetStreamManager } from 'nats';
+import { Client } from 'pg';
+import { Pool } from 'undici';
+import { ASK } from './load';
+
+const TICK_MS = 10;
+
+/** `holdpoint up` with its defaults, on private servers, and a client that takes little of the cores that they share. */
+export class Installation {
+  private readonly http: Pool;
+  readonly credentials: Record<'url' | 'adminToken' | 'agentToken', string>;
+
+  private constructor(
+    readonly folder: string,
+    readonly server: ServerProgram,
+  ) {
+    this.credentials = JSON.parse(
+      readFileSync(join(folder, 'credentials.json'), 'utf8'),
+    ) as typeof this.credentials;
+    this.http = new Pool(server.url);
+  }
+
+  static async with<T>(work: (installation: Installation) => Promise<T>): Promise<T> {
+    const [folder, port] = [tempFolder(), await freePort()];
+    // For a profile: BENCH_NODE_OPTIONS='--inspect'
+    const env = { NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS };
+    const server = new ServerProgram(
+      ['up', '--data', folder, '--port', `${port}`],
+      env,
+      `http://127.0.0.1:${port}`,
+    );
+    try {
+      await server.start();
+      const installation = new Installation(folder, server);
+      return await work(installation).finally(() => installation.http.destroy());
+    } finally {
+      await server.stop();
+    }
+  }
+
+  get databaseUrl(): string {
+    return savedServers(this.folder).databaseUrl!;
+  }
+
+  /** A gate that waits for a person, in a task of its own. */
+  async open(more?: object, key: string = randomUUID()): Promise<Gate> {
+    const gate = await this.send('agent', 'POST', '/v1/gates', {
+      task: { key },
+      callId: 'call-1',
+      ask: ASK,
+      ...more,
+    });
+    if (gate.status !== 'pending') throw new Error(`The gate is ${gate.status}, and waits for nobody.`);
+    return gate;
+  }
+
+  approve(id: string): Promise<Gate> {
+    return this.send('admin', 'POST', `/v1/gates/${id}/decision`, { verdict: 'approve' });
+  }
+
+  /** Rejects on any answer but success. */
+  send<T = Gate>(as: 'admin' | 'agent', method: string, path: string, body?: object): Promise<T> {
+    const headers = [
+      'authorization',
+      `Bearer ${this.credentials[`${as}Token`]}`,
+      'content-type',
+      'application/json',
+    ];
+    return new Promise((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      let status = 0;
+      this.http.dispatch(
+        { method, path, headers, body: body && JSON.stringify(body) },
+        {
+          onConnect: () => undefined,
+          onHeaders: (code) => (status = code) > 0,
+          onData: (chunk) => chunks.push(chunk) > 0,
+          onError: reject,
+          onComplete: () => {
+            const text = Buffer.concat(chunks).toString();
+            if (status < 300) resolve(JSON.parse(text) as T);
+            else reject(new Error(`${method} ${path} answered ${status}: ${text}`));
+          },
+        },
+      );
+    });
+  }
+
+  /** Of Holdpoint's own process, without Postgres and NATS. It needs Linux's /proc. */
+  usage(): { cpuMs: number; megabytes: number; peakMegabytes: number } {
+    const proc = `/proc/${readFileSync(join(this.folder, 'lock'), 'utf8').trim()}`;
+    const [user, system] = readFileSync(`${proc}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
+    const status = readFileSync(`${proc}/status`, 'utf8');
+    const megabytes = (name: string) =>
+      Math.round((Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1]) * 1024) / 1e6);
+    return {
+      cpuMs: (Number(user) + Number(system)) * TICK_MS,
+      megabytes: megabytes('VmRSS'),
+      peakMegabytes: megabytes('VmHWM'),
+    };
+  }
+
+  /** Gives `work` the database, and a way to wait until every consumer has acknowledged every event. */
+  async withServers<T>(
+    work: (servers: { database: Client; drained: () => Promise<void> }) => Promise<T>,
+  ): Promise<T> {
+    const { host, username, password } = new URL(savedServers(this.folder).natsUrl!);
+    const broker = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
+    const database = new Client(this.databaseUrl);
+    try {
+      await database.connect();
+      const manager = await broker.jetstreamManager();
+      const drained = () => eventually(() => assertDrained(database, manager), { timeoutMs: 600_000 });
+      return await work({ database, drained });
+    } finally {
+      await Promise.all([broker.close(), database.end()]);
+    }
+  }
+}
+
+async function assertDrained(database: Client, { consumers }: JetStreamManager): Promise<void> {
+  const { rows } = await database.query<{ head: number }>(
+    'SELECT position::int AS head FROM gate.workspaces',
+  );
+  const all = await consumers.list(streamName('default')).next();
+  if (all.length === 0) throw new Error('The stream has no consumers.');
+  const behind = all.find(
+    ({ delivered, num_ack_pending }) => delivered.stream_seq < rows[0]!.head || num_ack_pending > 0,
+  );
+  if (behind) throw new Error(`${behind.name} is still at work.`);
+}

@@ -1,0 +1,31 @@
+// Usage: npm run bench -- [NAME…]
+import { cpus, loadavg } from 'node:os';
+import { withTestServers } from '@holdpoint/testing';
+import { benchCycles } from './cycles';
+import { benchDeadlines } from './scale/deadlines';
+import { benchHistory } from './scale/history';
+import { benchIdle } from './scale/idle';
+import { benchWaiters } from './scale/waiters';
+
+const BENCHMARKS = new Map([
+  ['cycles', benchCycles],
+  ['history', benchHistory],
+  ['waiters', benchWaiters],
+  ['deadlines', benchDeadlines],
+  ['idle', benchIdle],
+]);
+
+async function main(names: string[]): Promise<void> {
+  if (!names.every((name) => BENCHMARKS.has(name))) {
+    console.error(`Choose from: ${[...BENCHMARKS.keys()].join(', ')}.`);
+    process.exitCode = 64;
+    return;
+  }
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+  for (const name of names.length > 0 ? names : ['cycles']) {
+    console.log(`\n== ${name} (load ${loadavg()[0]!.toFixed(1)})`);
+    await withTestServers(BENCHMARKS.get(name)!);
+  }
+}
+
+void main(process.argv.slice(2));
