@@ -18,6 +18,7 @@ export * from './queries';
 export * from './requests';
 export type { Route } from './route';
 export * from './routes';
+export * from './runner-requests';
 export * from './sessions';
 export * from './subjects';
 export * from './validate';

@@ -1,20 +1,16 @@
 import { Bus, type BusMessage, type Subscription } from '@holdpoint/bus';
 import {
-  ClaimRequest,
   type Gate,
-  GateRequest,
-  Id,
   isJsonObject,
   type Json,
   LIMITS,
-  NoteRequest,
-  optional,
-  OutcomeRequest,
   ProblemError,
   readBody,
   RUNNER_OPERATIONS,
+  RUNNER_REQUESTS,
   runnerNames,
   validate,
+  WrappedGateRequest,
   writeJson,
 } from '@holdpoint/contracts';
 import { Logger } from '@holdpoint/service';
@@ -27,24 +23,12 @@ import {
   withTraceparent,
 } from '@holdpoint/tracing';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { z } from 'zod';
 import { Authenticator } from '../access/authenticator';
 import { type Caller, lackOfRole } from '../access/caller';
 import { GateCommands } from '../gates/gate-commands';
 import { GateQueries } from '../gates/gate-queries';
 import { Opener } from '../gates/opener';
 import { bodyTooLarge, problemOf } from '../http/problems';
-
-const OF_GATE = { gateId: Id };
-const Wait = z.strictObject({ ...OF_GATE, wait: optional(z.number().min(0)) });
-const Claim = ClaimRequest.extend(OF_GATE);
-const Outcome = OutcomeRequest.extend(OF_GATE);
-const Withdrawal = NoteRequest.extend(OF_GATE);
-const Wrapped = z.looseObject({
-  specversion: z.literal('1.0'),
-  type: z.literal('holdpoint.gate.requested.v1'),
-  data: GateRequest,
-});
 
 /** The runner's half of the API on `holdpoint.v1.{workspace}.{agent}.*`, over the same use cases as HTTP. */
 @Injectable()
@@ -132,23 +116,23 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         const isWrapped = isJsonObject(body) && 'specversion' in body;
         return this.opener.open(
           caller,
-          isWrapped ? validate(Wrapped, body).data : validate(GateRequest, body),
+          isWrapped ? validate(WrappedGateRequest, body).data : validate(RUNNER_REQUESTS.open, body),
         );
       }
       case 'wait': {
-        const { gateId, wait = LIMITS.waitSeconds } = validate(Wait, body);
+        const { gateId, wait = LIMITS.waitSeconds } = validate(RUNNER_REQUESTS.wait, body);
         return { gate: await this.queries.get(caller, gateId, Math.min(wait, LIMITS.waitSeconds)) };
       }
       case 'claim': {
-        const { gateId, ...request } = validate(Claim, body);
+        const { gateId, ...request } = validate(RUNNER_REQUESTS.claim, body);
         return { gate: await this.commands.claim(caller, gateId, request) };
       }
       case 'outcome': {
-        const { gateId, ...request } = validate(Outcome, body);
+        const { gateId, ...request } = validate(RUNNER_REQUESTS.outcome, body);
         return { gate: await this.commands.reportOutcome(caller, gateId, request) };
       }
       case 'withdrawal': {
-        const { gateId, ...request } = validate(Withdrawal, body);
+        const { gateId, ...request } = validate(RUNNER_REQUESTS.withdrawal, body);
         return { gate: await this.commands.withdraw(caller, gateId, request) };
       }
       default:
