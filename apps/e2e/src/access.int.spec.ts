@@ -94,6 +94,7 @@ describe('roles', () => {
       const reads = [
         stranger.getGate(id),
         stranger.listGateEvents(id),
+        stranger.getGateTrace(id),
         stranger.getTask(task.id),
         stranger.listTaskEvents(task.id),
         stranger.listMessages(task.id),

@@ -102,6 +102,7 @@ export async function makeHistory(admin: Admin): Promise<Answer[]> {
   await boss.getPolicy('ci');
   await boss.listPolicyVersions('ci');
   await boss.listGateEvents(granted.id);
+  await boss.getGateTrace(granted.id);
   await boss.listTaskEvents(taskId);
   await boss.listMessages(taskId);
   for (const list of [

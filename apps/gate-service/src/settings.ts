@@ -5,25 +5,41 @@ const KEYS =
   'must be one or more secrets of at least 32 characters, separated by commas. Make one with: openssl rand -hex 32';
 const ADDRESS = 'must be an address with no path, such as https://holdpoint.example.com';
 const RATE = 'must be a whole number of requests a second, from 1';
+const TRACE =
+  'must be an http or https address with {traceId} in it and no password, such as http://localhost:16686/trace/{traceId}';
+
+// It goes to browsers as it is written: a URL's parser would escape the braces.
+const isTraceUrl = (url: string) =>
+  /^https?:\/\//.test(url) && url.includes('{traceId}') && URL.canParse(url) && !new URL(url).password;
 
 export const Settings = z.object({
   DATABASE_URL: DatabaseUrl,
-  /** The first signs. The others are kept for gates that were stored under them. */
   HOLDPOINT_DIGEST_KEYS: z
     .string(KEYS)
     .transform((keys) => keys.split(',').map((key) => key.trim()))
-    .refine((keys) => keys.every((key) => key.length >= 32), KEYS),
-  /** Where people reach this server. Cards link to it. */
+    .refine((keys) => keys.every((key) => key.length >= 32), KEYS)
+    .describe(
+      'Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first is used for new gates.',
+    ),
   HOLDPOINT_PUBLIC_URL: z
     .url({ protocol: /^https?$/, error: ADDRESS })
     .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
     .transform((url) => new URL(url).origin)
-    .optional(),
+    .optional()
+    .describe('Where people reach the web app, for the links on cards.'),
+  HOLDPOINT_TRACE_URL: z
+    .string()
+    .refine(isTraceUrl, TRACE)
+    .optional()
+    .describe(
+      "The address of a trace in your tracing backend, with `{traceId}` in place of its id, for the link on a gate's page.",
+    ),
   HOLDPOINT_RATE_LIMIT: z
     .string()
     .regex(/^[1-9]\d{0,8}$/, RATE)
     .transform(Number)
-    .prefault('5000'),
+    .prefault('5000')
+    .describe('Requests a second for each person or agent.'),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { Holdpoint } from '@holdpoint/client';
 import { canonicalJson } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
 import { button, pathOf, PHONE, shell, shows, sharedApp } from './app.fixture';
 import { startDemo } from './demo.fixture';
 
-const app = sharedApp();
+const app = sharedApp(() => ({ HOLDPOINT_TRACE_URL: 'https://traces.example.com/trace/{traceId}' }));
 const row = (page, text) => page.locator('.gate-row', { hasText: text });
 
 test("each of the demo's six kinds is decided in the inbox, and its runner hears how", async () => {
@@ -302,4 +303,15 @@ test('it says when the server is away, and catches up when it is back', async ()
   await row(page, 'make meanwhile').waitFor();
   await page.locator('.gate-row.settled', { hasText: 'make before' }).waitFor();
   expect(await page.getByText('Disconnected').count()).toBe(0);
+});
+
+test("a gate's page links to the trace of its request", async () => {
+  const traceId = '0af7651916cd43dd8448eb211c80319c';
+  const headers = { traceparent: `00-${traceId}-b7ad6b7169203331-01` };
+  const runner = new Holdpoint({ url: app.url, token: app.stack.agentToken, headers });
+  const page = await app.visit(pathOf(await app.open(shell('make clean'), {}, runner)));
+  expect(await page.getByRole('link', { name: traceId }).getAttribute('href')).toBe(
+    `https://traces.example.com/trace/${traceId}`,
+  );
+  await page.screenshot({ path: '/tmp/tracing-page.png' });
 });

@@ -44,6 +44,11 @@ export class GateApi {
     return this.list('GET /v1/gates/{id}/events', [id], options);
   }
 
+  /** Where to find the trace of a gate's request. */
+  getGateTrace(id: string, options?: CallOptions): Promise<api.GateTrace> {
+    return this.transport.send('GET /v1/gates/{id}/trace', { ...options, path: [id] });
+  }
+
   /** Approves or rejects. The gate stays pending while a quorum is short, and may carry another person's same decision. */
   decideGate(id: string, body: api.DecisionRequest, options?: CallOptions): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates/{id}/decision', { ...options, path: [id], body });

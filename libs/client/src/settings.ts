@@ -15,7 +15,8 @@ export interface HoldpointOptions {
 
 const DEFAULT_URL = 'http://127.0.0.1:7420';
 
-const fromEnvironment = (name: string) => (typeof process === 'undefined' ? undefined : process.env[name]);
+export const fromEnvironment = (name: string) =>
+  typeof process === 'undefined' ? undefined : process.env[name];
 
 export function urlFrom(options: HoldpointOptions): string {
   const text = options.url ?? (fromEnvironment('HOLDPOINT_URL') || DEFAULT_URL);

@@ -3,6 +3,7 @@ import { isJsonObject, readOwnJson, writeJson } from '@holdpoint/contracts/json'
 import { ApiError, UnexpectedResponseError, UnreachableError } from './errors';
 import { type HoldpointOptions, tokenFrom, urlFrom } from './settings';
 import { Watchdog } from './time';
+import { traceHeaders } from './trace-context';
 
 /** A method and a path. The compiler checks each one against the server's own table. */
 export type Endpoint = Routes[RouteName]['at'];
@@ -67,6 +68,7 @@ export class Transport {
     const headers = Object.fromEntries(
       Object.entries(this.#headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
     );
+    if (!headers.traceparent) Object.assign(headers, traceHeaders());
     headers.accept = accept;
     headers.authorization = `Bearer ${this.#token}`;
     const body = parts.body instanceof Blob ? parts.body : parts.body && writeJson(parts.body);

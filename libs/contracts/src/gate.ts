@@ -145,6 +145,13 @@ export const Gate = z
   .meta({ id: 'Gate' });
 export type Gate = z.infer<typeof Gate>;
 
+export const GateTrace = z.object({
+  traceId: z.string().describe('Of the request that opened the gate'),
+  sampled: z.boolean().describe('If not, no tracing backend has it'),
+  url: z.string().nullable().describe('From HOLDPOINT_TRACE_URL, for a sampled trace'),
+});
+export type GateTrace = z.infer<typeof GateTrace>;
+
 export const TaskStatus = z.enum(['active', 'stopped', 'ended']);
 export type TaskStatus = z.infer<typeof TaskStatus>;
 

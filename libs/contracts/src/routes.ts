@@ -5,7 +5,7 @@ import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
 import { AnyEvent } from './events';
 import { page } from './fields';
-import { Erasure, Gate, Message, Task } from './gate';
+import { Erasure, Gate, GateTrace, Message, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
 import { PolicyChange, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
@@ -28,6 +28,7 @@ export const ROUTES = {
   listGates: { at: 'GET /v1/gates', summary: 'List gates, newest first', roles: ANYONE, query: query.GateQuery, answer: page(Gate) },
   getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANYONE, query: query.WaitQuery, answer: Gate },
   listGateEvents: { at: 'GET /v1/gates/{id}/events', summary: "A gate's events, newest first", roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
+  getGateTrace: { at: 'GET /v1/gates/{id}/trace', summary: "Where to find the trace of a gate's request", roles: ANYONE, answer: GateTrace },
   decideGate: { at: 'POST /v1/gates/{id}/decision', summary: 'Approve or reject', roles: APPROVER, body: body.DecisionRequest, answer: Gate },
   claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs', roles: AGENT, body: body.ClaimRequest, answer: Gate },
   reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, body: body.OutcomeRequest, answer: Gate },

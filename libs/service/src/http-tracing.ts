@@ -6,11 +6,12 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 /** Fastify's first hook. A span names the route, never the URL: a path or a query can hold a user's text. */
 export function traceRequest(request: FastifyRequest, reply: FastifyReply, handle: () => void): void {
   const { method, headers } = request;
-  if (!isTracing())
-    return headers.traceparent ? withTraceparent(String(headers.traceparent), handle) : handle();
+  // A runner whose HTTP library is instrumented sends two. The last is that library's, and the nearer parent.
+  const traceparent = headers.traceparent?.toString().split(',').at(-1)?.trim();
+  if (!isTracing()) return traceparent ? withTraceparent(traceparent, handle) : handle();
 
   // A chat account's call is injected, and so comes in the trace of its tap.
-  const caller = propagation.extract(context.active(), headers);
+  const caller = propagation.extract(context.active(), { ...headers, traceparent });
   const route = request.routeOptions.url ?? '';
   const name = `${method} ${route}`;
   // Pages and runners read all the time, so a read joins a trace but starts none.

@@ -12,7 +12,7 @@ import {
   SpanStatusCode,
   trace,
 } from '@opentelemetry/api';
-import { isSampled, outsideTrace, parseTraceparent } from './traceparent';
+import { activeTraceparent, isSampled, outsideTrace, parseTraceparent } from './traceparent';
 
 const GATE = createContextKey('holdpoint gate');
 const GATE_ATTRIBUTE = 'holdpoint.gate.id';
@@ -29,6 +29,9 @@ export const isTracing = (): boolean => isOn;
 
 export const isRecorded = (within: Context = context.active()): boolean =>
   isOn && isSampled(trace.getSpanContext(within));
+
+/** To store with work that is put off, for `resuming`. */
+export const recordedTraceparent = (): string | undefined => (isRecorded() ? activeTraceparent() : undefined);
 
 /** Anything else in the place of an id is a caller's text, which may be a secret. */
 export const asGateId = (value: unknown): string | undefined =>
@@ -72,7 +75,7 @@ export function inEntrySpan<T>(name: string, options: SpanOptions, work: () => P
 }
 
 /** Starts a trace, whatever the current one is. */
-export function inOwnTrace<T>(name: string, gateId: string, work: () => Promise<T>): Promise<T> {
+export function inOwnTrace<T>(name: string, gateId: string | undefined, work: () => Promise<T>): Promise<T> {
   return isOn ? run(name, {}, withGate(ROOT_CONTEXT, gateId), work) : work();
 }
 
@@ -84,7 +87,10 @@ export function resuming<T>(traceparent: string | null | undefined, gateId: unkn
 
 export function storedContext(traceparent: string | null | undefined, gateId: unknown): Context {
   const parent = parseTraceparent(traceparent);
-  return withGate(isSampled(parent) ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT, gateId);
+  return withGate(
+    parent && isSampled(parent) ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
+    gateId,
+  );
 }
 
 export function startSpan(name: string, options: SpanOptions, within: Context): Span {

@@ -6,7 +6,7 @@ import { PlainContextManager } from './context-manager';
 const TRACEPARENT = /^(?!ff)([\da-f]{2})-([\da-f]{32})-([\da-f]{16})-([\da-f]{2})(-|$)/;
 const SAMPLED = 1;
 
-export const isSampled = (span: SpanContext | undefined): span is SpanContext =>
+export const isSampled = (span: SpanContext | undefined): boolean =>
   span !== undefined && (span.traceFlags & SAMPLED) === SAMPLED;
 
 export function parseTraceparent(traceparent: string | null | undefined): SpanContext | undefined {

@@ -1,12 +1,14 @@
-import { Controller, Res } from '@nestjs/common';
+import { Controller, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { type Answered, type Call, Input, Route } from '../http/route';
+import { SETTINGS, type Settings } from '../settings';
 import { cardsStream, gateStream } from '../store/ids';
 import { Store } from '../store/store';
 import { timeline } from '../store/timeline';
 import { GateCommands } from './gate-commands';
 import { GateQueries } from './gate-queries';
 import { Opener } from './opener';
+import { readTrace } from './trace';
 
 @Controller()
 export class GatesController {
@@ -15,6 +17,7 @@ export class GatesController {
     private readonly commands: GateCommands,
     private readonly queries: GateQueries,
     private readonly store: Store,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   @Route('openGate')
@@ -46,6 +49,12 @@ export class GatesController {
       { streams: [gateStream(params.id), cardsStream(params.id)] },
       query,
     );
+  }
+
+  @Route('getGateTrace')
+  async trace(@Input() { caller, params }: Call<'getGateTrace'>): Answered<'getGateTrace'> {
+    await this.queries.visible(caller, params.id);
+    return readTrace(this.store.database, caller.workspace, params.id, this.settings.HOLDPOINT_TRACE_URL);
   }
 
   @Route('decideGate', { checksRoleItself: true })

@@ -1,5 +1,9 @@
-import type { Gate } from '@holdpoint/contracts';
+import type { Gate, GateTrace } from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import { headOfEvent, isSampled, parseTraceparent } from '@holdpoint/tracing';
 import { trace } from '@opentelemetry/api';
+import { notFound } from '../access/caller';
+import { gateStream } from '../store/ids';
 
 /** Says on the current span which gate this is and why it stands as it does. None of it is a runner's text. */
 export function traceGate({ id, kind, status, agent, task, risk, ruling }: Gate): void {
@@ -15,4 +19,26 @@ export function traceGate({ id, kind, status, agent, task, risk, ruling }: Gate)
     'holdpoint.ruling.cause': ruling.cause,
     'holdpoint.policy.version': ruling.policyVersion,
   });
+}
+
+export async function readTrace(
+  sql: Sql,
+  workspace: string,
+  gateId: string,
+  urlTemplate: string | undefined,
+): Promise<GateTrace> {
+  const [first] = await sql.query<{ start: string }>(
+    'SELECT substr(body, 1, 1000) AS start FROM gate.events WHERE workspace = $1 AND stream = $2 AND version = 1',
+    [workspace, gateStream(gateId)],
+  );
+  const request = parseTraceparent(headOfEvent(first?.start ?? '')?.traceparent);
+  // It has been erased just now.
+  if (!request) throw notFound('gate');
+  const { traceId } = request;
+  const sampled = isSampled(request);
+  return {
+    traceId,
+    sampled,
+    url: sampled && urlTemplate ? urlTemplate.replaceAll('{traceId}', traceId) : null,
+  };
 }

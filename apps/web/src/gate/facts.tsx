@@ -1,7 +1,9 @@
 import type { Gate } from '@holdpoint/client';
 import { awaited, lengthOfTime } from '@holdpoint/console';
 import type { Delivery, Review } from '@holdpoint/contracts';
+import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
+import { client } from '../api/client';
 import { useMe, useRole } from '../api/session';
 import { ReceiptButton } from '../audit/download';
 import { Chip, Fact } from '../ui/parts';
@@ -45,6 +47,7 @@ export function Facts({ gate }: { gate: Gate }) {
             <Text of={gate.turn ? `${gate.callId} in ${gate.turn}` : gate.callId} />
           </code>
         </Fact>
+        <Trace gateId={gate.id} />
         <Fact name="Receipt">
           <ReceiptButton gateId={gate.id} />
         </Fact>
@@ -62,6 +65,28 @@ export function Labels({ of }: { of: Record<string, string> }) {
         </Chip>
       ))}
     </span>
+  );
+}
+
+function Trace({ gateId }: { gateId: string }) {
+  // It never changes, so its key does not start with the gate's id, which would read it again at each event.
+  const { data: trace } = useQuery({
+    queryKey: ['trace', gateId],
+    queryFn: () => client.getGateTrace(gateId),
+    staleTime: Infinity,
+  });
+  if (!trace) return null;
+  return (
+    <Fact name="Trace">
+      {trace.url ? (
+        <a className="mono" href={trace.url} target="_blank" rel="noreferrer">
+          {trace.traceId}
+        </a>
+      ) : (
+        <code>{trace.traceId}</code>
+      )}
+      {!trace.sampled && <small>Not recorded</small>}
+    </Fact>
   );
 }
 

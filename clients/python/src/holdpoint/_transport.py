@@ -13,6 +13,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from . import _json
 from ._errors import ApiError, ConfigurationError, UnexpectedResponseError, UnreachableError
+from ._tracing import trace_headers
 
 _DEFAULT_URL = "http://127.0.0.1:7420"
 # What a proxy in front of Holdpoint answers while Holdpoint is away.
@@ -76,7 +77,9 @@ class Transport:
         self, method: str, path: str, body: Any, seconds: float, interrupter: Interrupter | None = None
     ) -> Any:
         data = None if body is None else _json.write(body).encode()
-        headers = self._headers if data is None else {**self._headers, "content-type": "application/json"}
+        headers = self._headers if "traceparent" in self._headers else {**self._headers, **trace_headers()}
+        if data is not None:
+            headers = {**headers, "content-type": "application/json"}
         host = self._address.netloc
         connection = (
             HTTPSConnection(host, timeout=seconds, context=self._ssl_context)

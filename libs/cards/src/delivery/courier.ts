@@ -1,9 +1,11 @@
 // Makes one post equal to what it should show.
+import { inSpan, resuming } from '@holdpoint/tracing';
+import { SpanKind } from '@opentelemetry/api';
 import { hashOf, markOf } from '../card/gate-card';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
 import { ChatFailure, type Place, type SendOptions, type Upload } from '../platform';
-import { copyOf, isDelivered, type Post } from '../store/posts';
+import { copyOf, gateIdOf, isDelivered, type Post } from '../store/posts';
 import type { Pacer } from './pacer';
 import { type Wanted, wantedOf } from './wanted';
 
@@ -17,7 +19,14 @@ export class Courier {
   ) {}
 
   /** Throws what is worth another try. Safe to repeat from any point, also after a kill. */
-  async deliver(post: Post): Promise<void> {
+  deliver(post: Post): Promise<void> {
+    const attributes = { 'holdpoint.platform': this.context.name };
+    return resuming(post.traceparent, gateIdOf(post), () =>
+      inSpan(`deliver ${post.role}`, { attributes }, () => this.makeTrue(post)),
+    );
+  }
+
+  private async makeTrue(post: Post): Promise<void> {
     const wanted = await wantedOf(this.context, post);
     if (!wanted) return;
     try {
@@ -61,12 +70,12 @@ export class Courier {
     await this.turnOf(post);
     const sentAt = new Date();
     await posts.change(post, { triedAt: triedAt ?? sentAt, sentAt });
-    const message = await platform
-      .send(place, card, optionsOf(post, wanted))
-      .catch(async (error: unknown) => {
-        if (error instanceof ChatFailure && error.kind !== 'outage') await posts.change(post, { triedAt });
-        throw error;
-      });
+    const message = await this.calling('send', post, () =>
+      platform.send(place, card, optionsOf(post, wanted)),
+    ).catch(async (error: unknown) => {
+      if (error instanceof ChatFailure && error.kind !== 'outage') await posts.change(post, { triedAt });
+      throw error;
+    });
     // A repeat may be answered with the first try's message, whatever that showed. Its `triedAt` stays until
     // the copies have been looked for.
     const changes = { shown: triedAt ? null : hashOf(card), isOpen: card.buttons.length > 0, triedAt };
@@ -78,7 +87,7 @@ export class Courier {
     if (post.triedAt) await this.adoptCopies(post, message);
     await this.turnOf(post);
     await posts.change(post, { shown: null });
-    await platform.edit(post.chat, message, card);
+    await this.calling('edit', post, () => platform.edit(post.chat, message, card));
     await posts.change(post, { shown: hashOf(card), isOpen: card.buttons.length > 0 });
   }
 
@@ -100,7 +109,9 @@ export class Courier {
     const place = await this.placeOf(post);
     await this.turnOf(post);
     await this.context.posts.change(post, {
-      uploads: await this.context.platform.upload(place, files, optionsOf(post, wanted)),
+      uploads: await this.calling('upload', post, () =>
+        this.context.platform.upload(place, files, optionsOf(post, wanted)),
+      ),
     });
   }
 
@@ -150,7 +161,10 @@ export class Courier {
       logger.warn({ chat, movedTo: more.movedTo }, 'A chat has a new id. Put it in the settings.');
       await posts.change(post, { chat: more.movedTo, message: null, shown: null });
     } else if (kind === 'refused' && !post.isPlain && typeof content !== 'function') {
-      logger.warn({ chat, subject, reason: message }, 'A message was refused; sending it plain');
+      logger.warn(
+        { chat, subject, gateId: gateIdOf(post), reason: message },
+        'A message was refused; sending it plain',
+      );
       await posts.change(post, { isPlain: true });
     } else return false;
     await posts.prompt([subject]);
@@ -160,7 +174,14 @@ export class Courier {
   private async giveUp(post: Post, { kind, message }: ChatFailure): Promise<void> {
     const { posts, logger } = this.context;
     logger.warn(
-      { chat: post.chat, subject: post.subject, role: post.role, kind, reason: message },
+      {
+        chat: post.chat,
+        subject: post.subject,
+        gateId: gateIdOf(post),
+        role: post.role,
+        kind,
+        reason: message,
+      },
       'Gave up on a message',
     );
     await posts.change(post, { failure: message, isUnreachable: kind === 'unreachable', isOpen: false });
@@ -179,6 +200,12 @@ export class Courier {
       status,
       detail,
     });
+  }
+
+  /** Times the platform's own part, without the wait for a turn. */
+  private calling<T>(verb: string, { role }: Post, call: () => Promise<T>): Promise<T> {
+    const attributes = { 'holdpoint.platform': this.context.name };
+    return inSpan(`${verb} ${role}`, { kind: SpanKind.CLIENT, attributes }, call);
   }
 
   private turnOf({ chat }: Post): Promise<void> {

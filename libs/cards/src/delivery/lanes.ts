@@ -2,7 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { Repeater } from '@holdpoint/service';
 import type { Context } from '../context';
 import { ChatFailure } from '../platform';
-import type { Post } from '../store/posts';
+import { gateIdOf, type Post } from '../store/posts';
 import { Courier } from './courier';
 import { backOffMs, Pacer, rest } from './pacer';
 
@@ -59,7 +59,10 @@ export class Lanes {
         if (signal.aborted) return;
         const waitMs = this.waitMsAfter(error, failures);
         if (failures++ === 0)
-          logger.warn({ chat, err: error }, 'A message is not delivered yet; retrying until it is');
+          logger.warn(
+            { chat, gateId: post && gateIdOf(post), err: error },
+            'A message is not delivered yet; retrying until it is',
+          );
         // One message that always fails must not keep the others out of its chat.
         if (post && failures >= FAILURES_BEFORE_YIELDING) await posts.putLast(post).catch(() => undefined);
         await rest(waitMs, signal);

@@ -1,5 +1,6 @@
 // Decides which messages should exist. Any replica may do it, any number of times.
 import { type CardFacts, type Gate, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
+import { inTraceOf, recordedTraceparent } from '@holdpoint/tracing';
 import { brief, capitalised } from '../card/text';
 import { teamOf } from '../channels';
 import type { Context } from '../context';
@@ -45,23 +46,27 @@ export class Planner {
 
   /** An event is only a prompt: what is posted comes from the gate as it is now. */
   async onEvents(events: LoggedEvent[]): Promise<void> {
-    const prompted = new Set<string>();
-    const waiting = new Map<string, string>();
+    const prompted: Record<string, string | undefined> = {};
+    const waiting = new Map<string, LoggedEvent>();
     for (const event of events) {
-      if (event.type === 'holdpoint.task.messaged.v1') await this.onMessage(event);
-      else if (/^holdpoint\.(gate|task|content)\./.test(event.type)) prompted.add(event.subject);
+      const traceparent = inTraceOf(event, recordedTraceparent);
+      if (event.type === 'holdpoint.task.messaged.v1') await inTraceOf(event, () => this.onMessage(event));
+      else if (/^holdpoint\.(gate|task|content)\./.test(event.type)) prompted[event.subject] = traceparent;
       // What was pending before the first start is found by reconciling, at far less cost than by its history.
       if (isGateEvent(event) && awaitsPerson(event.data) && new Date(event.time) >= this.firstStartedAt) {
-        waiting.set(event.subject, event.workspace);
+        waiting.set(event.subject, event);
         // A request opens a task that had ended, and its thread says so.
-        prompted.add(event.data.task.id);
+        prompted[event.data.task.id] = traceparent;
       }
     }
-    if (prompted.size > 0) await this.context.posts.prompt([...prompted]);
-    const gates = [...waiting];
+    const subjects = Object.keys(prompted);
+    if (subjects.length > 0) await this.context.posts.prompt(subjects, prompted);
+    const gates = [...waiting.values()];
     while (gates.length > 0) {
       await Promise.all(
-        gates.splice(0, PLANS_AT_ONCE).map(([gateId, workspace]) => this.plan(workspace, gateId)),
+        gates
+          .splice(0, PLANS_AT_ONCE)
+          .map((event) => inTraceOf(event, () => this.plan(event.workspace, event.subject))),
       );
     }
   }

@@ -1,3 +1,5 @@
+import { asGateId, inOwnTrace } from '@holdpoint/tracing';
+import { actionOf } from '../card/actions';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
 import type { Answer, Inbox, Said, Tap } from '../platform';
@@ -13,7 +15,11 @@ export class ChatInbox implements Inbox {
   constructor(private readonly context: Context) {}
 
   async tap(tap: Tap): Promise<Answer> {
-    return shortened(await this.inTurn(tap.chat, () => onTap(this.context, tap)));
+    const action = actionOf(tap.data);
+    // These two buttons name a task.
+    const gateId = action?.verb === 'stop' || action?.verb === 'reply' ? undefined : asGateId(action?.id);
+    const work = () => inOwnTrace(`${this.context.name} tap`, gateId, () => onTap(this.context, tap));
+    return shortened(await this.inTurn(tap.chat, work, gateId));
   }
 
   async say(said: Said): Promise<Card[]> {
@@ -29,12 +35,12 @@ export class ChatInbox implements Inbox {
     return !answer || answer.kind === 'done' ? [] : [cardOfAnswer(answer)];
   }
 
-  private inTurn<T>(chat: string, work: () => Promise<T>): Promise<T | Answer> {
+  private inTurn<T>(chat: string, work: () => Promise<T>, gateId?: string): Promise<T | Answer> {
     const { posts, logger } = this.context;
     const result = (this.queues.get(chat) ?? Promise.resolve())
       .then(() => posts.retryIn(chat))
       .then(work)
-      .catch((error: unknown) => answerTo(error, logger))
+      .catch((error: unknown) => answerTo(error, logger.child({ gateId })))
       .finally(() => this.queues.get(chat) === result && this.queues.delete(chat));
     this.queues.set(chat, result);
     return result;

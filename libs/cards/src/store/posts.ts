@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Sql } from '@holdpoint/database';
+import { recordedTraceparent } from '@holdpoint/tracing';
 
 export type Role =
   /** About a gate. A `card` whose `part` is not empty was asked for, or is a duplicate that was found. */
@@ -48,6 +49,8 @@ export interface Post extends NewPost {
   failure: string | null;
   isUnreachable: boolean;
   prompts: number;
+  /** The trace of what last made it due, if that is recorded. */
+  traceparent: string | null;
 }
 
 const CHANGEABLE = {
@@ -63,7 +66,7 @@ const CHANGEABLE = {
   isUnreachable: 'is_unreachable',
 } as const;
 const COLUMNS = `key, workspace, subject, task_id AS "taskId", role, part, recipient, created_at AS "createdAt", prompts,
-  ${Object.entries(CHANGEABLE)
+  traceparent, ${Object.entries(CHANGEABLE)
     .map(([field, column]) => `${column} AS "${field}"`)
     .join(', ')}`;
 const PROMPTED = 'prompts = prompts + 1, due_at = coalesce(due_at, now())';
@@ -81,6 +84,10 @@ export const copyOf = (post: Post, message: string): NewPost => ({
   part: `${post.part} copy ${message}`,
   message,
 });
+
+/** Undefined for a post about a task or a message. */
+export const gateIdOf = ({ role, subject }: Post): string | undefined =>
+  role === 'thread' || role === 'question' || role === 'prompt' ? undefined : subject;
 
 export const isDelivered = ({ message, uploads }: Post): boolean => message !== null || uploads !== null;
 
@@ -101,12 +108,12 @@ export class Posts {
     if (posts.length === 0) return;
     const keyed = new Map(posts.map((post) => [keyOf(post), { ...post, key: keyOf(post) }]));
     await sql.query(
-      `INSERT INTO ${this.table} AS known (key, workspace, subject, task_id, role, part, chat, recipient, message)
-       SELECT * FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
+      `INSERT INTO ${this.table} AS known (key, workspace, subject, task_id, role, part, chat, recipient, message, traceparent)
+       SELECT *, $2::text FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
          role text, part text, chat text, recipient text, message text)
-       ON CONFLICT (key) DO UPDATE SET due_at = now()
+       ON CONFLICT (key) DO UPDATE SET due_at = now(), traceparent = $2
          WHERE known.role = 'card' AND num_nonnulls(known.message, known.failure, known.due_at) = 0`,
-      [JSON.stringify([...keyed.values()])],
+      [JSON.stringify([...keyed.values()]), recordedTraceparent()],
     );
     this.onDue();
   }
@@ -138,8 +145,15 @@ export class Posts {
     return placed.length > 0;
   }
 
-  prompt(subjects: string[]): Promise<void> {
-    return this.promptWhere('subject = ANY($1)', [subjects]);
+  /** `traceparents` has the trace of each subject's prompt, where they come from a batch of events. */
+  prompt(subjects: string[], traceparents?: Record<string, string | undefined>): Promise<void> {
+    const traces =
+      traceparents ?? Object.fromEntries(subjects.map((subject) => [subject, recordedTraceparent()]));
+    return this.promptWhere(
+      'subject = ANY($1)',
+      [subjects, JSON.stringify(traces)],
+      ', traceparent = coalesce($2::jsonb ->> subject, traceparent)',
+    );
   }
 
   promptCards({ subject, chat }: Post): Promise<void> {
@@ -172,10 +186,10 @@ export class Posts {
 
   /** It stays due if it was prompted again after `post` was read. */
   async finish({ key, prompts }: Post): Promise<void> {
-    await this.sql.query(`UPDATE ${this.table} SET due_at = NULL WHERE key = $1 AND prompts = $2`, [
-      key,
-      prompts,
-    ]);
+    await this.sql.query(
+      `UPDATE ${this.table} SET due_at = NULL, traceparent = NULL WHERE key = $1 AND prompts = $2`,
+      [key, prompts],
+    );
   }
 
   async putLast({ key }: Post): Promise<void> {
