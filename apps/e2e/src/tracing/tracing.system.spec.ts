@@ -69,7 +69,7 @@ async function approveInChat() {
     traceparent: `00-${waiter.traceId}-${hex(8)}-01`,
   };
   expect((await fetch(`${stack.url}/v1/events`, { headers, signal: feed.signal })).status).toBe(200);
-  fake.faults.add({ type: 'server_error' }, { kind: 'send', chat: me.chat });
+  fake.faults.next({ kind: 'send', chat: me.chat }, { type: 'server_error' });
   approved = await runner.openGate(request({ ask, task: story.newTask(), intent: plant('an intent') }));
   const verdict = waiter.getGate(approved.id, { waitSeconds: 60 });
   await me.card(approved);
