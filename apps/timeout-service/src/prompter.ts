@@ -2,7 +2,7 @@ import { Bus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
 import { Logger } from '@holdpoint/service';
 import { Injectable } from '@nestjs/common';
-import { metrics } from '@opentelemetry/api';
+import { TimerMetrics } from './timer-metrics';
 import { type TakenTimer, Timers } from './timers';
 
 const FULL_BATCH = 500;
@@ -18,16 +18,12 @@ export class Prompter {
    */
   private readonly batchSizes = new Map<string, number>();
   private readonly failing = new Set<string>();
-  private readonly lateness = metrics.getMeter('holdpoint').createHistogram('holdpoint.timer.lateness', {
-    description: 'From the time a timer was due to the prompt that gate-service answered',
-    unit: 's',
-    advice: { explicitBucketBoundaries: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300] },
-  });
 
   constructor(
     private readonly bus: Bus,
     private readonly timers: Timers,
     private readonly logger: Logger,
+    private readonly metrics: TimerMetrics,
   ) {}
 
   /** Resolves to whether it worked. A timer that was not answered for stays due. */
@@ -58,7 +54,7 @@ export class Prompter {
         await this.timers.putBack(workspace, taken);
         throw error;
       });
-    for (const { lateMs } of taken) this.lateness.record(lateMs / 1000);
+    this.metrics.fired(taken);
     await this.timers.saveAnswers(workspace, taken, timers);
   }
 }

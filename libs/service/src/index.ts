@@ -1,4 +1,3 @@
-export { currentTraceparent, inSpan, withTraceparent } from '@holdpoint/bus';
 export * from './connect-bus';
 export { Logger } from './logger';
 export { Metrics } from './metrics/metrics';

@@ -3,10 +3,11 @@ import { connect } from 'node:net';
 import { Bus, NatsBus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
 import { eventually, testBroker } from '@holdpoint/testing';
+import { currentTraceparent } from '@holdpoint/tracing';
 import { Controller, Get } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { z } from 'zod';
-import { currentTraceparent, Logger, Readiness, startService } from './index';
+import { Logger, Readiness, startService } from './index';
 
 const listen = { host: '127.0.0.1', port: 0 };
 let broker, bus, services, steps, on, injected;

@@ -1,9 +1,9 @@
 import { Bus } from '@holdpoint/bus';
 import { ProblemError } from '@holdpoint/contracts';
-import { Logger } from '@holdpoint/service';
+import { Logger, Metrics } from '@holdpoint/service';
 import { annotate, gateIdOfEvent, headOfEvent, inSpan, resumingEvent } from '@holdpoint/tracing';
 import { Inject, Injectable } from '@nestjs/common';
-import { metrics, SpanKind } from '@opentelemetry/api';
+import { SpanKind } from '@opentelemetry/api';
 import { SETTINGS, type Settings } from '../settings';
 import { Queue, type Taken } from '../store/queue';
 import { TargetGuard } from '../targets/target-guard';
@@ -17,10 +17,7 @@ const TIME_IS_UP = new Error('The time for an attempt is up.');
 /** Makes one attempt at a delivery, and writes down how it went. */
 @Injectable()
 export class Sender {
-  private readonly attempts = metrics.getMeter('holdpoint').createCounter('holdpoint.webhook.attempts', {
-    description: 'Attempts to deliver an event to a webhook, by result',
-    unit: '{attempt}',
-  });
+  private readonly attempts;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -28,7 +25,15 @@ export class Sender {
     private readonly queue: Queue,
     private readonly guard: TargetGuard,
     private readonly logger: Logger,
-  ) {}
+    metrics: Metrics,
+  ) {
+    this.attempts = metrics.counter({
+      name: 'holdpoint_webhook_attempts_total',
+      help: 'Attempts to deliver an event to a webhook, by result.',
+      labels: ['result'],
+    });
+    for (const result of ['delivered', 'retrying', 'failed']) this.attempts.inc({ result }, 0);
+  }
 
   /** Resolves to the seconds until it is due again, if it is. Aborting `attempt` gives the delivery back. */
   async send(taken: Taken, attempt: AbortController): Promise<number | undefined> {
@@ -74,7 +79,7 @@ export class Sender {
     const seconds = retryInSeconds(this.settings.HOLDPOINT_WEBHOOK_RETRY_SECONDS, failures, posted);
     await this.queue.record(taken, posted.attempt, seconds);
     const result = !failure ? 'delivered' : seconds === undefined ? 'failed' : 'retrying';
-    this.attempts.add(1, { workspace, result });
+    this.attempts.inc({ result });
     annotate({
       'holdpoint.delivery.result': result,
       'http.response.status_code': responseStatus ?? undefined,
