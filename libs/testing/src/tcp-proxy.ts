@@ -13,8 +13,8 @@ export interface TcpProxy {
   close(): Promise<void>;
 }
 
-/** A faulty network in front of a loopback port. */
-export async function tcpProxy(targetPort: number): Promise<TcpProxy> {
+/** A faulty network in front of a loopback port. A function is asked for the port at each connection. */
+export async function tcpProxy(targetPort: number | (() => number)): Promise<TcpProxy> {
   const sockets = new Set<Socket>();
   let state: 'healthy' | 'cut' | 'stalled' = 'healthy';
 
@@ -30,7 +30,8 @@ export async function tcpProxy(targetPort: number): Promise<TcpProxy> {
   const options = { allowHalfOpen: true, noDelay: true };
   const server = createServer(options, (client) => {
     if (state === 'cut') return void client.destroy();
-    const target = connect({ ...options, host: LOOPBACK, port: targetPort });
+    const port = typeof targetPort === 'number' ? targetPort : targetPort();
+    const target = connect({ ...options, host: LOOPBACK, port });
     forward(client, target);
     forward(target, client);
   });

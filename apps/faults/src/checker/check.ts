@@ -1,0 +1,53 @@
+// The checker: evidence in, violations out. It has no clock and does no I/O.
+import type { Evidence } from '../evidence';
+import { auditVerifies } from './audit-rule';
+import { cardsEqual } from './card-rule';
+import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
+import { historiesOf, type History } from './history';
+
+export const RULES = {
+  verdict: 'One verdict for each gate',
+  claim: 'At most one claim, for the reviewed call',
+  deadline: 'No approval after a deadline',
+  durability: 'Nothing acknowledged is lost',
+  wake: 'Every waiting runner is answered',
+  cards: 'Every card is equal to its gate',
+  secrets: 'No planted secret anywhere',
+  audit: 'The audit log verifies',
+};
+export type Rule = keyof typeof RULES;
+export type Violations = Record<Rule, string[]>;
+
+export const isClean = (violations: Violations) => Object.values(violations).flat().length === 0;
+
+export async function check(evidence: Evidence): Promise<Violations> {
+  const gates = historiesOf(evidence);
+  const ofEach = (rule: (gate: History) => Iterable<string>) =>
+    gates.flatMap((gate) => [...new Set(rule(gate))].map((what) => `Gate ${gate.id} ${what}.`));
+  return {
+    verdict: ofEach(oneVerdict),
+    claim: ofEach(oneClaim),
+    deadline: ofEach(noLateApproval),
+    durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
+    wake: ofEach(runnersAnswered),
+    cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),
+    secrets: evidence.searches.flatMap(({ place, leaks }) =>
+      leaks.map((where) => `A planted secret is in ${place}: ${where}.`),
+    ),
+    audit: await auditVerifies(evidence),
+  };
+}
+
+/** What is made from the log must have all of it. */
+function* copiesOfLog(evidence: Evidence, gates: History[]): Iterable<string> {
+  const { log, brokerPosition, listed, expiriesPosted } = evidence;
+  if (brokerPosition !== log.length)
+    yield `The broker's stream ends at ${brokerPosition}, and the log at ${log.length}.`;
+  const posted = new Set(expiriesPosted);
+  const statuses = listed && new Map(listed.map(({ id, status }) => [id, status]));
+  for (const { id, status } of gates) {
+    if (status === 'expired' && !posted.has(id)) yield `Gate ${id} expired, and the webhook was not told.`;
+    if (statuses && statuses.get(id) !== status)
+      yield `Gate ${id} is ${status} in the log, and ${statuses.get(id) ?? 'missing'} in the list.`;
+  }
+}

@@ -1,0 +1,55 @@
+// A run in which nothing happened breaks no rule. These counts keep such a run from passing.
+import type { Evidence, Operation } from '../evidence';
+import { historiesOf, type History } from './history';
+
+export type Counts = Record<string, number>;
+
+/** One in twenty seconds is far below what a slow machine does, and far above none. */
+const SECONDS_FOR_EACH = 20;
+
+/** How many gates were put in each situation that a rule is about. */
+export function situationsIn(evidence: Evidence): Counts {
+  const gates = historiesOf(evidence);
+  const count = (happened: (gate: History) => unknown) => gates.filter(happened).length;
+  const had = (matches: (operation: Operation) => unknown) => count((gate) => gate.operations.some(matches));
+  const refused = (kind: Operation['kind'], code: string) =>
+    had((operation) => operation.kind === kind && operation.code === code);
+  const decidedIn = (platform: string) => count(({ decision }) => decision?.via === platform);
+  const marks = new Set(evidence.cards.map(({ mark }) => mark));
+  return {
+    'opened twice': count((gate) => gate.succeeded('open').length > 1),
+    'opposite verdicts raced': had(({ code, kind, saw }) => kind === 'decide' && code && saw?.decision),
+    'approved before a deadline': count((gate) => gate.deadline && gate.decision?.verdict === 'approve'),
+    'approval refused after a deadline': had(
+      ({ verdict, saw }) => verdict === 'approve' && saw?.status === 'expired',
+    ),
+    'expired by its timer alone': count(
+      ({ status, operations }) => status === 'expired' && operations.every(({ kind }) => kind === 'open'),
+    ),
+    'withdrawn by its runner': count((gate) => gate.succeeded('withdraw').length > 0),
+    claimed: count(({ status }) => status === 'claimed'),
+    'claimed again with the same key': count((gate) => gate.succeeded('claim').length > 1),
+    'second claim refused': refused('claim', 'already_claimed'),
+    'changed call refused': refused('claim', 'call_changed'),
+    'runner woken': count((gate) => gate.succeeded('wait').length > 0),
+    'reply lost or in doubt': had(({ kind, result }) => kind !== 'tap' && result === 'unknown'),
+    'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),
+    'decided by the model': count(({ decision }) => decision?.by.type === 'model'),
+    'decided in Telegram': decidedIn('telegram'),
+    'decided in Discord': decidedIn('discord'),
+    'decided in Slack': decidedIn('slack'),
+    'shown on a card': marks.size,
+  };
+}
+
+/** Why the run shows too little to count as a pass. */
+export function shortfallsOf(evidence: Evidence, seconds: number): string[] {
+  const least = Math.ceil(seconds / SECONDS_FOR_EACH);
+  const rare = Object.entries(situationsIn(evidence)).filter(([, count]) => count < least);
+  return [
+    ...rare.map(([what, count]) => `Too few gates were "${what}": ${count}, of at least ${least}.`),
+    ...evidence.searches
+      .filter(({ isSighted }) => !isSighted)
+      .map(({ place }) => `The search of ${place} did not find even the word that must be there.`),
+  ];
+}

@@ -1,0 +1,77 @@
+// Each gate's story, from the log and from its clients. It does not use the aggregate, whose bugs it would share.
+import type { EventType, GateStatus, LoggedEvent } from '@holdpoint/contracts';
+import type { Evidence, Operation, Sight } from '../evidence';
+
+const STATUS_AFTER: Partial<Record<EventType, GateStatus>> = {
+  'holdpoint.gate.requested.v1': 'pending',
+  'holdpoint.gate.expired.v1': 'expired',
+  'holdpoint.gate.withdrawn.v1': 'withdrawn',
+  'holdpoint.gate.claimed.v1': 'claimed',
+};
+
+export const statusAfter = (event: LoggedEvent): GateStatus | undefined => {
+  if (event.type !== 'holdpoint.gate.decided.v1') return STATUS_AFTER[event.type];
+  return event.data.decision.verdict === 'approve' ? 'approved' : 'rejected';
+};
+
+export class History {
+  readonly events: LoggedEvent[] = [];
+  readonly operations: Operation[] = [];
+
+  constructor(readonly id: string) {}
+
+  all<T extends EventType>(type: T): LoggedEvent<T>[] {
+    return this.events.filter((event): event is LoggedEvent & LoggedEvent<T> => event.type === type);
+  }
+
+  /** Every status that the log gives it, in order. */
+  get statuses(): GateStatus[] {
+    return this.events.flatMap((event) => statusAfter(event) ?? []);
+  }
+
+  get status(): GateStatus | undefined {
+    return this.statuses.at(-1);
+  }
+
+  get deadline(): string | undefined {
+    return this.all('holdpoint.gate.requested.v1')[0]?.data.deadline ?? undefined;
+  }
+
+  get decision() {
+    return this.all('holdpoint.gate.decided.v1')[0]?.data.decision;
+  }
+
+  get outcome(): string | undefined {
+    return this.all('holdpoint.gate.completed.v1')[0]?.data.outcome.result;
+  }
+
+  get settledAt(): string | undefined {
+    return this.events.find((event) => (statusAfter(event) ?? 'pending') !== 'pending')?.time;
+  }
+
+  get sights(): Sight[] {
+    return this.operations.flatMap(({ saw }) => saw ?? []);
+  }
+
+  succeeded(kind: Operation['kind']): Operation[] {
+    return this.operations.filter((each) => each.kind === kind && each.result === 'succeeded');
+  }
+
+  /** The operations that may have brought about this person's verdict. */
+  causesOf({ verdict, by }: { verdict: string; by: { name: string } }): Operation[] {
+    return this.operations.filter(
+      (each) => each.result !== 'failed' && each.verdict === verdict && each.by === by.name,
+    );
+  }
+}
+
+export function historiesOf({ log, operations }: Evidence): History[] {
+  const histories = new Map<string, History>();
+  const of = (id: string) => histories.get(id) ?? histories.set(id, new History(id)).get(id)!;
+  for (const line of log) {
+    const event = JSON.parse(line) as LoggedEvent;
+    if (event.type.startsWith('holdpoint.gate.')) of(event.subject).events.push(event);
+  }
+  for (const operation of operations) if (operation.gateId) of(operation.gateId).operations.push(operation);
+  return [...histories.values()];
+}

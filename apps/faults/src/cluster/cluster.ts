@@ -1,0 +1,97 @@
+import { randomInt } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { freePort, startNats, startPostgres } from '@holdpoint/launcher';
+import { eventually } from '@holdpoint/testing';
+import type { Outside } from './outside';
+import { Server } from './server';
+import { Service } from './service';
+
+export const REPLICAS = ['gate-service-1', 'gate-service-2'];
+export const HELPERS = [
+  'redaction-service',
+  'timeout-service',
+  'review-service',
+  'audit-service',
+  'notifier-webhook',
+];
+
+const READY_WITHIN_MS = 120_000;
+
+/** A service has no port while it is down, and one from the range of outgoing connections could be taken meanwhile. */
+const lastingPort = () => eventually(() => freePort(randomInt(10_000, 32_000)));
+
+/** Every service in a process of its own, on a private Postgres and NATS. All their files are under `folder`. */
+export class Cluster {
+  readonly postgres: Server;
+  readonly nats: Server;
+  readonly services = new Map<string, Service>();
+  readonly folders: Record<'data' | 'logs' | 'postgres' | 'nats' | 'brokerStore', string>;
+
+  constructor(
+    folder: string,
+    private readonly command: string,
+    readonly outside: Outside,
+  ) {
+    const data = join(folder, 'data');
+    const [postgres, nats] = [join(data, 'postgres'), join(data, 'nats')];
+    this.folders = { data, postgres, nats, brokerStore: join(nats, 'store'), logs: join(folder, 'logs') };
+    this.postgres = new Server(startPostgres, data, join(postgres, 'data', 'postmaster.pid'));
+    this.nats = new Server(startNats, data, join(nats, 'nats.pid'));
+    mkdirSync(this.folders.logs);
+  }
+
+  async start(): Promise<void> {
+    const { chats, model } = this.outside;
+    const env: Record<string, string> = {
+      ...Object.fromEntries(chats.flatMap((chat) => Object.entries(chat.env))),
+      ...model.env(),
+      // A secret is likeliest to slip into the lines that are seldom read.
+      HOLDPOINT_LOG_LEVEL: 'debug',
+      HOLDPOINT_WEBHOOK_ALLOW_CIDRS: '127.0.0.1',
+      HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: '2',
+      HOLDPOINT_WEBHOOK_RETRY_SECONDS: '1,1,1,2,2,2,5,5,5',
+    };
+    await Promise.all([this.postgres.start(), this.nats.start()]);
+    for (const name of [...REPLICAS, ...HELPERS, ...chats.map(({ platform }) => `notifier-${platform}`)])
+      await this.add(name, env);
+    await this.ready();
+  }
+
+  async ready(): Promise<void> {
+    for (const service of this.services.values())
+      await eventually(() => service.assertReady(), { timeoutMs: READY_WITHIN_MS });
+  }
+
+  get urls(): string[] {
+    return REPLICAS.map((name) => this.services.get(name)!.options.url);
+  }
+
+  get adminToken(): string {
+    const text = readFileSync(join(this.folders.data, 'credentials.json'), 'utf8');
+    return (JSON.parse(text) as { adminToken: string }).adminToken;
+  }
+
+  get crashes(): string[] {
+    return [this.postgres, this.nats, ...this.services.values()].flatMap(({ crashes }) => crashes);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.services.values()].map((service) => service.retire()));
+    await Promise.all([this.postgres.retire(), this.nats.retire(), this.outside.stop()]);
+  }
+
+  private async add(name: string, env: Record<string, string>): Promise<void> {
+    const [port, postgres, nats] = await Promise.all([lastingPort(), this.postgres.link(), this.nats.link()]);
+    const service = new Service({
+      name,
+      args: [this.command, 'serve', name.replace(/-\d$/, ''), '--data', this.folders.data, '--port', `${port}`],
+      env: { ...env, DATABASE_URL: postgres.url, NATS_URL: nats.url },
+      url: `http://127.0.0.1:${port}`,
+      logFile: join(this.folders.logs, `${name}.log`),
+      links: { postgres: postgres.proxy, nats: nats.proxy },
+    });
+    this.services.set(name, service);
+    service.start();
+  }
+}

@@ -1,0 +1,93 @@
+// What a run leaves for the checker. It is plain data, and is saved as it is when a seed fails.
+import type { Gate, GateStatus } from '@holdpoint/contracts';
+
+export type Verdict = 'approve' | 'reject';
+
+/** A gate as one answer showed it. */
+export interface Sight {
+  id: string;
+  status: GateStatus;
+  decision?: { verdict: Verdict; by: string; at: string };
+  claimedAt?: string;
+  outcome?: string;
+}
+
+export const sightOf = ({ id, status, decision, claim }: Gate): Sight => ({
+  id,
+  status,
+  decision: decision ? { verdict: decision.verdict, by: decision.by.name, at: decision.at } : undefined,
+  claimedAt: claim?.at,
+  outcome: claim?.outcome?.result,
+});
+
+export const OPERATION_KINDS = [
+  'open',
+  'wait',
+  'decide',
+  'tap',
+  'claim',
+  'outcome',
+  'withdraw',
+  'checkpoint',
+] as const;
+
+/** One request or tap. A retry is an operation of its own. */
+export interface Operation {
+  kind: (typeof OPERATION_KINDS)[number];
+  /** `failed` had no effect. `unknown` may have had one, or may yet. */
+  result: 'succeeded' | 'failed' | 'unknown';
+  /** Why it did not succeed: a problem's code, `no_answer`, or `not_sent`. */
+  code?: string;
+  startedAtMs: number;
+  endedAtMs: number;
+  gateId?: string;
+  /** The gate in the answer, which a 409 has too. */
+  saw?: Sight;
+  /** Of a decision or a tap. */
+  by?: string;
+  verdict?: Verdict;
+  /** Of a claim. */
+  claimKey?: string;
+  isChangedCall?: boolean;
+  /** Of an outcome. */
+  outcome?: string;
+  /** Of a request whose owner has linked this chat. */
+  chat?: string;
+}
+
+export interface Card {
+  platform: string;
+  chat: string;
+  /** The start of its gate's id. */
+  mark: string;
+  text: string;
+  buttons: string[];
+}
+
+/** One place that was searched for planted secrets. */
+export interface Search {
+  place: string;
+  /** The tables, files or calls that hold one. */
+  leaks: string[];
+  /** Whether it found a harmless word that must be there, which shows that it can find anything at all. */
+  isSighted: boolean;
+}
+
+export interface Evidence {
+  operations: Operation[];
+  /** The audit export after healing, line by line. */
+  log: string[];
+  /** Every gate, from the read tables. */
+  listed?: Sight[];
+  /** The last position in the broker's stream. */
+  brokerPosition: number;
+  /** The gates of whose expiry the webhook was told. */
+  expiriesPosted: string[];
+  cards: Card[];
+  searches: Search[];
+  /** Every checkpoint that was handed out. */
+  checkpoints: string[];
+  verifierKey: string;
+  /** Every alert that audit-service raised, also those that have ended. */
+  auditAlerts: string[];
+}

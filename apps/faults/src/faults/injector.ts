@@ -1,0 +1,133 @@
+import { rm } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Fault as ChatFault } from '@holdpoint/testing/chat';
+import type { Cluster } from '../cluster/cluster';
+import type { Server } from '../cluster/server';
+import type { Random } from '../random';
+import type { Fault } from './plan';
+
+const CHAT_CALLS_TO_FAIL = 4;
+
+export interface StruckFault extends Fault {
+  startedAtMs: number;
+  endedAtMs: number;
+}
+
+/** Carries out a plan. Faults overlap, except that two on the same thing take turns. */
+export class Injector {
+  readonly struck: StruckFault[] = [];
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly random: Random,
+    /** The last chance to look at the broker's files. */
+    private readonly beforeWipe: () => Promise<void>,
+  ) {}
+
+  /** Resolves once every fault has been undone. */
+  async run(plan: Fault[]): Promise<void> {
+    await Promise.all(
+      plan.map(async (fault) => {
+        await delay(fault.atMs);
+        // Links are shared with "everyone", so the faults of one network all take turns.
+        const subject = /^(?:cut|stall) (.+)/.exec(fault.kind)?.[1] ?? fault.target;
+        const turn = (this.turns.get(subject) ?? Promise.resolve()).then(async () => {
+          const startedAtMs = Date.now();
+          if (await this.strike(fault)) this.struck.push({ ...fault, startedAtMs, endedAtMs: Date.now() });
+        });
+        this.turns.set(subject, turn);
+        await turn;
+      }),
+    );
+  }
+
+  /** Resolves to whether it met its target. */
+  private strike(fault: Fault): Promise<boolean> {
+    const { postgres, nats, folders } = this.cluster;
+    switch (fault.kind) {
+      case 'kill a replica':
+      case 'kill another service':
+        return this.kill(fault);
+      case 'pause':
+      case 'long pause':
+        return this.pause(fault);
+      case 'cut Postgres':
+        return this.disturb(fault, 'postgres', 'cut');
+      case 'stall Postgres':
+        return this.disturb(fault, 'postgres', 'stall');
+      case 'cut NATS':
+        return this.disturb(fault, 'nats', 'cut');
+      case 'stall NATS':
+        return this.disturb(fault, 'nats', 'stall');
+      case 'restart Postgres':
+        return this.restart(fault, postgres, () => postgres.stop());
+      case 'crash Postgres':
+        // Its "immediate" stop: no checkpoint, so the next start recovers from the write-ahead log.
+        return this.restart(fault, postgres, () => postgres.crash('SIGQUIT'));
+      case 'crash NATS':
+        return this.restart(fault, nats, () => nats.crash('SIGKILL'));
+      case 'wipe NATS':
+        return this.restart(fault, nats, async () => {
+          await nats.crash('SIGKILL');
+          await this.beforeWipe();
+          await rm(folders.brokerStore, { recursive: true });
+        });
+      case 'fail chat calls':
+        return this.failChatCalls(fault);
+    }
+  }
+
+  private async kill({ target, forMs }: Fault): Promise<boolean> {
+    const service = this.cluster.services.get(target)!;
+    const wasRunning = await service.kill();
+    await delay(forMs);
+    service.start();
+    return wasRunning;
+  }
+
+  private async pause({ target, forMs }: Fault): Promise<boolean> {
+    const service = this.cluster.services.get(target)!;
+    const wasRunning = service.signal('SIGSTOP');
+    await delay(forMs);
+    service.signal('SIGCONT');
+    return wasRunning;
+  }
+
+  private async disturb({ target, forMs }: Fault, server: 'postgres' | 'nats', how: 'cut' | 'stall') {
+    const links = [...this.cluster.services.values()]
+      .filter(({ options }) => target === 'everyone' || target === options.name)
+      .map(({ options }) => options.links[server]);
+    for (const link of links) link[how]();
+    await delay(forMs);
+    for (const link of links) link.heal();
+    return links.length > 0;
+  }
+
+  private async restart({ forMs }: Fault, server: Server, end: () => Promise<void>): Promise<boolean> {
+    await end();
+    await delay(forMs);
+    await server.start();
+    return true;
+  }
+
+  private async failChatCalls({ target, atMs, forMs }: Fault): Promise<boolean> {
+    const { faults } = this.cluster.outside.chats.find(({ platform }) => platform === target)!;
+    const random = this.random.fork(atMs);
+    let failed = 0;
+    const remove = faults.add(({ kind }) => {
+      if (kind === 'other' || failed === CHAT_CALLS_TO_FAIL) return undefined;
+      failed++;
+      return random.pick<ChatFault>([
+        { type: 'server_error' },
+        { type: 'rate_limit', retryAfterSeconds: 1 },
+        { type: 'drop', when: 'before' },
+        { type: 'drop', when: 'after' },
+        { type: 'hold', until: delay(1500) },
+      ]);
+    });
+    await delay(forMs);
+    remove();
+    return failed > 0;
+  }
+}

@@ -1,0 +1,146 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Gate, GateInput } from '@holdpoint/client';
+import type { Verdict } from '../evidence';
+import type { Random } from '../random';
+import { type Cast, cardsOf, type Owner } from './cast';
+import type { Recorder } from './recorder';
+import { CANARY, type Secrets } from './secrets';
+
+const LONGEST_WAIT_SECONDS = 60;
+const LOOK_AT_CHAT_EVERY_MS = 100;
+const TAP_AGAIN_AFTER_MS = 2000;
+
+export interface Stage {
+  recorder: Recorder;
+  cast: Cast;
+  secrets: Secrets;
+}
+
+/** One call, and the things that its runner and its approvers can do about it. */
+export class Call {
+  private gateId = '';
+  private readonly answered = new AbortController();
+  private readonly args: { command: string; password: string };
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly random: Random,
+    private readonly key: string,
+    private readonly tool = 'Build',
+  ) {
+    const { secrets } = stage;
+    this.args = { command: `make ${CANARY} ${secrets.text(random)}`, password: secrets.value(random) };
+  }
+
+  /** Sometimes twice at once, as a runner does that has given up on its first try too soon. */
+  async open({ seconds, owner }: { seconds?: number; owner?: Owner } = {}): Promise<Gate | undefined> {
+    const { recorder, cast } = this.stage;
+    const request: GateInput = {
+      task: { key: this.key, owner: owner?.name },
+      callId: 'call',
+      intent: this.note(),
+      ask: { kind: 'tool', name: this.tool, args: this.args },
+      timeout: seconds ? { mode: 'expire', seconds } : { mode: 'hold' },
+    };
+    const send = () =>
+      recorder.persist(cast.agentToken, { kind: 'open', chat: owner?.user.chat }, (client, options) =>
+        client.openGate(request, options),
+      );
+    const [gate] = await Promise.all(this.random.chance(15) ? [send(), send()] : [send()]);
+    this.gateId = gate?.id ?? '';
+    return gate;
+  }
+
+  /** Resolves to the gate once it is not pending. */
+  async wait(): Promise<Gate | undefined> {
+    const { gateId, stage } = this;
+    let gate: Gate | undefined;
+    do {
+      gate = await stage.recorder.persist(stage.cast.agentToken, { kind: 'wait', gateId }, (client, options) =>
+        client.getGate(gateId, { ...options, waitSeconds: LONGEST_WAIT_SECONDS }),
+      );
+    } while (gate?.status === 'pending');
+    this.answered.abort();
+    return gate;
+  }
+
+  /** A patient approver leaves a gate alone if its runner has been answered meanwhile. */
+  async decide(afterMs: number, { isPatient = false } = {}): Promise<void> {
+    const { gateId, stage } = this;
+    const { name, token } = this.random.pick(stage.cast.approvers);
+    const [verdict, note] = [this.verdict(), this.note()];
+    if (!isPatient) await delay(Math.max(0, afterMs));
+    else if (await this.isAnsweredWithin(afterMs)) return;
+    await stage.recorder.persist(token, { kind: 'decide', gateId, by: name, verdict }, (client, options) =>
+      client.decideGate(gateId, { verdict, note }, options),
+    );
+  }
+
+  /** Taps the card when it comes, and again while nothing happens. A rival may answer at the same moment. */
+  async tap(owner: Owner): Promise<void> {
+    const { gateId, stage } = this;
+    const [verdict, hasRival] = [this.verdict(), this.random.chance(40)];
+    const label = verdict === 'approve' ? 'Approve' : 'Reject';
+    for (let pauseMs = 0; !(await this.isAnsweredWithin(pauseMs));) {
+      const shown = cardsOf(owner).findLast(({ card }) => gateId.startsWith(card.mark));
+      pauseMs = LOOK_AT_CHAT_EVERY_MS;
+      if (!shown?.card.buttons.includes(label)) continue;
+      pauseMs = TAP_AGAIN_AFTER_MS;
+      const startedAtMs = Date.now();
+      const isSent = await owner.fake.tap(owner.user, shown.message, label).then(
+        () => true,
+        () => false,
+      );
+      // A platform gives the person no receipt. What came of a tap is in the log, and on the card.
+      const ending = isSent ? ({ result: 'unknown' } as const) : ({ result: 'failed', code: 'not_sent' } as const);
+      const times = { startedAtMs, endedAtMs: Date.now() };
+      stage.recorder.operations.push({ kind: 'tap', gateId, by: owner.name, verdict, ...ending, ...times });
+      if (hasRival) await this.decide(this.random.between(0, 150));
+    }
+  }
+
+  async withdraw(afterMs: number): Promise<void> {
+    const { gateId, stage } = this;
+    const note = this.note();
+    await delay(afterMs);
+    await stage.recorder.persist(stage.cast.agentToken, { kind: 'withdraw', gateId }, (client, options) =>
+      client.withdrawGate(gateId, { note }, options),
+    );
+  }
+
+  /** A claim key is a secret too. */
+  newClaimKey(): string {
+    return this.stage.secrets.value(this.random);
+  }
+
+  /** Resolves to whether it may run. A changed call differs only in a secret, so it looks the same once masked. */
+  async claim(claimKey: string, { isChangedCall = false } = {}): Promise<boolean> {
+    const { gateId, stage } = this;
+    const args = isChangedCall ? { ...this.args, password: stage.secrets.value(this.random) } : this.args;
+    const intent = { kind: 'claim', gateId, claimKey, isChangedCall } as const;
+    const gate = await stage.recorder.persist(stage.cast.agentToken, intent, (client, options) =>
+      client.claimGate(gateId, { claimKey, ask: { kind: 'tool', name: this.tool, args } }, options),
+    );
+    return gate !== undefined;
+  }
+
+  async report(): Promise<void> {
+    const { gateId, stage } = this;
+    const [outcome, summary] = [this.random.pick(['succeeded', 'failed'] as const), this.note()];
+    await stage.recorder.persist(stage.cast.agentToken, { kind: 'outcome', gateId, outcome }, (client, options) =>
+      client.reportOutcome(gateId, { result: outcome, summary }, options),
+    );
+  }
+
+  private verdict(): Verdict {
+    return this.random.chance(75) ? 'approve' : 'reject';
+  }
+
+  private note(): string | undefined {
+    return this.random.chance(25) ? `It uses ${this.stage.secrets.text(this.random)} for that` : undefined;
+  }
+
+  private isAnsweredWithin(ms: number): Promise<boolean> {
+    return delay(ms, false, { signal: this.answered.signal }).catch(() => true);
+  }
+}

@@ -1,0 +1,55 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Random } from '../random';
+import type { Stage } from './call';
+import { playInChat, playOverHttp } from './scenarios';
+
+const RUNNERS = 48;
+/** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
+const REST_MS = { runner: 400, owner: 2500, auditor: 1000 };
+
+/** Runners, approvers and an auditor, all at once. */
+export class Load {
+  readonly checkpoints = new Set<string>();
+  private isClosed = false;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly auditorToken: string,
+    private readonly random: Random,
+  ) {}
+
+  /** Resolves after `close`, once each has finished with the gate that it had then. */
+  async run(): Promise<void> {
+    const { stage } = this;
+    await Promise.all([
+      ...Array.from({ length: RUNNERS }, (_, n) =>
+        this.repeat(`runner-${n}`, REST_MS.runner, (random, key) => playOverHttp(stage, random, key)),
+      ),
+      ...stage.cast.owners.map((owner) =>
+        this.repeat(owner.name, REST_MS.owner, (random, key) => playInChat(stage, random, key, owner)),
+      ),
+      this.repeat('auditor', REST_MS.auditor, () => this.keepCheckpoint()),
+    ]);
+  }
+
+  close(): void {
+    this.isClosed = true;
+  }
+
+  private async repeat(name: string, restMs: number, play: (random: Random, key: string) => Promise<void>) {
+    for (let round = 0; ; round++) {
+      const key = `${name}-${round}`;
+      const random = this.random.fork(key);
+      await delay(random.between(0, restMs));
+      if (this.isClosed) return;
+      await play(random, key);
+    }
+  }
+
+  private async keepCheckpoint(): Promise<void> {
+    const note = await this.stage.recorder.persist(this.auditorToken, { kind: 'checkpoint' }, (client, options) =>
+      client.getCheckpoint(options),
+    );
+    if (note) this.checkpoints.add(note);
+  }
+}

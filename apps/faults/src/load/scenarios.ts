@@ -1,0 +1,62 @@
+// The lives that a gate can have. Each is a race between its runner, its approvers and its deadline.
+import type { Random } from '../random';
+import { Call, type Stage } from './call';
+import type { Owner } from './cast';
+
+const OVER_HTTP = { race: 56, deadline: 12, withdrawal: 12, abandoned: 5, allowed: 9, reviewed: 6 };
+const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
+const CLAIMS = { once: 25, repeated: 15, racing: 30, changed: 10, changedRacing: 10, withdrawing: 6, never: 4 };
+const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = { allowed: 'Allowed', reviewed: 'Reviewed' };
+
+export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
+  const scenario = random.weighted(OVER_HTTP);
+  const call = new Call(stage, random, key, TOOLS[scenario]);
+  const hasDeadline = scenario === 'deadline' || scenario === 'abandoned';
+  const gate = await call.open({ seconds: hasDeadline ? random.between(1, 2) : undefined });
+  if (!gate || scenario === 'abandoned') return;
+
+  const soon = () => random.between(0, 60);
+  const nearDeadline = () => Date.parse(gate.deadline!) - Date.now() + random.between(-250, 100);
+  const rivals = {
+    race: () => Array.from({ length: random.between(1, 3) }, () => call.decide(soon())),
+    deadline: () => [call.decide(nearDeadline()), call.decide(nearDeadline())],
+    withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
+    allowed: () => [],
+    reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
+  };
+  await Promise.all([...rivals[scenario](), run(call, random)]);
+}
+
+export async function playInChat(stage: Stage, random: Random, key: string, owner: Owner): Promise<void> {
+  const scenario = random.weighted(IN_CHAT);
+  const call = new Call(stage, random, key);
+  const gate = await call.open({ owner, seconds: scenario === 'deadline' ? random.between(1, 3) : undefined });
+  // An ignored gate is pending to the end, and its card must stay open through every fault.
+  if (!gate || scenario === 'ignored') return;
+
+  const rivals = {
+    tap: () => [call.tap(owner), call.decide(random.between(4000, 8000), { isPatient: true })],
+    deadline: () => (random.chance(50) ? [call.tap(owner)] : []),
+    withdrawal: () => [call.withdraw(random.between(0, 2000))],
+  };
+  await Promise.all([...rivals[scenario](), run(call, random)]);
+}
+
+/** The runner's part: wait, claim, report. Some never report, as if they had died. */
+async function run(call: Call, parent: Random): Promise<void> {
+  const random = parent.fork('runner');
+  if ((await call.wait())?.status !== 'approved') return;
+  const key = call.newClaimKey();
+  const changed = () => call.claim(call.newClaimKey(), { isChangedCall: true });
+  const claims = {
+    once: () => [call.claim(key)],
+    repeated: () => [call.claim(key).then(() => call.claim(key))],
+    racing: () => [key, call.newClaimKey(), call.newClaimKey()].map((each) => call.claim(each)),
+    changed: () => [changed().then(() => call.claim(key))],
+    changedRacing: () => [call.claim(key), changed()],
+    withdrawing: () => [call.claim(key), call.withdraw(0).then(() => false)],
+    never: () => [],
+  };
+  const mayRun = (await Promise.all(claims[random.weighted(CLAIMS)]())).includes(true);
+  if (mayRun && random.chance(90)) await call.report();
+}

@@ -1,0 +1,121 @@
+// Bugs that the checker must catch. Each is made in a copy of the built code, so the product has no switch for it.
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HOLDPOINT_BIN } from '@holdpoint/testing';
+import type { Rule } from './checker/check';
+import type { Platform } from './cluster/outside';
+import type { Fault } from './faults/plan';
+
+export interface Plant {
+  bug: string;
+  rule: Rule;
+  /** What the rule must say. A slow machine, with no bug, cannot bring these words about. */
+  reports: RegExp;
+  /** Under dist/. */
+  file: string;
+  from: string;
+  to: string;
+  /** For a bug that needs them to show. */
+  platforms?: Platform[];
+  faults?: Fault[];
+}
+
+export const PLANTS: Record<string, Plant> = {
+  'second-verdict': {
+    bug: 'A rejection can be overruled.',
+    rule: 'verdict',
+    reports: /settled more than once/,
+    file: 'libs/gate/src/verdict.js',
+    from: "if (gate.status !== 'pending') { if (gate.status !== 'withdrawn'",
+    to: "if (gate.status !== 'pending' && gate.status !== 'rejected') { if (gate.status !== 'withdrawn'",
+  },
+  'second-claim': {
+    bug: 'Any claim key passes for a repeat of the first. The log shows nothing wrong.',
+    rule: 'claim',
+    reports: /attempts to run the action/,
+    file: 'libs/gate/src/claim.js',
+    from: 'if (sameKey && sameAsk) return;',
+    to: 'if (sameAsk) return;',
+  },
+  'changed-call': {
+    bug: "A claim's call is not compared with the reviewed one.",
+    rule: 'claim',
+    reports: /a call that nobody reviewed/,
+    file: 'libs/gate/src/claim.js',
+    from: 'if (!same) {',
+    to: 'if (false) {',
+  },
+  'late-approval': {
+    bug: 'A deadline is enforced two seconds late.',
+    rule: 'deadline',
+    reports: /after its deadline/,
+    file: 'libs/gate/src/due.js',
+    from: 'at: gate.deadline',
+    to: 'at: secondsAfter(gate.deadline, 2)',
+  },
+  'lost-outcome': {
+    bug: 'A failure is acknowledged and not stored.',
+    rule: 'durability',
+    reports: /lacks its acknowledged outcome/,
+    file: 'libs/gate/src/claim.js',
+    from: 'if (!known) return draft.onGate(',
+    to: "if (!known) return result === 'failed' ? undefined : draft.onGate(",
+  },
+  'no-wake': {
+    bug: 'A rejection does not end a wait.',
+    rule: 'wake',
+    reports: /left its runner waiting/,
+    file: 'apps/gate-service/src/gates/gate-queries.js',
+    from: "if (gate.status !== 'pending') return { value: gate, isDone: true",
+    to: "if (gate.status !== 'pending') return { value: gate, isDone: gate.status !== 'rejected'",
+  },
+  'stale-buttons': {
+    bug: 'A settled card keeps its buttons.',
+    rule: 'cards',
+    reports: /says so but still has buttons/,
+    file: 'libs/cards/src/card/gate-card.js',
+    from: 'const buttons = isPending ?',
+    to: 'const buttons = true ?',
+    platforms: ['telegram'],
+  },
+  'unmasked-note': {
+    bug: 'While redaction-service is away, a note is stored as it came.',
+    rule: 'secrets',
+    reports: /in the database's tables/,
+    file: 'apps/gate-service/src/gates/redaction.js',
+    from: 'value: texts, patterns }, TIMEOUT)',
+    to: 'value: texts, patterns }, TIMEOUT).catch(() => ({ value: texts, masked: false }))',
+    faults: [{ kind: 'kill another service', target: 'redaction-service', atMs: 2500, forMs: 1500 }],
+  },
+  'wrong-tree': {
+    bug: "The signed tree's leaves are hashed with the wrong prefix. The server's own comparison agrees.",
+    rule: 'audit',
+    reports: /does not verify/,
+    file: 'libs/audit/src/tree/hash.js',
+    from: 'Buffer.of(0)',
+    to: 'Buffer.of(2)',
+  },
+};
+
+const ROOT = dirname(dirname(HOLDPOINT_BIN));
+
+/** The built file with the bug in it. White space in `from` matches any. */
+export function mutated({ file, from, to }: Plant): string {
+  const code = readFileSync(join(ROOT, 'dist', file), 'utf8');
+  const pattern = new RegExp(from.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(' ', '\\s+'), 'g');
+  const count = code.match(pattern)?.length ?? 0;
+  if (count === 1) return code.replace(pattern, () => to);
+  throw new Error(
+    `dist/${file} has "${from}" ${count} times, not once, so the bug cannot be planted. Bring apps/faults/src/plants.ts up to date.`,
+  );
+}
+
+/** Copies the product into `folder` with the bug in it, and returns that copy's program. */
+export function plantIn(folder: string, plant: Plant): string {
+  const code = mutated(plant);
+  for (const name of ['bin', 'dist', 'package.json'])
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  writeFileSync(join(folder, 'dist', plant.file), code);
+  return join(folder, 'bin', 'holdpoint.js');
+}

@@ -1,0 +1,138 @@
+// One run: start, load and faults together, heal, gather the evidence, check it.
+import { setTimeout as delay } from 'node:timers/promises';
+import { Holdpoint } from '@holdpoint/client';
+import { eventually, type ModelReply } from '@holdpoint/testing';
+import { check, isClean, type Violations } from './checker/check';
+import { WAKE_WITHIN_MS } from './checker/gate-rules';
+import { Cluster } from './cluster/cluster';
+import { type Platform, startOutside } from './cluster/outside';
+import { Collector } from './collector';
+import type { Evidence, Search } from './evidence';
+import { Injector, type StruckFault } from './faults/injector';
+import type { Fault } from './faults/plan';
+import { assembleCast } from './load/cast';
+import { Load } from './load/load';
+import { Recorder } from './load/recorder';
+import { Secrets } from './load/secrets';
+import type { Random } from './random';
+import { searchBroker, searchEverywhere } from './search';
+
+const RUNNERS_FINISH_WITHIN_MS = WAKE_WITHIN_MS + 2000;
+/** For cards, timers, webhooks, the broker and the checkpoint. */
+const CATCH_UP_WITHIN_MS = 60_000;
+const LOOK_EVERY_MS = 1000;
+/** Beyond the load's own time, whatever hangs. */
+const GIVE_UP_AFTER_MS = 6 * 60_000;
+const REVIEWS_A_SECOND = 20;
+
+export interface RunOptions {
+  random: Random;
+  seconds: number;
+  faults: Fault[];
+  platforms: Platform[];
+  /** The `holdpoint` program to run. */
+  command: string;
+  /** Empty, and the run's own. */
+  folder: string;
+  signal: AbortSignal;
+  /** Ends the wait for the cluster to catch up. By default, when no rule is broken. */
+  isConclusive?: (violations: Violations) => boolean;
+}
+
+export interface Run {
+  evidence: Evidence;
+  violations: Violations;
+  faults: StruckFault[];
+  /** Wrong, though no rule is about them: a crash, a 500, a chat call that its platform would refuse. */
+  surprises: string[];
+  tookMs: Record<'start' | 'load' | 'healing' | 'checking', number>;
+}
+
+/** However it ends, it has stopped everything that it started. */
+export async function run(options: RunOptions): Promise<Run> {
+  const { seconds, folder, command, platforms, signal } = options;
+  const cluster = new Cluster(folder, command, await startOutside(platforms));
+  const limitMs = seconds * 1000 + GIVE_UP_AFTER_MS;
+  const ended = new AbortController();
+  const givenUp = delay(limitMs, undefined, { signal: AbortSignal.any([signal, ended.signal]) }).then(() => {
+    throw new Error(`The run did not end within ${limitMs / 1000} s.`);
+  });
+  try {
+    return await Promise.race([perform(cluster, options, ended.signal), givenUp]);
+  } finally {
+    ended.abort();
+    await cluster.stop();
+  }
+}
+
+async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal): Promise<Run> {
+  const { random, seconds, isConclusive = isClean } = options;
+  const lap = stopwatch();
+  await cluster.start();
+  const admin = new Holdpoint({ url: cluster.urls[0], token: cluster.adminToken });
+  const [recorder, secrets] = [new Recorder(cluster.urls), new Secrets(random.fork('secrets'))];
+  const stage = { recorder, secrets, cast: await assembleCast(admin, cluster.outside) };
+  cluster.outside.model.reply(...modelReplies(random.fork('model'), seconds * REVIEWS_A_SECOND));
+  const start = lap();
+
+  const searches: Search[] = [];
+  const injector = new Injector(cluster, random.fork('chat faults'), async () => {
+    searches.push(await searchBroker(cluster, secrets.marker, "the broker's files before a wipe"));
+  });
+  const load = new Load(stage, cluster.adminToken, random.fork('load'));
+  ended.addEventListener('abort', () => [load.close(), recorder.end()]);
+  const running = load.run();
+  await Promise.race([running, Promise.all([injector.run(options.faults), delay(seconds * 1000)])]);
+  load.close();
+  const loaded = lap();
+
+  await cluster.ready();
+  await Promise.race([running, delay(RUNNERS_FINISH_WITHIN_MS, undefined, { ref: false })]);
+  recorder.end();
+  await running;
+  const collector = new Collector(cluster, stage, admin, load.checkpoints);
+  const caughtUp = await untilCaughtUp(collector, isConclusive);
+  const healing = lap();
+
+  searches.push(...(await searchEverywhere(cluster, secrets.marker)));
+  const evidence = { ...caughtUp, searches, listed: await collector.listGates() };
+  const refusedCalls = cluster.outside.chats.flatMap(({ platform, violations }) =>
+    violations.map((what) => `${platform} would refuse a call: ${what}`),
+  );
+  return {
+    evidence,
+    violations: await check(evidence),
+    faults: injector.struck,
+    surprises: [...cluster.crashes, ...recorder.surprises, ...refusedCalls],
+    tookMs: { start, load: loaded, healing, checking: lap() },
+  };
+}
+
+/** Some rules promise only that a thing comes true in the end. No other violation goes away by waiting. */
+async function untilCaughtUp(collector: Collector, isConclusive: (violations: Violations) => boolean) {
+  const endMs = performance.now() + CATCH_UP_WITHIN_MS;
+  for (;;) {
+    const evidence = await eventually(() => collector.collect());
+    if (isConclusive(await check(evidence)) || performance.now() > endMs) return evidence;
+    await delay(LOOK_EVERY_MS);
+  }
+}
+
+const modelReplies = (random: Random, length: number) =>
+  Array.from({ length }, () =>
+    random.pick<ModelReply>([
+      { verdict: 'approve' },
+      { verdict: 'approve' },
+      { verdict: 'deny' },
+      { verdict: 'escalate' },
+      { text: 'Not the JSON that was asked for.' },
+    ]),
+  );
+
+function stopwatch(): () => number {
+  let lastMs = performance.now();
+  return () => {
+    const fromMs = lastMs;
+    return (lastMs = performance.now()) - fromMs;
+  };
+}
