@@ -29,7 +29,9 @@ export class Collector {
       operations: stage.recorder.operations,
       log: this.log,
       brokerPosition: await lastPositionAt(cluster.nats.url),
-      expiriesPosted: cluster.outside.webhook.posted.map((body) => (JSON.parse(body) as { subject: string }).subject),
+      expiriesPosted: cluster.outside.webhook.posted.map(
+        (body) => (JSON.parse(body) as { subject: string }).subject,
+      ),
       cards: stage.cast.owners.flatMap(cardsOf).map(({ card }) => card),
       searches: [],
       checkpoints: [...this.checkpoints],

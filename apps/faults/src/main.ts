@@ -20,10 +20,14 @@ const upTo = (most: number) => (text: string) => {
 };
 
 const program = new Command('npm run faults --')
-  .description("Runs Holdpoint under load and faults, on loopback, and checks that it kept its promises.")
+  .description('Runs Holdpoint under load and faults, on loopback, and checks that it kept its promises.')
   .option('--seed <number>', 'the first seed', upTo(1e9), 1)
   .option('--seeds <count>', 'how many seeds to run, one after another', upTo(1000), 1)
-  .option('--seconds <count>', `of load in each run (default: ${SECONDS.seed}, or ${SECONDS.plant} with --plant)`, upTo(600))
+  .option(
+    '--seconds <count>',
+    `of load in each run (default: ${SECONDS.seed}, or ${SECONDS.plant} with --plant)`,
+    upTo(600),
+  )
   .addOption(
     new Option('--plant <bug>', 'run a copy with this bug in it, and pass only if the checker catches it')
       .choices(['all', ...Object.keys(PLANTS)])

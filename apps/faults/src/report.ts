@@ -12,7 +12,8 @@ const COLUMNS = ['succeeded', 'failed', 'unknown', 'not sent'] as const;
 const columnOf = ({ code, result }: Operation) => (code === 'not_sent' ? 'not sent' : result);
 const number = (value: number) => value.toLocaleString('en');
 const row = (name: string, cells: (string | number)[]) =>
-  name.padEnd(36) + cells.map((cell) => (typeof cell === 'number' ? number(cell) : cell).padStart(11)).join('');
+  name.padEnd(36) +
+  cells.map((cell) => (typeof cell === 'number' ? number(cell) : cell).padStart(11)).join('');
 
 export const listed = (lines: string[]): string[] => [
   ...lines.slice(0, MOST_SHOWN).map((line) => `    ${line}`),
@@ -20,7 +21,8 @@ export const listed = (lines: string[]): string[] => [
 ];
 
 /** A request that found no replica listening tested nothing, so it is not counted as an operation. */
-const sentIn = ({ evidence }: Run) => evidence.operations.filter((each) => columnOf(each) !== 'not sent').length;
+const sentIn = ({ evidence }: Run) =>
+  evidence.operations.filter((each) => columnOf(each) !== 'not sent').length;
 
 export function summaryOf(run: Run): string[] {
   const { evidence, faults, tookMs, violations } = run;
@@ -52,7 +54,8 @@ export class Totals {
       count(this.operations, `all ${columnOf(each)}`);
     }
     for (const { kind } of run.faults) for (const key of [kind, 'all']) count(this.faults, key);
-    for (const [what, gates] of Object.entries(situationsIn(run.evidence))) count(this.situations, what, gates);
+    for (const [what, gates] of Object.entries(situationsIn(run.evidence)))
+      count(this.situations, what, gates);
     this.sent += sentIn(run);
   }
 
@@ -64,7 +67,10 @@ export class Totals {
     return [
       row('Operations', [...COLUMNS]),
       ...[...OPERATION_KINDS, 'all'].map((kind) =>
-        row(`  ${kind}`, COLUMNS.map((column) => this.operations[`${kind} ${column}`] ?? 0)),
+        row(
+          `  ${kind}`,
+          COLUMNS.map((column) => this.operations[`${kind} ${column}`] ?? 0),
+        ),
       ),
       'Faults',
       ...[...FAULT_KINDS, 'all'].map((kind) => row(`  ${kind}`, [this.faults[kind] ?? 0])),

@@ -30,9 +30,16 @@ export function searchEverywhere(cluster: Cluster, marker: string): Promise<Sear
     search("the database's files", filesIn(folders.postgres), marker),
     searchBroker(cluster, marker),
     search("the services' logs", filesIn(folders.logs), marker, 'Started'),
-    ...outside.chats.map(({ platform, requests }) => search(`the calls to ${platform}`, calls(requests), marker)),
+    ...outside.chats.map(({ platform, requests }) =>
+      search(`the calls to ${platform}`, calls(requests), marker),
+    ),
     search('the calls to the model', calls(outside.model.requests), marker),
-    search('the calls to the webhook', calls(outside.webhook.posted.map((body) => ({ body }))), marker, 'expired'),
+    search(
+      'the calls to the webhook',
+      calls(outside.webhook.posted.map((body) => ({ body }))),
+      marker,
+      'expired',
+    ),
   ]);
 }
 

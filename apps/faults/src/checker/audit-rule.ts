@@ -8,7 +8,8 @@ export async function auditVerifies(evidence: Evidence): Promise<string[]> {
   try {
     const keys = [readVerifierKey(verifierKey)];
     const opened = checkpoints.flatMap(readNotes).map((note) => openNote(note, keys));
-    if (new Set(opened.map(({ origin }) => origin)).size > 1) return ['The log changed its origin.', ...alerts];
+    if (new Set(opened.map(({ origin }) => origin)).size > 1)
+      return ['The log changed its origin.', ...alerts];
     const lines = Buffer.from(log.map((line) => `${line}\n`).join(''));
     const { faults, uncovered } = await verifyExport([lines], opened);
     return [

@@ -12,7 +12,8 @@ export function* oneVerdict(gate: History): Iterable<string> {
   // Only an approval may be followed by anything: a claim or a withdrawal.
   const isSettledAgain = statuses.some(
     (status, index) =>
-      index > 1 && (ENDINGS.includes(status) || (status === 'withdrawn' && statuses[index - 1] !== 'approved')),
+      index > 1 &&
+      (ENDINGS.includes(status) || (status === 'withdrawn' && statuses[index - 1] !== 'approved')),
   );
   if (isSettledAgain || statuses.lastIndexOf('pending') > 0)
     yield `is settled more than once: ${statuses.join(', ')}`;

@@ -85,7 +85,15 @@ export class Cluster {
     const [port, postgres, nats] = await Promise.all([lastingPort(), this.postgres.link(), this.nats.link()]);
     const service = new Service({
       name,
-      args: [this.command, 'serve', name.replace(/-\d$/, ''), '--data', this.folders.data, '--port', `${port}`],
+      args: [
+        this.command,
+        'serve',
+        name.replace(/-\d$/, ''),
+        '--data',
+        this.folders.data,
+        '--port',
+        `${port}`,
+      ],
       env: { ...env, DATABASE_URL: postgres.url, NATS_URL: nats.url },
       url: `http://127.0.0.1:${port}`,
       logFile: join(this.folders.logs, `${name}.log`),

@@ -77,7 +77,9 @@ export class Service {
 
   async assertReady(): Promise<void> {
     const { name, url } = this.options;
-    const response = await fetch(`${url}/readyz`, { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
+    const response = await fetch(`${url}/readyz`, { signal: AbortSignal.timeout(5000) }).catch(
+      () => undefined,
+    );
     const answer = (await response?.text()) ?? 'it does not answer';
     if (!response?.ok) throw new Error(`${name} is not ready: ${answer}`);
   }

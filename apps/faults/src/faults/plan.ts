@@ -16,7 +16,11 @@ const KINDS = {
   'kill another service': { times: 5, targets: OTHERS, forMs: [0, 300] },
   pause: { times: 4, targets: [...REPLICAS, ...REPLICAS, ...OTHERS], forMs: [300, 1500] },
   // Longer than a notifier's lease, an unacknowledged delivery and an idle transaction may last.
-  'long pause': { times: 1, targets: [...REPLICAS, 'timeout-service', ...NOTIFIERS], forMs: [10_500, 11_000] },
+  'long pause': {
+    times: 1,
+    targets: [...REPLICAS, 'timeout-service', ...NOTIFIERS],
+    forMs: [10_500, 11_000],
+  },
   'cut Postgres': { times: 4, targets: CUT_OFF, forMs: [50, 700] },
   'stall Postgres': { times: 3, targets: CUT_OFF, forMs: [300, 1500] },
   'cut NATS': { times: 3, targets: CUT_OFF, forMs: [50, 700] },
@@ -62,5 +66,7 @@ export function missedFaults(planned: Fault[], struck: Fault[]): string[] {
     .filter((kind) => !struck.some((fault) => fault.kind === kind))
     .map((kind) => `No fault of the kind "${kind}" met its target.`);
   const isTooFew = struck.length < planned.length * 0.75;
-  return isTooFew ? [...missed, `Only ${struck.length} of ${planned.length} faults met their target.`] : missed;
+  return isTooFew
+    ? [...missed, `Only ${struck.length} of ${planned.length} faults met their target.`]
+    : missed;
 }

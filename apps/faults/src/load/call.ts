@@ -56,8 +56,10 @@ export class Call {
     const { gateId, stage } = this;
     let gate: Gate | undefined;
     do {
-      gate = await stage.recorder.persist(stage.cast.agentToken, { kind: 'wait', gateId }, (client, options) =>
-        client.getGate(gateId, { ...options, waitSeconds: LONGEST_WAIT_SECONDS }),
+      gate = await stage.recorder.persist(
+        stage.cast.agentToken,
+        { kind: 'wait', gateId },
+        (client, options) => client.getGate(gateId, { ...options, waitSeconds: LONGEST_WAIT_SECONDS }),
       );
     } while (gate?.status === 'pending');
     this.answered.abort();
@@ -92,7 +94,9 @@ export class Call {
         () => false,
       );
       // A platform gives the person no receipt. What came of a tap is in the log, and on the card.
-      const ending = isSent ? ({ result: 'unknown' } as const) : ({ result: 'failed', code: 'not_sent' } as const);
+      const ending = isSent
+        ? ({ result: 'unknown' } as const)
+        : ({ result: 'failed', code: 'not_sent' } as const);
       const times = { startedAtMs, endedAtMs: Date.now() };
       stage.recorder.operations.push({ kind: 'tap', gateId, by: owner.name, verdict, ...ending, ...times });
       if (hasRival) await this.decide(this.random.between(0, 150));
@@ -127,8 +131,10 @@ export class Call {
   async report(): Promise<void> {
     const { gateId, stage } = this;
     const [outcome, summary] = [this.random.pick(['succeeded', 'failed'] as const), this.note()];
-    await stage.recorder.persist(stage.cast.agentToken, { kind: 'outcome', gateId, outcome }, (client, options) =>
-      client.reportOutcome(gateId, { result: outcome, summary }, options),
+    await stage.recorder.persist(
+      stage.cast.agentToken,
+      { kind: 'outcome', gateId, outcome },
+      (client, options) => client.reportOutcome(gateId, { result: outcome, summary }, options),
     );
   }
 

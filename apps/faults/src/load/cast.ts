@@ -30,7 +30,10 @@ export interface Cast {
 
 export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside): Promise<Cast> {
   const { token: agentToken, name } = await admin.addAgent({ name: 'builder' });
-  const rules = [{ tool: 'Allowed', ruling: 'allow' } as const, { tool: 'Reviewed', ruling: 'review' } as const];
+  const rules = [
+    { tool: 'Allowed', ruling: 'allow' } as const,
+    { tool: 'Reviewed', ruling: 'review' } as const,
+  ];
   await admin.savePolicy(name, { interactive: { default: 'manual', rules } });
   await admin.addWebhook({ url: webhook.url, types: ['holdpoint.gate.expired.v1'] });
 
@@ -42,7 +45,11 @@ export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside
     const unlinked = await people(fake.platform, OWNERS_ON_EACH_PLATFORM);
     return Promise.all(unlinked.map((person) => link(admin.url, person, fake)));
   });
-  return { agentToken, owners: (await Promise.all(owners)).flat(), approvers: await people('web', APPROVERS) };
+  return {
+    agentToken,
+    owners: (await Promise.all(owners)).flat(),
+    approvers: await people('web', APPROVERS),
+  };
 }
 
 async function link(url: string, { name, token }: Person, fake: FakeChat): Promise<Owner> {
@@ -50,7 +57,10 @@ async function link(url: string, { name, token }: Person, fake: FakeChat): Promi
   const user = fake.addUser(name);
   const { code } = await person.startChatLink();
   const patiently = { timeoutMs: LINK_WITHIN_MS };
-  await eventually(() => fake.say(user, `${fake.platform === 'telegram' ? '/start' : '/link'} ${code}`), patiently);
+  await eventually(
+    () => fake.say(user, `${fake.platform === 'telegram' ? '/start' : '/link'} ${code}`),
+    patiently,
+  );
   await eventually(async () => {
     assert((await person.listChatLinks()).items.length > 0, `${name} could not link a chat.`);
   }, patiently);
@@ -64,7 +74,13 @@ export function cardsOf({ fake, user: { chat } }: Owner) {
     // A notice may name a gate too, but only a card ends with it.
     const mark = /\nGate (\w{8})\s*$/.exec(text)?.[1];
     if (!mark) return [];
-    const card: Card = { platform: fake.platform, chat, mark, text, buttons: buttons.map(({ label }) => label) };
+    const card: Card = {
+      platform: fake.platform,
+      chat,
+      mark,
+      text,
+      buttons: buttons.map(({ label }) => label),
+    };
     return [{ card, message }];
   });
 }

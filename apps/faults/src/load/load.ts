@@ -47,8 +47,10 @@ export class Load {
   }
 
   private async keepCheckpoint(): Promise<void> {
-    const note = await this.stage.recorder.persist(this.auditorToken, { kind: 'checkpoint' }, (client, options) =>
-      client.getCheckpoint(options),
+    const note = await this.stage.recorder.persist(
+      this.auditorToken,
+      { kind: 'checkpoint' },
+      (client, options) => client.getCheckpoint(options),
     );
     if (note) this.checkpoints.add(note);
   }

@@ -35,7 +35,11 @@ export class Recorder {
   }
 
   /** Repeats the request until Holdpoint takes or refuses it. Resolves to the answer, if it was taken. */
-  async persist<T extends Gate | string>(token: string, intent: Intent, send: Send<T>): Promise<T | undefined> {
+  async persist<T extends Gate | string>(
+    token: string,
+    intent: Intent,
+    send: Send<T>,
+  ): Promise<T | undefined> {
     for (let tries = 0; !this.isEnded; tries++) {
       const { answer, result, code } = await this.attempt(token, intent, send);
       if (result !== 'unknown' && code !== 'not_sent') return answer;
@@ -52,7 +56,11 @@ export class Recorder {
     const client = new Holdpoint({ url: replica.url, token, requestTimeoutSeconds: REQUEST_TIMEOUT_SECONDS });
 
     const { answer, gate, result, code } = await send(client, { signal: this.ending.signal }).then(
-      (answer): Ending<T> => ({ answer, gate: typeof answer === 'string' ? null : answer, result: 'succeeded' }),
+      (answer): Ending<T> => ({
+        answer,
+        gate: typeof answer === 'string' ? null : answer,
+        result: 'succeeded',
+      }),
       (error: unknown): Ending<T> => this.endingOf(intent, error),
     );
     const endedAtMs = Date.now();
@@ -65,7 +73,8 @@ export class Recorder {
   private endingOf({ kind }: Intent, error: unknown): Ending<never> {
     if (error instanceof ApiError) {
       const { status, code, gate, message } = error;
-      if (status !== 409 && status !== 503) this.surprises.add(`A request to ${kind} got ${status}: ${message}`);
+      if (status !== 409 && status !== 503)
+        this.surprises.add(`A request to ${kind} got ${status}: ${message}`);
       // A 503 may follow a commit whose confirmation was lost.
       return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
     }

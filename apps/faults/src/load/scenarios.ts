@@ -5,7 +5,15 @@ import type { Owner } from './cast';
 
 const OVER_HTTP = { race: 56, deadline: 12, withdrawal: 12, abandoned: 5, allowed: 9, reviewed: 6 };
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
-const CLAIMS = { once: 25, repeated: 15, racing: 30, changed: 10, changedRacing: 10, withdrawing: 6, never: 4 };
+const CLAIMS = {
+  once: 25,
+  repeated: 15,
+  racing: 30,
+  changed: 10,
+  changedRacing: 10,
+  withdrawing: 6,
+  never: 4,
+};
 const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = { allowed: 'Allowed', reviewed: 'Reviewed' };
 
 export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
@@ -30,7 +38,10 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
 export async function playInChat(stage: Stage, random: Random, key: string, owner: Owner): Promise<void> {
   const scenario = random.weighted(IN_CHAT);
   const call = new Call(stage, random, key);
-  const gate = await call.open({ owner, seconds: scenario === 'deadline' ? random.between(1, 3) : undefined });
+  const gate = await call.open({
+    owner,
+    seconds: scenario === 'deadline' ? random.between(1, 3) : undefined,
+  });
   // An ignored gate is pending to the end, and its card must stay open through every fault.
   if (!gate || scenario === 'ignored') return;
 
