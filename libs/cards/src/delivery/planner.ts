@@ -58,6 +58,8 @@ export class Planner {
         // A request opens a task that had ended, and its thread says so.
         prompted[event.data.task.id] = traceparent;
       }
+      // A gate never waits again, so a notifier that is behind need not ask about those that have settled since.
+      if (isGateEvent(event) && event.data.status !== 'pending') waiting.delete(event.subject);
     }
     const subjects = Object.keys(prompted);
     if (subjects.length > 0) await this.context.posts.prompt(subjects, prompted);
