@@ -5,14 +5,13 @@ import { NodeSDK, resources } from '@opentelemetry/sdk-node';
 const FLUSH_LIMIT_MS = 3000;
 
 export function startSdk(serviceName: string): { stop(): Promise<void> } {
-  const exportsSpans = process.env.OTEL_TRACES_EXPORTER !== 'none';
   const sdk = new NodeSDK({
     serviceName,
     // The default ones also record the command line.
     resourceDetectors: [resources.envDetector, resources.hostDetector],
   });
   sdk.start();
-  if (exportsSpans) enableTracing();
+  enableTracing();
   return {
     // A collector that is down must neither fail the shutdown nor hold it up.
     stop: () =>

@@ -1,27 +1,24 @@
 import type { Environment } from './settings';
 
-const SIGNALS = ['TRACES', 'METRICS', 'LOGS'] as const;
-
 /**
- * Starts OpenTelemetry for the whole process, as the standard `OTEL_` variables say. With no exporter or endpoint
- * among them it loads nothing and sends nothing.
+ * Starts tracing for the whole process, as the standard `OTEL_` variables say. With no exporter or endpoint among
+ * them it loads nothing and sends nothing.
  */
 export function startTelemetry({ serviceName, env }: { serviceName: string; env: Environment }): {
   stop(): Promise<void>;
 } {
-  const exporters = SIGNALS.map((signal) => [`OTEL_${signal}_EXPORTER`, exporterOf(signal, env)] as const);
-  if (env.OTEL_SDK_DISABLED?.toLowerCase() === 'true' || exporters.every(([, name]) => name === 'none')) {
+  const hasEndpoint = env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
+  const exporter = env.OTEL_TRACES_EXPORTER || (hasEndpoint ? 'otlp' : 'none');
+  if (exporter === 'none' || env.OTEL_SDK_DISABLED?.toLowerCase() === 'true') {
     return { stop: () => Promise.resolve() };
   }
-  // The SDK reads only the process's environment, and sends any signal that it is not told about to localhost.
+  // The SDK reads only the process's environment. Metrics are scraped, and logs go to standard error.
   const given = Object.entries(env).filter(([name, value]) => name.startsWith('OTEL_') && value);
-  Object.assign(process.env, Object.fromEntries([...given, ...exporters]));
+  Object.assign(process.env, Object.fromEntries(given), {
+    OTEL_METRICS_EXPORTER: 'none',
+    OTEL_LOGS_EXPORTER: 'none',
+  });
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- slow to load, yet it must be there on return
   const { startSdk } = require('./telemetry-sdk') as typeof import('./telemetry-sdk');
   return startSdk(env.OTEL_SERVICE_NAME || serviceName);
-}
-
-function exporterOf(signal: string, env: Environment): string {
-  const hasEndpoint = env.OTEL_EXPORTER_OTLP_ENDPOINT || env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`];
-  return env[`OTEL_${signal}_EXPORTER`] || (hasEndpoint ? 'otlp' : 'none');
 }
