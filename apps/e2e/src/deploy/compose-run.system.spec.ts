@@ -135,6 +135,13 @@ describe('under the least permissions', () => {
     await admin.revokeNatsUser(runner.name);
   });
 
+  it('each service serves its metrics', async () => {
+    for (const service of Object.keys(compose.logs).filter((name) => name !== 'nats')) {
+      const port = compose.setting(service, 'HOLDPOINT_METRICS_PORT');
+      expect(await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).toContain('# TYPE');
+    }
+  });
+
   it("the operator's commands run", async () => {
     await compose.run('operator', 'admin', 'migrate', '--check');
     const adminToken = (await compose.run('operator', 'admin', 'token')).trim();
@@ -181,7 +188,7 @@ describe('the broker', () => {
       if (verb === 'hear') nats.subscribe(subject, { callback: () => undefined });
       else nats.publish(subject);
       const isRefusal = (line: string) =>
-        line.includes('Violation') && line.includes(`User "${service}"`) && line.includes(`"${subject}"`);
+        line.includes('Violation') && line.includes(service) && line.includes(`"${subject}"`);
       await eventually(() => expect(compose.logs.nats.split('\n').filter(isRefusal)).toHaveLength(1));
     } finally {
       await nats.close();
