@@ -135,6 +135,19 @@ describe('under the least permissions', () => {
     await admin.revokeNatsUser(runner.name);
   });
 
+  it('every consumer can park an event, and the operator can have them all retried', async () => {
+    const consumers = Object.keys(compose.logs).filter((name) => !/^(nats|gate-|redaction-)/.test(name));
+    for (const service of consumers) {
+      const nats = await connectAs(service);
+      const body = { workspace: 'default', service, events: [{ position: 1, reason: 'A test' }] };
+      await nats
+        .request(COMMANDS.parkEvents.subject, JSON.stringify(body), { timeout: 10_000 })
+        .finally(() => nats.close());
+    }
+    const { items } = JSON.parse(await compose.run('operator', 'admin', 'parked', 'retry', '--all', '--json'));
+    expect(items.map(({ result }) => result)).toEqual(Array(7).fill('handled'));
+  });
+
   it('each service serves its metrics', async () => {
     for (const service of Object.keys(compose.logs).filter((name) => name !== 'nats')) {
       const port = compose.setting(service, 'HOLDPOINT_METRICS_PORT');
