@@ -144,7 +144,9 @@ describe('under the least permissions', () => {
         .request(COMMANDS.parkEvents.subject, JSON.stringify(body), { timeout: 10_000 })
         .finally(() => nats.close());
     }
-    const { items } = JSON.parse(await compose.run('operator', 'admin', 'parked', 'retry', '--all', '--json'));
+    const { items } = JSON.parse(
+      await compose.run('operator', 'admin', 'parked', 'retry', '--all', '--json'),
+    );
     expect(items.map(({ result }) => result)).toEqual(Array(7).fill('handled'));
   });
 
