@@ -57,7 +57,7 @@ test('each gate is counted once, whichever replica takes it and however often it
   const unclaimed = await open();
   await admin.decideGate(unclaimed.id, APPROVE);
   await agent.withdrawGate(unclaimed.id);
-  await admin.decideGate((await open({ ask: { kind: 'plan', plan: 'Tidy up.' } })).id, REJECT);
+  await admin.decideGate((await open({ ask: { kind: 'plan', text: 'Tidy up.' } })).id, REJECT);
   await agent.at(replica).withdrawGate((await open()).id);
   await open(expiresIn(1));
 

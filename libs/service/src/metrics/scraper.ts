@@ -48,7 +48,7 @@ export class Scraper {
     const results = await Promise.all(
       this.collectors.map(async (collector) => ({ ...collector, rows: await readInTime(collector) })),
     );
-    for (const gauge of this.measured) gauge.reset();
+    this.measured.forEach(empty);
     const success = this.gauge({
       name: 'holdpoint_collector_success',
       help: 'Whether this scrape could read a group of gauges from Postgres or NATS.',
@@ -59,8 +59,6 @@ export class Scraper {
       success.set({ component, collector }, rows ? 1 : 0);
       for (const [field, definition] of Object.entries(gauges)) {
         const gauge = this.gauge({ ...definition, labels });
-        // A gauge with no labels always has a value in prom-client, and a zero would be a lie.
-        if (!rows && labels.length === 0) gauge.remove();
         for (const row of rows ?? [])
           gauge.set(Object.fromEntries(labels.map((label) => [label, row[label]])), Number(row[field]));
       }
@@ -70,7 +68,7 @@ export class Scraper {
 
   private gauge(definition: MetricDefinition<string>): Gauge {
     const gauge = this.shared(definition, (config) => new Gauge(config));
-    this.measured.add(gauge);
+    if (!this.measured.has(gauge)) this.measured.add(empty(gauge));
     return gauge;
   }
 
@@ -86,6 +84,13 @@ export class Scraper {
     const known = this.registry.getSingleMetric(name) as Made | undefined;
     return known ?? make({ name, help, labelNames: labels, registers: [this.registry] });
   }
+}
+
+/** `reset` leaves a gauge with no labels at zero, which would pass for a reading. */
+function empty(gauge: Gauge): Gauge {
+  gauge.reset();
+  gauge.remove({});
+  return gauge;
 }
 
 /** A read that hangs is not started again, or each scrape would take another of the pool's connections. */
