@@ -1,6 +1,7 @@
 import type { PoolClient } from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Sql } from './database';
+import { remedyFor } from './remedy';
 
 /** One transaction that may be long, and may change schemas. Unlike `Database`, opening it migrates nothing. */
 export interface Session extends Sql {
@@ -13,7 +14,7 @@ export class CannotConnect extends Error {
   constructor(url: string, cause: unknown) {
     const where = URL.canParse(url) ? ` at ${new URL(url).host}` : '';
     const why = (cause as Error).message || (cause as NodeJS.ErrnoException).code;
-    super(`Cannot use Postgres${where}: ${why}. Check that it is running and that DATABASE_URL is right.`, {
+    super(`Cannot use Postgres${where}: ${why}. ${remedyFor(cause)}`, {
       cause,
     });
   }

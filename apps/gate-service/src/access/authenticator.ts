@@ -4,12 +4,13 @@ import { Changes } from '../live/changes';
 import { SETTINGS, type Settings } from '../settings';
 import { Store } from '../store/store';
 import type { Caller } from './caller';
-import { findPass, type TokenRef } from './passes';
+import { findPass, spendPass, type TokenRef } from './passes';
 import { hasExpired, holderOfToken, type Principal } from './principals';
 import { RateLimit } from './rate-limit';
 import { hashToken, isToken, newPassword } from './secrets';
+import { Turnstile } from './turnstile';
 
-/** A change of access clears every replica's cache at once. This bounds the harm if that message is lost. */
+/** A change of access outdates every replica's cache at once. This bounds the harm if that message is lost. */
 const CACHE_MS = 5000;
 
 /** What a request shows: an `Authorization` header, or else a session's cookie. */
@@ -19,6 +20,15 @@ export interface Credential {
   via: string;
 }
 
+interface Cached {
+  principal: Promise<Principal | undefined>;
+  untilMs: number;
+  /** Of access, when the look-up began. */
+  version: number;
+  /** The secret has been valid before, so nobody made it up. */
+  isKnown: boolean;
+}
+
 const unauthenticated = (detail: string) => new ProblemError('unauthenticated', detail);
 const UNKNOWN_TOKEN =
   'The token is unknown, revoked or expired. Check HOLDPOINT_TOKEN, or ask an admin for a new one.';
@@ -26,9 +36,11 @@ const ENDED_SESSION = 'The session has ended. Sign in again: `holdpoint open` pr
 
 @Injectable()
 export class Authenticator {
-  private readonly cache = new Map<string, { principal: Promise<Principal | undefined>; untilMs: number }>();
+  private readonly cache = new Map<string, Cached>();
+  private readonly strangers = new Turnstile();
   private readonly lent = new Map<string, Caller>();
   private readonly rateLimit: RateLimit;
+  private version = 0;
 
   constructor(
     private readonly store: Store,
@@ -36,7 +48,7 @@ export class Authenticator {
     @Inject(SETTINGS) settings: Settings,
   ) {
     this.rateLimit = new RateLimit(settings.HOLDPOINT_RATE_LIMIT);
-    changes.onAccessChange(() => this.cache.clear());
+    changes.onAccessChange(() => this.version++);
   }
 
   /** Identifies the sender of a new request, and counts it against their rate limit. */
@@ -62,6 +74,11 @@ export class Authenticator {
     return work(authorization).finally(() => this.lent.delete(authorization));
   }
 
+  /** Spends a pass that anyone may have sent. */
+  spend(kind: 'sign-in' | 'session', secret: string): Promise<TokenRef | undefined> {
+    return this.strangers.pass(() => spendPass(this.store.database, kind, secret));
+  }
+
   private async ofBearer(authorization = ''): Promise<Principal | undefined> {
     const token = /^Bearer {1,8}(\S{1,512}) {0,8}$/i.exec(authorization)?.[1];
     if (!token) throw unauthenticated('Send a token in the header "Authorization: Bearer TOKEN".');
@@ -81,12 +98,18 @@ export class Authenticator {
 
   // The promise is cached, not its result: a look-up that began before a revocation is then forgotten with the rest.
   private cached(key: string, find: () => Promise<TokenRef | undefined>): Promise<Principal | undefined> {
-    const known = this.cache.get(key);
-    if (known && known.untilMs > performance.now()) return known.principal;
-    const principal = find().then((ref) => holderOfToken(this.store.database, ref));
-    this.cache.set(key, { principal, untilMs: performance.now() + CACHE_MS });
-    const forget = () => this.cache.delete(key);
-    principal.then((found) => found ?? forget(), forget);
+    const last = this.cache.get(key);
+    if (last?.version === this.version && last.untilMs > performance.now()) return last.principal;
+    const isKnown = last?.isKnown ?? false;
+    const principal = (isKnown ? find() : this.strangers.pass(find)).then((ref) =>
+      holderOfToken(this.store.database, ref),
+    );
+    const entry = { principal, untilMs: performance.now() + CACHE_MS, version: this.version, isKnown };
+    this.cache.set(key, entry);
+    principal.then(
+      (found) => (found ? (entry.isKnown = true) : this.cache.delete(key)),
+      () => (isKnown ? (entry.untilMs = 0) : this.cache.delete(key)),
+    );
     return principal;
   }
 }

@@ -1,12 +1,25 @@
-import { NoQuery, readBody, type Route, SURFACE_HEADER, validate } from '@holdpoint/contracts';
-import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import type { Readable } from 'node:stream';
+import {
+  LIMITS,
+  NoQuery,
+  readBody,
+  type Route,
+  ROUTES,
+  SURFACE_HEADER,
+  validate,
+} from '@holdpoint/contracts';
+import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { lastValueFrom, type Observable, of } from 'rxjs';
 import { z } from 'zod';
 import { Authenticator, type Credential } from '../access/authenticator';
-import { lackOfRole } from '../access/caller';
+import { type Caller, lackOfRole } from '../access/caller';
+import { Capacity, SMALL_BODY_BYTES } from '../access/capacity';
 import { sessionOf } from '../sessions/cookie';
 import { escaped } from '../store/ids';
+import { type Incoming, receive } from './body';
+import { bodyTooLarge } from './problems';
 
 export const ROUTE = Symbol('Route');
 
@@ -14,7 +27,11 @@ export interface RouteOptions {
   checksRoleItself?: boolean;
 }
 
-export type AdmittedRequest = FastifyRequest<{ Params: Record<string, string>; Body: Buffer | undefined }> & {
+export type AdmittedRequest = FastifyRequest<{
+  Params: Record<string, string>;
+  Querystring: { wait?: unknown };
+  Body: Readable | undefined;
+}> & {
   call?: unknown;
 };
 
@@ -27,29 +44,52 @@ export function credentialOf(request: FastifyRequest): Credential {
   return { authorization, session: authorization === undefined ? sessionOf(request) : undefined, via };
 }
 
-/** Authenticates, checks the role and validates, in that order: a stranger's body is never parsed. */
+/**
+ * Finds room, authenticates, checks the role, and only then reads and validates: a stranger's body is never kept.
+ * It is an interceptor, because the room is held until the handler ends.
+ */
 @Injectable()
-export class Admission implements CanActivate {
+export class Admission implements NestInterceptor {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
+    private readonly capacity: Capacity,
   ) {}
 
-  async canActivate(context: ExecutionContext): Promise<boolean> {
+  async intercept(context: ExecutionContext, next: CallHandler<unknown>): Promise<Observable<unknown>> {
     const route = this.reflector.get<Route & RouteOptions>(ROUTE, context.getHandler());
     const http = context.switchToHttp();
     const request = http.getRequest<AdmittedRequest>();
-    const caller = route.roles.length > 0 ? await this.authenticator.admit(credentialOf(request)) : undefined;
-    const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
-    if (barred) throw barred;
-    const bytes = request.body ?? NO_BYTES;
+    const incoming = incomingOf(request, route);
+    const isOpen = route.roles.length === 0;
+    // Anyone may send this one slowly, so it must hold no room meanwhile.
+    const early = isOpen && incoming ? await receive(incoming) : undefined;
+
+    return this.capacity.hold(isWait(request, route) ? 'wait' : 'request', async (place) => {
+      const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request));
+      const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
+      if (barred) throw barred;
+      place.assignTo(caller?.id ?? 'anyone');
+      const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
+      this.attachCall(request, http.getResponse<FastifyReply>(), route, caller, bytes);
+      return of(await lastValueFrom(next.handle()));
+    });
+  }
+
+  private attachCall(
+    request: AdmittedRequest,
+    reply: FastifyReply,
+    route: Route,
+    caller: Caller | undefined,
+    bytes: Buffer,
+  ): void {
     request.call = {
       caller,
       // No id or name needs an escape, so one that gets any is simply not found.
       params: Object.fromEntries(
         Object.entries(request.params).map(([name, value]) => [name, escaped(value)]),
       ),
-      query: validate(route.query ?? NoQuery, { ...(request.query as object) }, 'The query'),
+      query: validate(route.query ?? NoQuery, { ...request.query }, 'The query'),
       bytes,
       body: validate(
         route.body ?? NoBody,
@@ -59,11 +99,23 @@ export class Admission implements CanActivate {
       ifStillAdmitted: <T>(result: T) =>
         this.authenticator.identify(credentialOf(request)).then(() => result),
       get signal() {
-        return untilClosed(http.getResponse<FastifyReply>());
+        return untilClosed(reply);
       },
     };
-    return true;
   }
+}
+
+const isWait = ({ method, query }: AdmittedRequest, { at }: Route) =>
+  at === ROUTES.followEvents.at || (method === 'GET' && Number(query.wait) > 0);
+
+/** Refuses a body that says that it is too large. */
+function incomingOf({ body: stream, headers }: AdmittedRequest, { at, roles }: Route): Incoming | undefined {
+  if (!stream) return undefined;
+  const declaredBytes = Number(headers['content-length'] ?? 0);
+  const ofCallers = at === ROUTES.uploadImage.at ? LIMITS.imageBytes : LIMITS.bodyBytes;
+  const limitBytes = roles.length > 0 ? ofCallers : SMALL_BODY_BYTES;
+  if (declaredBytes > limitBytes) throw bodyTooLarge(limitBytes);
+  return { stream, declaredBytes, limitBytes };
 }
 
 function untilClosed({ raw }: FastifyReply): AbortSignal {

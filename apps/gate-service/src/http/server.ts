@@ -1,27 +1,28 @@
-import { LIMITS, ROUTES, writeJson } from '@holdpoint/contracts';
+import { writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
+import { CAPACITY } from '../access/capacity';
 import { serveWebApp } from '../web';
 import { openApiDocument } from './openapi';
 import { ProblemFilter, problemOf, sendProblem } from './problems';
 
+// Room for every wait and request, and for as many again that are idle or being refused.
+const MAX_CONNECTIONS = 2 * (CAPACITY.waits + CAPACITY.requests);
+
 export const http: ServiceDefinition['http'] = {
   fastify: {
-    bodyLimit: LIMITS.bodyBytes,
     // Only the time to send a request. A long poll's answer may take longer.
     requestTimeout: 30_000,
+    http: { headersTimeout: 10_000, connectionsCheckingInterval: 2000 },
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, problemOf(error)),
   },
 
   configure(app) {
     const fastify = app.getHttpAdapter().getInstance();
-    // Bytes, whatever the content type says: our own reader parses them, once the caller is known.
+    fastify.server.maxConnections = MAX_CONNECTIONS;
+    // Left unread, whatever the content type says: `Admission` reads it once the caller is known.
     fastify.removeAllContentTypeParsers();
-    fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-    fastify.addHook('onRoute', (route) => {
-      if (`${String(route.method)} ${route.url}` === ROUTES.uploadImage.at)
-        route.bodyLimit = LIMITS.imageBytes;
-    });
+    fastify.addContentTypeParser('*', (_request, stream, done) => done(null, stream));
     fastify.setReplySerializer(writeJson);
     fastify.addHook('onRequest', (_request, reply, done) => {
       void reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');

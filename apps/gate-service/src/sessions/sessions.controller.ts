@@ -3,7 +3,7 @@ import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Authenticator } from '../access/authenticator';
 import { meOf } from '../access/caller';
-import { issuePass, spendPass } from '../access/passes';
+import { issuePass } from '../access/passes';
 import { hasExpired, holderOfToken } from '../access/principals';
 import { type Answered, type Call, Input, Route } from '../http/route';
 import { Changes } from '../live/changes';
@@ -42,7 +42,7 @@ export class SessionsController {
   async signOut(@Res({ passthrough: true }) reply: FastifyReply): Answered<'signOut'> {
     const session = sessionOf(reply.request);
     if (!session) return;
-    const ended = await spendPass(this.store.database, 'session', session);
+    const ended = await this.authenticator.spend('session', session);
     if (ended) this.changes.announceAccessChange(ended.workspace);
     void reply.header('set-cookie', sessionCookie(reply.request, '', new Date(0)));
   }
@@ -52,7 +52,7 @@ export class SessionsController {
       return this.authenticator.admit({ authorization: `Bearer ${token?.trim()}`, via: 'web' });
     const principal = await holderOfToken(
       this.store.database,
-      await spendPass(this.store.database, 'sign-in', code),
+      await this.authenticator.spend('sign-in', code),
     );
     if (principal && !hasExpired(principal)) return principal;
     throw new ProblemError(

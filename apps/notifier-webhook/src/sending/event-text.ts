@@ -12,7 +12,7 @@ export async function eventText(
 ): Promise<string | undefined> {
   let text = await stream.bodyAt(position);
   if (text === undefined) {
-    if ((await stream.lastPosition()) < position)
+    if ((await stream.lastPosition({ readOnly: true })) < position)
       throw new ProblemError(
         'unavailable',
         'The broker is still catching up with the log. Try again shortly.',

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { ProblemError } from '@holdpoint/contracts';
 import { connect, type ErrorCode, Events, type NatsConnection, type NatsError } from 'nats';
 import type { BusLogger, Subscription } from '../bus';
@@ -24,6 +25,7 @@ export interface ConnectOptions {
 export class Connection {
   private isUp = true;
   private closing: Promise<void> | undefined;
+  private readonly closer = new AbortController();
   private readonly reconnectListeners = new Set<() => void>();
 
   private constructor(
@@ -32,15 +34,17 @@ export class Connection {
     readonly inboxPrefix: string,
     readonly logger: BusLogger,
   ) {
+    setMaxListeners(0, this.closed);
     void this.watch();
   }
 
   static async open({ url, name, logger, files = {} }: ConnectOptions): Promise<Connection> {
     const address = parseAddress(url);
     const inboxPrefix = `_INBOX.${name}`;
+    const security = securityOptions(address, files);
     const nats = await connect({
       ...address.options,
-      ...securityOptions(files),
+      ...security,
       name,
       inboxPrefix,
       noAsyncTraces: true,
@@ -53,13 +57,18 @@ export class Connection {
       // Finds a connection that died without closing.
       pingInterval: 5000,
     }).catch((error: NatsError) => {
-      throw refusal(address.url, error);
+      throw refusal(address.url, error, security.tls !== undefined);
     });
     return new Connection(nats, address.url, inboxPrefix, logger);
   }
 
   get isConnected(): boolean {
     return this.isUp && !this.nats.isClosed();
+  }
+
+  /** Aborts at `close`. */
+  get closed(): AbortSignal {
+    return this.closer.signal;
   }
 
   /** The client would buffer the message instead, and the caller would wait out its whole time limit. */
@@ -91,6 +100,7 @@ export class Connection {
   }
 
   close(): Promise<void> {
+    this.closer.abort();
     return (this.closing ??= this.confirms(() => this.nats.drain()).then(() => this.nats.close()));
   }
 

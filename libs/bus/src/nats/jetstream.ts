@@ -3,12 +3,14 @@ import {
   AckPolicy,
   type ConsumerConfig,
   DeliverPolicy,
+  ErrorCode,
   type JetStreamClient,
   type JetStreamManager,
   type NatsError,
   StorageType,
 } from 'nats';
-import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS } from './connection';
+import { backOff } from '../transport/back-off';
+import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS, hasCode } from './connection';
 import { Replication } from './replication';
 
 /** Ours, because the broker's own advisories need a permission that a service's user may lack. */
@@ -16,6 +18,11 @@ export const NEW_STREAM_SUBJECT = 'holdpoint.service.bus.new-stream';
 
 export const API_ERRORS = { noConsumer: 10014, noMessage: 10037, noStream: 10059, wrongLastSequence: 10071 };
 export const apiError = (error: unknown) => (error as NatsError).api_error?.err_code;
+
+/** An election takes up to nine seconds, and a new cluster needs two. */
+const ELECTION_MS = 20_000;
+// No leader just now, the stream's servers are away, and another replica has just made the stream.
+const UNSETTLED = [10008, 10118, 10058];
 
 /** The management of streams and consumers. Every failure is thrown as the problem `unavailable`. */
 export class JetStream {
@@ -40,11 +47,12 @@ export class JetStream {
     });
   }
 
-  /** Makes the stream if it is missing. */
-  lastSequence(workspace: string): Promise<number> {
+  /** Unless `readOnly`, makes the stream if it is missing, and sees to its replicas. */
+  lastSequence(workspace: string, readOnly: boolean): Promise<number> {
     return this.manage(async ({ streams }) => {
       const name = streamName(workspace);
       const found = await streams.info(name).catch(ignoring(API_ERRORS.noStream));
+      if (readOnly) return found?.state.last_seq ?? 0;
       if (found) {
         this.replication.raise(streams, found.config);
         return found.state.last_seq;
@@ -113,18 +121,40 @@ export class JetStream {
     await this.manage(({ streams }) => streams.deleteMessage(streamName(workspace), seq, true));
   }
 
+  /** On a cluster it waits out an election, or a service that started during one would fail. `work` may run again. */
   private async manage<T>(work: (manager: JetStreamManager) => Promise<T>): Promise<T> {
-    this.connection.requireConnected();
-    if (this.connection.nats.info?.jetstream !== true) {
-      throw new ProblemError('unavailable', 'This NATS server has no JetStream. Start it with --jetstream.');
-    }
-    try {
-      return await work(await this.manager);
-    } catch (error) {
-      throw brokerOutage(error);
+    const { connection } = this;
+    const giveUpAtMs = performance.now() + ELECTION_MS;
+    for (let failures = 0; ; failures++) {
+      connection.requireConnected();
+      const { jetstream, cluster } = connection.nats.info ?? {};
+      if (jetstream !== true)
+        throw new ProblemError(
+          'unavailable',
+          'This NATS server has no JetStream. Start it with --jetstream.',
+        );
+      try {
+        return await work(await this.manager);
+      } catch (error) {
+        if (!cluster || !isUnsettled(error)) throw brokerOutage(error);
+        if (performance.now() > giveUpAtMs) throw noLeader(error);
+      }
+      await backOff(failures, connection.closed);
     }
   }
 }
+
+const isUnsettled = (error: unknown) =>
+  UNSETTLED.includes(apiError(error) ?? 0) ||
+  hasCode(error, ErrorCode.Timeout) ||
+  hasCode(error, ErrorCode.NoResponders);
+
+const noLeader = (cause: unknown) =>
+  new ProblemError(
+    'unavailable',
+    'The NATS cluster has no leader. Check that most of its servers are running and can reach each other.',
+    { cause },
+  );
 
 const ignoring =
   (...codes: number[]) =>

@@ -11,8 +11,8 @@ export class NatsEventStream implements EventStream {
     private readonly workspace: string,
   ) {}
 
-  lastPosition(): Promise<number> {
-    return this.jetStream.lastSequence(this.workspace);
+  lastPosition({ readOnly = false } = {}): Promise<number> {
+    return this.jetStream.lastSequence(this.workspace, readOnly);
   }
 
   async publish(events: readonly OutgoingEvent[]): Promise<boolean> {

@@ -1,0 +1,48 @@
+import { finished, type Readable } from 'node:stream';
+import { ProblemError } from '@holdpoint/contracts';
+import type { Place } from '../access/capacity';
+import { bodyTooLarge } from './problems';
+
+export interface Incoming {
+  stream: Readable;
+  /** Its Content-Length, or 0 if it comes in chunks. */
+  declaredBytes: number;
+  limitBytes: number;
+}
+
+/**
+ * Reads a body into one buffer, since a list of tiny chunks would take many times their size. The rest of one that
+ * is refused is thrown away as it comes: closing the connection would keep the answer from a client still sending.
+ */
+export function receive({ stream, declaredBytes, limitBytes }: Incoming, place?: Place): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    place?.holdBody(declaredBytes);
+    let buffer = Buffer.allocUnsafe(declaredBytes);
+    let length = 0;
+
+    const grow = (needed: number) => {
+      if (needed > limitBytes) throw bodyTooLarge(limitBytes);
+      const size = Math.min(Math.max(needed, buffer.length * 2), limitBytes);
+      place?.holdBody(size);
+      buffer = Buffer.concat([buffer], size);
+    };
+    const take = (chunk: Buffer) => {
+      try {
+        if (length + chunk.length > buffer.length) grow(length + chunk.length);
+        length += chunk.copy(buffer, length);
+      } catch (error) {
+        end(error as ProblemError);
+      }
+    };
+    const end = (refusal?: ProblemError) => {
+      stopWatching();
+      stream.off('data', take);
+      if (refusal) reject(refusal);
+      else resolve(buffer.subarray(0, length));
+    };
+    const stopWatching = finished(stream, (error) =>
+      end(error ? new ProblemError('invalid_request', 'The body was cut short. Send it again.') : undefined),
+    );
+    stream.on('data', take);
+  });
+}
