@@ -40,6 +40,6 @@ function summaryOf(text: string): string {
   const [, write, target] =
     /\b(INSERT) INTO (\w+\.\w+)/.exec(text) ?? /\b(UPDATE|DELETE)(?: FROM)? (\w+\.\w+)/.exec(text) ?? [];
   if (write) return `${write} ${target}`;
-  const source = /\bFROM (\w+\.\w+)/.exec(text)?.[1];
+  const source = /\b(?:FROM|JOIN) (\w+\.\w+)/.exec(text)?.[1];
   return source ? `SELECT ${source}` : (/\w+/.exec(text)?.[0] ?? 'postgresql');
 }

@@ -1,15 +1,33 @@
 // Every service in a process of its own, exporting to one collector. The story is played first, and then all are
 // stopped, so that a span which is absent is not merely late.
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
-import { eventually, freePort, ServerProgram, startSplitStack } from '@holdpoint/testing';
+import {
+  eventually,
+  freePort,
+  ServerProgram,
+  tempFolder,
+  testBroker,
+  testDatabase,
+} from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
+import { headers as natsHeaders } from 'nats';
 import { Client } from 'pg';
 import { Admin, APPROVE, bash, claimOf, codeOf, expiresIn, request } from '../api.fixture';
 import { scene } from '../chat/chat.fixture';
+import { connectAsService } from '../servers.fixture';
 import { ALLOW_LOOPBACK, Receiver } from '../webhooks/receiver.fixture';
 import { Collector } from './collector.fixture';
 
+const SERVICES = [
+  'redaction-service',
+  'gate-service',
+  'timeout-service',
+  'notifier-telegram',
+  'notifier-webhook',
+];
 const OPEN = 'POST /v1/gates';
 const DECIDE = 'POST /v1/gates/:id/decision';
 const CLAIM = 'POST /v1/gates/:id/claim';
@@ -20,15 +38,16 @@ const hex = (bytes) => randomBytes(bytes).toString('hex');
 const secrets = new Map();
 const plant = (where, secret = `planted${hex(8)}`) => (secrets.set(where, secret), secret);
 
-let collector, stack, fake, notifier, admin, agent, me, open;
-let approved, expired, crowd, unsampled, dropped, runner, waiter, careless;
+const services = {};
+let collector, database, broker, fake, admin, agent, me, open;
+let overNats, approved, expired, crowd, unsampled, dropped, runner, waiter, careless;
 const traces = {};
 
 /** The agent, inside a trace of its own. */
-function tracedRunner(flags = '01', url = stack.url) {
+function tracedRunner(flags = '01') {
   const [traceId, spanId] = [hex(16), hex(8)];
   const headers = { traceparent: `00-${traceId}-${spanId}-${flags}` };
-  return Object.assign(new Holdpoint({ url, token: agent.token, headers }), { traceId, spanId });
+  return Object.assign(new Holdpoint({ url: admin.url, token: agent.token, headers }), { traceId, spanId });
 }
 
 async function start() {
@@ -38,19 +57,21 @@ async function start() {
     ...ALLOW_LOOPBACK,
     HOLDPOINT_TRACE_URL: 'http://localhost/trace/{traceId}',
   };
-  stack = await startSplitStack({ env });
-  const port = await freePort();
-  notifier = new ServerProgram(
-    ['serve', 'notifier-telegram', '--port', String(port)],
-    { ...env, ...fake.env, DATABASE_URL: stack.databaseUrl, NATS_URL: stack.broker.url },
-    `http://127.0.0.1:${port}`,
-  );
-  await stack.gates[1].stop();
-  await Promise.all([notifier.start(), stack.gates[1].start({ env: { OTEL_TRACES_SAMPLER: 'always_off' } })]);
-  admin = new Admin(stack);
+  [database, broker] = [await testDatabase(), await testBroker()];
+  const folder = tempFolder();
+  for (const name of SERVICES) {
+    const port = await freePort();
+    services[name] = new ServerProgram(
+      ['serve', name, '--data', folder, '--port', String(port)],
+      { ...env, ...fake.env, DATABASE_URL: database.url, NATS_URL: broker.url },
+      `http://127.0.0.1:${port}`,
+    );
+    await services[name].start();
+  }
+  admin = new Admin(JSON.parse(readFileSync(join(folder, 'credentials.json'), 'utf8')));
   plant("the admin's token", admin.token);
   plant("the bot's token", fake.env.HOLDPOINT_TELEGRAM_TOKEN.split(':')[1]);
-  plant("the broker's password", new URL(stack.broker.url).password);
+  plant("the broker's password", new URL(broker.url).password);
 }
 
 async function approveInChat() {
@@ -68,7 +89,7 @@ async function approveInChat() {
     authorization: `Bearer ${agent.token}`,
     traceparent: `00-${waiter.traceId}-${hex(8)}-01`,
   };
-  expect((await fetch(`${stack.url}/v1/events`, { headers, signal: feed.signal })).status).toBe(200);
+  expect((await fetch(`${admin.url}/v1/events`, { headers, signal: feed.signal })).status).toBe(200);
   fake.faults.next({ kind: 'send', chat: me.chat }, { type: 'server_error' });
   approved = await runner.openGate(request({ ask, task: story.newTask(), intent: plant('an intent') }));
   const verdict = waiter.getGate(approved.id, { waitSeconds: 60 });
@@ -77,7 +98,7 @@ async function approveInChat() {
     await collector.ended(name, { gateId: approved.id });
   await me.press(approved, 'Approve');
   expect((await verdict).status).toBe('approved');
-  await collector.ended('edit card', { gateId: approved.id });
+  await me.settled(approved, /approved/i);
   feed.abort();
   const claim = claimOf(ask);
   plant('a claim key', claim.claimKey);
@@ -86,7 +107,7 @@ async function approveInChat() {
 
 /** While the workspace's lock is held, commands queue, and so must share a commit. */
 async function openTogether() {
-  const holder = new Client(stack.databaseUrl);
+  const holder = new Client(database.url);
   await holder.connect();
   await holder.query('BEGIN; SELECT FROM gate.workspaces FOR NO KEY UPDATE');
   const runners = [tracedRunner(), tracedRunner(), tracedRunner(), tracedRunner()];
@@ -98,6 +119,25 @@ async function openTogether() {
       );
   }).finally(() => holder.end());
   crowd = await opening;
+}
+
+async function openOverNats() {
+  const connection = await connectAsService(broker.url);
+  const [traceId, headers] = [hex(16), natsHeaders()];
+  headers.set('Authorization', `Bearer ${agent.token}`);
+  headers.set('traceparent', `00-${traceId}-${hex(8)}-01`);
+  const send = async (operation, body) => {
+    const subject = `holdpoint.v1.default.${agent.name}.${operation}`;
+    return (await connection.request(subject, JSON.stringify(body), { headers, timeout: 30_000 })).json();
+  };
+  try {
+    const gateId = (await send('open', request())).id;
+    expect(await send('wait', { gateId, wait: 0.1 })).toMatchObject({ status: 'pending' });
+    await send('withdrawal', { gateId });
+    overNats = { traceId, gateId };
+  } finally {
+    await connection.close();
+  }
 }
 
 async function makeMistakes() {
@@ -113,22 +153,22 @@ beforeAll(async () => {
   expired = await open(expiresIn(1));
   await collector.ended('gate due', { gateId: expired.id });
   await openTogether();
+  await openOverNats();
   await makeMistakes();
   unsampled = await tracedRunner('00').openGate(request());
-  dropped = await tracedRunner('01', stack.gates[1].url).openGate(request());
   for (const { id } of [approved, unsampled]) traces[id] = await admin.getGateTrace(id);
-  // Events are taken in order, so the ones above have been too.
-  const last = await open();
-  for (const service of ['notifier-telegram', 'timeout-service'])
-    await collector.ended(`process ${REQUESTED}`, { gateId: last.id, service });
-  await stop();
+  await services['gate-service'].stop();
+  await services['gate-service'].start({ env: { OTEL_TRACES_SAMPLER: 'always_off' } });
+  dropped = await open();
+  // Events are taken in order, so the earlier ones have been too.
+  await me.card(dropped);
+  await stopServices();
 });
 
-let stopping;
-const stop = () => (stopping ??= Promise.resolve(notifier?.stop()).then(() => stack?.stop()));
+const stopServices = () => Promise.all(Object.values(services).map((service) => service.stop()));
 afterAll(async () => {
-  await stop();
-  await fake?.stop();
+  await stopServices();
+  await Promise.all([fake?.stop(), broker?.dispose(), database?.drop()]);
   Receiver.stopAll();
 });
 
@@ -172,7 +212,7 @@ test("the decision is a trace of its own, from the tap to the card's edit, linke
   expect(tap.parentSpanId).toBeUndefined();
   expect(collector.pathTo(decision)[0]).toBe('notifier-telegram: telegram tap');
   expect(linksOf(decision)).toEqual([requestOf(approved)]);
-  expect(pathTo('edit card', { traceId: tap.traceId })).toContain(`gate-service: ${DECIDE}`);
+  expect(pathTo('edit card', { traceId: tap.traceId })[0]).toBe('notifier-telegram: telegram tap');
 });
 
 test('so are a claim and an expiry', () => {
@@ -189,6 +229,14 @@ test('so are a claim and an expiry', () => {
 
 test('a long poll and the feed have no span', () => {
   expect(collector.inTrace(waiter)).toEqual([]);
+});
+
+test("over NATS too the runner's trace is continued, and a wait has no span", () => {
+  const entries = collector.inTrace(overNats).filter(({ name }) => name.startsWith('runner '));
+  expect(entries.map(({ name, gateId }) => [name, gateId])).toEqual([
+    ['runner open', overNats.gateId],
+    ['runner withdrawal', overNats.gateId],
+  ]);
 });
 
 test('only a change starts a trace: no read, poll or health check does', () => {
@@ -212,7 +260,9 @@ test("every span of a gate's traces has its id, unless it is about the task or p
 });
 
 test("a log line about a gate has the gate's id", () => {
-  const line = notifier.output.split('\n').find((each) => each.includes('not delivered yet'));
+  const line = services['notifier-telegram'].output
+    .split('\n')
+    .find((each) => each.includes('not delivered yet'));
   expect(JSON.parse(line)).toMatchObject({ gateId: approved.id });
 });
 
