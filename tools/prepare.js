@@ -1,17 +1,18 @@
 // Gets a checkout ready to run, and does nothing where it already is.
 
-/** Left alone, npm links the command to its temporary clone, deletes the clone and reports success. */
-function refuseDanglingInstall({ _PACOTE_NO_PREPARE_: isGitClone, ...env }) {
-  const isGlobal = env.npm_config_global === 'true' || env.npm_config_location === 'global';
-  if (!isGitClone || !isGlobal || env.npm_config_install_links === 'true') return;
-  console.error(
-    'To install from git globally, npm needs one more option: npm install -g --install-links URL',
-  );
+/**
+ * npm prepares a git clone with an inner `npm install`, which inherits `--global` and so replaces the folder that
+ * the outer one is filling. Left alone, that reports success and leaves a dead link.
+ */
+function refuseGlobalGitInstall({ _PACOTE_NO_PREPARE_: isGitClone, ...env }) {
+  if (!isGitClone || (env.npm_config_global !== 'true' && env.npm_config_location !== 'global')) return;
+  console.error('npm cannot build a git URL during a global install. Pack it first:');
+  console.error('  npm pack git+URL && npm install -g ./holdpoint-*.tgz');
   process.exit(1);
 }
 
 async function prepare() {
-  refuseDanglingInstall(process.env);
+  refuseGlobalGitInstall(process.env);
   require('./install').install();
   require('./build').build();
   await require('./build-web').buildWeb();

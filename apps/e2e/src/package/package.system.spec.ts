@@ -42,14 +42,14 @@ async function expectToWork(installation) {
   expect(printed + readFileSync(join(installation.folder, 'proof'), 'utf8')).toBe('done\n');
 }
 
-describe('installed from the tarball', () => {
-  let project, home, installation, banner;
+describe('installed globally from the tarball', () => {
+  let prefix, home, installation, banner;
 
   beforeAll(async () => {
-    project = newProject();
-    home = join(project, 'node_modules/holdpoint');
-    await npmInstall(project, await pack('npm', 'pack', '--pack-destination'));
-    installation = new Installation(join(project, 'node_modules/.bin/holdpoint'));
+    prefix = tempFolder();
+    home = join(prefix, 'lib/node_modules/holdpoint');
+    await npmInstall(prefix, '--global', '--prefix', prefix, await pack('npm', 'pack', '--pack-destination'));
+    installation = new Installation(join(prefix, 'bin/holdpoint'));
     banner = await installation.up();
   });
   afterAll(() => installation?.stop());
@@ -68,9 +68,7 @@ describe('installed from the tarball', () => {
       'package.json',
     ]);
     expect(
-      ['jest', 'nx', 'vite', 'react', '@swc'].filter((name) =>
-        existsSync(join(project, 'node_modules', name)),
-      ),
+      ['jest', 'nx', 'vite', 'react', '@swc'].filter((name) => existsSync(join(home, 'node_modules', name))),
     ).toEqual([]);
   });
 
@@ -95,7 +93,7 @@ describe('installed from the tarball', () => {
 
   it('names a folder for the PATH that has the command', async () => {
     const [step] = /export PATH=.*/.exec(banner);
-    expect(await run(project, ['sh', '-c', `${step}; holdpoint --version`])).toBe(
+    expect(await run(prefix, ['sh', '-c', `${step}; holdpoint --version`])).toBe(
       `${manifestOf(ROOT).version}\n`,
     );
   });
@@ -124,6 +122,8 @@ describe('installed from the tarball', () => {
         join(ROOT, 'node_modules/typescript/bin/tsc'),
         '--noEmit',
         '--strict',
+        '--noUncheckedIndexedAccess',
+        '--skipDefaultLibCheck',
         '--module',
         'node16',
         ...args,
@@ -189,23 +189,23 @@ describe('installed from the tarball', () => {
   });
 });
 
-describe('installed globally from a git URL', () => {
+describe('installed from a git URL', () => {
   let url, installation;
 
   beforeAll(async () => (url = await gitUrlOfCheckout()));
   afterAll(() => installation?.stop());
 
-  it('names the option without which npm would leave a dead link', async () => {
+  it('says what to do instead of a global install, which npm would leave as a dead link', async () => {
     const prefix = tempFolder();
     await expect(npmInstall(prefix, '--global', '--prefix', prefix, url)).rejects.toThrow(
-      'npm install -g --install-links URL',
+      'npm pack git+URL && npm install -g',
     );
   });
 
   it('serves the web app and completes an approval', async () => {
-    const prefix = tempFolder();
-    await npmInstall(prefix, '--global', '--install-links', '--prefix', prefix, url);
-    installation = new Installation(join(prefix, 'bin/holdpoint'));
+    const project = newProject();
+    await npmInstall(project, url);
+    installation = new Installation(join(project, 'node_modules/.bin/holdpoint'));
     await installation.up();
     await expectToWork(installation);
   });
