@@ -313,5 +313,4 @@ test("a gate's page links to the trace of its request", async () => {
   expect(await page.getByRole('link', { name: traceId }).getAttribute('href')).toBe(
     `https://traces.example.com/trace/${traceId}`,
   );
-  await page.screenshot({ path: '/tmp/tracing-page.png' });
 });
