@@ -144,6 +144,7 @@ describe.each(Object.keys(TRANSPORTS))('on %s', (name) => {
       const announced = jest.fn();
       await bus.onNewStream(announced);
       expect(await pull()).toBeUndefined();
+      expect(await stream.lastPosition({ readOnly: true })).toBe(0);
       expect(await bus.workspaces()).not.toContain(workspace);
       await stream.lastPosition();
       expect(await bus.workspaces()).toContain(workspace);

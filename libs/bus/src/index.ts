@@ -4,6 +4,5 @@ export { InProcessBroker } from './in-process/in-process-broker';
 export { InProcessBus } from './in-process/in-process-bus';
 export type { Place, StreamStore } from './in-process/stream-store';
 export { NatsBus } from './nats/nats-bus';
-export { currentTraceparent, inSpan, withTraceparent } from './tracing';
 export { Unprocessable } from './transport/batch';
 export { JetStreamTransport, RethrowFilter } from './transport/jetstream-transport';

@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
 import { connect } from 'node:net';
+import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { type Engine, startPglite } from '@holdpoint/launcher';
 import { Client } from 'pg';
@@ -12,7 +14,7 @@ export interface TestDatabase {
   drop(): Promise<void>;
 }
 
-/** A new empty database, on DATABASE_URL's server or else on the run's own Postgres. A PGlite takes seconds to make. */
+/** A new empty database, on DATABASE_URL's server or else on the run's own Postgres. Or a new PGlite. */
 export async function testDatabase(engine: Engine = 'postgres'): Promise<TestDatabase> {
   if (engine === 'pglite') return embeddedDatabase();
   const server = process.env.DATABASE_URL || (await privateServerUrl());
@@ -25,6 +27,14 @@ export async function testDatabase(engine: Engine = 'postgres'): Promise<TestDat
 
 async function embeddedDatabase(): Promise<TestDatabase> {
   const folder = tempFolder();
+  // Making one takes seconds, so a run makes one and copies it. Of two workers' templates the first stays.
+  const template = join(dirname(folder), 'pglite-template');
+  if (!existsSync(template)) {
+    const draft = tempFolder();
+    await (await startPglite({ folder: draft })).stop();
+    await rename(draft, template).catch(() => undefined);
+  }
+  await cp(template, folder, { recursive: true });
   const server = await startPglite({ folder });
   return {
     url: server.url,

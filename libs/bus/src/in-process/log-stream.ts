@@ -31,12 +31,12 @@ export class LogStream implements EventStream {
     return this.end !== undefined;
   }
 
-  lastPosition(): Promise<number> {
-    if (this.end === undefined) {
+  lastPosition({ readOnly = false } = {}): Promise<number> {
+    if (this.end === undefined && !readOnly) {
       this.end = 0;
       this.onMade();
     }
-    return Promise.resolve(this.end);
+    return Promise.resolve(this.end ?? 0);
   }
 
   publish(events: readonly OutgoingEvent[]): Promise<boolean> {

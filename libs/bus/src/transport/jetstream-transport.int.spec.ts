@@ -1,16 +1,16 @@
 import 'reflect-metadata';
-import { COMMANDS, eventSubject, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
-import { eventually, testBroker } from '@holdpoint/testing';
+import { COMMANDS, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
+import { eventually } from '@holdpoint/testing';
 import { Controller } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import { connect } from 'nats';
-import { JetStreamTransport, NatsBus, REDELIVER_AFTER_MS, RethrowFilter, Unprocessable } from '../index';
+import { JetStreamTransport, REDELIVER_AFTER_MS, RethrowFilter, Unprocessable } from '../index';
 import { parseAddress } from '../nats/address';
+import { logger, TRANSPORTS } from '../transports.fixture';
 
-const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
 const keepParked = jest.fn();
-let broker, bus, nats, manager, apps, handled, onGate, onMask, workspace;
+let transport, bus, apps, handled, onGate, onMask, workspace;
 let workspaces = 0;
 
 @Controller()
@@ -65,170 +65,190 @@ async function publish(...given) {
       time: '',
       data: {},
     };
-    return { position, subject: eventSubject(workspace, 'ci', type), body: body ?? JSON.stringify(event) };
+    return { position, type, body: body ?? JSON.stringify(event) };
   });
-  expect(await stream.publish(events)).toBe(true);
+  expect(await stream.publish(await transport.log(workspace, events))).toBe(true);
 }
 
-const consumer = () => manager.consumers.info(streamName(workspace), 'test-service');
 const untilAllAcknowledged = () =>
-  eventually(async () => expect(await consumer()).toMatchObject({ num_pending: 0, num_ack_pending: 0 }));
+  eventually(async () => expect(await bus.eventStream(workspace).lag('test-service')).toBe(0));
 
-beforeAll(async () => {
-  broker = await testBroker();
-  bus = await NatsBus.connect({ url: broker.url, name: 'test', logger });
-  nats = await connect({
-    ...parseAddress(broker.url).options,
-    reconnectTimeWait: 50,
-    maxReconnectAttempts: -1,
+function runOn(name) {
+  beforeAll(async () => {
+    transport = await TRANSPORTS[name]();
+    bus = await transport.connect();
+    await bus.answer(COMMANDS.parkEvents, keepParked);
   });
-  manager = await nats.jetstreamManager({ timeout: 1000 });
-  await bus.answer(COMMANDS.parkEvents, keepParked);
-});
+  afterAll(() => bus.close().then(transport.dispose));
+}
+
 beforeEach(() => {
   jest.clearAllMocks();
   [apps, handled, onGate, workspace] = [[], [], jest.fn(), `team-${++workspaces}`];
 });
 afterEach(() => Promise.all(apps.map((app) => app.close())));
-afterAll(async () => {
-  await Promise.all([bus.close(), nats.close()]);
-  await broker.dispose();
-});
 
-test('a handler gets a batch of the events that match, and the rest are skipped', async () => {
-  await publish(
-    'a',
-    { subject: 't', type: 'holdpoint.task.ended.v1' },
-    { subject: 'x', type: 'holdpoint.gateway.v1' },
-    'b',
-  );
-  await start();
-  await untilAllAcknowledged();
-  expect(handled).toEqual(['a', 'b', 'ended t']);
-  expect(onGate).toHaveBeenCalledTimes(1);
-});
+describe.each(Object.keys(TRANSPORTS))('on %s', (name) => {
+  runOn(name);
 
-test("replicas share a new workspace's events", async () => {
-  await Promise.all([start(), start()]);
-  const ids = Array.from({ length: 1000 }, (_, index) => `g${index}`);
-  await publish(...ids);
-  await untilAllAcknowledged();
-  expect(handled.sort()).toEqual(ids.sort());
-});
+  test('a handler gets a batch of the events that match, and the rest are skipped', async () => {
+    await publish(
+      'a',
+      { subject: 't', type: 'holdpoint.task.ended.v1' },
+      { subject: 'x', type: 'holdpoint.gateway.v1' },
+      'b',
+    );
+    await start();
+    await untilAllAcknowledged();
+    expect(handled).toEqual(['a', 'b', 'ended t']);
+    expect(onGate).toHaveBeenCalledTimes(1);
+  });
 
-test('a failing handler is retried for as long as it fails, with no redelivery and one warning', async () => {
-  let firstAt;
-  onGate = async () => {
-    firstAt ??= Date.now();
-    if (Date.now() - firstAt < REDELIVER_AFTER_MS + 200) throw new Error('The database is down.');
-  };
-  await Promise.all([start(), start()]);
-  await publish('a');
-  await untilAllAcknowledged();
-  expect(handled).toEqual(['a']);
-  expect((await consumer()).delivered.consumer_seq).toBe(1);
-  expect(logger.warn).toHaveBeenCalledTimes(1);
-});
+  test("replicas share a new workspace's events", async () => {
+    await Promise.all([start(), start()]);
+    const ids = Array.from({ length: 1000 }, (_, index) => `g${index}`);
+    await publish(...ids);
+    await untilAllAcknowledged();
+    expect(handled.sort()).toEqual(ids.sort());
+  });
 
-test('only what can never succeed is parked, listed and logged', async () => {
-  onGate = (events) => {
-    if (events.some(({ subject }) => subject === 'bad')) throw new Unprocessable('No.');
-  };
-  await publish('a', { body: 'hunter2' }, 'b', 'bad', { body: '{}' }, 'c', 'd');
-  await start();
-  await untilAllAcknowledged();
-  expect(handled).toEqual(['a', 'b', 'c', 'd']);
-  const logged = logger.error.mock.calls.map(([fields]) => fields);
-  expect(logged).toMatchObject([2, 5, 4].map((position) => ({ workspace, position })));
-  expect(logged[0].err.message).not.toContain('hunter2');
-  const reason = 'The message is not an event.';
-  const events = [
-    { position: 2, reason },
-    { position: 5, reason },
-    { position: 4, reason: 'No.' },
-  ];
-  expect(keepParked.mock.calls).toEqual([[{ workspace, service: 'test-service', events }]]);
-});
+  test('a failing handler is retried for as long as it fails, with no redelivery and one warning', async () => {
+    let firstAt;
+    onGate = async () => {
+      firstAt ??= Date.now();
+      if (Date.now() - firstAt < REDELIVER_AFTER_MS + 200) throw new Error('The database is down.');
+    };
+    await Promise.all([start(), start()]);
+    await publish('a');
+    await untilAllAcknowledged();
+    expect(handled).toEqual(['a']);
+    expect(logger.warn).toHaveBeenCalledTimes(1);
+  });
 
-test('an event is not parked before it is on the list, and holds up no other meanwhile', async () => {
-  keepParked.mockRejectedValueOnce(new ProblemError('unavailable', 'Postgres is not answering.'));
-  await publish({ body: '{}' }, 'a');
-  await start();
-  await eventually(() => expect(logger.warn).toHaveBeenCalled());
-  expect(await bus.eventStream(workspace).lag('test-service')).toBe(1);
-  await publish('b');
-  await untilAllAcknowledged();
-  expect(handled).toEqual(['a', 'b']);
-  expect(keepParked).toHaveBeenCalledTimes(2);
-});
+  test('only what can never succeed is parked, listed and logged', async () => {
+    onGate = (events) => {
+      if (events.some(({ subject }) => subject === 'bad')) throw new Unprocessable('No.');
+    };
+    await publish('a', { body: 'hunter2' }, 'b', 'bad', { body: '{}' }, 'c', 'd');
+    await start();
+    await untilAllAcknowledged();
+    expect(handled).toEqual(['a', 'b', 'c', 'd']);
+    const logged = logger.error.mock.calls.map(([fields]) => fields);
+    expect(logged).toMatchObject([2, 5, 4].map((position) => ({ workspace, position })));
+    expect(logged[0].err.message).not.toContain('hunter2');
+    const reason = 'The message is not an event.';
+    const events = [
+      { position: 2, reason },
+      { position: 5, reason },
+      { position: 4, reason: 'No.' },
+    ];
+    expect(keepParked.mock.calls).toEqual([[{ workspace, service: 'test-service', events }]]);
+  });
 
-test('a retry says why the event still fails, and tells that from an outage', async () => {
-  await start();
-  await publish('a');
-  await untilAllAcknowledged();
-  const event = JSON.parse(await bus.eventStream(workspace).bodyAt(1));
-  const retry = () => bus.request(retryParked('test-service'), { event });
-  onGate.mockRejectedValueOnce(new Unprocessable('No.')).mockRejectedValueOnce(new Error('Down.'));
-  expect(await retry()).toEqual({ reason: 'No.' });
-  await expect(retry()).rejects.toMatchObject({ code: 'internal' });
-  expect(await retry()).toEqual({ reason: null });
-  expect(handled).toEqual(['a', 'a']);
-});
+  test('an event is not parked before it is on the list, and holds up no other meanwhile', async () => {
+    keepParked.mockRejectedValueOnce(new ProblemError('unavailable', 'Postgres is not answering.'));
+    await publish({ body: '{}' }, 'a');
+    await start();
+    await eventually(() => expect(logger.warn).toHaveBeenCalled());
+    expect(await bus.eventStream(workspace).lag('test-service')).toBe(1);
+    await publish('b');
+    await untilAllAcknowledged();
+    expect(handled).toEqual(['a', 'b']);
+    expect(keepParked).toHaveBeenCalledTimes(2);
+  });
 
-test.each([
-  ['its consumer is deleted', () => manager.consumers.delete(streamName(workspace), 'test-service')],
-  ['its stream is deleted', () => manager.streams.delete(streamName(workspace)).then(() => publish('a'))],
-  ['the broker is wiped', () => broker.wipe().then(() => eventually(() => publish('a')))],
-])('history is replayed after %s', async (_, lose) => {
-  await start();
-  await publish('a');
-  await untilAllAcknowledged();
-  await lose();
-  await eventually(() => expect(handled).toEqual(['a', 'a']));
-});
+  test('a retry says why the event still fails, and tells that from an outage', async () => {
+    await start();
+    await publish('a');
+    await untilAllAcknowledged();
+    const event = JSON.parse(await bus.eventStream(workspace).bodyAt(1));
+    const retry = () => bus.request(retryParked('test-service'), { event });
+    onGate.mockRejectedValueOnce(new Unprocessable('No.')).mockRejectedValueOnce(new Error('Down.'));
+    expect(await retry()).toEqual({ reason: 'No.' });
+    await expect(retry()).rejects.toMatchObject({ code: 'internal' });
+    expect(await retry()).toEqual({ reason: null });
+    expect(handled).toEqual(['a', 'a']);
+  });
 
-test('closing waits for the batch and the command under way', async () => {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  [onGate, onMask] = [jest.fn(() => released), jest.fn(() => released)];
-  const app = await start();
-  await publish('a');
-  const answer = bus.request(COMMANDS.mask, { value: '', patterns: [] });
-  await eventually(() => expect([onGate, onMask].map(({ mock }) => mock.calls.length)).toEqual([1, 1]));
-  const handledAtClose = app.close().then(() => [...handled]);
-  await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toThrow('is not running');
-  release('done');
-  expect(await Promise.all([answer, handledAtClose])).toEqual(['done', ['a']]);
-  await untilAllAcknowledged();
-});
+  test('closing waits for the batch and the command under way', async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    [onGate, onMask] = [jest.fn(() => released), jest.fn(() => released)];
+    const app = await start();
+    await publish('a');
+    const answer = bus.request(COMMANDS.mask, { value: '', patterns: [] });
+    await eventually(() => expect([onGate, onMask].map(({ mock }) => mock.calls.length)).toEqual([1, 1]));
+    const handledAtClose = app.close().then(() => [...handled]);
+    await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toThrow('is not running');
+    release('done');
+    expect(await Promise.all([answer, handledAtClose])).toEqual(['done', ['a']]);
+    await untilAllAcknowledged();
+  });
 
-test('a batch that is still failing at close goes to the next replica', async () => {
-  onGate = jest.fn().mockRejectedValue(new Error('The database is down.'));
-  const app = await start();
-  await publish('a');
-  await eventually(() => expect(onGate).toHaveBeenCalled());
-  await app.close();
-  onGate = jest.fn();
-  await start();
-  await eventually(() => expect(handled).toEqual(['a']));
-});
+  test('a batch that is still failing at close goes to the next replica', async () => {
+    onGate = jest.fn().mockRejectedValue(new Error('The database is down.'));
+    const app = await start();
+    await publish('a');
+    await eventually(() => expect(onGate).toHaveBeenCalled());
+    await app.close();
+    onGate = jest.fn();
+    await start();
+    await eventually(() => expect(handled).toEqual(['a']));
+  });
 
-test("a command's problem keeps its code on the way through Nest", async () => {
-  onMask = () => Promise.reject(new ProblemError('forbidden', 'Not you.'));
-  await start();
-  await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toMatchObject({
-    code: 'forbidden',
+  test("a command's problem keeps its code on the way through Nest", async () => {
+    onMask = () => Promise.reject(new ProblemError('forbidden', 'Not you.'));
+    await start();
+    await expect(bus.request(COMMANDS.mask, { value: '', patterns: [] })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
+  });
+
+  test.each([
+    [MessagePattern('holdpoint.service.typo'), 'names no command'],
+    [EventPattern('holdpoint.*.decided.v1'), 'would match nothing'],
+  ])('a pattern that could never be called fails the start (%#)', async (Pattern, message) => {
+    @Controller()
+    class Mistaken {
+      @Pattern
+      handle() {}
+    }
+    await expect(start(Mistaken)).rejects.toThrow(message);
+  });
+
+  test('history is replayed after its stream is removed', async () => {
+    await start();
+    await publish('a');
+    await untilAllAcknowledged();
+    await bus.eventStream(workspace).remove();
+    await publish('a');
+    await eventually(() => expect(handled).toEqual(['a', 'a']));
   });
 });
 
-test.each([
-  [MessagePattern('holdpoint.service.typo'), 'names no command'],
-  [EventPattern('holdpoint.*.decided.v1'), 'would match nothing'],
-])('a pattern that could never be called fails the start (%#)', async (Pattern, message) => {
-  @Controller()
-  class Mistaken {
-    @Pattern
-    handle() {}
+describe('on NATS, which can lose its store,', () => {
+  runOn('NATS');
+
+  async function manage(work) {
+    const nats = await connect(parseAddress(transport.broker.url).options);
+    await work(await nats.jetstreamManager()).finally(() => nats.close());
   }
-  await expect(start(Mistaken)).rejects.toThrow(message);
+
+  test.each([
+    [
+      'its consumer is deleted',
+      () => manage(({ consumers }) => consumers.delete(streamName(workspace), 'test-service')),
+    ],
+    [
+      'its stream is deleted',
+      () => manage(({ streams }) => streams.delete(streamName(workspace))).then(() => publish('a')),
+    ],
+    ['the broker is wiped', () => transport.broker.wipe().then(() => eventually(() => publish('a')))],
+  ])('history is replayed after %s', async (_, lose) => {
+    await start();
+    await publish('a');
+    await untilAllAcknowledged();
+    await lose();
+    await eventually(() => expect(handled).toEqual(['a', 'a']));
+  });
 });

@@ -1,7 +1,0 @@
-export {
-  currentTraceparent,
-  inSpan,
-  inSpan as traced,
-  parseTraceparent,
-  withTraceparent,
-} from '@holdpoint/tracing';
