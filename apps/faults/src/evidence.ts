@@ -23,6 +23,7 @@ export const sightOf = ({ id, status, decision, claim }: Gate): Sight => ({
 export const OPERATION_KINDS = [
   'open',
   'wait',
+  'read',
   'decide',
   'tap',
   'claim',

@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
 
-const LETTERS = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789'];
-
 /** Choices that depend on a name alone. Each actor forks its own, so timing changes no one's choices. */
 export class Random {
   private draws = 0;
@@ -14,7 +12,7 @@ export class Random {
 
   /** A whole number, with both ends included. */
   between(least: number, most: number): number {
-    const fraction = hash('sha256', `${this.name}#${this.draws++}`, 'buffer').readUInt32BE() / 2 ** 32;
+    const fraction = this.draw().readUInt32BE() / 2 ** 32;
     return least + Math.floor(fraction * (most - least + 1));
   }
 
@@ -35,7 +33,12 @@ export class Random {
     return items.flatMap(() => left.splice(this.between(0, left.length - 1), 1));
   }
 
+  /** Up to 42 letters and digits. */
   word(length: number): string {
-    return Array.from({ length }, () => this.pick(LETTERS)).join('');
+    return this.draw().toString('base64').replace(/[+/=]/g, '0').slice(0, length);
+  }
+
+  private draw(): Buffer {
+    return hash('sha256', `${this.name}#${this.draws++}`, 'buffer');
   }
 }

@@ -79,6 +79,7 @@ rule('durability', {
     ['a lost withdrawal', new Story().did('withdraw'), 'lacks its acknowledged withdraw'],
     ['a lost outcome', claimed().did('outcome', { outcome: 'failed' }), 'lacks its acknowledged outcome'],
     ['a state that was only ever shown', new Story().did('wait', seen('expired')), 'was shown as expired'],
+    ['a verdict that was missing for a while', approved().did('wait', seen('approved', 'approve')).did('read', { ...seen('pending'), startedAtMs: ms(3) }), 'went back to pending'],
     ['a deadline that never fired', expiring(), 'still pending'],
     ['a broker that was not filled again', approved().evidence({ brokerPosition: 1 }), 'ends at 1'],
     ['a read table that is behind', approved().evidence({ listed: [{ id: GATE, status: 'pending' }] }), 'pending in the list'],

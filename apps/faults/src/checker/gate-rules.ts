@@ -61,10 +61,21 @@ export function* noLateApproval(gate: History): Iterable<string> {
 
 export function* nothingLost(gate: History): Iterable<string> {
   const { statuses, status, deadline } = gate;
-  if (!status) return yield 'was acknowledged, and is not in the log';
+  if (!status) {
+    yield 'was acknowledged, and is not in the log';
+    return;
+  }
   if (gate.operations.some(({ code }) => code === 'not_found')) yield 'was acknowledged, and later not found';
   for (const sight of gate.sights)
     if (!statuses.includes(sight.status)) yield `was shown as ${sight.status}, which the log does not have`;
+
+  const answers = gate.operations.flatMap(({ saw, ...times }) => (saw ? [{ ...times, ...saw }] : []));
+  for (const { status: shown, startedAtMs } of answers) {
+    const later = answers.find(
+      (each) => each.endedAtMs < startedAtMs && statuses.indexOf(each.status) > statuses.indexOf(shown),
+    );
+    if (later) yield `went back to ${shown} after it had been shown as ${later.status}`;
+  }
 
   const claimedAt = gate.all('holdpoint.gate.claimed.v1')[0]?.time;
   if (gate.sights.some((sight) => sight.claimedAt && sight.claimedAt !== claimedAt))

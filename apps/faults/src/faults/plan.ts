@@ -52,7 +52,7 @@ export function planFaults(random: Random, seconds: number): Fault[] {
   const rounds = Array.from({ length: Math.ceil(count / ROUND.length) }, () => random.shuffled(ROUND));
   const plan = rounds.flat().map((kind, index): Fault => {
     const { targets, forMs: range } = KINDS[kind];
-    const forMs = random.between(...(range as Range));
+    const forMs = random.between(...range);
     // Anywhere in its slot, so that some faults overlap. None outlasts the load.
     const atMs = Math.min(Math.round(index * EVERY_MS) + random.between(0, EVERY_MS), loadMs - forMs);
     return { kind, target: random.pick<string>(targets), atMs: Math.max(0, atMs), forMs };

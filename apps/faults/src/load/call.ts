@@ -3,11 +3,11 @@ import type { Gate, GateInput } from '@holdpoint/client';
 import type { Verdict } from '../evidence';
 import type { Random } from '../random';
 import { type Cast, cardsOf, type Owner } from './cast';
-import type { Recorder } from './recorder';
+import type { Intent, Recorder, Request } from './recorder';
 import { CANARY, type Secrets } from './secrets';
 
 const LONGEST_WAIT_SECONDS = 60;
-const LOOK_AT_CHAT_EVERY_MS = 100;
+const LOOK_AT_CHAT_EVERY_MS = 150;
 const TAP_AGAIN_AFTER_MS = 2000;
 
 export interface Stage {
@@ -34,18 +34,14 @@ export class Call {
 
   /** Sometimes twice at once, as a runner does that has given up on its first try too soon. */
   async open({ seconds, owner }: { seconds?: number; owner?: Owner } = {}): Promise<Gate | undefined> {
-    const { recorder, cast } = this.stage;
-    const request: GateInput = {
+    const body: GateInput = {
       task: { key: this.key, owner: owner?.name },
       callId: 'call',
       intent: this.note(),
       ask: { kind: 'tool', name: this.tool, args: this.args },
       timeout: seconds ? { mode: 'expire', seconds } : { mode: 'hold' },
     };
-    const send = () =>
-      recorder.persist(cast.agentToken, { kind: 'open', chat: owner?.user.chat }, (client, options) =>
-        client.openGate(request, options),
-      );
+    const send = () => this.send({ kind: 'open', chat: owner?.user.chat }, { path: '', body });
     const [gate] = await Promise.all(this.random.chance(15) ? [send(), send()] : [send()]);
     this.gateId = gate?.id ?? '';
     return gate;
@@ -53,29 +49,28 @@ export class Call {
 
   /** Resolves to the gate once it is not pending. */
   async wait(): Promise<Gate | undefined> {
-    const { gateId, stage } = this;
     let gate: Gate | undefined;
-    do {
-      gate = await stage.recorder.persist(
-        stage.cast.agentToken,
-        { kind: 'wait', gateId },
-        (client, options) => client.getGate(gateId, { ...options, waitSeconds: LONGEST_WAIT_SECONDS }),
-      );
-    } while (gate?.status === 'pending');
+    do gate = await this.sendAbout({ kind: 'wait' }, '', { waitSeconds: LONGEST_WAIT_SECONDS });
+    while (gate?.status === 'pending');
     this.answered.abort();
     return gate;
   }
 
+  /** Whatever has happened since, it must show no less than any earlier answer did. */
+  async read(): Promise<void> {
+    await this.sendAbout({ kind: 'read' }, '', {});
+  }
+
   /** A patient approver leaves a gate alone if its runner has been answered meanwhile. */
   async decide(afterMs: number, { isPatient = false } = {}): Promise<void> {
-    const { gateId, stage } = this;
-    const { name, token } = this.random.pick(stage.cast.approvers);
+    const { name, token } = this.random.pick(this.stage.cast.approvers);
     const [verdict, note] = [this.verdict(), this.note()];
     if (!isPatient) await delay(Math.max(0, afterMs));
     else if (await this.isAnsweredWithin(afterMs)) return;
-    await stage.recorder.persist(token, { kind: 'decide', gateId, by: name, verdict }, (client, options) =>
-      client.decideGate(gateId, { verdict, note }, options),
-    );
+    await this.sendAbout({ kind: 'decide', by: name, verdict }, '/decision', {
+      token,
+      body: { verdict, note },
+    });
   }
 
   /** Taps the card when it comes, and again while nothing happens. A rival may answer at the same moment. */
@@ -88,28 +83,21 @@ export class Call {
       pauseMs = LOOK_AT_CHAT_EVERY_MS;
       if (!shown?.card.buttons.includes(label)) continue;
       pauseMs = TAP_AGAIN_AFTER_MS;
-      const startedAtMs = Date.now();
-      const isSent = await owner.fake.tap(owner.user, shown.message, label).then(
-        () => true,
-        () => false,
-      );
+      const tap = { kind: 'tap', gateId, by: owner.name, verdict, startedAtMs: Date.now() } as const;
       // A platform gives the person no receipt. What came of a tap is in the log, and on the card.
-      const ending = isSent
-        ? ({ result: 'unknown' } as const)
-        : ({ result: 'failed', code: 'not_sent' } as const);
-      const times = { startedAtMs, endedAtMs: Date.now() };
-      stage.recorder.operations.push({ kind: 'tap', gateId, by: owner.name, verdict, ...ending, ...times });
+      const ending = await owner.fake.tap(owner.user, shown.message, label).then(
+        () => ({ result: 'unknown' }) as const,
+        () => ({ result: 'failed', code: 'not_sent' }) as const,
+      );
+      stage.recorder.operations.push({ ...tap, ...ending, endedAtMs: Date.now() });
       if (hasRival) await this.decide(this.random.between(0, 150));
     }
   }
 
   async withdraw(afterMs: number): Promise<void> {
-    const { gateId, stage } = this;
     const note = this.note();
     await delay(afterMs);
-    await stage.recorder.persist(stage.cast.agentToken, { kind: 'withdraw', gateId }, (client, options) =>
-      client.withdrawGate(gateId, { note }, options),
-    );
+    await this.sendAbout({ kind: 'withdraw' }, '/withdrawal', { body: { note } });
   }
 
   /** A claim key is a secret too. */
@@ -119,23 +107,29 @@ export class Call {
 
   /** Resolves to whether it may run. A changed call differs only in a secret, so it looks the same once masked. */
   async claim(claimKey: string, { isChangedCall = false } = {}): Promise<boolean> {
-    const { gateId, stage } = this;
-    const args = isChangedCall ? { ...this.args, password: stage.secrets.value(this.random) } : this.args;
-    const intent = { kind: 'claim', gateId, claimKey, isChangedCall } as const;
-    const gate = await stage.recorder.persist(stage.cast.agentToken, intent, (client, options) =>
-      client.claimGate(gateId, { claimKey, ask: { kind: 'tool', name: this.tool, args } }, options),
+    const args = isChangedCall
+      ? { ...this.args, password: this.stage.secrets.value(this.random) }
+      : this.args;
+    const body = { claimKey, ask: { kind: 'tool', name: this.tool, args } };
+    return (
+      (await this.sendAbout({ kind: 'claim', claimKey, isChangedCall }, '/claim', { body })) !== undefined
     );
-    return gate !== undefined;
   }
 
   async report(): Promise<void> {
-    const { gateId, stage } = this;
-    const [outcome, summary] = [this.random.pick(['succeeded', 'failed'] as const), this.note()];
-    await stage.recorder.persist(
-      stage.cast.agentToken,
-      { kind: 'outcome', gateId, outcome },
-      (client, options) => client.reportOutcome(gateId, { result: outcome, summary }, options),
-    );
+    const [outcome, summary] = [this.random.pick(['succeeded', 'failed']), this.note()];
+    await this.sendAbout({ kind: 'outcome', outcome }, '/outcome', { body: { result: outcome, summary } });
+  }
+
+  private sendAbout(intent: Intent, path: string, request: Partial<Request>): Promise<Gate | undefined> {
+    return this.send({ ...intent, gateId: this.gateId }, { ...request, path: `/${this.gateId}${path}` });
+  }
+
+  /** As the agent, unless the request has another token. */
+  private async send(intent: Intent, request: Partial<Request>): Promise<Gate | undefined> {
+    const { recorder, cast } = this.stage;
+    const whole = { token: cast.agentToken, ...request, path: `/v1/gates${request.path}` };
+    return (await recorder.persist(intent, whole))?.gate ?? undefined;
   }
 
   private verdict(): Verdict {

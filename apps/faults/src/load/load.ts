@@ -5,7 +5,7 @@ import { playInChat, playOverHttp } from './scenarios';
 
 const RUNNERS = 48;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
-const REST_MS = { runner: 400, owner: 2500, auditor: 1000 };
+const REST_MS = { runner: 600, owner: 2500, auditor: 1000 };
 
 /** Runners, approvers and an auditor, all at once. */
 export class Load {
@@ -47,11 +47,8 @@ export class Load {
   }
 
   private async keepCheckpoint(): Promise<void> {
-    const note = await this.stage.recorder.persist(
-      this.auditorToken,
-      { kind: 'checkpoint' },
-      (client, options) => client.getCheckpoint(options),
-    );
-    if (note) this.checkpoints.add(note);
+    const request = { token: this.auditorToken, path: '/v1/audit/checkpoint' };
+    const answer = await this.stage.recorder.persist({ kind: 'checkpoint' }, request);
+    if (answer?.text) this.checkpoints.add(answer.text);
   }
 }

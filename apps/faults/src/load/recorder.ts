@@ -1,90 +1,100 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { ApiError, type Gate, Holdpoint, UnreachableError } from '@holdpoint/client';
+import type { Gate, Problem } from '@holdpoint/contracts';
+import { Pool } from 'undici';
 import { type Operation, sightOf } from '../evidence';
 
-const REQUEST_TIMEOUT_SECONDS = 3;
-const RETRY_AFTER_MS = [0, 100, 200, 400, 800];
+/** On top of a request's own wait. */
+const TIMEOUT_MS = 3000;
+const RETRY_AFTER_MS = [50, 200, 400, 800];
 /** As a load balancer would, it passes over a replica that has just failed to answer. */
 const PASS_OVER_MS = { not_sent: 500, no_answer: 3000 };
 
 export type Intent = Omit<Operation, 'result' | 'code' | 'startedAtMs' | 'endedAtMs' | 'saw'>;
-type Send<T> = (client: Holdpoint, options: { signal: AbortSignal }) => Promise<T>;
 
-/** Sends requests to the replicas in turn, and writes down what came of each. */
+/** A POST if it has a body. */
+export interface Request {
+  token: string;
+  path: string;
+  body?: object;
+  waitSeconds?: number;
+}
+
+interface Ending extends Pick<Operation, 'result' | 'code'> {
+  gate?: Gate | null;
+  text?: string;
+}
+
+/**
+ * Sends requests to the replicas in turn, and writes down what came of each. It speaks plain HTTP, since `fetch`
+ * would take as much of the machine as the service under test.
+ */
 export class Recorder {
   readonly operations: Operation[] = [];
   /** Answers that no fault excuses, such as a 500. */
   readonly surprises = new Set<string>();
-  private readonly ending = new AbortController();
-  private readonly replicas: { url: string; backAtMs: number }[];
+  private readonly replicas: { pool: Pool; backAtMs: number }[];
   private turn = 0;
+  private isEnded = false;
 
   constructor(urls: string[]) {
-    this.replicas = urls.map((url) => ({ url, backAtMs: 0 }));
-    setMaxListeners(0, this.ending.signal);
-  }
-
-  get isEnded(): boolean {
-    return this.ending.signal.aborted;
+    this.replicas = urls.map((url) => ({ pool: new Pool(url), backAtMs: 0 }));
   }
 
   /** Gives up on whatever is under way. */
   end(): void {
-    this.ending.abort();
+    this.isEnded = true;
+    for (const { pool } of this.replicas) void pool.destroy();
   }
 
   /** Repeats the request until Holdpoint takes or refuses it. Resolves to the answer, if it was taken. */
-  async persist<T extends Gate | string>(
-    token: string,
-    intent: Intent,
-    send: Send<T>,
-  ): Promise<T | undefined> {
+  async persist(intent: Intent, request: Request): Promise<Pick<Ending, 'gate' | 'text'> | undefined> {
     for (let tries = 0; !this.isEnded; tries++) {
-      const { answer, result, code } = await this.attempt(token, intent, send);
-      if (result !== 'unknown' && code !== 'not_sent') return answer;
+      const ending = await this.attempt(intent, request);
+      if (ending.result === 'succeeded') return ending;
+      if (ending.result === 'failed' && ending.code !== 'not_sent') return undefined;
       await delay(RETRY_AFTER_MS[tries] ?? RETRY_AFTER_MS.at(-1));
     }
     return undefined;
   }
 
-  private async attempt<T extends Gate | string>(token: string, intent: Intent, send: Send<T>) {
+  private async attempt(intent: Intent, request: Request): Promise<Ending> {
     const startedAtMs = Date.now();
     const answering = this.replicas.filter(({ backAtMs }) => backAtMs <= startedAtMs);
     const choice = answering.length > 0 ? answering : this.replicas;
     const replica = choice[this.turn++ % choice.length]!;
-    const client = new Holdpoint({ url: replica.url, token, requestTimeoutSeconds: REQUEST_TIMEOUT_SECONDS });
 
-    const { answer, gate, result, code } = await send(client, { signal: this.ending.signal }).then(
-      (answer): Ending<T> => ({
-        answer,
-        gate: typeof answer === 'string' ? null : answer,
-        result: 'succeeded',
-      }),
-      (error: unknown): Ending<T> => this.endingOf(intent, error),
+    const ending = await exchange(replica.pool, request).then(
+      (response) => this.endingOf(intent, response),
+      (error: NodeJS.ErrnoException): Ending => {
+        const code = error.code === 'ECONNREFUSED' ? 'not_sent' : 'no_answer';
+        replica.backAtMs = Date.now() + PASS_OVER_MS[code];
+        return { result: code === 'not_sent' ? 'failed' : 'unknown', code };
+      },
     );
-    const endedAtMs = Date.now();
-    if (code === 'not_sent' || code === 'no_answer') replica.backAtMs = endedAtMs + PASS_OVER_MS[code];
+    const { result, code, gate } = ending;
     const seen = gate && { gateId: gate.id, saw: sightOf(gate) };
-    this.operations.push({ ...intent, ...seen, result, code, startedAtMs, endedAtMs });
-    return { answer, result, code };
+    this.operations.push({ ...intent, ...seen, result, code, startedAtMs, endedAtMs: Date.now() });
+    return ending;
   }
 
-  private endingOf({ kind }: Intent, error: unknown): Ending<never> {
-    if (error instanceof ApiError) {
-      const { status, code, gate, message } = error;
-      if (status !== 409 && status !== 503)
-        this.surprises.add(`A request to ${kind} got ${status}: ${message}`);
-      // A 503 may follow a commit whose confirmation was lost.
-      return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
-    }
-    if (!(error instanceof UnreachableError) && !this.isEnded) throw error;
-    const isRefused = error instanceof UnreachableError && error.reason === 'the connection was refused';
-    return isRefused ? { result: 'failed', code: 'not_sent' } : { result: 'unknown', code: 'no_answer' };
+  private endingOf({ kind }: Intent, { status, text }: { status: number; text: string }): Ending {
+    if (status < 300)
+      return { result: 'succeeded', text, gate: kind === 'checkpoint' ? null : (JSON.parse(text) as Gate) };
+    const { code, detail, gate } = JSON.parse(text) as Problem;
+    if (status !== 409 && status !== 503) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
+    // A 503 may follow a commit whose confirmation was lost.
+    return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
   }
 }
 
-interface Ending<T> extends Pick<Operation, 'result' | 'code'> {
-  answer?: T;
-  gate?: Gate | null;
+async function exchange(pool: Pool, { token, path, body, waitSeconds }: Request) {
+  const response = await pool.request({
+    method: body ? 'POST' : 'GET',
+    path: waitSeconds ? `${path}?wait=${waitSeconds}` : path,
+    headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
+    body: body && JSON.stringify(body),
+    headersTimeout: TIMEOUT_MS + (waitSeconds ?? 0) * 1000,
+    bodyTimeout: TIMEOUT_MS,
+  });
+  return { status: response.statusCode, text: await response.body.text() };
 }

@@ -24,15 +24,16 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
   if (!gate || scenario === 'abandoned') return;
 
   const soon = () => random.between(0, 60);
-  const nearDeadline = () => Date.parse(gate.deadline!) - Date.now() + random.between(-250, 100);
+  const nearDeadline = (byMs: number) => Date.parse(gate.deadline!) - Date.now() + random.between(-byMs, 100);
   const rivals = {
     race: () => Array.from({ length: random.between(1, 3) }, () => call.decide(soon())),
-    deadline: () => [call.decide(nearDeadline()), call.decide(nearDeadline())],
+    deadline: () => [call.decide(nearDeadline(500)), call.decide(nearDeadline(100))],
     withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
     allowed: () => [],
     reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
   };
   await Promise.all([...rivals[scenario](), run(call, random)]);
+  await call.read();
 }
 
 export async function playInChat(stage: Stage, random: Random, key: string, owner: Owner): Promise<void> {
