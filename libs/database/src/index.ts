@@ -1,3 +1,15 @@
+export { dump } from './backup/dump';
+export { BadBackup, type Chunks } from './backup/format';
+export { checkBackup, load, type Loaded } from './backup/load';
 export { Database, type DatabaseOptions, type Sql } from './database';
-export { hasTable, migrate, type Migration, NewerSchema, pendingMigrations, type Schema } from './migrate';
-export { CannotConnect, inSession } from './session';
+export {
+  hasTable,
+  lockSchema,
+  migrate,
+  migrateIn,
+  type Migration,
+  pendingMigrations,
+  type Schema,
+} from './migrate';
+export { CannotConnect, inSession, type Session } from './session';
+export type { Transaction } from './transaction';

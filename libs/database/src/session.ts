@@ -2,9 +2,10 @@ import type { PoolClient } from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Sql } from './database';
 import { remedyFor } from './remedy';
+import type { Transaction } from './transaction';
 
 /** One transaction that may be long, and may change schemas. Unlike `Database`, opening it migrates nothing. */
-export interface Session extends Sql {
+export interface Session extends Transaction {
   runner: QueryRunner;
 }
 
@@ -49,11 +50,10 @@ export async function inSession<T>(
        SET LOCAL statement_timeout = 0;
        SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`,
     );
-    const result = await work({
-      runner,
-      query: async <Row>(text: string, values?: readonly unknown[]) =>
-        (await client.query(text, values as unknown[] | undefined)).rows as Row[],
-    });
+    const sql = oneAtATime(client);
+    const result = await work({ ...sql, deferred: sql, runner });
+    // After a failed statement, Postgres would answer COMMIT with ROLLBACK and no error.
+    await sql.query('SELECT');
     await runner.commitTransaction();
     return result;
   } catch (error) {
@@ -63,4 +63,16 @@ export async function inSession<T>(
     await runner.release();
     await source.destroy();
   }
+}
+
+/** Once a statement has failed, every later one fails with its error. */
+function oneAtATime(client: PoolClient): Sql {
+  let last: Promise<unknown> = Promise.resolve();
+  return {
+    async query<Row>(text: string, values?: readonly unknown[]) {
+      const answer = last.then(() => client.query(text, values as unknown[] | undefined));
+      last = answer;
+      return (await answer).rows as Row[];
+    },
+  };
 }
