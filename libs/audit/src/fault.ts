@@ -9,6 +9,8 @@ export type FaultKind =
   | 'out_of_order'
   | 'cut'
   | 'rewritten'
+  /** Events that a kept checkpoint covers are gone, and the log says that a restore is why. */
+  | 'restored'
   | 'unexplained_tombstone'
   | 'broken_promise';
 

@@ -2,7 +2,13 @@ export { ERASURE, erasedBy, isTombstoneLine, leafOf, readEntry } from './entry';
 export { Fault } from './fault';
 export { type Chunks, linesOf } from './lines';
 export { type Checkpoint, openNote, readNotes, signCheckpoint } from './signing/checkpoint';
-export { deriveSignerKey, readVerifierKey, type SignerKey, type VerifierKey } from './signing/keys';
+export {
+  deriveSignerKey,
+  readVerifierKey,
+  renameKey,
+  type SignerKey,
+  type VerifierKey,
+} from './signing/keys';
 export { HASH_BYTES, joinSubtrees, rootOf } from './tree/hash';
 export {
   consistencyPath,
@@ -15,3 +21,4 @@ export {
 } from './tree/proofs';
 export { type ExportReport, verifyExport } from './verify/export';
 export { isReceipt, verifyReceipt } from './verify/receipt';
+export { describeRestore } from './verify/restores';

@@ -73,7 +73,10 @@ export async function save(path: string | undefined, content: Content): Promise<
   const isSpecial = (await lstat(path).catch(() => undefined))?.isFile() === false;
   const draft = isSpecial ? path : `${path}.${process.pid}.partial`;
   try {
-    await pipeline(content, createWriteStream(draft, { mode: 0o600, highWaterMark: 2 ** 20 }));
+    await pipeline(
+      content,
+      createWriteStream(draft, { mode: 0o600, highWaterMark: 2 ** 20, flush: !isSpecial }),
+    );
     if (!isSpecial) await rename(draft, path);
   } catch (error) {
     if (!isSpecial) await rm(draft, { force: true });

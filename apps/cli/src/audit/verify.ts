@@ -1,12 +1,10 @@
 // `holdpoint audit verify`. It reads only the files that it is given.
 import { existsSync } from 'node:fs';
 import {
-  type Checkpoint,
+  describeRestore,
   type ExportReport,
   Fault,
   isReceipt,
-  openNote,
-  readNotes,
   readVerifierKey,
   type VerifierKey,
   verifyExport,
@@ -26,6 +24,7 @@ import {
 } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, EXIT, type Output, outputOf } from '../frame';
+import { readCheckpoints, type Signed, unexplainedKey } from './checkpoints';
 import { decode, readChunks, readText, textOf } from './files';
 import { amount, numeral, Progress } from './progress';
 import { storyLines } from './story';
@@ -45,7 +44,11 @@ export async function verify(path: string, command: Command): Promise<void> {
     if (!isReceipt(decode(file.start.subarray(0, 4096)))) {
       const signed = await readCheckpoints(path, options, keys);
       const chunks = new Progress(output, 'Verifying').ofBytes(file.chunks, file.size);
-      return showExport(output, await verifyExport(chunks, [...signed.given, ...signed.kept]), signed);
+      return showExport(
+        output,
+        await verifyExport(chunks, [...signed.given, ...signed.kept], signed.former),
+        signed,
+      );
     }
     const text = await textOf(path, file.chunks);
     if (options.checkpoint ?? options.against)
@@ -65,51 +68,6 @@ async function readKey(given: string): Promise<VerifierKey> {
   return readVerifierKey(isFile ? await readText(given) : given);
 }
 
-async function notesIn(path: string) {
-  const text = await readText(path);
-  try {
-    return readNotes(text);
-  } catch (error) {
-    throw error instanceof Fault ? new Fault(error.kind, `${path}: ${error.message}`) : error;
-  }
-}
-
-interface Signed {
-  origin: string;
-  /** Those that came with the export, and so from the operator. */
-  given: Checkpoint[];
-  kept: Checkpoint[];
-  /** Other logs whose checkpoints are in the same files. */
-  otherOrigins: string[];
-}
-
-async function readCheckpoints(exported: string, options: Options, keys: VerifierKey[]): Promise<Signed> {
-  const { checkpoint: path = `${exported}.checkpoint`, against = [] } = options;
-  if (!options.checkpoint && !existsSync(path))
-    throw new CliError(
-      'usage',
-      `${exported} is not a receipt, and there is no ${path}. If it is an export, name its checkpoint with --checkpoint.`,
-    );
-  const notes = await notesIn(path);
-  const { origin } = notes.find((note) => keys.some(({ name }) => name === note.origin)) ?? notes[0];
-  const given = notes.filter((note) => note.origin === origin).map((note) => openNote(note, keys));
-
-  let [kept, all] = [[] as Checkpoint[], [...notes]];
-  for (const file of against) {
-    const older = await notesIn(file);
-    const ours = older.filter((note) => note.origin === origin);
-    if (ours.length === 0) {
-      throw new Fault(
-        'rewritten',
-        `${file} is of the log ${older[0].origin}, and the export of ${origin}. Either it is another workspace's, or the log was started again and no longer answers for its past.`,
-      );
-    }
-    [kept, all] = [kept.concat(ours.map((note) => openNote(note, keys))), all.concat(older)];
-  }
-  const otherOrigins = [...new Set(all.map((note) => note.origin))].filter((other) => other !== origin);
-  return { origin, given, kept, otherOrigins };
-}
-
 function showFaults(output: Output, faults: Fault[]): void {
   process.exitCode = EXIT.invalid;
   output.result(
@@ -121,8 +79,11 @@ function showFaults(output: Output, faults: Fault[]): void {
   );
 }
 
-function showExport(output: Output, report: ExportReport, { origin, kept, otherOrigins }: Signed): void {
-  if (report.faults.length > 0) return showFaults(output, report.faults);
+function showExport(output: Output, report: ExportReport, signed: Signed): void {
+  const faults = [...report.faults, ...unexplainedKey(signed, report)];
+  if (faults.length > 0) return showFaults(output, faults);
+  const { origin, otherOrigins } = signed;
+  const kept = [...signed.kept, ...signed.former];
   const { events, gates, uncovered, unknown, erasures, notErased } = report;
   const keptUpTo = kept.reduce((most, { size }) => Math.max(most, size), 0);
   const verified =
@@ -156,6 +117,10 @@ function showExport(output: Output, report: ExportReport, { origin, kept, otherO
           ({ gateId, positions, by, time, reason }) =>
             `${gateId} (${amount(positions.length, 'event')}) by ${nameOf(by)} at ${moment(time)}: ${reason}`,
         ),
+      ),
+      ...caveats(
+        'Restored',
+        ...report.restores.map((restore) => `${describeRestore(restore)}. Whatever had followed is gone.`),
       ),
       ...caveats(
         'Not checked',

@@ -33,6 +33,10 @@ export function deriveSignerKey(secret: string, name: string): SignerKey {
   return { ...verifierKey(name, createPublicKey(privateKey)), privateKey };
 }
 
+/** The same key pair as it signs for another origin. */
+export const renameKey = ({ publicKey }: VerifierKey, name: string): VerifierKey =>
+  verifierKey(name, publicKey);
+
 export function readVerifierKey(text: string): VerifierKey {
   const [, name, id, encoded] =
     /^([^\s+]{1,300})\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})$/.exec(text.trim()) ?? [];

@@ -5,6 +5,7 @@ import { type Chunks, linesOf } from '../lines';
 import type { Checkpoint } from '../signing/checkpoint';
 import { Disorder } from './order';
 import { Promises } from './promises';
+import { formerFaults, type Restore, restoreIn } from './restores';
 import { Roots } from './roots';
 import { Streams } from './streams';
 
@@ -24,14 +25,20 @@ export interface ExportReport {
   erasures: (Erasure & { time: string })[];
   /** Gates that an event says were erased, and of which the export still has events. */
   notErased: string[];
+  /** Each time that the log was put back to an earlier state. */
+  restores: Restore[];
 }
 
-/** Reads an export once. The checkpoints must be of one origin, and their signatures already checked. */
+/**
+ * Reads an export once. The checkpoints must be of one origin, and `former` of those that the workspace had before it.
+ * All their signatures must be checked already.
+ */
 export async function verifyExport(
   chunks: Chunks,
   checkpoints: readonly Checkpoint[],
+  former: readonly Checkpoint[] = [],
 ): Promise<ExportReport> {
-  const verifier = new Verifier(checkpoints);
+  const verifier = new Verifier(checkpoints, former);
   for await (const lines of linesOf(chunks)) if (lines.some((line) => verifier.take(line))) break;
   return verifier.finish();
 }
@@ -48,12 +55,16 @@ class Verifier {
   private readonly tombstones = new Map<number, number | null>();
   private readonly unknown = { events: 0, types: new Set<string>() };
   private readonly notErased: string[] = [];
+  private readonly restores: Restore[] = [];
   private position = 0;
   private disorder: Disorder | undefined;
   private garbled: { isLast: boolean } | undefined;
 
-  constructor(checkpoints: readonly Checkpoint[]) {
-    this.roots = new Roots(checkpoints);
+  constructor(
+    checkpoints: readonly Checkpoint[],
+    private readonly former: readonly Checkpoint[],
+  ) {
+    this.roots = new Roots(checkpoints, new Set(former.map(({ size }) => size)));
     this.covered = checkpoints.reduce((most, { size }) => Math.max(most, size), 0);
   }
 
@@ -77,7 +88,9 @@ class Verifier {
     const stoppedBy = this.disorder?.fault() ?? this.garbledLine();
     return {
       faults: [
-        ...(stoppedBy ? [stoppedBy] : [...this.roots.faults(), ...this.unexplained()]),
+        ...(stoppedBy
+          ? [stoppedBy]
+          : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults()]),
         ...this.broken,
       ],
       events: Math.min(this.position, this.covered),
@@ -86,6 +99,7 @@ class Verifier {
       gates: this.promises.gates,
       erasures: this.erasures,
       notErased: this.notErased,
+      restores: this.restores,
     };
   }
 
@@ -112,6 +126,8 @@ class Verifier {
       this.unknown.events++;
       if (this.unknown.types.size < MOST_LISTED) this.unknown.types.add(type.slice(0, 100));
     }
+    const restore = restoreIn(event);
+    if (restore) this.restores.push(restore);
     this.report(type === ERASURE ? this.erase(event) : (this.promises.check(event) ?? this.gapBefore(event)));
   }
 
@@ -149,6 +165,12 @@ class Verifier {
     if (data?.gateId !== event.subject) return broken('does not say who erased which gate, and why');
     if (this.erasures.push({ ...data, time: event.time }) > MOST_LISTED) this.erasures.shift();
     return undefined;
+  }
+
+  /** An export that is not what its own checkpoint signed has no word to give on its past. */
+  private formerFaults(): Fault[] {
+    if (this.roots.faults().length > 0) return [];
+    return formerFaults(this.former, this.roots.noted, this.restores);
   }
 
   private unexplained(): Fault[] {

@@ -9,7 +9,13 @@ export class Roots {
   private readonly ahead: Checkpoint[];
   private readonly sizes = { matching: [] as number[], differing: [] as number[] };
 
-  constructor(checkpoints: readonly Checkpoint[]) {
+  /** The root at each size that was asked for, once the tree has passed it. */
+  readonly noted = new Map<number, Buffer>();
+
+  constructor(
+    checkpoints: readonly Checkpoint[],
+    private readonly sizesToNote: ReadonlySet<number>,
+  ) {
     this.ahead = checkpoints.toSorted((one, other) => other.size - one.size);
     this.compare();
   }
@@ -24,6 +30,7 @@ export class Roots {
   }
 
   private compare(): void {
+    if (this.sizesToNote.has(this.tree.size)) this.noted.set(this.tree.size, this.tree.root());
     while (this.ahead.at(-1)?.size === this.tree.size) {
       const { root, size } = this.ahead.pop()!;
       this.sizes[root.equals(this.tree.root()) ? 'matching' : 'differing'].push(size);
