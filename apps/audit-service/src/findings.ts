@@ -6,7 +6,7 @@ export type Finding = Pick<AuditAlert, 'kind' | 'position' | 'detail'>;
 export const isFinding = (value: object): value is Finding => 'kind' in value;
 
 const RECOVER = 'Find out who did it, and put the row back from a backup or an export.';
-const NEW_ORIGIN = 'start a new origin, as docs/audit.md describes';
+const ACCEPT_LOSS = 'stop the services and run `holdpoint admin restore --in-place`';
 
 export const FINDINGS = {
   changed: (position: number): Finding => ({
@@ -27,16 +27,16 @@ export const FINDINGS = {
   behind: (position: number): Finding => ({
     kind: 'behind',
     position,
-    detail: `The log no longer has the event that was signed at position ${position}, so nothing more is signed. Recover the database to its latest state, or ${NEW_ORIGIN}.`,
+    detail: `The log no longer has the event that was signed at position ${position}, so nothing more is signed. Recover the database to its latest state, or ${ACCEPT_LOSS}.`,
   }),
   treeDamaged: (): Finding => ({
     kind: 'tree_damaged',
     position: null,
-    detail: `The schema "audit" does not match what audit-service has signed: it was changed, or restored from a backup. Recover the database to its latest state, or ${NEW_ORIGIN}.`,
+    detail: `The schema "audit" does not match what audit-service has signed: it was changed, or restored from a backup. Recover the database to its latest state, or ${ACCEPT_LOSS}.`,
   }),
   unknownKey: (): Finding => ({
     kind: 'unknown_key',
     position: null,
-    detail: `The last checkpoint is not signed by HOLDPOINT_SIGNING_KEY, so nothing more is signed. Give the old key as HOLDPOINT_PREVIOUS_SIGNING_KEY, or if it is lost ${NEW_ORIGIN}.`,
+    detail: `The last checkpoint is not signed by HOLDPOINT_SIGNING_KEY, so nothing more is signed. Give the old key as HOLDPOINT_PREVIOUS_SIGNING_KEY, or if it is lost start a new origin, as docs/audit.md describes.`,
   }),
 };

@@ -1,1 +1,2 @@
 export { auditSchema, auditService } from './audit-service';
+export { allOrigins, retireOrigins, workspacesNotSignedBy } from './operator';

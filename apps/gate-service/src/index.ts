@@ -1,3 +1,7 @@
 export { gateService } from './gate-service';
 export { Operator } from './operator';
 export { gateSchema } from './store/migrations';
+export { openGatesNotUnder } from './gates/key-use';
+export { reissueFirstTokens, wasIssued } from './restore/first-tokens';
+export { settleRestoredLog } from './restore/settle';
+export { markStreamsStale } from './restore/streams';

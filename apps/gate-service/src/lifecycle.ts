@@ -2,36 +2,61 @@ import { Bus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
 import { Relay } from '@holdpoint/event-log';
 import { Logger, Readiness } from '@holdpoint/service';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import {
+  Injectable,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type OnModuleInit,
+} from '@nestjs/common';
+import { CheckpointGuard } from './audit/checkpoint-guard';
+import { removeStaleStreams } from './restore/streams';
 import { Store } from './store/store';
 
 /** Runs the relay, says when the service is ready, and closes the store. */
 @Injectable()
-export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
+export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnApplicationShutdown {
   private readonly relay: Relay;
+  private readonly checkpoints: CheckpointGuard;
+  private started = Promise.resolve();
 
   constructor(
     private readonly store: Store,
-    bus: Bus,
-    logger: Logger,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
     readiness: Readiness,
   ) {
     this.relay = new Relay(store.database, bus, logger);
     store.beforeCommand((workspace) => this.relay.assertWhole(workspace));
+    this.checkpoints = new CheckpointGuard(bus, logger);
+    store.beforeCommand((workspace) => this.checkpoints.assertWhole(workspace));
     store.afterCommit(({ workspace, hasAppended }) => {
       if (hasAppended) this.relay.nudge(workspace);
     });
     readiness.add('postgres', () => store.database.query('SELECT 1'));
     readiness.add('log', () => Promise.resolve().then(() => this.relay.assertWhole()));
+    readiness.add('checkpoint', () => this.checkpoints.ask().then(() => this.checkpoints.assertWhole()));
     readiness.add('redaction-service', () => bus.request(COMMANDS.mask, { value: '', patterns: [] }));
   }
 
-  onModuleInit(): Promise<void> {
-    return this.relay.start();
+  // A refusal is thrown from the next hook. From this one, it would stop the other providers while they were still
+  // starting, and what they started afterwards would keep the process alive.
+  async onModuleInit(): Promise<void> {
+    this.started = this.start();
+    await this.started.catch(() => undefined);
+  }
+
+  onApplicationBootstrap(): Promise<void> {
+    return this.started;
+  }
+
+  private async start(): Promise<void> {
+    await removeStaleStreams(this.store.database, this.bus, this.logger);
+    await this.relay.start();
+    await this.checkpoints.start();
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await this.relay.stop();
+    await Promise.all([this.relay.stop(), this.checkpoints.stop()]);
     await this.store.close();
   }
 }

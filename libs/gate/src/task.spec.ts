@@ -7,6 +7,7 @@ import {
   message,
   NPM_TEST,
   open,
+  person,
   restart,
   stop,
 } from './story.fixture';
@@ -48,6 +49,24 @@ describe('a stop', () => {
   test('is not lifted by ending the task, before or after', () => {
     expect(stopped.when(end()).when(open('a')).result).toEqual(['task_stopped']);
     expect(working.when(end()).when(stop()).when(open('a')).result).toEqual(['task_stopped']);
+  });
+});
+
+describe('a restore', () => {
+  const restore = { type: 'restore', ...person('operator') };
+
+  test('withdraws what is open and ends the grants, and the same call finds no approval', () => {
+    const then = working.when(restore);
+    expect(then.result).toEqual(CLEAN_UP);
+    expect(then.when(claim('unclaimed')).result).toEqual(['not_approved']);
+    expect(then.when(open('unclaimed', { outcome: 'allow' })).gate('unclaimed').status).toBe('withdrawn');
+    expect(then.when(open('a')).result).toEqual(['requested a']);
+  });
+
+  test('does not call an old approval unclaimed, since its claim may be what was lost', () => {
+    const then = working.at(86_400).when(restore);
+    expect(then.result).toEqual(CLEAN_UP);
+    expect(then.gate('unclaimed').withdrawal.reason).toBe('restored');
   });
 });
 

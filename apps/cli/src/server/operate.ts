@@ -2,11 +2,12 @@
 import { code, count, faint, line, strong } from '@holdpoint/console';
 import { ProblemError } from '@holdpoint/contracts';
 import { Operator } from '@holdpoint/gate-service';
+import { reachDatabase } from '@holdpoint/launcher';
 import { DatabaseUrl, type Environment, readSettings } from '@holdpoint/service';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { CliError, outputOf } from '../frame';
-import { dataFolder, withSavedServers } from './data-folder';
+import { dataFolder } from './data-folder';
 import { cannotStart } from './services';
 
 export const databaseUrlIn = (env: Environment) =>
@@ -17,28 +18,28 @@ const FAILURES = { invalid_request: 'invalid', not_found: 'notFound', unavailabl
 export const operate = <T>(command: Command, work: (operator: Operator) => Promise<T>) =>
   withDatabase(command, (url) => Operator.with(url, work));
 
-export async function withDatabase<T>(command: Command, work: (url: string) => Promise<T>): Promise<T> {
-  const folder = dataFolder(command.opts<{ data?: string }>().data);
-  const env = withSavedServers(process.env, folder);
-  if (!env.DATABASE_URL && !env.DATABASE_URL_FILE) {
-    throw new CliError(
-      'configuration',
-      `${folder} has no database. Name the data folder with --data, or set DATABASE_URL.`,
-    );
-  }
+/** The database that DATABASE_URL names, or else the data folder's, which is started for the while if need be. */
+export async function withDatabase<T>(
+  command: Command,
+  work: (url: string) => Promise<T>,
+  { create, mustBeStopped }: { create?: boolean; mustBeStopped?: boolean } = {},
+): Promise<T> {
+  const { data, embedded } = command.opts<{ data?: string; embedded?: boolean }>();
+  const folder = dataFolder(data);
+  const progress = (text: string) => outputOf(command).aside({ progress: text }, [line(faint(text))]);
+  let database: Awaited<ReturnType<typeof reachDatabase>> | undefined;
   try {
-    return await work(databaseUrlIn(env));
+    database = await reachDatabase({ folder, env: process.env, embedded, create, progress });
+    if (mustBeStopped && database.isServing && database.engine !== 'external')
+      throw new CliError('conflict', `Holdpoint is running on ${folder}. Stop it, and run this again.`);
+    return await work(databaseUrlIn({ DATABASE_URL: database.url }));
   } catch (error) {
     if (error instanceof ProblemError && error.code in FAILURES) {
       throw new CliError(FAILURES[error.code as keyof typeof FAILURES], error.message);
     }
-    const isPrivate = env.DATABASE_URL !== process.env.DATABASE_URL;
-    if (!isPrivate || ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code !== 'ECONNREFUSED')
-      throw cannotStart(error);
-    throw new CliError(
-      'unavailable',
-      `The database of ${folder} is not running. Start it with: holdpoint up`,
-    );
+    throw cannotStart(error);
+  } finally {
+    await database?.stop();
   }
 }
 

@@ -1,9 +1,10 @@
-import type { Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
+import { type KeyName, KEYS } from '../admin/keys';
 import { addEraseCommand } from '../gates/erase';
 import { DATA_HELP } from './options';
 
 const OPERATOR_NOTE =
-  "\nThis needs no token. It uses the database itself: DATABASE_URL, or the data folder's own while `holdpoint up` runs.";
+  "\nThis needs no token. It uses the database itself: DATABASE_URL, or the data folder's own.";
 
 export function addWorkspaceCommands(program: Command): void {
   const workspaces = program.command('workspaces').description('Add and list workspaces');
@@ -19,6 +20,31 @@ export function addWorkspaceCommands(program: Command): void {
 }
 
 export function addAdminCommands(admin: Command): void {
+  operatorCommand(admin, 'backup', 'Save the whole database to a file, while the services run')
+    .argument('<file>', 'Or - for standard output')
+    .action(async (file: string, _options, command: Command) =>
+      (await import('../admin/backup')).backUp(file, command),
+    );
+  operatorCommand(admin, 'restore', 'Put a backup back, and withdraw what was open in it')
+    .argument('[file]', 'Or - for standard input')
+    .option('--overwrite', 'Replace the data that the database has')
+    .option('--embedded', 'Give a new data folder the embedded database')
+    .option('--check', 'Only check that the file is whole')
+    .addOption(
+      new Option(
+        '--in-place',
+        'With no file: make safe a database that was restored by other means',
+      ).conflicts(['check', 'overwrite']),
+    )
+    .action(async (file: string | undefined, _options, command: Command) =>
+      (await import('../admin/restore')).restore(file, command),
+    );
+  operatorCommand(admin, 'rotate-key', "Replace one of the data folder's keys")
+    .addArgument(new Argument('<key>', 'Which one').choices(Object.keys(KEYS)))
+    .option('--finish', 'Remove the old key, if nothing needs it any more')
+    .action(async (key: KeyName, _options, command: Command) =>
+      (await import('../admin/rotate')).rotateKey(key, command),
+    );
   operatorCommand(admin, 'migrate', "Bring every service's schema up to date")
     .option('--check', 'Change nothing, and exit with 73 if a migration is pending')
     .action(async (_options, command: Command) => (await import('../admin/migrate')).migrateAll(command));

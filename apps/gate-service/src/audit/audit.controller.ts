@@ -2,7 +2,6 @@ import { Readable } from 'node:stream';
 import { Bus } from '@holdpoint/bus';
 import { COMMANDS, ROUTES } from '@holdpoint/contracts';
 import { readStreams } from '@holdpoint/event-log';
-import { Readiness } from '@holdpoint/service';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { GateQueries } from '../gates/gate-queries';
@@ -21,16 +20,7 @@ export class AuditController {
     private readonly bus: Bus,
     private readonly store: Store,
     private readonly gates: GateQueries,
-    readiness: Readiness,
-  ) {
-    // Gates work without audit-service, so only its word that a log has lost events counts.
-    readiness.add('checkpoint', async () => {
-      const behind = await bus
-        .request(COMMANDS.listLogsBehind, {}, { timeoutMs: 500 })
-        .catch(() => undefined);
-      if (behind?.workspaces.length) throw new Error('A log is behind its checkpoint.');
-    });
-  }
+  ) {}
 
   @Route('exportLog')
   async export(@Input() call: Call<'exportLog'>, @Res() reply: FastifyReply): Promise<void> {

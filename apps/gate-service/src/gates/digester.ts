@@ -9,6 +9,8 @@ const FORM = 1;
 
 const hmac = (key: string, text: string) => createHmac('sha256', key).update(text).digest('base64url');
 
+export const keyIdOf = (secret: string) => hmac(secret, 'key id').slice(0, 8);
+
 /** Keyed, because a plain hash beside the masked text would let a reader of the log guess a short password. */
 @Injectable()
 export class Digester {
@@ -16,7 +18,7 @@ export class Digester {
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.keys = settings.HOLDPOINT_DIGEST_KEYS.map((secret) => ({
-      id: hmac(secret, 'key id').slice(0, 8),
+      id: keyIdOf(secret),
       secret,
     }));
   }

@@ -1,0 +1,43 @@
+import { realpath } from 'node:fs/promises';
+import { faint, line, strong } from '@holdpoint/console';
+import { dump, hasTable, inSession, type Sql } from '@holdpoint/database';
+import { readHeads } from '@holdpoint/event-log';
+import type { Command } from 'commander';
+import { save } from '../audit/files';
+import { amount, Progress } from '../audit/progress';
+import { CliError, outputOf } from '../frame';
+import { withDatabase } from '../server/operate';
+import { SCHEMAS } from './schemas';
+
+/** The number of events in each workspace, of a database that may have no tables yet. */
+export const logSizes = async (sql: Sql): Promise<Map<string, number>> =>
+  (await hasTable(sql, 'gate', 'workspaces')) ? readHeads(sql) : new Map();
+
+export async function backUp(file: string, command: Command): Promise<void> {
+  const output = outputOf(command);
+  if (file === '-' && process.stdout.isTTY)
+    throw new CliError('usage', 'A backup is not text. Name a file, or pipe it to a program.');
+  // Through a link too, the file is replaced whole.
+  const path = file === '-' ? undefined : await realpath(file).catch(() => file);
+
+  const sizes = await withDatabase(command, (url) =>
+    inSession(url, 'snapshot', async (sql) => {
+      const sizes = await logSizes(sql);
+      // A backup of the wrong database must not take the place of a good one.
+      if (sizes.size === 0)
+        throw new CliError(
+          'notFound',
+          'The database has no workspace to back up. Check DATABASE_URL or --data.',
+        );
+      await save(path, new Progress(output, 'Backing up').ofBytes(dump(sql, SCHEMAS)));
+      return sizes;
+    }),
+  );
+
+  const workspaces = [...sizes].map(([name, events]) => ({ name, events }));
+  output[path ? 'result' : 'aside']({ file, workspaces }, [
+    line('Backed up to ', strong(path ? file : 'standard output')),
+    ...workspaces.map(({ name, events }) => line(`  ${name}  ${amount(events, 'event')}`)),
+    faint('It has no keys and no tokens: keep a copy of the digest and signing keys somewhere else.'),
+  ]);
+}

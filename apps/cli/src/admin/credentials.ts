@@ -1,0 +1,45 @@
+// A backup has only the hashes of tokens, so a restored folder may need a credentials.json of its own.
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename } from 'node:fs/promises';
+import type { Session } from '@holdpoint/database';
+import { readHeads } from '@holdpoint/event-log';
+import { reissueFirstTokens, wasIssued } from '@holdpoint/gate-service';
+import type { Command } from 'commander';
+import { credentialsFile, dataFolder, writeCredentials } from '../server/data-folder';
+import { DEFAULT_PORT } from '../server/options';
+
+/** With DATABASE_URL, a folder that the command did not name may be another installation's. */
+export function folderOfDatabase(command: Command): string | undefined {
+  const { data } = command.opts<{ data?: string }>();
+  return data || !(process.env.DATABASE_URL || process.env.DATABASE_URL_FILE) ? dataFolder(data) : undefined;
+}
+
+/**
+ * Issues tokens for a new installation, or for one whose own are not in the restored log. A file that its owner has
+ * removed stays so. Returns what to call after the commit, which gives the file's path.
+ */
+export async function prepareCredentials(
+  sql: Session,
+  command: Command,
+  wasEmpty: boolean,
+): Promise<(() => Promise<string>) | undefined> {
+  const folder = folderOfDatabase(command);
+  if (!folder || !(await readHeads(sql)).has('default')) return undefined;
+  const file = credentialsFile(folder);
+  const old = await readFile(file, 'utf8')
+    .then((text) => ({ ...(JSON.parse(text) as { url?: string; adminToken?: unknown }) }))
+    .catch(() => undefined);
+  const isNeeded = existsSync(file)
+    ? typeof old?.adminToken === 'string' && !(await wasIssued(sql, old.adminToken))
+    : wasEmpty;
+  if (!isNeeded) return undefined;
+
+  const tokens = await reissueFirstTokens(sql, 'default');
+  if (!tokens.adminToken && !tokens.agentToken) return undefined;
+  return async () => {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    if (old) await rename(file, `${file}.before-restore`);
+    await writeCredentials(folder, { url: old?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`, ...tokens });
+    return file;
+  };
+}

@@ -1,0 +1,106 @@
+// A rotation has two steps, because what was made under the old key needs it for a while.
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { workspacesNotSignedBy } from '@holdpoint/audit-service';
+import { count, line } from '@holdpoint/console';
+import { inSession, type Sql } from '@holdpoint/database';
+import { openGatesNotUnder } from '@holdpoint/gate-service';
+import { writePrivateFile } from '@holdpoint/launcher';
+import type { Command } from 'commander';
+import { readText } from '../audit/files';
+import { CliError, outputOf } from '../frame';
+import { dataFolder, KEY_FILES } from '../server/data-folder';
+import { withDatabase } from '../server/operate';
+import { type KeyName, KEYS } from './keys';
+
+interface Rotation {
+  file: string;
+  /** What the file holds. */
+  text: string;
+  previousFile: string;
+  read<T>(query: (sql: Sql) => Promise<T>): Promise<T>;
+}
+
+const STEPS = {
+  digest: { begin: addDigestKey, finish: dropOldDigestKeys },
+  signing: { begin: replaceSigningKey, finish: dropOldSigningKey },
+};
+
+const newSecret = () => randomBytes(32).toString('hex');
+
+export async function rotateKey(name: KeyName, command: Command): Promise<void> {
+  const { data, finish } = command.opts<{ data?: string; finish?: boolean }>();
+  const [folder, { variable, byHand }] = [dataFolder(data), KEYS[name]];
+  const file = join(folder, KEY_FILES[variable]);
+  const given = [variable, `${variable}_FILE`].find((each) => process.env[each]);
+  if (given)
+    throw new CliError('configuration', `The key comes from ${given}, which this cannot change. ${byHand}`);
+  if (!existsSync(file))
+    throw new CliError(
+      'configuration',
+      `There is no ${file}. Name the data folder with --data. If the services get the key from ${variable}: ${byHand}`,
+    );
+
+  const sentences = await STEPS[name][finish ? 'finish' : 'begin']({
+    file,
+    text: (await readText(file)).trim(),
+    previousFile: join(folder, 'previous-signing.key'),
+    read: (query) => withDatabase(command, (url) => inSession(url, 'snapshot', query)),
+  });
+  outputOf(command).result(
+    { key: name, file, finished: finish ?? false },
+    sentences.map((text) => line(text)),
+  );
+}
+
+async function addDigestKey({ file, text }: Rotation): Promise<string[]> {
+  await writePrivateFile(file, `${newSecret()},${text}\n`);
+  return [
+    `Added a new key to ${file}. The old one stays for the gates that were opened under it.`,
+    'Restart Holdpoint to use it, and save a copy of the file.',
+    'Once those gates have ended: holdpoint admin rotate-key digest --finish',
+  ];
+}
+
+async function dropOldDigestKeys(rotation: Rotation): Promise<string[]> {
+  const [current = '', ...old] = rotation.text.split(',').map((key) => key.trim());
+  if (old.length === 0) return ['There is no old digest key.'];
+  const open = await rotation.read((sql) => openGatesNotUnder(sql, current));
+  if (open > 0)
+    throw new CliError(
+      'conflict',
+      `An old key is still needed by ${count(open, 'open gate')}. Restart Holdpoint if you have not, and run this again when they have ended.`,
+    );
+  await writePrivateFile(rotation.file, `${current}\n`);
+  return [`Removed ${count(old.length, 'old key')} from ${rotation.file}. Restart Holdpoint to forget them.`];
+}
+
+async function replaceSigningKey({ file, text, previousFile }: Rotation): Promise<string[]> {
+  // The two are equal if a run was interrupted between the writes below.
+  if (existsSync(previousFile) && (await readText(previousFile)).trim() !== text)
+    throw new CliError(
+      'conflict',
+      'The last rotation is not finished, and another would lose its old key. First run: holdpoint admin rotate-key signing --finish',
+    );
+  await writePrivateFile(previousFile, `${text}\n`);
+  await writePrivateFile(file, `${newSecret()}\n`);
+  return [
+    `Wrote a new key to ${file}, and moved the old one to ${previousFile}.`,
+    'Restart Holdpoint, which then signs with both, and save a copy of the new file.',
+    'Once auditors have what `holdpoint audit key` then prints: holdpoint admin rotate-key signing --finish',
+  ];
+}
+
+async function dropOldSigningKey(rotation: Rotation): Promise<string[]> {
+  if (!existsSync(rotation.previousFile)) return ['There is no old signing key.'];
+  const waiting = await rotation.read((sql) => workspacesNotSignedBy(sql, rotation.text));
+  if (waiting.length > 0)
+    throw new CliError(
+      'conflict',
+      `The new key has yet to sign for ${waiting.join(', ')}, so the old one is still needed. Restart Holdpoint, and run this again.`,
+    );
+  await rm(rotation.previousFile);
+  return [`Removed ${rotation.previousFile}. Restart Holdpoint to sign with the new key alone.`];
+}
