@@ -18,14 +18,10 @@ class Fail1000000000003 {
   }
 }
 
-let server, toClose;
-beforeEach(async () => {
-  server = await testDatabase();
-  toClose = [];
-});
+const toClose = [];
+let server;
 afterEach(async () => {
-  for (const each of toClose) await each.close();
-  await server.drop();
+  for (const each of toClose.splice(0)) await each.close();
 });
 
 async function open(options?) {
@@ -53,93 +49,107 @@ const add = (sql, text) => sql.query('INSERT INTO own.notes VALUES ($1)', [text]
 const notes = async (sql) => (await sql.query('SELECT text FROM own.notes')).map(({ text }) => text);
 const UNAVAILABLE = { code: 'unavailable' };
 
-describe('migrations', () => {
-  const both = [CreateNotes1000000000001, AddAuthor1000000000002];
+const both = [CreateNotes1000000000001, AddAuthor1000000000002];
 
-  test.each(['read committed', 'repeatable read'])(
-    'run once when replicas start together, on a server set to %s',
-    async (level) => {
-      await setDefault(`default_transaction_isolation = '${level}'`);
-      const starts = await Promise.allSettled([1, 2, 3, 4].map(() => open({ migrations: both })));
-      expect(starts.map(({ reason }) => reason?.message)).toEqual(Array(4).fill(undefined));
-      expect(await starts[0].value.query('SELECT name FROM own.migrations ORDER BY id')).toEqual(
-        both.map(({ name }) => ({ name })),
-      );
-    },
+async function expectMigrationsRunOnce() {
+  const starts = await Promise.allSettled([1, 2, 3, 4].map(() => open({ migrations: both })));
+  expect(starts.map(({ reason }) => reason?.message)).toEqual(Array(4).fill(undefined));
+  expect(await starts[0].value.query('SELECT name FROM own.migrations ORDER BY id')).toEqual(
+    both.map(({ name }) => ({ name })),
   );
+}
 
-  test('keep the data through an upgrade, and then refuse the older version', async () => {
-    await add(await open(), 'kept');
-    expect(await (await open({ migrations: both })).query('SELECT * FROM own.notes')).toEqual([
-      { text: 'kept', author: null },
-    ]);
-    await expect(open()).rejects.toThrow('AddAuthor1000000000002, from a newer Holdpoint');
+describe.each(['postgres', 'pglite'])('on %s', (engine) => {
+  beforeAll(async () => (server = await testDatabase(engine)));
+  afterAll(() => server.drop());
+  afterEach(() => toClose[0].query('DROP SCHEMA own CASCADE'));
+
+  describe('migrations', () => {
+    test('run once when replicas start together', expectMigrationsRunOnce);
+
+    test('keep the data through an upgrade, and then refuse the older version', async () => {
+      await add(await open(), 'kept');
+      expect(await (await open({ migrations: both })).query('SELECT * FROM own.notes')).toEqual([
+        { text: 'kept', author: null },
+      ]);
+      await expect(open()).rejects.toThrow('AddAuthor1000000000002, from a newer Holdpoint');
+    });
+
+    test('that fail leave nothing of the upgrade behind', async () => {
+      const quiet = jest.spyOn(console, 'log').mockImplementation(() => undefined);
+      await expect(open({ migrations: [...both, Fail1000000000003] })).rejects.toThrow('division by zero');
+      quiet.mockRestore();
+      expect(await notes(await open())).toEqual([]);
+    });
   });
 
-  test('that fail leave nothing of the upgrade behind', async () => {
-    const quiet = jest.spyOn(console, 'log').mockImplementation(() => undefined);
-    await expect(open({ migrations: [...both, Fail1000000000003] })).rejects.toThrow('division by zero');
-    quiet.mockRestore();
-    expect(await notes(await open())).toEqual([]);
+  describe('a transaction', () => {
+    test('commits all of its work or none, and passes on an error that is no outage', async () => {
+      const database = await open();
+      await database.transaction((sql) => add(sql, 'a'));
+      const clash = database.transaction(async (sql) => [await add(sql, 'b'), await add(sql, 'a')]);
+      await expect(clash).rejects.toMatchObject({ code: '23505' });
+      expect(await notes(database)).toEqual(['a']);
+    });
+
+    test('is not acknowledged when Postgres rolled it back over an error that the work swallowed', async () => {
+      const database = await open();
+      const work = async (sql) => [await add(sql, 'a'), await add(sql, 'a').catch(() => 'ignored')];
+      await expect(database.transaction(work)).rejects.toThrow('rolled back');
+      expect(await notes(database)).toEqual([]);
+    });
   });
 });
 
-describe('a transaction', () => {
-  test('commits all of its work or none, and passes on an error that is no outage', async () => {
-    const database = await open();
-    await database.transaction((sql) => add(sql, 'a'));
-    const clash = database.transaction(async (sql) => [await add(sql, 'b'), await add(sql, 'a')]);
-    await expect(clash).rejects.toMatchObject({ code: '23505' });
-    expect(await notes(database)).toEqual(['a']);
+describe('on a server', () => {
+  beforeEach(async () => (server = await testDatabase()));
+  afterEach(() => server.drop());
+
+  test('set to repeatable read, migrations still run once', async () => {
+    await setDefault(`default_transaction_isolation = 'repeatable read'`);
+    await expectMigrationsRunOnce();
   });
 
-  test('is not acknowledged when Postgres rolled it back over an error that the work swallowed', async () => {
-    const database = await open();
-    const work = async (sql) => [await add(sql, 'a'), await add(sql, 'a').catch(() => 'ignored')];
-    await expect(database.transaction(work)).rejects.toThrow('rolled back');
-    expect(await notes(database)).toEqual([]);
-  });
-
-  test("waits for the disk whatever the server's default, and leaves the session as it was", async () => {
+  test("a transaction waits for the disk whatever the server's default, and leaves the session as it was", async () => {
     await setDefault('synchronous_commit = off');
     const database = await open({ poolSize: 1 });
     const show = (sql) => sql.query('SHOW synchronous_commit');
     expect(await database.transaction(show)).toEqual([{ synchronous_commit: 'on' }]);
     expect(await show(database)).toEqual([{ synchronous_commit: 'off' }]);
   });
-});
 
-describe('an outage', () => {
-  test.each(['cut', 'stall'])(
-    'by a %s is unavailable, commits nothing, and ends by itself',
-    async (fault) => {
-      const { proxy, database } = await openThroughProxy({ queryTimeoutMs: 1000 });
-      const interrupted = database.transaction(async (sql) => {
-        await add(sql, 'lost');
-        proxy[fault]();
-        await notes(sql);
-      });
-      await expect(interrupted).rejects.toMatchObject(UNAVAILABLE);
-      proxy.cut();
-      await expect(notes(database)).rejects.toMatchObject(UNAVAILABLE);
-      await expect(database.transaction(notes)).rejects.toMatchObject(UNAVAILABLE);
-      proxy.heal();
-      await eventually(() => database.transaction((sql) => add(sql, 'after')));
-      expect(await notes(database)).toEqual(['after']);
-    },
-  );
+  describe('an outage', () => {
+    test.each(['cut', 'stall'])(
+      'by a %s is unavailable, commits nothing, and ends by itself',
+      async (fault) => {
+        const { proxy, database } = await openThroughProxy({ queryTimeoutMs: 1000 });
+        const interrupted = database.transaction(async (sql) => {
+          await add(sql, 'lost');
+          proxy[fault]();
+          await notes(sql);
+        });
+        await expect(interrupted).rejects.toMatchObject(UNAVAILABLE);
+        proxy.cut();
+        await expect(notes(database)).rejects.toMatchObject(UNAVAILABLE);
+        await expect(database.transaction(notes)).rejects.toMatchObject(UNAVAILABLE);
+        proxy.heal();
+        await eventually(() => database.transaction((sql) => add(sql, 'after')));
+        expect(await notes(database)).toEqual(['after']);
+      },
+    );
 
-  test('includes a connection that the server ends', async () => {
-    const database = await open();
-    const ended = database.transaction((sql) => sql.query('SELECT pg_terminate_backend(pg_backend_pid())'));
-    await expect(ended).rejects.toMatchObject(UNAVAILABLE);
-    expect(await notes(database)).toEqual([]);
-  });
+    test('includes a connection that the server ends', async () => {
+      const database = await open();
+      const ended = database.transaction((sql) => sql.query('SELECT pg_terminate_backend(pg_backend_pid())'));
+      await expect(ended).rejects.toMatchObject(UNAVAILABLE);
+      expect(await notes(database)).toEqual([]);
+    });
 
-  test('at the start names the address and the setting, and not the password', async () => {
-    const host = `127.0.0.1:${await freePort()}`;
-    const { message } = await open({ url: `postgres://me:hunter2@${host}/none` }).catch((error) => error);
-    expect(message).toMatch(new RegExp(`${host}.*DATABASE_URL`));
-    expect(message).not.toContain('hunter2');
+    test('at the start names the address and the setting, and not the password', async () => {
+      const host = `127.0.0.1:${await freePort()}`;
+      const { message } = await open({ url: `postgres://me:hunter2@${host}/none` }).catch((error) => error);
+      expect(message).toMatch(new RegExp(`${host}.*DATABASE_URL`));
+      expect(message).not.toContain('hunter2');
+    });
   });
 });
