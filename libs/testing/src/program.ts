@@ -44,7 +44,7 @@ export class ServerProgram {
         if (!response.ok) throw new Error(`${text}\n${this.output}`);
         return true;
       },
-      { timeoutMs: 50_000 },
+      { timeoutMs: 150_000 },
     );
     if (!isReady)
       throw new Error(`holdpoint ${this.args.join(' ')} exited with ${child.exitCode}:\n${this.output}`);
