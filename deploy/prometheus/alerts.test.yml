@@ -69,8 +69,14 @@ tests:
     interval: 1m
     input_series:
       - { series: 'holdpoint_oldest_pending_gate_age_seconds{workspace="slow"}', values: 3600+60x20 }
-      - { series: 'holdpoint_oldest_pending_gate_age_seconds{workspace="fine", instance="a"}', values: 2000+60x20 }
-      - { series: 'holdpoint_oldest_pending_gate_age_seconds{workspace="fine", instance="b"}', values: 2000+60x20 }
+      - {
+          series: 'holdpoint_oldest_pending_gate_age_seconds{workspace="fine", instance="a"}',
+          values: 2000+60x20,
+        }
+      - {
+          series: 'holdpoint_oldest_pending_gate_age_seconds{workspace="fine", instance="b"}',
+          values: 2000+60x20,
+        }
     promql_expr_test:
       - expr: count by (workspace) (ALERTS{alertname="HoldpointGateWaitingLong", alertstate="firing"})
         eval_time: 15m
@@ -80,9 +86,15 @@ tests:
     interval: 1m
     input_series:
       - { series: 'holdpoint_gates_settled_total{workspace="absent", ending="expired"}', values: 0+1x20 }
-      - { series: 'holdpoint_gate_decision_seconds_count{workspace="absent", decider="person"}', values: 0x20 }
+      - {
+          series: 'holdpoint_gate_decision_seconds_count{workspace="absent", decider="person"}',
+          values: 0x20,
+        }
       - { series: 'holdpoint_gates_settled_total{workspace="busy", ending="expired"}', values: 0+1x20 }
-      - { series: 'holdpoint_gate_decision_seconds_count{workspace="busy", decider="person"}', values: 0+5x20 }
+      - {
+          series: 'holdpoint_gate_decision_seconds_count{workspace="busy", decider="person"}',
+          values: 0+5x20,
+        }
       - { series: 'holdpoint_gates_settled_total{workspace="quiet", ending="expired"}', values: 0x3 1x17 }
       - { series: 'holdpoint_gate_decision_seconds_count{workspace="quiet", decider="person"}', values: 0x20 }
     promql_expr_test:
@@ -151,7 +163,8 @@ tests:
     promql_expr_test:
       - expr: count by (consumer) (ALERTS{alertname="HoldpointConsumerStuck", alertstate="firing"})
         eval_time: 15m
-        exp_samples: [{ labels: '{consumer="stuck"}', value: 1 }, { labels: '{consumer="never-started"}', value: 1 }]
+        exp_samples:
+          [{ labels: '{consumer="stuck"}', value: 1 }, { labels: '{consumer="never-started"}', value: 1 }]
 
   - name: a long backlog fires, and a short replay does not
     interval: 1m

@@ -1,7 +1,10 @@
 import { sql } from '../servers.fixture';
 
 /** Appends an event whose `dueAt` timeout-service cannot read. Resolves to its position. */
-export async function appendMalformedEvent(stack: { databaseUrl: string }, workspace = 'default'): Promise<number> {
+export async function appendMalformedEvent(
+  stack: { databaseUrl: string },
+  workspace = 'default',
+): Promise<number> {
   const type = 'holdpoint.gate.postponed.v1';
   const event = {
     specversion: '1.0',

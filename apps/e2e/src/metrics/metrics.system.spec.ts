@@ -1,5 +1,13 @@
 // One `holdpoint up` and a second gate-service, with a proxy in front of Postgres.
-import { eventually, freePort, ServerProgram, startStack, tcpProxy, testBroker, testDatabase } from '@holdpoint/testing';
+import {
+  eventually,
+  freePort,
+  ServerProgram,
+  startStack,
+  tcpProxy,
+  testBroker,
+  testDatabase,
+} from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
 import { Admin, APPROVE, bash, claimOf, expiresIn, REJECT, request, User } from '../api.fixture';
 import { Account } from '../chat/chat.fixture';
@@ -17,7 +25,8 @@ const untilCaughtUp = () =>
     expect(seen.sum('holdpoint_checkpoint_lag_events')).toBe(0);
     return seen;
   });
-const gateCounts = ({ series }) => series.filter(({ name }) => /^holdpoint_(gate_|gates_|approvals_)/.test(name));
+const gateCounts = ({ series }) =>
+  series.filter(({ name }) => /^holdpoint_(gate_|gates_|approvals_)/.test(name));
 
 beforeAll(async () => {
   [database, broker, telegram] = await Promise.all([testDatabase(), testBroker(), fakeTelegram()]);
@@ -64,7 +73,9 @@ test('each gate is counted once, whichever replica takes it and however often it
   await until((seen) => {
     const settled = (kind, ending) => seen.sum('holdpoint_gates_settled_total', { kind, ending });
     expect(seen.sum('holdpoint_gates_opened_total', { kind: 'tool' })).toBe(4);
-    expect(['approved', 'rejected', 'expired', 'withdrawn'].map((end) => settled('tool', end))).toEqual([2, 0, 1, 1]);
+    expect(['approved', 'rejected', 'expired', 'withdrawn'].map((end) => settled('tool', end))).toEqual([
+      2, 0, 1, 1,
+    ]);
     expect(settled('plan', 'rejected')).toBe(1);
     for (const ending of ['claimed', 'withdrawn'])
       expect(seen.sum('holdpoint_approvals_ended_total', { ending })).toBe(1);
@@ -81,7 +92,9 @@ test('a pending gate shows on every replica until it is decided', async () => {
   const waitedSeconds = (Date.now() - Date.parse(gate.requestedAt)) / 1000;
   const seen = await scrape();
   expect(seen.values('holdpoint_gates_pending')).toEqual([1, 1]);
-  expect(Math.min(...seen.values('holdpoint_oldest_pending_gate_age_seconds'))).toBeGreaterThan(waitedSeconds);
+  expect(Math.min(...seen.values('holdpoint_oldest_pending_gate_age_seconds'))).toBeGreaterThan(
+    waitedSeconds,
+  );
   await admin.decideGate(gate.id, REJECT);
   expect((await scrape()).values('holdpoint_oldest_pending_gate_age_seconds')).toEqual([0, 0]);
 });
@@ -126,7 +139,8 @@ test('a stream that takes nothing shows as relay lag', async () => {
 
 test('services that cannot write show as consumer lag, an overdue timer and an old checkpoint', async () => {
   const tables = ['timeout.timers', 'audit.trees'];
-  const alter = (change) => sql({ databaseUrl: database.url }, tables.map((name) => `ALTER TABLE ${name} ${change}`).join(';'));
+  const alter = (change) =>
+    sql({ databaseUrl: database.url }, tables.map((name) => `ALTER TABLE ${name} ${change}`).join(';'));
   await agent.openGate(request(expiresIn(5)));
   await untilCaughtUp();
   await alter('ADD CONSTRAINT broken CHECK (false) NOT VALID');
@@ -145,7 +159,10 @@ test('all that the rules, the dashboard and the manual name is exported, in a fo
   await appendMalformedEvent({ databaseUrl: database.url });
   await until((seen) => expect(seen.values('holdpoint_parked_events')).toEqual([1, 1]));
   const seen = await untilCaughtUp();
-  const queries = [...RULES.map(({ expr, annotations }) => ({ expr, text: annotations.summary })), ...DASHBOARD_QUERIES];
+  const queries = [
+    ...RULES.map(({ expr, annotations }) => ({ expr, text: annotations.summary })),
+    ...DASHBOARD_QUERIES,
+  ];
   expect(queries.flatMap((query) => seen.lacks(query))).toEqual([]);
   const mistaken = 'sum by (team) (rate(holdpoint_ready{component="x"}[5m])) / holdpoint_typo';
   expect(seen.lacks({ expr: mistaken, text: '' })).toEqual([
@@ -163,23 +180,41 @@ test('all that the rules, the dashboard and the manual name is exported, in a fo
 test("no label holds a user's text, and the API's port serves no metrics", async () => {
   const own = await admin.newAgent(undefined, { name: 'marker-agent' });
   const gate = await own.openGate(request({ ask: bash('echo marker'), labels: { marker: 'marker' } }));
-  for (const path of [`/v1/gates/${gate.id}?marker=1`, '/v1/marker', '/marker']) await fetch(stack.url + path);
+  for (const path of [`/v1/gates/${gate.id}?marker=1`, '/v1/marker', '/marker'])
+    await fetch(stack.url + path);
   await fetch(`${stack.url}/marker`, { method: 'DELETE' });
   expect((await scrape()).text).not.toMatch(new RegExp(`marker|${gate.id}`));
   expect(await (await fetch(`${stack.url}/metrics`)).text()).not.toContain('holdpoint_');
 });
 
 test.each([
-  ['Postgres hangs', () => proxy.stall(), () => proxy.heal(), 'gates', 'holdpoint_timer_overdue_seconds', 'holdpoint_consumer_lag_events'],
-  ['NATS is down', () => broker.stop(), () => broker.start(), 'consumer', 'holdpoint_relay_lag_events', 'holdpoint_gates_pending'],
-])('a scrape answers while %s, without the gauges that it cannot read', async (_, fail, mend, collector, lost, kept) => {
-  await fail();
-  await until((seen) => {
-    expect(seen.sum('holdpoint_collector_success', { collector })).toBe(0);
-    expect(seen.sum('holdpoint_ready', { component: 'gate-service' })).toBe(0);
-    expect(seen.sum(lost)).toBeUndefined();
-    expect(seen.sum(kept)).toBeDefined();
-    expect(seen.sum('holdpoint_gates_opened_total')).toBeGreaterThan(0);
-  }).finally(mend);
-  await until((seen) => expect(seen.values('holdpoint_collector_success')).not.toContain(0));
-});
+  [
+    'Postgres hangs',
+    () => proxy.stall(),
+    () => proxy.heal(),
+    'gates',
+    'holdpoint_timer_overdue_seconds',
+    'holdpoint_consumer_lag_events',
+  ],
+  [
+    'NATS is down',
+    () => broker.stop(),
+    () => broker.start(),
+    'consumer',
+    'holdpoint_relay_lag_events',
+    'holdpoint_gates_pending',
+  ],
+])(
+  'a scrape answers while %s, without the gauges that it cannot read',
+  async (_, fail, mend, collector, lost, kept) => {
+    await fail();
+    await until((seen) => {
+      expect(seen.sum('holdpoint_collector_success', { collector })).toBe(0);
+      expect(seen.sum('holdpoint_ready', { component: 'gate-service' })).toBe(0);
+      expect(seen.sum(lost)).toBeUndefined();
+      expect(seen.sum(kept)).toBeDefined();
+      expect(seen.sum('holdpoint_gates_opened_total')).toBeGreaterThan(0);
+    }).finally(mend);
+    await until((seen) => expect(seen.values('holdpoint_collector_success')).not.toContain(0));
+  },
+);

@@ -88,9 +88,9 @@ interface Rule {
   annotations: { summary: string; runbook: string };
 }
 
-export const RULES = (parse(read('deploy/prometheus/alerts.yml')) as { groups: { rules: Rule[] }[] }).groups.flatMap(
-  ({ rules }) => rules,
-);
+export const RULES = (
+  parse(read('deploy/prometheus/alerts.yml')) as { groups: { rules: Rule[] }[] }
+).groups.flatMap(({ rules }) => rules);
 
 const dashboard = JSON.parse(read('deploy/grafana/dashboard.json')) as {
   panels: { targets?: { expr: string; legendFormat?: string }[] }[];

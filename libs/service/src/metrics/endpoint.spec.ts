@@ -37,7 +37,10 @@ test('services share a port, which closes when the last has stopped', async () =
 });
 
 test('a gauge is read only for a scrape, and is left out when that fails', async () => {
-  const read = jest.fn().mockResolvedValueOnce([{ depth: 7 }]).mockRejectedValue(new Error('Down.'));
+  const read = jest
+    .fn()
+    .mockResolvedValueOnce([{ depth: 7 }])
+    .mockRejectedValue(new Error('Down.'));
   await open('first', read);
   expect(read).not.toHaveBeenCalled();
   expect(await scrape()).toContain('first_depth 7');
