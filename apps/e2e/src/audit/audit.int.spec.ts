@@ -1,11 +1,11 @@
-import { createServer } from 'node:http';
-import { buffer, text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { isConsistent, isIncluded, leafOf, readNotes } from '@holdpoint/audit';
 import { Holdpoint } from '@holdpoint/client';
 import { AuditState } from '@holdpoint/contracts';
-import { eventually, startStack } from '@holdpoint/testing';
+import { eventually, freePort, startStack } from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
 import { bash, request } from '../api.fixture';
+import { Scrape } from '../metrics/prometheus.fixture';
 import { logOf, sql } from '../servers.fixture';
 import { Auditor } from './auditor.fixture';
 
@@ -13,15 +13,10 @@ jest.setTimeout(120_000);
 
 const ESCAPE = '\x1b[2J';
 const DEPLOY = bash(`./deploy --note "naïve ${ESCAPE}"`);
-let stack, auditor, admin, telegram, channel, collector, deploy;
-let metrics = '';
+let stack, auditor, admin, telegram, channel, metricsPort, deploy;
 
 beforeAll(async () => {
-  collector = createServer(async (request, response) => {
-    metrics = await text(request);
-    response.end('{}');
-  });
-  await new Promise((resolve) => collector.listen(0, '127.0.0.1', resolve));
+  metricsPort = await freePort();
   telegram = await fakeTelegram();
   channel = telegram.addChannel();
   stack = await startStack({
@@ -30,10 +25,7 @@ beforeAll(async () => {
       HOLDPOINT_CHECKPOINT_CHAT: `telegram:${channel}`,
       HOLDPOINT_CHECKPOINT_EVERY_SECONDS: '2',
       HOLDPOINT_COMPARE_EVERY_SECONDS: '1',
-      OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: `http://127.0.0.1:${collector.address().port}/v1/metrics`,
-      OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
-      OTEL_METRIC_EXPORT_INTERVAL: '1000',
-      OTEL_METRIC_EXPORT_TIMEOUT: '1000',
+      HOLDPOINT_METRICS_PORT: `${metricsPort}`,
     },
   });
   auditor = new Auditor(stack);
@@ -49,7 +41,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await stack?.stop();
   await telegram?.stop();
-  collector?.close().closeAllConnections();
 });
 
 describe('an auditor', () => {
@@ -233,7 +224,7 @@ test('a row that a superuser changes raises the alert in the state, the log and 
       { kind: 'changed', position: 2 },
     ]);
     expect(stack.server.output).toMatch(/"level":"error".*"position":2.*Audit alert/);
-    expect(metrics).toMatch(/"holdpoint\.audit\.alerts".{0,400}"as(Double|Int)":1\b/);
+    expect((await Scrape.of(metricsPort)).sum('holdpoint_audit_alerts')).toBe(1);
   });
   expect(await auditor.run('audit', 'status')).toMatchObject({
     status: 65,
