@@ -28,6 +28,7 @@ ingress:
   host: ''
   className: ''
   tlsSecretName: ''
+  # The controller must take bodies of 8 MiB, wait over 60 seconds for an answer, and buffer nothing.
   annotations: {}
 
 # For the Prometheus Operator.
