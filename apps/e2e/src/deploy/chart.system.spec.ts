@@ -129,7 +129,7 @@ it.each([
   await expect(template({ ...LEAST, ...values })).rejects.toThrow(says);
 });
 
-it("the migration job's commands prepare a database whose owner is no superuser", async () => {
+it("the migration job's commands prepare a database whose owner is no superuser, and a restore adds no rights", async () => {
   const [postgres, secrets, PATH] = [
     await startPostgres({ folder: tempFolder() }),
     tempFolder(),
@@ -159,6 +159,13 @@ it("the migration job's commands prepare a database whose owner is no superuser"
 
     const url = readFileSync(join(secrets, 'audit-service-database-url'), 'utf8').trim();
     expect(await query(url, 'SELECT count(*) FROM gate.events')).toEqual([{ count: '0' }]);
+
+    const env = { PATH, DATABASE_URL_FILE: join(secrets, 'operator-database-url') };
+    for (const verb of ['backup', 'restore'])
+      await run('holdpoint', ['admin', verb, join(secrets, 'backup')], { env });
+    const rights = `SELECT has_table_privilege('holdpoint_gate_service', 'gate.events', 'INSERT') AS append,
+      has_table_privilege('holdpoint_gate_service', 'gate.events', 'UPDATE, DELETE') AS change`;
+    expect(await query(url, rights)).toEqual([{ append: true, change: false }]);
   } finally {
     await postgres.stop();
   }

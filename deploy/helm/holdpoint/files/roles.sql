@@ -1,7 +1,7 @@
 -- A role for each service, which can change the rows of its own schema and nothing else. It owns nothing, so not
 -- even gate-service can alter the log or turn off its triggers.
 --
--- Run it as the role that runs `holdpoint admin migrate`, after that command. It is safe to run again.
+-- Run it as the role that runs `holdpoint admin migrate`, after every run of that command and after a restore.
 -- The roles get their passwords from the postgres-passwords.sql that deploy/make-secrets.sh writes.
 
 DO $$
@@ -20,13 +20,11 @@ BEGIN
     IF to_regrole(service.role) IS NULL THEN
       EXECUTE format('CREATE ROLE %I LOGIN', service.role);
     END IF;
-    -- The default privileges cover what later migrations make.
+    -- Not as default privileges: a restore makes the log's table anew, and would give back what is revoked below.
     EXECUTE format('
       GRANT USAGE ON SCHEMA %2$I TO %1$I;
       GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %2$I TO %1$I;
       GRANT USAGE ON ALL SEQUENCES IN SCHEMA %2$I TO %1$I;
-      ALTER DEFAULT PRIVILEGES IN SCHEMA %2$I GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO %1$I;
-      ALTER DEFAULT PRIVILEGES IN SCHEMA %2$I GRANT USAGE ON SEQUENCES TO %1$I;
       REVOKE INSERT, UPDATE, DELETE ON %2$I.migrations FROM %1$I',
       service.role, service.schema);
   END LOOP;
