@@ -22,12 +22,14 @@ const CONNECTING_AT_ONCE = 250;
 
 export class Flood {
   private readonly sockets: Socket[] = [];
+  private isHolding = false;
 
   constructor(private readonly port: number) {}
 
   send({ at, token, length }: Head, body: Buffer | string = ''): Sent {
     const socket = connect(this.port, '127.0.0.1').on('error', () => undefined);
     this.sockets.push(socket);
+    if (this.isHolding) socket.cork();
     const size =
       length === 'chunked' ? 'transfer-encoding: chunked' : `content-length: ${length ?? body.length}`;
     socket.write(`${at} HTTP/1.1\r\nhost: test\r\nauthorization: Bearer ${token}\r\n${size}\r\n\r\n`);
@@ -44,18 +46,26 @@ export class Flood {
     return sent;
   }
 
-  /** Resolves once all have connected. */
+  /** Connects them all first, so that they arrive together. */
   async many(count: number, make: (index: number) => Sent): Promise<Sent[]> {
     const all: Sent[] = [];
     while (all.length < count) {
       const length = Math.min(CONNECTING_AT_ONCE, count - all.length);
+      this.isHolding = true;
       all.push(...Array.from({ length }, (_, index) => make(all.length + index)));
-      // Answered only after the server has accepted those before it.
-      const probe = this.send({ at: 'GET /healthz' });
-      await probe.answered;
-      probe.socket.destroy();
+      this.isHolding = false;
+      await this.caughtUp();
     }
+    for (const { socket } of all) socket.uncork();
+    await this.caughtUp();
     return all;
+  }
+
+  /** A new connection is answered only after the server has turned to those before it. */
+  private async caughtUp(): Promise<void> {
+    const probe = this.send({ at: 'GET /healthz' });
+    await probe.answered;
+    probe.socket.destroy();
   }
 
   hangUp(): void {

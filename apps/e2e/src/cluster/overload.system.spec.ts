@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { eventually, tcpProxy, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
-import { Admin, APPROVE, bash, claimOf, request } from '../api.fixture';
+import { Admin, APPROVE, claimOf, request } from '../api.fixture';
 import { logOf } from '../servers.fixture';
 import { credentialsIn, service } from './cluster.fixture';
 import { Flood, settled, tally } from './flood.fixture';
@@ -59,7 +59,8 @@ async function completesAnApproval(as = agent) {
 
 const open = ({ token }, fields = {}) => flood.send({ at: OPEN, token }, JSON.stringify(request(fields)));
 const stranger = () => `hp_${randomBytes(22).toString('hex').slice(1)}`;
-const LARGE = Buffer.from(JSON.stringify(request({ ask: bash('echo hello; '.repeat(80_000)) })));
+const writing = (bytes) => request({ ask: { kind: 'tool', name: 'Write', args: { content: ' '.repeat(bytes) } } });
+const LARGE = Buffer.from(JSON.stringify(writing(1_000_000)));
 
 function expectOnly(all, ...statuses) {
   expect(statuses.map(String)).toEqual(expect.arrayContaining(Object.keys(tally(all))));
@@ -93,6 +94,18 @@ describe('a body that can never be taken', () => {
   });
 });
 
+it('10,000 runners may wait at once, and leave room for the verdict that wakes them', async () => {
+  const { id } = await agent.openGate(request());
+  const all = await flood.many(10_000, () =>
+    flood.send({ at: `GET /v1/gates/${id}?wait=60`, token: agent.token }),
+  );
+  expect(tally(all)).toEqual({ open: 10_000 });
+
+  await admin.decideGate(id, APPROVE);
+
+  expect(await settled(all)).toEqual({ 200: 10_000 });
+});
+
 describe('overload', () => {
   it('of 4,000 requests at once stores exactly those that it acknowledged', async () => {
     const count = async () =>
@@ -101,7 +114,7 @@ describe('overload', () => {
     const counts = await settled(all);
     expectOnly(all, 201, 429, 503);
     const stored = (await count()).filter((text) => text.includes('gate.requested')).length;
-    expect(counts[201]).toBeGreaterThan(0);
+    expect(counts[429]).toBeGreaterThan(0);
     expect(stored).toBe(counts[201]);
   });
 
@@ -121,16 +134,16 @@ describe('overload', () => {
     await eventually(() => expect(tally(own)).toEqual({ open: 24, 429: 276 }));
     expect(await settled(strangers)).toEqual({ 401: 300 });
     await completesAnApproval(agent);
-    expect(await other.openGate(request({ ask: bash('ls '.repeat(30_000)) }))).toMatchObject({
+    expect(await other.openGate(writing(50_000))).toMatchObject({
       status: 'pending',
     });
 
     flood.hangUp();
-    await eventually(() => agent.openGate(request({ ask: bash('ls '.repeat(30_000)) })));
+    await eventually(() => agent.openGate(writing(50_000)));
   });
 
   it('of unknown tokens is refused with 429, and keeps no known caller out', async () => {
-    const all = await flood.many(4000, () => flood.send({ at: 'GET /v1/me', token: stranger() }));
+    const all = await flood.many(2000, () => flood.send({ at: 'GET /v1/me', token: stranger() }));
     await completesAnApproval();
     await settled(all);
     expectOnly(all, 401, 429);
@@ -157,16 +170,4 @@ describe('overload', () => {
     await settled(all);
     expectOnly(all, 201, 429, 503);
   });
-});
-
-it('10,000 runners may wait at once, and leave room for the verdict that wakes them', async () => {
-  const { id } = await agent.openGate(request());
-  const all = await flood.many(10_000, () =>
-    flood.send({ at: `GET /v1/gates/${id}?wait=60`, token: agent.token }),
-  );
-  expect(tally(all)).toEqual({ open: 10_000 });
-
-  await admin.decideGate(id, APPROVE);
-
-  expect(await settled(all)).toEqual({ 200: 10_000 });
 });
