@@ -59,7 +59,8 @@ async function completesAnApproval(as = agent) {
 
 const open = ({ token }, fields = {}) => flood.send({ at: OPEN, token }, JSON.stringify(request(fields)));
 const stranger = () => `hp_${randomBytes(22).toString('hex').slice(1)}`;
-const writing = (bytes) => request({ ask: { kind: 'tool', name: 'Write', args: { content: ' '.repeat(bytes) } } });
+const writing = (bytes) =>
+  request({ ask: { kind: 'tool', name: 'Write', args: { content: ' '.repeat(bytes) } } });
 const LARGE = Buffer.from(JSON.stringify(writing(1_000_000)));
 
 function expectOnly(all, ...statuses) {
@@ -121,6 +122,14 @@ describe('overload', () => {
   it('of 500 bodies of a megabyte refuses most, and serves others meanwhile', async () => {
     const all = await flood.many(500, () => flood.send({ at: OPEN, token: agent.token }, LARGE));
     expect(await admin.getMe()).toMatchObject({ name: 'admin' });
+    expect((await settled(all))[429]).toBeGreaterThan(0);
+    expectOnly(all, 200, 201, 429, 503);
+  });
+
+  it('of bodies that grow most when parsed is refused sooner', async () => {
+    const args = { list: Array(300_000).fill({}) };
+    const dense = Buffer.from(JSON.stringify(request({ ask: { kind: 'tool', name: 'Fill', args } })));
+    const all = await flood.many(24, () => flood.send({ at: OPEN, token: agent.token }, dense));
     expect((await settled(all))[429]).toBeGreaterThan(0);
     expectOnly(all, 200, 201, 429, 503);
   });

@@ -13,14 +13,9 @@ export const CAPACITY = {
 const CALLERS_SHARE = 0.75;
 /** The number of requests bounds these already, and a verdict must not queue behind uploads. */
 export const SMALL_BODY_BYTES = 16 * 1024;
-
-/** One request's hold on the replica. Each call throws `unavailable` or `rate_limited` if there is no room. */
-export interface Place {
-  /** Once the sender is known. */
-  assignTo(callerId: string): void;
-  /** Before the body grows to this size. */
-  holdBody(bytes: number): void;
-}
+/** Once parsed, an empty object or array takes about as much memory as this much text. */
+const CONTAINER_BYTES = 16;
+const OPENINGS = Buffer.from('{[');
 
 class Pool {
   private used = 0;
@@ -31,24 +26,78 @@ class Pool {
     private readonly what: string,
   ) {}
 
-  /** Returns the function that gives it back. */
-  take(amount: number): () => void {
-    if (this.used + amount > this.size)
-      throw new ProblemError('unavailable', `Holdpoint has too many ${this.what}. Send this again shortly.`);
+  take(amount: number): void {
+    if (this.used + amount > this.size) throw this.refusal('unavailable', 'Holdpoint has');
     this.used += amount;
-    return () => (this.used -= amount);
   }
 
-  takeShare(callerId: string, amount: number): () => void {
-    const held = (this.byCaller.get(callerId) ?? 0) + amount;
-    if (held > this.size * CALLERS_SHARE)
-      throw new ProblemError('rate_limited', `You have too many ${this.what}. Send this again shortly.`);
-    this.byCaller.set(callerId, held);
-    return () => {
-      const left = this.byCaller.get(callerId)! - amount;
-      if (left > 0) this.byCaller.set(callerId, left);
-      else this.byCaller.delete(callerId);
-    };
+  checkShare(callerId: string, amount: number): void {
+    if (this.heldBy(callerId) + amount > this.size * CALLERS_SHARE)
+      throw this.refusal('rate_limited', 'You have');
+  }
+
+  /** Says whose a part of what was taken is. */
+  assign(callerId: string, amount: number): void {
+    const held = this.heldBy(callerId) + amount;
+    if (held > 0) this.byCaller.set(callerId, held);
+    else this.byCaller.delete(callerId);
+  }
+
+  giveBack(callerId: string | undefined, amount: number): void {
+    this.used -= amount;
+    if (callerId !== undefined) this.assign(callerId, -amount);
+  }
+
+  private heldBy(callerId: string): number {
+    return this.byCaller.get(callerId) ?? 0;
+  }
+
+  private refusal(code: 'unavailable' | 'rate_limited', who: string): ProblemError {
+    return new ProblemError(code, `${who} too many ${this.what}. Send this again shortly.`);
+  }
+}
+
+/** One request's hold on the replica. Asking for more throws `unavailable` or `rate_limited` if there is no room. */
+export class Place {
+  private callerId: string | undefined;
+  private bodyBytes = 0;
+
+  constructor(
+    private readonly places: Pool,
+    private readonly bodies: Pool,
+  ) {
+    places.take(1);
+  }
+
+  /** Once the sender is known. */
+  assignTo(callerId: string): void {
+    this.places.checkShare(callerId, 1);
+    this.places.assign((this.callerId = callerId), 1);
+  }
+
+  /** After `assignTo`, and before the body grows to this size. */
+  holdBody(bytes: number): void {
+    if (bytes <= Math.max(SMALL_BODY_BYTES, this.bodyBytes)) return;
+    const more = bytes - this.bodyBytes;
+    this.bodies.checkShare(this.callerId!, more);
+    this.bodies.take(more);
+    this.bodies.assign(this.callerId!, more);
+    this.bodyBytes = bytes;
+  }
+
+  /** Before the body is parsed. */
+  holdJson(text: Uint8Array): void {
+    let bytes = text.length;
+    for (const opening of OPENINGS)
+      for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, at + 1))
+        bytes += CONTAINER_BYTES;
+    this.holdBody(bytes);
+  }
+
+  /** When the work ends, not when the sender goes: until then the work still has its memory. */
+  leave(): void {
+    this.places.giveBack(this.callerId, 1);
+    this.bodies.giveBack(this.callerId, this.bodyBytes);
   }
 }
 
@@ -59,23 +108,7 @@ export class Capacity {
   private readonly wait = new Pool(CAPACITY.waits, 'waits open');
   private readonly bodies = new Pool(CAPACITY.bodyBytes, 'large requests under way');
 
-  /** The place is held until `work` ends, even if the sender has gone: the work still has its memory. */
-  async hold<T>(kind: 'request' | 'wait', work: (place: Place) => Promise<T>): Promise<T> {
-    const releases = [this[kind].take(1)];
-    let holder = '';
-    let heldBytes = 0;
-    try {
-      return await work({
-        assignTo: (callerId) => void releases.push(this[kind].takeShare((holder = callerId), 1)),
-        holdBody: (bytes) => {
-          if (bytes <= SMALL_BODY_BYTES) return;
-          releases.push(this.bodies.takeShare(holder, bytes - heldBytes));
-          releases.push(this.bodies.take(bytes - heldBytes));
-          heldBytes = bytes;
-        },
-      });
-    } finally {
-      for (const release of releases) release();
-    }
+  enter(kind: 'request' | 'wait'): Place {
+    return new Place(this[kind], this.bodies);
   }
 }

@@ -8,14 +8,13 @@ import {
   SURFACE_HEADER,
   validate,
 } from '@holdpoint/contracts';
-import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { lastValueFrom, type Observable, of } from 'rxjs';
+import type { FastifyReply, FastifyRequest, onRouteHookHandler } from 'fastify';
 import { z } from 'zod';
 import { Authenticator, type Credential } from '../access/authenticator';
-import { type Caller, lackOfRole } from '../access/caller';
-import { Capacity, SMALL_BODY_BYTES } from '../access/capacity';
+import { lackOfRole } from '../access/caller';
+import { Capacity, type Place, SMALL_BODY_BYTES } from '../access/capacity';
 import { sessionOf } from '../sessions/cookie';
 import { escaped } from '../store/ids';
 import { type Incoming, receive } from './body';
@@ -33,6 +32,7 @@ export type AdmittedRequest = FastifyRequest<{
   Body: Readable | undefined;
 }> & {
   call?: unknown;
+  place?: Place;
 };
 
 const NoBody = z.strictObject({});
@@ -45,18 +45,28 @@ export function credentialOf(request: FastifyRequest): Credential {
 }
 
 /**
- * Finds room, authenticates, checks the role, and only then reads and validates: a stranger's body is never kept.
- * It is an interceptor, because the room is held until the handler ends.
+ * Gives a request's place back when Nest's handler ends. An interceptor could do it, but its Observables cost each
+ * waiting runner kilobytes.
  */
+export const leaveWhenHandled: onRouteHookHandler = (route) => {
+  const { handler } = route;
+  route.handler = function (request, reply) {
+    const result: unknown = handler.call(this, request, reply);
+    if (!(result instanceof Promise)) return result;
+    return result.finally(() => (request as AdmittedRequest).place?.leave());
+  };
+};
+
+/** Finds room, authenticates, checks the role, and only then reads and validates: a stranger's body is never kept. */
 @Injectable()
-export class Admission implements NestInterceptor {
+export class Admission implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
     private readonly capacity: Capacity,
   ) {}
 
-  async intercept(context: ExecutionContext, next: CallHandler<unknown>): Promise<Observable<unknown>> {
+  async canActivate(context: ExecutionContext): Promise<boolean> {
     const route = this.reflector.get<Route & RouteOptions>(ROUTE, context.getHandler());
     const http = context.switchToHttp();
     const request = http.getRequest<AdmittedRequest>();
@@ -65,24 +75,13 @@ export class Admission implements NestInterceptor {
     // Anyone may send this one slowly, so it must hold no room meanwhile.
     const early = isOpen && incoming ? await receive(incoming) : undefined;
 
-    return this.capacity.hold(isWait(request, route) ? 'wait' : 'request', async (place) => {
-      const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request));
-      const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
-      if (barred) throw barred;
-      place.assignTo(caller?.id ?? 'anyone');
-      const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
-      this.attachCall(request, http.getResponse<FastifyReply>(), route, caller, bytes);
-      return of(await lastValueFrom(next.handle()));
-    });
-  }
-
-  private attachCall(
-    request: AdmittedRequest,
-    reply: FastifyReply,
-    route: Route,
-    caller: Caller | undefined,
-    bytes: Buffer,
-  ): void {
+    const place = (request.place = this.capacity.enter(isWait(request, route) ? 'wait' : 'request'));
+    const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request));
+    const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
+    if (barred) throw barred;
+    place.assignTo(caller?.id ?? 'anyone');
+    const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
+    if (!route.takes) place.holdJson(bytes);
     request.call = {
       caller,
       // No id or name needs an escape, so one that gets any is simply not found.
@@ -99,9 +98,10 @@ export class Admission implements NestInterceptor {
       ifStillAdmitted: <T>(result: T) =>
         this.authenticator.identify(credentialOf(request)).then(() => result),
       get signal() {
-        return untilClosed(reply);
+        return untilClosed(http.getResponse<FastifyReply>());
       },
     };
+    return true;
   }
 }
 

@@ -7,7 +7,7 @@ import {
   RequestMapping,
   RequestMethod,
   SetMetadata,
-  UseInterceptors,
+  UseGuards,
 } from '@nestjs/common';
 import type { z } from 'zod';
 import type { Caller } from '../access/caller';
@@ -45,7 +45,7 @@ export function Route(name: RouteName, options: RouteOptions = {}): MethodDecora
     RequestMapping({ method: RequestMethod[method], path: path.replace(/\{(\w+)\}/g, ':$1') }),
     HttpCode(route.status ?? 200),
     SetMetadata(ROUTE, { ...route, ...options }),
-    UseInterceptors(Admission),
+    UseGuards(Admission),
   );
 }
 

@@ -2,6 +2,7 @@ import { writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
 import { CAPACITY } from '../access/capacity';
 import { serveWebApp } from '../web';
+import { leaveWhenHandled } from './admission';
 import { openApiDocument } from './openapi';
 import { ProblemFilter, problemOf, sendProblem } from './problems';
 
@@ -23,6 +24,7 @@ export const http: ServiceDefinition['http'] = {
     // Left unread, whatever the content type says: `Admission` reads it once the caller is known.
     fastify.removeAllContentTypeParsers();
     fastify.addContentTypeParser('*', (_request, stream, done) => done(null, stream));
+    fastify.addHook('onRoute', leaveWhenHandled);
     fastify.setReplySerializer(writeJson);
     fastify.addHook('onRequest', (_request, reply, done) => {
       void reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');

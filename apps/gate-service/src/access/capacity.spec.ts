@@ -1,0 +1,71 @@
+import { Capacity } from './capacity';
+import { Turnstile } from './turnstile';
+
+const MIB = 2 ** 20;
+const refusedAs = (code) => expect.objectContaining({ code });
+
+describe('capacity', () => {
+  let capacity;
+  beforeEach(() => (capacity = new Capacity()));
+
+  /** As a request does, which leaves whether or not it is refused. */
+  function enter(caller, bytes = 0, kind = 'request') {
+    const place = capacity.enter(kind);
+    try {
+      place.assignTo(caller);
+      place.holdBody(bytes);
+      return place;
+    } catch (error) {
+      place.leave();
+      throw error;
+    }
+  }
+  const many = (length, make) => Array.from({ length }, make);
+
+  it.each([
+    ['requests', 2000, (caller) => enter(caller)],
+    ['waits', 20_000, (caller) => enter(caller, 0, 'wait')],
+    ['large bodies', 32, (caller) => enter(caller, MIB)],
+  ])('gives one caller three quarters of the %s, and all of it again once they end', (_, size, take) => {
+    for (let round = 0; round < 2; round++) {
+      const places = many(size * 0.75, () => take('greedy'));
+      expect(() => take('greedy')).toThrow(refusedAs('rate_limited'));
+      places.push(...many(size * 0.25, () => take('other')));
+      expect(() => take('third')).toThrow(refusedAs('unavailable'));
+      for (const place of places) place.leave();
+    }
+  });
+
+  it('weighs JSON by what it will take once parsed, and always has room for one body', () => {
+    const dense = Buffer.from('['.repeat(MIB));
+    enter('agent', MIB).holdJson(dense);
+    expect(() => enter('agent', MIB).holdJson(dense)).toThrow(refusedAs('rate_limited'));
+    expect(() => enter('agent', MIB).holdJson(Buffer.alloc(MIB, ' '))).not.toThrow();
+  });
+
+  it('counts a growing body once, and lets a small one pass when no large one fits', () => {
+    const place = enter('agent', MIB);
+    for (const size of [8, 16, 24]) place.holdBody(size * MIB);
+    enter('other', 8 * MIB);
+    expect(() => enter('person', 20_000)).toThrow(refusedAs('unavailable'));
+    expect(() => enter('person', 1000)).not.toThrow();
+  });
+});
+
+describe('the turnstile', () => {
+  it('runs two look-ups at once, keeps 500 in line, and fails the line with an outage', async () => {
+    const turnstile = new Turnstile();
+    const running = [];
+    const pass = () =>
+      turnstile.pass(() => new Promise((resolve, reject) => running.push({ resolve, reject })));
+    const all = Promise.allSettled(Array.from({ length: 502 }, pass));
+    await expect(pass()).rejects.toEqual(refusedAs('rate_limited'));
+
+    running[0].reject('outage');
+    running[1].resolve('found');
+
+    expect((await all).filter(({ reason }) => reason === 'outage')).toHaveLength(501);
+    expect(running).toHaveLength(2);
+    expect(await turnstile.pass(async () => 'again')).toBe('again');
+  });
+});
