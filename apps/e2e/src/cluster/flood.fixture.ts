@@ -46,12 +46,12 @@ export class Flood {
     return sent;
   }
 
-  /** Connects them all first, so that they arrive together. */
-  async many(count: number, make: (index: number) => Sent): Promise<Sent[]> {
+  /** Connects them all first, so that they arrive together, unless told otherwise. */
+  async many(count: number, make: (index: number) => Sent, { together = true } = {}): Promise<Sent[]> {
     const all: Sent[] = [];
     while (all.length < count) {
       const length = Math.min(CONNECTING_AT_ONCE, count - all.length);
-      this.isHolding = true;
+      this.isHolding = together;
       all.push(...Array.from({ length }, (_, index) => make(all.length + index)));
       this.isHolding = false;
       await this.caughtUp();

@@ -8,12 +8,13 @@ import { ProblemFilter, problemOf, sendProblem } from './problems';
 
 // Room for every wait and request, and for as many again that are idle or being refused.
 const MAX_CONNECTIONS = 2 * (CAPACITY.waits + CAPACITY.requests);
+// Only the time to send a request. A long poll's answer may take longer.
+const SEND_WITHIN_MS = 30_000;
 
 export const http: ServiceDefinition['http'] = {
   fastify: {
-    // Only the time to send a request. A long poll's answer may take longer.
-    requestTimeout: 30_000,
-    http: { headersTimeout: 10_000, connectionsCheckingInterval: 2000 },
+    requestTimeout: SEND_WITHIN_MS,
+    http: { headersTimeout: SEND_WITHIN_MS, connectionsCheckingInterval: 2000 },
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, problemOf(error)),
   },
