@@ -103,13 +103,14 @@ test("keeps other roles' rights, and names a table that no migration makes", asy
   await query(source, 'CREATE TABLE own.copy AS SELECT * FROM own.parents');
   await query(
     source,
-    'GRANT USAGE ON SCHEMA own TO pg_monitor; GRANT SELECT ON own.parents, own.copy, own.parents_id_seq TO pg_monitor; GRANT EXECUTE ON FUNCTION own.one TO pg_monitor',
+    'GRANT USAGE ON SCHEMA own TO pg_monitor; GRANT SELECT ON own.parents, own.copy, own.parents_id_seq TO pg_monitor; GRANT UPDATE (name) ON own.parents TO pg_monitor; GRANT EXECUTE ON FUNCTION own.one TO pg_monitor',
   );
   const rights = () =>
     query(
       source,
       `SELECT (SELECT nspacl::text FROM pg_namespace WHERE nspname = 'own') AS schema,
        (SELECT array_agg(relacl::text ORDER BY relname) FROM pg_class WHERE relname IN ('parents', 'parents_id_seq')) AS tables,
+       has_column_privilege('pg_monitor', 'own.parents', 'name', 'UPDATE') AS column,
        (SELECT proacl::text FROM pg_proc WHERE proname = 'one') AS function`,
     );
   const before = await rights();

@@ -19,7 +19,11 @@ export async function emptySchemas(sql: Sql, schemas: readonly string[]): Promis
   const grants = await sql.query<{ identity: string; statement: string }>(
     `SELECT identity, format('GRANT %s ON %s %s TO %s', privilege_type,
        CASE WHEN type LIKE '%view' THEN 'table' ELSE type END, identity, grantee::regrole) AS statement
-     FROM (${OBJECTS}) objects, aclexplode(acl) WHERE grantee NOT IN (0, owner)`,
+     FROM (${OBJECTS}) objects, aclexplode(acl) WHERE grantee NOT IN (0, owner)
+     UNION ALL
+     SELECT identity, format('GRANT %s (%I) ON %s TO %s', privilege_type, attname, identity, grantee::regrole)
+     FROM pg_attribute, aclexplode(attacl), pg_identify_object('pg_class'::regclass, attrelid, 0)
+     WHERE schema = ANY($1) AND grantee <> 0 AND NOT attisdropped`,
     [schemas],
   );
   // Sequences last: most go with their tables, and cannot go before.
