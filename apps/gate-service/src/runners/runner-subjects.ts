@@ -25,6 +25,7 @@ import {
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
 import { type Caller, lackOfRole } from '../access/caller';
+import { Capacity, type Place } from '../access/capacity';
 import { GateCommands } from '../gates/gate-commands';
 import { GateQueries } from '../gates/gate-queries';
 import { Opener } from '../gates/opener';
@@ -39,6 +40,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
   constructor(
     private readonly bus: Bus,
     private readonly authenticator: Authenticator,
+    private readonly capacity: Capacity,
     private readonly opener: Opener,
     private readonly commands: GateCommands,
     private readonly queries: GateQueries,
@@ -69,7 +71,9 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
 
     let caller: Caller | undefined;
     let gateId: string | undefined;
+    let place: Place | undefined;
     try {
+      place = this.capacity.enter(operation === 'wait' ? 'wait' : 'request');
       const credential = { authorization: message.header('authorization'), via: 'nats' };
       caller = await this.authenticator.admit(credential);
       const barred = lackOfRole(caller, ['agent']);
@@ -82,6 +86,8 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         );
       }
       if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
+      place.assignTo(caller.id);
+      place.holdJson(message.data);
       const body = readBody(message.data);
       gateId = isJsonObject(body) ? asGateId(body.gateId) : undefined;
       const { gate, isNew } = await foundGate(gateId, this.perform.bind(this, caller, operation, body));
@@ -103,6 +109,8 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         },
         "Refused a runner's plain publish",
       );
+    } finally {
+      place?.leave();
     }
   }
 
