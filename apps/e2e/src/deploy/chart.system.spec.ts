@@ -129,7 +129,7 @@ it.each([
   await expect(template({ ...LEAST, ...values })).rejects.toThrow(says);
 });
 
-it("the migration job's commands prepare a database whose owner is no superuser, and a restore adds no rights", async () => {
+it("the migration job's commands prepare a database whose owner is no superuser, and a restore keeps the rights", async () => {
   const [postgres, secrets, PATH] = [
     await startPostgres({ folder: tempFolder() }),
     tempFolder(),
@@ -161,11 +161,14 @@ it("the migration job's commands prepare a database whose owner is no superuser,
     expect(await query(url, 'SELECT count(*) FROM gate.events')).toEqual([{ count: '0' }]);
 
     const env = { PATH, DATABASE_URL_FILE: join(secrets, 'operator-database-url') };
-    for (const verb of ['backup', 'restore'])
-      await run('holdpoint', ['admin', verb, join(secrets, 'backup')], { env });
+    const holdpoint = (...args: string[]) => run('holdpoint', args, { env });
+    await holdpoint('workspaces', 'add', 'default');
+    await holdpoint('admin', 'backup', join(secrets, 'backup'));
+    await holdpoint('admin', 'restore', join(secrets, 'backup'), '--overwrite');
     const rights = `SELECT has_table_privilege('holdpoint_gate_service', 'gate.events', 'INSERT') AS append,
       has_table_privilege('holdpoint_gate_service', 'gate.events', 'UPDATE, DELETE') AS change`;
     expect(await query(url, rights)).toEqual([{ append: true, change: false }]);
+    expect(await query(url, 'SELECT name FROM gate.workspaces')).toEqual([{ name: 'default' }]);
   } finally {
     await postgres.stop();
   }

@@ -1,7 +1,7 @@
 -- A role for each service, which can change the rows of its own schema and nothing else. It owns nothing, so not
 -- even gate-service can alter the log or turn off its triggers.
 --
--- Run it as the role that runs `holdpoint admin migrate`, after every run of that command and after a restore.
+-- Run it as the role that runs `holdpoint admin migrate`, after every run of that command.
 -- The roles get their passwords from the postgres-passwords.sql that deploy/make-secrets.sh writes.
 
 DO $$
