@@ -1,0 +1,108 @@
+// `npm run generate:log` runs this. It drives the product through every event type, and stores what that left.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, type Stack, startStack } from '@holdpoint/testing';
+import type { FakeChat } from '@holdpoint/testing/chat';
+import { fakeTelegram } from '@holdpoint/testing/telegram';
+import { Admin, APPROVE, claimOf, REJECT, request, rules, User } from '../api.fixture';
+import { Account } from '../chat/chat.fixture';
+import { makeHistory } from '../history.fixture';
+import { holdpoint, logOf, sql } from '../servers.fixture';
+import { DIGEST_KEYS, HELD, linesOf, LOGS, pathOf, read, typesMissingFrom } from './stored-log.fixture';
+
+const { version } = JSON.parse(readFileSync(join(__dirname, '../../../../package.json'), 'utf8'));
+
+async function command(stack: Stack, ...args: string[]): Promise<string> {
+  const env = { ...DIGEST_KEYS, DATABASE_URL: stack.databaseUrl };
+  const result = await holdpoint([...args, '--data', stack.folder], env);
+  if (result.exitCode !== 0) throw new Error(result.stdout + result.stderr);
+  return result.stdout;
+}
+
+/** What `makeHistory` leaves out. */
+async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
+  const [cy, di] = [await admin.newPerson({ name: 'Cy' }), await admin.newPerson({ name: 'Di' })];
+  const policy = rules({ tool: 'Bash', ruling: 'manual', approvers: ['Cy', 'Di', 'admin'], quorum: 2 });
+  const agent = await admin.newAgent(policy, { name: 'payer' });
+
+  const account = await Account.linkedTo(telegram, cy);
+  const gate = await agent.openGate(request());
+  await account.card(gate);
+  await eventually(async () => expect((await admin.getGate(gate.id)).deliveries).not.toEqual([]));
+  await di.decideGate(gate.id, APPROVE);
+  await admin.changePerson('Di', { roles: ['auditor'] });
+  await cy.decideGate(gate.id, APPROVE);
+  await admin.decideGate(gate.id, APPROVE);
+  await agent.claimGate(gate.id, claimOf());
+  await agent.reportOutcome(gate.id, { result: 'failed' });
+  await admin.removeChatLink((await cy.listChatLinks()).items[0]!.id);
+
+  const erased = await agent.openGate(request());
+  await admin.decideGate(erased.id, REJECT);
+  await admin.eraseGate(erased.id, { reason: 'It held personal data' });
+
+  const webhook = await admin.addWebhook({ url: admin.url, types: ['holdpoint.workspace.created.v1'] });
+  await admin.removeWebhook(webhook.id);
+}
+
+async function answersOf(admin: Admin): Promise<Record<string, unknown>> {
+  const [tasks, agents] = [await admin.listTasks(), await admin.listAgents()];
+  const paths = [
+    ...['gates', 'tasks', 'people', 'groups', 'agents', 'tokens', 'chat-links', 'masking'],
+    ...['gates?status=pending', 'gates?agent=payer'],
+    ...tasks.items.map(({ id }) => `tasks/${id}/messages`),
+    ...agents.items.map(({ name }) => `agents/${name}/policy/versions`),
+  ];
+  const answers: Record<string, unknown> = {};
+  for (const path of paths.map((each) => `/v1/${each}`)) {
+    const { status, json } = await admin.http('GET', path);
+    expect({ path, status }).toEqual({ path, status: 200 });
+    answers[path] = json;
+  }
+  return answers;
+}
+
+async function store(stack: Stack, admin: Admin): Promise<void> {
+  const [workspace] = await sql(stack, 'SELECT name, position, id_salt FROM gate.workspaces');
+  const events = await sql(
+    stack,
+    'SELECT position, stream, version, type, agent, task FROM gate.events ORDER BY position',
+  );
+  mkdirSync(join(LOGS, version), { recursive: true });
+  writeFileSync(pathOf(version, 'rows'), `${JSON.stringify({ workspace, events })}\n`);
+  writeFileSync(pathOf(version, 'answers'), `${JSON.stringify(await answersOf(admin))}\n`);
+  await eventually(async () =>
+    expect((await admin.getCheckpoint()).split('\n')[1]).toBe(String(events.length)),
+  );
+  writeFileSync(pathOf(version, 'key'), await command(stack, 'audit', 'key'));
+  await command(stack, 'audit', 'export', pathOf(version, 'export'));
+  expect(linesOf(read(version, 'export'))).toHaveLength(events.length);
+}
+
+let telegram: FakeChat | undefined;
+let stack: Stack | undefined;
+
+afterAll(async () => {
+  await stack?.stop();
+  await telegram?.stop();
+});
+
+it(`stores the log of version ${version}`, async () => {
+  telegram = await fakeTelegram();
+  stack = await startStack({
+    env: { ...DIGEST_KEYS, ...telegram.env, HOLDPOINT_WEBHOOK_ALLOW_CIDRS: '127.0.0.1' },
+  });
+  const admin = new Admin(stack);
+  await makeHistory(admin);
+  await addTheRest(admin, telegram);
+
+  // This also withdraws the open gates, so that time changes nothing in the stored log.
+  await stack.server.stop();
+  await command(stack, 'admin', 'restore', '--in-place');
+  await stack.server.start();
+  const { token } = await admin.issueToken({ holder: { type: 'agent', name: 'ci' } });
+  await new User(stack.url, token, 'ci').openGate(HELD);
+
+  expect(typesMissingFrom(await logOf(stack))).toEqual([]);
+  await store(stack, admin);
+}, 600_000);
