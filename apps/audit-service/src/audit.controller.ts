@@ -2,7 +2,7 @@ import { COMMANDS, ProblemError, type ReplyOf, type RequestOf } from '@holdpoint
 import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { Controller } from '@nestjs/common';
-import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { MessagePattern, Payload } from '@nestjs/microservices';
 import { Alerts } from './alerts';
 import { Sender } from './sending/sender';
 import { Signer } from './signer';
@@ -23,12 +23,6 @@ export class AuditController {
     private readonly alerts: Alerts,
     private readonly sender: Sender,
   ) {}
-
-  /** Only a prompt. Leaves come from the log, which has every position, in order, and once. */
-  @EventPattern('holdpoint.*')
-  onEvents(): void {
-    this.signer.nudge();
-  }
 
   @MessagePattern(COMMANDS.readCheckpoint.subject)
   async checkpoint(@Payload() { workspace }: Request<'readCheckpoint'>): Reply<'readCheckpoint'> {

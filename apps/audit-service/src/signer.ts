@@ -1,4 +1,3 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { type Checkpoint, isConsistent, leafOf } from '@holdpoint/audit';
 import { Database, type Sql } from '@holdpoint/database';
 import { readHeads, readLog } from '@holdpoint/event-log';
@@ -9,9 +8,8 @@ import { type Finding, FINDINGS, isFinding } from './findings';
 import { Tiles } from './tree/tiles';
 import { type Tree, Trees } from './tree/trees';
 
-const LOOK_EVERY_MS = 1000;
-// A busy log gets a few checkpoints a second, not one for each event.
-const REST_MS = 200;
+// It reads the log, not the bus: the log has every position, in order and once, and a busy one is signed no more often.
+const LOOK_EVERY_MS = 500;
 const EVENTS_AT_ONCE = 2048;
 
 /**
@@ -43,10 +41,6 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     return this.repeater.stop();
   }
 
-  nudge(): void {
-    this.repeater.nudge();
-  }
-
   /** Signs the next page of the log, if there is one. Resolves to whether more is waiting. */
   async grow(workspace: string): Promise<boolean> {
     const signed = await this.database.transaction(async (sql) => {
@@ -67,14 +61,10 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
   }
 
   private async growAll(): Promise<void> {
-    let [hasWorked, hasMore] = [false, false];
     for (const { workspace, origin, size, isInStep } of await this.survey()) {
       if (isInStep && this.seen.get(origin ?? '')?.size === size) continue;
-      hasWorked = true;
-      if (await this.grow(workspace)) hasMore = true;
+      if (await this.grow(workspace)) this.repeater.nudge();
     }
-    if (hasMore) this.nudge();
-    else if (hasWorked) await pause(REST_MS);
   }
 
   /** All that an idle installation costs: a few index look-ups for each workspace. */

@@ -69,7 +69,7 @@ afterAll(async () => {
   await broker.dispose();
 });
 
-it('says which model it has, if any, and answers for a gate that awaits one that it lacks', async () => {
+it('says which model it has, if any', async () => {
   expect(await bus.request(COMMANDS.describeReviewer, {})).toEqual({
     model: 'fake-model',
     deadlineSeconds: 30,
@@ -77,8 +77,6 @@ it('says which model it has, if any, and answers for a gate that awaits one that
   await service.stop();
   await start({ HOLDPOINT_REVIEW_DEADLINE_SECONDS: '5' });
   expect(await bus.request(COMMANDS.describeReviewer, {})).toEqual({ model: null, deadlineSeconds: 5 });
-  await request('a');
-  expect(await reviewOf('a')).toMatchObject({ verdict: 'none', reason: 'No review model is configured.' });
 });
 
 it('asks once for each gate, and not for one that is settled, gone, overdue or for a person', async () => {

@@ -1,9 +1,15 @@
 import { Bus } from '@holdpoint/bus';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
 import { loadModel } from './models/load';
-import { DESCRIPTION, ReviewController } from './review.controller';
+import { DESCRIPTION, RequestsController, ReviewController } from './review.controller';
 import { Reviews } from './reviews';
 import { ReviewSettings } from './settings';
+
+const reviewsBy = (model: NonNullable<ReviewSettings['model']>) => ({
+  provide: Reviews,
+  inject: [Bus, Logger],
+  useFactory: async (bus: Bus, logger: Logger) => new Reviews(await loadModel(model), bus, logger),
+});
 
 /** Asks a model about the calls that policy sends to review. It only advises: gate-service decides what follows. */
 export const reviewService: ServiceDefinition<ReviewSettings> = {
@@ -11,15 +17,11 @@ export const reviewService: ServiceDefinition<ReviewSettings> = {
   settings: ReviewSettings,
   module: ({ model, deadlineSeconds }) => ({
     module: class ReviewModule {},
-    controllers: [ReviewController],
+    // With no model, gate-service sends no call to review, so there are no events to read.
+    controllers: [ReviewController, ...(model ? [RequestsController] : [])],
     providers: [
       { provide: DESCRIPTION, useValue: { model: model?.name ?? null, deadlineSeconds } },
-      {
-        provide: Reviews,
-        inject: [Bus, Logger],
-        useFactory: async (bus: Bus, logger: Logger) =>
-          new Reviews(model && (await loadModel(model)), bus, logger),
-      },
+      ...(model ? [reviewsBy(model)] : []),
     ],
   }),
 };

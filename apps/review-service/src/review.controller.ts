@@ -10,15 +10,17 @@ type Description = ReplyOf<typeof COMMANDS.describeReviewer>;
 
 @Controller()
 export class ReviewController {
-  constructor(
-    private readonly reviews: Reviews,
-    @Inject(DESCRIPTION) private readonly description: Description,
-  ) {}
+  constructor(@Inject(DESCRIPTION) private readonly description: Description) {}
 
   @MessagePattern(COMMANDS.describeReviewer.subject)
   describe(): Description {
     return this.description;
   }
+}
+
+@Controller()
+export class RequestsController {
+  constructor(private readonly reviews: Reviews) {}
 
   @EventPattern('holdpoint.gate.requested.v1')
   async onRequested(@Payload() events: LoggedEvent<'holdpoint.gate.requested.v1'>[]): Promise<void> {

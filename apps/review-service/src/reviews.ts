@@ -30,7 +30,7 @@ export class Reviews implements OnModuleDestroy {
   private isStopping = false;
 
   constructor(
-    private readonly model: Model | null,
+    private readonly model: Model,
     private readonly bus: Bus,
     private readonly logger: Logger,
   ) {}
@@ -72,9 +72,7 @@ export class Reviews implements OnModuleDestroy {
       // Read as late as can be: a person may have decided while it waited, or the event may be a replay.
       const gate = await this.untilAnswered(dueAtMs, () => this.bus.request(COMMANDS.readGate, ref, options));
       if (gate.awaiting !== 'model') return null;
-      const { model } = this;
-      if (!model) return noVerdict('No review model is configured.');
-      return inSpan('ask model', {}, () => judge(model, gate, signal));
+      return inSpan('ask model', {}, () => judge(this.model, gate, signal));
     });
     if (judged === null) return;
 

@@ -21,7 +21,7 @@ const until = (check) => eventually(async () => check(await scrape()), { timeout
 const untilCaughtUp = () =>
   until((seen) => {
     expect(seen.sum('holdpoint_relay_lag_events')).toBe(0);
-    expect(seen.values('holdpoint_consumer_lag_events')).toEqual([0, 0, 0, 0, 0]);
+    expect(seen.values('holdpoint_consumer_lag_events')).toEqual([0, 0, 0]);
     expect(seen.sum('holdpoint_checkpoint_lag_events')).toBe(0);
     return seen;
   });

@@ -1,5 +1,5 @@
 import { isTombstone, runnerNames } from '@holdpoint/contracts';
-import { ErrorCode } from 'nats';
+import { ErrorCode, headers } from 'nats';
 import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
 import { brokerOutage, hasCode } from './connection';
 import { API_ERRORS, apiError, type JetStream } from './jetstream';
@@ -17,8 +17,16 @@ export class NatsEventStream implements EventStream {
 
   async publish(events: readonly OutgoingEvent[]): Promise<boolean> {
     this.jetStream.connection.requireConnected();
-    // All are sent before any answer is read. After a refusal the broker refuses the rest too, so no gap can form.
-    const stored = await Promise.all(events.map((event) => this.store(event)));
+    // After a refusal the broker refuses the rest too, so no gap can form, and the last one's answer speaks for all.
+    // The first is asked for too: an event that can never be stored will come first next time, and say why.
+    const last = events.length - 1;
+    const stored = await Promise.all(
+      events.flatMap((event, index) => {
+        if (index === 0 || index === last) return [this.store(event)];
+        this.send(event);
+        return [];
+      }),
+    );
     return stored.every(Boolean);
   }
 
@@ -55,6 +63,13 @@ export class NatsEventStream implements EventStream {
 
   lag(service: string): Promise<number | undefined> {
     return this.jetStream.unacknowledged(this.workspace, service);
+  }
+
+  private send({ position, subject, body }: OutgoingEvent): void {
+    const { connection } = this.jetStream;
+    const condition = headers();
+    condition.set('Nats-Expected-Last-Sequence', String(position - 1));
+    connection.attempt(() => connection.nats.publish(subject, Buffer.from(body), { headers: condition }));
   }
 
   private async store({ position, subject, body }: OutgoingEvent): Promise<boolean> {
