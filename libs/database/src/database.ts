@@ -4,8 +4,6 @@ import { CannotConnect } from './session';
 import { outage, run } from './statement';
 import { transact, type Transaction, type TransactionOptions } from './transaction';
 
-export type { Transaction };
-
 /** Runs one statement. An outage is thrown as the problem `unavailable`; any other error as it is. */
 export interface Sql {
   query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]>;

@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
-import type { Database } from '@holdpoint/database';
+import type { Transaction } from '@holdpoint/database';
 import { currentTraceparent } from '@holdpoint/tracing';
 import type { StoredEvent } from './read';
-
-type Transaction = Parameters<Parameters<Database['transaction']>[0]>[0];
 
 export interface NewEvent {
   fact: Fact;

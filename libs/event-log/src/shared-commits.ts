@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { ProblemError } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
 import { sharedBy } from '@holdpoint/tracing';
@@ -70,6 +71,8 @@ export class SharedCommits<Batch, Needs> {
       const outage = await this.settle(workspace, jobs);
       // Or each batch in the queue would wait out the same time-out in turn.
       if (outage) for (const job of queue.splice(0)) job.reject(outage);
+      // Lets the answers go out, and the commands that have arrived meanwhile join.
+      await setImmediate();
     }
     this.queues.delete(workspace);
   }

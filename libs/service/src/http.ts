@@ -1,8 +1,9 @@
+import type { Server } from 'node:http';
 import type { Socket } from 'node:net';
 import { withinMs } from '@holdpoint/bus';
 import { ProblemError } from '@holdpoint/contracts';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyInstance, FastifyServerOptions } from 'fastify';
+import type { FastifyHttpOptions, FastifyInstance } from 'fastify';
 import { traceRequest } from './http-tracing';
 import type { Readiness } from './readiness';
 
@@ -21,12 +22,13 @@ export class HttpServer {
   private readonly sockets = new Set<Socket>();
   private isStopping = false;
 
-  constructor(options: FastifyServerOptions | undefined, readiness: Readiness) {
+  constructor(options: FastifyHttpOptions<Server> | undefined, readiness: Readiness) {
     // Fastify's own 503 is not a problem document, and a request that has arrived can still be served.
     this.adapter = new FastifyAdapter({
       ...options,
       return503OnClosing: false,
       forceCloseConnections: false,
+      skipMiddie: true,
     });
     this.fastify = this.adapter.getInstance<FastifyInstance>();
     this.fastify.server.on('connection', (socket) => {

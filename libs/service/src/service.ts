@@ -1,10 +1,11 @@
 import 'reflect-metadata';
+import type { Server } from 'node:http';
 import { Bus, JetStreamTransport, RethrowFilter, withinMs } from '@holdpoint/bus';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestMicroservice } from '@nestjs/microservices';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyServerOptions } from 'fastify';
+import type { FastifyHttpOptions } from 'fastify';
 import { z } from 'zod';
 import { type ConnectBus, connectNats, NatsSettings } from './connect-bus';
 import { HttpServer, type ListenAddress } from './http';
@@ -24,7 +25,7 @@ export interface ServiceDefinition<Settings = unknown> {
   /** Its providers can inject `Bus`, `Logger`, `Metrics` and `Readiness`. */
   module(settings: Settings): DynamicModule;
   http?: {
-    fastify?: FastifyServerOptions;
+    fastify?: FastifyHttpOptions<Server>;
     /** Runs before routes are registered and before `onModuleInit`. There is no body parser of Nest's. */
     configure?(app: NestFastifyApplication): void | Promise<void>;
   };

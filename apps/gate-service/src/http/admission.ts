@@ -82,7 +82,7 @@ export class Admission implements CanActivate {
     place.assignTo(caller?.id ?? 'anyone');
     const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
     if (!route.takes) place.holdJson(bytes);
-    request.call = {
+    const parts = {
       caller,
       // No id or name needs an escape, so one that gets any is simply not found.
       params: Object.fromEntries(
@@ -97,10 +97,8 @@ export class Admission implements CanActivate {
       ),
       ifStillAdmitted: <T>(result: T) =>
         this.authenticator.identify(credentialOf(request)).then(() => result),
-      get signal() {
-        return untilClosed(http.getResponse<FastifyReply>());
-      },
     };
+    request.call = Object.assign(new Connected(http.getResponse<FastifyReply>()), parts);
     return true;
   }
 }
@@ -118,10 +116,16 @@ function incomingOf({ body: stream, headers }: AdmittedRequest, { at, roles }: R
   return { stream, declaredBytes, limitBytes };
 }
 
-function untilClosed({ raw }: FastifyReply): AbortSignal {
-  const controller = new AbortController();
-  // With a reason of its own, aborting builds no stack trace.
-  if (raw.destroyed) controller.abort('closed');
-  else raw.once('close', () => controller.abort('closed'));
-  return controller.signal;
+/** A class, because an object literal with a getter is slow to make. */
+class Connected {
+  constructor(private readonly reply: FastifyReply) {}
+
+  get signal(): AbortSignal {
+    const { raw } = this.reply;
+    const controller = new AbortController();
+    // With a reason of its own, aborting builds no stack trace.
+    if (raw.destroyed) controller.abort('closed');
+    else raw.once('close', () => controller.abort('closed'));
+    return controller.signal;
+  }
 }

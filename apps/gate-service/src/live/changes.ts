@@ -54,7 +54,8 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
       await this.bus.subscribe(SUBJECT, (message) => this.hear(message)),
       this.bus.onReconnect(() => this.wake({ workspace: '', access: true, ids: null })),
     ];
-    this.sweeper.start();
+    // Another provider may have failed meanwhile, and stopped the service.
+    if (!this.isStopping) this.sweeper.start();
   }
 
   /** Ends every wait, so that its runner asks again elsewhere. */
@@ -121,7 +122,10 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
       access,
       ids: ids.length > MAX_IDS ? null : ids,
     };
-    this.bus.publish(SUBJECT, JSON.stringify(notice));
+    const tell = () => this.bus.publish(SUBJECT, JSON.stringify(notice));
+    // Our own runners are answered first. A revocation is on its way before anyone hears of it.
+    if (access) tell();
+    else setImmediate(tell);
   }
 
   private hear({ data }: BusMessage): void {
