@@ -58,9 +58,9 @@ export class Cluster {
     await this.ready();
   }
 
-  async ready(): Promise<void> {
-    for (const service of this.services.values())
-      await eventually(() => service.assertReady(), { timeoutMs: READY_WITHIN_MS });
+  async ready(names = [...this.services.keys()]): Promise<void> {
+    for (const name of names)
+      await eventually(() => this.services.get(name)!.assertReady(), { timeoutMs: READY_WITHIN_MS });
   }
 
   get urls(): string[] {

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Fault as ChatFault } from '@holdpoint/testing/chat';
-import type { Cluster } from '../cluster/cluster';
+import { type Cluster, REPLICAS } from '../cluster/cluster';
 import type { Server } from '../cluster/server';
 import type { Random } from '../random';
 import type { Fault } from './plan';
@@ -30,8 +30,7 @@ export class Injector {
     await Promise.all(
       plan.map(async (fault) => {
         await delay(fault.atMs);
-        // Links are shared with "everyone", so the faults of one network all take turns.
-        const subject = /^(?:cut|stall) (.+)/.exec(fault.kind)?.[1] ?? fault.target;
+        const subject = subjectOf(fault);
         const turn = (this.turns.get(subject) ?? Promise.resolve()).then(async () => {
           const startedAtMs = Date.now();
           if (await this.strike(fault)) this.struck.push({ ...fault, startedAtMs, endedAtMs: Date.now() });
@@ -47,6 +46,7 @@ export class Injector {
     const { postgres, nats, folders } = this.cluster;
     switch (fault.kind) {
       case 'kill a replica':
+        return this.killReplica(fault);
       case 'kill another service':
         return this.kill(fault);
       case 'pause':
@@ -76,6 +76,12 @@ export class Injector {
       case 'fail chat calls':
         return this.failChatCalls(fault);
     }
+  }
+
+  /** Not while the other is still starting: on a slow machine, most of the run would have no replica to test. */
+  private async killReplica(fault: Fault): Promise<boolean> {
+    await this.cluster.ready(REPLICAS.filter((name) => name !== fault.target));
+    return this.kill(fault);
   }
 
   private async kill({ target, forMs }: Fault): Promise<boolean> {
@@ -114,10 +120,11 @@ export class Injector {
   private async failChatCalls({ target, atMs, forMs }: Fault): Promise<boolean> {
     const { faults } = this.cluster.outside.chats.find(({ platform }) => platform === target)!;
     const random = this.random.fork(atMs);
+    const spent = new AbortController();
     let failed = 0;
     const remove = faults.add(({ kind }) => {
-      if (kind === 'other' || failed === CHAT_CALLS_TO_FAIL) return undefined;
-      failed++;
+      if (kind === 'other' || spent.signal.aborted) return undefined;
+      if (++failed === CHAT_CALLS_TO_FAIL) spent.abort();
       return random.pick<ChatFault>([
         { type: 'server_error' },
         { type: 'rate_limit', retryAfterSeconds: 1 },
@@ -126,8 +133,12 @@ export class Injector {
         { type: 'hold', until: delay(1500) },
       ]);
     });
-    await delay(forMs);
+    await delay(forMs, undefined, { signal: spent.signal }).catch(() => undefined);
     remove();
     return failed > 0;
   }
 }
+
+/** What a fault needs to itself. One link's healing must not end a fault that is on everyone's. */
+const subjectOf = ({ kind, target }: Fault) =>
+  kind === 'kill a replica' ? kind : (/^(?:cut|stall) (.+)/.exec(kind)?.[1] ?? target);

@@ -21,15 +21,15 @@ const KINDS = {
     targets: [...REPLICAS, 'timeout-service', ...NOTIFIERS],
     forMs: [10_500, 11_000],
   },
-  'cut Postgres': { times: 4, targets: CUT_OFF, forMs: [50, 700] },
-  'stall Postgres': { times: 3, targets: CUT_OFF, forMs: [300, 1500] },
+  'cut Postgres': { times: 5, targets: CUT_OFF, forMs: [50, 700] },
+  'stall Postgres': { times: 4, targets: CUT_OFF, forMs: [300, 1500] },
   'cut NATS': { times: 3, targets: CUT_OFF, forMs: [50, 700] },
   'stall NATS': { times: 3, targets: CUT_OFF, forMs: [300, 1500] },
   'restart Postgres': { times: 1, targets: ['postgres'], forMs: [0, 200] },
   'crash Postgres': { times: 1, targets: ['postgres'], forMs: [0, 200] },
   'crash NATS': { times: 1, targets: ['nats'], forMs: [0, 200] },
   'wipe NATS': { times: 1, targets: ['nats'], forMs: [0, 200] },
-  'fail chat calls': { times: 6, targets: PLATFORMS, forMs: [5000, 5000] },
+  'fail chat calls': { times: 6, targets: PLATFORMS, forMs: [8000, 8000] },
 } satisfies Record<string, { times: number; targets: string[]; forMs: Range }>;
 
 export type FaultKind = keyof typeof KINDS;
@@ -54,7 +54,10 @@ export function planFaults(random: Random, seconds: number): Fault[] {
     const { targets, forMs: range } = KINDS[kind];
     const forMs = random.between(...range);
     // Anywhere in its slot, so that some faults overlap. None outlasts the load.
-    const atMs = Math.min(Math.round(index * EVERY_MS) + random.between(0, EVERY_MS), loadMs - forMs);
+    const atMs = Math.min(
+      Math.round(index * EVERY_MS) + random.between(0, Math.floor(EVERY_MS)),
+      loadMs - forMs,
+    );
     return { kind, target: random.pick<string>(targets), atMs: Math.max(0, atMs), forMs };
   });
   return plan.slice(0, count).sort((one, other) => one.atMs - other.atMs);

@@ -8,7 +8,7 @@ import type { Card } from '../evidence';
 
 const APPROVERS = 6;
 /** A platform takes about one call a second in a chat, so more cards need more chats. */
-const OWNERS_ON_EACH_PLATFORM = 5;
+const OWNERS_ON_EACH_PLATFORM = 7;
 const LINK_WITHIN_MS = 60_000;
 
 export interface Person {

@@ -3,7 +3,7 @@ import type { Random } from '../random';
 import type { Stage } from './call';
 import { playInChat, playOverHttp } from './scenarios';
 
-const RUNNERS = 48;
+const RUNNERS = 72;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
 const REST_MS = { runner: 600, owner: 2500, auditor: 1000 };
 
