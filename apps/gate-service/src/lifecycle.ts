@@ -2,22 +2,16 @@ import { Bus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
 import { Relay } from '@holdpoint/event-log';
 import { Logger, Readiness } from '@holdpoint/service';
-import {
-  Injectable,
-  type OnApplicationBootstrap,
-  type OnApplicationShutdown,
-  type OnModuleInit,
-} from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { CheckpointGuard } from './audit/checkpoint-guard';
 import { removeStaleStreams } from './restore/streams';
 import { Store } from './store/store';
 
 /** Runs the relay, says when the service is ready, and closes the store. */
 @Injectable()
-export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnApplicationShutdown {
+export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
   private readonly relay: Relay;
   private readonly checkpoints: CheckpointGuard;
-  private started = Promise.resolve();
 
   constructor(
     private readonly store: Store,
@@ -38,18 +32,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationBootstrap, OnApplic
     readiness.add('redaction-service', () => bus.request(COMMANDS.mask, { value: '', patterns: [] }));
   }
 
-  // A refusal is thrown from the next hook. From this one, it would stop the other providers while they were still
-  // starting, and what they started afterwards would keep the process alive.
   async onModuleInit(): Promise<void> {
-    this.started = this.start();
-    await this.started.catch(() => undefined);
-  }
-
-  onApplicationBootstrap(): Promise<void> {
-    return this.started;
-  }
-
-  private async start(): Promise<void> {
     await removeStaleStreams(this.store.database, this.bus, this.logger);
     await this.relay.start();
     await this.checkpoints.start();

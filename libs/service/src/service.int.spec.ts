@@ -177,3 +177,24 @@ describe('a failed start', () => {
     );
   });
 });
+
+describe('a start that fails in one hook', () => {
+  it('stops the others only once they have started, or what they start would keep the process alive', async () => {
+    const slow = {
+      async onModuleInit() {
+        await bus.workspaces();
+        step('slow init');
+      },
+      onModuleDestroy: () => step('slow destroy'),
+    };
+    const failing = { onModuleInit: () => Promise.reject(new Error('Postgres went away')) };
+    const providers = [
+      { provide: 'slow', useFactory: () => slow },
+      { provide: 'failing', useFactory: () => failing },
+    ];
+
+    await expect(start({ providers })).rejects.toThrow('Postgres went away');
+
+    expect(steps.filter((name) => name.startsWith('slow'))).toEqual(['slow init', 'slow destroy']);
+  });
+});

@@ -9,6 +9,7 @@ import type { FastifyHttpOptions } from 'fastify';
 import { z } from 'zod';
 import { type ConnectBus, connectNats, NatsSettings } from './connect-bus';
 import { HttpServer, type ListenAddress } from './http';
+import { InitHooks } from './init-hooks';
 import { LOG_LEVELS, Logger, type LogLevel } from './logger';
 import { MetricsSettings, type OpenMetrics, openMetrics } from './metrics/endpoint';
 import { Metrics } from './metrics/metrics';
@@ -95,6 +96,7 @@ export async function startService<Settings>(
 class Service {
   private readonly readiness = new Readiness();
   private readonly orphans = new Orphans();
+  private readonly initHooks = new InitHooks();
   private readonly transport: JetStreamTransport;
   private http: HttpServer | undefined;
   private app: NestFastifyApplication | undefined;
@@ -126,7 +128,7 @@ class Service {
       bodyParser: false,
       // Nest has one logger for the whole process, so its lines cannot name a service.
       logger: nestLogger(Logger.create('nest', level)),
-      instrument: { instanceDecorator: this.orphans.note },
+      instrument: { instanceDecorator: (instance) => this.orphans.note(this.initHooks.watch(instance)) },
     });
     this.orphans.markBuilt();
     await this.definition.http?.configure?.(this.app);
@@ -139,7 +141,7 @@ class Service {
     messages.useGlobalFilters(new RethrowFilter());
     // The two halves share their providers, whose hooks must run once.
     (messages as NestMicroservice).setIsInitHookCalled(true);
-    await this.app.init();
+    await this.app.init().finally(() => this.initHooks.settled());
     await messages.listen();
     measureReadiness(metrics, this.definition.name, this.readiness);
     measureLag(metrics, this.definition.name, this.bus, this.transport);
