@@ -50,5 +50,6 @@ export {
   WithdrawnError,
 } from './guard/gate-errors';
 export type { Action } from './guard/guard';
+export { approvalNotes } from './guard/notes';
 export type { AskOptions, GuardOptions } from './guard/options';
 export type { DeliveryFilter } from './webhook-api';

@@ -1,4 +1,5 @@
 import type { DecisionRequest, Gate, Holdpoint, Me } from '@holdpoint/client';
+import { wasVoteMasked } from './masked-note';
 import { askSummary } from './render/ask';
 import { awaited, decisionDetails, standing } from './render/fate';
 import { scopeOf } from './render/words';
@@ -33,12 +34,10 @@ function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: Deci
   const { decision, grantOffer } = gate;
   if (effect === 'voted' || !decision) {
     const isRepeat = before.approval.votes.some(({ by }) => by.id === me.id);
-    const vote = gate.approval.votes.find(({ by }) => by.id === me.id);
     const counted = isRepeat ? 'You had already voted on ' : 'Your vote is counted on ';
     return [
       line(counted, idOf(gate), '. ', warning('It is not approved yet'), `, and waits for ${awaited(gate)}.`),
-      // A vote has no flag for it, but masking is the only thing that changes a note.
-      ...(!isRepeat && request.note && vote?.note && vote.note !== request.note ? [maskedLine('note')] : []),
+      ...(!isRepeat && wasVoteMasked(gate, me, request.note) ? [maskedLine('note')] : []),
     ];
   }
   if (effect === 'already_decided') {

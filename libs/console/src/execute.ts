@@ -3,6 +3,7 @@ import type { PlanMode, Verdict } from '@holdpoint/contracts';
 import { decide, maskedLine } from './decide';
 import { parseAnswers } from './grammar/answers';
 import type { Command, Filter } from './grammar/command';
+import { wasTaskNoteMasked } from './masked-note';
 import { gateLines } from './render/gate';
 import { approvalsLines, isIn, moreLine, tasksLines } from './render/lists';
 import { isFailure, type Why, whyLines } from './render/why';
@@ -142,15 +143,15 @@ async function stop(client: Holdpoint, before: Task, note?: string): Promise<Res
       '. Its open gates are withdrawn, and it cannot ask until it is restarted.',
     ),
   ];
-  if (note && task.stop.note !== note) lines.push(maskedLine('note'));
+  if (await wasTaskNoteMasked(client, task, note)) lines.push(maskedLine('note'));
   return { data: task, lines };
 }
 
 async function restart(client: Holdpoint, before: Task, note?: string): Promise<Result> {
   const task = await client.restartTask(before.id, { note });
-  const said =
-    before.status === task.status
-      ? line('Nothing changed: ', named(task), ' was not stopped.')
-      : line(good('Restarted'), ' ', named(task), '. It may ask again.');
-  return { data: task, lines: [said] };
+  if (before.status === task.status)
+    return { data: task, lines: [line('Nothing changed: ', named(task), ' was not stopped.')] };
+  const lines = [line(good('Restarted'), ' ', named(task), '. It may ask again.')];
+  if (await wasTaskNoteMasked(client, task, note)) lines.push(maskedLine('note'));
+  return { data: task, lines };
 }

@@ -13,6 +13,7 @@ export {
   USAGE,
 } from './grammar/command';
 export { parseAnswer, parseReply } from './grammar/reply';
+export { wasTaskNoteMasked, wasVoteMasked } from './masked-note';
 export { askLines, askSummary } from './render/ask';
 export { eventLines } from './render/event';
 export { awaited, decisionDetails, standing } from './render/fate';

@@ -1,4 +1,5 @@
 import {
+  approvalNotes,
   type AskOptions,
   type Gate,
   GateError,
@@ -113,7 +114,7 @@ export class GatedCalls {
     const forward = async (_ask: unknown, gate: Gate) => {
       clearTimeout(timer);
       const response = await this.ends.callUpstream(call);
-      if (response) await this.ends.toClient(withNote(response, gate));
+      if (response) await this.ends.toClient(withNotes(response, gate));
       return response;
     };
     await this.holdpoint
@@ -133,12 +134,14 @@ const named = (gate?: Gate) => (gate ? ` (gate ${shortId(gate.id)})` : '');
 const stillWaiting = (gate?: Gate) =>
   `Still waiting for approval in Holdpoint${named(gate)}. The call has not run. To go on waiting, call this tool again with exactly the same arguments.`;
 
-function withNote({ message, line }: Response, { decision }: Gate): Buffer | string {
+function withNotes({ message, line }: Response, gate: Gate): Buffer | string {
   const { result } = message;
-  if (decision?.by.type !== 'person' || !decision.note) return line;
-  if (!isJsonObject(result) || !Array.isArray(result.content)) return line;
-  const note = { type: 'text', text: `Note from ${decision.by.name}, through Holdpoint: ${decision.note}` };
-  return writeJson({ ...message, result: { ...result, content: [...result.content, note] } });
+  const notes = approvalNotes(gate).map(({ by, note }) => ({
+    type: 'text',
+    text: `Note from ${by.name}, through Holdpoint: ${note}`,
+  }));
+  if (notes.length === 0 || !isJsonObject(result) || !Array.isArray(result.content)) return line;
+  return writeJson({ ...message, result: { ...result, content: [...result.content, ...notes] } });
 }
 
 /** Throwing reports nothing, which leaves the gate as it truly is: claimed, outcome unknown. */

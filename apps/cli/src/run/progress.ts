@@ -1,4 +1,4 @@
-import { type Gate, type GateError, type Retry, TaskStoppedError } from '@holdpoint/client';
+import { approvalNotes, type Gate, type GateError, type Retry, TaskStoppedError } from '@holdpoint/client';
 import {
   askSummary,
   awaited,
@@ -7,6 +7,7 @@ import {
   decisionDetails,
   faint,
   field,
+  fieldOf,
   idOf,
   indented,
   type Line,
@@ -77,10 +78,14 @@ export class Progress {
   /** A call that policy allowed at once says nothing, so that `run` can wrap everyday commands. */
   running(gate: Gate): void {
     if (!this.gate && !this.output.json) return;
+    const earlier = approvalNotes(gate).filter(({ by }) => by.id !== gate.decision?.by.id);
     this.say(
       { state: 'running', gate },
       [standing(gate)],
-      gate.decision ? decisionDetails(gate.decision) : [],
+      [
+        ...earlier.flatMap(({ by, note }) => fieldOf('Note', [faint(`from ${by.name}:`), ...quoted(note)])),
+        ...(gate.decision ? decisionDetails(gate.decision) : []),
+      ],
     );
   }
 

@@ -1,13 +1,13 @@
 import { ApiError, type DecisionRequest, type Gate } from '@holdpoint/client';
-import { awaited, byWhom, scopeOf } from '@holdpoint/console';
+import { awaited, byWhom, scopeOf, wasVoteMasked } from '@holdpoint/console';
 import { useMutation } from '@tanstack/react-query';
-import { useRef } from 'react';
+import { useRef, useState } from 'react';
 import { client } from '../api/client';
 import { queries } from '../api/queries';
 import { useMe, useRole } from '../api/session';
 import { Action, Entries, Field } from '../ui/dialog';
 import { useKeys } from '../ui/keys';
-import { Callout, Failure } from '../ui/parts';
+import { Callout, Failure, MaskedNotice } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { DECISION_FORM, shownHash, whyNotMine } from './decider';
 import { overtaken } from './ending';
@@ -79,6 +79,7 @@ export function Decide({ gate, unseen }: Props) {
 function DecisionForm({ gate, unseen }: Props) {
   const me = useMe();
   const form = useRef<HTMLFormElement>(null);
+  const [sentNote, setSentNote] = useState<string>();
   const show = (current: Gate) => queries.setQueryData([gate.id, 'gate'], current);
   const decide = useMutation({
     async mutationFn(request: DecisionRequest) {
@@ -88,6 +89,7 @@ function DecisionForm({ gate, unseen }: Props) {
       const isAnswer = ask.kind === 'question' && request.verdict === 'approve';
       const answers = isAnswer ? answersIn(entries, ask.questions) : undefined;
       if (isAnswer && !answers && !note) throw new Error('Pick an option or type an answer first.');
+      setSentNote(note);
       return client.decideGate(gate.id, { ...request, note, answers, shownHash: await shownHash(gate) });
     },
     onSuccess(current) {
@@ -145,6 +147,7 @@ function DecisionForm({ gate, unseen }: Props) {
       {hasVoted && (
         <Text of={`Your vote is counted. It is not approved yet, and waits for ${awaited(gate)}.`} />
       )}
+      {decide.data && wasVoteMasked(decide.data, me, sentNote) && <MaskedNotice what="note" />}
       {unseen && <small>{UNSEEN[unseen]}</small>}
       {gate.grantOffer && !hasVoted && gate.kind !== 'plan' && (
         <small>

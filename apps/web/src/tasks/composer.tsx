@@ -2,7 +2,7 @@ import type { LoggedEvent } from '@holdpoint/client';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { useChange } from '../api/queries';
-import { Callout, Failure } from '../ui/parts';
+import { Callout, Failure, MaskedNotice } from '../ui/parts';
 import { Quote } from '../ui/text';
 
 /** Sends the task a message. If the agent's open question was the last word, the message answers it. */
@@ -39,11 +39,7 @@ export function Composer({ taskId, events }: { taskId: string; events: LoggedEve
         />
         <button disabled={send.isPending}>{question ? 'Reply' : 'Send'}</button>
       </div>
-      {send.data?.masked && (
-        <small role="status">
-          Something in your message looked like a secret. The agent gets the masked text.
-        </small>
-      )}
+      {send.data?.masked && <MaskedNotice what="message" />}
       <Failure error={send.error} />
     </form>
   );

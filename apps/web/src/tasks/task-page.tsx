@@ -1,14 +1,15 @@
 import type { Task } from '@holdpoint/client';
-import { byWhom, scopeOf, taskName, textOf } from '@holdpoint/console';
+import { byWhom, scopeOf, taskName, textOf, wasTaskNoteMasked } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import { Link } from 'wouter';
 import { client } from '../api/client';
 import { useChange, usePages } from '../api/queries';
 import { useRole } from '../api/session';
 import { Timeline } from '../gate/timeline';
 import { GateTable } from '../history/gate-table';
-import { Action, Field } from '../ui/dialog';
-import { Awaited, Callout, Fact, Failure, useTitle } from '../ui/parts';
+import { Action, type Entries, Field } from '../ui/dialog';
+import { Awaited, Callout, Fact, Failure, MaskedNotice, useTitle } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, Moment } from '../ui/time';
 import { Composer } from './composer';
@@ -92,20 +93,24 @@ const STEERS = {
 } as const;
 
 function Steering({ task: { id, status } }: { task: Task }) {
+  const [wasMasked, setMasked] = useState(false);
   if (status === 'ended') return null;
   const { method, effect, ...words } = STEERS[status];
+  const send = async (entries: Entries) => {
+    const note = entries.optional('note');
+    setMasked(await wasTaskNoteMasked(client, await client[method](id, { note }), note));
+  };
   // The key closes an open dialog if someone else gets there first, so that Stop never turns into Restart.
   return (
-    <Action
-      key={status}
-      {...words}
-      send={(entries) => client[method](id, { note: entries.optional('note') })}
-    >
-      <p>{effect}</p>
-      <Field label="Note for the agent (optional)">
-        <input name="note" maxLength={10_000} autoComplete="off" />
-      </Field>
-    </Action>
+    <div className="row">
+      {wasMasked && <MaskedNotice what="note" />}
+      <Action key={status} {...words} send={send}>
+        <p>{effect}</p>
+        <Field label="Note for the agent (optional)">
+          <input name="note" maxLength={10_000} autoComplete="off" />
+        </Field>
+      </Action>
+    </div>
   );
 }
 

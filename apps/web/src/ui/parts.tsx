@@ -112,3 +112,11 @@ export function More<T>({ of, children = 'Show more' }: { of: Pages<T>; children
     )
   );
 }
+
+export function MaskedNotice({ what }: { what: 'note' | 'message' }) {
+  return (
+    <small role="status">
+      Something in your {what} looked like a secret. The agent gets the masked text.
+    </small>
+  );
+}

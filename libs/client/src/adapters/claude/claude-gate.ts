@@ -106,8 +106,8 @@ export class ClaudeGate {
     try {
       const settled = await attempt.settle();
       messages = this.inbox.take(use.session_id, settled.task.id);
-      const { decision } = settled.kind === 'tool' ? await attempt.claim(settled) : answeredGate(settled);
-      const output = approval(use, asking, decision!, await messages);
+      const approved = settled.kind === 'tool' ? await attempt.claim(settled) : answeredGate(settled);
+      const output = approval(use, asking, approved, await messages);
       signal?.throwIfAborted();
       return output;
     } catch (error) {

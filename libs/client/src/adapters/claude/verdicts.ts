@@ -1,6 +1,7 @@
 // What Claude is told once a gate has settled.
 import type { Decision, Gate } from '@holdpoint/contracts';
 import { type GateError, RejectedError, TaskStoppedError } from '../../guard/gate-errors';
+import { approvalNotes } from '../../guard/notes';
 import { answered, type Asking } from './asks';
 import { deny, type HookOutput, type ToolUse } from './protocol';
 
@@ -12,11 +13,12 @@ const PLAN_MODES = {
 export const paragraphs = (texts: (string | false | null | undefined)[]): string =>
   texts.filter(Boolean).join('\n\n');
 
-export function approval(use: ToolUse, asking: Asking, decision: Decision, messages: string[]): HookOutput {
-  const { by, note, mode } = decision;
+export function approval(use: ToolUse, asking: Asking, gate: Gate, messages: string[]): HookOutput {
+  const decision = gate.decision!;
+  const { by, mode } = decision;
   const context = paragraphs([
     mode && PLAN_MODES[mode],
-    by.type === 'person' && note && `Note from ${by.name}, through Holdpoint: ${note}`,
+    ...approvalNotes(gate).map((each) => `Note from ${each.by.name}, through Holdpoint: ${each.note}`),
     ...messages,
   ]);
   // `allow` silences Claude Code's own prompt. A standing rule must not do that to plan mode or to the sandbox.

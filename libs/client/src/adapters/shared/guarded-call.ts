@@ -4,6 +4,7 @@ import type { GateApi } from '../../gate-api';
 import { Attempt } from '../../guard/attempt';
 import { CallChangedError, GateError } from '../../guard/gate-errors';
 import { type Admission, admit } from '../../guard/guard';
+import { approvalNotes } from '../../guard/notes';
 import type { GuardOptions } from '../../guard/options';
 import { snapshot } from '../../guard/snapshot';
 import type { ToolAsk } from '../../inputs';
@@ -15,7 +16,7 @@ const LEASE_SECONDS = 60;
 export interface Ran {
   /** What the tool returned. If it streams, the outcome is reported once this has been read to its end. */
   output: unknown;
-  /** The approver's note, worded for the model. */
+  /** The approvers' notes, worded for the model. */
   note: string | null;
 }
 
@@ -66,9 +67,8 @@ export class GuardedCall {
   }
 
   private async start(admission: Admission<ToolAsk, unknown>, execute: () => unknown): Promise<Ran> {
-    const { decision } = admission.gate;
-    const note =
-      decision?.by.type === 'person' && decision.note ? `Approved, with a note: ${decision.note}` : null;
+    const notes = approvalNotes(admission.gate).map((each) => `Approved, with a note: ${each.note}`);
+    const note = notes.join('\n\n') || null;
     try {
       // The tool gets the framework's own value, so that a Date is still a Date. It must not have moved.
       if (canonicalJson(argsOf(this.call)) !== canonicalJson(admission.ask.args)) {
