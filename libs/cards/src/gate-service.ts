@@ -91,6 +91,10 @@ export class GateService {
     return this.bus.request(COMMANDS.unlinkAccount, { account: this.named(account) });
   }
 
+  async reportRefusal(account: Account, gateId: string): Promise<void> {
+    await this.bus.request(COMMANDS.reportRefusal, { account: this.named(account), gateId });
+  }
+
   /** The ordinary client, whose requests go over the bus as the person whom the account is linked to. */
   clientOf(account: Account): Holdpoint {
     const overBus = async (url: string, init: { method: 'GET' | 'POST' | 'DELETE'; body?: string }) => {

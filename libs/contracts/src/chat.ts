@@ -119,6 +119,12 @@ export const CHAT_COMMANDS = {
       body: z.string().optional(),
     }),
   ),
+  /** Logs an attempt that a notifier refused before it became a decision, such as a stranger's pick of an option. */
+  reportRefusal: command<object>()(
+    'gate-service',
+    'report-refusal',
+    z.object({ account: ChatAccount, gateId: Id }),
+  ),
 
   describeTelegramBot: describeBot('telegram'),
   describeDiscordBot: describeBot('discord'),

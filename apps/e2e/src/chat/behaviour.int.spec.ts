@@ -240,6 +240,42 @@ describe('deciding', () => {
   );
 
   onEach(
+    'a refused step towards a decision is logged too, and changes no card',
+    async ({ fake, open, teams, me, verdictOn }) => {
+      const labels = { team: 'ops' };
+      const [question, cut] = [
+        await open({ labels, ...questions(BROWSERS) }),
+        await open({ labels, ask: LONG }),
+      ];
+      const elsewhere = await admin.newPerson({
+        roles: ['approver', 'auditor'],
+        agents: [(await admin.newAgent()).name],
+      });
+      const [stranger, outsider] = [new Account(fake), await Account.linkedTo(fake, elsewhere)];
+      await stranger.press(question, '⬜ Edge', teams.ops);
+      await stranger.told('not linked');
+      await outsider.press(question, '⬜ Safari', teams.ops);
+      await outsider.told('You may not decide');
+      await outsider.say(`/approve ${cut.id}`);
+      const refused = async ({ id }) =>
+        (await logOf(stack))
+          .filter((line) => line.includes('decision.refused') && line.includes(id))
+          .map((line) => JSON.parse(line).data.by);
+      await eventually(async () => expect(await refused(cut)).toMatchObject([{ name: elsewhere.name }]));
+      expect(await refused(question)).toMatchObject([{ type: 'chat_account' }, { name: elsewhere.name }]);
+
+      for (const label of ['⬜ Firefox', 'Submit']) await me.press(question, label, teams.ops);
+      expect((await verdictOn(question)).decision.answers).toEqual({ browsers: ['Firefox'] });
+    },
+  );
+
+  onEach('a voter is told that their note was masked', async ({ me, agent, open }) => {
+    await admin.savePolicy(agent.name, rules({ tool: 'Bash', ruling: 'manual', quorum: 2 }));
+    await me.say(`/approve ${(await open()).id} use PASSWORD=hunter2hunter2`);
+    await me.told(/was masked\. Your vote is counted/);
+  });
+
+  onEach(
     'a rule whose list of approvers is empty lets nobody decide',
     async ({ me, agent, open, statusOf }) => {
       const group = unique('nobody');

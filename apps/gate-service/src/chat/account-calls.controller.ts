@@ -1,4 +1,5 @@
 import { type ChatAccount, COMMANDS, ProblemError, writeJson } from '@holdpoint/contracts';
+import type { Origin } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { MessagePattern, Payload } from '@nestjs/microservices';
@@ -9,6 +10,7 @@ import type { Reply, Request } from '../bus-types';
 import { Store } from '../store/store';
 import { linksOfAccount, strangerOrigin } from './links';
 
+const STRANGER = 'The chat account is not linked to anyone in this workspace.';
 const NOT_LINKED =
   'This chat account is not linked to anyone in Holdpoint. Run `holdpoint link`, and send the bot the code.';
 
@@ -23,10 +25,7 @@ export class AccountCallsController {
 
   @MessagePattern(COMMANDS.callAsAccount.subject)
   async call(@Payload() { account, method, path, body }: Request<'callAsAccount'>): Reply<'callAsAccount'> {
-    const { database } = this.store;
-    const [linked] = await linksOfAccount(database, account);
-    const person =
-      linked && (await principalOf(database, linked.workspace, { type: 'person', name: linked.link.person }));
+    const person = await this.personOf(account);
     const decidedGate = method === 'POST' ? /^\/v1\/gates\/(\w+)\/decision/.exec(path)?.[1] : undefined;
     if (decidedGate) await this.logIfStranger(account, decidedGate, person?.workspace);
     if (!person)
@@ -45,20 +44,44 @@ export class AccountCallsController {
     return { status: response.statusCode, body: response.body };
   }
 
+  @MessagePattern(COMMANDS.reportRefusal.subject)
+  async reportRefusal(@Payload() { account, gateId }: Request<'reportRefusal'>): Reply<'reportRefusal'> {
+    const [person, workspace] = await Promise.all([this.personOf(account), this.workspaceOf(gateId)]);
+    if (person && person.workspace === workspace) {
+      const origin = { by: { type: person.type, id: person.id, name: person.name }, via: account.platform };
+      await this.logRefusal(person.workspace, gateId, origin, `${person.name} may not decide this gate.`);
+    } else if (workspace) await this.logRefusal(workspace, gateId, strangerOrigin(account), STRANGER);
+    return {};
+  }
+
   /** The API logs a refusal of one of the workspace's own people. It never hears of anyone else's. */
   private async logIfStranger(
     account: ChatAccount,
     gateId: string,
     ownWorkspace: string | undefined,
   ): Promise<void> {
+    const workspace = await this.workspaceOf(gateId);
+    if (workspace && workspace !== ownWorkspace)
+      await this.logRefusal(workspace, gateId, strangerOrigin(account), STRANGER);
+  }
+
+  private async logRefusal(workspace: string, gateId: string, origin: Origin, reason: string): Promise<void> {
+    await this.store.commit(workspace, {}, (batch) =>
+      batch.record('holdpoint.decision.refused.v1', gateId, { ...origin, gateId, reason }),
+    );
+  }
+
+  private async personOf(account: ChatAccount) {
+    const { database } = this.store;
+    const [linked] = await linksOfAccount(database, account);
+    return linked && principalOf(database, linked.workspace, { type: 'person', name: linked.link.person });
+  }
+
+  private async workspaceOf(gateId: string): Promise<string | undefined> {
     const [found] = await this.store.database.query<{ workspace: string }>(
       'SELECT workspace FROM gate.gates WHERE workspace IN (SELECT name FROM gate.workspaces) AND id = $1',
       [gateId],
     );
-    if (!found || found.workspace === ownWorkspace) return;
-    const reason = 'The chat account is not linked to anyone in this workspace.';
-    await this.store.commit(found.workspace, {}, (batch) =>
-      batch.record('holdpoint.decision.refused.v1', gateId, { ...strangerOrigin(account), gateId, reason }),
-    );
+    return found?.workspace;
   }
 }

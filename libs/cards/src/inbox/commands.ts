@@ -58,18 +58,13 @@ export async function onCommand(
     case 'follow':
       return notice('Cards are the live feed here. In a terminal, run "holdpoint follow".');
     case 'show': {
-      const answer = await showPrivately(
-        context,
-        client,
-        account.id,
-        (await resolveGate(client, command.gate)).id,
-      );
+      const answer = await showPrivately(context, account, (await resolveGate(client, command.gate)).id);
       return said.isPrivate ? { ...answer, kind: 'done' } : answer;
     }
     case 'approve':
     case 'reject': {
       const { id } = await resolveGate(client, command.gate);
-      const gate = await GateInChat.open(context, client, id, said.chat);
+      const gate = await GateInChat.open(context, account, id, said.chat);
       const answer = await gate.decide({ verdict: command.name, note: command.note });
       // There may be no card here to show it.
       return answer.kind === 'done' ? notice(answer.text) : answer;

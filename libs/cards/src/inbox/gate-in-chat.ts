@@ -1,7 +1,7 @@
 // What one person can do to one gate from one chat.
 import { randomUUID } from 'node:crypto';
-import type { Holdpoint } from '@holdpoint/client';
-import { awaited, CommandError, parseAnswer, parseReply, textOf } from '@holdpoint/console';
+import { ApiError, type Holdpoint } from '@holdpoint/client';
+import { awaited, CommandError, parseAnswer, parseReply, textOf, wasVoteMasked } from '@holdpoint/console';
 import {
   type Answers,
   type AskOf,
@@ -15,7 +15,7 @@ import { endingLine } from '../card/standing';
 import { type Detail, detailOf } from '../card/whole';
 import type { Context } from '../context';
 import { cardPosts } from '../delivery/planner';
-import type { Answer } from '../platform';
+import type { Account, Answer } from '../platform';
 import { isDelivered, type NewPost } from '../store/posts';
 import { done, notice, refusal, tooLate } from './answers';
 
@@ -24,6 +24,7 @@ const MASKED = 'Something you typed looked like a secret, and was masked.';
 export class GateInChat {
   private constructor(
     private readonly context: Context,
+    private readonly account: Account,
     private readonly client: Holdpoint,
     private readonly workspace: string,
     private readonly chat: string,
@@ -33,7 +34,8 @@ export class GateInChat {
   ) {}
 
   /** Reads the gate as the notifier, not as the person, so that a stranger's decision is still tried, refused and logged. */
-  static async open(context: Context, client: Holdpoint, gateId: string, chat: string): Promise<GateInChat> {
+  static async open(context: Context, account: Account, gateId: string, chat: string): Promise<GateInChat> {
+    const client = context.gates.clientOf(account);
     const posts = await context.posts.about(gateId);
     const workspace = posts[0]?.workspace ?? (await client.getMe()).workspace;
     const facts = await context.gates.facts(workspace, gateId);
@@ -41,6 +43,7 @@ export class GateInChat {
     if (typeof facts !== 'object') throw new ProblemError(facts ?? 'not_found', 'An admin erased this gate.');
     return new GateInChat(
       context,
+      account,
       client,
       workspace,
       chat,
@@ -68,9 +71,8 @@ export class GateInChat {
     const me = await this.client.getMe();
     if (gate.status === 'pending') {
       const isRepeat = before.approval.votes.some(({ by }) => by.id === me.id);
-      return notice(
-        `${isRepeat ? 'You had already voted' : 'Your vote is counted'}. It still waits for ${awaited(gate)}.`,
-      );
+      const counted = `${isRepeat ? 'You had already voted' : 'Your vote is counted'}. It still waits for ${awaited(gate)}.`;
+      return notice(!isRepeat && wasVoteMasked(gate, me, request.note) ? `${MASKED} ${counted}` : counted);
     }
     // A repeat of the verdict that stands is answered like the first.
     if (before.status !== 'pending' || gate.decision?.by.id !== me.id || gate.decision.via !== name)
@@ -175,12 +177,24 @@ export class GateInChat {
 
   /** For what changes the card but decides nothing. A decision is authorised by gate-service alone. */
   private async checkOpenToThem(): Promise<void> {
-    const [gate, me] = await Promise.all([this.client.getGate(this.facts.gate.id), this.client.getMe()]);
+    const { id } = this.facts.gate;
+    const refuse = async (error: unknown): Promise<never> => {
+      await this.context.gates.reportRefusal(this.account, id);
+      throw error;
+    };
+    const [gate, me] = await Promise.all([this.client.getGate(id), this.client.getMe()]).catch(
+      (error: unknown) => {
+        if (error instanceof ApiError && ['unauthenticated', 'not_found'].includes(error.code))
+          return refuse(error);
+        throw error;
+      },
+    );
     if (gate.status !== 'pending')
       throw new ProblemError('already_settled', 'The gate is settled.', { gate });
     const isNamed = gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ?? true;
-    if (!isNamed || !me.roles.some((role) => role === 'approver' || role === 'admin')) {
-      throw new ProblemError('forbidden', 'You may not decide this gate, so nothing changed.');
+    const isInReach = me.agents === 'all' || me.agents.includes(gate.agent);
+    if (!isNamed || !isInReach || !me.roles.some((role) => role === 'approver' || role === 'admin')) {
+      await refuse(new ProblemError('forbidden', 'You may not decide this gate, so nothing changed.'));
     }
   }
 

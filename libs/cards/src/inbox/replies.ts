@@ -38,7 +38,7 @@ export async function onText(context: Context, said: Said): Promise<Answer | und
   if (post.role === 'question') return answerQuestion(client, post.taskId, post.subject, text);
   if (post.role === 'prompt')
     return onTap(context, { account, chat, message: post.message, data: dataOfPrompt(post), typed: text });
-  return (await GateInChat.open(context, client, post.subject, chat)).reply(text);
+  return (await GateInChat.open(context, account, post.subject, chat)).reply(text);
 }
 
 /** A reply can overtake the answer to the send that made its message. */

@@ -3,7 +3,7 @@ import type { Holdpoint } from '@holdpoint/client';
 import { execute, textOf } from '@holdpoint/console';
 import { actionOf } from '../card/actions';
 import type { Context } from '../context';
-import type { Answer, Tap } from '../platform';
+import type { Account, Answer, Tap } from '../platform';
 import { copyOf } from '../store/posts';
 import { done, notice, refusal } from './answers';
 import { GateInChat } from './gate-in-chat';
@@ -16,11 +16,11 @@ export async function onTap(context: Context, tap: Tap): Promise<Answer> {
   const { verb, id, args } = action;
   const client = context.gates.clientOf(account);
   if (verb === 'stop') return stop(client, id);
-  if (verb === 'open') return showPrivately(context, client, account.id, id);
+  if (verb === 'open') return showPrivately(context, account, id);
   if (verb === 'reply') return reply(context, client, tap, id, args[0] ?? '');
 
   await keepTrue(context, tap, id);
-  const gate = await GateInChat.open(context, client, id, chat);
+  const gate = await GateInChat.open(context, account, id, chat);
   switch (verb) {
     case 'approve':
     case 'reject':
@@ -59,9 +59,9 @@ export async function stop(client: Holdpoint, taskId: string): Promise<Answer> {
 }
 
 /** Not where it was asked for, since others there may have no right to see it. */
-export async function showPrivately(context: Context, client: Holdpoint, accountId: string, gateId: string) {
+export async function showPrivately(context: Context, account: Account, gateId: string) {
   await (
-    await GateInChat.open(context, client, gateId, await context.platform.privateChat(accountId))
+    await GateInChat.open(context, account, gateId, await context.platform.privateChat(account.id))
   ).show();
   return notice('Its card is in your private chat with me.');
 }
