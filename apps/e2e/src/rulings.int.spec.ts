@@ -139,6 +139,15 @@ describe('a grant', () => {
     expect(await codeOf(agent.claimGate(covered.id, claimOf(covered.ask)))).toBe('not_approved');
   });
 
+  it('for one subcommand covers no other, and nothing that is chained to it', async () => {
+    const { open } = await newTask();
+    await ana.decideGate((await open(bash('git commit -m a'))).id, { ...APPROVE, grant: true });
+
+    expect((await open(bash('git commit -m b'))).status).toBe('approved');
+    for (const command of ['git commit -m b && rm -r src', 'git push'])
+      expect((await open(bash(command))).status).toBe('pending');
+  });
+
   it("for edits comes with a plan's mode, and goes with the next plan's", async () => {
     const { agent, id, open } = await newTask();
     const edit = {
