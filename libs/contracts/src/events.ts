@@ -152,7 +152,6 @@ export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...GATE_RECORDS, ...ACCE
 export type EventType = keyof typeof EVENTS;
 export type GateEventType = keyof typeof GATE_EVENTS;
 export type TaskEventType = keyof typeof TASK_EVENTS;
-export type AccessEventType = keyof typeof ACCESS_EVENTS;
 export type EventData<T extends EventType> = z.infer<(typeof EVENTS)[T]>;
 
 /** What happened, before the log has given it a place. `subject` is the id of the gate, task, agent or person. */

@@ -78,7 +78,7 @@ export function invalidFields(errors: FieldError[], whole = 'the body'): Problem
   return new ProblemError('invalid_request', detail, { errors: shown });
 }
 
-export function pathText(path: FieldError['path']): string {
+function pathText(path: FieldError['path']): string {
   return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index ? `.${key}` : key)).join('');
 }
 

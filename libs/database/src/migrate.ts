@@ -11,7 +11,7 @@ export interface Schema {
   migrations: Migration[];
 }
 
-export class NewerSchema extends Error {
+class NewerSchema extends Error {
   override readonly name = 'NewerSchema';
 
   constructor(schema: string, migration: string) {

@@ -34,8 +34,6 @@ export interface Scope {
   gates: ReadonlyMap<string, GateState>;
 }
 
-export const EMPTY_SCOPE: Scope = { task: null, gates: new Map() };
-
 /** Pending, or approved and still to be claimed. */
 export const isOpen = (gate: GateState) =>
   gate.status === 'pending' || (gate.status === 'approved' && gate.claimable);

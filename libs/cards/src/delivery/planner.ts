@@ -12,7 +12,7 @@ const STALE_QUESTION_MS = 24 * 3_600_000;
 const PLANS_AT_ONCE = 16;
 export const RECIPIENT_UNITS = 300;
 
-export const awaitsPerson = ({ status, awaiting }: Pick<Gate, 'status' | 'awaiting'>): boolean =>
+const awaitsPerson = ({ status, awaiting }: Pick<Gate, 'status' | 'awaiting'>): boolean =>
   status === 'pending' && awaiting === 'person';
 
 export const noChannel = (platform: string): string => `It has no ${capitalised(platform)} channel.`;

@@ -6,7 +6,7 @@ import { endingLine } from '../card/standing';
 import { brief } from '../card/text';
 import { type Answer, ChatFailure } from '../platform';
 
-export const ANSWER_UNITS = 200;
+const ANSWER_UNITS = 200;
 
 /** The text is not yet escaped or cut. */
 export const done = (text: string): Answer => ({ kind: 'done', text });

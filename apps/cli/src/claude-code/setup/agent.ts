@@ -30,7 +30,7 @@ const ownRules = (): Rule[] => [
   },
 ];
 
-export function savedCredentials(agent: string): AgentCredentials | null {
+function savedCredentials(agent: string): AgentCredentials | null {
   try {
     return readCredentials(credentialsFileOf(agent));
   } catch {
