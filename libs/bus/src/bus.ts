@@ -40,6 +40,7 @@ export interface Delivery {
 }
 
 export const REDELIVER_AFTER_MS = 5000;
+export const DEFAULT_TIMEOUT_MS = 5000;
 
 /** A service's place in a workspace's stream, shared by its replicas. */
 export interface EventConsumer {

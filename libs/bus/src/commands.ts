@@ -17,7 +17,7 @@ import {
   withTraceparent,
 } from '@holdpoint/tracing';
 import { SpanKind } from '@opentelemetry/api';
-import type { BusLogger, BusMessage } from './bus';
+import { type BusLogger, type BusMessage, NoResponders } from './bus';
 
 type Answer<Reply> = { reply: Reply } | { problem: Problem };
 
@@ -43,6 +43,15 @@ export function sendCommand<Request, Reply>(
     throw new ProblemError(code, detail, { ...(gate && { gate }), ...(errors && { errors }) });
   });
 }
+
+export const notRunning = ({ service }: { service: string }): ProblemError =>
+  unanswered(`${service} is not running`, new NoResponders(`Nobody answers for ${service}.`));
+
+export const tooLate = ({ service }: { service: string }, cause?: unknown): ProblemError =>
+  unanswered(`${service} did not answer in time`, cause);
+
+const unanswered = (what: string, cause: unknown) =>
+  new ProblemError('unavailable', `${what}. Send the request again shortly.`, { cause });
 
 export function answerCommand<Request, Reply>(
   command: Command<Request, Reply>,

@@ -4,12 +4,11 @@ import {
   Bus,
   type BusLogger,
   type BusMessage,
+  DEFAULT_TIMEOUT_MS,
   type EventStream,
-  NoResponders,
   type Subscription,
 } from '../bus';
-import { answerCommand, sendCommand } from '../commands';
-import { DEFAULT_TIMEOUT_MS } from '../nats/connection';
+import { answerCommand, notRunning, sendCommand, tooLate } from '../commands';
 import type { Exchange } from './exchange';
 
 export const NEW_STREAM_SUBJECT = 'new-stream';
@@ -49,18 +48,13 @@ export class InProcessBus extends Bus {
     request: Request,
     { timeoutMs = DEFAULT_TIMEOUT_MS }: { timeoutMs?: number } = {},
   ): Promise<Reply> {
-    const unanswered = (state: string, cause?: Error) =>
-      new ProblemError('unavailable', `${command.service} ${state}. Send the request again shortly.`, {
-        cause,
-      });
     return sendCommand(command, request, (text, headers) => {
       let timer: NodeJS.Timeout | undefined;
       return new Promise<string>((resolve, reject) => {
         const asked = messageOf(command.subject, fitting(text, 'request'), headers);
         const respond = (answer: string) => resolve(fitting(answer, 'answer'));
-        if (!this.exchange.send({ ...asked, replyTo: 'in-process', respond }))
-          throw unanswered('is not running', new NoResponders(`Nobody answers for ${command.service}.`));
-        timer = setTimeout(() => reject(unanswered('did not answer in time')), timeoutMs);
+        if (!this.exchange.send({ ...asked, replyTo: 'in-process', respond })) throw notRunning(command);
+        timer = setTimeout(() => reject(tooLate(command)), timeoutMs);
       }).finally(() => clearTimeout(timer));
     });
   }

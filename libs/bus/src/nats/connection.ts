@@ -1,13 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { ProblemError } from '@holdpoint/contracts';
 import { connect, type ErrorCode, Events, type NatsConnection, type NatsError } from 'nats';
-import type { BusLogger, Subscription } from '../bus';
+import { type BusLogger, DEFAULT_TIMEOUT_MS, type Subscription } from '../bus';
 import { withinMs } from '../deadline';
 import { parseAddress } from './address';
 import { refusal } from './refusal';
 import { type SecurityFiles, securityOptions } from './security';
 
-export const DEFAULT_TIMEOUT_MS = 5000;
 const DRAIN_TIMEOUT_MS = 2000;
 
 export interface ConnectOptions {

@@ -9,8 +9,9 @@ import {
   type NatsError,
   StorageType,
 } from 'nats';
+import { DEFAULT_TIMEOUT_MS } from '../bus';
 import { backOff } from '../transport/back-off';
-import { brokerOutage, type Connection, DEFAULT_TIMEOUT_MS, hasCode } from './connection';
+import { brokerOutage, type Connection, hasCode } from './connection';
 import { Replication } from './replication';
 
 /** Ours, because the broker's own advisories need a permission that a service's user may lack. */

@@ -4,12 +4,12 @@ import {
   type Answerer,
   Bus,
   type BusMessage,
+  DEFAULT_TIMEOUT_MS,
   type EventStream,
-  NoResponders,
   type Subscription,
 } from '../bus';
-import { answerCommand, sendCommand } from '../commands';
-import { brokerOutage, Connection, type ConnectOptions, DEFAULT_TIMEOUT_MS, hasCode } from './connection';
+import { answerCommand, notRunning, sendCommand, tooLate } from '../commands';
+import { brokerOutage, Connection, type ConnectOptions, hasCode } from './connection';
 import { JetStream, NEW_STREAM_SUBJECT } from './jetstream';
 import { NatsEventStream } from './nats-event-stream';
 
@@ -55,7 +55,7 @@ export class NatsBus extends Bus {
         return (await this.connection.nats.request(command.subject, Buffer.from(text), options)).string();
       } catch (error) {
         if (hasCode(error, ErrorCode.MaxPayloadExceeded)) throw this.tooLarge('request');
-        throw unanswered(command, error);
+        throw hasCode(error, ErrorCode.NoResponders) ? notRunning(command) : tooLate(command, error);
       }
     });
   }
@@ -153,13 +153,6 @@ export class NatsBus extends Bus {
       `The ${what} is over the broker's limit of ${this.maxPayloadBytes} bytes. Send less, or raise its max_payload.`,
     );
   }
-}
-
-function unanswered({ service }: Command, error: unknown): ProblemError {
-  const [state, cause] = hasCode(error, ErrorCode.NoResponders)
-    ? ['is not running', new NoResponders(`Nobody answers for ${service}.`)]
-    : ['did not answer in time', error];
-  return new ProblemError('unavailable', `${service} ${state}. Send the request again shortly.`, { cause });
 }
 
 /** The broker passes on headers that the client cannot decode. They count as absent. */
