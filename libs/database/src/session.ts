@@ -2,7 +2,7 @@ import type { PoolClient } from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Sql } from './database';
 import { remedyFor } from './remedy';
-import type { Transaction } from './transaction';
+import { COMMIT_DURABLY, type Transaction } from './transaction';
 
 /** One transaction that may be long, and may change schemas. Unlike `Database`, opening it migrates nothing. */
 export interface Session extends Transaction {
@@ -15,9 +15,7 @@ export class CannotConnect extends Error {
   constructor(url: string, cause: unknown) {
     const where = URL.canParse(url) ? ` at ${new URL(url).host}` : '';
     const why = (cause as Error).message || (cause as NodeJS.ErrnoException).code;
-    super(`Cannot use Postgres${where}: ${why}. ${remedyFor(cause)}`, {
-      cause,
-    });
+    super(`Cannot use Postgres${where}: ${why}. ${remedyFor(cause)}`, { cause });
   }
 }
 
@@ -48,7 +46,7 @@ export async function inSession<T>(
     await client.query(
       `${mode === 'snapshot' ? 'SET TRANSACTION READ ONLY;' : ''}
        SET LOCAL statement_timeout = 0;
-       SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`,
+       ${COMMIT_DURABLY}`,
     );
     const sql = oneAtATime(client);
     const result = await work({ ...sql, deferred: sql, runner });

@@ -3,12 +3,16 @@ import type { PoolClient, QueryResult } from 'pg';
 import type { Sql } from './database';
 import { run } from './statement';
 
-// A frozen replica must not keep a workspace's lock, and an acknowledged commit must be on disk whatever the
-// server's default. LOCAL, because a pooler may hand the session to someone else afterwards.
+/** An acknowledged commit must be on disk, whatever the server's default. */
+export const COMMIT_DURABLY =
+  "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
+
+// A frozen replica must not keep a workspace's lock. LOCAL, because a pooler may hand the session to someone else
+// afterwards.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL lock_timeout = '15s';
   SET LOCAL idle_in_transaction_session_timeout = '10s';
-  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
+  ${COMMIT_DURABLY}`;
 
 export interface TransactionOptions {
   /**
