@@ -1,5 +1,4 @@
 // A rotation has two steps, because what was made under the old key needs it for a while.
-import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -11,7 +10,7 @@ import { writePrivateFile } from '@holdpoint/launcher';
 import type { Command } from 'commander';
 import { readText } from '../audit/files';
 import { CliError, outputOf } from '../frame';
-import { dataFolder, KEY_FILES } from '../server/data-folder';
+import { dataFolder, KEY_FILES, newSecret, previousSigningKeyFile } from '../server/data-folder';
 import { withDatabase } from '../server/operate';
 import { type KeyName, KEYS } from './keys';
 
@@ -27,8 +26,6 @@ const STEPS = {
   digest: { begin: addDigestKey, finish: dropOldDigestKeys },
   signing: { begin: replaceSigningKey, finish: dropOldSigningKey },
 };
-
-const newSecret = () => randomBytes(32).toString('hex');
 
 export async function rotateKey(name: KeyName, command: Command): Promise<void> {
   const { data, finish } = command.opts<{ data?: string; finish?: boolean }>();
@@ -46,7 +43,7 @@ export async function rotateKey(name: KeyName, command: Command): Promise<void> 
   const sentences = await STEPS[name][finish ? 'finish' : 'begin']({
     file,
     text: (await readText(file)).trim(),
-    previousFile: join(folder, 'previous-signing.key'),
+    previousFile: previousSigningKeyFile(folder),
     read: (query) => withDatabase(command, (url) => inSession(url, 'snapshot', query)),
   });
   outputOf(command).result(

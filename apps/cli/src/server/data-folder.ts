@@ -22,6 +22,8 @@ export function withSavedServers(env: Environment, folder: string): Environment 
 }
 
 export const KEY_FILES = { HOLDPOINT_DIGEST_KEYS: 'digest.key', HOLDPOINT_SIGNING_KEY: 'signing.key' };
+export const previousSigningKeyFile = (folder: string) => join(folder, 'previous-signing.key');
+export const newSecret = () => randomBytes(32).toString('hex');
 
 /** The environment with one of the folder's keys, which is made the first time that it is needed. */
 export async function withKey(
@@ -34,14 +36,14 @@ export async function withKey(
   if (!existsSync(file)) {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const draft = `${file}.${process.pid}`;
-    await writePrivateFile(draft, `${randomBytes(32).toString('hex')}\n`);
+    await writePrivateFile(draft, `${newSecret()}\n`);
     // A link, unlike a rename, never replaces the key of a replica that started at the same moment.
     await link(draft, file).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'EEXIST') throw error;
     });
     await rm(draft);
   }
-  const previous = join(folder, 'previous-signing.key');
+  const previous = previousSigningKeyFile(folder);
   const hasPrevious = name === 'HOLDPOINT_SIGNING_KEY' && existsSync(previous);
   const keyed = { ...env, [`${name}_FILE`]: file };
   return hasPrevious && !env.HOLDPOINT_PREVIOUS_SIGNING_KEY
