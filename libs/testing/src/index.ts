@@ -8,5 +8,5 @@ export { SEED } from './seed';
 export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
 export { type ModelReply, modelServer, type ModelServer } from './model-server';
-export { cleanEnvironment, HOLDPOINT_BIN, ServerProgram } from './program';
+export { cleanEnvironment, HOLDPOINT_BIN, ROOT, ServerProgram } from './program';
 export { type SplitStack, type Stack, startSplitStack, startStack } from './stack';

@@ -7,8 +7,11 @@ import { eventually } from './eventually';
 const rootAbove = (folder: string): string =>
   existsSync(join(folder, 'bin')) ? folder : rootAbove(dirname(folder));
 
+/** The checkout, whether this runs from source or from dist. */
+export const ROOT = rootAbove(__dirname);
+
 /** The built command. `npm test` builds it first. */
-export const HOLDPOINT_BIN = join(rootAbove(__dirname), 'bin', 'holdpoint.js');
+export const HOLDPOINT_BIN = join(ROOT, 'bin', 'holdpoint.js');
 
 export type Variables = Record<string, string | undefined>;
 

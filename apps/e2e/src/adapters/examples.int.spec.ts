@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Holdpoint } from '@holdpoint/client';
-import { eventually, HOLDPOINT_BIN, startStack, tempFolder } from '@holdpoint/testing';
+import { eventually, ROOT, startStack, tempFolder } from '@holdpoint/testing';
 import { quietEnvironment } from './runner.fixture';
 
 const REFUNDED = 'Refunded 40 EUR for order 7.';
@@ -12,8 +12,7 @@ let stack, admin;
 
 function example(file, ...args) {
   const env = { ...quietEnvironment(), HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: stack.agentToken };
-  const cwd = dirname(dirname(HOLDPOINT_BIN));
-  const running = promisify(execFile)(process.execPath, [`examples/${file}`, ...args], { cwd, env });
+  const running = promisify(execFile)(process.execPath, [`examples/${file}`, ...args], { cwd: ROOT, env });
   children.push(running.child);
   let printed = '';
   running.child.stdout.on('data', (text) => (printed += text));

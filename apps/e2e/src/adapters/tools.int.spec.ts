@@ -1,12 +1,12 @@
 // What all the adapters share, seen through guarded tools that are called as their framework would.
 import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { CallChangedError, Holdpoint, RejectedError } from '@holdpoint/client';
 import * as ai from '@holdpoint/client/ai';
 import * as langchain from '@holdpoint/client/langchain';
 import * as openai from '@holdpoint/client/openai-agents';
-import { eventually, HOLDPOINT_BIN, modelServer, startStack, tempFolder } from '@holdpoint/testing';
+import { eventually, modelServer, ROOT, startStack, tempFolder } from '@holdpoint/testing';
 import { tool } from '@langchain/core/tools';
 import { z } from 'zod';
 
@@ -174,8 +174,8 @@ it.each([
 });
 
 it('the client and its adapters load with no framework installed', () => {
-  const [root, folder] = [dirname(dirname(HOLDPOINT_BIN)), tempFolder()];
-  const copy = (from, to) => cpSync(join(root, from), join(folder, 'node_modules', to), { recursive: true });
+  const folder = tempFolder();
+  const copy = (from, to) => cpSync(join(ROOT, from), join(folder, 'node_modules', to), { recursive: true });
   copy('libs/client/package.json', '@holdpoint/client/package.json');
   for (const path of ['dist/libs/client', 'dist/libs/contracts/src/json'])
     copy(path, `@holdpoint/client/${path}`);

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { eventually, freePort, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
+import { eventually, freePort, ROOT, tempFolder } from '@holdpoint/testing';
 import type { Pair } from './certificates.fixture';
 
-const MANUAL = join(HOLDPOINT_BIN, '..', '..', 'docs', 'cluster.md');
+const MANUAL = join(ROOT, 'docs', 'cluster.md');
 const TEMPORARY = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
 /** nginx with the manual's own configuration, and only its addresses and files changed. */

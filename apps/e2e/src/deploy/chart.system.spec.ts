@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startPostgres } from '@holdpoint/launcher';
-import { tempFolder } from '@holdpoint/testing';
+import { ROOT, tempFolder } from '@holdpoint/testing';
 import { Client } from 'pg';
 import { parseAllDocuments } from 'yaml';
 import { composeConfig, newProject } from './project.fixture';
-import { imagePath, ROOT, run } from './tools.fixture';
+import { imagePath, run } from './tools.fixture';
 
 const CHART = 'deploy/helm/holdpoint';
 const CHECKER = join(ROOT, 'tools/kubernetes-check');

@@ -1,10 +1,10 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICE_EXPORTS } from '@holdpoint/launcher';
-import { cleanEnvironment, tempFolder } from '@holdpoint/testing';
+import { cleanEnvironment, ROOT, tempFolder } from '@holdpoint/testing';
 import { parse } from 'yaml';
 import { composeConfig, newProject } from './project.fixture';
-import { ROOT, run } from './tools.fixture';
+import { run } from './tools.fixture';
 
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 const filesIn = (folder: string) =>

@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { tempFolder } from '@holdpoint/testing';
-import { ROOT, run } from './tools.fixture';
+import { ROOT, tempFolder } from '@holdpoint/testing';
+import { run } from './tools.fixture';
 
 type Mount = { source: string; target?: string };
 

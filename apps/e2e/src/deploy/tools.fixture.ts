@@ -2,9 +2,7 @@ import { execFile, type ExecFileOptions } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { natsBinary, postgresBinary } from '@holdpoint/launcher';
-import { cleanEnvironment, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
-
-export const ROOT = dirname(dirname(HOLDPOINT_BIN));
+import { cleanEnvironment, HOLDPOINT_BIN, ROOT, tempFolder } from '@holdpoint/testing';
 
 const PACKAGES: Record<string, string> = {
   helm: 'kubernetes-helm from conda-forge',

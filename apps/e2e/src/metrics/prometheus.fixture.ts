@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HOLDPOINT_BIN } from '@holdpoint/testing';
+import { ROOT } from '@holdpoint/testing';
 import { parse } from 'yaml';
 
-export const inRepository = (path: string) => join(HOLDPOINT_BIN, '../..', path);
+export const inRepository = (path: string) => join(ROOT, path);
 export const read = (path: string) => readFileSync(inRepository(path), 'utf8');
 
 export function promtool(args: string[], input?: string) {

@@ -2,11 +2,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { cleanEnvironment, eventually, freePort, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
-
-export const ROOT = dirname(dirname(HOLDPOINT_BIN));
+import { cleanEnvironment, eventually, freePort, ROOT, tempFolder } from '@holdpoint/testing';
 
 /** Without what `npm run` and Jest add, which would lead a child back to the checkout. */
 const environment = () => ({

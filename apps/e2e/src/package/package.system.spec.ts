@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { dirname, join } from 'node:path';
-import { eventually, tempFolder } from '@holdpoint/testing';
+import { eventually, ROOT, tempFolder } from '@holdpoint/testing';
 import { Admin, APPROVE } from '../api.fixture';
-import { gitUrlOfCheckout, Installation, newProject, npmInstall, ROOT, run } from './installed.fixture';
+import { gitUrlOfCheckout, Installation, newProject, npmInstall, run } from './installed.fixture';
 
 jest.setTimeout(900_000);
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cleanEnvironment, eventually, HOLDPOINT_BIN, startStack, tempFolder } from '@holdpoint/testing';
+import { cleanEnvironment, eventually, ROOT, startStack, tempFolder } from '@holdpoint/testing';
 import { Admin, APPROVE, REJECT } from '../api.fixture';
 import { runnerSeen } from '../servers.fixture';
 import { ALLOW_LOOPBACK, Receiver } from './receiver.fixture';
@@ -14,7 +14,7 @@ const children = [];
 
 function run(example, args = [], env = {}) {
   const child = spawn(process.execPath, [join('examples', example), ...args], {
-    cwd: join(HOLDPOINT_BIN, '..', '..'),
+    cwd: ROOT,
     env: {
       ...cleanEnvironment(),
       HOLDPOINT_URL: stack.url,
