@@ -9,4 +9,11 @@ export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
 export { type ModelReply, modelServer, type ModelServer } from './model-server';
 export { cleanEnvironment, HOLDPOINT_BIN, ROOT, ServerProgram } from './program';
-export { type SplitStack, type Stack, startSplitStack, startStack } from './stack';
+export {
+  type Credentials,
+  credentialsIn,
+  type SplitStack,
+  type Stack,
+  startSplitStack,
+  startStack,
+} from './stack';

@@ -6,10 +6,13 @@ import { testDatabase } from './database';
 import { ServerProgram, type Variables } from './program';
 import { tempFolder } from './servers-run';
 
-interface Running {
+export interface Credentials {
   url: string;
   adminToken: string;
   agentToken: string;
+}
+
+interface Running extends Credentials {
   /** The data folder, for the CLI's `--data`. */
   folder: string;
   credentialsFile: string;
@@ -34,6 +37,10 @@ export interface SplitStack extends Running {
   webhook: ServerProgram;
 }
 
+/** What a started server has written to its data folder. */
+export const credentialsIn = (folder: string) =>
+  JSON.parse(readFileSync(join(folder, 'credentials.json'), 'utf8')) as Credentials;
+
 async function program(args: string[], env: Variables): Promise<ServerProgram> {
   const port = await freePort();
   return new ServerProgram([...args, '--port', String(port)], env, `http://127.0.0.1:${port}`);
@@ -50,11 +57,7 @@ async function running(
     throw error;
   });
   const credentialsFile = join(folder, 'credentials.json');
-  const credentials = JSON.parse(readFileSync(credentialsFile, 'utf8')) as Pick<
-    Running,
-    'url' | 'adminToken' | 'agentToken'
-  >;
-  return { ...credentials, folder, credentialsFile, databaseUrl, stop };
+  return { ...credentialsIn(folder), folder, credentialsFile, databaseUrl, stop };
 }
 
 /** `holdpoint up` as a user runs it, with its own NATS, on a new database of the run's Postgres. */

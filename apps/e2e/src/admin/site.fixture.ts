@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, freePort, ServerProgram, tempFolder } from '@holdpoint/testing';
+import { credentialsIn, eventually, freePort, ServerProgram, tempFolder } from '@holdpoint/testing';
 import { Admin, APPROVE, request, User } from '../api.fixture';
 import { holdpoint } from '../servers.fixture';
 
@@ -21,7 +21,7 @@ export class Site {
     const args = ['up', '--data', this.folder, '--port', `${port}`, ...this.upOptions];
     this.server ??= new ServerProgram(args, this.env, `http://127.0.0.1:${port}`);
     await this.server.start();
-    const credentials = JSON.parse(readFileSync(join(this.folder, 'credentials.json'), 'utf8'));
+    const credentials = credentialsIn(this.folder);
     this.admin = new Admin(credentials);
     this.agent = new User(credentials.url, credentials.agentToken, 'default');
   }

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { freePort, type NatsServer, ServerProgram } from '@holdpoint/testing';
 import { connect, type JetStreamManager } from 'nats';
 
@@ -11,9 +9,6 @@ export async function service(name: string, folder: string, env: Record<string, 
   const args = ['serve', name, '--data', folder, '--port', String(port)];
   return new ServerProgram(args, env, `http://127.0.0.1:${port}`);
 }
-
-export const credentialsIn = (folder: string) =>
-  JSON.parse(readFileSync(join(folder, 'credentials.json'), 'utf8')) as { adminToken: string };
 
 /** Asks whichever of the servers are running. */
 export async function askJetStream<T>(servers: NatsServer[], ask: (manager: JetStreamManager) => Promise<T>) {
@@ -28,7 +23,10 @@ export async function askJetStream<T>(servers: NatsServer[], ask: (manager: JetS
 /** Where a stream and each of its consumers are led from, and how many servers have all of each. */
 export const placementOf = (servers: NatsServer[], stream: string) =>
   askJetStream(servers, async ({ streams, consumers }) => {
-    const all = [{ ...(await streams.info(stream)), name: 'stream' }, ...(await consumers.list(stream).next())];
+    const all = [
+      { ...(await streams.info(stream)), name: 'stream' },
+      ...(await consumers.list(stream).next()),
+    ];
     return Object.fromEntries(
       all.map(({ name, cluster: { leader, replicas = [] } = {} }) => {
         const copies = leader ? 1 + replicas.filter(({ current, offline }) => current && !offline).length : 0;

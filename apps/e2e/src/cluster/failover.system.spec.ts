@@ -1,9 +1,9 @@
 import { streamName } from '@holdpoint/contracts';
-import { eventually, natsCluster, tempFolder, testDatabase } from '@holdpoint/testing';
+import { credentialsIn, eventually, natsCluster, tempFolder, testDatabase } from '@holdpoint/testing';
 import { Admin, APPROVE, expiresIn, MAKE, request } from '../api.fixture';
 import { historyOf, logOf, runnerSeen } from '../servers.fixture';
 import { balancer } from './balancer.fixture';
-import { askJetStream, credentialsIn, placementOf, service, urlOf } from './cluster.fixture';
+import { askJetStream, placementOf, service, urlOf } from './cluster.fixture';
 
 const STREAM = streamName('default');
 const PATIENTLY = { timeoutMs: 90_000 };
@@ -49,7 +49,10 @@ function run(as, fields = {}) {
   const runner = { id: undefined, actions: 0 };
   const body = request(fields);
   const options = { task: body.task, callId: body.callId, signal: giveUp.signal };
-  runner.done = as.guard(MAKE, () => runner.actions++, { ...options, onPending: ({ id }) => (runner.id = id) });
+  runner.done = as.guard(MAKE, () => runner.actions++, {
+    ...options,
+    onPending: ({ id }) => (runner.id = id),
+  });
   runner.done.catch(() => undefined);
   return runner;
 }

@@ -1,9 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { eventually, tcpProxy, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
+import {
+  credentialsIn,
+  eventually,
+  tcpProxy,
+  tempFolder,
+  testBroker,
+  testDatabase,
+} from '@holdpoint/testing';
 import { Admin, APPROVE, claimOf, request } from '../api.fixture';
 import { logOf } from '../servers.fixture';
-import { credentialsIn, service } from './cluster.fixture';
+import { service } from './cluster.fixture';
 import { Flood, settled, tally } from './flood.fixture';
 
 const MIB = 2 ** 20;

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request as httpsRequest } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { eventually, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
+import { credentialsIn, eventually, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
 import { Admin, APPROVE, bash, request } from '../api.fixture';
 import { runnerSeen } from '../servers.fixture';
 import { authority, issue } from './certificates.fixture';
-import { credentialsIn, service } from './cluster.fixture';
+import { service } from './cluster.fixture';
 import { nginx } from './nginx.fixture';
 
 const WEB = { 'holdpoint-surface': 'web' };

@@ -2,11 +2,11 @@ import { chownSync, copyFileSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { startPostgres } from '@holdpoint/launcher';
 import { connectNats, Logger } from '@holdpoint/service';
-import { eventually, freePort, NatsServer, tempFolder, testBroker } from '@holdpoint/testing';
+import { credentialsIn, eventually, freePort, NatsServer, tempFolder, testBroker } from '@holdpoint/testing';
 import { Admin, APPROVE, claimOf, request } from '../api.fixture';
 import { holdpoint, sql } from '../servers.fixture';
 import { authority, issue } from './certificates.fixture';
-import { credentialsIn, service } from './cluster.fixture';
+import { service } from './cluster.fixture';
 
 const BAD_CONFIGURATION = 78;
 const toStop = [];

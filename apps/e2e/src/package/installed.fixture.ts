@@ -1,10 +1,18 @@
 // Packs and installs as a user would, in folders outside the checkout.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { cleanEnvironment, eventually, freePort, ROOT, tempFolder } from '@holdpoint/testing';
+import {
+  cleanEnvironment,
+  type Credentials,
+  credentialsIn,
+  eventually,
+  freePort,
+  ROOT,
+  tempFolder,
+} from '@holdpoint/testing';
 
 /** Without what `npm run` and Jest add, which would lead a child back to the checkout. */
 const environment = () => ({
@@ -62,8 +70,8 @@ export class Installation {
 
   constructor(private readonly command: string) {}
 
-  get credentials(): { url: string; adminToken: string; agentToken: string } {
-    return JSON.parse(readFileSync(join(this.env.HOLDPOINT_DATA, 'credentials.json'), 'utf8'));
+  get credentials(): Credentials {
+    return credentialsIn(this.env.HOLDPOINT_DATA);
   }
 
   run(...args: string[]): Promise<string> {

@@ -1,10 +1,9 @@
 // Every service in a process of its own, exporting to one collector. The story is played first, and then all are
 // stopped, so that a span which is absent is not merely late.
 import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import {
+  credentialsIn,
   eventually,
   freePort,
   ServerProgram,
@@ -68,7 +67,7 @@ async function start() {
     );
     await services[name].start();
   }
-  admin = new Admin(JSON.parse(readFileSync(join(folder, 'credentials.json'), 'utf8')));
+  admin = new Admin(credentialsIn(folder));
   plant("the admin's token", admin.token);
   plant("the bot's token", fake.env.HOLDPOINT_TELEGRAM_TOKEN.split(':')[1]);
   plant("the broker's password", new URL(broker.url).password);
