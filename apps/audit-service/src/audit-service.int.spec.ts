@@ -160,6 +160,17 @@ describe('one replica', () => {
   });
   afterAll(() => site?.dispose());
 
+  /** `checkpoint` is the one of three events, and `signed` the one of five. */
+  async function signedAtThreeAndFive() {
+    await site.start();
+    const log = await site.newLog(3);
+    await log.signed(3);
+    const { checkpoint } = await log.ask('readCheckpoint');
+    await log.append(2);
+    await log.ask('proveInclusion', { positions: [5] });
+    return { log, checkpoint, signed: await log.signed(5) };
+  }
+
   test('a tree of three levels of tiles has the right root', async () => {
     await site.start();
     const log = await site.newLog(65_800);
@@ -167,13 +178,7 @@ describe('one replica', () => {
   });
 
   test('signs no fork when the log and its own tables are put back together', async () => {
-    await site.start();
-    const log = await site.newLog(3);
-    await log.signed(3);
-    const { checkpoint } = await log.ask('readCheckpoint');
-    await log.append(2);
-    await log.ask('proveInclusion', { positions: [5] });
-    const signed = await log.signed(5);
+    const { log, checkpoint, signed } = await signedAtThreeAndFive();
     await log.tamper(
       `WITH event AS (UPDATE gate.events SET body = 'forged' WHERE workspace = $1 AND position > 3)
        UPDATE audit.trees SET size = 3, checkpoint = $2 WHERE workspace = $1`,
@@ -191,13 +196,7 @@ describe('one replica', () => {
   });
 
   test('signs no fork of an origin that was retired and is brought back at an earlier size', async () => {
-    await site.start();
-    const log = await site.newLog(3);
-    await log.signed(3);
-    const { checkpoint } = await log.ask('readCheckpoint');
-    await log.append(2);
-    await log.ask('proveInclusion', { positions: [5] });
-    const signed = await log.signed(5);
+    const { log, checkpoint, signed } = await signedAtThreeAndFive();
     await log.tamper('UPDATE audit.trees SET retired_at = now() WHERE workspace = $1');
     await eventually(async () => expect((await log.signed(5)).origin).not.toBe(signed.origin));
     await log.tamper(
