@@ -1,4 +1,5 @@
-import { realpath } from 'node:fs/promises';
+import { fstatSync } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
 import { faint, line, strong } from '@holdpoint/console';
 import { dump, hasTable, inSession, type Sql } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
@@ -13,12 +14,20 @@ import { SCHEMAS } from './schemas';
 export const logSizes = async (sql: Sql): Promise<Map<string, number>> =>
   (await hasTable(sql, 'gate', 'workspaces')) ? readHeads(sql) : new Map();
 
+/** By any name, such as /dev/stdout: the report must not follow the backup there, which would spoil it. */
+async function isStandardOutput(file: string): Promise<boolean> {
+  if (file === '-') return true;
+  const [named, own] = [await stat(file).catch(() => undefined), fstatSync(process.stdout.fd)];
+  return named?.dev === own.dev && named.ino === own.ino;
+}
+
 export async function backUp(file: string, command: Command): Promise<void> {
   const output = outputOf(command);
-  if (file === '-' && process.stdout.isTTY)
+  const isPiped = await isStandardOutput(file);
+  if (isPiped && process.stdout.isTTY)
     throw new CliError('usage', 'A backup is not text. Name a file, or pipe it to a program.');
   // Through a link too, the file is replaced whole.
-  const path = file === '-' ? undefined : await realpath(file).catch(() => file);
+  const path = isPiped ? undefined : await realpath(file).catch(() => file);
 
   const sizes = await withDatabase(command, (url) =>
     inSession(url, 'snapshot', async (sql) => {

@@ -1,7 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { savedServers } from '@holdpoint/launcher';
-import { eventually, tempFolder, testDatabase } from '@holdpoint/testing';
+import { cleanEnvironment, eventually, HOLDPOINT_BIN, tempFolder, testDatabase } from '@holdpoint/testing';
 import { bash, claimOf, codeOf, request } from '../api.fixture';
 import { logOf, sql, streamOf, tablesOf } from '../servers.fixture';
 import { done, refused, Site } from './site.fixture';
@@ -29,6 +30,14 @@ async function expectToWork() {
   const { natsUrl } = savedServers(site.folder);
   await eventually(async () => expect(await streamOf(natsUrl)).toEqual(await logOf(stack)));
 }
+
+test.each(['-', '/dev/stdout'])('a backup to %s comes through a pipe with nothing after it', async (name) => {
+  const file = join(tempFolder(), 'backup');
+  const script = '"$0" "$1" admin backup "$2" | cat > "$3"';
+  const env = { ...cleanEnvironment(), DATABASE_URL: database.url };
+  execFileSync('sh', ['-c', script, process.execPath, HOLDPOINT_BIN, name, file], { env, stdio: 'pipe' });
+  expect(await site.operate('restore', file, '--check')).toMatchObject(done('Whole'));
+});
 
 test('an approval that was claimed after the backup cannot be claimed again, and verify explains the break', async () => {
   const file = join(tempFolder(), 'backup');
