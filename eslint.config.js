@@ -80,4 +80,9 @@ module.exports = defineConfig(
     languageOptions: { globals: globals.jest },
     rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing', '@holdpoint/testing/*']) },
   },
+  {
+    // Both buses are held to one suite, and the embedded one is fed from the log.
+    files: ['libs/bus/src/transports.fixture.ts'],
+    rules: { '@nx/enforce-module-boundaries': boundaries(['@holdpoint/testing', '@holdpoint/event-log']) },
+  },
 );

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { eventually } from '@holdpoint/testing';
+import { eventually, execute } from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
-import { Client } from 'pg';
 import { button, pathOf, shell, shows, sharedApp } from './app.fixture';
 
 let telegram;
@@ -143,14 +142,11 @@ test('a chat is linked with the code on the page, and its card shows on the gate
 test('the audit page raises the alert, with no reload, when a superuser changes a row', async () => {
   const page = await app.visit('/audit');
   await shows(page, 'The log is verified');
-  const database = new Client(app.stack.databaseUrl);
-  await database.connect();
-  await database
-    .query(
-      `ALTER TABLE gate.events DISABLE TRIGGER ALL;
-       UPDATE gate.events SET body = replace(body, 'admin', 'maria') WHERE position = 2`,
-    )
-    .finally(() => database.end());
+  await execute(
+    app.stack.databaseUrl,
+    `ALTER TABLE gate.events DISABLE TRIGGER ALL;
+     UPDATE gate.events SET body = replace(body, 'admin', 'maria') WHERE position = 2`,
+  );
   await shows(page, 'The log failed verification');
   await shows(page, 'position 2');
   expect(await page.getByText('The log is verified').count()).toBe(0);

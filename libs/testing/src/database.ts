@@ -48,7 +48,7 @@ async function privateServerUrl(): Promise<string> {
   return answer.url;
 }
 
-async function execute(url: string, statement: string): Promise<void> {
+export async function execute(url: string, statement: string): Promise<void> {
   const client = new Client(url);
   await client.connect();
   await client.query(statement).finally(() => client.end());

@@ -1,6 +1,6 @@
 export { freePort } from '@holdpoint/launcher';
 export { testBroker, type TestBroker } from './broker';
-export { testDatabase, type TestDatabase } from './database';
+export { execute, testDatabase, type TestDatabase } from './database';
 export { eventually } from './eventually';
 export { withTestServers } from './global-setup';
 export { natsCluster, NatsServer } from './nats-server';
