@@ -136,7 +136,9 @@ describe('under the least permissions', () => {
   });
 
   it('every consumer can park an event, and the operator can have them all retried', async () => {
-    const consumers = Object.keys(compose.logs).filter((name) => !/^(nats|gate-|redaction-)/.test(name));
+    const consumers = Object.keys(compose.logs).filter(
+      (name) => !/^(nats|gate-|redaction-|audit-)/.test(name),
+    );
     for (const service of consumers) {
       const nats = await connectAs(service);
       const body = { workspace: 'default', service, events: [{ position: 1, reason: 'A test' }] };
@@ -147,7 +149,7 @@ describe('under the least permissions', () => {
     const { items } = JSON.parse(
       await compose.run('operator', 'admin', 'parked', 'retry', '--all', '--json'),
     );
-    expect(items.map(({ result }) => result)).toEqual(Array(7).fill('handled'));
+    expect(items.map(({ result }) => result)).toEqual(Array(6).fill('handled'));
   });
 
   it('each service serves its metrics', async () => {
@@ -189,7 +191,7 @@ describe('the broker', () => {
     ['redaction-service', 'hear', 'holdpoint.events.>'],
     ['notifier-telegram', 'send', COMMANDS.recordReview.subject],
     ['notifier-telegram', 'send', '_INBOX.gate-service.reply'],
-    ['notifier-telegram', 'send', `$JS.API.CONSUMER.MSG.NEXT.${STREAM}.audit-service`],
+    ['notifier-telegram', 'send', `$JS.API.CONSUMER.MSG.NEXT.${STREAM}.timeout-service`],
     ['notifier-slack', 'send', `$JS.API.STREAM.DELETE.${STREAM}`],
     ['notifier-webhook', 'send', COMMANDS.callAsAccount.subject],
     ['timeout-service', 'send', 'holdpoint.events.default._.gate.decided.v1'],

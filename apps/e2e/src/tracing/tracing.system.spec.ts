@@ -254,7 +254,7 @@ test("every span of a gate's traces has its id, unless it is about the task or p
   expect(spans.length).toBeGreaterThan(30);
   // The token's look-up.
   expect(
-    without.map(({ name }) => name).filter((name) => !/^SELECT gate\.(tokens|directory)$/.test(name)),
+    without.map(({ name }) => name).filter((name) => !/^SELECT gate\.(token_hashes|directory)$/.test(name)),
   ).toEqual([]);
 });
 
