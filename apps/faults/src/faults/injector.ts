@@ -13,7 +13,7 @@ export interface StruckFault extends Fault {
   endedAtMs: number;
 }
 
-/** Carries out a plan. Faults overlap, except that two on the same thing take turns. */
+/** Carries out a plan. Faults overlap, except that those of one lane take turns. */
 export class Injector {
   readonly struck: StruckFault[] = [];
   private readonly turns = new Map<string, Promise<unknown>>();
@@ -30,12 +30,12 @@ export class Injector {
     await Promise.all(
       plan.map(async (fault) => {
         await delay(fault.atMs);
-        const subject = subjectOf(fault);
-        const turn = (this.turns.get(subject) ?? Promise.resolve()).then(async () => {
+        const lane = laneOf(fault);
+        const turn = (this.turns.get(lane) ?? Promise.resolve()).then(async () => {
           const startedAtMs = Date.now();
           if (await this.strike(fault)) this.struck.push({ ...fault, startedAtMs, endedAtMs: Date.now() });
         });
-        this.turns.set(subject, turn);
+        this.turns.set(lane, turn);
         await turn;
       }),
     );
@@ -78,10 +78,10 @@ export class Injector {
     }
   }
 
-  /** Not while the other is still starting: on a slow machine, most of the run would have no replica to test. */
   private async killReplica(fault: Fault): Promise<boolean> {
-    await this.cluster.ready(REPLICAS.filter((name) => name !== fault.target));
-    return this.kill(fault);
+    const wasRunning = await this.kill(fault);
+    await this.cluster.ready([fault.target]);
+    return wasRunning;
   }
 
   private async kill({ target, forMs }: Fault): Promise<boolean> {
@@ -139,6 +139,11 @@ export class Injector {
   }
 }
 
-/** What a fault needs to itself. One link's healing must not end a fault that is on everyone's. */
-const subjectOf = ({ kind, target }: Fault) =>
-  kind === 'kill a replica' ? kind : (/^(?:cut|stall) (.+)/.exec(kind)?.[1] ?? target);
+/**
+ * Faults on the replicas and the servers take turns, and a kill lasts until its replica is back. A service cannot
+ * start while a server is away, so a slow machine would otherwise spend most of a run with no replica to test.
+ */
+function laneOf({ kind, target }: Fault): string {
+  const isCentral = [...REPLICAS, 'everyone', 'postgres', 'nats'].includes(target);
+  return isCentral && kind !== 'long pause' ? 'central' : target;
+}
