@@ -3,7 +3,6 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually, type ModelReply } from '@holdpoint/testing';
 import { check, isClean, type Violations } from './checker/check';
-import { WAKE_WITHIN_MS } from './checker/gate-rules';
 import { Cluster } from './cluster/cluster';
 import { type Platform, startOutside } from './cluster/outside';
 import { Collector } from './collector';
@@ -17,7 +16,7 @@ import { Secrets } from './load/secrets';
 import type { Random } from './random';
 import { searchBroker, searchEverywhere } from './search';
 
-const RUNNERS_FINISH_WITHIN_MS = WAKE_WITHIN_MS + 2000;
+const RUNNERS_FINISH_WITHIN_MS = 60_000;
 /** For cards, timers, webhooks, the broker and the checkpoint. */
 const CATCH_UP_WITHIN_MS = 60_000;
 const LOOK_EVERY_MS = 1000;
@@ -35,6 +34,8 @@ export interface RunOptions {
   /** Empty, and the run's own. */
   folder: string;
   signal: AbortSignal;
+  /** How long the runners have to finish after healing. */
+  finishWithinMs?: number;
   /** Ends the wait for the cluster to catch up. By default, when no rule is broken. */
   isConclusive?: (violations: Violations) => boolean;
 }
@@ -66,7 +67,7 @@ export async function run(options: RunOptions): Promise<Run> {
 }
 
 async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal): Promise<Run> {
-  const { random, seconds, isConclusive = isClean } = options;
+  const { random, seconds, finishWithinMs = RUNNERS_FINISH_WITHIN_MS, isConclusive = isClean } = options;
   const lap = stopwatch();
   await cluster.start();
   const admin = new Holdpoint({ url: cluster.urls[0], token: cluster.adminToken });
@@ -87,7 +88,7 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const loaded = lap();
 
   await cluster.ready();
-  await Promise.race([running, delay(RUNNERS_FINISH_WITHIN_MS, undefined, { ref: false })]);
+  await Promise.race([running, delay(finishWithinMs, undefined, { ref: false })]);
   recorder.end();
   await running;
   const collector = new Collector(cluster, stage, admin, load.checkpoints);

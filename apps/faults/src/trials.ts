@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { HOLDPOINT_BIN } from '@holdpoint/testing';
 import { isClean, RULES, type Violations } from './checker/check';
 import { shortfallsOf } from './checker/coverage';
+import { WAKE_WITHIN_MS } from './checker/gate-rules';
 import { PLATFORMS } from './cluster/outside';
 import { missedFaults, planFaults } from './faults/plan';
 import { plantIn, PLANTS } from './plants';
@@ -47,6 +48,7 @@ export function tryPlant({ seed, seconds, signal }: Trial, name: string): Promis
       ...{ seconds, faults, platforms, folder, signal },
       random: new Random(String(seed)),
       command: plantIn(join(folder, 'product'), plant),
+      finishWithinMs: WAKE_WITHIN_MS + 2000,
       // Secrets are searched for once, at the end, so there is nothing to wait for.
       isConclusive: (violations) => rule === 'secrets' || caughtIn(violations).length > 0,
     });

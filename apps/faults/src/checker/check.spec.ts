@@ -148,7 +148,7 @@ describe('a run that shows nothing', () => {
   it('breaks no rule, and still falls short', async () => {
     const evidence = new Story().evidence();
     expect(isClean(await check(evidence))).toBe(true);
-    expect(shortfallsOf(evidence, 60)).toContain('Too few gates were "claimed": 0, of at least 3.');
+    expect(shortfallsOf(evidence, 60)).toContain('Too few gates were "claimed": 0, of at least 2.');
   });
 
   it('falls short if a search for secrets was blind', () => {

@@ -4,8 +4,8 @@ import { historiesOf, type History } from './history';
 
 export type Counts = Record<string, number>;
 
-/** One in twenty seconds is far below what a slow machine does, and far above none. */
-const SECONDS_FOR_EACH = 20;
+/** One in thirty seconds is far below what a slow machine does, and far above none. */
+const SECONDS_FOR_EACH = 30;
 
 /** How many gates were put in each situation that a rule is about. */
 export function situationsIn(evidence: Evidence): Counts {

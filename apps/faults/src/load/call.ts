@@ -76,7 +76,7 @@ export class Call {
   /** Taps the card when it comes, and again while nothing happens. A rival may answer at the same moment. */
   async tap(owner: Owner): Promise<void> {
     const { gateId, stage } = this;
-    const [verdict, hasRival] = [this.verdict(), this.random.chance(40)];
+    const [verdict, hasRival] = [this.verdict(), this.random.chance(30)];
     const label = verdict === 'approve' ? 'Approve' : 'Reject';
     for (let pauseMs = 0; !(await this.isAnsweredWithin(pauseMs));) {
       const shown = cardsOf(owner).findLast(({ card }) => gateId.startsWith(card.mark));
@@ -90,7 +90,7 @@ export class Call {
         () => ({ result: 'failed', code: 'not_sent' }) as const,
       );
       stage.recorder.operations.push({ ...tap, ...ending, endedAtMs: Date.now() });
-      if (hasRival) await this.decide(this.random.between(0, 150));
+      if (hasRival) await this.decide(this.random.between(0, 400));
     }
   }
 

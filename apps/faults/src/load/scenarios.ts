@@ -14,8 +14,6 @@ const CLAIMS = {
   withdrawing: 6,
   never: 4,
 };
-/** Then someone decides by the API. */
-const GIVE_UP_ON_CHAT_MS = 15_000;
 const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = { allowed: 'Allowed', reviewed: 'Reviewed' };
 
 export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
@@ -49,7 +47,8 @@ export async function playInChat(stage: Stage, random: Random, key: string, owne
   if (!gate || scenario === 'ignored') return;
 
   const rivals = {
-    tap: () => [call.tap(owner), call.decide(GIVE_UP_ON_CHAT_MS, { isPatient: true })],
+    // Nobody else acts before the card is there, so a card that never comes leaves the runner unanswered.
+    tap: () => [call.tap(owner)],
     deadline: () => (random.chance(50) ? [call.tap(owner)] : []),
     withdrawal: () => [call.withdraw(random.between(0, 2000))],
   };
