@@ -20,14 +20,14 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
   const scenario = random.weighted(OVER_HTTP);
   const call = new Call(stage, random, key, TOOLS[scenario]);
   const hasDeadline = scenario === 'deadline' || scenario === 'abandoned';
-  const gate = await call.open({ seconds: hasDeadline ? random.between(1, 2) : undefined });
+  const gate = await call.open({ seconds: hasDeadline ? random.between(1, 3) : undefined });
   if (!gate || scenario === 'abandoned') return;
 
   const soon = () => random.between(0, 60);
   const nearDeadline = (byMs: number) => Date.parse(gate.deadline!) - Date.now() + random.between(-byMs, 100);
   const rivals = {
     race: () => Array.from({ length: random.between(1, 3) }, () => call.decide(soon())),
-    deadline: () => [call.decide(nearDeadline(500)), call.decide(nearDeadline(100))],
+    deadline: () => [call.decide(nearDeadline(2500)), call.decide(nearDeadline(100))],
     withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
     allowed: () => [],
     reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
