@@ -2,7 +2,7 @@ export { defaultDataFolder } from './data-folder';
 export { type Engine, folderEngine, LauncherSettings } from './engine';
 export { writePrivateFile } from './files';
 export { launchServers, savedServers, type Servers } from './launch';
-export { lockDataFolder, type DataFolderLock } from './lock';
+export { lockDataFolder, type DataFolderLock, serverStartedAtMs } from './lock';
 export { type RunnerUserChange, SERVICE_EXPORTS } from './nats/accounts';
 export { natsBinary } from './nats/binary';
 export { runnerUserConfig } from './nats/config';

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { closeSync, constants, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { closeSync, constants, ftruncateSync, openSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, errorText, makePrivateFolder, readIfPresent } from './files';
 import { poll } from './poll';
@@ -30,6 +30,9 @@ export async function lockDataFolder(folder: string, holder: Holder = 'server'):
 
 /** Whether the lock, which another process was just found to have, is a server's. */
 export const isHeldByServer = (folder: string) => /^\d+\n$/.test(readIfPresent(lockFile(folder)) ?? '');
+
+export const serverStartedAtMs = (folder: string) =>
+  isHeldByServer(folder) ? statSync(lockFile(folder), { throwIfNoEntry: false })?.mtimeMs : undefined;
 
 export const lockFile = (folder: string) => join(folder, 'lock');
 

@@ -1,12 +1,12 @@
 // A rotation has two steps, because what was made under the old key needs it for a while.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { workspacesNotSignedBy } from '@holdpoint/audit-service';
 import { count, line } from '@holdpoint/console';
 import { inSession, type Sql } from '@holdpoint/database';
 import { openGatesNotUnder } from '@holdpoint/gate-service';
-import { writePrivateFile } from '@holdpoint/launcher';
+import { serverStartedAtMs, writePrivateFile } from '@holdpoint/launcher';
 import type { Command } from 'commander';
 import { readText } from '../audit/files';
 import { CliError, outputOf } from '../frame';
@@ -69,6 +69,11 @@ async function dropOldDigestKeys(rotation: Rotation): Promise<string[]> {
     throw new CliError(
       'conflict',
       `An old key is still needed by ${count(open, 'open gate')}. Restart Holdpoint if you have not, and run this again when they have ended.`,
+    );
+  if ((serverStartedAtMs(dirname(rotation.file)) ?? Infinity) < statSync(rotation.file).mtimeMs)
+    throw new CliError(
+      'conflict',
+      'Holdpoint still opens gates under the old key. Restart it, and run this again.',
     );
   await writePrivateFile(rotation.file, `${current}\n`);
   return [`Removed ${count(old.length, 'old key')} from ${rotation.file}. Restart Holdpoint to forget them.`];

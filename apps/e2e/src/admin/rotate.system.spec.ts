@@ -53,6 +53,10 @@ test('open approvals stay claimable and the log verifies across a rotation of bo
   expect(await verify([oldKey, await site.key()], [oldCheckpoint])).toMatchObject(
     done('matches 1 checkpoint'),
   );
+
+  // No gate is open now, but the running server knows only the key that this would drop.
+  expect(await rotate('digest')).toMatchObject(done());
+  expect(await rotate('digest', '--finish')).toMatchObject(refused(73, 'Restart it'));
   expect((await verify([oldKey], [oldCheckpoint])).exitCode).toBe(65);
 });
 
