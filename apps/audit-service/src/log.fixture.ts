@@ -92,11 +92,14 @@ class TestLog {
   }
 
   signed(size) {
-    return eventually(async () => {
-      const checkpoint = await this.checkpoint();
-      expect(checkpoint.size).toBe(size);
-      return checkpoint;
-    });
+    return eventually(
+      async () => {
+        const checkpoint = await this.checkpoint();
+        expect(checkpoint.size).toBe(size);
+        return checkpoint;
+      },
+      { timeoutMs: 50_000 },
+    );
   }
 
   reaches(state) {

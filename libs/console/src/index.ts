@@ -1,4 +1,4 @@
-export { decide, maskedLine } from './decide';
+export { decide } from './decide';
 export { CommandError } from './errors';
 export { type ApprovalExtras, execute } from './execute';
 export { feedSession } from './follow/feed';

@@ -66,12 +66,16 @@ afterAll(async () => {
 
 /** On the three platforms at once, since most of a test is waiting for a platform's pace. */
 function onEach(title, body) {
-  test.concurrent.each(PLATFORMS)(`%s: ${title}`, async (name) => {
-    const fake = fakes[name];
-    const s = await scene(admin, fake);
-    await body({ ...s, fake, name, via: `via ${TITLES[name]}`, teams: channels[name] });
-    await s.tidy();
-  });
+  test.concurrent.each(PLATFORMS)(
+    `%s: ${title}`,
+    async (name) => {
+      const fake = fakes[name];
+      const s = await scene(admin, fake);
+      await body({ ...s, fake, name, via: `via ${TITLES[name]}`, teams: channels[name] });
+      await s.tidy();
+    },
+    150_000,
+  );
 }
 
 /** A card that comes after everything that was due in that chat. */

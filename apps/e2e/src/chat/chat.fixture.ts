@@ -17,6 +17,9 @@ export async function startFakes(): Promise<Record<FakeChat['platform'], FakeCha
   return { telegram: await fakeTelegram(), discord: await fakeDiscord(), slack: await fakeSlack() };
 }
 
+// Tests that share a Telegram group queue behind its pace, of one call in 3.5 s.
+const PACED = { timeoutMs: 60_000 };
+
 export const labelsOf = ({ buttons }: FakeMessage) => buttons.map(({ label }) => label);
 export const markOf = ({ id }: { id: string }) => `Gate ${id.slice(0, 8)}`;
 const isCardOf = (gate: Gate) => (message: FakeMessage) =>
@@ -51,7 +54,7 @@ export class Room {
       for (const card of cards)
         assert(matches(card, says) && card.buttons.length === 0, `Not ${says}:\n${card.text}`);
       return cards[0];
-    });
+    }, PACED);
   }
 
   message(says: string | RegExp): Promise<FakeMessage> {
@@ -130,7 +133,7 @@ function newest(read: () => FakeMessage[], says: string | RegExp): Promise<FakeM
         .join('\n---\n')}`,
     );
     return found;
-  });
+  }, PACED);
 }
 
 /** A person with a linked account, and an agent whose tasks they own. */
