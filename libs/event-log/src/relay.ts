@@ -7,7 +7,7 @@ import { readHeads, readLog, type StoredEvent } from './read';
 
 const CHECK_EVERY_MS = 1000;
 // Runners are woken first, and under load the relay and every consumer work on many events at a time.
-const GATHER_MS = 25;
+const GATHER_MS = 100;
 const EVENTS_AT_ONCE = 500;
 const ERASURE = 'holdpoint.content.erased.v1';
 const isErasure = ({ type }: StoredEvent) => type === ERASURE;

@@ -4,9 +4,9 @@ import { type Contender, holdpoint, peer } from './contenders';
 import type { Round, RoundResult } from './round';
 
 const WARM_UP: Round = { concurrency: 32, cycles: 3000, thinkMs: 0 };
-const BUSY: Round = { concurrency: 32, cycles: 2000, thinkMs: 0 };
+const BUSY: Round = { concurrency: 32, cycles: 1000, thinkMs: 0 };
 // The pause makes sure that the runner is asleep when the decision comes.
-const ALONE: Round = { concurrency: 1, cycles: 100, thinkMs: 50 };
+const ALONE: Round = { concurrency: 1, cycles: 60, thinkMs: 50 };
 const ROUNDS = 5;
 
 /** Holdpoint beside DBOS and LangGraph, on one Postgres. */

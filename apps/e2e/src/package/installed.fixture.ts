@@ -36,7 +36,7 @@ export async function run(cwd: string, [program = '', ...args]: string[], env = 
 }
 
 export const npmInstall = (cwd: string, ...args: string[]) =>
-  run(cwd, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...args]);
+  run(cwd, ['npm', 'install', '--prefer-offline', '--loglevel=error', '--no-audit', '--no-fund', ...args]);
 
 export function newProject(files: Record<string, string> = {}): string {
   const folder = tempFolder();

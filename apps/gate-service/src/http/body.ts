@@ -1,4 +1,4 @@
-import { finished, type Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { ProblemError } from '@holdpoint/contracts';
 import type { Place } from '../access/capacity';
 import { bodyTooLarge } from './problems';
@@ -35,14 +35,13 @@ export function receive({ stream, declaredBytes, limitBytes }: Incoming, place?:
       }
     };
     const end = (refusal?: ProblemError) => {
-      stopWatching();
-      stream.off('data', take);
+      stream.off('data', take).off('end', end).off('close', cutShort);
       if (refusal) reject(refusal);
       else resolve(buffer.subarray(0, length));
     };
-    const stopWatching = finished(stream, (error) =>
-      end(error ? new ProblemError('invalid_request', 'The body was cut short. Send it again.') : undefined),
-    );
-    stream.on('data', take);
+    const cutShort = () => end(new ProblemError('invalid_request', 'The body was cut short. Send it again.'));
+    // Not `stream.finished`, whose set-up costs more than reading a small body.
+    if (stream.destroyed) cutShort();
+    else stream.on('data', take).on('end', end).on('close', cutShort);
   });
 }

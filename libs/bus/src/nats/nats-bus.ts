@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type Command, ProblemError } from '@holdpoint/contracts';
 import { ErrorCode, headers, Match, type Msg, type MsgHdrs } from 'nats';
 import {
@@ -16,6 +17,7 @@ import { NatsEventStream } from './nats-event-stream';
 export class NatsBus extends Bus {
   private readonly jetStream: JetStream;
   private knownMaxPayloadBytes: number;
+  private turn: Promise<void> | undefined;
 
   private constructor(
     private readonly connection: Connection,
@@ -49,6 +51,7 @@ export class NatsBus extends Bus {
     { timeoutMs = DEFAULT_TIMEOUT_MS }: { timeoutMs?: number } = {},
   ): Promise<Reply> {
     return sendCommand(command, request, async (text, fields) => {
+      await this.endOfTurn();
       this.connection.requireConnected();
       try {
         const options = { timeout: timeoutMs, headers: toHeaders(fields) };
@@ -128,6 +131,11 @@ export class NatsBus extends Bus {
 
   close(): Promise<void> {
     return this.connection.close();
+  }
+
+  /** The requests of one turn of the event loop then leave in one write, and so do their answers. */
+  private endOfTurn(): Promise<void> {
+    return (this.turn ??= setImmediate().then(() => (this.turn = undefined)));
   }
 
   private toBusMessage(message: Msg): BusMessage {
