@@ -2,6 +2,7 @@
 // stopped, so that a span which is absent is not merely late.
 import { randomBytes } from 'node:crypto';
 import { Holdpoint } from '@holdpoint/client';
+import { COMMANDS } from '@holdpoint/contracts';
 import {
   credentialsIn,
   eventually,
@@ -73,8 +74,18 @@ async function start() {
   plant("the broker's password", new URL(broker.url).password);
 }
 
-async function approveInChat() {
+/** A new link makes the notifier look for waiting gates, and a card that it finds that way is in no trace. */
+async function quietScene() {
+  const connection = await connectAsService(broker.url);
+  const looks = connection.subscribe(COMMANDS.listPending.subject);
+  await connection.flush();
   const story = await scene(admin, fake);
+  await eventually(() => expect(looks.getReceived()).toBeGreaterThan(0)).finally(() => connection.close());
+  return story;
+}
+
+async function approveInChat() {
+  const story = await quietScene();
   ({ agent, me, open } = story);
   plant("the agent's token", agent.token);
   const receiver = await Receiver.start();
