@@ -14,9 +14,15 @@ export async function balancer(replicas: { url: string; isRunning: boolean }[]) 
       pipeline(answer, outgoing.writeHead(answer.statusCode!, answer.headers), () => undefined),
     );
     forwarded.on('error', () => (outgoing.headersSent ? outgoing.destroy() : outgoing.writeHead(502).end()));
-    outgoing.on('close', () => forwarded.destroy());
+    outgoing.on('close', () => {
+      // A replica may answer before it has read the body. Left unread, the rest would block the client's next request.
+      incoming.unpipe(forwarded).resume();
+      forwarded.destroy();
+    });
     incoming.pipe(forwarded);
   });
+  // The client is told the replica's own limit, and would reuse a connection just as a shorter one closed it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

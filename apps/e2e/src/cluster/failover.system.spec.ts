@@ -2,7 +2,7 @@ import { streamName } from '@holdpoint/contracts';
 import { credentialsIn, eventually, natsCluster, tempFolder, testDatabase } from '@holdpoint/testing';
 import { Admin, APPROVE, expiresIn, MAKE, request } from '../api.fixture';
 import { historyOf, logOf, runnerSeen } from '../servers.fixture';
-import { balancer } from './balancer.fixture';
+import { balancer } from '../balancer';
 import { askJetStream, placementOf, service, urlOf } from './cluster.fixture';
 
 const STREAM = streamName('default');
