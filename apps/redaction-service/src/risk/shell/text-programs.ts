@@ -45,7 +45,7 @@ function sedScriptOnlyPrints(script: string): boolean {
       skipUntil(/[^gpiImM\d]/);
     } else if ('aic#'.includes(character)) skipUntil(/\n/);
     else if (':btT'.includes(character)) {
-      skipUntil(/[^ ]/);
+      skipUntil(/[^ \t]/);
       skipUntil(/[\s;}]/);
     } else if (!/[\s\d,;$!~+{}=pPdDnNgGhHxlqQzFIM]/.test(character)) return false;
   }
@@ -56,30 +56,46 @@ export function awkOnlyReads({ options, operands, args }: Command): boolean {
   const [program] = operands;
   if (!program || program.dynamic || args.some(({ opaque }) => opaque)) return false;
   if (!options.every(({ name }) => name === '-F' || name === '-v')) return false;
-  if (/system\s{0,9}[(\\\s]|getline|ENVIRON|ARGV|@[\w]/.test(program.value)) return false;
+  if (/system\s{0,9}[(\\\s]|getline|ENVIRON|SYMTAB|ARGV|@[\w]/.test(program.value)) return false;
   const code = awkCode(program.value);
   return code !== undefined && !/(?<!\|)\|(?!\|)/.test(code) && !redirectsPrint(code);
 }
 
-/** The program without its strings and regular expressions. Undefined if one is left open. */
+/** The program without its strings and regular expressions. Undefined if it is unclear where they end. */
 function awkCode(program: string): string | undefined {
   let code = '';
   let previous = '';
+  const lastRedirect = Math.max(program.lastIndexOf('>'), program.lastIndexOf('|'));
   for (let index = 0; index < program.length; index++) {
     const character = program.charAt(index);
     if (character === '#') return /[>|]/.test(program) ? undefined : '';
     if (character === '"' || (character === '/' && /^[(,~!&|{};\n=]?$/.test(previous))) {
+      let inBracket = false;
       for (index++; program[index] !== character; index++) {
         if (index >= program.length) return undefined;
         if (program[index] === '\\') index++;
+        else if (program[index] === '[' || program[index] === ']') inBracket = program[index] === '[';
       }
+      // Some awks read on past the slash of `[/]`.
+      if (character === '/' && inBracket && index < lastRedirect) return undefined;
       code += previous = '0';
     } else {
+      if (
+        character === '/' &&
+        index < lastRedirect &&
+        !endsWithValue(program.slice(Math.max(0, index - 40), index))
+      )
+        return undefined;
       code += character;
       if (character !== ' ') previous = character;
     }
   }
   return code;
+}
+
+/** After a name or a number, a slash surely divides. After `)` or a keyword it may open a regular expression. */
+function endsWithValue(end: string): boolean {
+  return /[\w\]] {0,9}$/.test(end) && !/\b(?:printf?|return|else|do|case|in|exit) {0,9}$/.test(end);
 }
 
 /** After `print`, a `>` outside parentheses is a redirect. */
