@@ -25,7 +25,11 @@ export const isCredentialName =
   *-credentials.json *_credentials.json secrets.json secrets.yml secrets.yaml secrets.toml client_secret*.json
   service-account*.json service_account*.json serviceaccount*.json *-service-account.json *-key.json *_key.json
   *adminsdk*.json sa.json *-sa.json key.json keyfile.json kubeconfig *.kubeconfig kubeconfig.y*ml wallet.dat wp-config.php key4.db logins.json
-  credentials secrets.txt password.txt passwords.txt token.txt api_key.txt .token .zsh_history .bash_history terraform.tfvars`);
+  credentials secrets.txt password.txt passwords.txt token.txt api_key.txt .token .zsh_history .bash_history terraform.tfvars
+  $kubeconfig \${kubeconfig} $*_credentials $*credentials_file $*token_file $*key_file $*key_path $*password_file
+  secret.json secret.yml secret.yaml secret.txt secrets.ini secrets.properties *.secrets *.secrets.json *.secrets.y*ml deploy_key
+  deploy-key credentials.yml.enc token.json .mysql_history
+  .psql_history .rediscli_history .erlang.cookie .smbcredentials .passwd-s3fs .msmtprc keystore.properties`);
 
 export const isCredentialPath = anyOf(`*/etc/shadow* */etc/gshadow* */etc/master.passwd /proc/*/environ
   */.docker/config.json */.config/gh/hosts.yml */.config/hub */.config/glab-cli/config.yml */.cargo/credentials*
@@ -33,7 +37,9 @@ export const isCredentialPath = anyOf(`*/etc/shadow* */etc/gshadow* */etc/master
   */rclone.conf */.codex/auth.json */huggingface/token */containers/auth.json */.fly/config.yml
   /etc/kubernetes/*.conf /etc/rancher/k3s/k3s.yaml /etc/mysql/debian.cnf /etc/wireguard/*.conf
   */default/login*data */default/cookies */.dbt/profiles.yml */.mc/config.json */secrets/*.txt */secrets/*password*
-  */secrets/*token */secrets/*.json */secrets/*.yaml */secrets/*.yml */credentials/*.json */.config/doctl/config.yaml */sops/age/keys.txt`);
+  */secrets/*token */secrets/*.json */secrets/*.yaml */secrets/*.yml */credentials/*.json */.config/doctl/config.yaml */sops/age/keys.txt
+  */.config/gh */.config/gh/* */.bundle/config
+  /var/lib/rancher/k3s/server/*token */jenkins*/secrets/*`);
 
 export const CREDENTIAL_FOLDERS =
   list(`/.ssh/ /.aws/ /.gnupg/ /.kube/ /.azure/ /.config/gcloud/ /.config/op/ /.oci/
@@ -54,7 +60,7 @@ export const SAMPLE_WORDS = setOf('example examples sample template tmpl tpl dis
 /** A glob that would match one of these is judged as that path. */
 export const WELL_KNOWN_PATHS =
   list(`/.env /.netrc /.npmrc /.pgpass /.git-credentials /.ssh/id_rsa /.aws/credentials
-  /.kube/config /.docker/config.json /etc/shadow /.holdpoint /var/lib/holdpoint /.claude/settings.json`);
+  /.kube/config /.config/gh/hosts.yml /.docker/config.json /etc/shadow /.holdpoint /var/lib/holdpoint /.claude/settings.json`);
 
 export const isDiskDevice = anyOf(`/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk*
   /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/* /dev/loop* /dev/nbd* /dev/mem /dev/vg*/* /proc/sysrq-trigger`);

@@ -5,7 +5,7 @@ export const CREDENTIAL_RULES: DangerRule[] = [
     family: 'credentials',
     reason: 'Reads secrets from a cluster or secret store.',
     commands: `
-      kubectl get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets -o=*yaml*|-o=*json*|-o=*template*|-o=custom*|--output=*yaml*|--output=*json*|--output=*template*|--template
+      kubectl get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*|secrets.* -o=*yaml*|-o=*json*|-o=*template*|-o=custom*|--output=*yaml*|--output=*json*|--output=*template*|--output=custom*|--template
       kubectl config view --raw|--flatten
       kubectl get --raw=*secrets*
       kubectl view-secret|extract
@@ -16,7 +16,8 @@ export const CREDENTIAL_RULES: DangerRule[] = [
       aws kms decrypt
       gcloud secrets versions access
       gcloud kms decrypt
-      az keyvault secret|key show|download|backup
+      az keyvault secret|key|certificate download|backup
+      az keyvault secret|key show
       op read|inject
       op item|document get
       bw get|export|list
@@ -32,9 +33,26 @@ export const CREDENTIAL_RULES: DangerRule[] = [
       netlify env:get|env:list
       railway variables
       pulumi --show-secrets
+      pulumi config get *password*|*secret*|*token*|*key
+      consul kv get *secret*|*password*|*token*
+      etcdctl get *secret*|*password*|*token*
+      jq|yq .private_key|*.client_secret|*.secretaccesskey|.secretstring
       terraform state pull
-      terraform output *password*|*secret*|*token*|*private_key*
-      rails credentials:show|credentials:edit|secrets:show`,
+      terraform output *password*|*secret*|*token*|*private_key*|*api_key*|*access_key*|*kubeconfig*|*kube_config*|*connection_string*|*credential*
+      rails credentials:show|credentials:edit|secrets:show
+      az webapp|functionapp config appsettings|connection-string list
+      az containerapp|staticwebapp secret|secrets show
+      az containerapp secret list --show-values
+      az staticwebapp secrets list
+      glab variable get|export
+      kubeseal --recovery-unseal
+      git-crypt export-key
+      docker secret inspect --showsecret
+      rclone config show|dump
+      age -d|--decrypt
+      gpg|gpg2 -d|--decrypt
+      aws-vault export
+      redis-cli config get requirepass|masterauth`,
   },
   {
     family: 'credentials',
@@ -54,8 +72,28 @@ export const CREDENTIAL_RULES: DangerRule[] = [
       az ... keys|credential|credentials list|show|reset|renew
       az ... show-connection-string|list-keys|create-for-rbac|list-publishing-*
       kubectl create token
+      kubeadm token create|list
+      kind get kubeconfig
+      k3d kubeconfig get
+      kops get secret|secrets
+      doctl ... kubeconfig show
+      doctl databases connection
+      doctl registry docker-config
+      doctl auth token
+      docker swarm join-token|unlock-key
+      argocd account generate-token
+      argocd admin initial-password
+      aws * generate-db-auth-token|create-token|generate-data-key
+      gcloud ... config-helper|get-key-string|get-auth-string|print-refresh-token|reset-windows-password
+      az ... connection-string|admin-key|query-key|key list|show !keyvault
+      az aks get-credentials --admin|-a|-f=-|--file=-
+      vault token lookup
+      git config ... *token|*password|*.extraheader|*secret $
+      wg showconf
+      nmcli --show-secrets
       kubectl whoami -t|--show-token
       vault token create
+      vault login -token-only
       npm token create
       npm|pnpm|yarn config get *_auth*|*authtoken*|*password*
       git credential|credential-* fill|get

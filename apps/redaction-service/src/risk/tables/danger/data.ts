@@ -46,6 +46,8 @@ export const DATA_RULES: DangerRule[] = [
       nats stream|kv|object|consumer rm|del|delete|purge
       celery ... purge
       etcdctl del --prefix|--from-key
+      solr delete
+      vault lease revoke -prefix
       consul kv delete -recurse
       aws sqs purge-queue
       vault kv delete|destroy

@@ -46,7 +46,8 @@ export const INFRASTRUCTURE_RULES: DangerRule[] = [
       docker stack|service|node|secret rm|remove|down
       docker swarm leave
       virsh destroy|undefine|vol-delete
-      etcdctl member remove`,
+      etcdctl member remove
+      vault operator seal`,
   },
   {
     family: 'infrastructure',
@@ -80,10 +81,17 @@ export const INFRASTRUCTURE_RULES: DangerRule[] = [
   },
   {
     family: 'infrastructure',
-    reason: 'Creates or changes a cloud stack.',
+    reason: 'Creates or changes a cloud stack, cluster or server.',
     commands: `
       aws cloudformation deploy|create-stack*|update-stack*|execute-change-set
       az deployment|stack * create
+      aws ec2 run-instances
+      aws eks|rds|elasticache|redshift create-cluster|create-db-instance|create-db-cluster|create-nodegroup|update-cluster-*|update-nodegroup-*|restore-db-*
+      aws autoscaling update-auto-scaling-group|set-desired-capacity|start-instance-refresh
+      gcloud container clusters|node-pools create|create-auto|upgrade|resize|update
+      gcloud compute|sql instances create|patch
+      gcloud sql backups restore
+      az aks|vm create|upgrade|scale|resize
       gcloud deployment-manager deployments create|update`,
   },
   {

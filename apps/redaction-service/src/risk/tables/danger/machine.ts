@@ -63,6 +63,7 @@ export const MACHINE_RULES: DangerRule[] = [
       aws iam attach-*|detach-*|put-*|add-*|update-*|set-*|create-access-key|create-login-profile|create-policy-version|create-user|deactivate-*
       aws * put-bucket-policy|put-bucket-acl|put-object-acl|put-key-policy|put-resource-policy|add-permission|set-repository-policy
       aws s3|s3api --acl=public-*
+      aws s3api|s3control put-public-access-block
       aws ec2 authorize-security-group-*|modify-snapshot-attribute|modify-image-attribute
       gcloud ... add-iam-policy-binding|remove-iam-policy-binding|set-iam-policy
       gcloud compute firewall-rules create|update

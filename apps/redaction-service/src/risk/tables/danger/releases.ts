@@ -8,6 +8,7 @@ export const RELEASE_RULES: DangerRule[] = [
       kubectl apply|replace|patch|edit|scale|set !view-last-applied
       kubectl create -f|--filename|-k
       kubectl create deployment|deploy
+      kubectl new-app
       kubectl rollout restart|undo
       kubectl argo rollouts promote|abort|undo|set
       helm install|upgrade|rollback
@@ -89,6 +90,11 @@ export const RELEASE_RULES: DangerRule[] = [
       docker ... build|bake --push
       gh|glab release create|upload
       goreleaser release !--snapshot
+      goreleaser $ !--snapshot|-v|-h
+      skopeo copy ... docker://* $
+      crane copy|cp
+      gcloud builds submit --tag|-t
+      aws lambda publish-version|publish-layer-version
       semantic-release|release-it|np`,
   },
   {
