@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Danger } from './findings';
 import * as PATHS from './tables/paths';
 import { REASONS } from './tables/reasons';
+import * as SECRETS from './tables/secrets';
 import { baseName, matchesGlob } from './text';
 
 export interface Access {
@@ -22,9 +23,11 @@ export function resolvePath(path: string, folder: string): string {
   return whole.length > 1 && whole.endsWith('/') ? whole.slice(0, -1) : whole;
 }
 
+const rooted = (path: string, folder: string) => `/${resolvePath(path, folder)}`.replace('//', '/');
+
 export function dangerOfPath(path: string, folder: string, { reads, writes }: Access): Danger | undefined {
   if (/^https?:\/\//.test(path)) return undefined;
-  const whole = `/${resolvePath(path, folder)}`.replace('//', '/');
+  const whole = rooted(path, folder);
   const candidates = reads || writes ? [whole, ...wellKnownMatches(whole)] : [whole];
   if (candidates.some((each) => PATHS.HOLDPOINT_FOLDERS.some((known) => `${each}/`.includes(known)))) {
     return REASONS.holdpointFiles;
@@ -41,10 +44,25 @@ export function dangerOfPath(path: string, folder: string, { reads, writes }: Ac
 export const holdsDataFolder = (path: string, folder: string) =>
   PATHS.ABOVE_DATA_FOLDER.test(resolvePath(path, folder));
 
+export const namesSecret = (text: string): boolean =>
+  SECRETS.SECRET_WORD.test(text.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase());
+
+/** A credential file, or one of a kind that often has a secret in it. */
+export function mayBeCredential(path: string, folder: string): boolean {
+  const whole = rooted(path, folder);
+  const name = baseName(whole);
+  if ([whole, ...wellKnownMatches(whole)].some(isCredential)) return true;
+  if (isPublic(name) || SECRETS.SOURCE_FILE.test(name) || whole === '/etc/passwd') return false;
+  const isHomeSetting = SECRETS.HOME_SETTINGS.test(whole) && !SECRETS.isPlainSetting(whole);
+  return isHomeSetting || namesSecret(name) || SECRETS.KEY_FILE.test(name) || SECRETS.mayHoldSecrets(whole);
+}
+
+const isPublic = (name: string) =>
+  PATHS.isPublicName(name) || name.split(/[._-]/).some((word) => PATHS.SAMPLE_WORDS.has(word));
+
 function isCredential(path: string): boolean {
   const name = baseName(path);
-  if (PATHS.isPublicName(name) || PATHS.isPublicPath(path)) return false;
-  if (name.split(/[._-]/).some((word) => PATHS.SAMPLE_WORDS.has(word))) return false;
+  if (isPublic(name) || PATHS.isPublicPath(path)) return false;
   return (
     PATHS.isCredentialName(name) ||
     PATHS.isCredentialPath(path) ||

@@ -21,10 +21,21 @@ const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 const SEEDED = { seed: 7420, numRuns: 500 };
 
 describe('the level of a shell command', () => {
+  // Each known miss is labelled read-only and judged `other`.
   it.each([
     ['sample', []],
-    ['second', ['fd -e rs -x wc -l']],
-    ['third', ['while read -r l; do printf \'%s\\n\' "$l"; done < list.txt', 'heroku logs -a shop']],
+    [
+      'second',
+      [
+        'kubectl diff -f k8s/web.yaml',
+        'kubectl kustomize overlays/prod',
+        'kubectl describe secret tls-cert',
+        'helm get values api -n prod',
+        'cargo tree -i serde',
+        'fd -e rs -x wc -l',
+      ],
+    ],
+    ['third', ['cargo tree -d']],
     ['tricks', []],
   ])('agrees with the labels of the %s set', (name, knownMisses) => {
     const misses = casesOf(name).filter(({ command, label }) => levelOf(command) !== label);
@@ -116,6 +127,7 @@ describe('the scope of a grant', () => {
     'npm() { :; }; npm test',
     'npm test "unclosed',
     'ls | wc -l',
+    'npm test; cat prod.tfvars',
   ])('is not offered for %j', (command) => {
     expect(inspect(command).shell).toEqual({ scope: null });
   });

@@ -1,7 +1,7 @@
 // The shell's own commands that set or show variables.
 import { type Command, hasOption, literal } from './command';
 import type { Line } from './line';
-import { assign, checkSubscript, checkVariableName } from './variables';
+import { assign, checkSubscript, checkVariableName, variablesShownBy } from './variables';
 
 export function inspectBuiltin(command: Command, line: Line): void {
   const { program, operands, args, input, source } = command;
@@ -16,12 +16,7 @@ export function inspectBuiltin(command: Command, line: Line): void {
   } else if (program === 'unset' || program === 'export') {
     for (const { value } of operands) checkVariableName(value, 'set', source, line);
   } else if (program === 'echo' || program === 'printf') {
-    // `${TOKEN:+set}` and `${#TOKEN}` show nothing of the value.
-    for (const { value } of operands.filter(({ dynamic }) => dynamic)) {
-      for (const [, name = ''] of value.matchAll(/\$\{?(\w{1,100})\b(?!:?\+)/g)) {
-        checkVariableName(name, 'print', source, line);
-      }
-    }
+    for (const name of operands.flatMap(variablesShownBy)) checkVariableName(name, 'print', source, line);
   } else if (
     input.dumpsVariables &&
     (program === 'grep' || program === 'rg') &&

@@ -37,7 +37,7 @@ export function inspectCode(command: Command, line: Line): Stream | undefined {
   const [first, ...rest] = args.slice(index);
   const plain = flags.every((flag) => /^(?:-[celuxo]{1,6}|pipefail|--(?:norc|noprofile|login)?)$/.test(flag));
   const checksSyntax = isShell && flags.join() === '-n';
-  line.record({ reads: checksSyntax || (isShell && inline && plain && first !== undefined), scope: null });
+  line.record({ reads: isShell && inline && plain && first !== undefined, scope: null });
   if (checksSyntax) return NOTHING;
 
   const language = isShell ? 'shell' : 'other';

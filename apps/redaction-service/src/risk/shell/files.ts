@@ -4,9 +4,10 @@ import * as FILES from '../tables/files';
 import { REASONS } from '../tables/reasons';
 import { type Command, hasOption } from './command';
 import type { Line } from './line';
-import { indexByProgram, mightMatch } from './pattern';
+import { indexByProgram, mightMatch, surelyMatches } from './pattern';
 
 const NAMES_ONLY = indexByProgram([[FILES.NAMES_ONLY, true]]);
+const NEVER_OPENING = indexByProgram([[FILES.NEVER_OPENING, true]]);
 const SEARCHERS = indexByProgram([[FILES.PATTERN_FIRST, true]]);
 
 export function checkPath(path: string, access: Access, source: string, line: Line): void {
@@ -36,6 +37,8 @@ export function checkFiles(command: Command, onlyReads: boolean, line: Line): vo
     check(value, { reads: opens && !isTarget && !isUsed, writes: isTarget || changes });
   }
   for (const { name, value } of options) {
+    // `rg -g '!.env'` leaves the file out.
+    if (program === 'rg' && value?.value.startsWith('!')) continue;
     if (!value || FILES.TEXT_OPTIONS.has(name) || (name === '-e' && SEARCHERS.has(program))) continue;
     const writes = !onlyReads && FILES.OUTPUT_OPTIONS.has(name);
     check(value.value, { reads: opens && !writes && !FILES.USING_OPTIONS.has(name), writes });
@@ -49,7 +52,23 @@ export function checkFiles(command: Command, onlyReads: boolean, line: Line): vo
     line.flag(REASONS.wideSearch, source);
 }
 
-function fileOperands(command: Command): Command['operands'] {
+/** The paths that a reader may open, even if only to count or match what is in them. */
+export function openedPaths(command: Command): string[] {
+  const { program, options } = command;
+  if (FILES.TAKES_NO_FILES.has(program)) return [];
+  if (NEVER_OPENING.get(program)?.some(([pattern]) => surelyMatches(pattern, command))) return [];
+  const isText = (name = '') => name.startsWith('--') && FILES.TEXT_OPTIONS.has(name);
+  const given = options.flatMap(({ name, word, value }) => {
+    if (isText(name) || name === '--kubeconfig' || (name === '-e' && SEARCHERS.has(program))) return [];
+    if (program === 'rg' && value?.value.startsWith('!')) return [];
+    // As in `git log -L1,9:.env` and `file -f.env`.
+    return value?.value ?? (word.startsWith('--') ? [] : word.slice(2));
+  });
+  const named = fileOperands(command).flatMap(({ value, follows }) => (isText(follows) ? [] : value));
+  return [...named, ...new Set(given)].flatMap(pathsIn);
+}
+
+export function fileOperands(command: Command): Command['operands'] {
   const { program, operands } = command;
   const starts = (SEARCHERS.get(program) ?? []).map(([pattern]) => mightMatch(pattern, command));
   const start = starts.find((each) => each !== undefined);

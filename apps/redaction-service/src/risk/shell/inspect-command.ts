@@ -11,6 +11,7 @@ import type { Line } from './line';
 import { outputOf } from './output';
 import { asksForHelp, isSystemProgram, onlyReads } from './reading';
 import { scopeOf } from './scope';
+import { mayShowSecrets } from './secrets';
 import { unwrap } from './wrappers';
 
 export function inspectCommand([name, ...args]: Arg[], input: Stream, source: string, line: Line): Stream {
@@ -40,6 +41,8 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   checkFiles(command, reads, line);
   inspectBuiltin(command, line);
   if (command.program === 'awk' && !reads) inspectProgram(command.operands[0]?.value ?? '', source, line);
+  // A grant for `cat` or `kubectl get` is not meant to cover secrets.
+  if (reads && mayShowSecrets(command, line.folder)) line.actsUnseen();
   line.record({ reads, scope: scopeOf(command) });
   if (['cd', 'pushd', 'popd'].includes(command.program)) {
     line.entered = '';

@@ -1,4 +1,6 @@
 // What a command prints or saves, so that a later command which runs it can be judged.
+import { mayBeCredential } from '../paths';
+import { NAME_LISTERS } from '../tables/files';
 import { DECODERS, DOWNLOADERS } from '../tables/interpreters';
 import { baseName } from '../text';
 import { type Command, merge, NOTHING, type Stream, textStream, valuesOf } from './command';
@@ -9,6 +11,7 @@ const ORIGINS = indexByProgram<Stream['origin']>([
   [DOWNLOADERS, 'downloaded'],
   [DECODERS, 'decoded'],
 ]);
+const LISTERS = indexByProgram([[NAME_LISTERS, true]]);
 
 export function outputOf(command: Command, line: Line): Stream {
   const { program, operands, args, input } = command;
@@ -40,8 +43,20 @@ export function outputOf(command: Command, line: Line): Stream {
   if (program === 'tee') for (const path of values) line.write(path, input);
   if (program === 'cp' || program === 'mv') line.write(values.at(-1) ?? '', line.contentOf(values[0] ?? ''));
 
-  const fed = merge([input, ...operands.flatMap(({ value, from }) => [from, line.contentOf(value)])]);
+  const fed = merge([
+    input,
+    listedCredentials(command, line),
+    ...operands.flatMap(({ value, from }) => [from, line.contentOf(value)]),
+  ]);
   if (['cat', 'tee', 'sort', 'uniq', 'head', 'tail', 'grep', 'sed', 'tr', 'envsubst'].includes(program))
     return fed;
-  return fed.origin ? { ...NOTHING, origin: fed.origin } : NOTHING;
+  return fed.origin ? { ...NOTHING, origin: fed.origin } : listedCredentials(command, line);
+}
+
+/** So that `ls .env* | xargs cat` is seen to open them. `…` stands for whatever else is listed. */
+function listedCredentials(command: Command, line: Line): Stream {
+  const lists = LISTERS.get(command.program)?.some(([pattern]) => mightMatch(pattern, command) !== undefined);
+  const named = lists ? command.operands.map(({ value }) => value) : [];
+  const paths = named.filter((path) => mayBeCredential(path, line.folder));
+  return paths.length > 0 ? { texts: [], paths: [...paths, '…'] } : NOTHING;
 }

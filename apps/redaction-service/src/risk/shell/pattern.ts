@@ -13,6 +13,8 @@ export interface Pattern {
   required: string[][];
   barredOptions: string[];
   barredOperands: Test[];
+  /** If there are any, no other option may be given. */
+  onlyOptions: string[];
 }
 
 const alternatives = (token: string) => anyOf(token.replaceAll('|', ' '));
@@ -23,10 +25,18 @@ function noneOf(token: string): Test {
 }
 
 function compile(tokens: string[]): Pattern {
-  const pattern: Pattern = { steps: [], closed: false, required: [], barredOptions: [], barredOperands: [] };
+  const pattern: Pattern = {
+    steps: [],
+    closed: false,
+    required: [],
+    barredOptions: [],
+    barredOperands: [],
+    onlyOptions: [],
+  };
   for (const token of tokens) {
     if (token === '$') pattern.closed = true;
     else if (token === '...') pattern.steps.push(null);
+    else if (token.startsWith('=-')) pattern.onlyOptions.push(...token.slice(1).split('|'));
     else if (token.startsWith('!-')) pattern.barredOptions.push(...token.slice(1).split('|'));
     else if (token.startsWith('!')) pattern.barredOperands.push(alternatives(token.slice(1).toLowerCase()));
     else if (token.startsWith('^')) pattern.steps.push(noneOf(token.slice(1).toLowerCase()));
@@ -104,10 +114,12 @@ export function mightMatch(pattern: Pattern, command: Command): number | undefin
 
 /** Whether the command is surely the one named: nothing unknown stands before or in its subcommand. */
 export function surelyMatches(pattern: Pattern, command: Command): boolean {
-  const { steps, closed, barredOptions, barredOperands } = pattern;
+  const { steps, closed, barredOptions, barredOperands, onlyOptions } = pattern;
   const { operands, options, args } = command;
-  const guarded = closed || barredOptions.length > 0 || barredOperands.length > 0;
+  const guarded = closed || barredOptions.length + barredOperands.length + onlyOptions.length > 0;
   if (guarded && args.some(({ opaque }) => opaque)) return false;
+  const isAllowed = (option: Option) => onlyOptions.some((name) => isOption(name, option, command, false));
+  if (onlyOptions.length > 0 && !options.every(isAllowed)) return false;
   if (closed && operands.length > steps.length) return false;
   if (closed && operands.some(({ bulk, value }) => bulk || /[*?]/.test(value))) return false;
 

@@ -1,5 +1,6 @@
 // Whether a command only reads. Anything that the tables do not vouch for does not.
-import { ANSWERS_HELP, CLOUD_READERS, READERS, VERSION_OPTIONS } from '../tables/readers';
+import { ANSWERS_HELP, LOADS_PLUGINS_FOR_HELP, VERSION_OPTIONS } from '../tables/help';
+import { CLOUD_READERS, READERS } from '../tables/readers';
 import { type Arg, type Command, hasOption, valuesOf } from './command';
 import { indexByProgram, surelyMatches } from './pattern';
 import { awkOnlyReads, sedEffect } from './text-programs';
@@ -13,16 +14,25 @@ export const isSystemProgram = ({ value, dynamic }: Arg): boolean => !dynamic &&
 export function asksForHelp({ program, args }: Command): boolean {
   if (!ANSWERS_HELP.has(program) || args.some(({ dynamic }) => dynamic)) return false;
   const words = args.map(({ value }) => value);
+  if (LOADS_PLUGINS_FOR_HELP.has(program) && words.includes('--help')) return false;
   if (words.length === 1) return ['--version', '--help', VERSION_OPTIONS.get(program)].includes(words[0]);
   const takesSubcommands = ANSWERS_HELP.get(program) === 'after subcommands';
   const subcommands = words.slice(0, -1);
-  const runsAnother = subcommands.some((word) => /^(?:run|exec|ssh|debug|submodule|bisect)$/.test(word));
+  const passesOn =
+    program === 'docker' ? /^(?:run|exec|debug|create)$/ : /^(?:run|exec|x|ssh|debug|submodule|bisect)$/;
+  const runsAnother = subcommands.some((word) => passesOn.test(word));
   const plain = subcommands.every((word) => /^[a-z][a-z0-9-]{0,40}$/.test(word));
   return takesSubcommands && words.at(-1) === '--help' && plain && (subcommands.length === 1 || !runsAnother);
 }
 
 export function onlyReads(command: Command): boolean {
   const { program, operands, args } = command;
+  // Terragrunt takes Terraform's subcommands, but first runs the project's hooks and fetches its modules.
+  if (command.name.value.endsWith('terragrunt')) return false;
+  // Only the first word can be `-v`, which sets a variable.
+  if (program === 'printf')
+    return args[0] !== undefined && !args[0].opaque && !args[0].value.startsWith('-v');
+  if (program === 'aws' && namesOutputFile(command)) return false;
   if (program === 'sed') return sedEffect(command) === 'reads';
   if (program === 'awk') return awkOnlyReads(command);
   if (program === 'find')
@@ -47,6 +57,9 @@ export function onlyReads(command: Command): boolean {
   const key = program === 'git' && operands[0]?.value === 'config' ? operands[1] : undefined;
   if (key?.value.includes('.') && key.index < args.length - 1) return false;
 
+  // Not barred in the table, where any bar also refuses `kubectl logs "$POD"`.
+  if (program === 'kubectl' && hasOption(command, '--profile', '--log-file')) return false;
+
   // A kubeconfig can name a program to run, so only the user's own is trusted.
   if (valuesOf(command, '--kubeconfig').some(({ value }) => !/^(?:~|\$HOME)\/\.kube\/\w/.test(value)))
     return false;
@@ -68,6 +81,10 @@ export const isHarmlessGitSetting =
   ({ value }: Arg): boolean =>
     args.findIndex((arg) => arg.value.endsWith(value)) > (operands[0]?.index ?? args.length) ||
     /^(?:color\.\w{1,20}|core\.quotepath|user\.(?:name|email))=|^core\.pager=(?:cat)?$/i.test(value);
+
+/** An AWS call that streams its answer takes the file to write as its only bare operand. */
+const namesOutputFile = ({ operands }: Command): boolean =>
+  operands[1]?.value.startsWith('get-') === true && operands.slice(2).some(({ follows }) => !follows);
 
 function tarOnlyLists(command: Command): boolean {
   const [first, ...rest] = command.args;

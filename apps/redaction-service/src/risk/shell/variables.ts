@@ -1,5 +1,7 @@
 // Variables: what they hold, and whether setting one changes what runs.
+import { namesSecret } from '../paths';
 import { REASONS } from '../tables/reasons';
+import { mayBeSecretVariable } from '../tables/secrets';
 import { isHarmlessVariable, isSecretVariable, isSteeringVariable, runsItsValue } from '../tables/variables';
 import { type Arg, literal, NOTHING } from './command';
 import type { Line } from './line';
@@ -33,6 +35,15 @@ export function checkVariableName(
   if (name.startsWith('HOLDPOINT_')) line.flag(REASONS.holdpointSettings, source);
   else if (use === 'print' && isSecretVariable(name)) line.flag(REASONS.credentialVariable, source);
 }
+
+/** The variables whose values an argument holds. `${TOKEN:+set}` and `${#TOKEN}` show nothing of the value. */
+export const variablesShownBy = ({ value, dynamic }: Arg): string[] =>
+  dynamic ? [...value.matchAll(/\$\{?(\w{1,100})\b(?!:?\+)/g)].map(([, name = '']) => name) : [];
+
+export const mayBeSecret = (name: string): boolean =>
+  namesSecret(name) || mayBeSecretVariable(name.toLowerCase());
+
+export const expandsSecret = (arg: Arg): boolean => variablesShownBy(arg).some(mayBeSecret);
 
 /** Bash runs a substitution in an array subscript even when it was quoted, as in `let 'a[$(…)]'`. */
 export function checkSubscript(text: string, line: Line): void {

@@ -2,11 +2,12 @@
 import { forEachChild, parse } from 'unbash';
 import type { AndOr, Assignment, Command, ParsedScript, Redirection, SyntaxNode, Word } from 'unbash';
 import { isCheapToParse } from '../budget';
+import { mayBeCredential } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { type Arg, literal, merge, NOTHING, type Stream } from './command';
 import { checkPath } from './files';
 import type { Line } from './line';
-import { assign, checkSubscript, checkVariableName } from './variables';
+import { assign, checkSubscript, checkVariableName, expandsSecret } from './variables';
 import { expand } from './words';
 
 const MAX_TREE_DEPTH = 120;
@@ -181,14 +182,15 @@ class Walker {
       if (redirect.type === 'HereDoc') {
         const { body } = redirect;
         const texts = this.expand({ ...body, parts: body.parts, value: body.text }, piped, false);
-        inputs.push(...texts.map(asStream));
+        inputs.push(...this.fed(texts));
       } else if (!redirect.target) this.line.actsUnseen();
       else if (redirect.type === 'HereString')
-        inputs.push(...this.expand(redirect.target, piped, false).map(asStream));
+        inputs.push(...this.fed(this.expand(redirect.target, piped, false)));
       else if (redirect.operator === '<') {
         for (const { value, from } of this.expand(redirect.target, piped)) {
           checkPath(value, { reads: true, writes: false }, source, this.line);
-          if (/^\/dev\/(?:tcp|udp)\//.test(value)) this.line.actsUnseen();
+          if (/^\/dev\/(?:tcp|udp)\//.test(value) || mayBeCredential(value, this.line.folder))
+            this.line.actsUnseen();
           inputs.push(from, this.line.contentOf(value));
         }
       } else if (!redirect.operator.endsWith('&') || !/^(?:\d{1,4}-?|-)$/.test(redirect.target.text)) {
@@ -205,6 +207,11 @@ class Walker {
     return output;
   }
 
+  private fed(texts: Arg[]): Stream[] {
+    if (texts.some(expandsSecret)) this.line.actsUnseen();
+    return texts.map(({ value, from }) => ({ ...from, texts: [value] }));
+  }
+
   private expand(word: Pick<Word, 'text' | 'value' | 'parts'>, input: Stream, splits = true): Arg[] {
     return expand(word, splits, this.line, (part) => this.visit(part, input));
   }
@@ -213,5 +220,3 @@ class Walker {
     return this.text.slice(pos, end);
   }
 }
-
-const asStream = ({ value, from }: Arg): Stream => ({ ...from, texts: [value] });

@@ -1,4 +1,5 @@
 // Commands that run another command.
+import { mayBeCredential } from '../paths';
 import { COMMAND_OPTIONS, type Wrapper, WRAPPERS } from '../tables/wrappers';
 import { list } from '../text';
 import { type Arg, type Command, hasOption, literal, merge, NOTHING, type Stream, valuesOf } from './command';
@@ -73,7 +74,7 @@ function split(args: Arg[], wrapper: Wrapper, source: string, line: Line): { own
   }
   const own = args.slice(0, index);
   for (const { value, opaque } of own) {
-    if (opaque) line.actsUnseen();
+    if (opaque || (wrapper.appendsInput && mayBeCredential(value, line.folder))) line.actsUnseen();
     checkVariableName(value, 'set', source, line);
     // `xargs -a FILE` shows the file. The others only sign in with the files that they are given.
     const access = { reads: wrapper.appendsInput === true, writes: false };
