@@ -3,6 +3,8 @@ import { ExactNumber, type Json, JsonError, readJson } from './json';
 import { type FieldError, ProblemError } from './problem';
 
 const SHOWN_ERRORS = 10;
+// zod would add `async` to a copy, which gives each parse's context a hidden class of its own.
+const PARSING = { error: explain, async: false };
 
 /** Reads untrusted bytes as JSON, or throws the problem. */
 export function readBody(bytes: Uint8Array, maxDepth?: number): Json {
@@ -33,9 +35,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, whole = 'the b
     );
   }
   // To zod an exact number is an object with a `text`, which is just what a message looks like.
-  const parsed = schema.safeParse(value instanceof ExactNumber ? Number(value.text) : value, {
-    error: explain,
-  });
+  const parsed = schema.safeParse(value instanceof ExactNumber ? Number(value.text) : value, PARSING);
   if (!parsed.success)
     throw invalidFields(parsed.error.issues.slice(0, SHOWN_ERRORS).flatMap(fieldErrors), whole);
   const path = droppedProto(value, parsed.data);

@@ -35,7 +35,7 @@ export function decide(scope: Scope, command: Command, now: string): Decided {
   }
   draft.closeTurn();
   const refusal = apply(draft, command) ?? null;
-  return { ...draft.finish(), refusal };
+  return { refusal, ...draft.finish() };
 }
 
 /** Whether the scope must hold all the task's open gates. Most commands need only the gate that they name. */

@@ -74,8 +74,8 @@ export class Draft {
   ): void {
     const gate = this.gate(gateId);
     const { agent, task, callId, turn, labels } = gate;
-    const base: GateEventBase = { agent, task, callId, turn, labels, ...standing(gate) };
-    this.record({ type, subject: gateId, time: this.now, data: { ...base, ...data } } as Fact<GateEventType>);
+    const whole: GateEventBase = { agent, task, callId, turn, labels, ...standing(gate), ...data };
+    this.record({ type, subject: gateId, time: this.now, data: whole } as Fact<GateEventType>);
   }
 
   onTask<T extends TaskEventType>(type: T, data: Omit<EventData<T>, 'agent' | 'task'>): void {
@@ -85,8 +85,8 @@ export class Draft {
   }
 
   decide(gateId: string, decision: Act & Pick<Decision, 'verdict'> & Partial<Decision>): void {
-    const plain = { answers: null, mode: null, grant: false, onBehalfOf: null, masked: false };
-    this.onGate(gateId, 'holdpoint.gate.decided.v1', { decision: { ...plain, ...decision } });
+    const whole = { answers: null, mode: null, grant: false, onBehalfOf: null, masked: false, ...decision };
+    this.onGate(gateId, 'holdpoint.gate.decided.v1', { decision: whole });
   }
 
   withdraw(gateId: string, reason: WithdrawalReason, origin: Origin, note?: string | null): void {

@@ -41,7 +41,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     ruling,
     review: null,
     advice: null,
-    approval: { ...terms, votes: [], remindedAt: null, escalatedAt: null },
+    approval: { votes: [], remindedAt: null, escalatedAt: null, ...terms },
     grantOffer: data.grantOffer,
     // Only a paused run can go on. Any other safety hold just records the verdict.
     claimable: runs && (!data.safetyHold || data.safetyHold.enforcement === 'paused'),

@@ -11,8 +11,11 @@ export function evolveTask(task: TaskState | null, fact: TaskFact): TaskState {
 }
 
 function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
+  const { id, key, title } = data.task;
   return {
-    ...data.task,
+    id,
+    key,
+    title,
     agent: data.agent,
     owner: data.owner,
     unattended: data.unattended,
@@ -72,9 +75,9 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
     case 'holdpoint.gate.decided.v1': {
       const { verdict, mode } = data.decision;
       return {
-        ...settled(task, subject, { status: verdict === 'approve' ? 'approved' : 'rejected', verdict }),
         mode: mode ?? task.mode,
         denials: denialsAfter(task, data),
+        ...settled(task, subject, { status: verdict === 'approve' ? 'approved' : 'rejected', verdict }),
       };
     }
     case 'holdpoint.gate.expired.v1':

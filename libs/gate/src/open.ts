@@ -23,7 +23,7 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
   const { request, ruling } = command;
   if (draft.find(command.gateId)) return repeat(draft, command);
 
-  const stopped = startTask(draft, { ...command, type: 'start', task: request.task });
+  const stopped = startTask(draft, { task: request.task, ...command, type: 'start' });
   if (stopped) return stopped;
 
   const ownTurn = request.turn ?? null;

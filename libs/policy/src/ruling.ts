@@ -89,7 +89,7 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
       : { matched: null, failed: [], trace: [] };
   const governing = strictestOf([...match.failed, match.matched].flatMap((each) => each?.rule ?? []));
   const written = target ? writtenRuling(match, policy[name].default) : OTHER_KIND;
-  const facts: Facts = { ...match, call, risk, grants, hasTool, written, terms: termsOf(governing) };
+  const facts: Facts = { call, risk, grants, hasTool, written, terms: termsOf(governing), ...match };
 
   const found = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;

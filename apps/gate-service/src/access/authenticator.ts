@@ -64,7 +64,7 @@ export class Authenticator {
     if (lent) return lent;
     const principal = await (isSession ? this.ofSession(session) : this.ofBearer(authorization));
     if (!principal || hasExpired(principal)) throw unauthenticated(isSession ? ENDED_SESSION : UNKNOWN_TOKEN);
-    return { ...principal, via };
+    return { via, ...principal };
   }
 
   /** Gives `work` an `Authorization` header that means `caller`, in this process and only while it runs. */
