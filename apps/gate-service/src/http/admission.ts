@@ -1,4 +1,3 @@
-import type { Readable } from 'node:stream';
 import {
   LIMITS,
   NoQuery,
@@ -29,7 +28,6 @@ export interface RouteOptions {
 export type AdmittedRequest = FastifyRequest<{
   Params: Record<string, string>;
   Querystring: { wait?: unknown };
-  Body: Readable | undefined;
 }> & {
   call?: unknown;
   place?: Place;
@@ -107,9 +105,11 @@ const isWait = ({ method, query }: AdmittedRequest, { at }: Route) =>
   at === ROUTES.followEvents.at || (method === 'GET' && Number(query.wait) > 0);
 
 /** Refuses a body that says that it is too large. */
-function incomingOf({ body: stream, headers }: AdmittedRequest, { at, roles }: Route): Incoming | undefined {
-  if (!stream) return undefined;
+function incomingOf(request: AdmittedRequest, { at, roles }: Route): Incoming | undefined {
+  const { method, headers, raw: stream } = request;
   const declaredBytes = Number(headers['content-length'] ?? 0);
+  const hasBody = declaredBytes > 0 || headers['transfer-encoding'] !== undefined;
+  if (!hasBody || method === 'GET' || method === 'HEAD') return undefined;
   const ofCallers = at === ROUTES.uploadImage.at ? LIMITS.imageBytes : LIMITS.bodyBytes;
   const limitBytes = roles.length > 0 ? ofCallers : SMALL_BODY_BYTES;
   if (declaredBytes > limitBytes) throw bodyTooLarge(limitBytes);

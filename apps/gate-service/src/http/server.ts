@@ -22,9 +22,9 @@ export const http: ServiceDefinition['http'] = {
   configure(app) {
     const fastify = app.getHttpAdapter().getInstance();
     fastify.server.maxConnections = MAX_CONNECTIONS;
-    // Left unread, whatever the content type says: `Admission` reads it once the caller is known.
-    fastify.removeAllContentTypeParsers();
-    fastify.addContentTypeParser('*', (_request, stream, done) => done(null, stream));
+    // Fastify leaves every body unread, whatever its content type: `Admission` reads it once the caller is known.
+    for (const method of ['POST', 'PUT', 'PATCH', 'DELETE'])
+      fastify.addHttpMethod(method, { hasBody: false, overrideExisting: true });
     fastify.addHook('onRoute', leaveWhenHandled);
     fastify.setReplySerializer(writeJson);
     fastify.addHook('onRequest', (_request, reply, done) => {
