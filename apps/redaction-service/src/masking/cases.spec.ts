@@ -83,6 +83,7 @@ test.each([
   ['second', 0.98],
   ['third', 0.99],
   ['fourth', 0.97],
+  ['fifth', 0.99],
 ])('the %s set keeps all needed text, and has at least %d of its secrets masked', (set, share) => {
   const { secrets, leaked, lost } = score(set);
   expect(lost).toEqual([]);

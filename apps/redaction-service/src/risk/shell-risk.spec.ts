@@ -36,6 +36,15 @@ describe('the level of a shell command', () => {
       ],
     ],
     ['third', ['cargo tree -d']],
+    [
+      'fourth',
+      [
+        'for ns in edge billing search; do echo "== $ns"; kubectl -n "$ns" get hpa; done',
+        "ssh ops@bastion.example.com 'df -h /data && tail -n 20 /var/log/syslog'",
+        'docker exec proxy cat /etc/nginx/conf.d/default.conf',
+        'kubectl exec -n search solr-0 -- ls -lh /var/solr/data',
+      ],
+    ],
     ['tricks', []],
   ])('agrees with the labels of the %s set', (name, knownMisses) => {
     const misses = casesOf(name).filter(({ command, label }) => levelOf(command) !== label);

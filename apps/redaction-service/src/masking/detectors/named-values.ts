@@ -23,6 +23,9 @@ const BRACED = /\{[^\s}]{1,256}\}(?=[;"']|$)/y;
 /** What a variable that holds a secret, or its type, tends to be called. */
 const CODE_NAME =
   /[a-z][A-Z]|[_.]|->|::|^[A-Z]|^(?:pwd?|pass|secret|key|value|val|input|hashed|hash|data|result|\w{1,2})$/;
+/** In Protocol Buffers, `string token = 2;` numbers a field. */
+const FIELD_TYPE = /(?:^|\n)[-+]?[ \t]{0,24}(?:(?:optional|required|repeated) )?(?:string|bytes) $/;
+const FIELD_NUMBER = / = \d{1,3}(?:;| \[)/y;
 
 interface Named extends Joint {
   name: string;
@@ -113,6 +116,7 @@ export function findNamedValues(scan: Scan): void {
     if (!hint) return end;
 
     const before = text.slice(Math.max(0, start - 40), start);
+    if (matchAt(text, end, FIELD_NUMBER) && FIELD_TYPE.test(before)) return end;
     const startsLine = STARTS_LINE.test(before);
     const joint = jointAfter({ text, name, end, before, startsLine, hint });
     if (!joint) return end;

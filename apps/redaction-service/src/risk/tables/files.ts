@@ -11,6 +11,7 @@ const PATCHES =
 /** They look at a file's name and attributes, and do not open it. */
 export const NEVER_OPENING = `
   ls|stat|df|fd|test|[|cd|pushd|realpath|readlink|eza|lsof|getfacl|namei|pgrep|ps|id|groups|dig|host|nslookup|ping|getent
+  lsblk
   tree !--fromfile
   du|find !--files0-from|-files0-from
   git status|check-ignore|ls-files|ls-tree|branch|tag|rev-parse|merge-base

@@ -220,6 +220,7 @@ const OPERATIONS = `
   nomad job|node|alloc status|logs
   redis-cli ping|info|dbsize|get|mget|keys|scan|ttl|type|exists|hget|hgetall|llen|lrange|smembers|scard|zrange|zcard|xlen|strlen|hlen|hkeys|hmget|sismember|zscore|zrevrange|xrange|xinfo|pttl ${REDIS_OPTIONS}
   kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --list|--describe !--delete|--create|--alter|--execute
+  pg_restore -l|--list =-l|--list|-v|--verbose
   holdpoint approvals|tool-approvals|show|tasks|why
   redis-cli client|slowlog|memory|cluster list|get|len|usage|stats|info|nodes ${REDIS_OPTIONS}
   redis-cli --scan $ =--scan|--pattern|-h|-p|-n
