@@ -23,6 +23,7 @@ function findChromium() {
 export const shell = (command) => ({ kind: 'tool', name: 'Bash', args: { command } });
 export const pathOf = (gate) => `/tasks/${gate.task.id}/gates/${gate.id}`;
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
+export const row = (page, text) => page.locator('.gate-row', { hasText: text });
 export const shows = (within, text) => within.getByText(text).first().waitFor();
 
 class App {

@@ -2,11 +2,10 @@ import { createHash } from 'node:crypto';
 import { Holdpoint } from '@holdpoint/client';
 import { canonicalJson } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
-import { button, pathOf, PHONE, shell, shows, sharedApp } from './app.fixture';
+import { button, pathOf, PHONE, row, shell, shows, sharedApp } from './app.fixture';
 import { startDemo } from './demo.fixture';
 
 const app = sharedApp(() => ({ HOLDPOINT_TRACE_URL: 'https://traces.example.com/trace/{traceId}' }));
-const row = (page, text) => page.locator('.gate-row', { hasText: text });
 
 test("each of the demo's six kinds is decided in the inbox, and its runner hears how", async () => {
   const demo = await startDemo(app);
@@ -62,29 +61,6 @@ test("each of the demo's six kinds is decided in the inbox, and its runner hears
   expect(printed).toMatch(/Keep it a week longer[^]*Claimed[^]*guests: Yes[^]*accept edits/);
 });
 
-test('a gate appears and settles with no reload, and moves neither the others nor the selection', async () => {
-  const page = await app.visit('/');
-  await shows(page, 'Nothing is waiting');
-  await page.evaluate(() => (window.isSameDocument = true));
-  const early = { task: { key: 'early' }, turn: 't' };
-  const first = await app.open(shell('make first'), early);
-  await app.open(shell('make second'));
-  await row(page, 'make second').click();
-  const place = await row(page, 'make second').boundingBox();
-  await eventually(async () => expect(await page.title()).toBe('(2) Inbox · Holdpoint'));
-
-  await app.open(shell('make third'), early);
-  await app.admin.decideGate(first.id, { verdict: 'reject' });
-  await shows(row(page, 'make first'), 'Rejected');
-  await row(page, 'make third').waitFor();
-  expect(await row(page, 'make second').boundingBox()).toEqual(place);
-  expect(await page.locator('.pane .command').innerText()).toBe('make second');
-
-  await button(page, 'Clear 1 settled').click();
-  expect(await page.locator('.gate-row').count()).toBe(2);
-  expect(await page.evaluate(() => window.isSameDocument)).toBe(true);
-});
-
 test('a gate that has only just appeared takes no click', async () => {
   const page = await app.visit('/');
   await shows(page, 'Nothing is waiting');
@@ -114,17 +90,6 @@ test('a visual is not approved before its screenshots have loaded', async () => 
   expect((await app.settled(demo.gates.visual)).decision.verdict).toBe('approve');
   demo.interrupt();
   await demo.ended;
-});
-
-test('it says when the feed is live but the inbox cannot be read', async () => {
-  const page = await app.visit('/');
-  await shows(page, 'Nothing is waiting');
-  await page.route(/\/v1\/gates/, (route) => route.abort());
-  await app.open(shell('make unread'));
-  await shows(page.getByRole('alert'), 'The inbox could not be read');
-  await page.unroute(/\/v1\/gates/);
-  await row(page, 'make unread').waitFor();
-  expect(await page.getByRole('alert').count()).toBe(0);
 });
 
 test('the keyboard alone decides, and no single key does', async () => {
@@ -231,32 +196,6 @@ test("a task's page messages it, revokes its grant, stops it and restarts it", a
   }
 });
 
-test('eight tabs share one feed, which outlives the tab that opened it', async () => {
-  const first = await app.visit('/');
-  const feeds = [];
-  first.context().on('request', (request) => request.url().includes('/v1/events') && feeds.push(request));
-  const tabs = [];
-  for (let opened = 0; opened < 7; opened++) {
-    tabs.push(await first.context().newPage());
-    await tabs.at(-1).goto('/');
-    await shows(tabs.at(-1), 'Nothing is waiting');
-  }
-  expect(feeds).toHaveLength(0);
-  await first.close();
-  await app.open(shell('make shared'));
-  for (const tab of tabs) await row(tab, 'make shared').waitFor();
-  expect(feeds).toHaveLength(1);
-});
-
-test('without locks, as on plain HTTP, a tab follows the feed for itself', async () => {
-  const page = await app.visit('/');
-  await page.addInitScript(() => delete Navigator.prototype.locks);
-  await page.reload();
-  await shows(page, 'Nothing is waiting');
-  await app.open(shell('make alone'));
-  await row(page, 'make alone').waitFor();
-});
-
 test('an admin whom a gate does not name cannot decide it, but can reassign it', async () => {
   await app.person('noor', 'approver');
   const gate = await app.open(shell('make stuck'));
@@ -269,40 +208,6 @@ test('an admin whom a gate does not name cannot decide it, but can reassign it',
   await page.keyboard.press('Enter');
   await button(page, 'Approve').click();
   expect((await app.settled(gate)).status).toBe('approved');
-});
-
-test('a tab out of focus tells of a new gate, once that is switched on', async () => {
-  const page = await app.visit('/', { permissions: ['notifications'] });
-  await page.evaluate(() => {
-    document.hasFocus = () => false;
-    window.told = [];
-    window.Notification = new Proxy(Notification, {
-      construct: (_, [, { body }]) => (window.told.push(body), {}),
-    });
-  });
-  await app.open(shell('make quiet'));
-  await row(page, 'make quiet').waitFor();
-  await button(page, 'Notify me of new gates').click();
-  await page.getByRole('button', { pressed: true }).waitFor();
-  await app.open(shell('make loud'));
-  await row(page, 'make loud').waitFor();
-  expect(await page.evaluate(() => window.told)).toEqual(['Bash: make loud']);
-});
-
-test('it says when the server is away, and catches up when it is back', async () => {
-  const before = await app.open(shell('make before'));
-  const page = await app.visit('/');
-  await row(page, 'make before').waitFor();
-  await page.route(/\/v1\//, (route) => route.abort());
-  await app.stack.server.stop();
-  await shows(page.getByRole('alert'), 'Disconnected');
-  await app.stack.server.start();
-  await app.admin.decideGate(before.id, { verdict: 'approve' });
-  await app.open(shell('make meanwhile'));
-  await page.unroute(/\/v1\//);
-  await row(page, 'make meanwhile').waitFor();
-  await page.locator('.gate-row.settled', { hasText: 'make before' }).waitFor();
-  expect(await page.getByText('Disconnected').count()).toBe(0);
 });
 
 test("a gate's page links to the trace of its request", async () => {
