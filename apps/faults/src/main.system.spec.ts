@@ -2,9 +2,9 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, HOLDPOINT_BIN, tempFolder } from '@holdpoint/testing';
+import { eventually, ROOT, tempFolder } from '@holdpoint/testing';
 
-const MAIN = join(HOLDPOINT_BIN, '../../dist/apps/faults/src/main.js');
+const MAIN = join(ROOT, 'dist/apps/faults/src/main.js');
 const PATIENTLY = { timeoutMs: 120_000 };
 
 function livingProcesses() {

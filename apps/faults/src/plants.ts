@@ -1,7 +1,7 @@
 // Bugs that the checker must catch. Each is made in a copy of the built code, so the product has no switch for it.
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { HOLDPOINT_BIN } from '@holdpoint/testing';
+import { join } from 'node:path';
+import { ROOT } from '@holdpoint/testing';
 import type { Rule } from './checker/check';
 import type { Platform } from './cluster/outside';
 import type { Fault } from './faults/plan';
@@ -96,8 +96,6 @@ export const PLANTS: Record<string, Plant> = {
     to: 'Buffer.of(2)',
   },
 };
-
-const ROOT = dirname(dirname(HOLDPOINT_BIN));
 
 /** The built file with the bug in it. White space in `from` matches any. */
 export function mutated({ file, from, to }: Plant): string {

@@ -8,7 +8,8 @@ import { Server } from './server';
 import { Service } from './service';
 
 export const REPLICAS = ['gate-service-1', 'gate-service-2'];
-export const HELPERS = [
+/** Every service but gate-service and the chat notifiers. Each runs as one process. */
+export const SUPPORTING_SERVICES = [
   'redaction-service',
   'timeout-service',
   'review-service',
@@ -53,7 +54,11 @@ export class Cluster {
       HOLDPOINT_WEBHOOK_RETRY_SECONDS: '1,1,1,2,2,2,5,5,5',
     };
     await Promise.all([this.postgres.start(), this.nats.start()]);
-    for (const name of [...REPLICAS, ...HELPERS, ...chats.map(({ platform }) => `notifier-${platform}`)])
+    for (const name of [
+      ...REPLICAS,
+      ...SUPPORTING_SERVICES,
+      ...chats.map(({ platform }) => `notifier-${platform}`),
+    ])
       await this.add(name, env);
     await this.ready();
   }

@@ -1,10 +1,10 @@
 // Which fault strikes what, and when. It follows from the seed alone.
-import { HELPERS, REPLICAS } from '../cluster/cluster';
+import { REPLICAS, SUPPORTING_SERVICES } from '../cluster/cluster';
 import { PLATFORMS } from '../cluster/outside';
 import type { Random } from '../random';
 
 const NOTIFIERS = PLATFORMS.map((platform) => `notifier-${platform}`);
-const OTHERS = [...HELPERS, ...NOTIFIERS];
+const OTHERS = [...SUPPORTING_SERVICES, ...NOTIFIERS];
 /** One replica or notifier is cut off while the rest go on, or everyone is at once. */
 const CUT_OFF = [...REPLICAS, ...REPLICAS, 'everyone', 'everyone', 'timeout-service', ...NOTIFIERS];
 
