@@ -14,9 +14,11 @@ export interface NewEvent {
   task: string | null;
 }
 
+export type StagedEvent = NewEvent & StoredEvent;
+
 /** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
 export class LogWriter {
-  private staged: (NewEvent & StoredEvent)[] = [];
+  private staged: StagedEvent[] = [];
   private first = NaN;
   private last = NaN;
 
@@ -52,12 +54,12 @@ export class LogWriter {
   }
 
   /** Gives all the events their positions, or none of them. `flush` writes them. */
-  stage(events: readonly NewEvent[]): StoredEvent[] {
+  stage(events: readonly NewEvent[]): StagedEvent[] {
     if (events.length === 0) return [];
     const traceparent = currentTraceparent();
     const stored = events.map((event, index) => {
       const position = this.last + index + 1;
-      return { ...event, position, type: event.fact.type, body: this.encode(event, position, traceparent) };
+      return { position, type: event.fact.type, body: this.encode(event, position, traceparent), ...event };
     });
     this.last += stored.length;
     for (const event of stored) this.staged.push(event);
@@ -84,12 +86,14 @@ export class LogWriter {
   }
 
   private encode({ fact, version }: NewEvent, position: number, traceparent: string): string {
-    const { data, ...attributes } = fact;
+    const { type, subject, time, data } = fact;
     const body = writeJson({
       specversion: '1.0',
       id: randomUUID(),
       source: `urn:holdpoint:${this.workspace}`,
-      ...attributes,
+      type,
+      subject,
+      time,
       datacontenttype: 'application/json',
       workspace: this.workspace,
       position: String(position),

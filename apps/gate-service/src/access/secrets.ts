@@ -1,4 +1,4 @@
-import { createHash, randomInt } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 // 256 bits.
@@ -12,4 +12,4 @@ export const newToken = () => `hp_${newPassword()}`;
 export const isToken = (text: string) => /^hp_[A-Za-z0-9]{43}$/.test(text);
 
 /** A token is random and long, so a fast hash is enough. */
-export const hashToken = (token: string) => createHash('sha256').update(token).digest('base64url');
+export const hashToken = (token: string) => hash('sha256', token, 'base64url');

@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { canonicalJson } from '@holdpoint/contracts';
 import type { Digests } from '@holdpoint/gate';
 import { Inject, Injectable } from '@nestjs/common';
@@ -7,19 +7,19 @@ import { SETTINGS, type Settings } from '../settings';
 /** The version of `canonicalJson`. It is stored with each digest. */
 const FORM = 1;
 
-const hmac = (key: string, text: string) => createHmac('sha256', key).update(text).digest('base64url');
+const hmac = (key: string | KeyObject, text: string) => createHmac('sha256', key).update(text).digest('base64url');
 
 export const keyIdOf = (secret: string) => hmac(secret, 'key id').slice(0, 8);
 
 /** Keyed, because a plain hash beside the masked text would let a reader of the log guess a short password. */
 @Injectable()
 export class Digester {
-  private readonly keys: { id: string; secret: string }[];
+  private readonly keys: { id: string; secret: KeyObject }[];
 
   constructor(@Inject(SETTINGS) settings: Settings) {
     this.keys = settings.HOLDPOINT_DIGEST_KEYS.map((secret) => ({
       id: keyIdOf(secret),
-      secret,
+      secret: createSecretKey(secret, 'utf8'),
     }));
   }
 

@@ -65,9 +65,9 @@ export class GateCommands {
           batch,
           gateId,
           await batch.run(gate.task.id, {
+            formerApprovers: await formerApprovers(batch, gate),
             ...command,
             ...withPickedOptions(gate, texts, masked),
-            formerApprovers: await formerApprovers(batch, gate),
           }),
         ));
       if (!(answer instanceof ProblemError) || answer.code !== 'forbidden') return answer;

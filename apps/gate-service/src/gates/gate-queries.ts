@@ -30,12 +30,16 @@ export class GateQueries {
   async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
     const { workspace } = caller;
     let leave: (() => void) | undefined;
+    let mayBeFresh = seconds > 0;
     const state = await this.changes
       .watching(workspace, id, signal, (watch) =>
         watch.until(seconds, async () => {
           if (watch.settled && canSee(caller, watch.settled.agent))
             return { value: watch.settled, isDone: true };
-          const { gate, now } = await this.visible(caller, id);
+          const fresh = mayBeFresh ? this.changes.takeFresh(workspace, id) : undefined;
+          mayBeFresh = false;
+          const { gate, now } =
+            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.visible(caller, id);
           if (gate.status !== 'pending') return { value: gate, isDone: true };
           if (caller.type === 'agent') leave ??= this.presence.arrive(workspace, id, seconds);
           const due = nextDue(gate);

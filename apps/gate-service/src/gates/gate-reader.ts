@@ -4,13 +4,19 @@ import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { type Context, context } from '@opentelemetry/api';
 import { forEachGate } from '../store/each-gate';
-import { foldGate, isErased } from '../store/gate-table';
+import { isErased } from '../store/gate-table';
 import { gateStream } from '../store/ids';
 import { Store } from '../store/store';
 import { traceGate } from './trace';
 
 const GATES_AT_ONCE = 100;
 const SETTLED_AT_ONCE = 1000;
+
+interface Seen {
+  gate: GateState | undefined;
+  /** The database's clock. */
+  now: string;
+}
 
 interface PendingRead {
   ids: Set<string>;
@@ -25,25 +31,24 @@ export class GateReader {
 
   constructor(private readonly store: Store) {}
 
-  /** `now` is the database's clock. */
-  async read(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
+  async read(workspace: string, id: string): Promise<Seen> {
     const { now, streams } = await this.join(workspace, id);
-    const gate = foldGate(streams.get(gateStream(id)))?.state;
+    const gate = this.store.caches.gates.fold(streams.get(gateStream(id)))?.state;
     return gate && overdue(gate, now) ? this.settle(workspace, id) : { gate, now };
   }
 
   /** Undefined also for an erased gate. */
-  async find(workspace: string, id: string): Promise<GateState | undefined> {
-    try {
-      return (await this.read(workspace, id)).gate;
-    } catch (error) {
-      if (isErased(error)) return undefined;
-      throw error;
-    }
+  find(workspace: string, id: string): Promise<GateState | undefined> {
+    return unlessErased(this.read(workspace, id));
+  }
+
+  /** The same for a gate that is thought to be due, so that a read before the commit would be wasted. */
+  findDue(workspace: string, id: string): Promise<GateState | undefined> {
+    return unlessErased(this.settle(workspace, id));
   }
 
   /** Time did this, not whoever happened to look, so it is a trace of its own. */
-  private settle(workspace: string, id: string): Promise<{ gate: GateState | undefined; now: string }> {
+  private settle(workspace: string, id: string): Promise<Seen> {
     return inOwnTrace('gate due', id, async () => {
       const settled = await this.store.commit(workspace, { gates: [id] }, async (batch) => {
         const gate = await batch.gate(id);
@@ -87,5 +92,14 @@ export class GateReader {
     read.ids.add(id);
     read.callers.add(context.active());
     return read.result;
+  }
+}
+
+async function unlessErased(seen: Promise<Seen>): Promise<GateState | undefined> {
+  try {
+    return (await seen).gate;
+  } catch (error) {
+    if (isErased(error)) return undefined;
+    throw error;
   }
 }

@@ -30,7 +30,7 @@ export class ServiceCommandsController {
   @MessagePattern(COMMANDS.settleDue.subject)
   async settleDue(@Payload() { workspace, gateIds }: Request<'settleDue'>): Reply<'settleDue'> {
     const timerOf = async (gateId: string) => {
-      const gate = await this.reader.find(workspace, gateId);
+      const gate = await this.reader.findDue(workspace, gateId);
       return { workspace, gateId, version: gate?.version ?? 0, dueAt: (gate && nextDue(gate)?.at) ?? null };
     };
     return { timers: await forEachGate(gateIds, timerOf) };

@@ -6,6 +6,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import type { Batch } from '../store/batch';
 import { gateIdOfStream, randomId } from '../store/ids';
 import { Store } from '../store/store';
+import { FreshGates, type Seen } from './fresh-gates';
 import { Watch } from './watch';
 
 const SUBJECT = 'holdpoint.service.gate-service.changed';
@@ -29,6 +30,7 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
   readonly replica = randomId();
   isStopping = false;
   private readonly watches = new Map<string, Set<Watch>>();
+  private readonly fresh = new FreshGates();
   private readonly accessListeners: (() => void)[] = [];
   private readonly sweeper: Repeater;
   private subscriptions: Subscription[] = [];
@@ -89,6 +91,11 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
     }
   }
 
+  /** Stands in for a waiter's first read. Call it while watching. */
+  takeFresh(workspace: string, id: string): Seen | undefined {
+    return this.fresh.take(workspace, id, this.sweptTo.get(workspace) ?? 0);
+  }
+
   onAccessChange(listener: () => void): void {
     this.accessListeners.push(listener);
   }
@@ -100,14 +107,10 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
     this.bus.publish(SUBJECT, JSON.stringify(notice));
   }
 
-  private announce({
-    workspace,
-    hasAppended,
-    hasChangedAccess: access,
-    changedGates,
-    changedTasks,
-  }: Batch): void {
+  private announce(batch: Batch): void {
+    const { workspace, hasAppended, hasChangedAccess: access, changedGates, changedTasks } = batch;
     if (!hasAppended) return;
+    this.fresh.note(batch);
     const settled = [...changedGates.values()]
       .map(({ state }) => state)
       .filter(({ status }) => status !== 'pending');
@@ -140,11 +143,13 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
   }
 
   private notify(workspace: string, id: string | null, gate?: GateState): void {
+    if (id) this.fresh.forget(id);
     for (const watch of this.watches.get(keyOf(workspace, id)) ?? []) watch.notify(gate);
   }
 
   /** Costs as much as what has happened since the last sweep, however many are waiting. */
   private async sweep(): Promise<void> {
+    this.fresh.clear();
     for (const [workspace, head] of await readHeads(this.store.database)) {
       const from = this.sweptTo.get(workspace) ?? 0;
       if (head > from && this.watches.size > 0) {

@@ -2,8 +2,7 @@ import type { EventData } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { LogWriter } from '@holdpoint/event-log';
 import { OPERATOR } from '../access/workspaces';
-import { Batch } from '../store/batch';
-import { PolicyCache } from '../store/policy-table';
+import { Batch, newCaches } from '../store/batch';
 
 // What a broker takes by default. The largest event here is a turn's, which is kept well below it.
 const MAX_EVENT_BYTES = 1_000_000;
@@ -17,11 +16,7 @@ export async function inBatch<T>(
   workspace: string,
   work: (batch: Batch) => Promise<T>,
 ): Promise<T> {
-  const batch = await Batch.begin(
-    await LogWriter.lock(sql, workspace, MAX_EVENT_BYTES),
-    new PolicyCache(),
-    [],
-  );
+  const batch = await Batch.begin(await LogWriter.lock(sql, workspace, MAX_EVENT_BYTES), newCaches(), []);
   const result = await work(batch);
   await batch.flush();
   return result;

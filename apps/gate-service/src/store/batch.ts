@@ -14,6 +14,7 @@ import {
   type LogWriter,
   type NewEvent,
   readStreams,
+  type StagedEvent,
   type StoredEvent,
   streamVersion,
 } from '@holdpoint/event-log';
@@ -28,9 +29,10 @@ import {
 } from '@holdpoint/gate';
 import { linkToRequest } from '@holdpoint/tracing';
 import { Directory } from './directory';
-import { foldGate, type GateRecord, recordOf, writeGates } from './gate-table';
+import { FoldedGates } from './folded-gates';
+import { type GateRecord, recordOf, writeGates } from './gate-table';
 import { ACCESS_STREAM, gateStream, taskStream } from './ids';
-import { type PolicyCache, readPolicy } from './policy-table';
+import { PolicyCache, readPolicy } from './policy-table';
 import { project } from './project';
 import { parseTask, readTasks, refoldTask, type TaskRecord, type TaskRow, writeTasks } from './task-table';
 
@@ -40,6 +42,10 @@ export interface Needs {
   task?: string;
   agent?: string;
 }
+
+/** What a replica keeps from one transaction to the next. */
+export const newCaches = () => ({ policies: new PolicyCache(), gates: new FoldedGates() });
+type Caches = ReturnType<typeof newCaches>;
 
 /** One transaction's view of a workspace: what is committed, with the changes of its earlier commands on top. */
 export class Batch {
@@ -62,13 +68,13 @@ export class Batch {
 
   private constructor(
     private readonly log: LogWriter,
-    private readonly policies: PolicyCache,
+    private readonly caches: Caches,
   ) {
     this.directory = new Directory(log.sql, log.workspace);
   }
 
-  static async begin(log: LogWriter, policies: PolicyCache, needs: readonly Needs[]): Promise<Batch> {
-    const batch = new Batch(log, policies);
+  static async begin(log: LogWriter, caches: Caches, needs: readonly Needs[]): Promise<Batch> {
+    const batch = new Batch(log, caches);
     const gateIds = needs.flatMap(({ gates }) => gates ?? []);
     const taskIds = needs.flatMap(({ task }) => task ?? []);
     [batch.now] = await Promise.all([
@@ -101,7 +107,7 @@ export class Batch {
   async gate(id: string): Promise<GateState | undefined> {
     if (!this.gates.has(id)) {
       if (!this.gateEvents.has(id)) await this.loadGates([id]);
-      this.gates.set(id, foldGate(this.gateEvents.get(id)));
+      this.gates.set(id, this.caches.gates.fold(this.gateEvents.get(id)));
     }
     return this.gates.get(id)?.state;
   }
@@ -124,7 +130,7 @@ export class Batch {
     // A version that this transaction saved may yet be rolled back, so it must stay out of the cache.
     return this.hasChangedAccess
       ? readPolicy(this.sql, this.workspace, agent, version)
-      : this.policies.read(this.sql, this.workspace, agent, version);
+      : this.caches.policies.read(this.sql, this.workspace, agent, version);
   }
 
   async openGates(taskId: string): Promise<GateState[]> {
@@ -228,11 +234,12 @@ export class Batch {
     }
   }
 
-  private keepGate(state: GateState, event: StoredEvent): void {
+  private keepGate(state: GateState, event: StagedEvent): void {
     linkToRequest(this.gateEvents.get(state.id)?.[0]?.body);
     const record = { ...(this.gates.get(state.id) ?? recordOf(state, event)), state };
     this.gates.set(state.id, record);
     this.changedGates.set(state.id, record);
+    if (event.version === state.version) this.caches.gates.keep(record, event);
     this.unwritten.gates.add(state.id);
   }
 

@@ -47,6 +47,9 @@ export const recordOf = (state: GateState, { position, body }: StoredEvent): Gat
   bytes: Buffer.byteLength(body),
 });
 
+/** Small enough to keep in memory by the thousand. */
+export const isSmall = ({ bytes }: GateRecord) => bytes <= 8192;
+
 const OPEN_GATES_AT_ONCE = 2000;
 
 /** For a service that reconciles: the pending gates, or those with something due, of all workspaces. */

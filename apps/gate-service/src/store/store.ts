@@ -1,9 +1,8 @@
 import { Database } from '@holdpoint/database';
 import { SharedCommits } from '@holdpoint/event-log';
-import { Batch, type Needs } from './batch';
+import { Batch, type Needs, newCaches } from './batch';
 import { Directory } from './directory';
 import { MIGRATIONS } from './migrations';
-import { PolicyCache } from './policy-table';
 
 export interface StoreOptions {
   databaseUrl: string;
@@ -13,6 +12,7 @@ export interface StoreOptions {
 
 /** gate-service's database: the log, and the tables that are written with it. */
 export class Store {
+  readonly caches = newCaches();
   private readonly commits: SharedCommits<Batch, Needs>;
   private readonly listeners: ((batch: Batch) => void)[] = [];
   private readonly guards: ((workspace: string) => void)[] = [];
@@ -21,10 +21,9 @@ export class Store {
     readonly database: Database,
     options: StoreOptions,
   ) {
-    const policies = new PolicyCache();
     this.commits = new SharedCommits(database, {
       maxEventBytes: () => options.maxEventBytes(),
-      begin: (log, needs) => Batch.begin(log, policies, needs),
+      begin: (log, needs) => Batch.begin(log, this.caches, needs),
       end: (batch) => batch.flush(),
       committed: (batch) => {
         for (const listener of this.listeners) listener(batch);
