@@ -3,11 +3,13 @@ import type { Environment } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { checkedAddress } from './address';
 import { dataFolder, ensureDefaultWorkspace, withKey, withSavedServers } from './data-folder';
+import { boundHeapGrowth } from './heap';
 import { DEFAULT_PORT, type ServerOptions, type ServiceName } from './options';
 import { cannotStart, start } from './services';
 
 /** Runs one service until a signal comes. */
 export async function serve(name: ServiceName, options: ServerOptions): Promise<void> {
+  boundHeapGrowth();
   const telemetry = startTelemetry({ serviceName: name, env: process.env });
   const { untilSignalled } = await import('@holdpoint/service');
   const signalled = untilSignalled();

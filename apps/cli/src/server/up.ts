@@ -12,6 +12,7 @@ import {
   withKey,
   withFallbacks,
 } from './data-folder';
+import { boundHeapGrowth } from './heap';
 import { runNotifiers } from './notifiers';
 import { DEFAULT_PORT, type ServerOptions } from './options';
 import { cannotStart, checkSettings, start } from './services';
@@ -32,6 +33,7 @@ interface Stoppable {
 
 /** Runs everything in this process until a signal comes or a private server dies. */
 export async function up(options: ServerOptions, output: Output): Promise<void> {
+  boundHeapGrowth();
   const running: Stoppable[] = [startTelemetry({ serviceName: 'holdpoint', env: process.env })];
   const { untilSignalled } = await import('@holdpoint/service');
   let onExit!: (error: Error) => void;
