@@ -85,11 +85,12 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
       left_ms: [...endsMs].reduce((longest, { ms }) => Math.max(longest, ms - nowMs), 0),
     }));
     try {
+      // A subquery, because for a join the planner may choose to scan every gate.
       await this.store.database.query(
         `INSERT INTO gate.presence
          SELECT w.workspace, w.gate, $2, clock_timestamp() + w.left_ms * interval '1 millisecond'
          FROM json_to_recordset($1) AS w(workspace text, gate text, left_ms float8)
-         JOIN gate.gates g ON g.workspace = w.workspace AND g.id = w.gate AND g.status = 'pending'
+         WHERE (SELECT status FROM gate.gates g WHERE g.workspace = w.workspace AND g.id = w.gate) = 'pending'
          ON CONFLICT (workspace, gate, replica) DO UPDATE SET seen_until = excluded.seen_until`,
         [JSON.stringify(rows), this.changes.replica],
       );
