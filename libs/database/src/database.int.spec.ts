@@ -95,7 +95,44 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     test('is not acknowledged when Postgres rolled it back over an error that the work swallowed', async () => {
       const database = await open();
       const work = async (sql) => [await add(sql, 'a'), await add(sql, 'a').catch(() => 'ignored')];
-      await expect(database.transaction(work)).rejects.toThrow('rolled back');
+      await expect(database.transaction(work)).rejects.toMatchObject({ code: '23505' });
+      expect(await notes(database)).toEqual([]);
+    });
+
+    test('runs statements that are sent together in order, and gives each its own rows', async () => {
+      const database = await open();
+      const work = (sql) =>
+        Promise.all([notes(sql), add(sql, 'a'), add(sql, 'b'), notes(sql), sql.query('SELECT 1 AS n')]);
+      expect(await database.transaction(work)).toEqual([[], [], [], ['a', 'b'], [{ n: 1 }]]);
+    });
+
+    test('commits nothing when a deferred write fails, and leaves its connection fit for the next', async () => {
+      const database = await open({ poolSize: 1 });
+      const clash = database.transaction(async ({ deferred }) => {
+        for (const text of ['a', 'a', 'b']) await add(deferred, text);
+      });
+      await expect(clash).rejects.toMatchObject({ code: '23505' });
+      await database.transaction(({ deferred }) => add(deferred, 'c'));
+      expect(await notes(database)).toEqual(['c']);
+    });
+
+    test('rolls back a write that had yet to be sent when its work failed', async () => {
+      const database = await open({ poolSize: 1 });
+      const failed = database.transaction(async ({ deferred }) => {
+        await add(deferred, 'a');
+        throw new Error('No.');
+      });
+      await expect(failed).rejects.toThrow('No.');
+      expect(await notes(database)).toEqual([]);
+    });
+
+    test('commits nothing when a deferred value cannot be sent', async () => {
+      const database = await open();
+      const failed = database.transaction(async ({ deferred }) => [
+        await add(deferred, 'a'),
+        await add(deferred, { n: 1n }),
+      ]);
+      await expect(failed).rejects.toMatchObject({ cause: { message: expect.stringContaining('BigInt') } });
       expect(await notes(database)).toEqual([]);
     });
   });

@@ -2,9 +2,12 @@ import { Pool } from 'pg';
 import { migrate, type Migration } from './migrate';
 import { CannotConnect } from './session';
 import { outage, run } from './statement';
-import { transact, type Transaction, type TransactionOptions } from './transaction';
+import { transact, type Transaction } from './transaction';
 
-/** Runs one statement. An outage is thrown as the problem `unavailable`; any other error as it is. */
+/**
+ * Runs one statement. An outage is thrown as the problem `unavailable`; any other error as it is. None is prepared: a
+ * plan that was cached while a table was small would go on scanning it as it grows.
+ */
 export interface Sql {
   query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]>;
 }
@@ -34,7 +37,6 @@ export class Database implements Sql {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       query_timeout: queryTimeoutMs,
       keepAlive: true,
-      pipeline: true,
     });
     // A lost connection fails the statement that was using it, and the pool replaces it. Unheard, it would also end the process.
     pool.on('error', () => undefined);
@@ -52,15 +54,15 @@ export class Database implements Sql {
   }
 
   async query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]> {
-    return (await run(this.pool, text, values)).rows as Row[];
+    return (await run(text, () => this.pool.query(text, values as unknown[] | undefined))).rows as Row[];
   }
 
   /** Commits if `work` resolves. When it throws `unavailable`, the commit may or may not have happened. */
-  async transaction<T>(work: (sql: Transaction) => Promise<T>, options: TransactionOptions = {}): Promise<T> {
+  async transaction<T>(work: (sql: Transaction) => Promise<T>): Promise<T> {
     const client = await this.pool.connect().catch((error: unknown) => {
       throw outage(error);
     });
-    return transact(client, work, options);
+    return transact(client, work);
   }
 
   close(): Promise<void> {

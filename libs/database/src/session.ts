@@ -46,7 +46,7 @@ export async function inSession<T>(
     await client.query(
       `${mode === 'snapshot' ? 'SET TRANSACTION READ ONLY;' : ''}
        SET LOCAL statement_timeout = 0;
-       ${COMMIT_DURABLY}`,
+       SELECT ${COMMIT_DURABLY}`,
     );
     const sql = oneAtATime(client);
     const result = await work({ ...sql, deferred: sql, runner });

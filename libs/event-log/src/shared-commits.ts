@@ -122,9 +122,8 @@ export class SharedCommits<Batch, Needs> {
       await this.options.end(batch);
       return batch;
     };
-    const batch = await this.database.transaction(
-      (sql) => work(new LogWriter(sql, workspace, this.options.maxEventBytes())),
-      { startsByReading: true },
+    const batch = await this.database.transaction((sql) =>
+      work(new LogWriter(sql, workspace, this.options.maxEventBytes())),
     );
     try {
       this.options.committed(batch);
