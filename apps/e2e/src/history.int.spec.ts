@@ -1,6 +1,6 @@
 import { Envelope, EVENTS, ROUTES } from '@holdpoint/contracts';
 import { startStack } from '@holdpoint/testing';
-import { Admin } from './api.fixture';
+import { Admin, request } from './api.fixture';
 import { makeHistory } from './history.fixture';
 import { holdpoint, logOf, sql, tablesOf } from './servers.fixture';
 
@@ -77,5 +77,19 @@ describe('after a varied history', () => {
     expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Rebuilt default') });
     expect(await snapshot()).toEqual(live);
     expect(await admin.listGates()).toEqual(gates);
+  });
+
+  it('a running server forgets what it had read from a damaged table once that is rebuilt', async () => {
+    const agent = await admin.newAgent();
+    await sql(
+      stack,
+      `UPDATE gate.directory SET entry = jsonb_set(entry::jsonb, '{labels}', '{"row": "damaged"}') WHERE name = '${agent.name}'`,
+    );
+    const labelsOfNext = async () => (await agent.openGate(request())).labels;
+    expect([await labelsOfNext(), await labelsOfNext()]).toEqual([{ row: 'damaged' }, { row: 'damaged' }]);
+
+    await holdpoint(['admin', 'rebuild'], { DATABASE_URL: stack.databaseUrl });
+
+    expect(await labelsOfNext()).toEqual({});
   });
 });

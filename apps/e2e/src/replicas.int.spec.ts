@@ -78,6 +78,25 @@ describe('two replicas of gate-service', () => {
     expect([count(turns, undefined), count(turns, 'task_busy')]).toEqual([1, 49]);
   });
 
+  it('never act on what one remembers of a gate, a task or an agent that the other has changed', async () => {
+    const runner = await admin.newAgent();
+    const elsewhere = admin.at(stack.gates[1]);
+    // Two commits in a row, after which the first replica counts on its memory.
+    const approved = async () => admin.decideGate((await runner.openGate(request())).id, APPROVE);
+
+    const claimed = await approved();
+    await runner.at(stack.gates[1]).claimGate(claimed.id, claimOf());
+    expect(await codeOf(runner.claimGate(claimed.id, claimOf()))).toBe('already_claimed');
+
+    const { task } = await approved();
+    await elsewhere.stopTask(task.id);
+    expect(await codeOf(runner.openGate(request({ task: { key: task.key } })))).toBe('task_stopped');
+
+    await approved();
+    await elsewhere.changeAgent(runner.name, { labels: { tier: 'prod' } });
+    expect((await runner.openGate(request())).labels).toEqual({ tier: 'prod' });
+  });
+
   // The rounds share one time limit, which the slow sweep and the token cache's lifetime could not meet.
   const ROUNDS = 8;
 
@@ -253,6 +272,20 @@ describe('with redaction-service down', () => {
     expect(await admin.decideGate(id, REJECT)).toMatchObject({ status: 'rejected' });
     await stack.redaction.start();
     expect((await agent.http('POST', '/v1/gates', body)).status).toBe(201);
+  });
+});
+
+describe('with the broker down', () => {
+  it('a wait on a gate that was just opened finds the decision of the other replica', async () => {
+    const { id } = await agent.openGate(request());
+    await stack.broker.stop();
+    try {
+      await admin.at(stack.gates[1]).decideGate(id, REJECT);
+      expect(await agent.getGate(id, untilWoken())).toMatchObject({ status: 'rejected' });
+    } finally {
+      await stack.broker.start();
+    }
+    await eventually(() => agent.openGate(request()));
   });
 });
 

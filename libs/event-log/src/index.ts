@@ -1,6 +1,6 @@
 export { startEmbeddedBus } from './embedded-bus';
 export { AllowErasure1798000000002, eraseStream, TOMBSTONE } from './erasure';
-export { LogWriter, type NewEvent, type StagedEvent } from './log-writer';
+export { LogWriter, type NewEvent } from './log-writer';
 export { CreateLog1798000000000 } from './migration';
 export {
   type LogRange,

@@ -14,13 +14,13 @@ export interface NewEvent {
   task: string | null;
 }
 
-export type StagedEvent = NewEvent & StoredEvent;
-
 /** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
 export class LogWriter {
-  private staged: StagedEvent[] = [];
+  private staged: (NewEvent & StoredEvent)[] = [];
   private first = NaN;
   private last = NaN;
+  private transactions = { lastWriter: '', own: '' };
+  private locking: Promise<void> | undefined;
 
   constructor(
     readonly sql: Transaction,
@@ -35,13 +35,21 @@ export class LogWriter {
   }
 
   /** Positions are given out under a row lock because a sequence commits out of order, and readers would skip events. */
-  async lock(): Promise<void> {
-    const [row] = await this.sql.query<{ position: number }>(
-      'SELECT position::float8 AS position FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE',
-      [this.workspace],
-    );
-    if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
-    this.first = this.last = row.position;
+  lock(): Promise<void> {
+    return (this.locking ??= this.takeLock());
+  }
+
+  /**
+   * While a log's mark is the same, so is the log. It names the transaction that last wrote, besides the position,
+   * because a log that has lost its end may grow as long again.
+   */
+  get markAtLock(): string {
+    return `${this.first}/${this.transactions.lastWriter}`;
+  }
+
+  /** The mark that the next lock finds, if this transaction commits. */
+  get mark(): string {
+    return this.hasAppended ? `${this.last}/${this.transactions.own}` : this.markAtLock;
   }
 
   get hasAppended(): boolean {
@@ -54,7 +62,7 @@ export class LogWriter {
   }
 
   /** Gives all the events their positions, or none of them. `flush` writes them. */
-  stage(events: readonly NewEvent[]): StagedEvent[] {
+  stage(events: readonly NewEvent[]): StoredEvent[] {
     if (events.length === 0) return [];
     const traceparent = currentTraceparent();
     const stored = events.map((event, index) => {
@@ -83,6 +91,17 @@ export class LogWriter {
         events.map(({ body }) => body).join('\n'),
       ],
     );
+  }
+
+  private async takeLock(): Promise<void> {
+    const [row] = await this.sql.query<{ position: number; lastWriter: string; own: string }>(
+      `SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own
+       FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE`,
+      [this.workspace],
+    );
+    if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
+    this.first = this.last = row.position;
+    this.transactions = row;
   }
 
   private encode({ fact, version }: NewEvent, position: number, traceparent: string): string {

@@ -59,6 +59,10 @@ export async function readStreams(
   workspace: string,
   streams: readonly string[],
 ): Promise<{ now: string; streams: Map<string, StoredEvent[]> }> {
+  if (streams.length === 0) {
+    const [clock] = await sql.query<{ now: string }>(`SELECT ${NOW} AS now`);
+    return { now: clock!.now, streams: new Map() };
+  }
   const rows = await sql.query<{ now: string } & (StoredEvent | { stream: null })>(
     `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now)
      SELECT now, ${COLUMNS} FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,

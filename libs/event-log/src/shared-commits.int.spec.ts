@@ -36,6 +36,25 @@ const logged = async () =>
 describe.each(['postgres', 'pglite'])('on %s', (engine) => {
   runOn(engine);
 
+  test("the log's mark moves with an append and not otherwise, and differs once a lost end has grown again", async () => {
+    const marks = (...events) =>
+      writer.run(workspace, null, async (log) => (log.stage(events), [log.markAtLock, log.mark]));
+    const [empty, grown] = await marks(event('a'));
+    expect(grown).not.toBe(empty);
+    expect([await marks(), await marks()].flat()).toEqual(Array(4).fill(grown));
+
+    await database.transaction(async (sql) => {
+      await sql.query('ALTER TABLE gate.events DISABLE TRIGGER append_only');
+      await sql.query('DELETE FROM gate.events WHERE workspace = $1', [workspace]);
+      await sql.query('ALTER TABLE gate.events ENABLE ALWAYS TRIGGER append_only');
+      await sql.query('UPDATE gate.workspaces SET position = 0 WHERE name = $1', [workspace]);
+    });
+    await append(writerOn(database), workspace, event('b'));
+
+    expect(await logged()).toEqual(['1 b']);
+    expect(await marks()).not.toContain(grown);
+  });
+
   test('two writers give out gapless positions, and a reader never sees a gap', async () => {
     const second = await openLog(server.url);
     const writers = [writer, writerOn(second)];

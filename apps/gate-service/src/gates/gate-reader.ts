@@ -4,7 +4,7 @@ import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { type Context, context } from '@opentelemetry/api';
 import { forEachGate } from '../store/each-gate';
-import { isErased } from '../store/gate-table';
+import { foldGate, isErased } from '../store/gate-table';
 import { gateStream } from '../store/ids';
 import { Store } from '../store/store';
 import { traceGate } from './trace';
@@ -33,7 +33,7 @@ export class GateReader {
 
   async read(workspace: string, id: string): Promise<Seen> {
     const { now, streams } = await this.join(workspace, id);
-    const gate = this.store.caches.gates.fold(streams.get(gateStream(id)))?.state;
+    const gate = foldGate(streams.get(gateStream(id)))?.state;
     return gate && overdue(gate, now) ? this.settle(workspace, id) : { gate, now };
   }
 

@@ -2,7 +2,8 @@ import type { EventData } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { LogWriter } from '@holdpoint/event-log';
 import { OPERATOR } from '../access/workspaces';
-import { Batch, newCaches } from '../store/batch';
+import { Batch } from '../store/batch';
+import { Memory } from '../store/memory';
 
 // What a broker takes by default. The largest event here is a turn's, which is kept well below it.
 const MAX_EVENT_BYTES = 1_000_000;
@@ -16,7 +17,7 @@ export async function inBatch<T>(
   workspace: string,
   work: (batch: Batch) => Promise<T>,
 ): Promise<T> {
-  const batch = await Batch.begin(await LogWriter.lock(sql, workspace, MAX_EVENT_BYTES), newCaches(), []);
+  const batch = await Batch.begin(new LogWriter(sql, workspace, MAX_EVENT_BYTES), new Memory(), []);
   const result = await work(batch);
   await batch.flush();
   return result;

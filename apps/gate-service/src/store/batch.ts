@@ -9,15 +9,7 @@ import {
   type TaskEventType,
 } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import {
-  eraseStream,
-  type LogWriter,
-  type NewEvent,
-  readStreams,
-  type StagedEvent,
-  type StoredEvent,
-  streamVersion,
-} from '@holdpoint/event-log';
+import { eraseStream, type LogWriter, type NewEvent, streamVersion } from '@holdpoint/event-log';
 import {
   type Command,
   decide,
@@ -29,23 +21,13 @@ import {
 } from '@holdpoint/gate';
 import { linkToRequest } from '@holdpoint/tracing';
 import { Directory } from './directory';
-import { FoldedGates } from './folded-gates';
 import { type GateRecord, recordOf, writeGates } from './gate-table';
 import { ACCESS_STREAM, gateStream, taskStream } from './ids';
-import { PolicyCache, readPolicy } from './policy-table';
+import type { Memory } from './memory';
+import { readPolicy } from './policy-table';
 import { project } from './project';
-import { parseTask, readTasks, refoldTask, type TaskRecord, type TaskRow, writeTasks } from './task-table';
-
-/** What a command expects to read. It is a hint: anything else is loaded when it is asked for. */
-export interface Needs {
-  gates?: readonly string[];
-  task?: string;
-  agent?: string;
-}
-
-/** What a replica keeps from one transaction to the next. */
-export const newCaches = () => ({ policies: new PolicyCache(), gates: new FoldedGates() });
-type Caches = ReturnType<typeof newCaches>;
+import { refoldTask, type TaskRecord, writeTasks } from './task-table';
+import { type Needs, WorkingSet } from './working-set';
 
 /** One transaction's view of a workspace: what is committed, with the changes of its earlier commands on top. */
 export class Batch {
@@ -58,33 +40,21 @@ export class Batch {
   /** The database's clock, read after the lock was taken. */
   now = '';
 
-  // Folded on demand, so that what cannot be read fails only the command that reads it.
-  private readonly gateEvents = new Map<string, StoredEvent[] | undefined>();
-  private readonly taskRows = new Map<string, TaskRow | undefined>();
-  private readonly gates = new Map<string, GateRecord | undefined>();
-  private readonly tasks = new Map<string, TaskRecord | undefined>();
-  private readonly agents = new Map<string, Agent | undefined>();
+  private readonly known: WorkingSet;
   private readonly unwritten = { gates: new Set<string>(), tasks: new Set<string>() };
 
   private constructor(
     private readonly log: LogWriter,
-    private readonly caches: Caches,
+    private readonly memory: Memory,
   ) {
     this.directory = new Directory(log.sql, log.workspace);
+    this.known = new WorkingSet(log, memory);
   }
 
-  static async begin(log: LogWriter, caches: Caches, needs: readonly Needs[]): Promise<Batch> {
-    const batch = new Batch(log, caches);
-    const gateIds = needs.flatMap(({ gates }) => gates ?? []);
-    const taskIds = needs.flatMap(({ task }) => task ?? []);
-    [batch.now] = await Promise.all([
-      batch.loadGates(gateIds),
-      batch.loadTasks(
-        taskIds,
-        needs.flatMap(({ gates, task }) => (task ? [] : (gates ?? []))),
-      ),
-      batch.loadAgents(needs.flatMap(({ agent }) => agent ?? [])),
-    ]);
+  /** Takes the workspace's lock. */
+  static async begin(log: LogWriter, memory: Memory, needs: readonly Needs[]): Promise<Batch> {
+    const batch = new Batch(log, memory);
+    batch.now = await batch.known.begin(needs);
     return batch;
   }
 
@@ -105,32 +75,22 @@ export class Batch {
   }
 
   async gate(id: string): Promise<GateState | undefined> {
-    if (!this.gates.has(id)) {
-      if (!this.gateEvents.has(id)) await this.loadGates([id]);
-      this.gates.set(id, this.caches.gates.fold(this.gateEvents.get(id)));
-    }
-    return this.gates.get(id)?.state;
+    return (await this.known.gate(id))?.state;
   }
 
   async task(id: string): Promise<TaskState | undefined> {
-    if (!this.tasks.has(id)) {
-      await this.loadTasks([id]);
-      const row = this.taskRows.get(id);
-      this.tasks.set(id, row && parseTask(row));
-    }
-    return this.tasks.get(id)?.state;
+    return (await this.known.task(id))?.state;
   }
 
-  async agent(name: string): Promise<Agent | undefined> {
-    await this.loadAgents([name]);
-    return this.agents.get(name);
+  agent(name: string): Promise<Agent | undefined> {
+    return this.known.agent(name);
   }
 
   policy(agent: string, version: number): Promise<PolicyVersion | undefined> {
     // A version that this transaction saved may yet be rolled back, so it must stay out of the cache.
     return this.hasChangedAccess
       ? readPolicy(this.sql, this.workspace, agent, version)
-      : this.caches.policies.read(this.sql, this.workspace, agent, version);
+      : this.memory.policies.read(this.sql, this.workspace, agent, version);
   }
 
   async openGates(taskId: string): Promise<GateState[]> {
@@ -139,8 +99,7 @@ export class Batch {
       'SELECT id FROM gate.gates WHERE workspace = $1 AND task = $2 AND is_open ORDER BY position',
       [this.workspace, taskId],
     );
-    const unread = rows.map(({ id }) => id).filter((id) => !this.gateEvents.has(id));
-    if (unread.length > 0) await this.loadGates(unread);
+    await this.known.expectGates(rows.map(({ id }) => id));
     const gates: GateState[] = [];
     for (const { id } of rows) gates.push((await this.gate(id))!);
     return gates;
@@ -175,7 +134,7 @@ export class Batch {
     if (of.task !== null || type === 'holdpoint.decision.refused.v1') return;
     await project(this.sql, this.workspace, fact, this.position);
     this.hasChangedAccess = true;
-    this.agents.clear();
+    this.known.forgetAgents();
   }
 
   /** Turns a gate's events into tombstones, and leaves the read tables as a rebuild would. Returns their positions. */
@@ -184,8 +143,8 @@ export class Batch {
     const positions = await eraseStream(this.sql, this.workspace, gateStream(id));
     await this.sql.query('DELETE FROM gate.gates WHERE workspace = $1 AND id = $2', [this.workspace, id]);
     await refoldTask(this.sql, this.workspace, task.id);
-    for (const known of [this.gateEvents, this.gates, this.changedGates]) known.delete(id);
-    for (const known of [this.taskRows, this.tasks]) known.delete(task.id);
+    this.changedGates.delete(id);
+    this.known.forgetGate(id, task.id);
     return positions;
   }
 
@@ -207,10 +166,15 @@ export class Batch {
     tasks.clear();
   }
 
+  committed(): void {
+    this.known.remember();
+  }
+
   private async stage(before: Scope, { facts, scope }: Decided): Promise<void> {
     const task = scope.task!;
+    const taskBefore = await this.known.task(task.id);
     const versions = new Map([...before.gates.values()].map(({ id, version }) => [gateStream(id), version]));
-    versions.set(taskStream(task.id), this.tasks.get(task.id)?.version ?? 0);
+    versions.set(taskStream(task.id), taskBefore?.version ?? 0);
     const events = this.log.stage(
       facts.map((fact) => {
         const stream = isGateEvent(fact) ? gateStream(fact.subject) : taskStream(task.id);
@@ -220,47 +184,28 @@ export class Batch {
       }),
     );
 
-    const position = this.tasks.get(task.id)?.position ?? events[0]!.position;
+    const position = taskBefore?.position ?? events[0]!.position;
     const record = { state: task, position, version: versions.get(taskStream(task.id))! };
-    this.tasks.set(task.id, record);
+    this.known.putTask(record);
     this.changedTasks.set(task.id, record);
     this.unwritten.tasks.add(task.id);
 
     for (const [index, fact] of facts.entries()) {
       const event = events[index]!;
       this.facts.push(fact);
-      if (isGateEvent(fact)) this.keepGate(scope.gates.get(fact.subject)!, event);
-      else await project(this.sql, this.workspace, fact, event.position);
+      if (isGateEvent(fact)) {
+        const state = scope.gates.get(fact.subject)!;
+        const known = await this.known.gate(state.id);
+        this.keepGate(known ? { ...known, state } : recordOf(state, event));
+      } else await project(this.sql, this.workspace, fact, event.position);
     }
   }
 
-  private keepGate(state: GateState, event: StagedEvent): void {
-    linkToRequest(this.gateEvents.get(state.id)?.[0]?.body);
-    const record = { ...(this.gates.get(state.id) ?? recordOf(state, event)), state };
-    this.gates.set(state.id, record);
-    this.changedGates.set(state.id, record);
-    if (event.version === state.version) this.caches.gates.keep(record, event);
-    this.unwritten.gates.add(state.id);
-  }
-
-  private async loadGates(ids: readonly string[]): Promise<string> {
-    const { now, streams } = await readStreams(this.sql, this.workspace, ids.map(gateStream));
-    for (const id of ids) this.gateEvents.set(id, streams.get(gateStream(id)));
-    return now;
-  }
-
-  private async loadTasks(ids: readonly string[], ofGates: readonly string[] = []): Promise<void> {
-    const unread = ids.filter((id) => !this.taskRows.has(id));
-    if (unread.length + ofGates.length === 0) return;
-    for (const id of unread) this.taskRows.set(id, undefined);
-    for (const row of await readTasks(this.sql, this.workspace, unread, ofGates))
-      this.taskRows.set(row.id, row);
-  }
-
-  private async loadAgents(names: readonly string[]): Promise<void> {
-    const unread = [...new Set(names)].filter((name) => !this.agents.has(name));
-    if (unread.length === 0) return;
-    for (const name of unread) this.agents.set(name, undefined);
-    for (const agent of await this.directory.all('agent', unread)) this.agents.set(agent.name, agent);
+  private keepGate(record: GateRecord): void {
+    const { id } = record.state;
+    linkToRequest(record.request);
+    this.known.putGate(record);
+    this.changedGates.set(id, record);
+    this.unwritten.gates.add(id);
   }
 }

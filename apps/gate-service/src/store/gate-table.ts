@@ -13,8 +13,9 @@ import { escaped } from './ids';
 
 export interface GateRecord {
   state: GateState;
-  /** The position and size of its first event. */
+  /** The position, text and size of its first event. */
   position: number;
+  request: string;
   bytes: number;
 }
 
@@ -44,6 +45,7 @@ export function foldGate(events: readonly StoredEvent[] | undefined): GateRecord
 export const recordOf = (state: GateState, { position, body }: StoredEvent): GateRecord => ({
   state,
   position,
+  request: body,
   bytes: Buffer.byteLength(body),
 });
 

@@ -19,6 +19,8 @@ export function rebuild(
 ) {
   return database.transaction(async (sql) => {
     const { position: total } = await LogWriter.lock(sql, workspace, 0);
+    // This changes the log's mark, so that no replica goes on from what it read in the old tables.
+    await sql.query('UPDATE gate.workspaces SET position = position WHERE name = $1', [workspace]);
     for (const table of READ_TABLES)
       await sql.query(`DELETE FROM gate.${table} WHERE workspace = $1`, [workspace]);
     for (let after = 0; after < total; progress?.(after, total)) {

@@ -1,8 +1,10 @@
 import { Database } from '@holdpoint/database';
 import { SharedCommits } from '@holdpoint/event-log';
-import { Batch, type Needs, newCaches } from './batch';
+import { Batch } from './batch';
 import { Directory } from './directory';
+import { Memory } from './memory';
 import { MIGRATIONS } from './migrations';
+import type { Needs } from './working-set';
 
 export interface StoreOptions {
   databaseUrl: string;
@@ -12,7 +14,6 @@ export interface StoreOptions {
 
 /** gate-service's database: the log, and the tables that are written with it. */
 export class Store {
-  readonly caches = newCaches();
   private readonly commits: SharedCommits<Batch, Needs>;
   private readonly listeners: ((batch: Batch) => void)[] = [];
   private readonly guards: ((workspace: string) => void)[] = [];
@@ -21,11 +22,13 @@ export class Store {
     readonly database: Database,
     options: StoreOptions,
   ) {
+    const memory = new Memory();
     this.commits = new SharedCommits(database, {
       maxEventBytes: () => options.maxEventBytes(),
-      begin: (log, needs) => Batch.begin(log, this.caches, needs),
+      begin: (log, needs) => Batch.begin(log, memory, needs),
       end: (batch) => batch.flush(),
       committed: (batch) => {
+        batch.committed();
         for (const listener of this.listeners) listener(batch);
       },
     });

@@ -24,6 +24,10 @@ export interface TaskRow {
   state: string;
 }
 
+/** Small enough to keep in memory by the thousand. */
+export const isSmallTask = ({ state }: TaskRecord) =>
+  state.grants.length + (state.turn?.gates.length ?? 0) <= 20;
+
 export const TASK_COLUMNS = 'id, position::float8 AS position, version, format, state';
 
 export function parseTask({ position, version, format, state }: TaskRow): TaskRecord {
