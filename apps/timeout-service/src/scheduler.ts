@@ -8,12 +8,14 @@ import { Timers } from './timers';
 const LOOK_EVERY_MS = 2000;
 const PAUSE_AFTER_FAILURE_MS = 200;
 const WORKSPACES_AT_ONCE = 32;
+// In a burst, gate-service settles one batch while the next is taken and the last is saved.
+const PROMPTS_OF_A_WORKSPACE = 2;
 
 /** Sleeps until a timer is due. Workspaces are prompted side by side, so a slow one holds up no other. */
 @Injectable()
 export class Scheduler implements OnModuleInit, OnModuleDestroy {
   private readonly repeater: Repeater;
-  private readonly prompting = new Map<string, Promise<void>>();
+  private readonly prompting = new Map<string, Set<Promise<void>>>();
   private alarm: NodeJS.Timeout | undefined;
 
   constructor(
@@ -36,7 +38,7 @@ export class Scheduler implements OnModuleInit, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     await this.repeater.stop();
     clearTimeout(this.alarm);
-    await Promise.all(this.prompting.values());
+    await Promise.all([...this.prompting.values()].flatMap((prompts) => [...prompts]));
   }
 
   /** Tells it of a timer that was just stored. */
@@ -50,15 +52,21 @@ export class Scheduler implements OnModuleInit, OnModuleDestroy {
     if (isSoon(nextInMs))
       this.alarm = setTimeout(() => this.repeater.nudge(), Math.max(1, Math.ceil(nextInMs)));
     for (const workspace of dueWorkspaces) {
-      if (this.prompting.size === WORKSPACES_AT_ONCE) break;
-      if (!this.prompting.has(workspace)) this.prompting.set(workspace, this.prompt(workspace));
+      const prompts = this.prompting.get(workspace) ?? new Set();
+      const hasRoom =
+        prompts.size > 0 ? prompts.size < PROMPTS_OF_A_WORKSPACE : this.prompting.size < WORKSPACES_AT_ONCE;
+      if (!hasRoom) continue;
+      const prompt = this.prompt(workspace).then(() => {
+        prompts.delete(prompt);
+        if (prompts.size === 0) this.prompting.delete(workspace);
+        this.repeater.nudge();
+      });
+      this.prompting.set(workspace, prompts.add(prompt));
     }
   }
 
   private async prompt(workspace: string): Promise<void> {
     if (!(await this.prompter.prompt(workspace))) await sleep(PAUSE_AFTER_FAILURE_MS);
-    this.prompting.delete(workspace);
-    this.repeater.nudge();
   }
 }
 

@@ -226,6 +226,23 @@ test('a workspace that hangs starves no other', async () => {
   release();
 });
 
+test("a workspace's next batch is sent while one is under way", async () => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const asked = [];
+  settle = async (gateId) => (asked.push(gateId), await released, settled());
+  await answerCommands();
+  await start();
+  await publish([{ gateId: 'first', dueAt: inMs(-1000) }]);
+  await eventually(() => expect(asked).toEqual(['first']));
+  const before = await sql.query('SELECT fire_at FROM timeout.timers');
+  await publish([{ gateId: 'second', dueAt: inMs(0) }]);
+  await eventually(() => expect(asked).toEqual(['first', 'second']));
+  // A prompt that had timed out would have put its timer back.
+  expect(await sql.query(`SELECT fire_at FROM timeout.timers WHERE gate_id = 'first'`)).toEqual(before);
+  release();
+});
+
 test('a gate that cannot be settled does not keep the rest of its batch waiting', async () => {
   settle = (gateId) => {
     if (gateId === 'bad') throw new ProblemError('unavailable', 'It has an unknown event.');
