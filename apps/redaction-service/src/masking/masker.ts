@@ -10,7 +10,7 @@ import { findUrlCredentials } from './detectors/urls';
 import { Evaluation } from './judge/executable';
 import { CONTEXT_KINDS, type Hint } from './judge/names';
 import { Scan } from './scan';
-import { blankMasks, hide, maskOf, type Span } from './spans';
+import { blankMasks, hide, isAllBlank, maskOf, type Span } from './spans';
 import { WorkspacePatterns } from './workspace-patterns';
 
 const KINDS: ReadonlySet<string> = new Set([...FORMAT_KINDS, ...CONTEXT_KINDS]);
@@ -85,6 +85,7 @@ export class Masker {
       let text = raw;
       for (let pass = 0; pass < MAX_PASSES; pass++) {
         const scan = new Scan(blankMasks(text, this.isKind), place.isShell ?? false, this.evaluation);
+        if (isAllBlank(scan.text)) break;
         this.patterns?.find(scan);
         findUnmistakableTokens(scan);
         guess?.(scan, pass === 0);

@@ -15,8 +15,15 @@ export const maskOf = (kind: string): string => `[masked:${kind}]`;
 /** Only a kind that we write counts as a mask, so a secret cannot shelter inside an imitation. */
 export function blankMasks(text: string, isKind: (kind: string) => boolean): string {
   if (!text.includes('[masked:')) return text;
-  return text.replace(MASK, (mask, kind: string) => (isKind(kind) ? BLANK.repeat(mask.length) : mask));
+  const blanks = new Map<string, string>();
+  return text.replace(MASK, (mask, kind: string) => {
+    if (!blanks.has(kind)) blanks.set(kind, isKind(kind) ? BLANK.repeat(mask.length) : mask);
+    return blanks.get(kind)!;
+  });
 }
+
+export const isAllBlank = (text: string): boolean =>
+  text.startsWith(BLANK) && text === BLANK.repeat(text.length);
 
 /** Joins spans that overlap. Of two that start together, the one found first names the kind. */
 function merged(spans: readonly Span[]): Span[] {

@@ -46,9 +46,7 @@ function read(ask: ToolAsk, isShell: boolean, line: Line): void {
   inspectToolArguments(ask, line);
 
   const commands = COMMAND_KEYS.map((key) => args[key]).filter((command) => command != null);
-  const hasUnknownArgument = Object.entries(args).some(
-    ([key, value]) => value != null && !INERT_SHELL_KEYS.has(key),
-  );
+  const hasUnknownArgument = Object.keys(args).some((key) => args[key] != null && !INERT_SHELL_KEYS.has(key));
   // Which of two commands runs, and what an argument such as `env` does to it, is the runner's secret.
   if (commands.length !== 1 || hasUnknownArgument) line.actsUnseen();
 

@@ -48,11 +48,13 @@ export const lengthOf = (args: object): number =>
 
 /** Every string at any depth, with the nearest key. */
 function* stringsOf(args: object): Generator<[string, string]> {
-  const pending: [string, unknown][] = Object.entries(args);
+  const pending: [string, unknown][] = [['', args]];
   for (const [key, value] of pending) {
     if (typeof value === 'string') yield [key, value];
     else if (Array.isArray(value)) for (const item of value) pending.push([key, item]);
+    // By key, since `Object.entries` is several times slower on an object with very many.
     else if (value && typeof value === 'object')
-      for (const entry of Object.entries(value)) pending.push(entry);
+      for (const inner of Object.keys(value))
+        pending.push([inner, (value as Record<string, unknown>)[inner]]);
   }
 }

@@ -57,7 +57,7 @@ function readWord(program: Program, words: readonly string[], index: number): Se
   const option = program.options && optionValue(words, index, program.options, program.attachedOnly);
   if (option) {
     const value = (words[option.index] ?? '').slice(option.start);
-    return NOT_A_PASSWORD.test(value) ? undefined : { ...option, hint: certain('password') };
+    return NOT_A_PASSWORD.test(value) ? undefined : { hint: certain('password'), ...option };
   }
   const pair = program.pairs && optionValue(words, index, program.pairs);
   if (!pair) return undefined;
@@ -66,7 +66,7 @@ function readWord(program: Program, words: readonly string[], index: number): Se
   if (split < 0) return undefined;
   // `-u KEY:` sends the key as the user.
   if (/^[xX]?$/.test(value.slice(split + 1)))
-    return { ...pair, end: pair.start + split, hint: likely('api-key') };
+    return { end: pair.start + split, hint: likely('api-key'), ...pair };
   return { index: pair.index, start: pair.start + split + 1, hint: certain('password') };
 }
 

@@ -22,11 +22,11 @@ interface Word {
 }
 
 /** Reads to the end of the command, or to a word that an earlier reading took, so none is read twice. */
-function readWords(text: string, from: number, taken: Set<number>): Word[] {
+function readWords(text: string, from: number, taken: Uint8Array): Word[] {
   const words: Word[] = [];
-  for (let at = from; at < text.length && !taken.has(at);) {
-    taken.add(at);
-    const bareEnd = quotedAt(text, at) && text[at] === '$' ? at : nextIndex(text, at, BARE_END);
+  for (let at = from; at < text.length && !taken[at];) {
+    taken[at] = 1;
+    const bareEnd = text[at] === '$' && quotedAt(text, at) ? at : nextIndex(text, at, BARE_END);
     const quoted = quotedAt(text, bareEnd);
     if (!quoted && bareEnd === at) break;
     // A quote that hugs the end of a word and has a space or bracket after it closes an outer string.
@@ -42,9 +42,10 @@ function readWords(text: string, from: number, taken: Set<number>): Word[] {
 }
 
 export function findInCommandLines(scan: Scan): void {
-  let taken: Set<number> | undefined;
+  let taken: Uint8Array | undefined;
   eachMatch(scan.text, PROGRAM, (match) => {
-    const words = readWords(scan.text, match.index - (match[1]?.length ?? 0), (taken ??= new Set()));
+    taken ??= new Uint8Array(scan.text.length);
+    const words = readWords(scan.text, match.index - (match[1]?.length ?? 0), taken);
     for (const { index, start, end, hint } of secretArguments(words.map(({ text }) => text))) {
       const word = words[index];
       if (!word) continue;

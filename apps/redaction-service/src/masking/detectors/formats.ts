@@ -11,7 +11,8 @@ export const FORMAT_KINDS = [...UNMISTAKABLE, ...PROBABLE].map(([kind]) => kind)
 
 function detector(formats: readonly Format[], accepts: (token: string) => boolean) {
   const choices = formats.map(([, pattern]) => `(${pattern.source})`).join('|');
-  const any = new RegExp(`${WORD_START}(?=[^\\s"',;]{${SHORTEST_TOKEN}})(?:${choices})`, 'g');
+  // Most places fail the lookaheads, which is far cheaper than failing every format. An earlier mask is a run of NUL.
+  const any = new RegExp(`(?!\\0)${WORD_START}(?=[^\\s"',;\\0]{${SHORTEST_TOKEN}})(?:${choices})`, 'g');
   const rows = formats.map(([kind, , runsOn = '']) => ({
     kind,
     stop: new RegExp(`[^A-Za-z0-9${runsOn}]`, 'g'),
