@@ -3,7 +3,7 @@ import type { Random } from '../random';
 import { Call, type Stage } from './call';
 import type { Owner } from './cast';
 
-const OVER_HTTP = { race: 56, deadline: 12, withdrawal: 12, abandoned: 5, allowed: 9, reviewed: 6 };
+const OVER_HTTP = { race: 52, deadline: 10, late: 6, withdrawal: 12, abandoned: 5, allowed: 9, reviewed: 6 };
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
 const CLAIMS = {
   once: 25,
@@ -19,15 +19,18 @@ const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = { allowed: 'Allow
 export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
   const scenario = random.weighted(OVER_HTTP);
   const call = new Call(stage, random, key, TOOLS[scenario]);
-  const hasDeadline = scenario === 'deadline' || scenario === 'abandoned';
+  const hasDeadline = ['deadline', 'late', 'abandoned'].includes(scenario);
   const gate = await call.open({ seconds: hasDeadline ? random.between(1, 3) : undefined });
   if (!gate || scenario === 'abandoned') return;
 
   const soon = () => random.between(0, 60);
-  const nearDeadline = (byMs: number) => Date.parse(gate.deadline!) - Date.now() + random.between(-byMs, 100);
+  const untilDeadline = () => Date.parse(gate.deadline!) - Date.now();
+  const nearDeadline = (byMs: number) => untilDeadline() + random.between(-byMs, 100);
   const rivals = {
     race: () => Array.from({ length: random.between(1, 3) }, () => call.decide(soon())),
     deadline: () => [call.decide(nearDeadline(2500)), call.decide(nearDeadline(100))],
+    // In the other race an early verdict nearly always comes first, and would hide a deadline that is not enforced.
+    late: () => [call.decide(untilDeadline() + random.between(1, 100))],
     withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
     allowed: () => [],
     reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
