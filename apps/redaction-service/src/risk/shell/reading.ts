@@ -29,9 +29,7 @@ export function onlyReads(command: Command): boolean {
   const { program, operands, args } = command;
   // Terragrunt takes Terraform's subcommands, but first runs the project's hooks and fetches its modules.
   if (command.name.value.endsWith('terragrunt')) return false;
-  // Only the first word can be `-v`, which sets a variable.
-  if (program === 'printf')
-    return args[0] !== undefined && !args[0].opaque && !args[0].value.startsWith('-v');
+  if (program === 'printf') return startsWithFormat(command);
   if (program === 'aws' && namesOutputFile(command)) return false;
   if (program === 'sed') return sedEffect(command) === 'reads';
   if (program === 'awk') return awkOnlyReads(command);
@@ -70,10 +68,16 @@ export function onlyReads(command: Command): boolean {
     const path = operands.filter(({ index }) => index <= (verb?.index ?? -1));
     const certain = path.every(({ dynamic, follows }) => !dynamic && !follows);
     const last = operands.filter(({ follows }) => !follows).length <= path.length + cloud.names;
-    return verb !== undefined && cloud.reads(verb.value) && certain && last;
+    // After a verb that we do not know, `list` is the name of what it acts on.
+    const followsGroup = path.length <= 2 || cloud.isGroup(path.at(-2)!.value);
+    return verb !== undefined && cloud.reads(verb.value) && certain && last && followsGroup;
   }
   return BY_PROGRAM.get(program)?.some(([pattern]) => surelyMatches(pattern, command)) ?? false;
 }
+
+/** Otherwise `-v` may come first, and set a variable. The shell drops a word that turns out empty. */
+const startsWithFormat = ({ args: [first] }: Command): boolean =>
+  first !== undefined && !first.opaque && /^(?!-v)[^$`{*?[]/.test(first.value);
 
 /** Before the subcommand, `-c` sets configuration, and much of that names a program to run. */
 export const isHarmlessGitSetting =

@@ -26,7 +26,8 @@ const FILES_AND_TEXT = `
   cloc =--by-file|--exclude-dir|--exclude-ext|--exclude-lang|--include-lang|--include-ext|--json|--csv|--md|--quiet|--vcs=git
   unzip -l|-t|-p|-Z !-d|-T
   gzip|gunzip|bzip2|xz|unxz -l|-t|-c|--list|--test|--stdout =-l|-t|-c|-d|-v|-q|-k|-9|--list|--test|--stdout|--decompress
-  openssl x509|req|crl -noout !-new|-newkey|-keyout|-config|-out|-engine|-provider|-CAcreateserial|-writerand
+  openssl x509|crl -noout !-new|-out|-engine|-provider|-CAcreateserial|-writerand
+  openssl req -noout -in !-new|-newkey|-x509|-x509v1|-precert|-CA|-keyout|-config|-out|-engine|-provider|-writerand
   openssl version
   openssl dgst|sha256|sha1|md5 !-out|-engine|-provider|-writerand
   ssh-keygen -l =-l|-f|-E|-v
@@ -93,7 +94,7 @@ const SOURCE_CONTROL = `
   git grep !-O ${GIT_ACTIVE}
   git ls-remote !-u !ext::* ${GIT_ACTIVE}
   git branch $ ${BRANCH_CHANGES}
-  git branch -l|--list|--merged|--no-merged|--no-contains|--show-current ${BRANCH_CHANGES}
+  git branch -l|--list|--merged|--no-merged|--no-contains ${BRANCH_CHANGES} !--no-list
   git tag $ !-d|--delete
   git tag -l|--list|--merged|--no-merged !-d|--delete|-a|-s|-f|-m
   git remote|reflog|submodule $ ${GIT_ACTIVE}
@@ -234,6 +235,11 @@ const acts =
   rsync import export enable disable apply submit execute call invoke publish patch resize attach* detach* login
   activate* install cancel* restore* rollback promote* upload* download* sync clone suspend resume undelete`);
 
+const isSingularGroup =
+  anyOf(`auth config logging storage project-info droplet cluster node-pool domain firewall image
+  load-balancer region size snapshot ssh-key volume repository`);
+const isGroup = (word: string) => /[^s]s$/.test(word) || isSingularGroup(word);
+
 /** Tools whose verb follows any number of groups. `names` is how many operands may follow the verb. */
 export const CLOUD_READERS = byName({
   gcloud: {
@@ -241,6 +247,7 @@ export const CLOUD_READERS = byName({
       'list describe get-iam-policy get-value get ls cat du read info version get-health get-server-config',
     ),
     acts,
+    isGroup,
     names: 1,
   },
   az: {
@@ -248,7 +255,9 @@ export const CLOUD_READERS = byName({
       'list show version list-locations list-sizes list-skus list-ip-addresses get-instance-view get-versions get-upgrades',
     ),
     acts,
+    // It takes every name as an option.
+    isGroup: () => true,
     names: 0,
   },
-  doctl: { reads: anyOf('list ls get'), acts, names: 1 },
+  doctl: { reads: anyOf('list ls get'), acts, isGroup, names: 1 },
 });
