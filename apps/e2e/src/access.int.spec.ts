@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
 import { ROUTES } from '@holdpoint/contracts';
 import { eventually, startStack } from '@holdpoint/testing';
 import { Admin, APPROVE, claimOf, codeOf, request, shortType, untilWoken, User } from './api.fixture';
@@ -19,6 +21,23 @@ beforeAll(async () => {
 afterAll(() => stack?.stop());
 
 const idsOf = ({ items }) => items.map(({ id }) => id);
+
+describe("a stranger's body", () => {
+  it.each([
+    ['POST', 401],
+    ['OPTIONS', 404],
+    ['QUERY', 404],
+  ])('is not waited for in a %s', async (method, status) => {
+    const headers = { 'content-type': 'application/json', 'content-length': 1000 };
+    const unfinished = httpRequest(`${stack.url}/v1/gates`, { method, headers }).on('error', () => undefined);
+    unfinished.write('{');
+
+    const [response] = await once(unfinished, 'response');
+
+    unfinished.destroy();
+    expect(response.statusCode).toBe(status);
+  });
+});
 
 describe('tokens', () => {
   it('stop working when they expire', async () => {

@@ -23,7 +23,7 @@ export const http: ServiceDefinition['http'] = {
     const fastify = app.getHttpAdapter().getInstance();
     fastify.server.maxConnections = MAX_CONNECTIONS;
     // Fastify leaves every body unread, whatever its content type: `Admission` reads it once the caller is known.
-    for (const method of ['POST', 'PUT', 'PATCH', 'DELETE'])
+    for (const method of fastify.supportedMethods)
       fastify.addHttpMethod(method, { hasBody: false, overrideExisting: true });
     fastify.addHook('onRoute', leaveWhenHandled);
     fastify.setReplySerializer(writeJson);
