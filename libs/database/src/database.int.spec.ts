@@ -126,6 +126,15 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
       expect(await notes(database)).toEqual([]);
     });
 
+    test('runs no statement once it has ended', async () => {
+      const database = await open();
+      const ended = await database.transaction(async (sql) => sql);
+      await expect(add(ended, 'late')).rejects.toMatchObject({
+        cause: { message: 'The transaction has ended.' },
+      });
+      expect(await notes(database)).toEqual([]);
+    });
+
     test('commits nothing when a deferred value cannot be sent', async () => {
       const database = await open();
       const failed = database.transaction(async ({ deferred }) => [

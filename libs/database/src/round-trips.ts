@@ -32,8 +32,9 @@ export class RoundTrips {
     });
   }
 
-  /** Resolves when every statement has its answer. */
-  async idle(): Promise<void> {
+  /** Waits for what is under way, and sends nothing more: the client goes on to other work. */
+  async close(): Promise<void> {
+    this.failure ??= { error: new Error('The transaction has ended.') };
     await this.draining;
   }
 

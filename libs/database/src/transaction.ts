@@ -46,9 +46,10 @@ export async function transact<T>(client: PoolClient, work: (sql: Transaction) =
     trips.send(SETTINGS).catch(ignore);
     const result = await work(sql);
     await send('COMMIT');
+    await trips.close();
     return result;
   } catch (error) {
-    await trips.idle();
+    await trips.close();
     if (isUsable) await run('ROLLBACK', () => client.query('ROLLBACK')).catch(() => (isUsable = false));
     throw error;
   } finally {
