@@ -9,7 +9,7 @@ const FULL_BATCH = 500;
 const ANSWER_WITHIN_MS = 5000;
 const TAKE_FOR_MS = ANSWER_WITHIN_MS + 1000;
 
-/** Sends a workspace's due timers to gate-service, one batch at a time. */
+/** Sends a batch of a workspace's due timers to gate-service. */
 @Injectable()
 export class Prompter {
   /**

@@ -52,10 +52,10 @@ export class Scheduler implements OnModuleInit, OnModuleDestroy {
     if (isSoon(nextInMs))
       this.alarm = setTimeout(() => this.repeater.nudge(), Math.max(1, Math.ceil(nextInMs)));
     for (const workspace of dueWorkspaces) {
+      // Also for a second prompt, so that a workspace with a backlog gives up its place to one that waits.
+      if (this.prompting.size === WORKSPACES_AT_ONCE) break;
       const prompts = this.prompting.get(workspace) ?? new Set();
-      const hasRoom =
-        prompts.size > 0 ? prompts.size < PROMPTS_OF_A_WORKSPACE : this.prompting.size < WORKSPACES_AT_ONCE;
-      if (!hasRoom) continue;
+      if (prompts.size === PROMPTS_OF_A_WORKSPACE) continue;
       const prompt = this.prompt(workspace).then(() => {
         prompts.delete(prompt);
         if (prompts.size === 0) this.prompting.delete(workspace);

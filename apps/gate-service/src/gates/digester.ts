@@ -7,7 +7,8 @@ import { SETTINGS, type Settings } from '../settings';
 /** The version of `canonicalJson`. It is stored with each digest. */
 const FORM = 1;
 
-const hmac = (key: string | KeyObject, text: string) => createHmac('sha256', key).update(text).digest('base64url');
+const hmac = (key: string | KeyObject, text: string) =>
+  createHmac('sha256', key).update(text).digest('base64url');
 
 export const keyIdOf = (secret: string) => hmac(secret, 'key id').slice(0, 8);
 

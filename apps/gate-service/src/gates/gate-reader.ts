@@ -1,3 +1,4 @@
+import { ProblemError } from '@holdpoint/contracts';
 import { readStreams, type StoredEvent } from '@holdpoint/event-log';
 import { type GateState, overdue } from '@holdpoint/gate';
 import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
@@ -39,12 +40,12 @@ export class GateReader {
 
   /** Undefined also for an erased gate. */
   find(workspace: string, id: string): Promise<GateState | undefined> {
-    return unlessErased(this.read(workspace, id));
+    return unlessGone(this.read(workspace, id));
   }
 
   /** The same for a gate that is thought to be due, so that a read before the commit would be wasted. */
   findDue(workspace: string, id: string): Promise<GateState | undefined> {
-    return unlessErased(this.settle(workspace, id));
+    return unlessGone(this.settle(workspace, id));
   }
 
   /** Time did this, not whoever happened to look, so it is a trace of its own. */
@@ -95,11 +96,12 @@ export class GateReader {
   }
 }
 
-async function unlessErased(seen: Promise<Seen>): Promise<GateState | undefined> {
+/** Erased, or of a workspace that a restore has taken away. */
+async function unlessGone(seen: Promise<Seen>): Promise<GateState | undefined> {
   try {
     return (await seen).gate;
   } catch (error) {
-    if (isErased(error)) return undefined;
+    if (isErased(error) || (error instanceof ProblemError && error.code === 'not_found')) return undefined;
     throw error;
   }
 }
