@@ -19,7 +19,7 @@ export class LogWriter {
   private staged: (NewEvent & StoredEvent)[] = [];
   private first = NaN;
   private last = NaN;
-  private transactions = { lastWriter: '', own: '' };
+  private transactions = { lastWriter: '', own: '', server: '' };
   private locking: Promise<void> | undefined;
 
   constructor(
@@ -40,16 +40,18 @@ export class LogWriter {
   }
 
   /**
-   * While a log's mark is the same, so is the log. It names the transaction that last wrote, besides the position,
-   * because a log that has lost its end may grow as long again.
+   * While a log's mark is the same, so is the log. A log that has lost its end may grow as long again, so it also
+   * names the transaction that last wrote, and the server's start, since a failover may give that number out again.
    */
   get markAtLock(): string {
-    return `${this.first}/${this.transactions.lastWriter}`;
+    return `${this.first}/${this.transactions.lastWriter}/${this.transactions.server}`;
   }
 
   /** The mark that the next lock finds, if this transaction commits. */
   get mark(): string {
-    return this.hasAppended ? `${this.last}/${this.transactions.own}` : this.markAtLock;
+    return this.hasAppended
+      ? `${this.last}/${this.transactions.own}/${this.transactions.server}`
+      : this.markAtLock;
   }
 
   get hasAppended(): boolean {
@@ -94,8 +96,9 @@ export class LogWriter {
   }
 
   private async takeLock(): Promise<void> {
-    const [row] = await this.sql.query<{ position: number; lastWriter: string; own: string }>(
-      `SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own
+    const [row] = await this.sql.query<{ position: number; lastWriter: string; own: string; server: string }>(
+      `SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own,
+         pg_postmaster_start_time()::text AS server
        FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE`,
       [this.workspace],
     );

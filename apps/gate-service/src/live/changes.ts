@@ -6,7 +6,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import type { Batch } from '../store/batch';
 import { gateIdOfStream, randomId } from '../store/ids';
 import { Store } from '../store/store';
-import { FreshGates, type Seen } from './fresh-gates';
+import { type FreshGate, FreshGates } from './fresh-gates';
 import { Watch } from './watch';
 
 const SUBJECT = 'holdpoint.service.gate-service.changed';
@@ -92,7 +92,7 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Stands in for a waiter's first read. Call it while watching. */
-  takeFresh(workspace: string, id: string): Seen | undefined {
+  takeFresh(workspace: string, id: string): FreshGate | undefined {
     return this.fresh.take(workspace, id, this.sweptTo.get(workspace) ?? 0);
   }
 

@@ -3,7 +3,7 @@ import type { Batch } from '../store/batch';
 import { isSmall } from '../store/gate-table';
 
 /** A gate, and the database's clock. */
-export interface Seen {
+export interface FreshGate {
   gate: GateState;
   now: string;
 }
@@ -13,7 +13,10 @@ export interface Seen {
  * from here without a read, provided that the next sweep still covers all that came after the commit.
  */
 export class FreshGates {
-  private readonly byId = new Map<string, Seen & { workspace: string; position: number; atMs: number }>();
+  private readonly byId = new Map<
+    string,
+    FreshGate & { workspace: string; position: number; atMs: number }
+  >();
 
   note({ workspace, position, now, changedGates }: Batch): void {
     const atMs = performance.now();
@@ -24,7 +27,7 @@ export class FreshGates {
     }
   }
 
-  take(workspace: string, id: string, sweptTo: number): Seen | undefined {
+  take(workspace: string, id: string, sweptTo: number): FreshGate | undefined {
     const fresh = this.byId.get(id);
     if (fresh?.workspace !== workspace || fresh.position < sweptTo) return undefined;
     this.forget(id);
