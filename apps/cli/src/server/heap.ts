@@ -5,5 +5,5 @@ import { setFlagsFromString } from 'node:v8';
  * thousands of waiting runners would then take far more than it needs.
  */
 export function boundHeapGrowth(): void {
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=100');
 }
