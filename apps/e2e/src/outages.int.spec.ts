@@ -6,6 +6,7 @@ import {
   historyOf,
   logOf,
   runnerSeen,
+  sql,
   streamOf,
   tablesOf,
 } from './servers.fixture';
@@ -97,6 +98,16 @@ describe('timeout-service', () => {
     await hasEnded(before.id, EXPIRED);
     await hasEnded(during.id, EXPIRED);
     await hasEnded(unread.id, UNCLAIMED);
+  });
+
+  it('clears the timer of a workspace that is gone', async () => {
+    await sql(stack, `INSERT INTO timeout.timers VALUES ('gone', 'orphan', 1, now(), now())`);
+
+    await eventually(async () =>
+      expect(await sql(stack, `SELECT due_at FROM timeout.timers WHERE workspace = 'gone'`)).toEqual([
+        { due_at: null },
+      ]),
+    );
   });
 
   const timers = async () =>
