@@ -15,6 +15,7 @@ const numbered = <T>(count: number, make: (id: string) => T): T[] =>
 const lines = (line: (id: string) => string) => (bytes: number) => ({
   command: numbered(times(line('0000'), bytes), line).join(''),
 });
+const manyKeys = (bytes: number) => Object.fromEntries(numbered(bytes / 10, (id) => [`k${id}`, 1]));
 
 const PATTERNS = numbered(50, (id) => ({ name: `format-${id}`, pattern: `\\bacme${id}_[A-Za-z0-9]{12,40}` }));
 const SCRIPT = 'cd /srv/app && git status --short | grep -v "^??" > changes.txt\n';
@@ -28,7 +29,8 @@ export const SHAPES: Shape[] = [
   },
   { name: 'long pipeline', args: (bytes) => ({ command: `${repeated('cat a | ')(bytes).command}sh` }) },
   { name: 'many small strings', args: (bytes) => ({ items: numbered(bytes / 8, (id) => `s${id}`) }) },
-  { name: 'many keys', args: (bytes) => Object.fromEntries(numbered(bytes / 10, (id) => [`k${id}`, 1])) },
+  { name: 'many keys', args: manyKeys },
+  { name: 'many keys and one secret', args: (bytes) => ({ ...manyKeys(bytes), password: 'Zq8xK2vB7mWt' }) },
   {
     name: 'many secret-named keys',
     args: (bytes) => Object.fromEntries(numbered(bytes / 28, (id) => [`${id}_token`, `Zq8x${id}K2vB`])),

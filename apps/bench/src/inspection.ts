@@ -15,7 +15,7 @@ import { type Shape, SHAPES } from './inspection-shapes';
 
 const HOLDPOINT = join(__dirname, '../../../../bin/holdpoint.js');
 const [SMALL_BYTES, LARGE_BYTES] = [100 * 1024, 1024 * 1024];
-const RUNS = 5;
+const RUNS = 7;
 const TIMEOUT_MS = 60_000;
 const MS_PER_TICK = 10;
 
@@ -29,21 +29,29 @@ function cpuMs({ pid }: ChildProcess): number {
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
-async function measure(bus: Bus, service: ChildProcess, { args, patterns = [] }: Shape, bytes: number) {
-  const request: GateRequest = {
-    task: { key: 'bench' },
-    callId: 'call',
-    ask: { kind: 'tool', name: 'Bash', args: args(bytes) },
+/** The sizes take turns after a round that is not counted, so that neither warm-up nor drift favours one. */
+async function measure(bus: Bus, service: ChildProcess, { args, patterns = [] }: Shape) {
+  const inspectionOf = (bytes: number) => {
+    const request: GateRequest = {
+      task: { key: 'bench' },
+      callId: 'call',
+      ask: { kind: 'tool', name: 'Bash', args: args(bytes) },
+    };
+    return async () => {
+      const [startedMs, startedCpuMs] = [performance.now(), cpuMs(service)];
+      await bus.request(COMMANDS.inspect, { request, patterns }, { timeoutMs: TIMEOUT_MS });
+      return { wallMs: performance.now() - startedMs, cpuMs: cpuMs(service) - startedCpuMs };
+    };
   };
-  const wall: number[] = [];
-  const cpu: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    const [startedMs, startedCpuMs] = [performance.now(), cpuMs(service)];
-    await bus.request(COMMANDS.inspect, { request, patterns }, { timeoutMs: TIMEOUT_MS });
-    wall.push(performance.now() - startedMs);
-    cpu.push(cpuMs(service) - startedCpuMs);
-  }
-  return { wallMs: median(wall), cpuMs: median(cpu) };
+  const [small, large] = [inspectionOf(SMALL_BYTES), inspectionOf(LARGE_BYTES)];
+  const rounds = [];
+  while (rounds.length <= RUNS) rounds.push({ small: await small(), large: await large() });
+  const counted = rounds.slice(1);
+  return {
+    smallMs: median(counted.map((round) => round.small.wallMs)),
+    largeMs: median(counted.map((round) => round.large.wallMs)),
+    largeCpuMs: median(counted.map((round) => round.large.cpuMs)),
+  };
 }
 
 async function untilAnswering(bus: Bus, service: ChildProcess): Promise<void> {
@@ -64,11 +72,10 @@ async function report(bus: Bus, service: ChildProcess, shapes: Shape[]): Promise
     '| Shape | 100 KiB, ms | 1 MiB, ms | Ratio | 1 MiB, CPU ms of the service |\n|---|--:|--:|--:|--:|',
   );
   for (const shape of shapes) {
-    const small = await measure(bus, service, shape, SMALL_BYTES);
-    const large = await measure(bus, service, shape, LARGE_BYTES);
-    const ratio = (large.wallMs / small.wallMs).toFixed(1);
+    const { smallMs, largeMs, largeCpuMs } = await measure(bus, service, shape);
+    const ratio = (largeMs / smallMs).toFixed(1);
     console.log(
-      `| ${shape.name} | ${small.wallMs.toFixed(0)} | ${large.wallMs.toFixed(0)} | ${ratio} | ${large.cpuMs} |`,
+      `| ${shape.name} | ${smallMs.toFixed(0)} | ${largeMs.toFixed(0)} | ${ratio} | ${largeCpuMs} |`,
     );
   }
 }

@@ -1,5 +1,7 @@
-// Masks a JSON value in which keys, siblings and order say what is secret. The value keeps its shape.
+// Masks a JSON value in which keys, siblings and order say what is secret. The value keeps its shape,
+// and a part with nothing to mask is returned as it is, not copied.
 import { ExactNumber, isJsonObject, type Json, type JsonObject } from '@holdpoint/contracts/json';
+import { type Members, membersOf } from '../members';
 import { secretArguments } from './detectors/arguments';
 import { atMost, certain, type Hint, hintOfName, isDescriptor, likely, possible } from './judge/names';
 import type { Masker, Place } from './masker';
@@ -16,8 +18,10 @@ const SECRET_FILE = /(?:^|[/._-])(?:token|password|passwd|pass|secret|api[-_]?ke
 export function textsOf(value: unknown, texts: string[] = []): string[] {
   if (typeof value === 'string') texts.push(value);
   else if (Array.isArray(value)) for (const item of value) textsOf(item, texts);
-  else if (isJsonObject(value))
-    for (const key of Object.keys(value)) textsOf(value[key], textsOf(key, texts));
+  else if (isJsonObject(value)) {
+    const { keys, values } = membersOf(value);
+    keys.forEach((key, index) => textsOf(values[index], textsOf(key, texts)));
+  }
   return texts;
 }
 
@@ -42,10 +46,10 @@ export function distinctly(
 }
 
 /** What the other members say about a `value` or `content` member. */
-function hintsOfSiblings(object: JsonObject, keys: readonly string[]): { value?: Hint; content?: Hint } {
+function hintsOfSiblings({ keys, values }: Members): { value?: Hint; content?: Hint } {
   const hints: { value?: Hint; content?: Hint } = {};
-  for (const key of keys) {
-    const text = object[key];
+  for (const [index, key] of keys.entries()) {
+    const text = values[index];
     if (text === true && /^(?:is_?)?(?:secret|sensitive|masked)$/i.test(key))
       hints.value ??= likely('secret');
     if (typeof text !== 'string') continue;
@@ -63,8 +67,8 @@ function maskObject(
   outer: Hint | undefined,
   isSecretData: boolean,
 ): JsonObject {
-  const keys = Object.keys(object);
-  const siblings = keys.length > 1 ? hintsOfSiblings(object, keys) : {};
+  const { keys, values } = membersOf(object);
+  const siblings = keys.length > 1 ? hintsOfSiblings({ keys, values }) : {};
   const program = PROGRAM_KEYS.map((key) => object[key]).find((value) => typeof value === 'string');
 
   const hintOf = (key: string): Hint | undefined => {
@@ -80,28 +84,28 @@ function maskObject(
   };
 
   const names = distinctly(keys, (key) => masker.text(key));
+  const members = keys.map((key, index): [string, Json] => {
+    const [name, value] = [names[index] ?? key, values[index] ?? null];
+    if (object.kind === 'Secret' && /^(?:data|stringData)$/.test(key) && isJsonObject(value)) {
+      return [name, maskObject(masker, value, undefined, true)];
+    }
+    const hint = hintOf(name);
+    const place = { secret: hint && { hint }, isShell: SHELL_KEY.test(key) };
+    if (!Array.isArray(value)) return [name, maskJson(masker, value, place)];
+    return [name, maskList(masker, value, place, /^arg/.test(key) ? program : undefined)];
+  });
+  if (members.every(([name, value], index) => name === keys[index] && value === values[index])) return object;
   // `fromEntries` defines members, so one named `__proto__` stays a member.
-  return Object.fromEntries(
-    keys.map((key, index): [string, Json] => {
-      const [name, value] = [names[index] ?? key, object[key] ?? null];
-      if (object.kind === 'Secret' && /^(?:data|stringData)$/.test(key) && isJsonObject(value)) {
-        return [name, maskObject(masker, value, undefined, true)];
-      }
-      const hint = hintOf(name);
-      const place = { secret: hint && { hint }, isShell: SHELL_KEY.test(key) };
-      if (!Array.isArray(value)) return [name, maskJson(masker, value, place)];
-      return [name, maskList(masker, value, place, /^arg/.test(key) ? program : undefined)];
-    }),
-  );
+  return Object.fromEntries(members);
 }
 
 /** A list may be a command's arguments, or a name and its value. */
-function maskList(masker: Masker, items: readonly Json[], place: Place, program = ''): Json[] {
+function maskList(masker: Masker, items: Json[], place: Place, program = ''): Json[] {
   const words = [program, ...items.map((item) => (typeof item === 'string' ? item : ''))];
   const secrets = new Map<number, Place['secret']>();
   for (const { index, ...secret } of secretArguments(words)) secrets.set(index, secret);
 
-  return items.map((item, index) => {
+  const masked = items.map((item, index) => {
     const [previous = '', word = ''] = [words[index], words[index + 1]];
     const isFlag = previous.startsWith('-') && !word.startsWith('-');
     const isPair = index > 0 && (items.length === 2 || words[index - 1] === 'set');
@@ -110,6 +114,7 @@ function maskList(masker: Masker, items: readonly Json[], place: Place, program 
     const secret = secrets.get(index + 1) ?? (hint ? { hint } : place.secret);
     return maskJson(masker, item, { secret, isShell: place.isShell || /^-l?c$/.test(previous) });
   });
+  return masked.every((item, index) => item === items[index]) ? items : masked;
 }
 
 export function maskJson(masker: Masker, value: Json, place: Place = {}): Json {

@@ -1,4 +1,5 @@
 import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject } from '@holdpoint/contracts';
+import { membersOf } from '../members';
 import { withDeadline } from './budget';
 import { literal, NOTHING, type Stream, textStream } from './shell/command';
 import { Line } from './shell/line';
@@ -46,7 +47,8 @@ function read(ask: ToolAsk, isShell: boolean, line: Line): void {
   inspectToolArguments(ask, line);
 
   const commands = COMMAND_KEYS.map((key) => args[key]).filter((command) => command != null);
-  const hasUnknownArgument = Object.keys(args).some((key) => args[key] != null && !INERT_SHELL_KEYS.has(key));
+  const { keys, values } = membersOf(args);
+  const hasUnknownArgument = keys.some((key, index) => values[index] !== null && !INERT_SHELL_KEYS.has(key));
   // Which of two commands runs, and what an argument such as `env` does to it, is the runner's secret.
   if (commands.length !== 1 || hasUnknownArgument) line.actsUnseen();
 

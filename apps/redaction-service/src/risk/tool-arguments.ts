@@ -1,5 +1,6 @@
 // What a tool's arguments reach for besides a command: files, addresses, variables and database statements.
-import type { AskOf } from '@holdpoint/contracts';
+import { type AskOf, isJsonObject, type Json, type JsonObject } from '@holdpoint/contracts';
+import { membersOf } from '../members';
 import { dangerOfPath, holdsDataFolder, isDecisionAddress } from './paths';
 import type { Line } from './shell/line';
 import { dangersOfStatements } from './statements';
@@ -43,18 +44,24 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, line
   if (nameWords.includes('grep') && args['path'] == null && line.folder) checkPath(line.folder);
 }
 
-export const lengthOf = (args: object): number =>
-  [...stringsOf(args)].reduce((sum, [key, text]) => sum + key.length + text.length, 0);
+export const lengthOf = (args: JsonObject): number =>
+  stringsOf(args).reduce((sum, [key, text]) => sum + key.length + text.length, 0);
 
 /** Every string at any depth, with the nearest key. */
-function* stringsOf(args: object): Generator<[string, string]> {
-  const pending: [string, unknown][] = [['', args]];
+function stringsOf(args: JsonObject): [string, string][] {
+  const strings: [string, string][] = [];
+  const pending: [string, Json[] | JsonObject][] = [['', args]];
+  const visit = (key: string, value: Json) => {
+    if (typeof value === 'string') strings.push([key, value]);
+    else if (Array.isArray(value) || isJsonObject(value)) pending.push([key, value]);
+  };
   for (const [key, value] of pending) {
-    if (typeof value === 'string') yield [key, value];
-    else if (Array.isArray(value)) for (const item of value) pending.push([key, item]);
-    // By key, since `Object.entries` is several times slower on an object with very many.
-    else if (value && typeof value === 'object')
-      for (const inner of Object.keys(value))
-        pending.push([inner, (value as Record<string, unknown>)[inner]]);
+    if (Array.isArray(value)) {
+      for (const item of value) visit(key, item);
+    } else {
+      const { keys, values } = membersOf(value);
+      keys.forEach((inner, index) => visit(inner, values[index] ?? null));
+    }
   }
+  return strings;
 }
