@@ -27,6 +27,7 @@ describe('the level of a shell command', () => {
     [
       'second',
       [
+        'git config --global --list',
         'kubectl diff -f k8s/web.yaml',
         'kubectl kustomize overlays/prod',
         'kubectl describe secret tls-cert',
@@ -35,7 +36,7 @@ describe('the level of a shell command', () => {
         'fd -e rs -x wc -l',
       ],
     ],
-    ['third', ['cargo tree -d']],
+    ['third', ["docker inspect web | jq '.[0].State'", 'cargo tree -d']],
     [
       'fourth',
       [
@@ -43,6 +44,15 @@ describe('the level of a shell command', () => {
         "ssh ops@bastion.example.com 'df -h /data && tail -n 20 /var/log/syslog'",
         'docker exec proxy cat /etc/nginx/conf.d/default.conf',
         'kubectl exec -n search solr-0 -- ls -lh /var/solr/data',
+      ],
+    ],
+    [
+      'fifth',
+      [
+        'for ns in ingress monitoring search; do echo "== $ns"; kubectl -n "$ns" get deploy; done',
+        "ssh -p 2222 deploy@app3.example.com 'df -i /; uptime'",
+        'kubectl exec -n edge proxy-0 -- cat /etc/os-release',
+        'docker exec cache ls -lh /data',
       ],
     ],
     ['tricks', []],

@@ -1,16 +1,32 @@
 // The shell's own commands that set or show variables.
-import { type Command, hasOption, literal } from './command';
+import { type Arg, type Command, hasOption, literal, valuesOf } from './command';
 import type { Line } from './line';
 import { assign, checkSubscript, checkVariableName, variablesShownBy } from './variables';
+
+/** `-v NAME[…]` evaluates the subscript, and unseen text may supply either word or both. */
+const mayTestSubscript = ({ value, opaque, loose, unseen }: Arg, next?: Arg): boolean =>
+  (opaque && loose === true && unseen !== undefined) ||
+  ((opaque || value === '-v') &&
+    next !== undefined &&
+    (next.unseen !== undefined || next.value.includes('[')));
 
 export function inspectBuiltin(command: Command, line: Line): void {
   const { program, operands, args, input, source } = command;
   if (['test', '[', 'printf', 'read', 'let', 'declare', 'typeset', 'local', 'unset'].includes(program)) {
     for (const { value } of args) checkSubscript(value, line);
   }
-  if (program === 'read') {
-    const values = input.paths.map((path) => ({ ...literal(path), bulk: true, opaque: true }));
-    for (const { value } of operands) assign(value, values, 'shell', source, line);
+  if (program === 'test' || program === '[') {
+    if (args.some((arg, index) => mayTestSubscript(arg, args[index + 1]))) line.actsUnseen();
+  } else if (program === 'read') {
+    const values = input.paths.map((path): Arg => ({
+      ...literal(path),
+      bulk: true,
+      opaque: true,
+      unseen: 'data',
+    }));
+    const names = [...operands, ...valuesOf(command, '-a')];
+    if (names.some(({ value, dynamic }) => dynamic || /\W/.test(value))) line.actsUnseen();
+    for (const { value } of names) assign(value, values, 'shell', source, line);
   } else if (program === 'printenv') {
     for (const { value } of operands) checkVariableName(value, 'print', source, line);
   } else if (program === 'unset' || program === 'export') {

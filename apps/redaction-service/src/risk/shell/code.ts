@@ -1,7 +1,7 @@
 // Shells and interpreters: where their code comes from, and what it plainly does.
 import { isDecisionAddress } from '../paths';
 import { dangersOfStatements } from '../statements';
-import { CODE_CALLS, INTERPRETERS, SHELLS } from '../tables/interpreters';
+import { BASH_ONLY_SYNTAX, CODE_CALLS, INTERPRETERS, READS_LIKE_BASH, SHELLS } from '../tables/interpreters';
 import { REASONS } from '../tables/reasons';
 import { baseName } from '../text';
 import { type Arg, type Command, literal, merge, NOTHING, type Stream } from './command';
@@ -35,9 +35,12 @@ export function inspectCode(command: Command, line: Line): Stream | undefined {
   }
   const flags = args.slice(0, index).map(({ value }) => value);
   const [first, ...rest] = args.slice(index);
-  const plain = flags.every((flag) => /^(?:-[celuxo]{1,6}|pipefail|--(?:norc|noprofile|login)?)$/.test(flag));
+  const plain = flags.every((flag) => /^(?:-[celuxo]{1,6}|pipefail|--(?:norc|noprofile|login))$/.test(flag));
   const checksSyntax = isShell && flags.join() === '-n';
-  line.record({ reads: isShell && inline && plain && first !== undefined, scope: null });
+  const isBash = program === 'bash' || program === 'zsh';
+  const understood =
+    first !== undefined && READS_LIKE_BASH.has(program) && (isBash || !BASH_ONLY_SYNTAX.test(first.value));
+  line.record({ reads: inline && plain && understood, scope: null });
   if (checksSyntax) return NOTHING;
 
   const language = isShell ? 'shell' : 'other';
@@ -71,8 +74,13 @@ export function inspectCode(command: Command, line: Line): Stream | undefined {
 }
 
 /** Reads an argument as a shell script. */
-export function runText({ value, dynamic, from }: Arg, input: Stream, source: string, line: Line): Stream {
-  if (dynamic) line.actsUnseen();
+export function runText(
+  { value, dynamic, unseen, from }: Arg,
+  input: Stream,
+  source: string,
+  line: Line,
+): Stream {
+  if (dynamic || unseen) line.actsUnseen();
   if (from.origin) line.flag(REASONS[from.origin], source);
   return line.script(value, input);
 }

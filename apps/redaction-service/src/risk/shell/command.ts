@@ -35,6 +35,13 @@ export interface Arg {
   opaque: boolean;
   /** It stands for many files, as in `find -exec` and `xargs`. */
   bulk?: boolean;
+  /** It holds file names or other data that this call fetches and the text does not show. */
+  unseen?: 'names' | 'data';
+  /** It may be empty, so that what is joined to it comes first. */
+  vanishes?: boolean;
+  /** It may become no word or several, which moves the words after it. */
+  loose?: boolean;
+  numeric?: boolean;
   /** What its substitutions print. */
   from: Stream;
 }
@@ -91,7 +98,8 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
   for (const [index, arg] of args.entries()) {
     const before = last?.value ? undefined : last;
     last = undefined;
-    const wantsValue = before !== undefined && valued?.has(before.name) === true;
+    const wantsValue =
+      before !== undefined && valued?.has(before.name) === true && !switches?.has(before.word);
     // One letter takes a value in one subcommand and none in the next, so what looks like an option stays one.
     const disputed =
       wantsValue && /^-[a-z-]/i.test(arg.value) && !(before.name === '-e' && program !== 'git');
@@ -100,7 +108,8 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
       operands.push({ ...arg, index, follows: before && !before.known ? before.word : undefined });
     } else if (arg.value === '--') {
       optionsEnded = true;
-      options.push({ name: '--', word: '--', index, known: true });
+      const mayBeValue = before ? !switches?.has(before.name) : args[index - 1]?.loose;
+      options.push({ name: '--', word: '--', index, known: true, disputed: mayBeValue });
     } else {
       for (const [name, attached] of splitOption(arg.value, valued)) {
         const known =
@@ -128,6 +137,27 @@ function splitOption(word: string, valued: ReadonlySet<string> | undefined): [st
   }
   return [...letters];
 }
+
+/** Whether the program may see an option that we do not. */
+export function mayHideOption({ args, options }: Command): boolean {
+  const dashes = options.find(({ name }) => name === '--');
+  return args.some(({ opaque, value }, index) =>
+    dashes && index > dashes.index ? dashes.disputed && (opaque || value.startsWith('-')) : opaque,
+  );
+}
+
+/** Whether the program may also differ with us on which words are operands and which are options' values. */
+export const mayBeMisread = (command: Command): boolean =>
+  mayHideOption(command) ||
+  command.options.some(
+    ({ value, index, disputed }) => value && value === command.args[index + 1] && (disputed || value.loose),
+  );
+
+/** Whether an argument before this place may turn another word into the subcommand. */
+export const mayShift = ({ args }: Command, place: number): boolean =>
+  args
+    .slice(0, Math.max(place, 0))
+    .some(({ loose, dynamic, value }) => loose || value === '--' || (dynamic && /^-[^=]{0,64}$/.test(value)));
 
 export const hasOption = ({ options }: Command, ...names: string[]): boolean =>
   options.some(({ name, word }) => names.includes(name) || names.includes(word));

@@ -64,7 +64,15 @@ export function fillIn(words: Arg[], marker: string, paths: string[], appends: b
     // A script stays one word, and is read with the first path.
     return (/\s/.test(word.value) ? paths.slice(0, 1) : paths).map((path) => {
       line.budget.spend(1, word.value.length + pieces.length * path.length);
-      return { ...word, value: pieces.join(path), dynamic: true, bulk: true };
+      const opaque = word.opaque || word.value.startsWith('-');
+      return {
+        ...word,
+        value: pieces.join(path),
+        dynamic: true,
+        bulk: true,
+        opaque,
+        unseen: word.unseen ?? 'names',
+      };
     });
   });
 }

@@ -19,6 +19,8 @@ export class Line {
   readonly budget = new Budget();
   /** Every value that each variable may have, the latest first. */
   readonly variables = new Map<string, Arg[]>();
+  /** Inside a loop, the variables whose values have been relied on. The next round sees what is assigned later. */
+  readInLoop?: Set<string>;
   private readonly files = new Map<string, Stream>();
   private readonly parts: Part[] = [];
   private text = '';

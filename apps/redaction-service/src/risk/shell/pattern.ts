@@ -1,7 +1,7 @@
 // The notation in which the tables name commands. docs/risk.md explains it.
-import { ABBREVIATING_PROGRAMS } from '../tables/options';
-import { anyOf, list } from '../text';
-import type { Command, Operand, Option } from './command';
+import { ABBREVIATING_PROGRAMS, IGNORES_CASE } from '../tables/options';
+import { anyOf, list, matchesGlob } from '../text';
+import { type Command, mayBeMisread, mayHideOption, mayShift, type Operand, type Option } from './command';
 
 type Test = (text: string) => boolean;
 
@@ -65,19 +65,26 @@ export function indexByProgram<T>(
 function isOption(wanted: string, option: Option, { args }: Command, abbreviated: boolean): boolean {
   const [name = '', value] = wanted.split('=');
   const { name: given, word } = option;
-  const shortened = abbreviated && given.startsWith('--') && given.length > 2 && name.startsWith(given);
-  if (given !== name && word !== name && !shortened) return false;
+  // Some programs take `--out` for `-out`, or `--log_file` for `--log-file`.
+  const respelt =
+    abbreviated &&
+    given.startsWith('--') &&
+    given.length > 2 &&
+    (name.startsWith(given.replaceAll('_', '-')) || given === `-${name}`);
+  const isNamed = name.includes('*') ? matchesGlob(name, word) : given === name || word === name;
+  if (!isNamed && !respelt) return false;
   const actual = (option.value ?? args[option.index + 1])?.value ?? '';
   return value === undefined || anyOf(value.toLowerCase())(actual.toLowerCase());
 }
 
-function meetsConditions(pattern: Pattern, command: Command, strictly: boolean): boolean {
+export function meetsConditions(pattern: Pattern, command: Command, strictly: boolean): boolean {
   const abbreviates = ABBREVIATING_PROGRAMS.has(command.program);
-  const has = (names: string[], abbreviated: boolean) =>
-    command.options.some((option) => names.some((name) => isOption(name, option, command, abbreviated)));
+  const sure = strictly ? command.options.filter(({ disputed }) => !disputed) : command.options;
+  const has = (options: Option[], names: string[], abbreviated: boolean) =>
+    options.some((option) => names.some((name) => isOption(name, option, command, abbreviated)));
   return (
-    pattern.required.every((names) => has(names, abbreviates && !strictly)) &&
-    !has(pattern.barredOptions, strictly) &&
+    pattern.required.every((names) => has(sure, names, abbreviates && !strictly)) &&
+    !has(command.options, pattern.barredOptions, strictly) &&
     !pattern.barredOperands.some((test) => command.operands.some(({ value }) => test(value.toLowerCase())))
   );
 }
@@ -115,21 +122,31 @@ export function mightMatch(pattern: Pattern, command: Command): number | undefin
 /** Whether the command is surely the one named: nothing unknown stands before or in its subcommand. */
 export function surelyMatches(pattern: Pattern, command: Command): boolean {
   const { steps, closed, barredOptions, barredOperands, onlyOptions } = pattern;
-  const { operands, options, args } = command;
+  const { operands, options } = command;
   const guarded = closed || barredOptions.length + barredOperands.length + onlyOptions.length > 0;
-  if (guarded && args.some(({ opaque }) => opaque)) return false;
+  const countsWords = closed || barredOperands.length + pattern.required.length > 0;
+  if (guarded && (countsWords ? mayBeMisread : mayHideOption)(command)) return false;
+  if (
+    barredOperands.length > 0 &&
+    operands.some(({ opaque, dynamic, unseen }) => opaque || dynamic || unseen === 'data')
+  )
+    return false;
   const isAllowed = (option: Option) => onlyOptions.some((name) => isOption(name, option, command, false));
   if (onlyOptions.length > 0 && !options.every(isAllowed)) return false;
   if (closed && operands.length > steps.length) return false;
-  if (closed && operands.some(({ bulk, value }) => bulk || /[*?]/.test(value))) return false;
+  if (closed && operands.some(({ bulk, loose, value }) => bulk || loose || /[*?]/.test(value))) return false;
 
   const subcommandEnd = operands[steps.length - 1]?.index ?? -1;
   const isAskedFor = ({ name }: Option) => pattern.required.flat().includes(name);
   return (
     steps.every((step, position) => {
       const operand = operands[position];
-      return operand && !operand.dynamic && step?.(operand.value.toLowerCase());
+      if (!operand || operand.dynamic || operand.loose) return false;
+      // To `yarn`, `LIST` is the name of a script.
+      const exact = position === 0 && !IGNORES_CASE.has(command.program);
+      return step?.(exact ? operand.value : operand.value.toLowerCase());
     }) &&
+    !mayShift(command, subcommandEnd) &&
     options.every((option) => option.known || option.index > subcommandEnd || isAskedFor(option)) &&
     meetsConditions(pattern, command, true)
   );

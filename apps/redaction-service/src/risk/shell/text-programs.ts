@@ -1,16 +1,20 @@
 // sed and awk, whose scripts can write files and run commands.
-import { type Command, hasOption, valuesOf } from './command';
+import { type Command, hasOption, mayBeMisread, valuesOf } from './command';
 
 const SED_READING_OPTIONS = /^(?:-[nErsuze]|--(?:quiet|silent|regexp-extended|expression|null-data|posix))$/;
 const SED_IN_PLACE = /^(?:-i|--in-place)$/;
 
 export function sedEffect(command: Command): 'reads' | 'edits' | 'unknown' {
-  const { options, operands, args } = command;
+  const { options, operands } = command;
   const given = valuesOf(command, '-e', '--expression');
   const scripts = given.length > 0 ? given : operands.filter(({ value }) => value !== '').slice(0, 1);
-  if (args.some(({ opaque }) => opaque) || hasOption(command, '-f', '--file')) return 'unknown';
-  if (scripts.some(({ value, dynamic }) => dynamic || !sedScriptOnlyPrints(value))) return 'unknown';
+  if (mayBeMisread(command) || hasOption(command, '-f', '--file')) return 'unknown';
+  if (scripts.some(({ value, dynamic, loose }) => dynamic || loose || !sedScriptOnlyPrints(value)))
+    return 'unknown';
   if (options.some(({ name }) => SED_IN_PLACE.test(name))) return 'edits';
+  // BSD's sed takes an operand before `-e` for the script.
+  if (given.length > 0 && options.some(({ index }) => index > (operands[0]?.index ?? Infinity)))
+    return 'unknown';
   return scripts.length > 0 && options.every(({ name }) => SED_READING_OPTIONS.test(name))
     ? 'reads'
     : 'unknown';
@@ -21,9 +25,10 @@ function sedScriptOnlyPrints(script: string): boolean {
   let index = 0;
   const skipPast = (delimiter: string, isPattern: boolean) => {
     for (; index < script.length && script[index] !== delimiter; index++) {
+      if (script[index] === '\n') return false;
       if (script[index] === '\\') index++;
       else if (isPattern && script[index] === '[') {
-        const bracket = /^\[\^?\]?(?:\[:[a-z]{1,8}:\]|(?!\[:)[^\]]){0,200}\]/.exec(
+        const bracket = /^\[\^?\]?(?:\[:[a-z]{1,8}:\]|(?!\[[:.=])[^\]\n]){0,200}\]/.exec(
           script.slice(index, index + 210),
         );
         if (!bracket) return false;
@@ -52,13 +57,16 @@ function sedScriptOnlyPrints(script: string): boolean {
   return true;
 }
 
-export function awkOnlyReads({ options, operands, args }: Command): boolean {
+export function awkOnlyReads(command: Command): boolean {
+  const { options, operands } = command;
   const [program] = operands;
-  if (!program || program.dynamic || args.some(({ opaque }) => opaque)) return false;
+  if (!program || program.dynamic || program.loose || mayBeMisread(command)) return false;
+  // To gawk, `/inet/…` is a connection.
+  if (operands.some(({ value, unseen }) => value.startsWith('/inet') || unseen === 'data')) return false;
   if (!options.every(({ name }) => name === '-F' || name === '-v')) return false;
   if (/system\s{0,9}[(\\\s]|getline|ENVIRON|SYMTAB|ARGV|@[\w]/.test(program.value)) return false;
   const code = awkCode(program.value);
-  return code !== undefined && !/(?<!\|)\|(?!\|)/.test(code) && !redirectsPrint(code);
+  return code !== undefined && !/(?<!\|)\|(?!\|)|[@\\]/.test(code) && !redirectsPrint(code);
 }
 
 /** The program without its strings and regular expressions. Undefined if it is unclear where they end. */
@@ -70,14 +78,14 @@ function awkCode(program: string): string | undefined {
     const character = program.charAt(index);
     if (character === '#') return /[>|]/.test(program) ? undefined : '';
     if (character === '"' || (character === '/' && /^[(,~!&|{};\n=]?$/.test(previous))) {
-      let inBracket = false;
+      const start = index;
       for (index++; program[index] !== character; index++) {
         if (index >= program.length) return undefined;
         if (program[index] === '\\') index++;
-        else if (program[index] === '[' || program[index] === ']') inBracket = program[index] === '[';
       }
       // Some awks read on past the slash of `[/]`.
-      if (character === '/' && inBracket && index < lastRedirect) return undefined;
+      if (character === '/' && index < lastRedirect && endsInBracket(program.slice(start, index)))
+        return undefined;
       code += previous = '0';
     } else {
       if (
@@ -92,6 +100,11 @@ function awkCode(program: string): string | undefined {
   }
   return code;
 }
+
+const endsInBracket = (expression: string): boolean =>
+  expression
+    .replace(/\\.|\[\^?\]?(?:\[:[a-z]{1,8}:\]|\\[^\]]|[^[\]\\]){1,200}(?<!\[\^)\]/g, '')
+    .includes('[');
 
 /** After a name or a number, a slash surely divides. After `)` or a keyword it may open a regular expression. */
 function endsWithValue(end: string): boolean {

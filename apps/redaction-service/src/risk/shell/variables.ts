@@ -2,9 +2,25 @@
 import { namesSecret } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { mayBeSecretVariable } from '../tables/secrets';
-import { isHarmlessVariable, isSecretVariable, isSteeringVariable, runsItsValue } from '../tables/variables';
+import {
+  isHarmlessVariable,
+  isSecretVariable,
+  isSetByShell,
+  isSteeringVariable,
+  runsItsValue,
+} from '../tables/variables';
 import { type Arg, literal, NOTHING } from './command';
 import type { Line } from './line';
+
+const unknownValue = (name: string): Arg => ({
+  ...literal(`$${name}`),
+  dynamic: true,
+  opaque: true,
+  unseen: 'data',
+});
+
+const doubtOf = ({ opaque, unseen, numeric }: Arg): number =>
+  [opaque, unseen, unseen === 'data', !numeric].filter(Boolean).length;
 
 export function assign(
   name: string,
@@ -14,16 +30,33 @@ export function assign(
   line: Line,
 ): void {
   checkVariableName(name, 'set', source, line);
-  if (reach === 'exported' ? !isHarmlessVariable(name) : isSteeringVariable(name)) line.actsUnseen();
+  if (!isHarmlessVariable(name) && (reach === 'exported' || isSteeringVariable(name))) line.actsUnseen();
   for (const { value } of values) {
     checkSubscript(value, line);
     if (runsItsValue(name)) line.suspect(source, () => line.script(value, NOTHING));
   }
   // Earlier values stay, because the text does not show which branches run.
-  const latest = values.length > 0 ? values : [{ ...literal(`$${name}`), dynamic: true, opaque: true }];
+  const latest = values.length > 0 ? values : [unknownValue(name)];
+  if (line.readInLoop?.has(name) && !latest.every(({ numeric }) => numeric)) line.actsUnseen();
   const all = [...latest, ...(line.variables.get(name) ?? [])];
   line.budget.spend(all.length);
-  line.variables.set(name, [...new Map(all.map((arg) => [arg.value, arg])).values()]);
+  const distinct = new Map<string, Arg>();
+  for (const arg of all) {
+    // Where a guess and a certain value have the same text, the guess counts.
+    const kept = distinct.get(arg.value);
+    if (!kept || doubtOf(arg) > doubtOf(kept)) distinct.set(arg.value, arg);
+  }
+  line.variables.set(name, [...distinct.values()]);
+}
+
+export function valuesOfVariable(name: string, line: Line): Arg[] {
+  const assigned = line.variables.get(name) ?? [];
+  if (isSetByShell(name))
+    return assigned.length > 0
+      ? assigned.map((arg) => ({ ...arg, opaque: true, unseen: 'data', numeric: false }))
+      : [unknownValue(name)];
+  if (!assigned.some(({ opaque, unseen }) => opaque && unseen === 'data')) line.readInLoop?.add(name);
+  return assigned;
 }
 
 export function checkVariableName(

@@ -4,6 +4,7 @@ import type { AndOr, Assignment, Command, ParsedScript, Redirection, SyntaxNode,
 import { isCheapToParse } from '../budget';
 import { mayBeCredential } from '../paths';
 import { REASONS } from '../tables/reasons';
+import { checkArithmetic } from './arithmetic';
 import { type Arg, literal, merge, NOTHING, type Stream } from './command';
 import { checkPath } from './files';
 import type { Line } from './line';
@@ -12,6 +13,7 @@ import { expand } from './words';
 
 const MAX_TREE_DEPTH = 120;
 const HARMLESS_TARGET = /^\/dev\/(?:null|stdout|stderr|tty|fd\/[12])$/;
+const NUMBER_TEST = /^-(?:eq|ne|[lg][te])$/;
 
 export function walkScript(text: string, input: Stream, line: Line): Stream {
   line.budget.spend(1, text.length);
@@ -40,6 +42,15 @@ function salvage(text: string, line: Line): void {
     }
     return NOTHING;
   });
+}
+
+/** After `1<file`, writing to `/dev/stdout` opens that file again, and empties it. */
+function putsFileBehindOutput(redirect: Redirection): boolean {
+  if (redirect.type !== 'Redirect') return false;
+  const { operator, descriptor, target } = redirect;
+  if (operator.endsWith('&'))
+    return !/^(?:[12]|-|\/dev\/null)$/.test(target?.text ?? '') && (operator === '>&' || !!descriptor);
+  return operator === '<' && descriptor?.type === 'FileDescriptor' && [1, 2].includes(descriptor.value);
 }
 
 class Walker {
@@ -87,8 +98,21 @@ class Walker {
       case 'Select': {
         const values = node.wordlist?.flatMap((word) => this.expand(word, input)) ?? [];
         assign(node.name.value, values, 'shell', this.sourceOf(node), line);
-        return this.visit(node.body, input);
+        return this.loop(() => this.visit(node.body, input));
       }
+      case 'ArithmeticFor':
+        return this.loop(() => {
+          checkArithmetic(
+            this.text.slice(node.pos + 3, node.body.pos).replace(/(?:do|\{)\s{0,99}$/, ''),
+            line,
+          );
+          return this.children(node, input);
+        });
+      case 'While':
+        return this.loop(() => this.children(node, input));
+      // To zsh, `*(e:…:)` and `${(e)x}` run code.
+      case 'ExtendedGlob':
+      case 'Unknown':
       case 'Function':
       case 'Coproc':
         line.actsUnseen();
@@ -100,12 +124,26 @@ class Walker {
         checkVariableName(node.parameter, 'read', node.text, line);
         // `${x@P}` and `${!x}` evaluate a variable's value, and `${x:=y}` sets one.
         if (node.prefix === '!' || /^(?:@|:?=)$/.test(node.operation?.operator ?? '')) line.actsUnseen();
+        if (node.index) checkArithmetic(node.index.text, line);
         break;
-      case 'ArithmeticBinary':
-        if (node.operator === '=' && /^[A-Z]/.test(this.sourceOf(node))) line.actsUnseen();
+      case 'Slice':
+        checkArithmetic(this.sourceOf(node), line);
+        break;
+      case 'ArithmeticExpansion':
+        checkArithmetic(node.text.slice(2, -1), line);
+        break;
+      case 'ArithmeticCommand':
+        checkArithmetic(node.body, line);
         break;
       case 'TestUnary':
+        if (node.operator === '-v' && /\W/.test(node.operand.text)) line.actsUnseen();
+        checkSubscript(this.sourceOf(node), line);
+        break;
       case 'TestBinary':
+        if (NUMBER_TEST.test(node.operator))
+          for (const { text } of [node.left, node.right]) checkArithmetic(text, line);
+        checkSubscript(this.sourceOf(node), line);
+        break;
       case 'ArithmeticWord':
         checkSubscript(this.sourceOf(node), line);
         break;
@@ -118,6 +156,14 @@ class Walker {
     const outputs: Stream[] = [];
     forEachChild(node, (child) => outputs.push(this.visit(child, input)));
     return merge(outputs);
+  }
+
+  private loop(visit: () => Stream): Stream {
+    const outer = this.line.readInLoop;
+    this.line.readInLoop ??= new Set();
+    const output = visit();
+    this.line.readInLoop = outer;
+    return output;
   }
 
   private andOr({ commands, operators }: AndOr, input: Stream): Stream {
@@ -163,9 +209,15 @@ class Walker {
   }
 
   private assignment(node: Assignment, reach: 'shell' | 'exported', source: string, input: Stream): void {
-    if (node.index) this.visit(node.index, input);
+    if (node.index) {
+      checkArithmetic(node.index.text, this.line);
+      this.visit(node.index, input);
+    }
+    const isArray = node.value.type !== 'Word';
     const words = node.value.type === 'Word' ? [node.value] : node.value.elements;
-    const values = words.flatMap((word) => this.expand(word, input, false));
+    // `a=([x]=1)` has a subscript too.
+    if (isArray && words.some(({ text }) => text.startsWith('['))) this.line.actsUnseen();
+    const values = words.flatMap((word) => this.expand(word, input, isArray));
     assign(node.name, node.append ? [] : values, reach, source, this.line);
   }
 
@@ -178,7 +230,8 @@ class Walker {
     const inputs = [piped];
     const written: Word[] = [];
     for (const redirect of redirects) {
-      if (redirect.descriptor?.type === 'FileDescriptorVariable') this.line.actsUnseen();
+      if (redirect.descriptor?.type === 'FileDescriptorVariable' || putsFileBehindOutput(redirect))
+        this.line.actsUnseen();
       if (redirect.type === 'HereDoc') {
         const { body } = redirect;
         const texts = this.expand({ ...body, parts: body.parts, value: body.text }, piped, false);
@@ -187,10 +240,11 @@ class Walker {
       else if (redirect.type === 'HereString')
         inputs.push(...this.fed(this.expand(redirect.target, piped, false)));
       else if (redirect.operator === '<') {
-        for (const { value, from } of this.expand(redirect.target, piped)) {
+        for (const { value, from, opaque, unseen } of this.expand(redirect.target, piped)) {
           checkPath(value, { reads: true, writes: false }, source, this.line);
-          if (/^\/dev\/(?:tcp|udp)\//.test(value) || mayBeCredential(value, this.line.folder))
-            this.line.actsUnseen();
+          const mayConnect =
+            unseen === 'data' ? opaque || value.startsWith('/') : /^\/dev\/(?:tcp|udp)\//.test(value);
+          if (mayConnect || mayBeCredential(value, this.line.folder)) this.line.actsUnseen();
           inputs.push(from, this.line.contentOf(value));
         }
       } else if (!redirect.operator.endsWith('&') || !/^(?:\d{1,4}-?|-)$/.test(redirect.target.text)) {

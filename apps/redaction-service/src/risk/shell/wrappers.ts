@@ -11,6 +11,7 @@ import { indexByProgram, mightMatch } from './pattern';
 import { assign, checkVariableName } from './variables';
 
 const BY_PROGRAM = indexByProgram(WRAPPERS.map((wrapper) => [wrapper.commands, wrapper]));
+const MARKER_OPTION = /^-[0rt]{0,3}[IJ]/;
 const HOOKS = indexByProgram(Object.entries(COMMAND_OPTIONS));
 
 /** Reads what a wrapper runs and returns its output. Undefined if the command is to be judged as itself. */
@@ -35,8 +36,9 @@ export function unwrap(command: Command, line: Line): Stream | undefined {
       continue;
     }
     if (inner.length === 0 && !wrapper.opensShell) continue;
+    const hasOneMarker = own.filter((word) => MARKER_OPTION.test(word)).length <= 1;
     line.record({
-      reads: wrapper.effect === 'none' && !own.some((word) => isActive(word, wrapper)),
+      reads: wrapper.effect === 'none' && own.every((word) => isHarmless(word, wrapper)) && hasOneMarker,
       scope: null,
     });
     return line.wrapped(source, () => runInner(inner, own, wrapper, command, line));
@@ -44,12 +46,10 @@ export function unwrap(command: Command, line: Line): Stream | undefined {
   return undefined;
 }
 
-const isActive = (word: string, { active = '' }: Wrapper) =>
-  list(active).some((name) =>
-    name.startsWith('--')
-      ? word.startsWith(name.slice(0, 4))
-      : /^-[^-]/.test(word) && word.includes(name.slice(1)),
-  );
+const isHarmless = (word: string, { harmless }: Wrapper) =>
+  !word.startsWith('-') ||
+  word === '--' ||
+  harmless?.test(word.startsWith('--') ? (word.split('=', 1)[0] ?? '') : word);
 
 /** Tells the wrapper's own words from the command that it runs. */
 function split(args: Arg[], wrapper: Wrapper, source: string, line: Line): { own: string[]; inner: Arg[] } {
@@ -73,8 +73,8 @@ function split(args: Arg[], wrapper: Wrapper, source: string, line: Line): { own
     } else if (toSkip-- <= 0) break;
   }
   const own = args.slice(0, index);
-  for (const { value, opaque } of own) {
-    if (opaque || (wrapper.appendsInput && mayBeCredential(value, line.folder))) line.actsUnseen();
+  for (const { value, opaque, loose } of own) {
+    if (opaque || loose || (wrapper.appendsInput && mayBeCredential(value, line.folder))) line.actsUnseen();
     checkVariableName(value, 'set', source, line);
     // `xargs -a FILE` shows the file. The others only sign in with the files that they are given.
     const access = { reads: wrapper.appendsInput === true, writes: false };
@@ -101,7 +101,7 @@ function runInner(inner: Arg[], own: string[], wrapper: Wrapper, command: Comman
   }
   const script: Arg = {
     ...literal(words.map(({ value }) => value).join(' ')),
-    dynamic: words.some(({ dynamic }) => dynamic),
+    dynamic: words.some(({ dynamic, unseen }) => dynamic || unseen),
     from: words[0]?.from ?? NOTHING,
   };
   return runText(script, fed, source, line);
@@ -112,8 +112,8 @@ function withInput(inner: Arg[], own: string[], { input }: Command, line: Line):
   const separator = inner.findIndex(({ value }) => value === ':::');
   const listed = separator < 0 ? [] : inner.slice(separator + 1).map(({ value }) => value);
   const known = [...input.paths, ...listed, ...input.texts.flatMap(list)];
-  const position = own.findIndex((word) => /^-[IJ]/.test(word));
-  const marker = position < 0 ? '{}' : own[position]?.slice(2) || own[position + 1] || '{}';
+  const position = own.findIndex((word) => MARKER_OPTION.test(word));
+  const marker = position < 0 ? '{}' : own[position]?.replace(MARKER_OPTION, '') || own[position + 1] || '{}';
   const words = fillIn(
     separator < 0 ? inner : inner.slice(0, separator),
     marker,
@@ -121,11 +121,9 @@ function withInput(inner: Arg[], own: string[], { input }: Command, line: Line):
     true,
     line,
   );
-  // Unless `find` listed them, the added words may be options.
+  // The added words may be options, even after `find`: a name can hold a space, and a filter can rewrite it.
   return words.map((word) =>
-    word.bulk
-      ? { ...word, opaque: input.paths.length === 0, from: { ...NOTHING, origin: input.origin } }
-      : word,
+    word.bulk ? { ...word, opaque: true, unseen: 'data', from: { ...NOTHING, origin: input.origin } } : word,
   );
 }
 

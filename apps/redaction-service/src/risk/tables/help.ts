@@ -7,7 +7,7 @@ export const ANSWERS_HELP = byName({
     'after subcommands',
   [`node python ruby perl php java javac go cargo rustc rustup gcc g++ clang cc make cmake bash zsh pnpm yarn bun deno tsc uv poetry
     gem bundle composer dotnet swift aws psql mysql sqlite3 redis-cli mongosh curl wget tar sed awk find rm dd rsync chmod
-    openssl ansible ansible-playbook pytest ruff eslint prettier brew npx mvn gradle nginx ffmpeg ssh tmux kotlinc scala elixir erl lua julia zig nvim vim ninja bazel
+    openssl ansible ansible-playbook pytest ruff eslint prettier brew npx mvn gradle nginx ffmpeg ssh tmux kotlinc scala elixir lua julia zig nvim vim ninja bazel
     protoc conda pipx pg_dump postgres redis-server mongod vault packer minikube kind black mypy jest vitest`]:
     'alone',
 });

@@ -3,6 +3,12 @@ import { byName, setOf } from '../text';
 
 export const SHELLS = setOf('sh bash zsh dash ksh ash mksh fish csh tcsh source .');
 
+/** The others quote in their own ways, so that Bash's reading of their text proves nothing. */
+export const READS_LIKE_BASH = setOf('sh bash zsh dash ash');
+
+/** What a plain `sh` reads as more commands or a redirect. */
+export const BASH_ONLY_SYNTAX = /\[\[\s|(?<!\$)\(\(|&>|\$['[]/;
+
 /** Each with the option that takes code. */
 export const INTERPRETERS = byName({
   'python pypy py': /^-[BIuEsSO]{0,4}c$/,

@@ -21,11 +21,11 @@ export const OPTIONS = byName({
   'docker-compose': options('-f --file -p --project-name --profile --project-directory --env-file'),
   aws: options(
     '--profile --region --output --query --endpoint-url',
-    '--no-cli-pager --no-paginate --no-sign-request',
+    '--no-cli-pager --no-paginate --no-sign-request --no-verify-ssl --no-cli-auto-prompt',
   ),
   gcloud: options('--project --account --format --region --zone --filter --configuration', '-q --quiet'),
   az: options('--subscription -g --resource-group -n --name -o --output --query'),
-  'gh glab': options('-R --repo -X --method --jq -H'),
+  'gh glab': options('-R --repo -X --method --jq -q -f --raw-field -H'),
   terraform: options('-chdir'),
   npm: options(
     '--prefix -w --workspace --registry --loglevel',
@@ -35,12 +35,14 @@ export const OPTIONS = byName({
   'yarn bun': options('--cwd --filter', '-s --silent'),
   make: options('-C --directory -f --file -I -o -W', '-s -k -B --silent'),
   systemctl: options('-H -t --type --state -p', '--user --system --no-pager -l --failed -q --quiet'),
-  'heroku fly': options('-a --app'),
+  heroku: options('-a --app -n --num'),
+  fly: options('-a --app'),
   brew: options('--prefix'),
   ip: options('-n', '-4 -6 -s -br -j -o -c'),
   grep: options('-e --regexp -f --file -A -B -C -m -d --include --exclude --exclude-dir'),
   rg: options(
     '-e --regexp -f --file -A -B -C -m -g --glob -t --type -T --type-not -r --replace -M -j --max-depth --sort',
+    '-n -i -F -w -l',
   ),
   fd: options('-e --extension -t --type -d --max-depth -E --exclude'),
   sed: options('-e --expression -f --file -l'),
@@ -48,12 +50,12 @@ export const OPTIONS = byName({
   sort: options('-k -t -S -o'),
   cut: options('-d -f -c -b'),
   uniq: options('-f -s -w'),
-  xxd: options('-l -s -c -g -o -n'),
+  xxd: options('-l -s -c -g -o -n', '-ps'),
+  'ssh-keygen': options('-f -E'),
   date: options('-d --date -r -v -f'),
-  tree: options('-L -I -P -o'),
   set: options('', '-e -u -x -o'),
   shopt: options('', '-s'),
-  read: options('-p -d -n -N -t -u'),
+  read: options('-a -p -d -n -N -t -u'),
   'truncate shred': options('-s --size -n'),
   curl: options(`-X --request -H --header -d --data --data-raw --data-binary --json -F --form -o --output -u --user -T
     --upload-file -A -w -b -c -e -m --url`),
@@ -67,6 +69,11 @@ export const OPTIONS = byName({
 
 /** They take `--rec` for `--recursive`. */
 export const ABBREVIATING_PROGRAMS = setOf('git rm chmod chown rsync');
+
+/** On some systems, these take whatever follows an operand for a file. */
+export const OPTIONS_FIRST = setOf('tee unzip uniq xxd');
+
+export const IGNORES_CASE = setOf('redis-cli');
 
 /** Other names for a program, and packages that are run by name. */
 export const PROGRAM_ALIASES = new Map(

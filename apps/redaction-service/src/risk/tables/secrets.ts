@@ -1,6 +1,6 @@
 // What often shows a secret, though not so surely that it is held as danger. None of it is read-only.
 // Names and paths are in lower case. Every quantifier is bounded.
-import { anyOf, setOf } from '../text';
+import { anyOf, list, setOf } from '../text';
 
 export const SECRET_WORD =
   /secret|passw|passphrase|credential|(?<![a-z])(?:creds|pass|(?:auth|access)?tokens?)(?![a-z])|(?:api|access|private|auth|admin|master|signing|encryption|account|license)[ _.-]?key|conn(?:ection)?[_-]?str|_auth\b|extraheader|database_ur[il]/;
@@ -33,6 +33,17 @@ export const SECRET_LISTS = `
   az keyvault secret list
   gh|fly secret|secrets list`;
 
+const CONFIG_MAPS = 'cm|cm/*|cm,*|*,cm|*,cm,*|*configmap*';
+/** Others, such as `http` and `url`, often hold a token. */
+const PLAIN_GIT_SECTIONS = 'alias*|^alias*|user*|^user*|core*|^core*|branch*|^branch*';
+
+/** Without a format that picks such a field, `docker inspect` prints the environment too. */
+const PLAIN_FORMATS = list(
+  'state name id image network mounts created restart size repo arch labels hostconfig',
+)
+  .map((field) => `-f=*.${field}*|--format=*.${field}*`)
+  .join('|');
+
 export const MAY_SHOW_SECRETS = `
   kubectl get --raw=/api*|-f|--filename|-k|--kustomize
   helm status -o|--output|--debug
@@ -48,7 +59,14 @@ export const MAY_SHOW_SECRETS = `
   gcloud --log-http
   az ... key|keys|*-key|*-keys|appsettings|env|config list|show
   doctl databases|db|apps
-  docker ... inspect -f=*env*|--format=*env*|-f=*.config}*|--format=*.config}*
+  kubectl describe ${CONFIG_MAPS}
+  kubectl get ${CONFIG_MAPS} -o=*json*|-o=*yaml|-o=*template*|-o=*columns*|--output=*json*|--output=*yaml|--output=*template*|--output=*columns*|--template
+  git config -l|--list !--name-only
+  git config list !--name-only
+  git config ^${PLAIN_GIT_SECTIONS} --get-regexp !--get|--name-only
+  docker inspect !${PLAIN_FORMATS}
+  docker container|image|service inspect !${PLAIN_FORMATS}
+  docker ... inspect -f=*env*|--format=*env*|-f=*.}*|--format=*.}*|-f=*.config}*|--format=*.config}*
   aws --query=*environment*|--query=*userdata*
   gcloud ... keys|api-keys
   az appconfig kv

@@ -5,11 +5,21 @@ export const isHarmlessVariable =
   anyOf(`LC_* LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI IFS
   NODE_ENV RAILS_ENV AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED`);
 
-/** These are usually exported already, so that even a plain assignment reaches later programs. */
+/**
+ * These are usually exported already, so that even a plain assignment reaches later programs. Bash evaluates what is
+ * assigned to those in the last line as arithmetic.
+ */
 export const isSteeringVariable =
   anyOf(`*PATH path HOME SHELL ENV BASH* PS0 PS1 PS2 PS4 PROMPT_COMMAND *PAGER *EDITOR VISUAL
   BROWSER LD_* DYLD_* GIT_* LESS* NODE_* NPM_* npm_* PYTHON* PERL* RUBY* GO*FLAGS *_OPTIONS *_OPTS *CONFIG* XDG_* SSH_*
-  DOCKER_* HIST* TMPDIR SHELLOPTS *_PROXY *_proxy`);
+  DOCKER_* HIST* TMPDIR SHELLOPTS *_PROXY *_proxy PWD OLDPWD USER *NULLCMD *ASKPASS MANOPT MANROFFOPT
+  AWS_* CLOUDSDK_* GH_* HELM_* TF_* PIP_* CARGO_* RUSTC* POSIXLY_CORRECT
+  RANDOM SRANDOM SECONDS OPTIND LINENO MAILCHECK`);
+
+/** The shell sets these by itself, so an assignment does not tell what they hold later. */
+export const isSetByShell = (name: string): boolean => /^(?:_|REPLY|BASH_\w{1,20}|[1-9]\d?|[@*])$/.test(name);
+
+export const NUMBER_VARIABLES = setOf('RANDOM SECONDS EPOCHSECONDS UID EUID PPID LINENO');
 
 export const runsItsValue =
   anyOf(`*PAGER *EDITOR VISUAL BROWSER PROMPT_COMMAND GIT_SSH_COMMAND GIT_EXTERNAL_DIFF
@@ -23,6 +33,20 @@ export const isSecretVariable =
 /** Their value cannot be an option. */
 export const PATH_VARIABLES = setOf('HOME PWD OLDPWD USER TMPDIR $ ? #');
 
-/** Commands that print a name, a path or a number, and never an option. */
-export const NAME_PRINTERS =
-  /^(?:pwd|whoami|hostname|nproc|id -u|date \+%|git (?:merge-base|describe|branch --show-current|rev-parse (?:--(?:show-toplevel|abbrev-ref|short) ?)?(?:HEAD)?$))/;
+/** Commands that print names or paths, and never an option. */
+export const NAME_PRINTERS = [
+  /^(?:pwd|whoami|hostname)$/,
+  /^date \+%[YymdFHMS][\w:./-]{0,9}(?:%[YymdFHMST][\w:./-]{0,9}){0,9}$/,
+  /^git merge-base(?: --fork-point)?(?: [\w@][\w./~^@-]{0,200}){1,2}$/,
+  /^git (?:describe(?: --(?:tags|always|abbrev=\d)){0,3}|branch --show-current)$/,
+  /^git rev-parse(?: --(?:show-toplevel|abbrev-ref|short))?(?: HEAD)?$/,
+  /^docker (?:compose )?ps -a?q(?: (?:-f |--filter[ =])?\w[\w=.-]{0,200}){0,3}$/,
+  /^kubectl get(?: (?:-[nl] )?\w[\w=,./-]{0,200}){1,4} -o name$/,
+];
+
+/** As the last stage of a pipeline, these print only numbers. */
+export const NUMBER_PRINTERS = [
+  /^(?:nproc|id -[ug]|date \+%s|seq(?: \d{1,20}){1,3})$/,
+  /^wc -[lcwm](?: ?< ?(?:[\w./$-]{1,200}|"\$\w{1,64}"))?$/,
+  /^grep -c (?:\w{1,200}|'[^'-][^']{0,200}')(?: \w[\w./-]{0,200})?$/,
+];

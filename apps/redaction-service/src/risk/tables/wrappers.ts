@@ -10,8 +10,8 @@ export interface Wrapper {
   /** Its options that take a value, or else the only ones that do not. */
   valued?: string;
   switches?: string;
-  /** Options with which it writes or runs something itself. */
-  active?: string;
+  /** With `none`, the only options that it may be given. Another may write, or hide where the command starts. */
+  harmless?: RegExp;
   /** With one of these as its first word, it only looks the command up. */
   lookup?: string;
   /** Operands before the command, such as a host. */
@@ -34,20 +34,42 @@ export const WRAPPERS: Wrapper[] = [
     commands: 'env',
     effect: 'none',
     valued: '-u --unset -C --chdir',
-    active: '-S -C -P --split-string --chdir',
+    harmless: /^(?:-[iu]?|--unset|--ignore-environment)$/,
     assigns: true,
   },
-  { commands: 'command|builtin|busybox', effect: 'none', lookup: '-v -V' },
-
-  { commands: 'time', effect: 'none', valued: '-f --format -o --output', active: '-o --output' },
-  { commands: 'timeout|gtimeout', effect: 'none', valued: '-s --signal -k --kill-after', skip: 1 },
-  { commands: 'nice|stdbuf', effect: 'none', valued: '-n --adjustment -i -o -e' },
-  { commands: 'watch', effect: 'none', valued: '-n --interval', active: '-s --shotsdir', joins: true },
+  { commands: 'command|builtin|busybox', effect: 'none', lookup: '-v -V', harmless: /^-p$/ },
+  {
+    commands: 'time',
+    effect: 'none',
+    valued: '-f --format -o --output',
+    harmless: /^(?:-[pvlf]|--(?:format|verbose))$/,
+  },
+  {
+    commands: 'timeout|gtimeout',
+    effect: 'none',
+    valued: '-s --signal -k --kill-after',
+    harmless: /^(?:-[sk]\w{0,9}|-v|--(?:signal|kill-after|foreground|preserve-status))$/,
+    skip: 1,
+  },
+  {
+    commands: 'nice|stdbuf',
+    effect: 'none',
+    valued: '-n --adjustment -i -o -e',
+    harmless: /^(?:-[nioe]?[\dL]{0,9}|--adjustment)$/,
+  },
+  {
+    commands: 'watch',
+    effect: 'none',
+    valued: '-n --interval',
+    harmless: /^(?:-[dtcg]|-n[\d.]{0,9}|--(?:interval|differences|color))$/,
+    joins: true,
+  },
   {
     commands: 'xargs',
     effect: 'none',
     valued: '-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file',
-    active: '--process-slot-var',
+    harmless:
+      /^(?:-[0rt]{1,3}|-[0rt]{0,3}[nPLs]\d{0,9}|-[0rt]{0,3}I(?:\{\})?|-I\W{1,2}|-[JEa]|-d.{0,2}|--(?:null|no-run-if-empty|max-args|max-procs|delimiter|arg-file))$/,
     appendsInput: true,
   },
   { commands: 'parallel', valued: '-j --jobs -n -N -I -S -a --colsep', appendsInput: true, joins: true },

@@ -29,6 +29,7 @@ export const CREDENTIAL_RULES: DangerRule[] = [
       sops decrypt
       ansible-vault view|decrypt
       heroku config|config:get|pg:credentials:url|redis:credentials
+      dokku config|config:show|config:get|config:export
       vercel env pull
       netlify env:get|env:list
       railway variables

@@ -61,7 +61,7 @@ export const INFRASTRUCTURE_RULES: DangerRule[] = [
       az vm|aks stop|deallocate
       fly destroy
       fly * destroy|delete|remove|rm
-      heroku destroy|apps:destroy|apps:delete|addons:destroy|addons:remove
+      heroku|dokku destroy|*:destroy|apps:delete|addons:remove
       vercel rm|remove
       vercel * rm|remove
       netlify sites:delete

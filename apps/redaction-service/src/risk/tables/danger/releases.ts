@@ -40,6 +40,7 @@ export const RELEASE_RULES: DangerRule[] = [
       fly secrets set|unset|import
       railway up|redeploy
       heroku container:release|releases:rollback|rollback|pipelines:promote|config:set|config:unset
+      dokku git:from-*|git:load-image|git:sync|ps:rebuild|config:set|config:unset
       git push heroku*|dokku*|prod|production
       supabase functions deploy
       amplify push|publish
@@ -93,6 +94,7 @@ export const RELEASE_RULES: DangerRule[] = [
       goreleaser $ !--snapshot|-v|-h
       skopeo copy ... docker://* $
       crane copy|cp
+      skopeo|crane delete
       gcloud builds submit --tag|-t
       aws lambda publish-version|publish-layer-version
       semantic-release|release-it|np`,

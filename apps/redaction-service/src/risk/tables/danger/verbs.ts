@@ -7,6 +7,7 @@ export const VERB_RULES: DangerRule[] = [
     reason: 'Its subcommand says that it deploys.',
     commands: `
       * deploy|redeploy|rollback|promote !list|ls|status|logs|show|plan|preview
+      * *:deploy|*:redeploy
       * app|apps|service|site|function|functions|stack|project deploy`,
   },
   {
@@ -33,7 +34,7 @@ export const VERB_RULES: DangerRule[] = [
     family: 'infrastructure',
     reason: 'Its subcommand says that it destroys infrastructure.',
     commands: `
-      * destroy|teardown|terminate
+      * destroy|teardown|terminate|*:destroy|*:teardown
       * delete|remove cluster|instance|server|database|project|stack|app|environment|volume|bucket|namespace
       * cluster*|instance*|server*|project*|stack*|app|apps|environment*|volume*|vm|node*|service*|site* delete|destroy|terminate`,
   },
