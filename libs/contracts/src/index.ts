@@ -6,6 +6,7 @@ export * from './command';
 export * from './commands';
 export * from './events';
 export * from './fields';
+export * from './file-tools';
 export * from './gate';
 export * from './images';
 export * from './inspection';

@@ -115,6 +115,13 @@ describe('a plan', () => {
     }
   });
 
+  test('that asks before edits ends a grant for an editing tool, and no other', () => {
+    const granting = (id, grantOffer) => [open(id, { grantOffer }), approve(id, { grant: true })];
+    const write = { type: 'tool', tool: 'Write', server: null, command: null };
+    const { task } = given(...granting('w', write), ...granting('n', NPM_TEST), plan('a'), approve('a'));
+    expect(task.grants.map(({ id }) => id)).toEqual(['n']);
+  });
+
   test('that is rejected leaves the mode alone', () => {
     expect(accepting.when(plan('b')).when(reject('b')).task.mode).toBe('accept_edits');
   });

@@ -2,6 +2,7 @@ import {
   type Answers,
   canonicalJson,
   type Decision,
+  EDITING_TOOLS,
   type GrantScope,
   LIMITS,
   type Vote,
@@ -46,9 +47,12 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   if (decision.grant && gate.grantOffer) giveGrant(draft, command, gate.grantOffer);
   if (decision.mode === 'accept_edits') giveGrant(draft, command, { type: 'edits' });
   if (decision.mode === 'ask_edits')
-    endGrants(draft, 'mode_changed', command, ({ scope }) => scope.type === 'edits');
+    endGrants(draft, 'mode_changed', command, ({ scope }) => allowsEdits(scope));
   if (decision.verdict === 'reject' && gate.safetyHold?.enforcement === 'soft') stopTask(draft, command);
 }
+
+const allowsEdits = (scope: GrantScope) =>
+  scope.type === 'edits' || (scope.server === null && EDITING_TOOLS.has(scope.tool));
 
 export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal | void {
   const { gateId, approvers, reason, by, via } = command;
@@ -75,6 +79,8 @@ function isSameVoter(one: Vote, other: Vote): boolean {
   return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
 }
 
+const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
+
 function whyForbidden(
   { approval }: GateState,
   { owner }: TaskState,
@@ -86,7 +92,7 @@ function whyForbidden(
     return `${who} may decide this gate. An admin can reassign it.`;
   }
   const isOwner = [by.id, by.name, onBehalfOf?.id, onBehalfOf?.name].some(
-    (name) => name?.toLowerCase() === owner.toLowerCase(),
+    (name) => name !== undefined && folded(name) === folded(owner),
   );
   if (approval.barOwner && isOwner && command.verdict === 'approve') {
     return "The task's owner may not approve this gate. Ask another approver.";

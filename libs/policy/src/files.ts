@@ -1,30 +1,25 @@
 // What a call to one of the usual built-in file tools does, as far as its text can tell.
 import { posix } from 'node:path';
-import { isJsonObject, type Json, type JsonObject } from '@holdpoint/contracts';
+import { EDITING_TOOLS, isJsonObject, type Json, type JsonObject, READING_TOOLS } from '@holdpoint/contracts';
 import type { Call } from './call';
 
-const words = (list: string) => new Set(list.trim().split(/\s+/));
-
-const READING_TOOLS = words(`
-  Read Glob Grep LS NotebookRead
-  read glob grep ls list
-  read_file read_many_files view_file view_image list_dir list_directory list_files
-  file_search grep_search grep_files search_files search_file_content codebase_search`);
-
-const EDITING_TOOLS = words(`
-  Edit MultiEdit Write NotebookEdit
-  edit multiedit write replace
-  edit_file write_file create_file write_to_file replace_in_file search_replace
-  str_replace_editor str_replace_based_edit_tool apply_patch`);
-
 /** Git, a shell, an editor, a CI system or the agent itself runs what these hold, without being asked to. */
-const RUNS_CODE = words(`
+const RUNS_CODE = new Set(
+  `
   .git .gitconfig .gitmodules .githooks .husky .hg .pre-commit-config.yaml lefthook.yml .lefthook.yml
   .github .gitlab-ci.yml .circleci .buildkite jenkinsfile
   .vscode .idea .devcontainer .devcontainer.json
   .claude .claude.json .codex .cursor .gemini .opencode opencode.json .mcp.json .holdpoint
   .envrc .bashrc .bash_profile .bash_login .bash_logout .profile .zshrc .zshenv .zprofile .zlogin
-  .ssh .config .local .cargo .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs .ripgreprc node_modules .venv`);
+  .bash_aliases .zlogout .oh-my-zsh .cshrc .tcshrc .kshrc .xprofile .xinitrc .vimrc .vim .emacs .emacs.d .tmux.conf
+  launchagents launchdaemons
+  .ssh .config .local .cargo .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs .ripgreprc node_modules .venv`
+    .trim()
+    .split(/\s+/),
+);
+/** The system's own programs, libraries, settings and schedules. */
+const SYSTEM_FOLDER =
+  /^(?:\/private)?\/(?:etc|boot|proc|sys|system|library|opt\/homebrew|var\/(?:spool|at)|(?:usr\/(?:local\/)?)?(?:s?bin|lib\w{0,4}|etc|share))\//i;
 
 const PATH_ARGUMENT = /(?:path|file|filename)s?$/i;
 const FOLDER_ARGUMENT = /(?:cwd|dir|directory)$/i;
@@ -69,13 +64,17 @@ export function fileFacts({ ask, inspection }: Call): FileFacts {
   // A project may itself live deep in such a folder, as `.claude/worktrees/NAME` does, but not at its top.
   const nearestFolders = folder.split('/').slice(-3).join('/');
   const ownPart = (path: string) => (isInside(path) ? nearestFolders + path.slice(folder.length) : path);
+  const runsCode = (path: string) =>
+    ownPart(path).split(/[/\\]/).some(namesCode) ||
+    hasGitFolder(path) ||
+    (SYSTEM_FOLDER.test(path) && !isInside(path));
   const isUnderstood = isComplete && paths.length > 0;
   return {
     action,
     paths,
     isUnderstood,
     inWorkingFolder: isUnderstood && named.every(isPlain) && paths.every(isInside),
-    runsCode: paths.some((path) => ownPart(path).split(/[/\\]/).some(namesCode) || hasGitFolder(path)),
+    runsCode: paths.some(runsCode),
   };
 }
 

@@ -19,7 +19,25 @@ it('covers the same program and subcommand of a shell, and no other line', () =>
 });
 
 it('never lets a grant for a whole tool cover a shell of that name', () => {
-  for (const call of [shell(null), shell('ls')]) expect(covers(offer(tool('Bash')), call)).toBe(false);
+  const whole = { type: 'tool', tool: 'Bash', server: null, command: null };
+  for (const call of [shell(null), shell('ls')]) expect(covers(whole, call)).toBe(false);
+});
+
+it.each([
+  tool('PowerShell', { command: 'npm test' }),
+  tool('python', { input: 'print(1)' }),
+  tool('execute_code', { code: 'print(1)' }),
+  mcp('desktop', 'start_process', { cmd: ['npm', 'test'] }),
+  tool('Write', { file_path: '/srv/app/.git/hooks/pre-commit' }),
+])('is neither offered nor honoured for a call of $ask.name that could run anything', (call) => {
+  const { name, server = null } = call.ask;
+  expect(offer(call)).toBeNull();
+  expect(covers({ type: 'tool', tool: name, server, command: null }, call)).toBe(false);
+});
+
+it("is offered for a file tool's own command, and for reading what runs code", () => {
+  expect(offer(tool('str_replace_editor', { command: 'create', path: '/srv/a.ts' }))).not.toBeNull();
+  expect(offer(tool('Read', { file_path: '/etc/hosts' }))).not.toBeNull();
 });
 
 it("covers one server's tool only", () => {
@@ -55,4 +73,21 @@ it('lets accept_edits cover the built-in editing tools, short of files that run 
   const hook = tool('Write', { file_path: '/srv/app/.git/hooks/pre-commit' });
   for (const call of [tool('Read', path), mcp('files', 'Edit', path), shell('sed'), hook])
     expect(covers({ type: 'edits' }, call)).toBe(false);
+});
+
+it("keeps the system's folders out of accept_edits, unless the task works in one", () => {
+  const coversEdit = (file_path, cwd = '/home/u/app') =>
+    covers({ type: 'edits' }, asking({ kind: 'tool', name: 'Write', args: { file_path }, context: { cwd } }));
+  const outside = [
+    '/etc/cron.d/x',
+    '../../../usr/local/bin/git',
+    '/lib64/x.so',
+    '/private/etc/hosts',
+    '/home/u/.bash_aliases',
+    '/Users/u/Library/LaunchAgents/x.plist',
+  ];
+  expect(outside.filter((path) => coversEdit(path))).toEqual([]);
+  for (const path of ['etc/a.conf', 'bin/a', '/usr/src/app/a.ts', '/tmp/a'])
+    expect(coversEdit(path)).toBe(true);
+  expect(coversEdit('index.html', '/usr/share/nginx/html')).toBe(true);
 });

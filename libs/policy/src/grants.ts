@@ -1,7 +1,11 @@
-import type { Grant, GrantScope, Ruling } from '@holdpoint/contracts';
+import type { AskOf, Grant, GrantScope, Ruling } from '@holdpoint/contracts';
 import type { Call } from './call';
 import { fileFacts } from './files';
 import { narrowsApproval } from './terms';
+
+const PROGRAM_ARGUMENT = /^(?:commands?|cmd|command_?line|script|code)$/i;
+const INTERPRETER =
+  /^(?:i?python\d?|javascript|powershell|pwsh|bash|shell|terminal|exec|eval|repl)$|(?:_repl|interpreter)$/i;
 
 /** What "allow for this task" would cover, or null where it must not be offered. */
 export function grantOffer(call: Call, ruling: Ruling): GrantScope | null {
@@ -22,9 +26,23 @@ export function coveringGrant(call: Call, grants: readonly Grant[]): Grant | und
   );
 }
 
-function scopeOf({ ask, inspection: { shell } }: Call): Extract<GrantScope, { type: 'tool' }> | null {
-  if (ask.kind !== 'tool' || shell?.scope === null) return null;
+function scopeOf(call: Call): Extract<GrantScope, { type: 'tool' }> | null {
+  const {
+    ask,
+    inspection: { shell },
+  } = call;
+  if (ask.kind !== 'tool' || (shell ? shell.scope === null : mayRunAnything(call, ask))) return null;
   return { type: 'tool', tool: ask.name, server: ask.server ?? null, command: shell?.scope ?? null };
+}
+
+/** Only a built-in shell's text is parsed, so a grant for any other tool that runs some would cover all that it can run. */
+function mayRunAnything(call: Call, { name, args }: AskOf<'tool'>): boolean {
+  const { action, runsCode } = fileFacts(call);
+  if (action !== 'none') return action === 'edit' && runsCode;
+  return (
+    INTERPRETER.test(name) ||
+    Object.keys(args).some((key) => PROGRAM_ARGUMENT.test(key) && args[key] !== null)
+  );
 }
 
 // Leave to edit is not leave to run code, which a Git hook or the agent's own settings would give.
