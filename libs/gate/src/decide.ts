@@ -49,6 +49,8 @@ export function needsOpenGates({ task, gates }: Scope, command: Command, now: st
     case 'decide':
       return gates.get(command.gateId)?.safetyHold?.enforcement === 'soft';
     case 'open':
+      if (command.ruling.outcome === 'deny' && command.request.safetyHold?.enforcement === 'soft')
+        return true;
       if (task?.turn?.status !== 'waiting') return false;
       return (
         command.request.onBusy === 'supersede' ||

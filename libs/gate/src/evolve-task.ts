@@ -3,6 +3,9 @@ import type { TaskState } from './state';
 
 export type TaskFact = Fact<GateEventType | TaskEventType>;
 
+/** Bounds the state. Forgetting an old turn gives an agent nothing that a new turn would not. */
+const TURNS_WITH_DENIALS = 32;
+
 /** A task is folded from its own events and from those of its gates, in the order of the log. */
 export function evolveTask(task: TaskState | null, fact: TaskFact): TaskState {
   if (fact.type === 'holdpoint.task.started.v1') return started(fact);
@@ -29,7 +32,7 @@ function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
     startedAt: time,
     updatedAt: time,
     stops: 0,
-    denials: { turn: null, count: 0 },
+    denials: [],
   };
 }
 
@@ -46,7 +49,7 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
       return {
         status: 'active',
         stop: null,
-        denials: data.by.type === 'person' ? { turn: null, count: 0 } : task.denials,
+        denials: data.by.type === 'person' ? [] : task.denials,
       };
     case 'holdpoint.task.ended.v1':
       return { status: 'ended', mode: null };
@@ -111,10 +114,11 @@ function settled({ turn }: TaskState, id: string, ending: Partial<TurnGate>): Pa
 
 function denialsAfter({ denials }: TaskState, { turn, decision }: EventData<'holdpoint.gate.decided.v1'>) {
   const { type } = decision.by;
+  const without = (id: string | null) => denials.filter((each) => each.turn !== id);
   if (type === 'model' && decision.verdict === 'reject') {
-    return { turn, count: denials.turn === turn ? denials.count + 1 : 1 };
+    const count = (denials.find((each) => each.turn === turn)?.count ?? 0) + 1;
+    return [...without(turn), { turn, count }].slice(-TURNS_WITH_DENIALS);
   }
   // A call that policy settles does not break the row, or an agent could try for ever with an `ls` in between.
-  const breaksRow = denials.turn === null && (type === 'model' || type === 'person');
-  return breaksRow ? { turn: null, count: 0 } : denials;
+  return type === 'model' || type === 'person' ? without(null) : denials;
 }

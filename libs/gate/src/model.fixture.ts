@@ -8,7 +8,7 @@ export class Model {
   /** The turn that waits, if one does. */
   turn = null;
   readyTurns = [];
-  denials = { turn: null, count: 0 };
+  denials = new Map();
   now = 0;
 
   /** Returns the code of the refusal, if the command is refused. */
@@ -42,14 +42,13 @@ export class Model {
   settle(gate, verdict, by) {
     gate.status = verdict === 'approve' ? 'approved' : 'rejected';
     if (gate.claimable) gate.claimBy = this.now + 3600;
-    const { turn, count } = this.denials;
-    if (by === 'model' && verdict === 'reject') {
-      this.denials = { turn: gate.turn, count: turn === gate.turn ? count + 1 : 1 };
-    } else if (by !== 'policy' && turn === null) this.denials = { turn, count: 0 };
+    if (by === 'model' && verdict === 'reject')
+      this.denials.set(gate.turn, (this.denials.get(gate.turn) ?? 0) + 1);
+    else if (by !== 'policy') this.denials.delete(null);
   }
 
   hasDeniedThrice(turn) {
-    return this.denials.turn === turn && this.denials.count >= 3;
+    return this.denials.get(turn) >= 3;
   }
 
   drop(gates) {
@@ -101,6 +100,7 @@ export class Model {
     }
     this.gates.set(gateId, gate);
     if (!waits) this.settle(gate, ruling.outcome === 'allow' ? 'approve' : 'reject', 'policy');
+    if (ruling.outcome === 'deny' && isSoft) this.stop();
   }
 
   decide(gate, { by, verdict, note, grant = false }) {

@@ -189,6 +189,11 @@ describe('a safety hold', () => {
     expect(given(open('a', hold('soft'))).when(open('b')).result).toEqual(['requested b']);
   });
 
+  test('that policy denies stops the task only if it is soft', () => {
+    const statusAfter = (how) => given(open('a', { ...hold(how), outcome: 'deny' })).task.status;
+    expect([statusAfter('soft'), statusAfter('paused')]).toEqual(['stopped', 'active']);
+  });
+
   test('that is soft is dismissed by Allow, and Deny stops the task', () => {
     const story = given(open('a', hold('soft')), open('b'));
     expect(story.when(approve('a')).result).toEqual(['decided a']);

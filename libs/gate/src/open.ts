@@ -4,7 +4,7 @@ import type { Draft } from './draft';
 import { secondsAfter } from './due';
 import { isSame, missingKey, refuse } from './refusals';
 import { denialLimitReached, passToPerson, policyOrigin } from './review';
-import { startTask } from './task';
+import { startTask, stopTask } from './task';
 
 const HOLD: Timeout = { mode: 'hold' };
 const DEFAULT_TIMEOUTS: Record<Kind, Timeout> = {
@@ -120,10 +120,14 @@ function makeRoom(draft: Draft, command: OpenGate): Refusal | void {
   draft.closeTurn();
 }
 
-function settleByPolicy(draft: Draft, { gateId, ruling }: OpenGate): void {
+function settleByPolicy(draft: Draft, { gateId, ruling, request }: OpenGate): void {
   const policy = policyOrigin(ruling);
-  if (ruling.outcome !== 'allow')
-    return draft.decide(gateId, { verdict: 'reject', ...draft.act(policy, ruling.reason) });
+  if (ruling.outcome !== 'allow') {
+    draft.decide(gateId, { verdict: 'reject', ...draft.act(policy, ruling.reason) });
+    // The run goes on during a soft hold, so a rejection alone would stop nothing.
+    if (request.safetyHold?.enforcement === 'soft') stopTask(draft, { ...policy, note: ruling.reason });
+    return;
+  }
   const by = ruling.grant
     ? { type: 'grant' as const, id: ruling.grant.id, name: ruling.grant.by.name }
     : policy.by;

@@ -96,6 +96,16 @@ describe('three denials', () => {
     expect(awaitingOf(story, { turn: 't2' })).toBe('model');
   });
 
+  test('in one turn are counted whatever is denied in between', () => {
+    const story = given(
+      ...denied(['a'], turn),
+      ...denied(['b']),
+      ...denied(['c', 'd'], turn),
+      ...denied(['e'], { turn: 't2' }),
+    );
+    expect(awaitingOf(story, turn)).toBe('person');
+  });
+
   test('also stop the model from approving a parallel call that it already had', () => {
     const then = given(reviewed('z', turn), ...denied(['a', 'b', 'c'], turn)).when(review('z', 'approve'));
     expect(then.gate('z')).toMatchObject({ status: 'pending', awaiting: 'person' });

@@ -12,7 +12,7 @@ export const policyOrigin = ({ policyVersion }: Ruling): Origin => ({
 
 /** Why the model is asked no more, or undefined while it still is. */
 export function denialLimitReached({ denials }: TaskState, turn: string | null): string | undefined {
-  if (denials.turn !== turn || denials.count < DENIAL_LIMIT) return undefined;
+  if (!denials.some((each) => each.turn === turn && each.count >= DENIAL_LIMIT)) return undefined;
   return `The model has denied ${DENIAL_LIMIT} calls ${turn === null ? 'in a row' : 'in this turn'}.`;
 }
 

@@ -21,8 +21,8 @@ export interface TaskState extends Omit<Task, 'turn'> {
     gates: (TurnGate & { deadline: string | null })[];
   } | null;
   stops: number;
-  /** The model's denials in the latest reviewed turn. With no turn id, those in a row. */
-  denials: { turn: string | null; count: number };
+  /** The model's denials in each turn, the latest last. With no turn id, those in a row. */
+  denials: { turn: string | null; count: number }[];
 }
 
 /**
