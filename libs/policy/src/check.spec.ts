@@ -17,6 +17,8 @@ it.each([
   [{ boundary: 'mcp', tool: 'list' }, ['tool'], 'without a server'],
   [{ tool: 'Bash\u200b' }, ['tool'], 'invisible character'],
   [{ tool: 'Edit|Write' }, ['tool'], 'not a list'],
+  [{ tool: 'Bash(npm install:*)' }, ['tool'], 'a name alone'],
+  [{ tool: 'mcp__github__merge' }, ['tool'], 'names an MCP tool'],
   [{ tool: 'a', ruling: 'deny', approvers: ['ops'] }, ['approvers'], 'has no effect'],
 ])('refuses the rule %j', (rule, path, words) =>
   expect(check([allow(rule)])).toEqual(error(inRule(0, ...path), words)),
@@ -35,12 +37,24 @@ it.each([
   ["risk.levl == 'danger'", 'has only level, families'],
   ["risk == 'danger'", 'such as risk.level'],
   ["risk.level == 'readonly'", 'read_only'],
+  ["risk.level in ['danger', 'Other']", 'read_only'],
+  ["task.mode == 'accept-edits'", "accept_edits, ask_edits, ''"],
+  ["'public-share' in boundaries", 'public_share'],
+  ["'Financial' in impacts", 'financial'],
+  ["'deploys' in risk.families", 'deploy'],
+  ["impacts == 'legal'", "write 'VALUE' in impacts"],
   ["tool.matches('(?=a)')", 'not valid RE2'],
   ['tool.matches(args.pattern)', 'quoted text'],
   ['"args.a > 1"', 'extra quotes'],
 ])('refuses the condition %s', (when, words) =>
   expect(check([allow({ when })])).toEqual(error(inRule(0, 'when'), words)),
 );
+
+it('takes the values that a variable can have', () => {
+  const when =
+    "'legal' in impacts && task.mode in ['', 'ask_edits'] && tool in ['a'] && args.b in boundaries";
+  expect(check([allow({ when })])).toEqual([]);
+});
 
 describe('with a tool list', () => {
   const tools = ['Read', 'wiki/list'];

@@ -64,6 +64,18 @@ function* checkRule(rule: Rule): Generator<FieldError> {
     if (/[|,]/.test(rule[field] ?? ''))
       yield { path: [field], message: 'takes one name or glob, not a list; write a rule for each' };
   }
+  // These are how Claude Code's own permission rules are written.
+  if (/^\w+\(.*\)$/.test(rule.tool ?? ''))
+    yield {
+      path: ['tool'],
+      message: "takes a name alone; say which calls in when, as in shell.scope == 'npm install'",
+    };
+  if (rule.server === undefined && rule.tool?.startsWith('mcp__'))
+    yield {
+      path: ['tool'],
+      message:
+        "names an MCP tool; put the server's name in server, and the tool's own in tool. If your runner sends this very name, compare tool with it in when",
+    };
   const message = rule.when === undefined ? null : conditionError(rule.when);
   if (message) yield { path: ['when'], message };
   // Any other rule can come to need a person: by danger, by delegation, or because its condition fails.

@@ -13,6 +13,7 @@ import {
 import { type Fault, faultsIn } from './fault';
 
 const JSON_TOKEN = /"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|(?:\/\/|#)[^\n]*|\/\*[^]*?(?:\*\/|$)|\t/g;
+const CEL_TEXT_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\/\/[^\n]*/g;
 const LOOKALIKE = /(?! )[\p{Zs}\p{Zl}\p{Zp}\p{Cf}]/u;
 const CURLY_QUOTE = /^[\u2018-\u201f\u00ab\u00bb]/;
 const QUOTE_IT = 'Put the whole value in quotes.';
@@ -119,6 +120,11 @@ function markupFault(node: Node, document: Document, source: string): Fault | nu
   };
 }
 
+function foldsIntoComment(condition: string, written: string): boolean {
+  const comments = condition.match(CEL_TEXT_OR_COMMENT)?.filter((token) => token.startsWith('//')) ?? [];
+  return written.includes('\n') && comments.some((comment) => !written.includes(comment.trimEnd()));
+}
+
 function scalarFault(node: Scalar, field: string, source: string): Fault | null {
   const offset = startOf(node);
   const written = source.slice(offset, node.range?.[1]);
@@ -130,6 +136,12 @@ function scalarFault(node: Scalar, field: string, source: string): Fault | null 
       message: `The # on this line cuts ${field} short. ${QUOTE_IT} For a comment, put a space after the #.`,
     };
   if (field === 'description') return null;
+  if (field === 'when' && foldsIntoComment(String(node.value), written))
+    return {
+      offset,
+      message:
+        'YAML joins these lines, so the // comment would swallow the next one. Write "when: |" above them, or remove the comment.',
+    };
 
   const lookalike = LOOKALIKE.exec(written);
   if (lookalike) {

@@ -1,7 +1,7 @@
 // Reads a condition, and refuses the mistakes that would otherwise show only when a call meets it.
 import { type CelEnv, parse } from '@bufbuild/cel';
 import { compilePattern } from './patterns';
-import { CHOICES, VARIABLES } from './variables';
+import { CHOICES, ITEM_CHOICES, VARIABLES } from './variables';
 
 export type Expr = ReturnType<typeof parse>['expr'];
 type CallExpr = Extract<Expr['exprKind'], { case: 'callExpr' }>['value'];
@@ -80,6 +80,7 @@ function check(expr: Expr, locals: ReadonlySet<string>, env: CelEnv): void {
   if (node.case === 'callExpr') {
     checkFunction(node.value, env);
     checkComparison(node.value, locals);
+    checkMembership(node.value, locals);
   }
   const loop = node.case === 'comprehensionExpr' ? node.value : undefined;
   const inner = loop ? new Set([...locals, loop.iterVar, loop.accuVar]) : locals;
@@ -127,9 +128,26 @@ function checkComparison({ function: operator, args }: CallExpr, locals: Readonl
   const [field] = fieldsOf(name) ?? [];
   if (field)
     throw new ConditionMistake(`compares all of ${name} with text; use a field, such as ${name}.${field}`);
-  const choices = CHOICES.get(name);
-  if (choices && !choices.includes(text))
-    throw new ConditionMistake(`compares ${name} with a value that it never has; use ${choices.join(', ')}`);
+  if (ITEM_CHOICES.has(name))
+    throw new ConditionMistake(`compares the list ${name} with text; write 'VALUE' in ${name}`);
+  checkChoice(name, CHOICES, text);
+}
+
+function checkMembership(
+  { function: operator, args: [item, list] }: CallExpr,
+  locals: ReadonlySet<string>,
+): void {
+  if (operator !== '@in') return;
+  checkChoice(nameOf(list, locals), ITEM_CHOICES, textOf(item));
+  for (const each of list?.exprKind.case === 'listExpr' ? list.exprKind.value.elements : [])
+    checkChoice(nameOf(item, locals), CHOICES, textOf(each));
+}
+
+function checkChoice(name: string, table: typeof CHOICES, text: string | undefined): void {
+  const choices = table.get(name);
+  if (!choices || text === undefined || choices.includes(text)) return;
+  const listed = choices.map((choice) => choice || "''").join(', ');
+  throw new ConditionMistake(`compares ${name} with a value that it never has; use ${listed}`);
 }
 
 const fieldsOf = (name: string) => (Object.hasOwn(VARIABLES, name) ? VARIABLES[name]?.fields : undefined);

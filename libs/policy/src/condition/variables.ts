@@ -1,6 +1,16 @@
 // What a condition can see of a call.
 import { type CelInput, celList, celMap } from '@bufbuild/cel';
-import { ExactNumber, type Json, Kind, type Risk, RiskLevel } from '@holdpoint/contracts';
+import {
+  Boundary,
+  DangerFamily,
+  ExactNumber,
+  Impact,
+  type Json,
+  Kind,
+  PlanMode,
+  type Risk,
+  RiskLevel,
+} from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import { fileFacts } from '../files';
 import { recordWeight } from './cost';
@@ -67,6 +77,14 @@ export const CHOICES = new Map<string, readonly string[]>([
   ['kind', Kind.extract(['tool', 'workflow']).options],
   ['risk.level', RiskLevel.options],
   ['file.action', ['read', 'edit', 'none']],
+  ['task.mode', [...PlanMode.options, '']],
+]);
+
+/** The only values that these lists can hold. */
+export const ITEM_CHOICES = new Map<string, readonly string[]>([
+  ['boundaries', Boundary.options],
+  ['impacts', Impact.options],
+  ['risk.families', DangerFamily.options],
 ]);
 
 /** Each is worked out when a condition first reads it. */

@@ -65,6 +65,16 @@ const rule = (...lines) =>
   `interactive:\n  default: manual\n  rules:\n    - ruling: allow\n${lines.map((row) => `      ${row}\n`).join('')}`;
 
 it.each([
+  [['when: |', '  args.a // large', '  || args.b'], 'args.a // large\n|| args.b\n'],
+  [
+    ['when: >', "  args.a == 'https://a'", '  || args.b // last'],
+    "args.a == 'https://a' || args.b // last\n",
+  ],
+])('keeps all of the condition %j', (lines, when) =>
+  expect(read(rule(...lines)).interactive.rules).toEqual([{ ruling: 'allow', when }]),
+);
+
+it.each([
   ['', /^p.yaml:1:1: The file is empty/],
   ['# only a comment\n', /is empty/],
   ['{}', /sets nothing/],
@@ -92,6 +102,9 @@ it.each([
   [rule('tool: *_file'), /:5:13: .*leading \*/],
   [rule("when: args.a == 'see #4'"), /:5:13: The # on this line cuts when short/],
   [rule("when: args.a == 'see # 4'"), /:5:7: .*The # on this line starts a comment/],
+  [rule('when: >', '  args.a > 1 // large', '  || args.b'), /:5:13: YAML joins these lines/],
+  [rule('when: args.a > 1 // large', '  || args.b'), /:5:13: YAML joins these lines/],
+  [rule('when: "args.a > 1 // large', '  || args.b"'), /:5:13: YAML joins these lines/],
   [rule('when: args.a ? true : false'), /:5:\d+: .*quotes/],
   [rule("when: 'a' in impacts"), /:5:\d+: .*quote the whole/],
   [rule('tool: a', 'aprovers: [ops]'), /:6:7: interactive.rules\[0\].aprovers is not a known field/],
