@@ -222,6 +222,14 @@ describe('a new version', () => {
     expect(rulingChanged(under(rule), under({ tool: 'Read', ruling: 'allow' }, same))).toBe(false);
   });
 
+  it('changes it when an escalation loses someone, but not when it gains one', () => {
+    const escalating = (...to) => under({ ...rule, escalate: { afterSeconds: 5, to } });
+    for (const after of [under(rule), escalating('others')])
+      expect(rulingChanged(escalating('leads'), after)).toBe(true);
+    expect(rulingChanged(under(rule), escalating('leads'))).toBe(false);
+    expect(rulingChanged(escalating('leads'), escalating('others', 'leads'))).toBe(false);
+  });
+
   it('changes it when danger appears, but not when it goes', () => {
     const ignored = ruleOn(dangerous, policy('manual', [], { ignoreDanger: ['deletion'] }), []);
     const held = ruleOn(dangerous, policy('manual'), []);

@@ -3,7 +3,7 @@ import { type Call, targetOf, type VersionedPolicy } from './call';
 import { coveringGrant } from './grants';
 import { type Match, matchRules } from './match';
 import { riskOf } from './risk';
-import { narrowsApproval, sameDeciders, strictestOf, termsOf } from './terms';
+import { escalatesToStrangers, narrowsApproval, sameDeciders, strictestOf, termsOf } from './terms';
 
 interface Facts extends Match {
   call: Call;
@@ -74,6 +74,7 @@ export function rulingChanged(before: Ruling, after: Ruling): boolean {
   return (
     before.outcome !== after.outcome ||
     !sameDeciders(before.terms, after.terms) ||
+    escalatesToStrangers(before.terms, after.terms) ||
     (after.cause === 'danger' && before.cause !== 'danger')
   );
 }

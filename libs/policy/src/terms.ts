@@ -35,6 +35,12 @@ export function strictestOf(rules: Rule[]): Rule | undefined {
   };
 }
 
+/** Whether an escalation would let in someone whom the new terms name nowhere. */
+export function escalatesToStrangers(before: ApprovalTerms, { approvers, escalate }: ApprovalTerms): boolean {
+  const named = approvers && [...approvers, ...(escalate?.to ?? [])];
+  return named !== null && (before.escalate?.to.some((name) => !named.includes(name)) ?? false);
+}
+
 export function sameDeciders(a: ApprovalTerms, b: ApprovalTerms): boolean {
   const names = ({ approvers }: ApprovalTerms) => JSON.stringify(approvers && [...new Set(approvers)].sort());
   return a.quorum === b.quorum && a.barOwner === b.barOwner && names(a) === names(b);

@@ -49,13 +49,19 @@ it('takes back what it prints, shows each change, and restores an old version', 
   );
 });
 
-it('names the line of a fault that only the server can find', async () => {
-  const { status, err } = await policy('apply', withRule('{ tool: a, ruling: manual, approvers: [nobody] }'));
-  expect([status, err]).toEqual([
-    65,
-    expect.stringContaining('p.yaml:4:46: interactive.rules[0].approvers[0]'),
-  ]);
-});
+it.each(['apply', 'apply --dry-run', 'test --tool a --file'])(
+  '%s names the line of a fault that only the server can find',
+  async (words) => {
+    const { status, err } = await policy(
+      ...words.split(' '),
+      withRule('{ tool: a, ruling: manual, approvers: [nobody] }'),
+    );
+    expect([status, err]).toEqual([
+      65,
+      expect.stringContaining('p.yaml:4:46: interactive.rules[0].approvers[0]'),
+    ]);
+  },
+);
 
 it('explains the ruling on a call under a draft, and saves nothing', async () => {
   const shell = ['test', '--file', withRule('{ boundary: command, ruling: allow }')];

@@ -41,6 +41,15 @@ export async function apply(path: string, command: Command): Promise<void> {
   const wanted = changePolicy(before, file.change);
   const changed = changedParts(before, wanted);
 
+  const located = (error: unknown): never => {
+    throw error instanceof ApiError && error.problem.errors?.length
+      ? file.locate(error.problem.errors)
+      : error;
+  };
+  // Only the server knows the people, and it checks a draft as it would a save.
+  if (dryRun && changed.length > 0)
+    await client.testPolicy(agent, { ask: { kind: 'plan', text: '-' }, draft: file.change }).catch(located);
+
   // A save ends the agent's grants, which a file that is applied on every deploy should not do for nothing.
   if (changed.length === 0 || dryRun) {
     const news = changed.length === 0 ? 'Nothing to change' : 'Not saved, as this is a dry run';
@@ -49,12 +58,7 @@ export async function apply(path: string, command: Command): Promise<void> {
       line(`${news}. The agent ${agent} stays on version ${before.version}.`),
     ]);
   }
-  const after = await client.savePolicy(agent, file.change).catch((error: unknown) => {
-    throw error instanceof ApiError && error.problem.errors?.length
-      ? file.locate(error.problem.errors)
-      : error;
-  });
-  reportSave(command, before, after);
+  reportSave(command, before, await client.savePolicy(agent, file.change).catch(located));
 }
 
 export async function restore(version: number, command: Command): Promise<void> {

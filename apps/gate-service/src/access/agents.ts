@@ -1,7 +1,7 @@
 import type { Agent, AgentChange, NewAgent, WithToken } from '@holdpoint/contracts';
 import type { Origin } from '@holdpoint/gate';
 import { initialPolicy } from '@holdpoint/policy';
-import { agentNamed, savePolicy, tasksWithOpenWork } from '../policy/versions';
+import { agentNamed, ruleWithoutLabels, savePolicy, tasksWithOpenWork } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { agentStream, randomId } from '../store/ids';
 import { assertNameFree } from './names';
@@ -30,6 +30,8 @@ export async function changeAgent(
 ): Promise<Agent> {
   const agent = await agentNamed(batch, name);
   await batch.record('holdpoint.agent.changed.v1', agent.id, { ...origin, name, labels }, agentStream(name));
+  const gone = Object.keys(agent.labels).filter((label) => !Object.hasOwn(labels, label));
+  await ruleWithoutLabels(batch, origin, agent, gone);
   return { ...agent, labels };
 }
 

@@ -40,12 +40,13 @@ export async function assertQuorumReachable(
   path: FieldError['path'],
 ): Promise<void> {
   const members = (await directory.all('group', approvers)).flatMap((group) => group.members);
-  const { length } = await directory.all('person', [...approvers, ...members]);
+  const people = await directory.all('person', [...approvers, ...members]);
+  const { length } = people.filter(({ roles }) => roles.includes('approver') || roles.includes('admin'));
   if (quorum <= length) return;
   throw invalidFields([
     {
       path,
-      message: `is ${quorum}, but the approvers are only ${length} in all; name more people, or lower it`,
+      message: `is ${quorum}, but only ${length} of those named may approve; name more people, or lower it`,
     },
   ]);
 }

@@ -9,6 +9,7 @@ import { callOf, policyOf } from '../policy/ruling';
 import { agentNamed } from '../policy/versions';
 import { gateIdOf, taskIdOf } from '../store/ids';
 import { Store } from '../store/store';
+import { withKnownOwner } from '../tasks/owner';
 import { gateAfter, orThrow } from './answer';
 import { Digester } from './digester';
 import { Redaction } from './redaction';
@@ -38,7 +39,7 @@ export class Opener {
 
   private async openAs(gateId: string, taskId: string, caller: Caller, raw: GateRequest): Promise<Opened> {
     const askDigests = this.digester.of('ask', gateId, raw.ask);
-    const { request, inspection } = await this.redaction.inspect(caller, raw);
+    const { request: masked, inspection } = await this.redaction.inspect(caller, raw);
 
     const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>
       this.store.commit(
@@ -48,6 +49,7 @@ export class Opener {
           const agent = await agentNamed(batch, caller.name);
           const task = await batch.task(taskId);
           const policy = await policyOf(batch, agent, task);
+          const request = { ...masked, task: await withKnownOwner(batch.directory, raw.task, masked.task) };
           const call = callOf(agent, raw, request, inspection, task);
           const ruling = ruleOn(call, policy, task?.grants ?? []);
           // The bus is never asked under the workspace's lock.

@@ -7,7 +7,7 @@ import { type Answered, type Call, Input, Route } from '../http/route';
 import { pagePolicies, readPolicy } from '../store/policy-table';
 import { Store } from '../store/store';
 import { callOf, policyOf } from './ruling';
-import { agentNamed, assertSound, savePolicy, versionOf } from './versions';
+import { agentNamed, assertPeopleFit, assertSound, savePolicy, versionOf } from './versions';
 
 @Controller()
 export class PolicyController {
@@ -63,7 +63,10 @@ export class PolicyController {
     const agent = await this.agent(caller, params.name);
     const saved = await this.read(caller, agent.name, agent.policyVersion);
     const policy = draft ? { ...changePolicy(saved, draft), version: saved.version + 1 } : saved;
-    if (draft) assertSound(policy);
+    if (draft) {
+      assertSound(policy);
+      await assertPeopleFit(this.store.directory(caller.workspace), policy);
+    }
 
     const asked = { ...raw, task: { ...task, key: task?.key ?? 'test' }, callId: 'test' };
     const { request, inspection } = await this.redaction.inspect(caller, asked);

@@ -65,9 +65,14 @@ export function isRuledStricter(
     (!grant || task.grants.some(({ id }) => id === grant.id)) &&
     Object.entries(agent.labels).every(([name, value]) => gate.labels[name] === value);
   if (isAsItWas) return false;
-  const ruling = ruleAgain({ ...gate, ask, labels: { ...gate.labels, ...agent.labels } }, task, policy);
-  return ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
+  return isStricter(
+    gate,
+    ruleAgain({ ...gate, ask, labels: { ...gate.labels, ...agent.labels } }, task, policy),
+  );
 }
+
+export const isStricter = (gate: GateState, ruling: Ruling): boolean =>
+  ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
 
 /** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */
 export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersion): Ruling {

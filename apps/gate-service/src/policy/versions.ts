@@ -10,8 +10,9 @@ import { checkPolicy, namesIn, rulingChanged } from '@holdpoint/policy';
 import { notFound } from '../access/caller';
 import { assertNamesExist, assertQuorumReachable } from '../access/names';
 import type { Batch } from '../store/batch';
+import type { Directory } from '../store/directory';
 import { agentStream } from '../store/ids';
-import { policyOf, ruleAgain } from './ruling';
+import { isStricter, policyOf, ruleAgain } from './ruling';
 
 export async function agentNamed(batch: Batch, name: string): Promise<Agent> {
   const agent = await batch.agent(name);
@@ -34,6 +35,16 @@ export function assertSound(policy: AgentPolicy): void {
   if (errors.length > 0) throw invalidFields(errors);
 }
 
+export async function assertPeopleFit(directory: Directory, policy: AgentPolicy): Promise<void> {
+  await assertNamesExist(directory, ['person', 'group'], namesIn(policy));
+  for (const part of ['interactive', 'unattended'] as const) {
+    for (const [index, { approvers, quorum }] of policy[part].rules.entries()) {
+      if (approvers && quorum)
+        await assertQuorumReachable(directory, approvers, quorum, [part, 'rules', index, 'quorum']);
+    }
+  }
+}
+
 /** Saves the next version, ends the agent's grants and withdraws the open gates whose ruling it changes. */
 export async function savePolicy(
   batch: Batch,
@@ -44,14 +55,7 @@ export async function savePolicy(
 ): Promise<PolicyVersion> {
   const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
   const { id, policyVersion } = await agentNamed(batch, name);
-  await assertNamesExist(batch.directory, ['person', 'group'], namesIn(policy));
-
-  for (const part of ['interactive', 'unattended'] as const) {
-    for (const [index, { approvers, quorum }] of policy[part].rules.entries()) {
-      if (approvers && quorum)
-        await assertQuorumReachable(batch.directory, approvers, quorum, [part, 'rules', index, 'quorum']);
-    }
-  }
+  await assertPeopleFit(batch.directory, policy);
 
   const version = policyVersion + 1;
   await batch.record(
@@ -101,6 +105,26 @@ async function applyPolicy(
     changedGateIds: changed.map(({ id }) => id),
     pin,
   });
+}
+
+/** A gate does not say which of its labels were the agent's, so its claim could not tell that one has gone. */
+export async function ruleWithoutLabels(
+  batch: Batch,
+  origin: Origin,
+  agent: Agent,
+  gone: string[],
+): Promise<void> {
+  if (gone.length === 0) return;
+  for (const taskId of await tasksWithOpenWork(batch, agent.name)) {
+    const task = (await batch.task(taskId))!;
+    const policy = await policyOf(batch, agent, task);
+    const changedGateIds = (await batch.openGates(taskId)).flatMap((gate) => {
+      const labels = Object.fromEntries(Object.entries(gate.labels).filter(([name]) => !gone.includes(name)));
+      return isStricter(gate, ruleAgain({ ...gate, labels }, task, policy)) ? gate.id : [];
+    });
+    if (changedGateIds.length > 0)
+      await batch.run(taskId, { type: 'changePolicy', ...origin, changedGateIds });
+  }
 }
 
 /** The agent's tasks that have an open gate or a grant. */

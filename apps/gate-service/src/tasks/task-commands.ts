@@ -15,6 +15,7 @@ import { agentNamed, pinTask } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { randomId, taskIdOf } from '../store/ids';
 import { Store } from '../store/store';
+import { withKnownOwner } from './owner';
 import { messagePosition } from './task-queries';
 
 @Injectable()
@@ -26,7 +27,7 @@ export class TaskCommands {
 
   async start(caller: Caller, raw: TaskRequest): Promise<{ task: Task; isNew: boolean }> {
     const taskId = taskIdOf(caller.idSalt, caller.name, raw.key);
-    const task = await this.redaction.maskTask(caller, raw);
+    const masked = await this.redaction.maskTask(caller, raw);
     const answer = await this.store.commit(
       caller.workspace,
       { task: taskId, agent: caller.name },
@@ -37,7 +38,7 @@ export class TaskCommands {
           type: 'start',
           ...originOf(caller),
           taskId,
-          task,
+          task: await withKnownOwner(batch.directory, raw, masked),
           defaultOwner: owner,
         });
         return (await refusalOf(batch, decided)) ?? { task: taskView(decided.scope.task!), isNew };
