@@ -11,5 +11,5 @@ export {
   pendingMigrations,
   type Schema,
 } from './migrate';
-export { inSession, type Session } from './session';
+export { inSession, isBehindPooler, type Session } from './session';
 export type { Transaction } from './transaction';

@@ -9,6 +9,13 @@ export interface Session extends Transaction {
   runner: QueryRunner;
 }
 
+/** A pooler such as PgBouncer gives its client a process id of its own making. The embedded database gives none. */
+export async function isBehindPooler(session: Session): Promise<boolean> {
+  const { processID } = (await session.runner.connect()) as { processID: number | null };
+  const [backend] = await session.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+  return processID !== null && processID !== backend?.pid;
+}
+
 export class CannotConnect extends Error {
   override readonly name = 'CannotConnect';
 

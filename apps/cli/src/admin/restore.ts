@@ -5,6 +5,7 @@ import {
   checkBackup,
   type Chunks,
   inSession,
+  isBehindPooler,
   load,
   lockSchema,
   migrateIn,
@@ -26,6 +27,7 @@ interface Options {
   overwrite?: boolean;
   inPlace?: boolean;
   check?: boolean;
+  servicesStopped?: boolean;
 }
 
 export async function restore(file: string | undefined, command: Command): Promise<void> {
@@ -71,6 +73,7 @@ async function run(command: Command, backup: Chunks | undefined): Promise<void> 
     command,
     (url) =>
       inSession(url, 'write', async (session) => {
+        if (!command.opts<Options>().servicesStopped) await refusePooler(session);
         await keepServicesOut(session);
         const [before, origins] = [await logSizes(session), await allOrigins(session)];
         checkTarget(before, command.opts<Options>());
@@ -82,6 +85,15 @@ async function run(command: Command, backup: Chunks | undefined): Promise<void> 
     { mustBeStopped: true, create: backup !== undefined },
   );
   showRestored(command, restored, await saveCredentials?.());
+}
+
+/** There the restore may be lent the very connection that the services use. */
+async function refusePooler(session: Session): Promise<void> {
+  if (!(await isBehindPooler(session))) return;
+  throw new CliError(
+    'configuration',
+    'DATABASE_URL leads to a connection pooler, which can hide a running service. Give it the address of Postgres itself. If you have none, stop every service and add --services-stopped.',
+  );
 }
 
 /** A service that starts from now on waits for its schema's lock. One that runs always has a connection. */

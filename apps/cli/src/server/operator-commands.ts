@@ -30,6 +30,7 @@ export function addAdminCommands(admin: Command): void {
     .option('--overwrite', 'Replace the data that the database has')
     .option('--embedded', 'Give a new data folder the embedded database')
     .option('--check', 'Only check that the file is whole')
+    .option('--services-stopped', 'Restore through a pooler, which can hide a running service')
     .addOption(
       new Option(
         '--in-place',

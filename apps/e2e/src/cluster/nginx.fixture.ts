@@ -1,21 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { eventually, freePort, ROOT, tempFolder } from '@holdpoint/testing';
 import type { Pair } from './certificates.fixture';
+import { daemonPath } from './daemons.fixture';
 
 const MANUAL = join(ROOT, 'docs', 'cluster.md');
 const TEMPORARY = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
 /** nginx with the manual's own configuration, and only its addresses and files changed. */
 export async function nginx(replicas: { url: string }[], { cert, key }: Pair) {
-  const program = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
-    .map((folder) => join(folder, 'nginx'))
-    .find(existsSync);
-  if (!program)
-    throw new Error('This test needs nginx (apt-get install nginx-light, or brew install nginx).');
+  const program = daemonPath('nginx', 'nginx-light');
 
   const [folder, port] = [tempFolder(), await freePort()];
   const hosts = replicas.map(({ url }) => new URL(url).host);
