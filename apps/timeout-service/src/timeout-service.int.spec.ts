@@ -226,6 +226,33 @@ test('a workspace that hangs starves no other', async () => {
   release();
 });
 
+test('when 32 workspaces have a backlog, a place that comes free goes to the one that has waited longest', async () => {
+  const [asked, releases] = [[], []];
+  const held = () => new Promise((resolve) => releases.push(resolve));
+  settle = async (gateId) => (asked.push(gateId), await held(), settled());
+  const dueInEach = (gateId) =>
+    sql.query(
+      `INSERT INTO timeout.timers (workspace, gate_id, version, due_at, fire_at)
+       SELECT 'busy-' || n, $1, 1, now(), now() FROM generate_series(1, 32) n`,
+      [gateId],
+    );
+  await answerCommands();
+  await start();
+  await publish([{ gateId: 'idle', dueAt: null }]);
+  await eventually(async () => expect(await stored()).toHaveProperty('idle'));
+  await dueInEach('first');
+  await eventually(() => expect(asked).toHaveLength(32));
+  await dueInEach('second');
+  await publish([{ gateId: 'oldest', dueAt: inMs(-HOUR_MS) }]);
+  await eventually(async () => expect(await stored()).toHaveProperty('oldest'));
+
+  releases[0]();
+  await eventually(() => expect(asked[32]).toBeDefined());
+  settle = settled;
+  releases.forEach((release) => release());
+  expect(asked[32]).toBe('oldest');
+});
+
 test("a workspace's next batch is sent while one is under way", async () => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
