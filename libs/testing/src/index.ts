@@ -1,9 +1,9 @@
-export { freePort } from '@holdpoint/launcher';
 export { testBroker, type TestBroker } from './broker';
 export { execute, testDatabase, type TestDatabase } from './database';
 export { eventually } from './eventually';
 export { withTestServers } from './global-setup';
 export { natsCluster, NatsServer } from './nats-server';
+export { freePort } from './port';
 export { SEED } from './seed';
 export { tempFolder } from './servers-run';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';

@@ -2,8 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, natsBinary } from '@holdpoint/launcher';
+import { natsBinary } from '@holdpoint/launcher';
 import { eventually } from './eventually';
+import { freePort } from './port';
 import { tempFolder } from './servers-run';
 
 const LOOPBACK = '127.0.0.1';

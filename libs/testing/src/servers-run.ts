@@ -16,5 +16,7 @@ function runFolder(): string {
 
 export const postgresSocket = () => join(runFolder(), 'postgres.sock');
 
+export const portClaim = (port: number) => join(runFolder(), `port-${port}`);
+
 /** A new empty folder, which is removed when the run ends. */
 export const tempFolder = () => mkdtempSync(join(runFolder(), 'folder-'));

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, savedServers } from '@holdpoint/launcher';
+import { savedServers } from '@holdpoint/launcher';
 import { testBroker, type TestBroker } from './broker';
 import { testDatabase } from './database';
+import { freePort } from './port';
 import { ServerProgram, type Variables } from './program';
 import { tempFolder } from './servers-run';
 
