@@ -54,12 +54,35 @@ describe('a tap', () => {
     expect(fake.messages(chat)).toHaveLength(3);
   });
 
-  it('is still answered after a 429', async () => {
-    const { fake, inbox, post, ada, answers } = await connected();
-    inbox.tap.mockResolvedValue(REFUSAL);
-    fake.faults.next({ kind: 'other', chat: ada.chat }, { type: 'rate_limit', retryAfterSeconds: 1 });
-    await fake.tap(ada, await post(ada), 'Approve');
-    expect(await answers(1)).toMatchObject([{ text: REFUSAL.text }]);
+  describe('whose answer meets a 429', () => {
+    afterEach(() => jest.restoreAllMocks());
+
+    async function tapped({ times = 1, retryAfterSeconds = 1 } = {}) {
+      const given = await connected();
+      const { fake, inbox, post, ada } = given;
+      inbox.tap.mockResolvedValue(REFUSAL);
+      fake.faults.next({ kind: 'other', chat: ada.chat }, { type: 'rate_limit', retryAfterSeconds }, times);
+      await fake.tap(ada, await post(ada), 'Approve');
+      return given;
+    }
+
+    it('is still answered after a second one', async () => {
+      const { answers } = await tapped({ times: 2 });
+      expect(await answers(1)).toMatchObject([{ text: REFUSAL.text }]);
+    });
+
+    it('is still answered when the timer fires before the clock says that the wait is over', async () => {
+      const now = performance.now.bind(performance);
+      jest.spyOn(performance, 'now').mockImplementation(() => now() * 0.9);
+      const { answers } = await tapped();
+      expect(await answers(1)).toMatchObject([{ text: REFUSAL.text }]);
+    });
+
+    it('is given up, in the log, when the wait is long', async () => {
+      const { fake, ada, log } = await tapped({ retryAfterSeconds: 60 });
+      await eventually(() => expect(log.join()).toContain('An answer could not be shown in Slack'));
+      expect(fake.answers(ada)).toEqual([]);
+    });
   });
 
   it('opens a form, which another notifier can take', async () => {

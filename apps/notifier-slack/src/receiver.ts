@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { type Card, ChatFailure, formOf, type Inbox } from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import { modalOf } from './form';
@@ -7,7 +6,6 @@ import { render } from './render';
 import { TIMEOUT_MS, type WebApi } from './web-api';
 
 const REMEMBERED_EVENTS = 5000;
-const LONGEST_ANSWER_WAIT_MS = 10_000;
 
 /** Hands what people do to the inbox, and shows each of them alone what came of it. */
 export class Receiver {
@@ -61,21 +59,19 @@ export class Receiver {
     return false;
   }
 
-  /** Tries twice: once more after a short 429 or an outage, or as plain text. */
+  /** Waits out short 429s, and tries once more after an outage, or as plain text. */
   private async answer(origin: Origin, card: Card): Promise<void> {
     if (origin.responseUrl && (await respond(origin.responseUrl, card))) return;
     const { chat: channel, user, thread: thread_ts } = origin;
     const post = (shown: Card) =>
-      this.api.call('answer', (client) =>
+      this.api.callPatiently('answer', (client) =>
         client.chat.postEphemeral({ ...render(shown), channel, user, thread_ts }),
       );
     try {
       await post(card);
     } catch (error) {
-      if (!(error instanceof ChatFailure) || error.kind === 'unreachable') throw error;
-      const { retryAfterMs = 0 } = error.more;
-      if (retryAfterMs > LONGEST_ANSWER_WAIT_MS) throw error;
-      await delay(retryAfterMs);
+      if (!(error instanceof ChatFailure) || error.kind === 'unreachable' || error.more.retryAfterMs)
+        throw error;
       await post({ ...card, isPlain: error.kind === 'refused' });
     }
   }

@@ -1,9 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { ChatFailure } from '@holdpoint/cards';
 import type { Logger as SlackLogger, LogLevel, WebClient, WebClientOptions } from '@slack/web-api';
 import { failureOf, rateLimited } from './failures';
 import type { SlackSettings } from './settings';
 
 export const TIMEOUT_MS = 15_000;
 const UPLOAD_TIMEOUT_MS = 120_000;
+const PATIENCE_MS = 10_000;
 
 const ignore = () => undefined;
 
@@ -51,6 +54,23 @@ export class WebApi {
       const { retryAfterMs } = failure.more;
       if (retryAfterMs) this.closedUntilMs.set(limit, performance.now() + retryAfterMs);
       throw failure;
+    }
+  }
+
+  /**
+   * Waits out short 429s, for what the delivery loop does not retry. One wait may not do: a timer can fire just
+   * before the limit opens, and another call can close it again.
+   */
+  async callPatiently<T>(limit: Limit, request: (client: WebClient) => Promise<T>): Promise<T> {
+    for (let waitedMs = 0; ;) {
+      try {
+        return await this.call(limit, request);
+      } catch (error) {
+        const waitMs = error instanceof ChatFailure ? error.more.retryAfterMs : undefined;
+        if (!waitMs || Math.max(waitMs, waitedMs) > PATIENCE_MS) throw error;
+        await delay(waitMs);
+        waitedMs += waitMs;
+      }
     }
   }
 
