@@ -34,6 +34,11 @@ export const Name = z
     `must be 1 to 100 letters or digits, with spaces and . _ @ + ' - between them`,
   );
 
+const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
+
+/** Names differ by more than letter case, Unicode form or the space around them. */
+export const isSameName = (one: string, other: string): boolean => folded(one) === folded(other);
+
 /** Passed through untouched: a parsed copy would lose exact numbers and a `__proto__` member. */
 export const AnyObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });
 export const AnyJson = z.custom<Json>().meta({ description: 'Any JSON value' });

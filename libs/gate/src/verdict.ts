@@ -4,6 +4,7 @@ import {
   type Decision,
   EDITING_TOOLS,
   type GrantScope,
+  isSameName,
   LIMITS,
   type Vote,
 } from '@holdpoint/contracts';
@@ -79,8 +80,6 @@ function isSameVoter(one: Vote, other: Vote): boolean {
   return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
 }
 
-const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
-
 function whyForbidden(
   { approval }: GateState,
   { owner }: TaskState,
@@ -92,7 +91,7 @@ function whyForbidden(
     return `${who} may decide this gate. An admin can reassign it.`;
   }
   const isOwner = [by.id, by.name, onBehalfOf?.id, onBehalfOf?.name].some(
-    (name) => name !== undefined && folded(name) === folded(owner),
+    (name) => name !== undefined && isSameName(name, owner),
   );
   if (approval.barOwner && isOwner && command.verdict === 'approve') {
     return "The task's owner may not approve this gate. Ask another approver.";

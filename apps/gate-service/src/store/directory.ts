@@ -1,13 +1,14 @@
-import type {
-  Agent,
-  ChatLink,
-  Group,
-  Masking,
-  MaskPattern,
-  Page,
-  PageQuery,
-  Person,
-  Token,
+import {
+  type Agent,
+  type ChatLink,
+  type Group,
+  isSameName,
+  type Masking,
+  type MaskPattern,
+  type Page,
+  type PageQuery,
+  type Person,
+  type Token,
 } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { pageOf } from './page';
@@ -87,8 +88,7 @@ export class Directory {
       'SELECT kind, name, removed FROM gate.directory WHERE workspace = $1 AND kind = ANY($2)',
       [this.workspace, kinds],
     );
-    const fold = (text: string) => text.normalize('NFKC').toLowerCase();
-    return rows.find((row) => fold(row.name) === fold(name));
+    return rows.find((row) => isSameName(row.name, name));
   }
 
   async put<K extends EntryKind>(kind: K, name: string, entry: Entry<K>, position: number): Promise<void> {

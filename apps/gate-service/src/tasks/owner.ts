@@ -11,6 +11,6 @@ export async function withKnownOwner(
   masked: TaskRequest,
 ): Promise<TaskRequest> {
   if (raw.owner === undefined || raw.owner === masked.owner) return masked;
-  const person = await directory.holderOf(raw.owner.trim(), ['person']);
+  const person = await directory.holderOf(raw.owner, ['person']);
   return person ? { ...masked, owner: person.name } : masked;
 }
