@@ -16,7 +16,7 @@ export function grantOffer(call: Call, ruling: Ruling): GrantScope | null {
 
 /** The caller passes the live grants of the call's own task. */
 export function coveringGrant(call: Call, grants: readonly Grant[]): Grant | undefined {
-  const own = scopeOf(call);
+  const own = grants.length > 0 && scopeOf(call);
   if (!own) return undefined;
   let edits: boolean | undefined;
   return grants.find(({ scope }) =>
