@@ -1,5 +1,6 @@
 // Risk is judged on the raw call, so what it quotes from the call is raw too.
 import type { Ask, GateRequest, Inspection, MaskPattern } from '@holdpoint/contracts';
+import { COPY, maskFields } from './fields';
 import { Masker } from './masker';
 import { maskRequest } from './request';
 import { textsOf } from './structure';
@@ -22,21 +23,31 @@ function maskQuotations(masker: Masker, maskedAsk: Ask, inspection: Inspection):
   let visible: string | undefined;
   const isVisible = (text: string) => (visible ??= textsOf(maskedAsk).join(' ')).includes(text);
 
-  const findings = inspection.findings.map((finding, index) => {
-    if (finding.excerpt === null || index >= MAX_EXCERPTS) return { ...finding, excerpt: null };
-    const masked = masker.text(finding.excerpt.slice(0, READ_LENGTH), { isShell: true });
+  const maskExcerpt = (excerpt: string) => {
+    const masked = masker.text(excerpt.slice(0, READ_LENGTH), { isShell: true });
     const shown = cut(masked);
-    const isWhole = shown === masked && finding.excerpt.length <= READ_LENGTH;
-    return { ...finding, excerpt: isVisible(shown) ? shown + (isWhole ? '' : '…') : null };
-  });
-
-  const scope = inspection.shell?.scope ?? null;
-  const isPlain =
-    scope !== null &&
+    const isWhole = shown === masked && excerpt.length <= READ_LENGTH;
+    return isVisible(shown) ? shown + (isWhole ? '' : '…') : null;
+  };
+  const isPlain = (scope: string) =>
     scope.length <= EXCERPT_LENGTH &&
     masker.text(scope, { isShell: true }) === scope &&
     scope.split(' ').every(isVisible);
-  return { ...inspection, findings, shell: inspection.shell && { scope: isPlain ? scope : null } };
+
+  return maskFields(inspection, {
+    readOnly: COPY,
+    findings: (findings) =>
+      findings.map((finding, index) =>
+        maskFields(finding, {
+          family: COPY,
+          // A fixed sentence, never built from the call.
+          reason: (reason) => reason,
+          excerpt: (excerpt) => (index < MAX_EXCERPTS ? maskExcerpt(excerpt) : null),
+        }),
+      ),
+    boundaries: COPY,
+    shell: (shell) => maskFields(shell, { scope: (scope) => (isPlain(scope) ? scope : null) }),
+  });
 }
 
 /** A raw request and what was found out about it, in the form in which they may be kept and shown. */

@@ -1,37 +1,26 @@
 // Our own envelope is masked field by field: its names, such as `task.key`, say nothing about secrets.
 import { type Ask, type GateRequest, type Labels, LIMITS } from '@holdpoint/contracts';
+import { COPY, maskFields } from './fields';
 import { hintOfName } from './judge/names';
 import type { Masker } from './masker';
 import { distinctly, maskArguments, maskJson } from './structure';
-
-/** Copies an object with some fields changed. A field that was left out stays out. */
-function change<T extends object>(
-  object: T,
-  changes: { [K in keyof T]?: (value: NonNullable<T[K]>) => T[K] },
-): T {
-  const copy = { ...object };
-  for (const key of Object.keys(changes) as (keyof T)[]) {
-    const [value, changed] = [object[key], changes[key]];
-    if (value != null && changed) copy[key] = changed(value);
-  }
-  return copy;
-}
 
 /** Room for the number that keeps two masked names apart. */
 const NUMBER_LENGTH = 4;
 const LABEL_NAME_LENGTH = 128;
 
-function fieldsOf(masker: Masker) {
+function rulesOf(masker: Masker) {
   const text = (maxLength?: number) => (value: string) => masker.text(value, { maxLength });
   const id = (value: string) => masker.identifier(value, LIMITS.keyLength);
   return { id, text, title: text(LIMITS.titleLength), note: text(LIMITS.noteLength) };
 }
 
 function maskAsk(masker: Masker, ask: Ask): Ask {
-  const { id, text, title, note } = fieldsOf(masker);
+  const { id, text, title, note } = rulesOf(masker);
   switch (ask.kind) {
     case 'tool':
-      return change(ask, {
+      return maskFields(ask, {
+        kind: COPY,
         name: id,
         server: id,
         args: (args) => maskArguments(masker, args),
@@ -43,28 +32,38 @@ function maskAsk(masker: Masker, ask: Ask): Ask {
         id,
         (name, count) => `${name.slice(0, LIMITS.keyLength - NUMBER_LENGTH)} ${count}`,
       );
-      const questions = ask.questions.map((question, index) =>
-        change(question, {
-          id: (raw) => ids[index] ?? id(raw),
-          text: note,
-          options: (options) =>
-            options.map((option) => change(option, { label: title, description: text() })),
-        }),
-      );
-      return { ...ask, questions };
+      return maskFields(ask, {
+        kind: COPY,
+        questions: (questions) =>
+          questions.map((question, index) =>
+            maskFields(question, {
+              id: (raw) => ids[index] ?? id(raw),
+              text: note,
+              options: (options) =>
+                options.map((option) => maskFields(option, { label: title, description: text() })),
+              multiple: COPY,
+            }),
+          ),
+      });
     }
     case 'visual':
-      return change(ask, {
+      return maskFields(ask, {
+        kind: COPY,
         captures: (captures) =>
-          captures.map((capture) => change(capture, { label: title, before: id, after: id })),
-        judge: (judge) => ({ ...judge, reasons: judge.reasons.map(text()) }),
+          captures.map((capture) => maskFields(capture, { label: title, before: id, after: id })),
+        judge: (judge) => maskFields(judge, { verdict: COPY, reasons: (reasons) => reasons.map(text()) }),
       });
     case 'model_change':
-      return change(ask, { from: id, to: id, reason: text() });
+      return maskFields(ask, { kind: COPY, from: id, to: id, reason: text() });
     case 'plan':
-      return change(ask, { text: text() });
+      return maskFields(ask, { kind: COPY, text: text() });
     case 'workflow':
-      return change(ask, { workflow: id, step: id, data: (data) => maskJson(masker, data) ?? undefined });
+      return maskFields(ask, {
+        kind: COPY,
+        workflow: id,
+        step: id,
+        data: (data) => maskJson(masker, data) ?? undefined,
+      });
   }
 }
 
@@ -86,16 +85,22 @@ function maskLabels(masker: Masker, labels: Labels): Labels {
 }
 
 export function maskRequest(masker: Masker, request: GateRequest): GateRequest {
-  const { id, text, title, note } = fieldsOf(masker);
-  return change(request, {
-    task: (task) => change(task, { key: id, title, owner: id }),
+  const { id, text, title, note } = rulesOf(masker);
+  return maskFields(request, {
+    task: (task) => maskFields(task, { key: id, title, owner: id, unattended: COPY }),
     callId: id,
     ask: (ask) => maskAsk(masker, ask),
     turn: id,
     intent: note,
+    timeout: (timeout) => maskFields(timeout, { mode: COPY, seconds: COPY }),
+    onBusy: COPY,
+    leaseSeconds: COPY,
     labels: (labels) => maskLabels(masker, labels),
     userRequest: text(LIMITS.userRequestLength),
-    delegation: (delegation) => change(delegation, { fromAgent: id, fromTask: id, team: id }),
-    safetyHold: (hold) => change(hold, { reason: note }),
+    boundaries: COPY,
+    impacts: COPY,
+    delegation: (delegation) => maskFields(delegation, { fromAgent: id, fromTask: id, team: id }),
+    safetyHold: (hold) => maskFields(hold, { reason: note, enforcement: COPY }),
+    offerGrant: COPY,
   });
 }
