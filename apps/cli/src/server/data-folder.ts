@@ -21,7 +21,11 @@ export function withSavedServers(env: Environment, folder: string): Environment 
   return withFallbacks(env, { DATABASE_URL: databaseUrl, NATS_URL: natsUrl });
 }
 
-export const KEY_FILES = { HOLDPOINT_DIGEST_KEYS: 'digest.key', HOLDPOINT_SIGNING_KEY: 'signing.key' };
+export const KEY_FILES = {
+  HOLDPOINT_DIGEST_KEYS: 'digest.key',
+  HOLDPOINT_SIGNING_KEY: 'signing.key',
+  HOLDPOINT_WEBHOOK_KEYS: 'webhook.key',
+};
 export const previousSigningKeyFile = (folder: string) => join(folder, 'previous-signing.key');
 export const newSecret = () => randomBytes(32).toString('hex');
 

@@ -38,6 +38,7 @@ async function startOne(name: ServiceName, { data, host, port }: ServerOptions) 
     );
   }
   if (folder && name === 'audit-service') env = await withKey(env, folder, 'HOLDPOINT_SIGNING_KEY');
+  if (folder && name === 'notifier-webhook') env = await withKey(env, folder, 'HOLDPOINT_WEBHOOK_KEYS');
   if (folder && address && name === 'gate-service') {
     env = await withKey(env, folder, 'HOLDPOINT_DIGEST_KEYS');
     await ensureDefaultWorkspace((await import('./operate')).databaseUrlIn(env), folder, address.url);

@@ -8,6 +8,7 @@ import { showBanner } from './banner';
 import {
   dataFolder,
   ensureDefaultWorkspace,
+  KEY_FILES,
   pointCredentialsAt,
   withKey,
   withFallbacks,
@@ -77,12 +78,9 @@ async function startAll(
   });
   running.push(servers);
 
-  const given = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
-  const env = await withKey(
-    await withKey(given, folder, 'HOLDPOINT_DIGEST_KEYS'),
-    folder,
-    'HOLDPOINT_SIGNING_KEY',
-  );
+  let env = withFallbacks(process.env, { DATABASE_URL: servers.databaseUrl, NATS_URL: servers.natsUrl });
+  for (const key of Object.keys(KEY_FILES) as (keyof typeof KEY_FILES)[])
+    env = await withKey(env, folder, key);
   await checkSettings(ALWAYS_ON, env);
   await ensureDefaultWorkspace(servers.databaseUrl, folder, url);
   const adminToken = await pointCredentialsAt(folder, url);
