@@ -1,3 +1,4 @@
 export { JsonError, MAX_JSON_DEPTH, readJson, readOwnJson } from './read';
 export { ExactNumber, isJsonObject, type Json, type JsonObject } from './value';
 export { canonicalJson, writeJson } from './write';
+export { type Members, membersOf } from './members';
