@@ -124,6 +124,16 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     ['is refused', () => Promise.reject(refusal), { code: 'already_settled' }],
     ['is refused after it wrote', afterWriting(refusal), { code: 'already_settled' }],
     ['is too large', async (log) => log.stage([event('half'), huge]), { code: 'too_large' }],
+    [
+      'changes a table, and then is too large',
+      async (log) => {
+        await log.sql.query("INSERT INTO gate.events VALUES ($1, 99, 'half', 1, 'x', NULL, NULL, '{}')", [
+          workspace,
+        ]);
+        log.stage([huge]);
+      },
+      { code: 'too_large' },
+    ],
     ['crashes after it wrote', afterWriting(new TypeError('Oops.')), { message: 'Oops.' }],
     [
       'takes a version that is taken',

@@ -114,8 +114,7 @@ export class SharedCommits<Batch, Needs> {
           const value = await context.with(job.context, () => job.work(batch));
           answers.push(() => job.resolve(value));
         } catch (error) {
-          const isCleanRefusal = error instanceof ProblemError && !isOutage(error) && log.position === before;
-          if (!isCleanRefusal) throw new Spoiled('', { cause: error });
+          if (!isRefusal(error) || log.position !== before) throw new Spoiled('', { cause: error });
           answers.push(() => job.reject(error));
         }
       }
@@ -134,6 +133,10 @@ export class SharedCommits<Batch, Needs> {
     return answers;
   }
 }
+
+/** A command that is refused has done nothing. One whose append was too large may have counted on it. */
+const isRefusal = (error: unknown) =>
+  error instanceof ProblemError && error.code !== 'too_large' && !isOutage(error);
 
 /** The database's own `unavailable` has a cause. One that a command raises, as for an unknown event, has none. */
 export const isOutage = (error: unknown): error is ProblemError =>
