@@ -50,6 +50,11 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('DELETE /v1/people/{name}', { ...options, path: [name] });
   }
 
+  /** What removing or changing a person or a group would affect. It changes nothing. */
+  getConsequences(body: api.PlannedChange, options?: CallOptions): Promise<api.Consequences> {
+    return this.transport.send('POST /v1/consequences', { ...options, body });
+  }
+
   /** Makes a group, or replaces its members. */
   saveGroup(name: string, body: api.GroupChange, options?: CallOptions): Promise<api.Group> {
     return this.transport.send('PUT /v1/groups/{name}', { ...options, path: [name], body });
@@ -75,7 +80,7 @@ export class HoldpointApi extends AuditApi {
     return this.list('GET /v1/agents', [], options);
   }
 
-  /** Replaces an agent's labels. */
+  /** Replaces an agent's labels, or its owner. */
   changeAgent(name: string, body: api.AgentChange, options?: CallOptions): Promise<api.Agent> {
     return this.transport.send('PATCH /v1/agents/{name}', { ...options, path: [name], body });
   }
@@ -100,8 +105,8 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('POST /v1/tokens', { ...options, body });
   }
 
-  /** Tokens, without their secrets. */
-  listTokens(options?: PageOptions): Listing<api.Token> {
+  /** Tokens, newest first, without their secrets. */
+  listTokens(options?: PageOptions): Listing<api.ListedToken> {
     return this.list('GET /v1/tokens', [], options);
   }
 
@@ -111,7 +116,7 @@ export class HoldpointApi extends AuditApi {
   }
 
   /** Saves a new policy version. A part that is sent replaces the old one whole; one left out is kept. */
-  savePolicy(agent: string, body: api.PolicyChange, options?: CallOptions): Promise<api.PolicyVersion> {
+  savePolicy(agent: string, body: api.PolicySave, options?: CallOptions): Promise<api.PolicyVersion> {
     return this.transport.send('PUT /v1/agents/{name}/policy', { ...options, path: [agent], body });
   }
 

@@ -2,6 +2,7 @@ import type * as api from '@holdpoint/contracts';
 import type {
   AskInput,
   CallOptions,
+  ErasureFilter,
   GateFilter,
   GateInput,
   MessageFilter,
@@ -72,6 +73,21 @@ export class GateApi {
   /** Hands a stuck gate to other approvers. */
   reassignGate(id: string, body: api.ReassignmentRequest, options?: CallOptions): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates/{id}/reassignment', { ...options, path: [id], body });
+  }
+
+  /** Hands many gates to other approvers at once. One that is refused does not keep the others back. */
+  reassignGates(body: api.ReassignmentsRequest, options?: CallOptions): Promise<api.Reassignments> {
+    return this.transport.send('POST /v1/reassignments', { ...options, body });
+  }
+
+  /** The gates that were erased, the last to be erased first. */
+  listErasedGates(filter?: ErasureFilter): Listing<api.ErasedGate> {
+    return this.list('GET /v1/erasures', [], filter);
+  }
+
+  /** Checks a name for `decidedBy`. Throws `not_found` if that is no person, and has decided nothing. */
+  findDecider(name: string, options?: CallOptions): Promise<{ name: string }> {
+    return this.transport.send('GET /v1/decider', { ...options, query: { name } });
   }
 
   /** Removes a settled gate's content for good. */

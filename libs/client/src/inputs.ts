@@ -1,4 +1,4 @@
-import type { Ask, AskOf, GateRequest, GateStatus, Kind, TaskStatus } from '@holdpoint/contracts';
+import type { Ask, AskOf, GateRequest, GateStatus, Kind, TaskStatus, Verdict } from '@holdpoint/contracts';
 
 /** A tool call. `args` and `context` may hold any JSON, and bigints. */
 export type ToolAsk = Omit<AskOf<'tool'>, 'args' | 'context'> & { args: object; context?: object };
@@ -35,14 +35,22 @@ export interface GateFilter extends PageOptions {
   callId?: string;
   /** `NAME:VALUE`, or several. */
   label?: string | string[];
-  /** A name or an id. */
+  /** Only the pending gates that nobody can approve. */
+  stuck?: true;
+  /** The name or id of anyone who decided or voted. The next three then mean their own verdict. */
   decidedBy?: string;
+  /** Whatever became of the gate afterwards. */
+  verdict?: Verdict;
+  decidedSince?: Date | string;
+  decidedUntil?: Date | string;
   /** Requested at or after. */
   since?: Date | string;
   /** Requested at or before. */
   until?: Date | string;
   idPrefix?: string;
 }
+
+export type ErasureFilter = PageOptions & Pick<GateFilter, 'agent' | 'since' | 'until'>;
 
 export interface TaskFilter extends PageOptions {
   status?: TaskStatus;

@@ -21,12 +21,23 @@ export type NewPerson = z.infer<typeof NewPerson>;
 export const PersonChange = z.strictObject({ roles: optional(Roles), agents: optional(AgentLimit) });
 export type PersonChange = z.infer<typeof PersonChange>;
 
+const AgentsInReach = z
+  .union([z.literal('all'), z.array(Slug)])
+  .describe('The agents whose gates they may decide. The list is empty once all on it have been removed.');
+
 export const Person = z
-  .object({ id: z.string(), name: z.string(), roles: Roles, agents: AgentLimit, createdAt: Time })
+  .object({ id: z.string(), name: z.string(), roles: Roles, agents: AgentsInReach, createdAt: Time })
   .meta({ id: 'Person' });
 export type Person = z.infer<typeof Person>;
 
-export const GroupChange = z.strictObject({ members: z.array(Name).max(1000) });
+const Members = z.array(Name).max(1000);
+
+export const GroupChange = z.strictObject({
+  members: Members,
+  replaces: optional(
+    Members.describe('The members as you read them. If they have changed, it is a `conflict`.'),
+  ),
+});
 export type GroupChange = z.infer<typeof GroupChange>;
 
 export const Group = z.object({ name: z.string(), members: z.array(z.string()) }).meta({ id: 'Group' });
@@ -35,7 +46,7 @@ export type Group = z.infer<typeof Group>;
 export const NewAgent = z.strictObject({ name: Slug, preset: optional(Preset), labels: optional(Labels) });
 export type NewAgent = z.infer<typeof NewAgent>;
 
-export const AgentChange = z.strictObject({ labels: Labels });
+export const AgentChange = z.strictObject({ labels: optional(Labels), owner: optional(Name) });
 export type AgentChange = z.infer<typeof AgentChange>;
 
 export const Agent = z
@@ -43,7 +54,7 @@ export const Agent = z
     id: z.string(),
     name: z.string(),
     labels: Labels,
-    owner: z.string().describe('The person who made it'),
+    owner: z.string().describe('The person who answers for it: at first, the one who made it'),
     policyVersion: z.int(),
     createdAt: Time,
   })
@@ -72,6 +83,53 @@ export const Token = z
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof Token>;
 
+export const ListedToken = Token.extend({
+  lastUsedAt: Time.nullable().describe('To within a minute'),
+  isCurrent: z.boolean().describe('This request came with it, or with its session'),
+});
+export type ListedToken = z.infer<typeof ListedToken>;
+
+/** A change to one person or group that has not been made yet. With only the name, it is a removal. */
+export const PlannedChange = z
+  .strictObject({
+    person: optional(Name),
+    ...PersonChange.shape,
+    group: optional(Name),
+    members: optional(Members),
+  })
+  .refine(
+    ({ person, roles, agents, group, members }) => (person ? !group && !members : group && !roles && !agents),
+    'must have either person, with any roles and agents, or group, with any members',
+  );
+export type PlannedChange = z.infer<typeof PlannedChange>;
+
+export const Consequences = z.object({
+  rules: z
+    .array(
+      z.object({
+        agent: z.string(),
+        policy: z.enum(['interactive', 'unattended']),
+        rule: z.int().describe('Counted from 1'),
+        stuck: z.string().nullable().describe('Why nobody could meet it any more'),
+      }),
+    )
+    .describe('The rules that would lose an approver'),
+  gates: z
+    .array(
+      z.object({
+        id: z.string(),
+        agent: z.string(),
+        stuck: z.string().nullable().describe('Null for a gate that would only lose a vote'),
+      }),
+    )
+    .describe('The first hundred pending gates that would be stuck, or lose a vote'),
+  gateCount: z.int(),
+  agents: z
+    .array(z.string())
+    .describe('Those that would lose their owner. Their cards then go to the admins.'),
+});
+export type Consequences = z.infer<typeof Consequences>;
+
 export const SHOWN_ONCE = { token: z.string().describe('Shown this once') };
 export type WithToken<T> = T & { token: string };
 
@@ -81,7 +139,7 @@ export const Me = z.object({
   id: z.string(),
   name: z.string(),
   roles: z.array(z.enum([...PersonRole.options, 'agent'])),
-  agents: AgentLimit,
+  agents: AgentsInReach,
   groups: z.array(z.string()),
 });
 export type Me = z.infer<typeof Me>;

@@ -58,7 +58,7 @@ export interface Audience {
 }
 
 export interface CardFacts extends Audience {
-  /** As it is now, with its deliveries. `links` are its task's owner's and its named approvers'. */
+  /** As it is now, with its deliveries. `links` are its task's owner's, its named approvers' and, if it is stuck, the admins'. */
   gate: Gate;
   /** The gate's page. Null where that is a loopback address. */
   url: string | null;

@@ -20,7 +20,7 @@ import {
   Withdrawal,
 } from './gate';
 import { Inspection, Masking, Risk } from './inspection';
-import { AgentPolicy, Grant, GrantScope, Ruling } from './policy';
+import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
 import { Delegation, Impact, SafetyHold } from './requests';
 import { WEBHOOK_EVENTS } from './webhooks';
 
@@ -45,6 +45,7 @@ const ByAdmin = z.object({ by: Actor, via: Via });
 
 export const GATE_EVENTS = {
   'holdpoint.gate.requested.v1': OfGate.extend({
+    owner: z.string().optional().describe("The task's"),
     ask: Ask,
     digest: Digest,
     via: Via,
@@ -67,6 +68,9 @@ export const GATE_EVENTS = {
   'holdpoint.gate.vote-dropped.v1': OfGate.extend({
     voter: Actor.describe('Someone who may no longer decide the gate'),
   }),
+  'holdpoint.gate.quorum-raised.v1': OfGate.extend({ quorum: z.int(), reason: z.string() }),
+  'holdpoint.gate.stuck.v1': OfGate.extend({ reason: z.string() }),
+  'holdpoint.gate.unstuck.v1': OfGate,
   'holdpoint.gate.reminded.v1': OfGate,
   'holdpoint.gate.escalated.v1': OfGate.extend({ to: z.array(z.string()) }),
   'holdpoint.gate.reassigned.v1': OfGate.extend({
@@ -114,12 +118,17 @@ export const ACCESS_EVENTS = {
   'holdpoint.group.saved.v1': ByAdmin.extend({ group: Group }),
   'holdpoint.group.removed.v1': ByAdmin.extend({ name: z.string() }),
   'holdpoint.agent.added.v1': ByAdmin.extend({ agent: Agent.omit({ policyVersion: true }) }),
-  'holdpoint.agent.changed.v1': ByAdmin.extend({ name: z.string(), labels: Labels }),
+  'holdpoint.agent.changed.v1': ByAdmin.extend({
+    name: z.string(),
+    labels: Labels,
+    owner: z.string().optional(),
+  }),
   'holdpoint.agent.removed.v1': ByAdmin.extend({ name: z.string() }),
   'holdpoint.policy.saved.v1': ByAdmin.extend({
     agent: z.string(),
     version: z.int(),
     policy: AgentPolicy,
+    source: PolicySource.optional(),
     restoredFrom: z.int().nullable(),
   }),
   'holdpoint.token.issued.v1': ByAdmin.extend({ token: Token }),

@@ -85,6 +85,7 @@ export const Delivery = z.object({
 export type Delivery = z.infer<typeof Delivery>;
 
 export const Erasure = z.object({
+  requestedAt: Time.optional().describe('When the gate was opened. 0.1.0 did not keep it.'),
   gateId: z
     .string()
     .describe('An HMAC of the agent, task key and call id, so that call cannot be opened again'),
@@ -97,6 +98,15 @@ export const Erasure = z.object({
 });
 export type Erasure = z.infer<typeof Erasure>;
 
+export const ErasedGate = Erasure.omit({ positions: true }).extend({
+  requestedAt: Time.describe('Where that was not kept, the time of the erasure'),
+  erasedAt: Time,
+});
+export type ErasedGate = z.infer<typeof ErasedGate>;
+
+export const Barred = z.object({ approve: z.string().nullable(), reject: z.string().nullable() });
+export type Barred = z.infer<typeof Barred>;
+
 export const Gate = z
   .object({
     id: z.string(),
@@ -106,6 +116,10 @@ export const Gate = z
     version: z.int(),
     agent: z.string(),
     task: TaskRef,
+    owner: z
+      .string()
+      .nullable()
+      .describe("The task's. A gate opened by 0.1.0 has it only when a person reads it."),
     callId: z.string(),
     turn: z.string().nullable(),
     intent: z.string().nullable(),
@@ -129,7 +143,12 @@ export const Gate = z
       votes: z.array(Vote),
       remindedAt: Time.nullable(),
       escalatedAt: Time.nullable(),
+      raised: z.string().nullable().describe("Why the quorum is one more than the rule's"),
     }),
+    stuck: z.string().nullable().describe('Why nobody can approve this pending gate'),
+    barred: Barred.optional().describe(
+      'Given when a person reads a pending gate: why they may not give each verdict, or null if they may',
+    ),
     grantOffer: GrantScope.nullable(),
     claimable: z.boolean().describe('An approval of this gate must be claimed before the action runs'),
     claimBy: Time.nullable().describe('When an unclaimed approval is withdrawn'),
@@ -144,6 +163,12 @@ export const Gate = z
   })
   .meta({ id: 'Gate' });
 export type Gate = z.infer<typeof Gate>;
+
+export const Reassignments = z.object({
+  reassigned: z.array(z.string()).describe('Gate ids'),
+  refused: z.array(z.object({ gateId: z.string(), detail: z.string() })),
+});
+export type Reassignments = z.infer<typeof Reassignments>;
 
 export const GateTrace = z.object({
   traceId: z.string().describe('Of the request that opened the gate'),

@@ -13,9 +13,12 @@ export const LIMITS = {
   questions: 50,
   options: 100,
   captures: 50,
+  /** Of one agent. */
+  pendingGates: 20_000,
   gatesInTurn: 1000,
   grantsInTask: 200,
   rules: 1000,
+  policySourceLength: 500_000,
   maskPatterns: 50,
   waitSeconds: 60,
   pageSize: 500,

@@ -57,7 +57,7 @@ export const AgentPolicy = z.object({
 });
 export type AgentPolicy = z.infer<typeof AgentPolicy>;
 
-/** The body of a save, and a policy file. A part that is sent replaces the old one whole; one left out is kept. */
+/** What a save changes, and a policy file. A part that is sent replaces the old one whole; one left out is kept. */
 export const PolicyChange = z.strictObject({
   interactive: optional(Policy),
   unattended: optional(Policy),
@@ -67,7 +67,16 @@ export const PolicyChange = z.strictObject({
 });
 export type PolicyChange = z.infer<typeof PolicyChange>;
 
+export const PolicySource = z
+  .string()
+  .max(LIMITS.policySourceLength)
+  .describe('The text as it was typed, with its comments. It is only shown, and rules nothing.');
+
+export const PolicySave = PolicyChange.extend({ source: optional(PolicySource) });
+export type PolicySave = z.infer<typeof PolicySave>;
+
 export const PolicyVersion = AgentPolicy.extend({
+  source: PolicySource.optional(),
   agent: z.string(),
   version: z.int(),
   savedAt: Time,

@@ -14,6 +14,7 @@ const PROBLEMS = {
   task_stopped: [409, 'The task is stopped'],
   name_taken: [409, 'The name is taken'],
   in_use: [409, 'Still in use'],
+  conflict: [409, 'Changed by someone else'],
   not_settled: [409, 'Not settled'],
   erased: [410, 'Erased'],
   too_large: [413, 'Too large'],

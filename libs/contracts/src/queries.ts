@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Kind } from './ask';
 import { GateStatus, TaskStatus } from './gate';
 import { LIMITS } from './limits';
+import { Verdict } from './requests';
 
 const whole = z
   .string()
@@ -42,6 +43,11 @@ export type PageQuery = z.infer<typeof PageQuery>;
 
 const idPrefix = z.string().optional().describe('The first characters of the id');
 
+const requested = {
+  since: instant.optional().describe('Requested at or after'),
+  until: instant.optional().describe('Requested at or before'),
+};
+
 export const GateQuery = PageQuery.extend({
   status: GateStatus.optional(),
   kind: Kind.optional(),
@@ -51,15 +57,28 @@ export const GateQuery = PageQuery.extend({
   callId: z.string().optional(),
   label: z
     .union([z.string().transform((label) => [label]), z.array(z.string())])
-    .refine((labels) => labels.every((label) => label.includes(':')), 'must be NAME:VALUE')
+    // A label's name has neither sign, so the first of them ends it.
+    .transform((labels) => labels.map((label) => label.replace(/[:=]/, ':')))
+    .refine((labels) => labels.every((label) => label.includes(':')), 'must be NAME:VALUE or NAME=VALUE')
     .optional()
-    .describe('NAME:VALUE. May be repeated.'),
-  decidedBy: z.string().optional().describe('A name or an id'),
-  since: instant.optional().describe('Requested at or after'),
-  until: instant.optional().describe('Requested at or before'),
+    .describe('NAME:VALUE or NAME=VALUE. May be repeated.'),
+  stuck: z.literal('true').optional().describe('Only the pending gates that nobody can approve'),
+  decidedBy: z
+    .string()
+    .optional()
+    .describe('The name or id of anyone who decided or voted. The next three then mean their own verdict.'),
+  verdict: Verdict.optional().describe('Whatever became of the gate afterwards'),
+  decidedSince: instant.optional().describe('Decided at or after'),
+  decidedUntil: instant.optional().describe('Decided at or before'),
+  ...requested,
   idPrefix,
 });
 export type GateQuery = z.infer<typeof GateQuery>;
+
+export const ErasureQuery = PageQuery.extend({ agent: z.string().optional(), ...requested });
+export type ErasureQuery = z.infer<typeof ErasureQuery>;
+
+export const DeciderQuery = z.strictObject({ name: z.string().describe('As for `decidedBy`') });
 
 export const TaskQuery = PageQuery.extend({
   status: TaskStatus.optional(),

@@ -1,7 +1,7 @@
 // The bodies that runners and approvers send.
 import { z } from 'zod';
 import { Ask } from './ask';
-import { Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
+import { Id, Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
 import { LIMITS } from './limits';
 
 export const Boundary = z.enum([
@@ -111,6 +111,11 @@ export const ReassignmentRequest = z.strictObject({
   reason: text(LIMITS.noteLength),
 });
 export type ReassignmentRequest = z.infer<typeof ReassignmentRequest>;
+
+export const ReassignmentsRequest = ReassignmentRequest.extend({
+  gateIds: z.array(Id).min(1).max(LIMITS.pageSize),
+});
+export type ReassignmentsRequest = z.infer<typeof ReassignmentsRequest>;
 
 export const MessageRequest = z.strictObject({
   text: text(LIMITS.noteLength),

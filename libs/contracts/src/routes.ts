@@ -5,13 +5,13 @@ import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
 import { AnyEvent } from './events';
 import { page } from './fields';
-import { Erasure, Gate, GateTrace, Message, Task } from './gate';
+import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
-import { PolicyChange, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
+import { PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
 import * as body from './requests';
-import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, type Route } from './route';
+import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, PERSON, type Route } from './route';
 import { SESSION_ROUTES } from './sessions';
 import { WEBHOOK_ROUTES } from './webhooks';
 
@@ -34,7 +34,10 @@ export const ROUTES = {
   reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, body: body.OutcomeRequest, answer: Gate },
   withdrawGate: { at: 'POST /v1/gates/{id}/withdrawal', summary: 'Give up on a gate', roles: AGENT, body: body.NoteRequest, answer: Gate },
   reassignGate: { at: 'POST /v1/gates/{id}/reassignment', summary: 'Hand a stuck gate to other approvers', roles: ADMIN, body: body.ReassignmentRequest, answer: Gate },
+  reassignGates: { at: 'POST /v1/reassignments', summary: 'Hand many gates to other approvers at once', roles: ADMIN, body: body.ReassignmentsRequest, answer: Reassignments },
   eraseGate: { at: 'POST /v1/gates/{id}/erasure', summary: "Remove a settled gate's content for good", roles: ADMIN, body: body.ErasureRequest, answer: Erasure },
+  listErasedGates: { at: 'GET /v1/erasures', summary: 'List the gates that were erased, the last to be erased first', roles: PERSON, query: query.ErasureQuery, answer: page(ErasedGate) },
+  findDecider: { at: 'GET /v1/decider', summary: 'Check a name for `decidedBy`. It is 404 if that is no person, and has decided nothing.', roles: PERSON, query: query.DeciderQuery, answer: z.object({ name: z.string() }) },
 
   startTask: { at: 'POST /v1/tasks', summary: 'Start a task before its first gate. A repeat answers 200.', roles: AGENT, body: body.TaskRequest, answer: Task, status: 201 },
   listTasks: { at: 'GET /v1/tasks', summary: 'List tasks, newest first', roles: ANYONE, query: query.TaskQuery, answer: page(Task) },
@@ -56,20 +59,21 @@ export const ROUTES = {
   listPeople: { at: 'GET /v1/people', summary: 'List people', roles: AUDITOR, query: query.PageQuery, answer: page(access.Person) },
   changePerson: { at: 'PATCH /v1/people/{name}', summary: "Change a person's roles or agents", roles: ADMIN, body: access.PersonChange, answer: access.Person },
   removePerson: { at: 'DELETE /v1/people/{name}', summary: 'Remove a person and revoke their tokens', roles: ADMIN, answer: null, status: 204 },
+  getConsequences: { at: 'POST /v1/consequences', summary: 'List what removing or changing a person or group would affect, and change nothing', roles: ADMIN, body: access.PlannedChange, answer: access.Consequences },
   saveGroup: { at: 'PUT /v1/groups/{name}', summary: 'Make a group, or replace its members', roles: ADMIN, body: access.GroupChange, answer: access.Group },
   listGroups: { at: 'GET /v1/groups', summary: 'List groups', roles: AUDITOR, query: query.PageQuery, answer: page(access.Group) },
   removeGroup: { at: 'DELETE /v1/groups/{name}', summary: 'Remove a group', roles: ADMIN, answer: null, status: 204 },
   addAgent: { at: 'POST /v1/agents', summary: 'Add an agent', roles: ADMIN, body: access.NewAgent, answer: access.Agent.extend(access.SHOWN_ONCE), status: 201 },
   listAgents: { at: 'GET /v1/agents', summary: 'List agents', roles: AUDITOR, query: query.PageQuery, answer: page(access.Agent) },
-  changeAgent: { at: 'PATCH /v1/agents/{name}', summary: "Replace an agent's labels", roles: ADMIN, body: access.AgentChange, answer: access.Agent },
+  changeAgent: { at: 'PATCH /v1/agents/{name}', summary: "Replace an agent's labels, or its owner", roles: ADMIN, body: access.AgentChange, answer: access.Agent },
   removeAgent: { at: 'DELETE /v1/agents/{name}', summary: 'Remove an agent, end its tasks and revoke its credentials', roles: ADMIN, answer: null, status: 204 },
   issueNatsUser: { at: 'POST /v1/agents/{name}/nats-user', summary: 'Give an agent a NATS user, replacing any that it had', roles: ADMIN, answer: access.NatsUser, status: 201 },
   revokeNatsUser: { at: 'DELETE /v1/agents/{name}/nats-user', summary: "Take an agent's NATS user away", roles: ADMIN, answer: null, status: 204 },
   issueToken: { at: 'POST /v1/tokens', summary: 'Issue another token', roles: ADMIN, body: access.NewToken, answer: access.Token.extend(access.SHOWN_ONCE), status: 201 },
-  listTokens: { at: 'GET /v1/tokens', summary: 'List tokens, without their secrets', roles: AUDITOR, query: query.PageQuery, answer: page(access.Token) },
+  listTokens: { at: 'GET /v1/tokens', summary: 'List tokens, newest first, without their secrets', roles: AUDITOR, query: query.PageQuery, answer: page(access.ListedToken) },
   revokeToken: { at: 'DELETE /v1/tokens/{id}', summary: 'Revoke a token', roles: ADMIN, answer: access.Token },
 
-  savePolicy: { at: 'PUT /v1/agents/{name}/policy', summary: 'Save a new policy version', roles: ADMIN, body: PolicyChange, answer: PolicyVersion },
+  savePolicy: { at: 'PUT /v1/agents/{name}/policy', summary: 'Save a new policy version', roles: ADMIN, body: PolicySave, answer: PolicyVersion },
   getPolicy: { at: 'GET /v1/agents/{name}/policy', summary: 'Read a policy version, by default the newest', roles: AUDITOR, query: query.VersionQuery, answer: PolicyVersion },
   listPolicyVersions: { at: 'GET /v1/agents/{name}/policy/versions', summary: 'List policy versions, newest first', roles: AUDITOR, query: query.PageQuery, answer: page(PolicyVersion) },
   restorePolicy: { at: 'POST /v1/agents/{name}/policy/restore', summary: 'Save an old version as the newest', roles: ADMIN, body: PolicyVersionRef, answer: PolicyVersion },

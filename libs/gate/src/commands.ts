@@ -14,6 +14,8 @@ import type {
   Ruling,
   TaskRequest,
 } from '@holdpoint/contracts';
+import type { Voter } from './authority';
+import type { Roster } from './roster';
 
 /** Who sent a command, and from where. */
 export interface Origin {
@@ -48,13 +50,9 @@ export interface OpenGate extends Origin {
   reviewer: { deadlineSeconds: number } | { missing: string };
 }
 
-export interface DecideGate extends Origin, DecisionRequest {
+export interface DecideGate extends Origin, Voter, DecisionRequest {
   type: 'decide';
   gateId: string;
-  /** The groups that the person is in. */
-  groups: readonly string[];
-  /** The ids of those who have voted and have since lost the right to. Their votes no longer count. */
-  formerApprovers?: readonly string[];
   masked: boolean;
 }
 
@@ -74,7 +72,8 @@ export type Command =
   | ClaimGate
   | (OutcomeRequest & { type: 'complete'; gateId: string })
   | (Origin & { type: 'withdraw'; gateId: string; note?: string })
-  | (Origin & ReassignmentRequest & { type: 'reassign'; gateId: string })
+  | (Origin & ReassignmentRequest & { type: 'reassign'; gateId: string; roster: Roster })
+  | { type: 'recheck'; gateId: string; roster: Roster }
   | { type: 'review'; gateId: string; review: Omit<Review, 'at'> }
   | { type: 'lapse'; gateId: string }
   /** Only does what is due, as every command does first. */

@@ -4,6 +4,7 @@ import { Draft, SYSTEM } from './draft';
 import { type Due, overdue } from './due';
 import type { TaskFact } from './evolve-task';
 import { open } from './open';
+import { recheck } from './recheck';
 import { passToPerson, review } from './review';
 import type { Scope } from './state';
 import {
@@ -98,6 +99,8 @@ function apply(draft: Draft, command: Command): Refusal | void {
       return withdraw(draft, command);
     case 'reassign':
       return reassign(draft, command);
+    case 'recheck':
+      return recheck(draft, command.gateId, command.roster);
     case 'review':
       return review(draft, command);
     case 'lapse':

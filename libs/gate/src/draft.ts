@@ -34,6 +34,11 @@ export class Draft {
     this.gates = new Map(scope.gates);
   }
 
+  /** For trying something out. */
+  copy(): Draft {
+    return new Draft({ task: this.current, gates: this.gates }, this.now);
+  }
+
   get hasTask(): boolean {
     return this.current !== null;
   }

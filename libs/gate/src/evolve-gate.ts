@@ -22,6 +22,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     version: 1,
     agent: data.agent,
     task: data.task,
+    owner: data.owner ?? null,
     callId: data.callId,
     turn: data.turn,
     intent: data.intent,
@@ -41,7 +42,8 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     ruling,
     review: null,
     advice: null,
-    approval: { votes: [], remindedAt: null, escalatedAt: null, ...terms },
+    approval: { votes: [], remindedAt: null, escalatedAt: null, raised: null, ...terms },
+    stuck: null,
     grantOffer: data.grantOffer,
     // Only a paused run can go on. Any other safety hold just records the verdict.
     claimable: runs && (!data.safetyHold || data.safetyHold.enforcement === 'paused'),
@@ -55,6 +57,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
       reviewBy: data.reviewBy,
       personAskedAt: time,
       claimWithinSeconds: data.claimWithinSeconds,
+      votesCast: [],
       claim: null,
     },
   };
@@ -68,7 +71,16 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
     case 'holdpoint.gate.reviewed.v1':
       return { review: data.review, awaiting: 'person', kept: { ...kept, personAskedAt: time } };
     case 'holdpoint.gate.voted.v1':
-      return { approval: { ...approval, votes: [...approval.votes, data.vote] } };
+      return {
+        approval: { ...approval, votes: [...approval.votes, data.vote] },
+        kept: { ...kept, votesCast: [...kept.votesCast, data.vote] },
+      };
+    case 'holdpoint.gate.quorum-raised.v1':
+      return { approval: { ...approval, quorum: data.quorum, raised: data.reason } };
+    case 'holdpoint.gate.stuck.v1':
+      return { stuck: data.reason };
+    case 'holdpoint.gate.unstuck.v1':
+      return { stuck: null };
     case 'holdpoint.gate.vote-dropped.v1':
       return { approval: { ...approval, votes: approval.votes.filter(({ by }) => by.id !== data.voter.id) } };
     case 'holdpoint.gate.reminded.v1':
@@ -79,17 +91,17 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
     }
     case 'holdpoint.gate.reassigned.v1':
       return {
-        approval: { ...approval, approvers: data.approvers, quorum: data.quorum, votes: [] },
+        approval: { ...approval, approvers: data.approvers, quorum: data.quorum, raised: null, votes: [] },
         grantOffer: null,
         // Named people are to decide it now, not a model.
         awaiting: 'person',
       };
     case 'holdpoint.gate.decided.v1':
-      return decided(gate, data.decision);
+      return { ...decided(gate, data.decision), stuck: null };
     case 'holdpoint.gate.expired.v1':
-      return { status: 'expired', awaiting: null };
+      return { status: 'expired', awaiting: null, stuck: null };
     case 'holdpoint.gate.withdrawn.v1':
-      return { status: 'withdrawn', awaiting: null, claimBy: null, withdrawal: data.withdrawal };
+      return { status: 'withdrawn', awaiting: null, stuck: null, claimBy: null, withdrawal: data.withdrawal };
     case 'holdpoint.gate.claimed.v1':
       return {
         status: 'claimed',

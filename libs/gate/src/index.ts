@@ -5,3 +5,6 @@ export { nextDue, overdue, secondsAfter } from './due';
 export { evolveGate } from './evolve-gate';
 export { evolveTask, type TaskFact } from './evolve-task';
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
+export { votesNeeded, whyBarred, whyOutOfReach } from './authority';
+export { dependsOnRoster } from './recheck';
+export { approversOf, isKnownAs, mayApproveFor, type Roster, whyUnmeetable } from './roster';

@@ -153,6 +153,7 @@ export class Model {
 
   reassign(gate, { approvers }) {
     if (gate.status !== 'pending') return 'already_settled';
+    if (approvers.length < gate.quorum) return 'invalid_request';
     Object.assign(gate, { approvers, voters: new Set(), grantOffer: null, reviewBy: Infinity });
   }
 

@@ -35,10 +35,10 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
   const busy = blocks ? makeRoom(draft, command) : undefined;
   if (busy) return busy;
 
-  const { id, key, title, agent, turn } = draft.task;
-  const timeout = ruling.timeout ?? request.timeout ?? DEFAULT_TIMEOUTS[request.ask.kind];
+  const { id, key, title, agent, owner, turn } = draft.task;
   const reviewSeconds =
-    needsModel && 'deadlineSeconds' in command.reviewer && command.reviewer.deadlineSeconds;
+    needsModel && 'deadlineSeconds' in command.reviewer ? command.reviewer.deadlineSeconds : 0;
+  const timeout = timeoutOf(command, reviewSeconds);
   draft.record({
     type: 'holdpoint.gate.requested.v1',
     subject: command.gateId,
@@ -53,6 +53,7 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
       status: waits ? 'pending' : ruling.outcome === 'allow' ? 'approved' : 'rejected',
       awaiting: null,
       dueAt: null,
+      owner,
       ask: request.ask,
       digest: command.askDigests[0],
       via: command.via,
@@ -74,6 +75,17 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
 
   if (noReview !== undefined) passToPerson(draft, command.gateId, noReview);
   else if (!waits) settleByPolicy(draft, command);
+}
+
+/** Unless its rule sets a timeout, a gate outlives the rule's last timer: whoever is told then gets the whole time. */
+function timeoutOf({ ruling, request }: OpenGate, reviewSeconds: number): Timeout {
+  if (ruling.timeout) return ruling.timeout;
+  const timeout = request.timeout ?? DEFAULT_TIMEOUTS[request.ask.kind];
+  const { remindAfterSeconds, escalate } = ruling.terms;
+  const lastTimer = Math.max(remindAfterSeconds ?? 0, escalate?.afterSeconds ?? 0);
+  if (timeout.mode === 'hold' || lastTimer === 0 || timeout.seconds > reviewSeconds + lastTimer)
+    return timeout;
+  return { mode: 'expire', seconds: reviewSeconds + lastTimer + timeout.seconds };
 }
 
 function repeat(draft: Draft, { gateId, askDigests }: OpenGate): Refusal | void {

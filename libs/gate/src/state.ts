@@ -1,4 +1,4 @@
-import type { Digest, Gate, Inspection, Ruling, Task, TurnGate } from '@holdpoint/contracts';
+import type { Digest, Gate, Inspection, Ruling, Task, TurnGate, Vote } from '@holdpoint/contracts';
 
 /** A gate as the API shows it, and what only later commands need. */
 export interface GateState extends Gate {
@@ -10,6 +10,8 @@ export interface GateState extends Gate {
     /** Reminders and escalation count from here. */
     personAskedAt: string;
     claimWithinSeconds: number;
+    /** Every vote that was cast, also those that no longer count. */
+    votesCast: Vote[];
     claim: { key: Digest; taskStops: number } | null;
   };
 }

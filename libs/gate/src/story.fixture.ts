@@ -5,6 +5,11 @@ export const START = '2030-01-01T00:00:00.000Z';
 export const after = (seconds) => secondsAfter(START, seconds);
 
 export const person = (name) => ({ by: { type: 'person', id: `id-${name}`, name }, via: 'api' });
+export const rosterOf = (...names) => ({
+  people: [...new Set(names)].map((name) => ({ id: `id-${name}`, name, roles: ['approver'], agents: 'all' })),
+  groups: [],
+  removed: [],
+});
 const AGENT = { by: { type: 'agent', id: 'id-ci', name: 'ci' }, via: 'api' };
 
 export const ASKS = {
@@ -74,6 +79,8 @@ const verdictOf =
     ...person(who),
     gateId,
     verdict,
+    roles: ['approver'],
+    agents: 'all',
     groups: [],
     masked: false,
     ...more,
@@ -110,7 +117,9 @@ export const reassign = (gateId, approvers, quorum?) => ({
   approvers,
   quorum,
   reason: 'On leave.',
+  roster: rosterOf('ann', 'bob', 'cho', 'olga', ...approvers),
 });
+export const recheck = (gateId, roster) => ({ type: 'recheck', gateId, roster });
 export const stop = (note?) => ({ type: 'stop', ...person('ann'), note });
 export const restart = () => ({ type: 'restart', ...AGENT });
 export const end = () => ({ type: 'end', ...AGENT });

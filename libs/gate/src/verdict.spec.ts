@@ -195,16 +195,6 @@ describe('approval terms', () => {
     expect(one.when(reject('a', { who: 'bob' })).gate('a').status).toBe('rejected');
   });
 
-  test('drop the vote of someone who may no longer decide', () => {
-    const one = under({ quorum: 2 }).when(approve('a'));
-    const then = one.when(approve('a', { who: 'bob', formerApprovers: ['id-ann'] }));
-    expect(then.result).toEqual(['vote-dropped a', 'voted a']);
-    expect(then.gate('a')).toMatchObject({
-      status: 'pending',
-      approval: { votes: [{ by: { name: 'bob' } }] },
-    });
-  });
-
   test('record what each voter was shown', () => {
     const [first, last] = ['1'.repeat(64), '2'.repeat(64)];
     const story = under({ quorum: 2 })
@@ -262,7 +252,7 @@ describe('approval terms', () => {
   test('are replaced by a reassignment, which drops the votes and keeps the quorum and owner bar', () => {
     const then = under({ quorum: 2, barOwner: true })
       .when(approve('a'))
-      .when(reassign('a', ['bob', 'olga']));
+      .when(reassign('a', ['bob', 'cho', 'olga']));
     expect(then.facts).toMatchObject([{ data: { reason: 'On leave.', by: { name: 'admin' } } }]);
     expect(then.when(approve('a')).result).toEqual(['forbidden']);
     expect(then.when(approve('a', { who: 'olga' })).result).toEqual(['forbidden']);

@@ -4,19 +4,20 @@ import {
   type Decision,
   EDITING_TOOLS,
   type GrantScope,
-  isSameName,
   LIMITS,
   type Vote,
 } from '@holdpoint/contracts';
+import { votesNeeded, whyBarred } from './authority';
 import type { CommandOf, DecideGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { refuse, standingOf } from './refusals';
+import { recheck } from './recheck';
 import type { GateState, TaskState } from './state';
 import { endGrants, stopTask } from './task';
 
 export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   const gate = draft.gate(command.gateId);
-  const forbidden = whyForbidden(gate, draft.task, command);
+  const forbidden = whyBarred(gate, draft.task.owner, command, command.verdict);
   if (forbidden) return refuse('forbidden', forbidden);
 
   const decision = decisionOf(draft, gate, command);
@@ -28,13 +29,9 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   if (invalid) return refuse('invalid_request', invalid);
 
   if (decision.verdict === 'approve') {
-    for (const { by } of gate.approval.votes) {
-      if (command.formerApprovers?.includes(by.id))
-        draft.onGate(gate.id, 'holdpoint.gate.vote-dropped.v1', { voter: by });
-    }
-    const { votes, quorum } = draft.gate(gate.id).approval;
+    const { votes } = gate.approval;
     if (votes.some((vote) => isSameVoter(vote, decision))) return;
-    if (votes.length + 1 < quorum) {
+    if (votes.length + 1 < votesNeeded(gate.approval, [...votes, decision])) {
       const vote = {
         ...draft.act(command, decision.note),
         onBehalfOf: decision.onBehalfOf,
@@ -61,7 +58,7 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
   if (gate.status !== 'pending') {
     return refuse('already_settled', `The gate ${standingOf(gate)}, so there is nothing to reassign.`, gate);
   }
-  const quorum = command.quorum ?? gate.approval.quorum;
+  const quorum = command.quorum ?? gate.approval.quorum - (gate.approval.raised ? 1 : 0);
   // A vote keeps no answer or mode, so the last voter alone would choose them.
   if (quorum > 1 && (gate.kind === 'question' || gate.kind === 'plan')) {
     return refuse(
@@ -69,7 +66,14 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
       `quorum does not fit a ${gate.kind}, which one person answers. Leave it out.`,
     );
   }
-  draft.onGate(gateId, 'holdpoint.gate.reassigned.v1', { approvers, quorum, reason, by, via });
+  const handOver = (to: Draft) => {
+    to.onGate(gateId, 'holdpoint.gate.reassigned.v1', { approvers, quorum, reason, by, via });
+    recheck(to, gateId, command.roster);
+    return to.gate(gateId).stuck;
+  };
+  const stuck = handOver(draft.copy());
+  if (stuck) return refuse('invalid_request', `${stuck} Name more approvers, or lower the quorum.`);
+  handOver(draft);
 }
 
 /** A token is one vote whoever it claims to speak for, and so is a user whoever speaks for them. */
@@ -78,25 +82,6 @@ function isSameVoter(one: Vote, other: Vote): boolean {
   const speaksFor = ({ onBehalfOf: user }: Vote, { by }: Vote) =>
     [user?.id, user?.name].some((name) => name?.toLowerCase() === by.name.toLowerCase());
   return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
-}
-
-function whyForbidden(
-  { approval }: GateState,
-  { owner }: TaskState,
-  command: DecideGate,
-): string | undefined {
-  const { by, groups, onBehalfOf } = command;
-  if (approval.approvers && ![by.name, ...groups].some((name) => approval.approvers?.includes(name))) {
-    const who = approval.approvers.length > 0 ? `Only ${approval.approvers.join(', ')}` : 'Nobody';
-    return `${who} may decide this gate. An admin can reassign it.`;
-  }
-  const isOwner = [by.id, by.name, onBehalfOf?.id, onBehalfOf?.name].some(
-    (name) => name !== undefined && isSameName(name, owner),
-  );
-  if (approval.barOwner && isOwner && command.verdict === 'approve') {
-    return "The task's owner may not approve this gate. Ask another approver.";
-  }
-  return undefined;
 }
 
 function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decision {

@@ -29,16 +29,18 @@ export function checkPolicy(policy: AgentPolicy): FieldError[] {
   ];
 }
 
+/** The rules of both policies, each with its place. */
+export const rulesIn = (policy: AgentPolicy) =>
+  POLICIES.flatMap((part) => policy[part].rules.map((rule, index) => ({ part, index, rule })));
+
 /** Every person or group that a rule names. */
 export function namesIn(policy: AgentPolicy): { name: string; path: Path }[] {
   const at = (names: string[] = [], ...path: Path) =>
     names.map((name, index) => ({ name, path: [...path, index] }));
-  return POLICIES.flatMap((part) =>
-    policy[part].rules.flatMap((rule, index) => [
-      ...at(rule.approvers, part, 'rules', index, 'approvers'),
-      ...at(rule.escalate?.to, part, 'rules', index, 'escalate', 'to'),
-    ]),
-  );
+  return rulesIn(policy).flatMap(({ part, index, rule }) => [
+    ...at(rule.approvers, part, 'rules', index, 'approvers'),
+    ...at(rule.escalate?.to, part, 'rules', index, 'escalate', 'to'),
+  ]);
 }
 
 function checkRules(rules: Rule[], path: Path, listed: Target[] | null): FieldError[] {
@@ -78,6 +80,17 @@ function* checkRule(rule: Rule): Generator<FieldError> {
     };
   const message = rule.when === undefined ? null : conditionError(rule.when);
   if (message) yield { path: ['when'], message };
+  const timers = [
+    { path: ['remindAfterSeconds'], seconds: rule.remindAfterSeconds },
+    { path: ['escalate', 'afterSeconds'], seconds: rule.escalate?.afterSeconds },
+  ];
+  for (const { path, seconds = 0 } of timers) {
+    if (rule.timeout?.mode === 'expire' && seconds >= rule.timeout.seconds)
+      yield {
+        path,
+        message: `would never come, as the gate expires after ${rule.timeout.seconds} seconds; shorten it, or lengthen or remove timeout`,
+      };
+  }
   // Any other rule can come to need a person: by danger, by delegation, or because its condition fails.
   if (rule.ruling === 'deny' && rule.when === undefined) {
     for (const term of TERMS.filter((term) => rule[term] !== undefined))

@@ -1,5 +1,5 @@
 export type { Call, VersionedPolicy } from './call';
-export { checkPolicy, namesIn } from './check';
+export { checkPolicy, namesIn, rulesIn } from './check';
 export { grantOffer } from './grants';
 export { riskOf } from './risk';
 export { explain, ruleOn, rulingChanged } from './ruling';

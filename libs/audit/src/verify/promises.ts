@@ -1,5 +1,5 @@
 import { type GateEventType, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
-import { evolveGate, type GateState, isOpen } from '@holdpoint/gate';
+import { evolveGate, type GateState, isOpen, votesNeeded } from '@holdpoint/gate';
 import { Fault } from '../fault';
 
 type GateEvent = LoggedEvent<GateEventType>;
@@ -142,7 +142,9 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
     return RULINGS_WITHOUT_PERSON.get(approver) === gate.ruling.outcome
       ? undefined
       : 'needed a person, and is approved without one';
-  const { votes, quorum } = gate.approval;
-  const voters = new Set([...votes, data.decision].map(({ by }) => by.id));
-  return voters.size < quorum ? 'is approved by fewer people than its quorum' : undefined;
+  const votes = [...gate.approval.votes, data.decision];
+  const voters = new Set(votes.map(({ by }) => by.id));
+  return voters.size < votesNeeded(gate.approval, votes)
+    ? 'is approved by fewer people than its quorum'
+    : undefined;
 }

@@ -13,6 +13,8 @@ export const aGate = (fields: Partial<Gate> & Pick<Gate, 'ask'>): Gate => ({
   id: 'k3f9aaaabbbb',
   version: 1,
   agent: 'coder',
+  owner: 'admin',
+  stuck: null,
   task: TASK,
   callId: 'call-1',
   kind: fields.ask.kind,
@@ -33,7 +35,7 @@ export const aGate = (fields: Partial<Gate> & Pick<Gate, 'ask'>): Gate => ({
     policyVersion: 1,
   },
   approval: {
-    ...nulls('approvers', 'remindAfterSeconds', 'escalate', 'remindedAt', 'escalatedAt'),
+    ...nulls('approvers', 'remindAfterSeconds', 'escalate', 'remindedAt', 'escalatedAt', 'raised'),
     quorum: 1,
     barOwner: false,
     votes: [],

@@ -1,0 +1,41 @@
+import { type ApprovalTerms, type Group, isSameName, type Person } from '@holdpoint/contracts';
+
+/** A workspace's people and groups, as they stand. */
+export interface Roster {
+  people: readonly Person[];
+  groups: readonly Group[];
+  removed: readonly Person[];
+}
+
+export const mayApproveFor = (
+  { roles, agents }: Pick<Person, 'agents'> & { roles: readonly string[] },
+  agent: string,
+) => (roles.includes('approver') || roles.includes('admin')) && (agents === 'all' || agents.includes(agent));
+
+export const isKnownAs = ({ id, name }: { id: string; name: string }, owner: string) =>
+  isSameName(id, owner) || isSameName(name, owner);
+
+/** Those who may decide an agent's gate, out of these people and groups, or with null out of everyone. */
+export function approversOf(roster: Roster, agent: string, names: readonly string[] | null): Person[] {
+  const members = roster.groups.flatMap((group) => (names?.includes(group.name) ? group.members : []));
+  const named = names && new Set([...names, ...members]);
+  return roster.people.filter((person) => mayApproveFor(person, agent) && (named?.has(person.name) ?? true));
+}
+
+/** Why these terms cannot be met, or null if they can. */
+export function whyUnmeetable(
+  roster: Roster,
+  agent: string,
+  { approvers, quorum }: Pick<ApprovalTerms, 'approvers' | 'quorum'>,
+  barredOwner?: string,
+): string | null {
+  const all = approversOf(roster, agent, approvers);
+  const able = all.filter((person) => barredOwner === undefined || !isKnownAs(person, barredOwner));
+  if (able.length >= quorum) return null;
+  if (approvers?.length === 0) return 'The rules that may apply have no approver in common.';
+  const among = approvers ? ` of ${approvers.join(', ')}` : '';
+  const besides = able.length < all.length ? ", besides the task's owner," : '';
+  const who = able.length > 0 ? `only ${able.map(({ name }) => name).join(', ')}` : 'nobody';
+  const needed = quorum > 1 ? `${quorum} people` : 'one person';
+  return `It takes ${needed}${among}, and ${who}${besides} may approve for the agent ${agent}.`;
+}
