@@ -32,7 +32,6 @@ describe('who may decide', () => {
     expect(await codeOf(ana.decideGate(id, APPROVE))).toBe('forbidden');
     expect(await bo.decideGate(id, APPROVE)).toMatchObject({ status: 'approved' });
     expect((await historyOf(stack, id)).filter((type) => type === 'decision.refused')).toHaveLength(3);
-    expect(await codeOf(admin.removeGroup('night'))).toBe('in_use');
   });
 
   it('counts a person once towards a quorum, whichever token they use and whoever they speak for', async () => {
@@ -118,13 +117,15 @@ test('the vote of someone who has been removed no longer counts', async () => {
 
 test('a rule whose approvers cannot make up its quorum is refused', async () => {
   const policy = rules({ tool: 'Bash', ruling: 'manual', approvers: ['admin'], quorum: 2 });
-  await expect(admin.newAgent(policy)).rejects.toThrow(/rules\[0\]\.quorum is 2/);
+  await expect(admin.newAgent(policy)).rejects.toThrow(
+    /rules\[0\]\.quorum cannot be met. It takes 2 people of admin/,
+  );
 });
 
 test('an auditor does not count as someone who could decide a reassigned gate', async () => {
   const [{ id }, { name }] = [await gateUnder({}), await admin.newPerson({ roles: ['auditor'] })];
   const reassigned = admin.reassignGate(id, { approvers: [name], reason: 'Ops is away' });
-  await expect(reassigned).rejects.toThrow('only 0 of those named may approve');
+  await expect(reassigned).rejects.toThrow('nobody may approve');
 });
 
 test('the owner bar holds for a person whose name the workspace masks, and other owners stay masked', async () => {

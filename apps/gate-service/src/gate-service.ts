@@ -14,6 +14,7 @@ import { GateReader } from './gates/gate-reader';
 import { GatesController } from './gates/gates.controller';
 import { Opener } from './gates/opener';
 import { Redaction } from './gates/redaction';
+import { Reindexer } from './gates/reindexer';
 import { Reviewer } from './gates/reviewer';
 import { ServiceCommandsController } from './gates/service-commands.controller';
 import { http } from './http/server';
@@ -82,6 +83,7 @@ export const gateService: ServiceDefinition<Settings> = {
       Redaction,
       Reviewer,
       GateReader,
+      Reindexer,
       Opener,
       GateCommands,
       GateQueries,

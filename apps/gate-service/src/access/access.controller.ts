@@ -8,9 +8,10 @@ import type { Batch } from '../store/batch';
 import { Store } from '../store/store';
 import { addAgent, changeAgent, removeAgent } from './agents';
 import { type Caller, meOf, originOf } from './caller';
+import { consequencesOf, recheckPendingGates } from './consequences';
 import { removeGroup, saveGroup } from './groups';
 import { addPerson, changePerson, removePerson } from './people';
-import { issueToken, revokeToken } from './tokens';
+import { assertWayIn, issueToken, revokeToken, withUse } from './tokens';
 
 @Controller()
 export class AccessController {
@@ -27,7 +28,7 @@ export class AccessController {
 
   @Route('addPerson')
   addPerson(@Input() { caller, body }: Call<'addPerson'>): Answered<'addPerson'> {
-    return this.commit(caller, addPerson, body);
+    return this.changeRoster(caller, addPerson, body);
   }
 
   @Route('listPeople')
@@ -37,17 +38,22 @@ export class AccessController {
 
   @Route('changePerson')
   changePerson(@Input() { caller, params, body }: Call<'changePerson'>): Answered<'changePerson'> {
-    return this.commit(caller, changePerson, params.name, body);
+    return this.changeRoster(caller, changePerson, params.name, body);
   }
 
   @Route('removePerson')
   removePerson(@Input() { caller, params }: Call<'removePerson'>): Answered<'removePerson'> {
-    return this.commit(caller, removePerson, params.name);
+    return this.changeRoster(caller, removePerson, params.name);
+  }
+
+  @Route('getConsequences')
+  consequences(@Input() { caller, body }: Call<'getConsequences'>): Answered<'getConsequences'> {
+    return this.store.commitAs(caller, {}, (batch) => consequencesOf(batch, body));
   }
 
   @Route('saveGroup')
   saveGroup(@Input() { caller, params, body }: Call<'saveGroup'>): Answered<'saveGroup'> {
-    return this.commit(caller, saveGroup, { name: validate(Name, params.name, "The group's name"), ...body });
+    return this.changeRoster(caller, saveGroup, validate(Name, params.name, "The group's name"), body);
   }
 
   @Route('listGroups')
@@ -57,7 +63,7 @@ export class AccessController {
 
   @Route('removeGroup')
   removeGroup(@Input() { caller, params }: Call<'removeGroup'>): Answered<'removeGroup'> {
-    return this.commit(caller, removeGroup, params.name);
+    return this.changeRoster(caller, removeGroup, params.name);
   }
 
   @Route('addAgent')
@@ -73,7 +79,8 @@ export class AccessController {
 
   @Route('changeAgent')
   async changeAgent(@Input() { caller, params, body }: Call<'changeAgent'>): Answered<'changeAgent'> {
-    return this.commit(caller, changeAgent, params.name, await this.redaction.mask(caller, body));
+    const { labels } = await this.redaction.mask(caller, { labels: body.labels });
+    return this.commit(caller, changeAgent, params.name, { ...body, labels });
   }
 
   @Route('removeAgent')
@@ -99,13 +106,31 @@ export class AccessController {
   }
 
   @Route('listTokens')
-  tokens(@Input() { caller, query }: Call<'listTokens'>): Answered<'listTokens'> {
-    return this.store.directory(caller.workspace).page('token', query);
+  async tokens(@Input() { caller, query }: Call<'listTokens'>): Answered<'listTokens'> {
+    const page = await this.store.directory(caller.workspace).page('token', { ...query, newestFirst: true });
+    return { ...page, items: await withUse(this.store.database, caller, page.items) };
   }
 
   @Route('revokeToken')
   revokeToken(@Input() { caller, params }: Call<'revokeToken'>): Answered<'revokeToken'> {
-    return this.commit(caller, revokeToken, params.id);
+    return this.commit(caller, async (batch, origin) => {
+      const refusal =
+        'That is the last token of any admin, so nobody could get in again. Issue another first.';
+      await assertWayIn(batch, ({ id }) => id === params.id, refusal);
+      return revokeToken(batch, origin, params.id);
+    });
+  }
+
+  private changeRoster<Args extends unknown[], T>(
+    caller: Caller,
+    change: (batch: Batch, origin: Origin, ...args: Args) => Promise<T>,
+    ...args: Args
+  ): Promise<T> {
+    return this.commit(caller, async (batch, origin) => {
+      const result = await change(batch, origin, ...args);
+      await recheckPendingGates(batch);
+      return result;
+    });
   }
 
   private commit<Args extends unknown[], T>(
@@ -113,6 +138,6 @@ export class AccessController {
     change: (batch: Batch, origin: Origin, ...args: Args) => Promise<T>,
     ...args: Args
   ): Promise<T> {
-    return this.store.commit(caller.workspace, {}, (batch) => change(batch, originOf(caller), ...args));
+    return this.store.commitAs(caller, {}, (batch) => change(batch, originOf(caller), ...args));
   }
 }

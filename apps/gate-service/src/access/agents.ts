@@ -4,7 +4,8 @@ import { initialPolicy } from '@holdpoint/policy';
 import { agentNamed, ruleWithoutLabels, savePolicy, tasksWithOpenWork } from '../policy/versions';
 import type { Batch } from '../store/batch';
 import { agentStream, randomId } from '../store/ids';
-import { assertNameFree } from './names';
+import { assertNameFree, assertNamesExist } from './names';
+import { dropFromLimits } from './people';
 import { issueToken, revokeTokensOf } from './tokens';
 
 export async function addAgent(
@@ -26,13 +27,20 @@ export async function changeAgent(
   batch: Batch,
   origin: Origin,
   name: string,
-  { labels }: AgentChange,
+  change: AgentChange,
 ): Promise<Agent> {
   const agent = await agentNamed(batch, name);
-  await batch.record('holdpoint.agent.changed.v1', agent.id, { ...origin, name, labels }, agentStream(name));
+  const { labels = agent.labels, owner = agent.owner } = change;
+  if (change.owner) await assertNamesExist(batch.directory, ['person'], [{ name: owner, path: ['owner'] }]);
+  await batch.record(
+    'holdpoint.agent.changed.v1',
+    agent.id,
+    { ...origin, name, labels, owner },
+    agentStream(name),
+  );
   const gone = Object.keys(agent.labels).filter((label) => !Object.hasOwn(labels, label));
   await ruleWithoutLabels(batch, origin, agent, gone);
-  return { ...agent, labels };
+  return { ...agent, labels, owner };
 }
 
 export async function removeAgent(batch: Batch, origin: Origin, name: string): Promise<void> {
@@ -41,5 +49,6 @@ export async function removeAgent(batch: Batch, origin: Origin, name: string): P
   for (const taskId of await tasksWithOpenWork(batch, name)) {
     await batch.run(taskId, { type: 'end', ...origin, note: 'The agent was removed.' });
   }
+  await dropFromLimits(batch, origin, name);
   await batch.record('holdpoint.agent.removed.v1', agent.id, { ...origin, name }, agentStream(name));
 }

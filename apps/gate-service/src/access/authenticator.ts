@@ -1,13 +1,14 @@
-import { ProblemError } from '@holdpoint/contracts';
+import { ProblemError, type Role } from '@holdpoint/contracts';
 import { Inject, Injectable } from '@nestjs/common';
 import { Changes } from '../live/changes';
 import { SETTINGS, type Settings } from '../settings';
 import { Store } from '../store/store';
-import type { Caller } from './caller';
+import { accessEnded, type Caller, lackOfRole } from './caller';
 import { findPass, spendPass, type TokenRef } from './passes';
-import { hasExpired, holderOfToken, type Principal } from './principals';
+import { hasExpired, holderOfToken, type TokenHolder } from './principals';
 import { RateLimit } from './rate-limit';
 import { hashToken, isToken, newPassword } from './secrets';
+import { noteUse } from './tokens';
 import { Turnstile } from './turnstile';
 
 /** A change of access outdates every replica's cache at once. This bounds the harm if that message is lost. */
@@ -21,18 +22,13 @@ export interface Credential {
 }
 
 interface Cached {
-  principal: Promise<Principal | undefined>;
+  principal: Promise<TokenHolder | undefined>;
   untilMs: number;
   /** Of access, when the look-up began. */
   version: number;
   /** The secret has been valid before, so nobody made it up. */
   isKnown: boolean;
 }
-
-const unauthenticated = (detail: string) => new ProblemError('unauthenticated', detail);
-const UNKNOWN_TOKEN =
-  'The token is unknown, revoked or expired. Check HOLDPOINT_TOKEN, or ask an admin for a new one.';
-const ENDED_SESSION = 'The session has ended. Sign in again: `holdpoint open` prints a link.';
 
 @Injectable()
 export class Authenticator {
@@ -52,10 +48,15 @@ export class Authenticator {
   }
 
   /** Identifies the sender of a new request, and counts it against their rate limit. */
-  async admit(credential: Credential): Promise<Caller> {
+  async admit(credential: Credential, needsRole: readonly Role[] = []): Promise<Caller> {
     const caller = await this.identify(credential);
     this.rateLimit.spend(caller.id);
-    return caller;
+    return inRole(caller, needsRole);
+  }
+
+  /** After a wait, for a body or for an answer, in which their access may have ended. */
+  async readmit(credential: Credential, { needsRole }: Caller): Promise<Caller> {
+    return inRole(await this.identify(credential), needsRole);
   }
 
   async identify({ authorization, session, via }: Credential): Promise<Caller> {
@@ -63,8 +64,9 @@ export class Authenticator {
     const lent = authorization && this.lent.get(authorization);
     if (lent) return lent;
     const principal = await (isSession ? this.ofSession(session) : this.ofBearer(authorization));
-    if (!principal || hasExpired(principal)) throw unauthenticated(isSession ? ENDED_SESSION : UNKNOWN_TOKEN);
-    return { via, ...principal };
+    const shown = isSession ? { session } : {};
+    if (!principal || hasExpired(principal)) throw accessEnded({ via, proof: shown });
+    return { via, proof: { tokenId: principal.tokenId, ...shown }, needsRole: [], ...principal };
   }
 
   /** Gives `work` an `Authorization` header that means `caller`, in this process and only while it runs. */
@@ -79,9 +81,10 @@ export class Authenticator {
     return this.strangers.pass(() => spendPass(this.store.database, kind, secret));
   }
 
-  private async ofBearer(authorization = ''): Promise<Principal | undefined> {
+  private async ofBearer(authorization = ''): Promise<TokenHolder | undefined> {
     const token = /^Bearer {1,8}(\S{1,512}) {0,8}$/i.exec(authorization)?.[1];
-    if (!token) throw unauthenticated('Send a token in the header "Authorization: Bearer TOKEN".');
+    if (!token)
+      throw new ProblemError('unauthenticated', 'Send a token in the header "Authorization: Bearer TOKEN".');
     if (!isToken(token)) return undefined;
     const hash = hashToken(token);
     return this.cached(hash, async () => {
@@ -90,20 +93,23 @@ export class Authenticator {
     });
   }
 
-  private ofSession(session: string): Promise<Principal | undefined> {
+  private ofSession(session: string): Promise<TokenHolder | undefined> {
     return this.cached(`session ${hashToken(session)}`, () =>
       findPass(this.store.database, 'session', session),
     );
   }
 
   // The promise is cached, not its result: a look-up that began before a revocation is then forgotten with the rest.
-  private cached(key: string, find: () => Promise<TokenRef | undefined>): Promise<Principal | undefined> {
+  private cached(key: string, find: () => Promise<TokenRef | undefined>): Promise<TokenHolder | undefined> {
     const last = this.cache.get(key);
     if (last?.version === this.version && last.untilMs > performance.now()) return last.principal;
     const isKnown = last?.isKnown ?? false;
-    const principal = (isKnown ? find() : this.strangers.pass(find)).then((ref) =>
-      holderOfToken(this.store.database, ref),
-    );
+    const principal = (isKnown ? find() : this.strangers.pass(find)).then(async (ref) => {
+      const holder = await holderOfToken(this.store.database, ref);
+      // Only for the list of tokens, so no request waits for it or fails by it.
+      if (holder && !hasExpired(holder)) noteUse(this.store.database, holder).catch(() => undefined);
+      return holder;
+    });
     const entry = { principal, untilMs: performance.now() + CACHE_MS, version: this.version, isKnown };
     this.cache.set(key, entry);
     principal.then(
@@ -112,4 +118,10 @@ export class Authenticator {
     );
     return principal;
   }
+}
+
+function inRole(caller: Caller, needsRole: readonly Role[]): Caller {
+  const barred = lackOfRole(caller, needsRole);
+  if (barred) throw barred;
+  return { ...caller, needsRole };
 }

@@ -36,11 +36,25 @@ describe('capacity', () => {
     }
   });
 
-  it('weighs JSON by what it will take once parsed, and always has room for one body', () => {
+  it('weighs JSON by what it will take once parsed, and always has room for one body', async () => {
     const dense = Buffer.from('['.repeat(MIB));
-    enter('agent', MIB).holdJson(dense);
-    expect(() => enter('agent', MIB).holdJson(dense)).toThrow(refusedAs('rate_limited'));
-    expect(() => enter('agent', MIB).holdJson(Buffer.alloc(MIB, ' '))).not.toThrow();
+    await enter('agent', MIB).holdJson(dense);
+    await expect(enter('agent', MIB).holdJson(dense)).rejects.toEqual(refusedAs('rate_limited'));
+  });
+
+  it("works on one caller's large bodies in turn, refuses their fifth, and holds nobody else up", async () => {
+    const [text, begun] = [Buffer.alloc(900_000, ' '), []];
+    const places = many(4, () => enter('flooder'));
+    const turns = places.map((place, index) => place.holdJson(text).then(() => begun.push(index)));
+    expect(() => enter('flooder').expectJson(text.length)).toThrow(refusedAs('rate_limited'));
+    await enter('other').holdJson(text);
+
+    for (const [index, place] of places.entries()) {
+      await turns[index];
+      expect(begun).toHaveLength(index + 1);
+      place.leave();
+    }
+    await Promise.all(many(100, () => enter('flooder').holdJson(Buffer.alloc(500))));
   });
 
   it('counts a growing body once, and lets a small one pass when no large one fits', () => {

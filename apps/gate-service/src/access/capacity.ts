@@ -1,5 +1,6 @@
 import { ProblemError } from '@holdpoint/contracts';
 import { Injectable } from '@nestjs/common';
+import { Turns } from './turns';
 
 /** What one replica takes on at once. Together they bound its memory. */
 export const CAPACITY = {
@@ -61,10 +62,12 @@ class Pool {
 export class Place {
   private callerId: string | undefined;
   private bodyBytes = 0;
+  private endTurn: (() => void) | undefined;
 
   constructor(
     private readonly places: Pool,
     private readonly bodies: Pool,
+    private readonly turns: Turns,
   ) {
     places.take(1);
   }
@@ -85,30 +88,38 @@ export class Place {
     this.bodyBytes = bytes;
   }
 
-  /** Before the body is parsed. */
-  holdJson(text: Uint8Array): void {
+  /** Refuses JSON that the caller's own backlog leaves no room for, before it is read. */
+  expectJson(bytes: number): void {
+    this.turns.assertRoom(this.callerId!, bytes);
+  }
+
+  /** Before the body is parsed. Resolves when the caller's earlier bodies have left room to work on this one. */
+  async holdJson(text: Uint8Array): Promise<void> {
     let bytes = text.length;
     for (const opening of OPENINGS)
       for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, at + 1))
         bytes += CONTAINER_BYTES;
     this.holdBody(bytes);
+    if (bytes > 0) this.endTurn = await this.turns.take(this.callerId!, bytes);
   }
 
   /** When the work ends, not when the sender goes: until then the work still has its memory. */
   leave(): void {
+    this.endTurn?.();
     this.places.giveBack(this.callerId, 1);
     this.bodies.giveBack(this.callerId, this.bodyBytes);
   }
 }
 
-/** Refuses what would not fit, and never queues it. It covers HTTP and NATS alike. */
+/** Refuses what would not fit. It covers HTTP and NATS alike. */
 @Injectable()
 export class Capacity {
   private readonly request = new Pool(CAPACITY.requests, 'requests under way');
   private readonly wait = new Pool(CAPACITY.waits, 'waits open');
   private readonly bodies = new Pool(CAPACITY.bodyBytes, 'large requests under way');
+  private readonly turns = new Turns();
 
   enter(kind: 'request' | 'wait'): Place {
-    return new Place(this[kind], this.bodies);
+    return new Place(this[kind], this.bodies, this.turns);
   }
 }

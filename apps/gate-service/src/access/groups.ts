@@ -1,15 +1,28 @@
-import { type Group, ProblemError } from '@holdpoint/contracts';
+import { type Group, type GroupChange, ProblemError } from '@holdpoint/contracts';
 import type { Origin } from '@holdpoint/gate';
-import { namesIn } from '@holdpoint/policy';
 import type { Batch } from '../store/batch';
 import { notFound } from './caller';
 import { assertNameFree, assertNamesExist, namesAt } from './names';
 
-export async function saveGroup(batch: Batch, origin: Origin, { name, members }: Group): Promise<Group> {
+export async function saveGroup(
+  batch: Batch,
+  origin: Origin,
+  name: string,
+  { members, replaces }: GroupChange,
+): Promise<Group> {
   // Unlike a person, a removed group may come back: it is only a list that an admin keeps.
   const holder = await batch.directory.holderOf(name, ['group']);
   if (holder?.name !== name) await assertNameFree(batch.directory, name, ['person', 'group']);
   await assertNamesExist(batch.directory, ['person'], namesAt('members', members));
+  const present = (await batch.directory.find('group', name))?.members ?? [];
+  // A save that is sent again after a lost reply finds its own members.
+  if (replaces && !isSameSet(present, replaces) && !isSameSet(present, members)) {
+    const who = present.length > 0 ? `its members are now ${present.join(', ')}` : 'it has no members now';
+    throw new ProblemError(
+      'conflict',
+      `Someone else has changed ${name}: ${who}. Make your change again from there.`,
+    );
+  }
   const group = { name, members: [...new Set(members)] };
   await batch.record('holdpoint.group.saved.v1', name, { ...origin, group });
   return group;
@@ -17,14 +30,8 @@ export async function saveGroup(batch: Batch, origin: Origin, { name, members }:
 
 export async function removeGroup(batch: Batch, origin: Origin, name: string): Promise<void> {
   if (!(await batch.directory.find('group', name))) throw notFound('group');
-  for (const agent of await batch.directory.all('agent')) {
-    const policy = await batch.policy(agent.name, agent.policyVersion);
-    if (policy && namesIn(policy).some((named) => named.name === name)) {
-      throw new ProblemError(
-        'in_use',
-        `The policy of the agent "${agent.name}" names this group. Change that policy first.`,
-      );
-    }
-  }
   await batch.record('holdpoint.group.removed.v1', name, { ...origin, name });
 }
+
+const isSameSet = (one: string[], other: string[]) =>
+  one.every((name) => other.includes(name)) && other.every((name) => one.includes(name));

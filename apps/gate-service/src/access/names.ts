@@ -25,30 +25,11 @@ export async function assertNamesExist(
   for (const kind of kinds) for (const { name } of await directory.all(kind)) known.add(name);
   const errors = wanted
     .filter(({ name }) => !known.has(name))
-    .map(({ path }) => ({
+    .map(({ name, path }) => ({
       path,
-      message: `is no ${kinds.join(' or ')} of this workspace; check its spelling, or add it first`,
+      message: `is "${name}", which is no ${kinds.join(' or ')} of this workspace; check its spelling, or add it first`,
     }));
   if (errors.length > 0) throw invalidFields(errors);
-}
-
-/** Refuses a quorum that the named people and the present members of the named groups cannot make up. */
-export async function assertQuorumReachable(
-  directory: Directory,
-  approvers: readonly string[],
-  quorum: number,
-  path: FieldError['path'],
-): Promise<void> {
-  const members = (await directory.all('group', approvers)).flatMap((group) => group.members);
-  const people = await directory.all('person', [...approvers, ...members]);
-  const { length } = people.filter(({ roles }) => roles.includes('approver') || roles.includes('admin'));
-  if (quorum <= length) return;
-  throw invalidFields([
-    {
-      path,
-      message: `is ${quorum}, but only ${length} of those named may approve; name more people, or lower it`,
-    },
-  ]);
 }
 
 export const namesAt = (field: string, names: readonly string[]) =>

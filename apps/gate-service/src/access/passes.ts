@@ -1,6 +1,6 @@
 // Short-lived secrets that stand for a token: sign-in codes, sessions and chat link codes. Each ends with its token.
 import type { Sql } from '@holdpoint/database';
-import type { Caller } from './caller';
+import { type Caller, tokenIdOf } from './caller';
 import { hashToken, newPassword } from './secrets';
 
 const SECONDS = { 'sign-in': 900, session: 14 * 86_400, 'chat-link': 600 };
@@ -11,17 +11,13 @@ export interface TokenRef {
   tokenId: string;
 }
 
-export async function issuePass(
-  sql: Sql,
-  kind: PassKind,
-  { workspace, tokenId }: Pick<Caller, 'workspace' | 'tokenId'>,
-) {
+export async function issuePass(sql: Sql, kind: PassKind, holder: Pick<Caller, 'workspace' | 'proof'>) {
   // 131 bits, and short enough for a chat's start link and a small QR code.
   const secret = newPassword().slice(0, 22);
   const [row] = await sql.query<{ expires_at: Date }>(
     `WITH old AS (DELETE FROM gate.passes WHERE expires_at < now())
      INSERT INTO gate.passes VALUES ($1, $2, $3, $4, now() + $5 * interval '1 second') RETURNING expires_at`,
-    [hashToken(secret), kind, workspace, tokenId, SECONDS[kind]],
+    [hashToken(secret), kind, holder.workspace, tokenIdOf(holder), SECONDS[kind]],
   );
   return { secret, expiresAt: row!.expires_at };
 }

@@ -1,4 +1,5 @@
 import {
+  invalidFields,
   type NewPerson,
   type Person,
   type PersonChange,
@@ -12,7 +13,7 @@ import { randomId } from '../store/ids';
 import { notFound } from './caller';
 import { saveGroup } from './groups';
 import { assertNameFree, assertNamesExist, namesAt } from './names';
-import { issueToken, revokeTokensOf } from './tokens';
+import { assertWayIn, issueToken, revokeTokensOf } from './tokens';
 
 export async function addPerson(
   batch: Batch,
@@ -21,7 +22,7 @@ export async function addPerson(
 ): Promise<WithToken<Person>> {
   const { name, roles, agents = 'all' } = request;
   await assertNameFree(batch.directory, name, ['person', 'group']);
-  await assertAgentsExist(batch, agents);
+  await assertLimitFits(batch, { roles, agents });
   const person = { id: randomId(), name, roles: [...new Set(roles)], agents, createdAt: batch.now };
   await batch.record('holdpoint.person.added.v1', person.id, { ...origin, person });
   const { token } = await issueToken(batch, origin, { holder: { type: 'person', name } });
@@ -37,7 +38,7 @@ export async function changePerson(
   const before = await personNamed(batch, name);
   const { roles = before.roles, agents = before.agents } = change;
   if (!roles.includes('admin')) await assertNotLastAdmin(batch, before);
-  if (change.agents) await assertAgentsExist(batch, agents);
+  if (change.agents) await assertLimitFits(batch, { roles, agents }, before.agents);
   const person = { ...before, roles: [...new Set(roles)], agents };
   await batch.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
   return person;
@@ -50,9 +51,18 @@ export async function removePerson(batch: Batch, origin: Origin, name: string): 
   await unlink(batch, origin, (link) => link.person === name);
   for (const group of await batch.directory.all('group')) {
     const members = group.members.filter((member) => member !== name);
-    if (members.length < group.members.length) await saveGroup(batch, origin, { ...group, members });
+    if (members.length < group.members.length) await saveGroup(batch, origin, group.name, { members });
   }
   await batch.record('holdpoint.person.removed.v1', person.id, { ...origin, name });
+}
+
+/** Takes a removed agent off every limit. One that is left empty stays so: it must not come to mean all agents. */
+export async function dropFromLimits(batch: Batch, origin: Origin, agent: string): Promise<void> {
+  for (const before of await batch.directory.all('person')) {
+    if (before.agents === 'all' || !before.agents.includes(agent)) continue;
+    const person = { ...before, agents: before.agents.filter((name) => name !== agent) };
+    await batch.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
+  }
 }
 
 async function personNamed(batch: Batch, name: string): Promise<Person> {
@@ -61,8 +71,20 @@ async function personNamed(batch: Batch, name: string): Promise<Person> {
   return person;
 }
 
-async function assertAgentsExist(batch: Batch, agents: Person['agents']): Promise<void> {
-  if (agents !== 'all') await assertNamesExist(batch.directory, ['agent'], namesAt('agents', agents));
+/** A name that the limit had already may stay, though its agent has gone. */
+async function assertLimitFits(
+  batch: Batch,
+  { roles, agents }: Pick<Person, 'roles' | 'agents'>,
+  before: Person['agents'] = 'all',
+): Promise<void> {
+  if (agents === 'all') return;
+  if (roles.every((role) => role === 'auditor')) {
+    const message =
+      'cannot limit an auditor, who reads every agent; it limits only what an approver decides. Leave it out';
+    throw invalidFields([{ path: ['agents'], message }]);
+  }
+  const added = namesAt('agents', agents).filter(({ name }) => before === 'all' || !before.includes(name));
+  await assertNamesExist(batch.directory, ['agent'], added);
 }
 
 async function assertNotLastAdmin(batch: Batch, { id, name }: Person): Promise<void> {
@@ -70,4 +92,9 @@ async function assertNotLastAdmin(batch: Batch, { id, name }: Person): Promise<v
   if (admins.every((admin) => admin.id === id)) {
     throw new ProblemError('in_use', `${name} is the only admin. Make someone else an admin first.`);
   }
+  await assertWayIn(
+    batch,
+    ({ holder }) => holder.name === name,
+    `${name} is the only admin whose token still works. Issue another admin a token first.`,
+  );
 }

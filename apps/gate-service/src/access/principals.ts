@@ -4,16 +4,17 @@ import { Directory } from '../store/directory';
 import type { Caller } from './caller';
 import type { TokenRef } from './passes';
 
-export type Principal = Omit<Caller, 'via'> & { expiresAt: string | null };
+type Principal = Omit<Caller, 'via' | 'proof' | 'needsRole'>;
+export type TokenHolder = Principal & { tokenId: string; expiresAt: string | null };
 
 /** Undefined where the token is revoked or its holder has been removed. */
-export async function holderOfToken(sql: Sql, ref: TokenRef | undefined): Promise<Principal | undefined> {
+export async function holderOfToken(sql: Sql, ref: TokenRef | undefined): Promise<TokenHolder | undefined> {
   const token = ref && (await new Directory(sql, ref.workspace).find('token', ref.tokenId));
   const principal = token && !token.revokedAt && (await principalOf(sql, ref.workspace, token.holder));
   return principal ? { ...principal, tokenId: token.id, expiresAt: token.expiresAt } : undefined;
 }
 
-export const hasExpired = ({ expiresAt }: Principal) =>
+export const hasExpired = ({ expiresAt }: TokenHolder) =>
   expiresAt !== null && Date.parse(expiresAt) <= Date.now();
 
 export async function principalOf(
@@ -29,5 +30,5 @@ export async function principalOf(
       ? { roles: found.roles, agents: found.agents, groups: await directory.groupsOf(name) }
       : { roles: ['agent' as const], agents: [name], groups: [] };
   const settings = { idSalt: await directory.idSalt(), patterns: await directory.patterns() };
-  return { workspace, type, id: found.id, name, ...rights, ...settings, tokenId: null, expiresAt: null };
+  return { workspace, type, id: found.id, name, ...rights, ...settings };
 }

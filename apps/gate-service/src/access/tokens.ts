@@ -1,8 +1,17 @@
-import { type Holder, type NewToken, ProblemError, type Token, type WithToken } from '@holdpoint/contracts';
+import {
+  type Holder,
+  type ListedToken,
+  type NewToken,
+  ProblemError,
+  type Token,
+  type WithToken,
+} from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
 import { type Origin, secondsAfter } from '@holdpoint/gate';
 import type { Batch } from '../store/batch';
 import { randomId } from '../store/ids';
-import { notFound } from './caller';
+import { type Caller, notFound, tokenIdOf } from './caller';
+import type { TokenRef } from './passes';
 import { hashToken, newToken } from './secrets';
 
 export async function issueToken(batch: Batch, origin: Origin, request: NewToken): Promise<WithToken<Token>> {
@@ -46,4 +55,44 @@ export async function revokeTokensOf(batch: Batch, origin: Origin, { type, name 
   for (const { id, holder } of await batch.directory.all('token')) {
     if (holder.type === type && holder.name === name) await revokeToken(batch, origin, id);
   }
+}
+
+/** Refuses a change after which no admin would have a token that works. */
+export async function assertWayIn(
+  batch: Batch,
+  isLost: (token: Token) => boolean,
+  refusal: string,
+): Promise<void> {
+  const admins = (await batch.roster()).people.flatMap(({ name, roles }) =>
+    roles.includes('admin') ? name : [],
+  );
+  const keys = (await batch.directory.all('token')).filter(
+    ({ holder, revokedAt, expiresAt }) =>
+      holder.type === 'person' &&
+      admins.includes(holder.name) &&
+      !revokedAt &&
+      (!expiresAt || expiresAt > batch.now),
+  );
+  if (keys.length > 0 && keys.every(isLost)) throw new ProblemError('in_use', refusal);
+}
+
+export async function noteUse(sql: Sql, { workspace, tokenId }: TokenRef): Promise<void> {
+  await sql.query(
+    `UPDATE gate.token_hashes SET last_used_at = now()
+     WHERE workspace = $1 AND token_id = $2 AND (last_used_at IS NULL OR last_used_at < now() - interval '50 seconds')`,
+    [workspace, tokenId],
+  );
+}
+
+export async function withUse(sql: Sql, caller: Caller, tokens: Token[]): Promise<ListedToken[]> {
+  const rows = await sql.query<{ id: string; at: Date | null }>(
+    'SELECT token_id AS id, last_used_at AS at FROM gate.token_hashes WHERE workspace = $1 AND token_id = ANY($2)',
+    [caller.workspace, tokens.map(({ id }) => id)],
+  );
+  const used = new Map(rows.map(({ id, at }) => [id, at?.toISOString()]));
+  return tokens.map((token) => ({
+    ...token,
+    lastUsedAt: used.get(token.id) ?? null,
+    isCurrent: token.id === tokenIdOf(caller),
+  }));
 }

@@ -7,6 +7,7 @@ import type { FastifyInstance } from 'fastify';
 import { Authenticator } from '../access/authenticator';
 import { principalOf } from '../access/principals';
 import type { Reply, Request } from '../bus-types';
+import { accountKey } from '../store/ids';
 import { Store } from '../store/store';
 import { linksOfAccount, strangerOrigin } from './links';
 
@@ -32,7 +33,7 @@ export class AccountCallsController {
       return { status: 401, body: writeJson(new ProblemError('unauthenticated', NOT_LINKED).problem) };
 
     const response = await this.authenticator.lend(
-      { ...person, via: account.platform },
+      { ...person, via: account.platform, needsRole: [] },
       async (authorization) =>
         this.http.httpAdapter.getInstance<FastifyInstance>().inject({
           method,
@@ -74,7 +75,9 @@ export class AccountCallsController {
   private async personOf(account: ChatAccount) {
     const { database } = this.store;
     const [linked] = await linksOfAccount(database, account);
-    return linked && principalOf(database, linked.workspace, { type: 'person', name: linked.link.person });
+    const person =
+      linked && (await principalOf(database, linked.workspace, { type: 'person', name: linked.link.person }));
+    return person && { ...person, proof: { account: accountKey(account), linkId: linked.link.id } };
   }
 
   private async workspaceOf(gateId: string): Promise<string | undefined> {

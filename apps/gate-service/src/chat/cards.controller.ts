@@ -1,5 +1,5 @@
 import { type Audience, COMMANDS, type Gate } from '@holdpoint/contracts';
-import { gateView, type TaskState, taskView } from '@holdpoint/gate';
+import { gateView, isKnownAs, mayApproveFor, type TaskState, taskView } from '@holdpoint/gate';
 import { Controller, Inject } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { canSee, notFound } from '../access/caller';
@@ -38,11 +38,17 @@ export class CardsController {
     const base = this.settings.HOLDPOINT_PUBLIC_URL;
     return {
       gate,
-      ...(await this.audienceOf(workspace, platform, task, [...(approvers ?? []), ...escalatedTo])),
+      ...(await this.audienceOf(
+        workspace,
+        platform,
+        task,
+        [...(approvers ?? []), ...escalatedTo],
+        gate.stuck !== null,
+      )),
       url:
         base && !LOOPBACK.test(new URL(base).hostname) ? `${base}/tasks/${task.id}/gates/${gate.id}` : null,
       // The receipt shows this gate, so it goes only to those who may see this gate's agent.
-      source: source ? await this.audienceOf(workspace, platform, source, [], gate.agent) : null,
+      source: source ? await this.audienceOf(workspace, platform, source, [], false, gate.agent) : null,
     };
   }
 
@@ -84,12 +90,28 @@ export class CardsController {
     platform: string,
     task: TaskState,
     approvers: string[],
+    isStuck = false,
     agent = task.agent,
   ): Promise<Audience> {
     const directory = this.store.directory(workspace);
-    const groups = approvers.length > 0 ? await directory.all('group', approvers) : [];
-    const names = [escaped(task.owner), ...approvers, ...groups.flatMap(({ members }) => members)];
-    const people = (await directory.all('person', names)).filter((person) => canSee(person, agent));
+    const roster = await directory.roster();
+    const admins = roster.people.flatMap(({ name, roles }) => (roles.includes('admin') ? name : []));
+    const members = roster.groups.flatMap((group) => (approvers.includes(group.name) ? group.members : []));
+    const called = (owner: string | undefined, among = roster.people) =>
+      among.find((person) => owner !== undefined && isKnownAs(person, owner));
+    const inCharge = (owner: string | undefined) => {
+      const person = called(owner);
+      return person && mayApproveFor(person, task.agent) ? [person.name] : undefined;
+    };
+    // Where the owner has left, or may no longer decide, someone else must hear of it. One who is nobody known is an
+    // application's user, whom that application tells.
+    const owner = called(task.owner) ?? called(task.owner, roster.removed);
+    const standIns =
+      !owner || inCharge(owner.name)
+        ? []
+        : (inCharge((await directory.find('agent', task.agent))?.owner) ?? admins);
+    const names = [owner?.name, ...standIns, ...approvers, ...members, ...(isStuck ? admins : [])];
+    const people = roster.people.filter((person) => names.includes(person.name) && canSee(person, agent));
     const links = (await directory.all('chat-link')).filter(
       ({ account, person }) => account.platform === platform && people.some(({ name }) => name === person),
     );

@@ -45,7 +45,7 @@ export class ChatLinksController {
 
   @Route('removeChatLink')
   async remove(@Input() { caller, params }: Call<'removeChatLink'>): Answered<'removeChatLink'> {
-    const ended = await this.store.commit(caller.workspace, {}, (batch) =>
+    const ended = await this.store.commitAs(caller, {}, (batch, caller) =>
       unlink(
         batch,
         originOf(caller),
@@ -62,14 +62,11 @@ export class ChatLinksController {
     if (!person || hasExpired(person)) throw badCode();
 
     const { workspace } = person;
-    const origin = originOf({ ...person, via: account.platform });
-    const link = await this.store.commit(workspace, {}, async (batch) => {
+    const caller = { ...person, via: account.platform, proof: { tokenId: person.tokenId }, needsRole: [] };
+    const origin = originOf(caller);
+    const link = await this.store.commitAs(caller, {}, async (batch) => {
       // Spent in the same transaction, so an outage does not use the code up.
-      if (
-        !(await batch.directory.find('person', person.name)) ||
-        !(await spendPass(batch.sql, 'chat-link', code.trim()))
-      )
-        return badCode();
+      if (!(await spendPass(batch.sql, 'chat-link', code.trim()))) return badCode();
       await unlink(batch, origin, (old) => accountKey(old.account) === accountKey(account));
       const link = { id: randomId(), person: person.name, account, chat, linkedAt: batch.now };
       await batch.record('holdpoint.chat.linked.v1', person.id, { ...origin, link });

@@ -12,7 +12,7 @@ export async function refusalOf(batch: Batch, { refusal }: Decided): Promise<Pro
 }
 
 export async function gateAfter(batch: Batch, gateId: string, decided: Decided): Promise<Answer<Gate>> {
-  return (await refusalOf(batch, decided)) ?? gateView(decided.scope.gates.get(gateId)!);
+  return (await refusalOf(batch, decided)) ?? gateView((await batch.gate(gateId))!);
 }
 
 export function orThrow<T>(answer: Answer<T>): T {

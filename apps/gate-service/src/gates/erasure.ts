@@ -1,4 +1,5 @@
 import { type Erasure, ProblemError } from '@holdpoint/contracts';
+import { readStreams } from '@holdpoint/event-log';
 import { gateView, isOpen } from '@holdpoint/gate';
 import { type Caller, notFound, originOf } from '../access/caller';
 import { dropImages } from '../images/image-table';
@@ -20,13 +21,17 @@ export async function eraseGate(
     throw new ProblemError('not_settled', detail, { gate: gateView(gate) });
   }
 
-  const positions = await batch.erase(gate);
-  await dropImages(batch.sql, batch.workspace, gate);
-  const { agent, task } = gate;
-  const erasure = { gateId, agent, taskId: task.id, positions, reason, ...originOf(caller) };
+  await batch.flush();
+  const { streams } = await readStreams(batch.sql, batch.workspace, [gateStream(gateId)]);
+  const positions = streams.get(gateStream(gateId))!.map(({ position }) => String(position));
+  const { agent, task, requestedAt } = gate;
+  const erasure = { gateId, agent, taskId: task.id, requestedAt, positions, reason, ...originOf(caller) };
+  // The append comes first, since it may be refused.
   await batch.record('holdpoint.content.erased.v1', gateId, erasure, gateStream(gateId), {
     agent,
     task: task.id,
   });
+  await batch.erase(gate);
+  await dropImages(batch.sql, batch.workspace, gate);
   return erasure;
 }

@@ -1,15 +1,18 @@
-import type { Gate, GateQuery, Page } from '@holdpoint/contracts';
+import type { Gate, GateQuery, Page, Verdict } from '@holdpoint/contracts';
 import { PAGE_BYTES } from '@holdpoint/event-log';
-import { type GateState, gateView, nextDue } from '@holdpoint/gate';
+import { type GateState, gateView, nextDue, whyBarred } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, notFound, visibleAgents } from '../access/caller';
+import { type Caller, canSee, notFound, originOf, visibleAgents } from '../access/caller';
 import { readDeliveries } from '../chat/deliveries';
 import { Changes } from '../live/changes';
 import { Presence } from '../live/presence';
 import { Conditions } from '../store/conditions';
 import { pageOf } from '../store/page';
 import { Store } from '../store/store';
+import { parseTask, readTasks } from '../store/task-table';
 import { GateReader } from './gate-reader';
+import { asksOfVerdicts, filterByVerdict } from './history';
+import { Reindexer } from './reindexer';
 
 @Injectable()
 export class GateQueries {
@@ -18,6 +21,7 @@ export class GateQueries {
     private readonly reader: GateReader,
     private readonly changes: Changes,
     private readonly presence: Presence,
+    private readonly reindexer: Reindexer,
   ) {}
 
   async visible(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
@@ -53,12 +57,13 @@ export class GateQueries {
       .finally(() => leave?.());
     // A runner that has its answer is in a hurry, and has no use for the rest.
     const isAnswer = caller.type === 'agent' && state.status !== 'pending';
-    return isAnswer ? gateView(state) : (await this.withWhereabouts(workspace, [gateView(state)]))[0]!;
+    return isAnswer ? gateView(state) : (await this.asSeenBy(caller, [gateView(state)]))[0]!;
   }
 
   async list(caller: Caller, query: GateQuery): Promise<Page<Gate>> {
     const { workspace } = caller;
     await this.reader.settleOverdue(workspace);
+    if (query.stuck || asksOfVerdicts(query)) await this.reindexer.catchUp(workspace);
     const where = new Conditions()
       .and('workspace = ?', workspace)
       .and('agent = ANY(?)', visibleAgents(caller))
@@ -70,10 +75,11 @@ export class GateQueries {
       .and('task IN (SELECT id FROM gate.tasks WHERE workspace = $1 AND key = ?)', query.taskKey)
       .and('call_id = ?', query.callId)
       .and('labels @> ?', query.label)
-      .and('? = ANY(decided_by)', query.decidedBy)
-      .and('requested_at >= to_timestamp(?)', epochOf(query.since))
-      .and('requested_at <= to_timestamp(?)', epochOf(query.until))
+      .and('is_open AND is_stuck = ?', query.stuck)
+      .andTime('requested_at >=', query.since)
+      .andTime('requested_at <=', query.until)
       .idStartsWith(query.idPrefix);
+    if (asksOfVerdicts(query)) await filterByVerdict(this.store.database, workspace, where, query);
     const rows = await this.store.database.query<{ id: string; position: string; bytes: number }>(
       `SELECT id, position, bytes FROM gate.gates WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
       where.values,
@@ -86,13 +92,27 @@ export class GateQueries {
     const gates = (await Promise.all(items)).flatMap((gate) =>
       gate && gate.status === (query.status ?? gate.status) ? [gateView(gate)] : [],
     );
-    return { items: await this.withWhereabouts(workspace, gates), nextCursor };
+    return { items: await this.asSeenBy(caller, gates), nextCursor };
+  }
+
+  /** A person is also told which verdicts they may give. */
+  private async asSeenBy(caller: Caller, bare: Gate[]): Promise<Gate[]> {
+    const gates = await this.withWhereabouts(caller.workspace, bare);
+    if (caller.type === 'agent') return gates;
+    const voter = { ...caller, ...originOf(caller) };
+    return gates.map((gate) => {
+      if (gate.status !== 'pending') return gate;
+      const why = (verdict: Verdict) => whyBarred(gate, gate.owner!, voter, verdict);
+      return { ...gate, barred: { approve: why('approve'), reject: why('reject') } };
+    });
   }
 
   /** Adds what is kept beside a gate's own events: where its cards are, and when its runner was last seen. */
   async withWhereabouts(workspace: string, gates: Gate[]): Promise<Gate[]> {
     if (gates.length === 0) return gates;
-    const [seen, deliveries] = await Promise.all([
+    const ownerless = gates.flatMap(({ owner, task }) => (owner === null ? task.id : []));
+    const [tasks, seen, deliveries] = await Promise.all([
+      ownerless.length > 0 ? readTasks(this.store.database, workspace, ownerless) : [],
       this.presence.addTo(workspace, gates),
       readDeliveries(
         this.store.database,
@@ -100,12 +120,14 @@ export class GateQueries {
         gates.map(({ id }) => id),
       ),
     ]);
-    return seen.map((gate) => ({ ...gate, deliveries: deliveries.get(gate.id) }));
+    const owners = new Map(tasks.map((row) => [row.id, parseTask(row).state.owner]));
+    return seen.map((gate) => ({
+      ...gate,
+      owner: gate.owner ?? owners.get(gate.task.id)!,
+      deliveries: deliveries.get(gate.id),
+    }));
   }
 }
-
-const epochOf = (time: string | undefined) =>
-  time === undefined ? undefined : String(Date.parse(time) / 1000);
 
 function countThatFits(rows: readonly { bytes: number }[], limit: number): number {
   let count = 0;

@@ -7,6 +7,7 @@ import { Store } from '../store/store';
 import { timeline } from '../store/timeline';
 import { GateCommands } from './gate-commands';
 import { GateQueries } from './gate-queries';
+import { erasedGates, findDecider } from './history';
 import { Opener } from './opener';
 import { readTrace } from './trace';
 
@@ -80,6 +81,21 @@ export class GatesController {
   @Route('eraseGate')
   erase(@Input() { caller, params, body }: Call<'eraseGate'>): Answered<'eraseGate'> {
     return this.commands.erase(caller, params.id, body);
+  }
+
+  @Route('listErasedGates')
+  erased(@Input() { caller, query }: Call<'listErasedGates'>): Answered<'listErasedGates'> {
+    return erasedGates(this.store.database, caller, query);
+  }
+
+  @Route('findDecider')
+  async decider(@Input() { caller, query }: Call<'findDecider'>): Answered<'findDecider'> {
+    return { name: await findDecider(this.store.database, caller, query.name) };
+  }
+
+  @Route('reassignGates')
+  reassignMany(@Input() { caller, body }: Call<'reassignGates'>): Answered<'reassignGates'> {
+    return this.commands.reassignMany(caller, body);
   }
 
   @Route('reassignGate')

@@ -12,6 +12,7 @@ import { Store } from '../store/store';
 import { withKnownOwner } from '../tasks/owner';
 import { gateAfter, orThrow } from './answer';
 import { Digester } from './digester';
+import { PendingCap } from './pending-cap';
 import { Redaction } from './redaction';
 import { Reviewer } from './reviewer';
 import { traceGate } from './trace';
@@ -24,6 +25,8 @@ interface Opened {
 /** Takes a raw request to its gate. Only the digest, the ruling and the masked form go any further. */
 @Injectable()
 export class Opener {
+  private readonly pendingCap = new PendingCap();
+
   constructor(
     private readonly store: Store,
     private readonly redaction: Redaction,
@@ -42,42 +45,40 @@ export class Opener {
     const { request: masked, inspection } = await this.redaction.inspect(caller, raw);
 
     const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>
-      this.store.commit(
-        caller.workspace,
-        { gates: [gateId], task: taskId, agent: caller.name },
-        async (batch) => {
-          const agent = await agentNamed(batch, caller.name);
-          const task = await batch.task(taskId);
-          const policy = await policyOf(batch, agent, task);
-          const request = { ...masked, task: await withKnownOwner(batch.directory, raw.task, masked.task) };
-          const call = callOf(agent, raw, request, inspection, task);
-          const ruling = ruleOn(call, policy, task?.grants ?? []);
-          // The bus is never asked under the workspace's lock.
-          if (ruling.outcome === 'review' && !reviewer) return undefined;
+      this.store.commitAs(caller, { gates: [gateId], task: taskId }, async (batch) => {
+        const agent = await agentNamed(batch, caller.name);
+        const task = await batch.task(taskId);
+        const policy = await policyOf(batch, agent, task);
+        const request = { ...masked, task: await withKnownOwner(batch.directory, raw.task, masked.task) };
+        const call = callOf(agent, raw, request, inspection, task);
+        const ruling = ruleOn(call, policy, task?.grants ?? []);
+        // The bus is never asked under the workspace's lock.
+        if (ruling.outcome === 'review' && !reviewer) return undefined;
 
-          const isNew = !(await batch.gate(gateId));
-          const decided = await batch.run(taskId, {
-            type: 'open',
-            ...originOf(caller),
-            gateId,
-            taskId,
-            defaultOwner: agent.owner,
-            request: { ...request, labels: { ...request.labels, ...agent.labels } },
-            askDigests,
-            inspection,
-            risk: riskOf(inspection, policy),
-            ruling,
-            // From the masked names, since the offer is stored.
-            grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
-            claimWithinSeconds: policy.claimWithinSeconds,
-            reviewer: reviewer ?? { missing: 'No model was asked.' },
-          });
-          const gate = await gateAfter(batch, gateId, decided);
-          if (gate instanceof ProblemError) return gate;
-          if (isNew) await keepImages(batch.sql, batch.workspace, gate);
-          return { gate, isNew };
-        },
-      );
+        const isNew = !(await batch.gate(gateId));
+        if (isNew && (ruling.outcome === 'manual' || ruling.outcome === 'review'))
+          await this.pendingCap.assertRoom(batch, agent.name);
+        const decided = await batch.run(taskId, {
+          type: 'open',
+          ...originOf(caller),
+          gateId,
+          taskId,
+          defaultOwner: agent.owner,
+          request: { ...request, labels: { ...request.labels, ...agent.labels } },
+          askDigests,
+          inspection,
+          risk: riskOf(inspection, policy),
+          ruling,
+          // From the masked names, since the offer is stored.
+          grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
+          claimWithinSeconds: policy.claimWithinSeconds,
+          reviewer: reviewer ?? { missing: 'No model was asked.' },
+        });
+        const gate = await gateAfter(batch, gateId, decided);
+        if (gate instanceof ProblemError) return gate;
+        if (isNew) await keepImages(batch.sql, batch.workspace, gate);
+        return { gate, isNew };
+      });
 
     const opened = orThrow(
       (await attempt(this.reviewer.known)) ?? (await attempt(await this.reviewer.ask()))!,

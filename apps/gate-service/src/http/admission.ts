@@ -12,7 +12,6 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest, onRouteHookHandler } from 'fastify';
 import { z } from 'zod';
 import { Authenticator, type Credential } from '../access/authenticator';
-import { lackOfRole } from '../access/caller';
 import { Capacity, type Place, SMALL_BODY_BYTES } from '../access/capacity';
 import { sessionOf } from '../sessions/cookie';
 import { escaped } from '../store/ids';
@@ -74,14 +73,16 @@ export class Admission implements CanActivate {
     const early = isOpen && incoming ? await receive(incoming) : undefined;
 
     const place = (request.place = this.capacity.enter(isWait(request, route) ? 'wait' : 'request'));
-    const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request));
-    const barred = caller && !route.checksRoleItself && lackOfRole(caller, route.roles);
-    if (barred) throw barred;
+    const needsRole = route.checksRoleItself ? [] : route.roles;
+    const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request), needsRole);
+    const readmit = () => caller && this.authenticator.readmit(credentialOf(request), caller);
     place.assignTo(caller?.id ?? 'anyone');
+    if (incoming && !route.takes) place.expectJson(incoming.declaredBytes);
     const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
-    if (!route.takes) place.holdJson(bytes);
+    if (!route.takes) await place.holdJson(bytes);
     const parts = {
-      caller,
+      // The body may have been long in coming. A command is judged once more, when it commits.
+      caller: incoming ? await readmit() : caller,
       // No id or name needs an escape, so one that gets any is simply not found.
       params: Object.fromEntries(
         Object.entries(request.params).map(([name, value]) => [name, escaped(value)]),
@@ -93,8 +94,7 @@ export class Admission implements CanActivate {
         bytes.length > 0 && !route.takes ? readBody(bytes) : {},
         'The body',
       ),
-      ifStillAdmitted: <T>(result: T) =>
-        this.authenticator.identify(credentialOf(request)).then(() => result),
+      ifStillAdmitted: async <T>(result: T) => (await readmit(), result),
     };
     request.call = Object.assign(new Connected(http.getResponse<FastifyReply>()), parts);
     return true;

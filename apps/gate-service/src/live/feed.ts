@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
+import { isDeepStrictEqual } from 'node:util';
 import { type FeedQuery, ProblemError } from '@holdpoint/contracts';
 import { type LogRange, readHeads, readLog, TOMBSTONE } from '@holdpoint/event-log';
 import { Logger } from '@holdpoint/service';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Authenticator } from '../access/authenticator';
-import { type Caller, hasRole, visibleAgents } from '../access/caller';
+import { type Caller, hasRole, meOf, visibleAgents } from '../access/caller';
 import { credentialOf } from '../http/admission';
 import { type Call, Input, Route } from '../http/route';
 import { escaped } from '../store/ids';
@@ -49,8 +50,11 @@ export class FeedController {
       'cache-control': 'no-store',
       'x-accel-buffering': 'no',
     });
-    // Asked again before each read, so that a revoked token or a lost role ends the feed.
-    const identify = () => this.authenticator.identify(credentialOf(reply.request));
+    // Asked again before each read. Any change to the caller's rights ends the feed, which is how a page learns of it.
+    const identify = async () => {
+      const now = await this.authenticator.readmit(credentialOf(reply.request), caller);
+      return isDeepStrictEqual(meOf(now), meOf(caller)) ? now : undefined;
+    };
     try {
       await this.changes.watching(caller.workspace, null, signal, (watch) =>
         this.pump(out, watch, identify, query, after),
@@ -67,7 +71,7 @@ export class FeedController {
   private async pump(
     out: ServerResponse,
     watch: Watch,
-    identify: () => Promise<Caller>,
+    identify: () => Promise<Caller | undefined>,
     query: FeedQuery,
     after: number,
   ) {
@@ -77,6 +81,7 @@ export class FeedController {
         beatAtMs = performance.now() + HEARTBEAT_MS;
       }
       const caller = await identify();
+      if (!caller) return;
       const head = await this.head(caller);
       const range = { ...filterOf(caller, query), after, before: head + 1, limit: EVENTS_AT_ONCE };
       const events = head > after ? await readLog(this.store.database, caller.workspace, range) : [];

@@ -18,16 +18,16 @@ export class PolicyController {
 
   @Route('savePolicy')
   save(@Input() { caller, params: { name }, body }: Call<'savePolicy'>): Answered<'savePolicy'> {
-    return this.store.commit(caller.workspace, { agent: name }, async (batch) => {
+    return this.store.commitAs(caller, {}, async (batch) => {
       const policy = changePolicy(await policyOf(batch, await agentNamed(batch, name)), body);
       assertSound(policy);
-      return savePolicy(batch, originOf(caller), name, policy);
+      return savePolicy(batch, originOf(caller), name, { ...policy, source: body.source });
     });
   }
 
   @Route('restorePolicy')
   restore(@Input() { caller, params: { name }, body }: Call<'restorePolicy'>): Answered<'restorePolicy'> {
-    return this.store.commit(caller.workspace, { agent: name }, async (batch) => {
+    return this.store.commitAs(caller, {}, async (batch) => {
       await agentNamed(batch, name);
       return savePolicy(
         batch,
@@ -65,7 +65,7 @@ export class PolicyController {
     const policy = draft ? { ...changePolicy(saved, draft), version: saved.version + 1 } : saved;
     if (draft) {
       assertSound(policy);
-      await assertPeopleFit(this.store.directory(caller.workspace), policy);
+      await assertPeopleFit(this.store.directory(caller.workspace), agent.name, policy);
     }
 
     const asked = { ...raw, task: { ...task, key: task?.key ?? 'test' }, callId: 'test' };
@@ -89,7 +89,7 @@ export class PolicyController {
   async saveMasking(@Input() { caller, body }: Call<'saveMasking'>): Answered<'saveMasking'> {
     const errors = await this.redaction.checkPatterns(body.patterns);
     if (errors.length > 0) throw invalidFields(errors);
-    await this.store.commit(caller.workspace, {}, (batch) =>
+    await this.store.commitAs(caller, {}, (batch) =>
       batch.record('holdpoint.masking.saved.v1', caller.workspace, { ...originOf(caller), ...body }),
     );
     return body;

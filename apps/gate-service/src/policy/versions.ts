@@ -4,18 +4,19 @@ import {
   invalidFields,
   type PolicyVersion,
   ProblemError,
+  type Rule,
 } from '@holdpoint/contracts';
-import type { Origin, TaskState } from '@holdpoint/gate';
-import { checkPolicy, namesIn, rulingChanged } from '@holdpoint/policy';
+import { type Origin, type Roster, type TaskState, whyUnmeetable } from '@holdpoint/gate';
+import { checkPolicy, namesIn, rulesIn, rulingChanged } from '@holdpoint/policy';
 import { notFound } from '../access/caller';
-import { assertNamesExist, assertQuorumReachable } from '../access/names';
+import { assertNamesExist } from '../access/names';
 import type { Batch } from '../store/batch';
 import type { Directory } from '../store/directory';
 import { agentStream } from '../store/ids';
 import { isStricter, policyOf, ruleAgain } from './ruling';
 
 export async function agentNamed(batch: Batch, name: string): Promise<Agent> {
-  const agent = await batch.agent(name);
+  const agent = await batch.entry('agent', name);
   if (!agent) throw notFound('agent');
   return agent;
 }
@@ -35,14 +36,43 @@ export function assertSound(policy: AgentPolicy): void {
   if (errors.length > 0) throw invalidFields(errors);
 }
 
-export async function assertPeopleFit(directory: Directory, policy: AgentPolicy): Promise<void> {
+/** Why nobody could meet a rule, even once it has escalated. Null for one that any approver may decide alone. */
+export function whyRuleIsStuck(
+  roster: Roster,
+  agent: string,
+  { approvers, quorum = 1, escalate }: Rule,
+): string | null {
+  if (!approvers && quorum === 1) return null;
+  return whyUnmeetable(roster, agent, {
+    approvers: approvers ? [...approvers, ...(escalate?.to ?? [])] : null,
+    quorum,
+  });
+}
+
+export async function assertPeopleFit(
+  directory: Directory,
+  agent: string,
+  policy: AgentPolicy,
+): Promise<void> {
   await assertNamesExist(directory, ['person', 'group'], namesIn(policy));
-  for (const part of ['interactive', 'unattended'] as const) {
-    for (const [index, { approvers, quorum }] of policy[part].rules.entries()) {
-      if (approvers && quorum)
-        await assertQuorumReachable(directory, approvers, quorum, [part, 'rules', index, 'quorum']);
-    }
-  }
+  const roster = await directory.roster();
+  const errors = rulesIn(policy).flatMap(({ part, index, rule }) => {
+    const at = (why: string | null, ...field: string[]) =>
+      why
+        ? [
+            {
+              path: [part, 'rules', index, ...field],
+              message: `cannot be met. ${why} Name others, or change their roles or agents`,
+            },
+          ]
+        : [];
+    const to = rule.escalate?.to;
+    return [
+      ...at(whyRuleIsStuck(roster, agent, rule), (rule.quorum ?? 1) > 1 ? 'quorum' : 'approvers'),
+      ...at(to ? whyUnmeetable(roster, agent, { approvers: to, quorum: 1 }) : null, 'escalate', 'to'),
+    ];
+  });
+  if (errors.length > 0) throw invalidFields(errors);
 }
 
 /** Saves the next version, ends the agent's grants and withdraws the open gates whose ruling it changes. */
@@ -50,18 +80,25 @@ export async function savePolicy(
   batch: Batch,
   origin: Origin,
   name: string,
-  { interactive, unattended, tools, claimWithinSeconds, ignoreDanger }: AgentPolicy,
+  {
+    interactive,
+    unattended,
+    tools,
+    claimWithinSeconds,
+    ignoreDanger,
+    source,
+  }: AgentPolicy & { source?: string },
   restoredFrom: number | null = null,
 ): Promise<PolicyVersion> {
   const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
   const { id, policyVersion } = await agentNamed(batch, name);
-  await assertPeopleFit(batch.directory, policy);
+  await assertPeopleFit(batch.directory, name, policy);
 
   const version = policyVersion + 1;
   await batch.record(
     'holdpoint.policy.saved.v1',
     id,
-    { ...origin, agent: name, version, policy, restoredFrom },
+    { ...origin, agent: name, version, policy, source, restoredFrom },
     agentStream(name),
   );
   const saved = await versionOf(batch, name, version);

@@ -88,8 +88,8 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
     agent: string,
     type: `holdpoint.nats-user.${'issued' | 'revoked'}.v1`,
   ): Promise<void> {
-    return this.store.commit(caller.workspace, { agent }, async (batch) => {
-      const found = await batch.agent(agent);
+    return this.store.commitAs(caller, {}, async (batch) => {
+      const found = await batch.entry('agent', agent);
       if (!found) throw notFound('agent');
       await batch.record(type, found.id, { ...originOf(caller), agent }, agentStream(agent));
     });

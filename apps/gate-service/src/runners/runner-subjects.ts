@@ -24,7 +24,7 @@ import {
 } from '@holdpoint/tracing';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
-import { type Caller, lackOfRole } from '../access/caller';
+import { type Caller } from '../access/caller';
 import { Capacity, type Place } from '../access/capacity';
 import { GateCommands } from '../gates/gate-commands';
 import { GateQueries } from '../gates/gate-queries';
@@ -75,9 +75,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
     try {
       place = this.capacity.enter(operation === 'wait' ? 'wait' : 'request');
       const credential = { authorization: message.header('authorization'), via: 'nats' };
-      caller = await this.authenticator.admit(credential);
-      const barred = lackOfRole(caller, ['agent']);
-      if (barred) throw barred;
+      caller = await this.authenticator.admit(credential, ['agent']);
       if (caller.workspace !== workspace || caller.name !== agent) {
         const own = runnerNames(caller.workspace, caller.name).requestPrefix;
         throw new ProblemError(
@@ -87,11 +85,12 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       }
       if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
       place.assignTo(caller.id);
-      place.holdJson(message.data);
+      // A wait would keep its turn for as long as a person thinks.
+      if (operation !== 'wait' || message.data.length > LIMITS.keyLength) await place.holdJson(message.data);
       const body = readBody(message.data);
       gateId = isJsonObject(body) ? asGateId(body.gateId) : undefined;
       const { gate, isNew } = await foundGate(gateId, this.perform.bind(this, caller, operation, body));
-      if (operation === 'wait') await this.authenticator.identify(credential);
+      if (operation === 'wait') await this.authenticator.readmit(credential, caller);
       message.respond(writeJson(gate), { 'Holdpoint-Status': isNew ? '201' : '200' });
     } catch (error) {
       const problem = problemOf(error, this.logger.child({ gateId }));

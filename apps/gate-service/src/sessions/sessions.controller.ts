@@ -48,13 +48,15 @@ export class SessionsController {
   }
 
   private async whoIs({ code, token }: SignIn) {
-    if (code === undefined)
-      return this.authenticator.admit({ authorization: `Bearer ${token?.trim()}`, via: 'web' });
+    if (code === undefined) {
+      const typed = token!.replace(/\s/g, '') || '-';
+      return this.authenticator.admit({ authorization: `Bearer ${typed}`, via: 'web' });
+    }
     const principal = await holderOfToken(
       this.store.database,
       await this.authenticator.spend('sign-in', code),
     );
-    if (principal && !hasExpired(principal)) return principal;
+    if (principal && !hasExpired(principal)) return { ...principal, proof: { tokenId: principal.tokenId } };
     throw new ProblemError(
       'unauthenticated',
       'This sign-in link has been used or is too old. `holdpoint open` prints a new one.',

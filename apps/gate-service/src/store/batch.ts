@@ -1,5 +1,4 @@
 import {
-  type Agent,
   type EventData,
   type EventType,
   type Fact,
@@ -16,11 +15,12 @@ import {
   type Decided,
   type GateState,
   needsOpenGates,
+  type Roster,
   type Scope,
   type TaskState,
 } from '@holdpoint/gate';
 import { linkToRequest } from '@holdpoint/tracing';
-import { Directory } from './directory';
+import { Directory, type Entry, type EntryKind } from './directory';
 import { type GateRecord, recordOf, writeGates } from './gate-table';
 import { ACCESS_STREAM, gateStream, taskStream } from './ids';
 import type { Memory } from './memory';
@@ -28,6 +28,13 @@ import { readPolicy } from './policy-table';
 import { project } from './project';
 import { refoldTask, type TaskRecord, writeTasks } from './task-table';
 import { type Needs, WorkingSet } from './working-set';
+
+/** After these, a gate waits for people who were not asked before. */
+const ASKS_PEOPLE = new Set<EventType>([
+  'holdpoint.gate.requested.v1',
+  'holdpoint.gate.reviewed.v1',
+  'holdpoint.gate.escalated.v1',
+]);
 
 /** One transaction's view of a workspace: what is committed, with the changes of its earlier commands on top. */
 export class Batch {
@@ -82,8 +89,17 @@ export class Batch {
     return (await this.known.task(id))?.state;
   }
 
-  agent(name: string): Promise<Agent | undefined> {
-    return this.known.agent(name);
+  entry<K extends EntryKind>(kind: K, name: string): Promise<Entry<K> | undefined> {
+    return this.known.entry(kind, name);
+  }
+
+  roster(): Promise<Roster> {
+    return this.known.roster();
+  }
+
+  /** Loads them in one statement. */
+  expectGates(ids: readonly string[]): Promise<void> {
+    return this.known.expectGates(ids);
   }
 
   policy(agent: string, version: number): Promise<PolicyVersion | undefined> {
@@ -115,7 +131,21 @@ export class Batch {
     }
     const decided = decide(scope, command, this.now);
     if (decided.facts.length > 0) await this.stage(scope, decided);
+    for (const { type, subject } of decided.facts) if (ASKS_PEOPLE.has(type)) await this.recheck(subject);
     return decided;
+  }
+
+  /** Holds a pending gate against the people and groups that there are now. */
+  async recheck(gateId: string): Promise<void> {
+    const gate = await this.gate(gateId);
+    if (gate?.status === 'pending')
+      await this.run(gate.task.id, { type: 'recheck', gateId, roster: await this.roster() });
+  }
+
+  /** Writes a gate's row again, though the gate has not changed. */
+  async reindex(gateId: string): Promise<void> {
+    const record = await this.known.gate(gateId);
+    if (record) this.keepGate(record);
   }
 
   /** Appends an event that the aggregate does not decide, and applies it to the read tables. */
@@ -134,18 +164,17 @@ export class Batch {
     if (of.task !== null || type === 'holdpoint.decision.refused.v1') return;
     await project(this.sql, this.workspace, fact, this.position);
     this.hasChangedAccess = true;
-    this.known.forgetAgents();
+    this.known.forgetDirectory();
   }
 
-  /** Turns a gate's events into tombstones, and leaves the read tables as a rebuild would. Returns their positions. */
-  async erase({ id, task }: GateState): Promise<string[]> {
+  /** Turns a gate's events into tombstones, and leaves the read tables as a rebuild would. Record the erasure first. */
+  async erase({ id, task }: GateState): Promise<void> {
     await this.flush();
-    const positions = await eraseStream(this.sql, this.workspace, gateStream(id));
+    await eraseStream(this.sql, this.workspace, gateStream(id));
     await this.sql.query('DELETE FROM gate.gates WHERE workspace = $1 AND id = $2', [this.workspace, id]);
-    await refoldTask(this.sql, this.workspace, task.id);
+    await writeTasks(this.sql, this.workspace, [await refoldTask(this.sql, this.workspace, task.id)]);
     this.changedGates.delete(id);
     this.known.forgetGate(id, task.id);
-    return positions;
   }
 
   /** Writes what is staged, so that SQL sees it. */

@@ -11,6 +11,7 @@ import {
   type Token,
 } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
+import type { Roster } from '@holdpoint/gate';
 import { pageOf } from './page';
 
 interface Entries {
@@ -25,6 +26,12 @@ interface Entries {
 }
 export type EntryKind = keyof Entries;
 export type Entry<K extends EntryKind> = Entries[K];
+
+export interface EntryRef {
+  kind: EntryKind;
+  name: string;
+}
+export const entryKey = ({ kind, name }: EntryRef) => `${kind}/${name}`;
 
 /** One workspace's people, groups, agents, tokens and settings. Removed entries are not found. */
 export class Directory {
@@ -46,15 +53,38 @@ export class Directory {
     return rows.map(({ entry }) => JSON.parse(entry) as Entry<K>);
   }
 
+  /** Entries of several kinds in one statement, by `entryKey`. */
+  async findMany(wanted: readonly EntryRef[]): Promise<Map<string, Entry<EntryKind>>> {
+    const rows = await this.sql.query<EntryRef & { entry: string }>(
+      `SELECT kind, name, entry FROM gate.directory
+       WHERE workspace = $1 AND kind = ANY($2) AND name = ANY($3) AND NOT removed`,
+      [this.workspace, wanted.map(({ kind }) => kind), wanted.map(({ name }) => name)],
+    );
+    return new Map(rows.map((row) => [entryKey(row), JSON.parse(row.entry) as Entry<EntryKind>]));
+  }
+
+  async roster(): Promise<Roster> {
+    const rows = await this.sql.query<{ kind: EntryKind; removed: boolean; entry: string }>(
+      `SELECT kind, removed, entry FROM gate.directory WHERE workspace = $1 AND kind IN ('person', 'group') ORDER BY position`,
+      [this.workspace],
+    );
+    const of = <K extends EntryKind>(kind: K, removed: boolean) =>
+      rows.flatMap((row) =>
+        row.kind === kind && row.removed === removed ? (JSON.parse(row.entry) as Entry<K>) : [],
+      );
+    return { people: of('person', false), groups: of('group', false), removed: of('person', true) };
+  }
+
   async page<K extends EntryKind>(
     kind: K,
-    { limit, cursor }: PageQuery,
+    { limit, cursor, newestFirst }: PageQuery & { newestFirst?: boolean },
     keep?: (entry: Entry<K>) => boolean,
   ): Promise<Page<Entry<K>>> {
     const rows = await this.sql.query<{ position: string; entry: string }>(
       `SELECT position, entry FROM gate.directory
-       WHERE workspace = $1 AND kind = $2 AND NOT removed AND position > $3 ORDER BY position LIMIT $4`,
-      [this.workspace, kind, cursor ?? 0, keep ? null : limit + 1],
+       WHERE workspace = $1 AND kind = $2 AND NOT removed AND ($3::bigint IS NULL OR position ${newestFirst ? '<' : '>'} $3)
+       ORDER BY position ${newestFirst ? 'DESC' : 'ASC'} LIMIT $4`,
+      [this.workspace, kind, cursor, keep ? null : limit + 1],
     );
     const entries = rows.map(({ position, entry }) => ({ position, entry: JSON.parse(entry) as Entry<K> }));
     return pageOf(

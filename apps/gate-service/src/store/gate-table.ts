@@ -5,10 +5,11 @@ import {
   ProblemError,
   readOwnJson,
   type Timer,
+  type Vote,
 } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
-import { evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
+import { dependsOnRoster, evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
 import { escaped } from './ids';
 
 export interface GateRecord {
@@ -91,13 +92,25 @@ export async function writeGates(sql: Sql, workspace: string, gates: readonly Ga
   await sql.query(
     `INSERT INTO gate.gates SELECT * FROM json_populate_recordset(NULL::gate.gates, $1)
      ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
-       is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at`,
+       is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at,
+       verdicts = excluded.verdicts, is_narrow = excluded.is_narrow, is_stuck = excluded.is_stuck,
+       indexed_version = excluded.indexed_version`,
     [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))],
   );
 }
 
+/** Every vote that was cast, and the decision, which is `final`. */
+function verdictsOf({ kept, decision }: GateState) {
+  const whoAndWhen = ({ by, onBehalfOf, at }: Vote) => ({
+    who: (onBehalfOf ? [by, onBehalfOf] : [by]).flatMap(({ id, name }) => [escaped(id), escaped(name)]),
+    at,
+  });
+  const votes = kept.votesCast.map((vote) => ({ ...whoAndWhen(vote), verdict: 'approve', final: false }));
+  return decision ? [...votes, { ...whoAndWhen(decision), verdict: decision.verdict, final: true }] : votes;
+}
+
 function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
-  const deciders = state.decision ? [state.decision, ...state.approval.votes] : [];
+  const verdicts = verdictsOf(state);
   return {
     workspace,
     id: state.id,
@@ -113,9 +126,11 @@ function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
     version: state.version,
     status: state.status,
     is_open: isOpen(state),
-    decided_by: deciders
-      .flatMap(({ by, onBehalfOf }) => (onBehalfOf ? [by, onBehalfOf] : [by]))
-      .flatMap(({ id, name }) => [escaped(id), escaped(name)]),
+    decided_by: verdicts.flatMap(({ who }) => who),
+    verdicts,
+    is_narrow: dependsOnRoster(state),
+    is_stuck: state.stuck !== null,
+    indexed_version: state.version,
     due_at: nextDue(state)?.at ?? null,
   };
 }

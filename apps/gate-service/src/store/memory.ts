@@ -1,4 +1,5 @@
-import type { Agent } from '@holdpoint/contracts';
+import type { Roster } from '@holdpoint/gate';
+import type { Entry, EntryKind } from './directory';
 import type { GateRecord } from './gate-table';
 import { PolicyCache } from './policy-table';
 import type { TaskRecord } from './task-table';
@@ -37,7 +38,8 @@ export class Memory {
   readonly policies = new PolicyCache();
   readonly gates = new Shelf<GateRecord>();
   readonly tasks = new Shelf<TaskRecord>();
-  readonly agents = new Shelf<Agent>();
+  readonly entries = new Shelf<Entry<EntryKind>>();
+  readonly rosters = new Shelf<Roster>();
   private readonly runs = new Map<string, Run>();
 
   /** None while replicas take turns, since counting on a run that has ended costs a round trip. */

@@ -151,6 +151,24 @@ class AddStaleStreams1798000000004 implements MigrationInterface {
   }
 }
 
+class IndexVerdicts1798000000020 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      -- A row without indexed_version lacks the other three, until gate-service has folded its gate again.
+      ALTER TABLE gate.gates ADD verdicts jsonb, ADD is_narrow boolean, ADD is_stuck boolean, ADD indexed_version integer;
+      CREATE INDEX gates_unindexed ON gate.gates (workspace, position) WHERE indexed_version IS DISTINCT FROM version;
+      CREATE INDEX events_erasures ON gate.events (workspace, position) WHERE type = 'holdpoint.content.erased.v1';
+
+      ALTER TABLE gate.token_hashes ADD last_used_at timestamptz;
+      CREATE INDEX token_hashes_of_token ON gate.token_hashes (workspace, token_id);
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('The log may by now hold events that need these columns.'));
+  }
+}
+
 export const MIGRATIONS: Migration[] = [
   CreateLog1798000000000,
   CreateTables1798000000001,
@@ -158,6 +176,7 @@ export const MIGRATIONS: Migration[] = [
   AddPassesAndImages1798000000003,
   AddStaleStreams1798000000004,
   CreateParked1798000000010,
+  IndexVerdicts1798000000020,
 ];
 
 export const gateSchema = { schema: 'gate', migrations: MIGRATIONS };

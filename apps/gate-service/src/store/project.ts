@@ -30,15 +30,16 @@ export async function project(
     case 'holdpoint.agent.added.v1':
       return directory.put('agent', data.agent.name, { ...data.agent, policyVersion: 0 }, position);
     case 'holdpoint.agent.changed.v1':
-      return changeAgent(data.name, { labels: data.labels });
+      return changeAgent(data.name, { labels: data.labels, ...(data.owner && { owner: data.owner }) });
     case 'holdpoint.agent.removed.v1':
       return directory.remove('agent', data.name);
     case 'holdpoint.policy.saved.v1': {
-      const { agent, version, policy, by, restoredFrom } = data;
+      const { agent, version, policy, source, by, restoredFrom } = data;
       await writePolicy(sql, workspace, {
         agent,
         version,
         ...policy,
+        source,
         savedAt: time,
         savedBy: by,
         restoredFrom,

@@ -1,5 +1,7 @@
 import { Database } from '@holdpoint/database';
 import { SharedCommits } from '@holdpoint/event-log';
+import { confirm, needsOf } from '../access/authority';
+import type { Caller } from '../access/caller';
 import { Batch } from './batch';
 import { Directory } from './directory';
 import { Memory } from './memory';
@@ -46,6 +48,13 @@ export class Store {
   async commit<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
     for (const guard of this.guards) guard(workspace);
     return this.commits.run(workspace, needs, work);
+  }
+
+  /** The same for someone's request. `work` gets the caller as they are under the lock, or is not run at all. */
+  commitAs<T>(caller: Caller, needs: Needs, work: (batch: Batch, caller: Caller) => Promise<T>): Promise<T> {
+    return this.commit(caller.workspace, { ...needs, ...needsOf(caller) }, async (batch) =>
+      work(batch, await confirm(batch, caller)),
+    );
   }
 
   /** `guard` throws to refuse a command. */

@@ -5,8 +5,15 @@ import { evolveTask, type TaskState } from '@holdpoint/gate';
 import { fromNewerVersion } from './gate-table';
 import { escaped } from './ids';
 
-/** Raise it when a task is folded from a new kind of event, so that an older replica leaves such a task alone. */
-const FORMAT = 1;
+/**
+ * The format since which each field has meant what it does. A new field, or one that is folded in a new way, takes
+ * the next number: an older snapshot is then folded again from the log, and an older replica leaves a newer one alone.
+ */
+const FORMATS: Record<keyof TaskState, number> = {
+  ...{ id: 1, key: 1, title: 1, agent: 1, owner: 1, unattended: 1, status: 1, stop: 1, turn: 1, mode: 1 },
+  ...{ grants: 1, pinnedPolicyVersion: 1, usage: 1, startedAt: 1, updatedAt: 1, stops: 1, denials: 1 },
+};
+const FORMAT = Math.max(...Object.values(FORMATS));
 
 export interface TaskRecord {
   state: TaskState;
@@ -35,17 +42,28 @@ export function parseTask({ position, version, format, state }: TaskRow): TaskRe
   return { position, version, state: JSON.parse(state) as TaskState };
 }
 
-export function readTasks(
+/** Replaces each snapshot of an older format with one that is folded from the log. */
+export async function upToDate(sql: Sql, workspace: string, rows: TaskRow[]): Promise<TaskRow[]> {
+  for (const row of rows) {
+    if (row.format >= FORMAT) continue;
+    const { state, version } = await refoldTask(sql, workspace, row.id);
+    Object.assign(row, { state: JSON.stringify(state), version, format: FORMAT });
+  }
+  return rows;
+}
+
+export async function readTasks(
   sql: Sql,
   workspace: string,
   ids: readonly string[],
   ofGates: readonly string[] = [],
 ): Promise<TaskRow[]> {
-  return sql.query(
+  const rows = await sql.query<TaskRow>(
     `SELECT ${TASK_COLUMNS} FROM gate.tasks
      WHERE workspace = $1 AND id = ANY($2::text[] || array(SELECT task FROM gate.gates WHERE workspace = $1 AND id = ANY($3)))`,
     [workspace, ids, ofGates],
   );
+  return upToDate(sql, workspace, rows);
 }
 
 /** Takes a logged event into its task's record. Events of other kinds change nothing. */
@@ -58,8 +76,8 @@ export function foldTask(before: TaskRecord | undefined, event: LoggedEvent): Ta
   };
 }
 
-/** Makes one task's row again from the log. */
-export async function refoldTask(sql: Sql, workspace: string, task: string): Promise<void> {
+/** Folds a task from the log alone. */
+export async function refoldTask(sql: Sql, workspace: string, task: string): Promise<TaskRecord> {
   let record: TaskRecord | undefined;
   for (
     let after = 0, events;
@@ -68,7 +86,8 @@ export async function refoldTask(sql: Sql, workspace: string, task: string): Pro
     for (const { body } of events) record = foldTask(record, readOwnJson<LoggedEvent>(body));
     after = events.at(-1)!.position;
   }
-  if (record) await writeTasks(sql, workspace, [record]);
+  if (!record) throw new Error(`The log has no task ${task}. Run: holdpoint admin rebuild`);
+  return record;
 }
 
 export async function writeTasks(sql: Sql, workspace: string, tasks: readonly TaskRecord[]): Promise<void> {

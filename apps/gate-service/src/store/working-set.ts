@@ -1,7 +1,6 @@
-import type { Agent } from '@holdpoint/contracts';
 import { type LogWriter, readStreams, type StoredEvent } from '@holdpoint/event-log';
-import { isOpen } from '@holdpoint/gate';
-import { Directory } from './directory';
+import { isOpen, type Roster } from '@holdpoint/gate';
+import { Directory, type Entry, entryKey, type EntryKind, type EntryRef } from './directory';
 import { foldGate, type GateRecord, isSmall } from './gate-table';
 import { gateStream } from './ids';
 import type { Memory, Run, Shelf } from './memory';
@@ -11,17 +10,19 @@ import { isSmallTask, parseTask, readTasks, type TaskRecord, type TaskRow } from
 export interface Needs {
   gates?: readonly string[];
   task?: string;
-  agent?: string;
+  entries?: readonly EntryRef[];
+  roster?: boolean;
 }
 
-/** The gates, tasks and agents that one transaction has met, as they stand in it. */
+/** The gates, tasks and directory entries that one transaction has met, as they stand in it. */
 export class WorkingSet {
   // Folded on demand, so that what cannot be read fails only the command that reads it.
   private readonly gateEvents = new Map<string, StoredEvent[] | undefined>();
   private readonly taskRows = new Map<string, TaskRow | undefined>();
   private readonly gates = new Map<string, GateRecord | undefined>();
   private readonly tasks = new Map<string, TaskRecord | undefined>();
-  private readonly agents = new Map<string, Agent | undefined>();
+  private readonly entries = new Map<string, Entry<EntryKind> | undefined>();
+  private people: Roster | undefined;
   private isWorthKeeping = true;
 
   constructor(
@@ -35,7 +36,8 @@ export class WorkingSet {
     if (run) this.recall(run, needs);
     const [, now] = await Promise.all([this.log.lock(), this.load(needs)]);
     if (!run || run.mark === this.log.markAtLock) return now;
-    for (const recalled of [this.gates, this.tasks, this.agents]) recalled.clear();
+    for (const recalled of [this.gates, this.tasks, this.entries]) recalled.clear();
+    this.people = undefined;
     return this.load(needs);
   }
 
@@ -56,9 +58,13 @@ export class WorkingSet {
     return this.tasks.get(id);
   }
 
-  async agent(name: string): Promise<Agent | undefined> {
-    if (!this.agents.has(name)) await this.loadAgents([name]);
-    return this.agents.get(name);
+  async entry<K extends EntryKind>(kind: K, name: string): Promise<Entry<K> | undefined> {
+    await this.loadEntries([{ kind, name }]);
+    return this.entries.get(entryKey({ kind, name })) as Entry<K> | undefined;
+  }
+
+  async roster(): Promise<Roster> {
+    return (this.people ??= await this.directory.roster());
   }
 
   /** Loads them in one statement. */
@@ -81,8 +87,9 @@ export class WorkingSet {
     this.isWorthKeeping = false;
   }
 
-  forgetAgents(): void {
-    this.agents.clear();
+  forgetDirectory(): void {
+    this.entries.clear();
+    this.people = undefined;
     this.isWorthKeeping = false;
   }
 
@@ -95,7 +102,8 @@ export class WorkingSet {
       memory.gates.set(run, this.keyOf(id), gate && isOpen(gate.state) && isSmall(gate) ? gate : undefined);
     for (const [id, task] of this.tasks)
       memory.tasks.set(run, this.keyOf(id), task && isSmallTask(task) ? task : undefined);
-    for (const [name, agent] of this.agents) memory.agents.set(run, this.keyOf(name), agent);
+    for (const [key, entry] of this.entries) memory.entries.set(run, this.keyOf(key), entry);
+    if (this.people) memory.rosters.set(run, log.workspace, this.people);
   }
 
   private recall(run: Run, needs: readonly Needs[]): void {
@@ -104,11 +112,12 @@ export class WorkingSet {
       if (value) into.set(id!, value);
       return value;
     };
-    const { gates, tasks, agents } = this.memory;
+    const { gates, tasks, entries, rosters } = this.memory;
+    this.people = rosters.get(run, this.log.workspace);
     for (const need of needs) {
       for (const id of need.gates ?? []) take(tasks, this.tasks, take(gates, this.gates, id)?.state.task.id);
       take(tasks, this.tasks, need.task);
-      take(agents, this.agents, need.agent);
+      for (const ref of need.entries ?? []) take(entries, this.entries, entryKey(ref));
     }
   }
 
@@ -126,7 +135,8 @@ export class WorkingSet {
     const [now] = await Promise.all([
       this.loadGates(needs.flatMap(({ gates }) => gates ?? [])),
       this.loadTasks(taskIds, gatesOfUnknownTask),
-      this.loadAgents(needs.flatMap(({ agent }) => agent ?? [])),
+      this.loadEntries(needs.flatMap(({ entries }) => entries ?? [])),
+      needs.some(({ roster }) => roster) ? this.roster() : undefined,
     ]);
     return now;
   }
@@ -146,12 +156,15 @@ export class WorkingSet {
       this.taskRows.set(row.id, row);
   }
 
-  private async loadAgents(names: readonly string[]): Promise<void> {
-    const unread = [...new Set(names)].filter((name) => !this.agents.has(name));
+  private async loadEntries(refs: readonly EntryRef[]): Promise<void> {
+    const unread = refs.filter((ref) => !this.entries.has(entryKey(ref)));
     if (unread.length === 0) return;
-    for (const name of unread) this.agents.set(name, undefined);
-    for (const agent of await new Directory(this.log.sql, this.log.workspace).all('agent', unread))
-      this.agents.set(agent.name, agent);
+    const found = await this.directory.findMany(unread);
+    for (const key of unread.map(entryKey)) this.entries.set(key, found.get(key));
+  }
+
+  private get directory(): Directory {
+    return new Directory(this.log.sql, this.log.workspace);
   }
 
   private hasGate(id: string): boolean {

@@ -28,22 +28,18 @@ export class TaskCommands {
   async start(caller: Caller, raw: TaskRequest): Promise<{ task: Task; isNew: boolean }> {
     const taskId = taskIdOf(caller.idSalt, caller.name, raw.key);
     const masked = await this.redaction.maskTask(caller, raw);
-    const answer = await this.store.commit(
-      caller.workspace,
-      { task: taskId, agent: caller.name },
-      async (batch) => {
-        const { owner } = await agentNamed(batch, caller.name);
-        const isNew = !(await batch.task(taskId));
-        const decided = await batch.run(taskId, {
-          type: 'start',
-          ...originOf(caller),
-          taskId,
-          task: await withKnownOwner(batch.directory, raw, masked),
-          defaultOwner: owner,
-        });
-        return (await refusalOf(batch, decided)) ?? { task: taskView(decided.scope.task!), isNew };
-      },
-    );
+    const answer = await this.store.commitAs(caller, { task: taskId }, async (batch) => {
+      const { owner } = await agentNamed(batch, caller.name);
+      const isNew = !(await batch.task(taskId));
+      const decided = await batch.run(taskId, {
+        type: 'start',
+        ...originOf(caller),
+        taskId,
+        task: await withKnownOwner(batch.directory, raw, masked),
+        defaultOwner: owner,
+      });
+      return (await refusalOf(batch, decided)) ?? { task: taskView(decided.scope.task!), isNew };
+    });
     return orThrow(answer);
   }
 
@@ -97,7 +93,7 @@ export class TaskCommands {
     id: string,
     work: (batch: Batch, task: TaskState) => Promise<T | ProblemError>,
   ): Promise<T> {
-    const answer = await this.store.commit(caller.workspace, { task: id }, async (batch) => {
+    const answer = await this.store.commitAs(caller, { task: id }, async (batch, caller) => {
       const task = await batch.task(id);
       if (!task || !canSee(caller, task.agent)) return notFound('task');
       return outOfReach(caller, task.agent) ?? work(batch, task);

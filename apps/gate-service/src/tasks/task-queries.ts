@@ -18,7 +18,7 @@ import { Conditions } from '../store/conditions';
 import { escaped } from '../store/ids';
 import { pageOf } from '../store/page';
 import { Store } from '../store/store';
-import { parseTask, readTasks, TASK_COLUMNS, type TaskRow } from '../store/task-table';
+import { parseTask, readTasks, TASK_COLUMNS, type TaskRow, upToDate } from '../store/task-table';
 
 // How soon to look again at a deadline that has passed by this machine's clock but not yet by the database's.
 const CLOCK_SKEW_MS = 100;
@@ -82,7 +82,9 @@ export class TaskQueries {
       `SELECT ${TASK_COLUMNS} FROM gate.tasks WHERE ${where.toString()} ORDER BY tasks.position DESC LIMIT ${query.limit + 1}`,
       where.values,
     );
-    return pageOf(rows, query.limit, (row) => taskView(parseTask(row).state));
+    return pageOf(await upToDate(this.store.database, caller.workspace, rows), query.limit, (row) =>
+      taskView(parseTask(row).state),
+    );
   }
 
   async messages(
