@@ -1,25 +1,28 @@
 import { COMMANDS, type ReplyOf, type RequestOf } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
-import { checkPatterns, maskInspected, maskReply } from './masking';
-import { inspectCall } from './risk';
+import { JobRunner } from './job-runner';
+import type { Input, Output } from './jobs';
+import { checkPatterns } from './masking';
 
-type Commands = typeof COMMANDS;
+type CheckPatterns = typeof COMMANDS.checkPatterns;
 
 @Controller()
 export class RedactionController {
+  constructor(private readonly jobs: JobRunner) {}
+
   @MessagePattern(COMMANDS.inspect.subject)
-  inspect({ request, patterns }: RequestOf<Commands['inspect']>): ReplyOf<Commands['inspect']> {
-    return maskInspected(request, inspectCall(request.ask, request.boundaries ?? []), patterns);
+  inspect(input: Input<'inspect'>): Promise<Output<'inspect'>> {
+    return this.jobs.run('inspect', input);
   }
 
   @MessagePattern(COMMANDS.mask.subject)
-  mask({ value, patterns }: RequestOf<Commands['mask']>): ReplyOf<Commands['mask']> {
-    return maskReply(value, patterns);
+  mask(input: Input<'mask'>): Promise<Output<'mask'>> {
+    return this.jobs.run('mask', input);
   }
 
   @MessagePattern(COMMANDS.checkPatterns.subject)
-  checkPatterns({ patterns }: RequestOf<Commands['checkPatterns']>): ReplyOf<Commands['checkPatterns']> {
+  checkPatterns({ patterns }: RequestOf<CheckPatterns>): ReplyOf<CheckPatterns> {
     return { errors: checkPatterns(patterns) };
   }
 }

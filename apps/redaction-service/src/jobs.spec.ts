@@ -1,9 +1,9 @@
-import { RedactionController } from './redaction.controller';
+import { JOBS } from './jobs';
 
 const SECRET = 'Zq8xK2vB7nTw4RdY';
 const filler = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`k${index}`, index]));
 const inspect = (args) =>
-  new RedactionController().inspect({
+  JOBS.inspect({
     request: { task: { key: 'task' }, callId: 'call', ask: { kind: 'tool', name: 'Bash', args } },
     patterns: [],
   });
