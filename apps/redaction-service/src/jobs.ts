@@ -1,7 +1,7 @@
 // What the service does with raw text, on whichever thread.
 import type { COMMANDS, ReplyOf, RequestOf } from '@holdpoint/contracts';
-import { maskInspected, maskReply } from './masking';
-import { inspectCall } from './risk';
+import { maskInspected, maskReply } from '@holdpoint/masking';
+import { inspectCall } from '@holdpoint/inspection';
 
 export type Job = 'inspect' | 'mask';
 export type Input<J extends Job> = RequestOf<(typeof COMMANDS)[J]>;

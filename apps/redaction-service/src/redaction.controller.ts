@@ -3,7 +3,7 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { JobRunner } from './job-runner';
 import type { Input, Output } from './jobs';
-import { checkPatterns } from './masking';
+import { checkPatterns } from '@holdpoint/masking';
 
 type CheckPatterns = typeof COMMANDS.checkPatterns;
 

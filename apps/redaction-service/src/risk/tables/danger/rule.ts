@@ -1,6 +1,0 @@
-import type { Danger } from '../../findings';
-
-export interface DangerRule extends Danger {
-  /** One pattern to a line. */
-  commands: string;
-}

@@ -1,0 +1,87 @@
+import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject } from '@holdpoint/contracts';
+import { membersOf } from '@holdpoint/contracts/json';
+import { withDeadline } from './budget';
+import { literal, NOTHING, type Stream, textStream } from './shell/command';
+import { inspectCommand } from './shell/inspect-command';
+import { inspectScript } from './shell/inspect-script';
+import { Walk } from './shell/walk';
+import { REASONS } from './tables/reasons';
+import { COMMAND_KEYS, FOLDER_KEYS, INERT_SHELL_KEYS, SHELL_TOOLS } from './tables/tools';
+import { inspectToolArguments, lengthOf } from './tool-arguments';
+
+/** Up to this size the worst case is short, and the result never depends on a clock. */
+const SMALL_CALL_LENGTH = 8192;
+
+type ToolAsk = AskOf<'tool'>;
+
+/** Classifies a raw call. It runs nothing, reads no file and never throws. */
+export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspection {
+  const boundaries = new Set(stated);
+  if (ask.kind !== 'tool') return { readOnly: false, findings: [], boundaries: [...boundaries], shell: null };
+
+  const isShell = !ask.server && (SHELL_TOOLS.has(ask.name.toLowerCase()) || boundaries.has('command'));
+  if (isShell) boundaries.add('command');
+  if (ask.server) boundaries.add('mcp');
+
+  const walk = new Walk(folderOf(ask), { script: inspectScript, command: inspectCommand });
+  try {
+    if (lengthOf(ask.args) <= SMALL_CALL_LENGTH) read(ask, isShell, walk);
+    else withDeadline(() => read(ask, isShell, walk));
+  } catch {
+    walk.findings.add(REASONS.tooBig, null);
+  }
+  return {
+    readOnly: isShell && walk.onlyReads(),
+    findings: walk.findings.all,
+    boundaries: [...boundaries],
+    shell: isShell ? { scope: walk.scope() } : null,
+  };
+}
+
+function folderOf({ args, context }: ToolAsk): string {
+  return [context?.['cwd'], ...FOLDER_KEYS.map((key) => args[key])]
+    .filter((folder) => typeof folder === 'string')
+    .reduce((outer, inner) => (!outer || /^[/~]/.test(inner) ? inner : `${outer}/${inner}`), '');
+}
+
+function read(ask: ToolAsk, isShell: boolean, walk: Walk): void {
+  const { args } = ask;
+  inspectToolArguments(ask, walk);
+
+  const commands = COMMAND_KEYS.map((key) => args[key]).filter((command) => command != null);
+  const { keys, values } = membersOf(args);
+  const hasUnknownArgument = keys.some((key, index) => values[index] !== null && !INERT_SHELL_KEYS.has(key));
+  // Which of two commands runs, and what an argument such as `env` does to it, is the runner's secret.
+  if (commands.length !== 1 || hasUnknownArgument) walk.actsUnseen();
+
+  const stdin = args['stdin'] ?? args['input'];
+  const input = typeof stdin === 'string' ? textStream(stdin) : NOTHING;
+  const more = [args['args'], args['arguments'], args['argv']].find(Array.isArray) ?? [];
+  for (const command of commands) {
+    if (typeof command === 'string') walk.begin(command).script(command, input);
+    if (Array.isArray(command) || more.length > 0) readList([command, more].flat(), walk, input);
+    else if (typeof command !== 'string') walk.actsUnseen();
+  }
+  // OpenAI's local shell keeps its command one level down.
+  const nested = isJsonObject(args['action'])
+    ? (args['action']['command'] ?? args['action']['commands'])
+    : undefined;
+  if (typeof nested === 'string') walk.begin(nested).script(nested, NOTHING);
+  if (Array.isArray(nested)) readList(nested, walk, NOTHING);
+  if (!isShell) return;
+  for (const text of [args['script'], args['code'], args['commands'], commands.length ? [] : stdin].flat()) {
+    if (typeof text === 'string') walk.begin(text).script(text, NOTHING);
+  }
+}
+
+function readList(items: unknown[], walk: Walk, input: Stream): void {
+  const words = items.filter((item) => typeof item === 'string' || typeof item === 'number').map(String);
+  if (words.length < items.length) walk.actsUnseen();
+  const source = words.join(' ');
+  walk.begin(source).run(words.map(literal), input, source);
+  // Some runners join the list and hand it to a shell, or take each item as a line.
+  if (/\s/.test(words[0] ?? '')) walk.script(words.join('\n'), input);
+  else if (words.some((word) => /^(?:&&?|\|\|?|;|\d?>>?)$/.test(word)) && words[0] !== 'find') {
+    walk.script(source, input);
+  }
+}

@@ -1,0 +1,54 @@
+// Judges one simple command: its danger, whether it only reads, and what it runs in turn.
+import { resolvePath } from '../paths';
+import { REASONS } from '../tables/reasons';
+import { inspectBuiltin } from './builtins';
+import { inspectCode, inspectProgram, runFile } from './code';
+import { type Arg, commandOf, NOTHING, type Stream } from './command';
+import { dangersOf } from './dangers';
+import { checkFiles } from './files';
+import { inspectFind } from './find';
+import type { Walk } from './walk';
+import { outputOf } from './output';
+import { asksForHelp, isSystemProgram, onlyReads } from './reading';
+import { scopeOf } from './scope';
+import { mayShowSecrets } from './secrets';
+import { unwrap } from './wrappers';
+
+export function inspectCommand([name, ...args]: Arg[], input: Stream, source: string, walk: Walk): Stream {
+  if (!name) return NOTHING;
+  const characters = args.reduce(
+    (sum, { value }) => sum + value.length + walk.folder.length,
+    name.value.length,
+  );
+  walk.budget.spend(1 + args.length + input.texts.length + input.paths.length, characters);
+  const command = commandOf(name, args, input, source);
+
+  if (name.from.origin) walk.flag(REASONS[name.from.origin], source);
+  if (/^\/(?:usr\/)?s?bin\/[\w.-]{0,64}[*?[]/.test(name.value)) walk.flag(REASONS.globbedProgram, source);
+  if (name.value.includes('/')) runFile(name, 'shell', command, walk);
+  if (asksForHelp(command)) {
+    walk.record({ reads: isSystemProgram(name), scope: null });
+    return NOTHING;
+  }
+  for (const danger of dangersOf(command, walk.entered)) walk.flag(danger, source);
+
+  const output = unwrap(command, walk) ?? inspectCode(command, walk);
+  if (output) {
+    if (!isSystemProgram(name)) walk.actsUnseen();
+    return output;
+  }
+  const reads = isSystemProgram(name) && onlyReads(command);
+  checkFiles(command, reads, walk);
+  inspectBuiltin(command, walk);
+  if (command.program === 'awk' && !reads) inspectProgram(command.operands[0]?.value ?? '', source, walk);
+  // A grant for `cat` or `kubectl get` is not meant to cover secrets.
+  if (reads && mayShowSecrets(command, walk.folder)) walk.actsUnseen();
+  walk.record({ reads, scope: scopeOf(command) });
+  if (['cd', 'pushd', 'popd'].includes(command.program)) {
+    walk.entered = '';
+    walk.folder = resolvePath(command.operands[0]?.value ?? '~', walk.folder);
+  }
+  return command.program === 'find' || command.program === 'fd'
+    ? inspectFind(command, walk)
+    : outputOf(command, walk);
+}

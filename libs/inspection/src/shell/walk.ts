@@ -1,0 +1,123 @@
+// All that is learnt while the commands of one call are read in order.
+import { Budget } from '../budget';
+import { type Danger, Findings } from '../findings';
+import { resolvePath } from '../paths';
+import { REASONS } from '../tables/reasons';
+import { type Arg, NOTHING, type Stream } from './command';
+
+const MAX_NESTING = 24;
+
+/** Scripts run commands and commands run scripts. Each reaches the other through the walk, which bounds the nesting. */
+export interface Inspectors {
+  script(text: string, input: Stream, walk: Walk): Stream;
+  command(words: Arg[], input: Stream, source: string, walk: Walk): Stream;
+}
+
+/** What one command, redirect or expansion amounts to. */
+interface CallPart {
+  reads: boolean;
+  scope: string | null;
+}
+
+export class Walk {
+  readonly findings = new Findings();
+  readonly budget = new Budget();
+  /** Every value that each variable may have, the latest first. */
+  readonly variables = new Map<string, Arg[]>();
+  /** Inside a loop, the variables whose values have been relied on. The next round sees what is assigned later. */
+  readInLoop?: Set<string>;
+  private readonly files = new Map<string, Stream>();
+  private readonly parts: CallPart[] = [];
+  private text = '';
+  /** The sources of the commands that wrap the current one, outermost first. */
+  private readonly wrappers: string[] = [];
+  private nesting = 0;
+  /**
+   * Where a leading `cd … &&` has surely gone. Only this makes a deleted path build output or scratch: the working
+   * folder does not, because a whole checkout may lie under /tmp.
+   */
+  entered = '';
+
+  constructor(
+    public folder: string,
+    private readonly inspect: Inspectors,
+  ) {}
+
+  /** Names the raw text that excerpts are taken from. */
+  begin(text: string): this {
+    this.text = text;
+    return this;
+  }
+
+  script(text: string, input: Stream): Stream {
+    return this.nested(text, () => this.inspect.script(text, input, this));
+  }
+
+  run(words: Arg[], input: Stream, source: string): Stream {
+    return this.nested(source, () => this.inspect.command(words, input, source, this));
+  }
+
+  /** Reads what another command runs. No grant covers that. */
+  wrapped(source: string, read: () => Stream): Stream {
+    this.wrappers.push(source);
+    const output = read();
+    this.wrappers.pop();
+    return output;
+  }
+
+  /** Looks for danger in a reading that may be wrong, and so counts for nothing else. */
+  suspect(source: string, read: () => Stream): void {
+    const [count, folder] = [this.parts.length, this.folder];
+    this.wrapped(source, read);
+    this.parts.length = count;
+    this.folder = folder;
+  }
+
+  flag(danger: Danger, source: string): void {
+    if (!this.findings.hasRoomFor(danger)) return;
+    // Unquoting changes a nested script, and then the command around it is the nearest raw text.
+    const excerpt = [...this.wrappers, source].findLast((each) => this.text.includes(each));
+    this.findings.add(danger, excerpt ?? source);
+  }
+
+  record({ reads, scope }: CallPart): void {
+    this.parts.push({ reads, scope: this.wrappers.length > 0 ? null : scope });
+  }
+
+  /** Something writes or runs in a way that no program and subcommand describes. */
+  actsUnseen(): void {
+    this.record({ reads: false, scope: null });
+  }
+
+  write(path: string, content: Stream): void {
+    if (content !== NOTHING) this.files.set(resolvePath(path, this.folder), content);
+  }
+
+  /** What an earlier command of this call put in a file. */
+  contentOf(path: string): Stream {
+    return (this.files.size > 0 && this.files.get(resolvePath(path, this.folder))) || NOTHING;
+  }
+
+  onlyReads(): boolean {
+    return this.findings.all.length === 0 && this.parts.length > 0 && this.parts.every(({ reads }) => reads);
+  }
+
+  scope(): string | null {
+    if (this.findings.all.length > 0) return null;
+    const acting = this.parts.filter(({ reads }) => !reads);
+    const scopes = (acting.length > 0 ? acting : this.parts).map(({ scope }) => scope);
+    const distinct = acting.length > 0 ? [...new Set(scopes)] : scopes.filter((scope) => scope !== 'cd');
+    return distinct.length === 1 ? (distinct[0] ?? null) : null;
+  }
+
+  private nested(source: string, read: () => Stream): Stream {
+    if (this.nesting >= MAX_NESTING) {
+      this.flag(REASONS.tooDeep, source);
+      return NOTHING;
+    }
+    this.nesting++;
+    const output = read();
+    this.nesting--;
+    return output;
+  }
+}

@@ -1,0 +1,126 @@
+// Commands that run another command.
+import { mayBeCredential } from '../paths';
+import { COMMAND_OPTIONS, type Wrapper, WRAPPERS } from '../tables/wrappers';
+import { list } from '../text';
+import { type Arg, type Command, hasOption, literal, merge, NOTHING, type Stream, valuesOf } from './command';
+import { runText } from './code';
+import { checkPath } from './files';
+import { fillIn } from './find';
+import type { Walk } from './walk';
+import { CommandTable } from './command-table';
+import { assign, checkVariableName } from './variables';
+
+export const WRAPPING = new CommandTable(WRAPPERS.map((wrapper) => [wrapper.commands, wrapper]));
+const MARKER_OPTION = /^-[0rt]{0,3}[IJ]/;
+const HOOKS = new CommandTable(Object.entries(COMMAND_OPTIONS));
+
+/** Reads what a wrapper runs and returns its output. Undefined if the command is to be judged as itself. */
+export function unwrap(command: Command, walk: Walk): Stream | undefined {
+  const { source } = command;
+  for (const { entry: names } of HOOKS.matches(command)) {
+    for (const arg of valuesOf(command, ...list(names))) {
+      // As in `git -c alias.x='!…'`, `ssh -o ProxyCommand=…` and `commands=["…"]`.
+      const plain = arg.value.replace(/^[\w.-]{1,100}=!?|^\{"commands": ?/, '');
+      const value = plain.startsWith('["') ? plain.slice(2).replace(/", ?"|"\]\}?$/g, '\n') : plain;
+      walk.actsUnseen();
+      walk.suspect(source, () => runText({ ...arg, value }, NOTHING, source, walk));
+    }
+  }
+  for (const { entry: wrapper, start } of WRAPPING.matches(command)) {
+    if (list(wrapper.lookup ?? '').includes(command.args[0]?.value ?? '')) continue;
+    const { own, inner } = split(command.args.slice(start), wrapper, source, walk);
+    if (wrapper.effect === 'unsure') {
+      if (inner.length > 0) walk.suspect(source, () => runInner(inner, own, wrapper, command, walk));
+      continue;
+    }
+    if (inner.length === 0 && !wrapper.opensShell) continue;
+    const hasOneMarker = own.filter((word) => MARKER_OPTION.test(word)).length <= 1;
+    walk.record({
+      reads: wrapper.effect === 'none' && own.every((word) => isHarmless(word, wrapper)) && hasOneMarker,
+      scope: null,
+    });
+    return walk.wrapped(source, () => runInner(inner, own, wrapper, command, walk));
+  }
+  return undefined;
+}
+
+const isHarmless = (word: string, { harmless }: Wrapper) =>
+  !word.startsWith('-') ||
+  word === '--' ||
+  harmless?.test(word.startsWith('--') ? (word.split('=', 1)[0] ?? '') : word);
+
+/** Tells the wrapper's own words from the command that it runs. */
+function split(args: Arg[], wrapper: Wrapper, source: string, walk: Walk): { own: string[]; inner: Arg[] } {
+  const [valued, switches] = [list(wrapper.valued ?? ''), wrapper.switches && list(wrapper.switches)];
+  const takesValue = (word: string) => {
+    const name = word.startsWith('--') ? word : `-${word.slice(-1)}`;
+    if (switches)
+      return !word.includes('=') && !switches.includes(name) && (word.length <= 4 || name === word);
+    return (
+      valued.includes(name) && (name === word || word.length === 2 || !valued.includes(word.slice(0, 2)))
+    );
+  };
+  const dashes = wrapper.afterDashes ? args.findIndex(({ value }) => value === '--') : -1;
+  let toSkip = wrapper.skip ?? 0;
+  let index = dashes + 1;
+  for (let arg = args[index]; arg && dashes < 0; arg = args[++index]) {
+    const variable = /^(\w{1,200})=/.exec(arg.value)?.[1];
+    if (arg.value.startsWith('-')) index += arg.value !== '--' && takesValue(arg.value) ? 1 : 0;
+    else if (variable && wrapper.assigns) {
+      assign(variable, [{ ...arg, value: arg.value.slice(variable.length + 1) }], 'exported', source, walk);
+    } else if (toSkip-- <= 0) break;
+  }
+  const own = args.slice(0, index);
+  for (const { value, opaque, loose } of own) {
+    if (opaque || loose || (wrapper.appendsInput && mayBeCredential(value, walk.folder))) walk.actsUnseen();
+    checkVariableName(value, 'set', source, walk);
+    // `xargs -a FILE` shows the file. The others only sign in with the files that they are given.
+    const access = { reads: wrapper.appendsInput === true, writes: false };
+    if (/[./]/.test(value))
+      checkPath(value.replace(/^(?:-a|--[\w-]{1,40}=)/, '').split(':', 1)[0] ?? '', access, source, walk);
+  }
+  return { own: own.map(({ value }) => value), inner: args.slice(index) };
+}
+
+function runInner(inner: Arg[], own: string[], wrapper: Wrapper, command: Command, walk: Walk): Stream {
+  const { input, source } = command;
+  if (inner.length === 0) {
+    const opens = command.program !== 'sudo' || hasOption(command, '-s', '-i', '--shell', '--login');
+    return opens ? walk.run([literal('sh')], input, source) : NOTHING;
+  }
+  if (wrapper.scripts) return merge(inner.map((script) => runText(script, input, source, walk)));
+  const words = wrapper.appendsInput ? withInput(inner, own, command, walk) : inner;
+  const fed = wrapper.appendsInput ? NOTHING : input;
+  if (!wrapper.joins && !/\s/.test(inner[0]?.value ?? '')) return walk.run(words, fed, source);
+
+  if (!wrapper.joins) walk.actsUnseen();
+  if (words.length > 1 && words.some(({ value }) => /\s/.test(value))) {
+    walk.suspect(source, () => walk.run(words, fed, source));
+  }
+  const script: Arg = {
+    ...literal(words.map(({ value }) => value).join(' ')),
+    dynamic: words.some(({ dynamic, unseen }) => dynamic || unseen),
+    from: words[0]?.from ?? NOTHING,
+  };
+  return runText(script, fed, source, walk);
+}
+
+/** `xargs` and `parallel` add what they read, or what follows `:::`, to the command. */
+function withInput(inner: Arg[], own: string[], { input }: Command, walk: Walk): Arg[] {
+  const separator = inner.findIndex(({ value }) => value === ':::');
+  const listed = separator < 0 ? [] : inner.slice(separator + 1).map(({ value }) => value);
+  const known = [...input.paths, ...listed, ...input.texts.flatMap(list)];
+  const position = own.findIndex((word) => MARKER_OPTION.test(word));
+  const marker = position < 0 ? '{}' : own[position]?.replace(MARKER_OPTION, '') || own[position + 1] || '{}';
+  const words = fillIn(
+    separator < 0 ? inner : inner.slice(0, separator),
+    marker,
+    known.length ? known : ['…'],
+    true,
+    walk,
+  );
+  // The added words may be options, even after `find`: a name can hold a space, and a filter can rewrite it.
+  return words.map((word) =>
+    word.bulk ? { ...word, opaque: true, unseen: 'data', from: { ...NOTHING, origin: input.origin } } : word,
+  );
+}

@@ -1,0 +1,3 @@
+export { maskInspected } from './inspected';
+export { maskReply } from './reply';
+export { checkPatterns } from './workspace-patterns';
