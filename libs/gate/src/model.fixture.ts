@@ -69,7 +69,10 @@ export class Model {
     const waits =
       ruling.outcome === 'manual' || hasModel || (ruling.outcome === 'review' && !this.unattended);
     const isSoft = safetyHold?.enforcement === 'soft';
-    const seconds = safetyHold ? undefined : timeout ? timeout.seconds : EXPIRES_AFTER_SECONDS[ask.kind];
+    const asked = safetyHold ? undefined : timeout ? timeout.seconds : EXPIRES_AFTER_SECONDS[ask.kind];
+    const { escalate } = ruling.terms;
+    const escalatesAfter = escalate && escalate.afterSeconds + (hasModel ? reviewer.deadlineSeconds : 0);
+    const seconds = escalate && asked <= escalatesAfter ? escalatesAfter + asked : asked;
     const gate = {
       id: gateId,
       status: 'pending',
