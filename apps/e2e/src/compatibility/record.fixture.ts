@@ -37,6 +37,13 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   await agent.reportOutcome(gate.id, { result: 'failed' });
   await admin.removeChatLink((await cy.listChatLinks()).items[0]!.id);
 
+  const barred = await admin.newAgent(
+    rules({ tool: 'Bash', ruling: 'manual', barOwner: true, approvers: ['Cy'] }),
+    { name: 'barred' },
+  );
+  const stuck = await barred.openGate(request({ task: { key: 'stuck', owner: 'ola@example.com' } }));
+  await admin.reassignGate(stuck.id, { approvers: ['Cy', 'admin'], reason: 'It takes two' });
+
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });
@@ -57,7 +64,9 @@ async function answersOf(admin: Admin): Promise<Record<string, unknown>> {
   for (const path of paths.map((each) => `/v1/${each}`)) {
     const { status, json } = await admin.http('GET', path);
     expect({ path, status }).toEqual({ path, status: 200 });
-    answers[path] = json;
+    // When a token was last used, and which one asks, are not in the log.
+    const isLogged = (key: string) => !['lastUsedAt', 'isCurrent'].includes(key);
+    answers[path] = JSON.parse(JSON.stringify(json, (key, value) => (isLogged(key) ? value : undefined)));
   }
   return answers;
 }

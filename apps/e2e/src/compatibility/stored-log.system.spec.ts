@@ -58,6 +58,8 @@ describe.each(versions())('the log that version %s left, in a new database', (ve
     for (const path of Object.keys(stored)) answers[path] = (await admin.http('GET', path)).json;
     const tokens = answers['/v1/tokens'];
     tokens.items = tokens.items.filter(({ label }) => label !== 'Issued by the operator');
+    // Their order is no part of what is stored.
+    for (const { items } of [tokens, stored['/v1/tokens']]) items.sort((a, b) => a.id.localeCompare(b.id));
 
     expect(stored['/v1/gates'].items.length).toBeGreaterThan(10);
     expect(answers).toMatchObject(stored);
