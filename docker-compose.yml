@@ -17,7 +17,7 @@ x-confined: &confined
 
 x-holdpoint: &holdpoint
   <<: *confined
-  image: holdpoint:0.1.0
+  image: holdpoint:0.2.0
   # It is built here. An image of that name in a registry is somebody else's.
   pull_policy: never
   init: true
@@ -46,7 +46,18 @@ x-environment: &environment
   HOLDPOINT_METRICS_HOST: 0.0.0.0
   HOLDPOINT_METRICS_PORT: 9464
   HOLDPOINT_LOG_LEVEL:
+  HOLDPOINT_STREAM_REPLICAS:
+  OTEL_SDK_DISABLED:
+  OTEL_RESOURCE_ATTRIBUTES:
   OTEL_EXPORTER_OTLP_ENDPOINT:
+  OTEL_EXPORTER_OTLP_HEADERS:
+  OTEL_EXPORTER_OTLP_PROTOCOL:
+  OTEL_EXPORTER_OTLP_COMPRESSION:
+  OTEL_EXPORTER_OTLP_TIMEOUT:
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT:
+  OTEL_EXPORTER_OTLP_TRACES_HEADERS:
+  OTEL_EXPORTER_OTLP_TRACES_PROTOCOL:
+  OTEL_TRACES_EXPORTER:
   OTEL_TRACES_SAMPLER:
   OTEL_TRACES_SAMPLER_ARG:
 
@@ -188,6 +199,7 @@ services:
       HOLDPOINT_CHECKPOINT_WEBHOOK_URL:
       HOLDPOINT_CHECKPOINT_CHAT:
       HOLDPOINT_CHECKPOINT_EVERY_SECONDS:
+      HOLDPOINT_COMPARE_EVERY_SECONDS:
     secrets:
       - audit-service-nats-url
       - audit-service-database-url
@@ -203,10 +215,15 @@ services:
       <<: *environment
       NATS_URL_FILE: /run/secrets/notifier-webhook-nats-url
       DATABASE_URL_FILE: /run/secrets/notifier-webhook-database-url
+      HOLDPOINT_WEBHOOK_KEYS_FILE: /run/secrets/webhook-keys
       HOLDPOINT_WEBHOOK_ALLOW_CIDRS:
+      HOLDPOINT_WEBHOOK_RETRY_SECONDS:
+      HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS:
+      HOLDPOINT_WEBHOOK_RETENTION_DAYS:
     secrets:
       - notifier-webhook-nats-url
       - notifier-webhook-database-url
+      - webhook-keys
 
   notifier-telegram:
     <<: *service
@@ -219,6 +236,7 @@ services:
       DATABASE_URL_FILE: /run/secrets/notifier-telegram-database-url
       HOLDPOINT_TELEGRAM_TOKEN_FILE: /run/secrets/telegram-token
       HOLDPOINT_TELEGRAM_API_URL:
+      HOLDPOINT_TELEGRAM_CHANNELS:
     secrets:
       - notifier-telegram-nats-url
       - notifier-telegram-database-url
@@ -235,6 +253,7 @@ services:
       DATABASE_URL_FILE: /run/secrets/notifier-discord-database-url
       HOLDPOINT_DISCORD_TOKEN_FILE: /run/secrets/discord-token
       HOLDPOINT_DISCORD_API_URL:
+      HOLDPOINT_DISCORD_CHANNELS:
     secrets:
       - notifier-discord-nats-url
       - notifier-discord-database-url
@@ -252,6 +271,7 @@ services:
       HOLDPOINT_SLACK_BOT_TOKEN_FILE: /run/secrets/slack-bot-token
       HOLDPOINT_SLACK_APP_TOKEN_FILE: /run/secrets/slack-app-token
       HOLDPOINT_SLACK_API_URL:
+      HOLDPOINT_SLACK_CHANNELS:
       HOLDPOINT_SLACK_COLLAPSE:
     secrets:
       - notifier-slack-nats-url
@@ -338,6 +358,7 @@ configs:
 secrets:
   digest-keys: { file: secrets/digest-keys }
   signing-key: { file: secrets/signing-key }
+  webhook-keys: { file: secrets/webhook-keys }
   previous-signing-key: { file: secrets/previous-signing-key }
   checkpoint-webhook-secret: { file: secrets/checkpoint-webhook-secret }
   review-api-key: { file: secrets/review-api-key }

@@ -45,7 +45,7 @@ url() {
 }
 password_in() { sed 's|^[^:]*://[^:]*:\([^@]*\)@.*|\1|' "$1"; }
 
-for name in digest-keys signing-key postgres-password grafana-password; do secret $name; done
+for name in digest-keys signing-key webhook-keys postgres-password grafana-password; do secret $name; done
 
 # Yours to fill in.
 touch telegram-token discord-token slack-bot-token slack-app-token review-api-key previous-signing-key \
@@ -66,4 +66,4 @@ for user in $with_database redaction-service review-service; do
   echo "$(echo "$user" | tr a-z- A-Z_)_PASSWORD: \"$(password_in "$user-nats-url")\""
 done >nats-passwords.conf
 
-echo "The secrets are in $(pwd). Back up digest-keys and signing-key: nothing can make them again."
+echo "The secrets are in $(pwd). Back up digest-keys, signing-key and webhook-keys: nothing can make them again."

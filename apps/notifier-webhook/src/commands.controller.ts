@@ -54,12 +54,12 @@ export class CommandsController {
 
   @MessagePattern(COMMANDS.removeWebhook.subject)
   async remove(@Payload() request: Asked<'removeWebhook'>): Reply<'removeWebhook'> {
-    return { origin: new URL((await this.endpoints.remove(request)).url).origin };
+    return { origin: (await this.endpoints.remove(request)).origin };
   }
 
   @MessagePattern(COMMANDS.pingWebhook.subject)
   async ping(@Payload() request: Asked<'pingWebhook'>): Reply<'pingWebhook'> {
-    const { url, secret } = await this.endpoints.get(request);
+    const target = this.endpoints.targetOf(request.id, await this.endpoints.get(request));
     const eventId = randomUUID();
     const body = JSON.stringify({
       specversion: '1.0',
@@ -73,7 +73,9 @@ export class CommandsController {
       data: {},
     });
     const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-    return (await post(this.guard, { url, secret, eventId, body }, signal)).attempt;
+    const { attempt } = await post(this.guard, { ...target, eventId, body }, signal);
+    if (!attempt.failure && (await this.endpoints.setDisabled(request.id, false))) this.dispatcher.nudge();
+    return attempt;
   }
 
   @MessagePattern(COMMANDS.listWebhookDeliveries.subject)
@@ -85,10 +87,13 @@ export class CommandsController {
   @MessagePattern(COMMANDS.redeliverWebhook.subject)
   async redeliver(@Payload() request: Asked<'redeliverWebhook'>): Reply<'redeliverWebhook'> {
     const endpoint = await this.endpoints.get(request);
+    // Throws if it is locked, since nothing would be sent.
+    this.endpoints.targetOf(endpoint.id, endpoint);
     const { id, event } = await this.deliveries.get(endpoint.id, request.deliveryId);
     if (!(await eventText(this.bus.eventStream(request.workspace), Number(event.position), event.id)))
       throw new ProblemError('erased', 'The event has been erased, so it cannot be sent again.');
     const queued = await this.deliveries.queueAgain(id);
+    await this.endpoints.setDisabled(endpoint.id, false);
     this.dispatcher.nudge();
     return queued;
   }

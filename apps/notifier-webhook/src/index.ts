@@ -1,1 +1,2 @@
 export { webhookNotifier, webhookSchema } from './webhook-notifier';
+export { dropWebhooks, webhooksNotUnder } from './store/operator';

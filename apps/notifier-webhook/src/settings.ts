@@ -7,6 +7,9 @@ const itemsOf = (list: string) => list.split(/[\s,]+/).filter(Boolean);
 // Close together at first, while an approval can still be claimed, and nearly four days in all.
 const RETRY_SECONDS = '5,30,120,600,1800,3600,7200,18000,36000,86400,86400,86400';
 
+const KEYS =
+  'must be secrets of 32 characters or more, separated by commas. Make one with `openssl rand -hex 32`';
+
 const between = (least: number, most: number) => {
   const error = `must be a whole number from ${least} to ${most}`;
   return z.coerce.number(error).int(error).min(least, error).max(most, error);
@@ -14,6 +17,13 @@ const between = (least: number, most: number) => {
 
 export const Settings = z.object({
   DATABASE_URL: DatabaseUrl,
+  HOLDPOINT_WEBHOOK_KEYS: z
+    .string(KEYS)
+    .transform((keys) => keys.split(',').map((key) => key.trim()))
+    .refine((keys) => keys.every((key) => key.length >= 32), KEYS)
+    .describe(
+      "Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first seals webhooks' URLs and secrets.",
+    ),
   HOLDPOINT_WEBHOOK_ALLOW_CIDRS: z
     .string()
     .transform((list) => Ranges.parse(itemsOf(list)))

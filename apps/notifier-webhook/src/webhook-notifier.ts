@@ -1,29 +1,38 @@
 import { Database } from '@holdpoint/database';
-import { Readiness, type ServiceDefinition } from '@holdpoint/service';
+import { Metrics, Readiness, type ServiceDefinition } from '@holdpoint/service';
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { CommandsController } from './commands.controller';
 import { EventsController } from './events.controller';
 import { Dispatcher } from './sending/dispatcher';
 import { Sender } from './sending/sender';
 import { SETTINGS, Settings } from './settings';
+import { measureBacklog } from './store/backlog';
 import { Deliveries } from './store/deliveries';
 import { Endpoints } from './store/endpoints';
-import { CreateWebhooks1798000000000 } from './store/migrations';
+import { CreateWebhooks1798000000000, SealWebhooks1798700000000 } from './store/migrations';
 import { Queue } from './store/queue';
+import { Keyring } from './store/seal';
+import { Sealer } from './store/sealer';
 import { TargetGuard } from './targets/target-guard';
 
-export const webhookSchema = { schema: 'webhook', migrations: [CreateWebhooks1798000000000] };
+export const webhookSchema = {
+  schema: 'webhook',
+  migrations: [CreateWebhooks1798000000000, SealWebhooks1798700000000],
+};
 
 @Module({
   controllers: [EventsController, CommandsController],
-  providers: [Endpoints, Deliveries, Queue, Sender, Dispatcher],
+  providers: [Sealer, Endpoints, Deliveries, Queue, Sender, Dispatcher],
 })
 class WebhookModule implements OnApplicationShutdown {
   constructor(
     private readonly store: Database,
     readiness: Readiness,
+    metrics: Metrics,
+    keyring: Keyring,
   ) {
     readiness.add('database', () => store.query('SELECT 1'));
+    measureBacklog(metrics, store, keyring);
   }
 
   onApplicationShutdown(): Promise<void> {
@@ -39,6 +48,7 @@ export const webhookNotifier: ServiceDefinition<Settings> = {
     module: WebhookModule,
     providers: [
       { provide: SETTINGS, useValue: settings },
+      { provide: Keyring, useValue: new Keyring(settings.HOLDPOINT_WEBHOOK_KEYS) },
       { provide: TargetGuard, useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS) },
       {
         provide: Database,

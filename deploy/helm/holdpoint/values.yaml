@@ -46,7 +46,6 @@ migration:
   # Then makes a Postgres role for each service, for which the owner needs CREATEROLE.
   roles:
     enabled: true
-    image: postgres:17.6-bookworm
     passwordsKey: postgres-passwords.sql
 
 # Any of these can also be set for one service. The migration takes the last three.
@@ -62,7 +61,8 @@ defaults:
   nodeSelector: {}
   tolerations: []
 
-# `secrets` maps a setting to a key of the Secret. The service reads it from a file.
+# `secrets` maps a setting to a key of the Secret. The service reads it from a file, or an OTEL_ one from its
+# environment.
 services:
   gate-service:
     enabled: true
@@ -97,6 +97,7 @@ services:
     secrets:
       NATS_URL: notifier-webhook-nats-url
       DATABASE_URL: notifier-webhook-database-url
+      HOLDPOINT_WEBHOOK_KEYS: webhook-keys
   notifier-telegram:
     enabled: false
     secrets:

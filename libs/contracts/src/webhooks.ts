@@ -23,8 +23,18 @@ const Filter = z.object({
   types: z.array(z.string()).nullable().describe('Null for no limit'),
 });
 
+const Status = z
+  .enum(['active', 'disabled', 'locked'])
+  .describe('`disabled` by an answer of 410, until it takes a ping; `locked` while the server lacks its key');
+
 export const Webhook = z
-  .object({ id: z.string(), url: z.string(), ...Filter.shape, createdAt: Time })
+  .object({
+    id: z.string(),
+    url: z.string().describe('Only the scheme, host and port while it is locked'),
+    status: Status,
+    ...Filter.shape,
+    createdAt: Time,
+  })
   .meta({ id: 'Webhook' });
 export type Webhook = z.infer<typeof Webhook>;
 
@@ -69,7 +79,7 @@ export const WEBHOOK_ROUTES = {
   addWebhook: { at: 'POST /v1/webhooks', summary: 'Send events to a URL from now on', roles: ADMIN, body: NewWebhook, answer: AddedWebhook, status: 201 },
   listWebhooks: { at: 'GET /v1/webhooks', summary: 'List webhooks, newest first, without their secrets', roles: ADMIN, query: PageQuery, answer: page(Webhook) },
   removeWebhook: { at: 'DELETE /v1/webhooks/{id}', summary: 'Remove a webhook and its deliveries', roles: ADMIN, answer: null, status: 204 },
-  pingWebhook: { at: 'POST /v1/webhooks/{id}/ping', summary: 'Send a signed test event once, and say how it went', roles: ADMIN, answer: WebhookAttempt },
+  pingWebhook: { at: 'POST /v1/webhooks/{id}/ping', summary: 'Send a signed test event once, and enable a disabled webhook that takes it', roles: ADMIN, answer: WebhookAttempt },
   listWebhookDeliveries: { at: 'GET /v1/webhooks/{id}/deliveries', summary: "A webhook's deliveries, newest first", roles: ADMIN, query: PageQuery.extend(deliveryFilter), answer: page(WebhookDelivery) },
   redeliverWebhook: { at: 'POST /v1/webhooks/{id}/deliveries/{deliveryId}/redelivery', summary: 'Send a delivery again now, with its retries afresh', roles: ADMIN, answer: WebhookDelivery },
 } as const satisfies Record<string, Route>;

@@ -1,8 +1,9 @@
 import { fstatSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { faint, line, strong } from '@holdpoint/console';
+import { faint, line, strong, warning } from '@holdpoint/console';
 import { dump, hasTable, inSession, type Sql } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
+import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
 import { save } from '../audit/files';
 import { amount, Progress } from '../audit/progress';
@@ -29,7 +30,7 @@ export async function backUp(file: string, command: Command): Promise<void> {
   // Through a link too, the file is replaced whole.
   const path = isPiped ? undefined : await realpath(file).catch(() => file);
 
-  const sizes = await withDatabase(command, (url) =>
+  const { sizes, inTheClear } = await withDatabase(command, (url) =>
     inSession(url, 'snapshot', async (sql) => {
       const sizes = await logSizes(sql);
       // A backup of the wrong database must not take the place of a good one.
@@ -39,7 +40,7 @@ export async function backUp(file: string, command: Command): Promise<void> {
           'The database has no workspace to back up. Check DATABASE_URL or --data.',
         );
       await save(path, new Progress(output, 'Backing up').ofBytes(dump(sql, SCHEMAS)));
-      return sizes;
+      return { sizes, ...(await webhooksNotUnder(sql, [])) };
     }),
   );
 
@@ -47,6 +48,15 @@ export async function backUp(file: string, command: Command): Promise<void> {
   output[path ? 'result' : 'aside']({ file, workspaces }, [
     line('Backed up to ', strong(path ? file : 'standard output')),
     ...workspaces.map(({ name, events }) => line(`  ${name}  ${amount(events, 'event')}`)),
-    faint('It has no keys and no tokens: keep a copy of the digest and signing keys somewhere else.'),
+    faint(
+      'It has no keys and no tokens: keep a copy of the digest, signing and webhook keys somewhere else.',
+    ),
+    ...(inTheClear > 0
+      ? [
+          warning(
+            `It has ${amount(inTheClear, 'webhook')} from 0.1.0 in the clear. Start Holdpoint, which seals them, and back up again.`,
+          ),
+        ]
+      : []),
   ]);
 }

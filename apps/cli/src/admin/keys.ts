@@ -13,5 +13,14 @@ export const KEYS = {
       'Make a secret with `openssl rand -hex 32`. Set it as HOLDPOINT_SIGNING_KEY and the old one as HOLDPOINT_PREVIOUS_SIGNING_KEY, ' +
       'and restart every audit-service. Remove the old one once auditors have what `holdpoint audit key` then prints.',
   },
+  webhook: {
+    variable: 'HOLDPOINT_WEBHOOK_KEYS',
+    ifLost: 'each is locked, and its events wait',
+    byHand:
+      'Make a secret with `openssl rand -hex 32`. Add it at the end of the comma-separated list and restart every notifier-webhook. ' +
+      'Then move it to the front and restart them again. A minute later remove the old one, and keep it with your older backups.',
+  },
 } as const;
 export type KeyName = keyof typeof KEYS;
+
+export const keysIn = (list: string) => list.split(',').map((key) => key.trim());

@@ -7,12 +7,13 @@ import { count, line } from '@holdpoint/console';
 import { inSession, type Sql } from '@holdpoint/database';
 import { openGatesNotUnder } from '@holdpoint/gate-service';
 import { serverStartedAtMs, writePrivateFile } from '@holdpoint/launcher';
+import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
 import { readText } from '../audit/files';
 import { CliError, outputOf } from '../frame';
 import { dataFolder, KEY_FILES, newSecret, previousSigningKeyFile } from '../server/data-folder';
 import { withDatabase } from '../server/operate';
-import { type KeyName, KEYS } from './keys';
+import { type KeyName, KEYS, keysIn } from './keys';
 
 interface Rotation {
   file: string;
@@ -25,6 +26,7 @@ interface Rotation {
 const STEPS = {
   digest: { begin: addDigestKey, finish: dropOldDigestKeys },
   signing: { begin: replaceSigningKey, finish: dropOldSigningKey },
+  webhook: { begin: addWebhookKey, finish: dropOldWebhookKeys },
 };
 
 export async function rotateKey(name: KeyName, command: Command): Promise<void> {
@@ -62,7 +64,7 @@ async function addDigestKey({ file, text }: Rotation): Promise<string[]> {
 }
 
 async function dropOldDigestKeys(rotation: Rotation): Promise<string[]> {
-  const [current = '', ...old] = rotation.text.split(',').map((key) => key.trim());
+  const [current = '', ...old] = keysIn(rotation.text);
   if (old.length === 0) return ['There is no old digest key.'];
   const open = await rotation.read((sql) => openGatesNotUnder(sql, current));
   if (open > 0)
@@ -70,11 +72,38 @@ async function dropOldDigestKeys(rotation: Rotation): Promise<string[]> {
       'conflict',
       `An old key is still needed by ${count(open, 'open gate')}. Restart Holdpoint if you have not, and run this again when they have ended.`,
     );
-  if ((serverStartedAtMs(dirname(rotation.file)) ?? Infinity) < statSync(rotation.file).mtimeMs)
+  return keepOnlyFirst(rotation);
+}
+
+async function addWebhookKey({ file, text }: Rotation): Promise<string[]> {
+  await writePrivateFile(file, `${newSecret()},${text}\n`);
+  return [
+    `Added a new key to ${file}. Restart Holdpoint, which then seals every webhook with it.`,
+    'Save a copy of the file: the backups that you have need the old key.',
+    'Then: holdpoint admin rotate-key webhook --finish',
+  ];
+}
+
+async function dropOldWebhookKeys(rotation: Rotation): Promise<string[]> {
+  const keys = keysIn(rotation.text);
+  if (keys.length === 1) return ['There is no old webhook key.'];
+  const notUnder = async (sql: Sql, some: string[]) => (await webhooksNotUnder(sql, some)).underOthers;
+  // One that no key here opens loses nothing by this.
+  const waiting = await rotation.read(
+    async (sql) => (await notUnder(sql, keys.slice(0, 1))) - (await notUnder(sql, keys)),
+  );
+  if (waiting > 0)
     throw new CliError(
       'conflict',
-      'Holdpoint still opens gates under the old key. Restart it, and run this again.',
+      `An old key is still needed by ${count(waiting, 'webhook')}. Restart Holdpoint, and run this again.`,
     );
+  return keepOnlyFirst(rotation);
+}
+
+async function keepOnlyFirst(rotation: Rotation): Promise<string[]> {
+  const [current, ...old] = keysIn(rotation.text);
+  if ((serverStartedAtMs(dirname(rotation.file)) ?? Infinity) < statSync(rotation.file).mtimeMs)
+    throw new CliError('conflict', 'Holdpoint still uses the old key. Restart it, and run this again.');
   await writePrivateFile(rotation.file, `${current}\n`);
   return [`Removed ${count(old.length, 'old key')} from ${rotation.file}. Restart Holdpoint to forget them.`];
 }

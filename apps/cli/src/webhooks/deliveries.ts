@@ -4,6 +4,7 @@ import { type Command, Option } from 'commander';
 import { EVERY } from '../access/shared';
 import { CliError, collect, connect, examples, outputOf, wholeNumber } from '../frame';
 import { resolveDelivery, resolveWebhook, WEBHOOK_HELP } from './resolve';
+import { whyStopped } from './status';
 
 type Status = WebhookDelivery['status'];
 
@@ -29,13 +30,14 @@ export function addDeliveryCommands(webhooks: Command): void {
     .option('--limit <number>', 'How many, at most 500', wholeNumber, 50)
     .action(async (typed: string, { status, limit }: { status?: Status; limit: number }, cli: Command) => {
       const client = await connect(cli);
-      const { id } = await resolveWebhook(client, typed);
-      const page = await client.listWebhookDeliveries(id, { status, limit });
+      const webhook = await resolveWebhook(client, typed);
+      const page = await client.listWebhookDeliveries(webhook.id, { status, limit });
       outputOf(cli).result(page, [
         ...(page.items.length > 0
           ? table(HEADINGS, page.items.map(rowOf))
           : [faint('There are no deliveries.')]),
         ...(page.nextCursor ? [faint('There are older ones.')] : []),
+        ...whyStopped(webhook),
       ]);
     });
 

@@ -1,9 +1,11 @@
-import { code, faint, good, idOf, line, moment } from '@holdpoint/console';
+import { code, faint, good, idOf, line, moment, type Part, table } from '@holdpoint/console';
+import type { Webhook } from '@holdpoint/contracts';
 import type { Command } from 'commander';
-import { addList, EVERY } from '../access/shared';
-import { CliError, connect, examples, names, outputOf } from '../frame';
+import { EVERY } from '../access/shared';
+import { CliError, collect, connect, examples, names, outputOf } from '../frame';
 import { addDeliveryCommands } from './deliveries';
 import { resolveWebhook, WEBHOOK_HELP } from './resolve';
+import { statusOf, whyStopped } from './status';
 
 interface AddOptions {
   agent?: string[];
@@ -13,6 +15,13 @@ interface AddOptions {
 /** `turn.ready` is short for `holdpoint.turn.ready.v1`, and `gate.*` for `holdpoint.gate.*`. */
 const inFull = (type: string) =>
   `holdpoint.${type.replace(/^holdpoint\./, '')}${/(\*|\.v\d+)$/.test(type) ? '' : '.v1'}`;
+
+const HEADINGS = ['ID', 'STATUS', 'AGENTS', 'EVENTS', 'ADDED', 'URL'];
+
+function rowOf(webhook: Webhook): Part[] {
+  const filters = [webhook.agents, webhook.types].map((list) => list?.join(',') ?? 'all');
+  return [idOf(webhook), statusOf(webhook), ...filters, moment(webhook.createdAt), webhook.url];
+}
 
 export function addWebhookCommands(program: Command): void {
   const webhooks = program.command('webhooks').description('Send events to your own endpoints');
@@ -36,24 +45,27 @@ export function addWebhookCommands(program: Command): void {
       ]);
     });
 
-  addList(webhooks, 'List webhooks, without their secrets', (client) => client.listWebhooks(EVERY), {
-    ID: idOf,
-    AGENTS: ({ agents }) => agents?.join(',') ?? 'all',
-    EVENTS: ({ types }) => types?.join(',') ?? 'all',
-    ADDED: ({ createdAt }) => moment(createdAt),
-    URL: ({ url }) => url,
-  });
+  webhooks
+    .command('list')
+    .description('List webhooks, without their secrets')
+    .action(async (_options, cli: Command) => {
+      const items = await collect((await connect(cli)).listWebhooks(EVERY));
+      const rows = items.length > 0 ? table(HEADINGS, items.map(rowOf)) : [faint('There are no webhooks.')];
+      outputOf(cli).result({ items }, [...rows, ...items.flatMap(whyStopped)]);
+    });
 
   webhooks
     .command('ping')
-    .description('Send a signed test event once, and say how it went')
+    .description('Send a signed test event once, and enable a disabled webhook that takes it')
     .argument('<webhook>', WEBHOOK_HELP)
     .action(async (typed: string, _options, cli: Command) => {
       const client = await connect(cli);
-      const attempt = await client.pingWebhook((await resolveWebhook(client, typed)).id);
+      const { id, status } = await resolveWebhook(client, typed);
+      const attempt = await client.pingWebhook(id);
       if (attempt.failure) throw new CliError('unavailable', `The ping failed. ${attempt.failure}`);
       outputOf(cli).result(attempt, [
         line(good('Delivered.'), ` The endpoint answered ${attempt.responseStatus}.`),
+        ...(status === 'disabled' ? [line('It is enabled again, and is sent the events that waited.')] : []),
       ]);
     });
 

@@ -37,6 +37,7 @@ describe('the compose file', () => {
   it("gives each key to one service, and the owner's password to none", () => {
     expect(holdersOf('signing-key')).toEqual(['audit-service']);
     expect(holdersOf('digest-keys')).toEqual(['gate-service']);
+    expect(holdersOf('webhook-keys')).toEqual(['notifier-webhook']);
     expect(holdersOf('operator-database-url')).toEqual(['migrate', 'operator']);
     expect(holdersOf('postgres-password')).toEqual(['postgres', 'roles']);
   });

@@ -17,7 +17,7 @@ const ENV = {
 const REQUESTED = ['holdpoint.gate.requested.v1'];
 const never = () => new Promise(() => undefined);
 
-let stack, admin, agent, natsUrl, replica;
+let stack, admin, agent, natsUrl, replica, metricsPort;
 
 async function subscribe(respond?, fields = {}) {
   const receiver = await Receiver.start(respond);
@@ -38,6 +38,17 @@ const becomes = (webhook, ...expected) =>
     return deliveries;
   });
 
+async function backlog() {
+  const text = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
+  const gauge = (name) =>
+    Number(new RegExp(`^holdpoint_${name}{workspace="default"} (.+)`, 'm').exec(text)?.[1]);
+  return {
+    pending: gauge('webhook_deliveries_pending'),
+    minutes: Math.floor(gauge('oldest_pending_webhook_delivery_age_seconds') / 60),
+    stopped: gauge('webhooks_stopped'),
+  };
+}
+
 /** Removes the notifier's place in the stream, and resolves once it has read everything again. */
 async function replayStream() {
   const connection = await connectAsService(natsUrl);
@@ -54,7 +65,8 @@ async function replayStream() {
 }
 
 beforeAll(async () => {
-  stack = await startStack({ env: ENV });
+  metricsPort = await freePort();
+  stack = await startStack({ env: { ...ENV, HOLDPOINT_METRICS_PORT: `${metricsPort}` } });
   admin = new Admin(stack);
   ({ natsUrl } = savedServers(stack.folder));
   const port = await freePort();
@@ -161,6 +173,54 @@ it('retries, gives up, and redelivers from the command line, always as the same 
   expect(stack.server.output).toContain('Gave up on a delivery');
   for (const hidden of ['hunter2', 'hunter3', secret.slice(6)])
     expect(log.join() + stack.server.output).not.toContain(hidden);
+});
+
+it('stores neither the path nor the secret of a webhook', async () => {
+  const { url } = await Receiver.start();
+  const added = await admin.addWebhook({ url: `${url}/hunter2?key=hunter3`, types: REQUESTED });
+  await agent.openGate(request());
+  await becomes(added, { status: 'delivered' });
+
+  const stored = JSON.stringify(await tablesOf(stack));
+  expect(['hunter2', 'hunter3', added.secret.slice(6)].filter((each) => stored.includes(each))).toEqual([]);
+});
+
+it('disables an endpoint that answers 410, keeps its events, and sends them once it takes a ping', async () => {
+  const cli = async (...args) => (await holdpoint(['webhooks', ...args, '--data', stack.folder])).stdout;
+  const [gone, healthy] = [await subscribe(() => 410), await subscribe()];
+  await agent.openGate(request());
+  const [refused] = await becomes(gone, { status: 'failed', attempts: 1 });
+  await agent.openGate(request());
+  await becomes(healthy, { status: 'delivered' }, { status: 'delivered' });
+
+  expect(await admin.pingWebhook(gone.id)).toMatchObject({ responseStatus: 410 });
+  expect(await cli('list')).toMatch(/ active [^]* disabled [^]*answered 410/);
+  expect(await deliveriesOf(gone)).toMatchObject([{ status: 'pending', attempts: 0 }, { attempts: 1 }]);
+  expect(await backlog()).toEqual({ pending: 0, minutes: 0, stopped: 1 });
+
+  gone.respond = () => 200;
+  expect(await cli('ping', gone.id)).toContain('enabled again');
+  await becomes(gone, { status: 'delivered' }, { status: 'failed' });
+
+  for (const [answer, status, attempts] of [
+    [410, 'failed', 2],
+    [200, 'delivered', 3],
+  ]) {
+    gone.respond = () => answer;
+    await admin.redeliverWebhook(gone.id, refused.id);
+    await becomes(gone, { attempts: 1 }, { status, attempts });
+  }
+  expect(await backlog()).toMatchObject({ stopped: 0 });
+});
+
+it('measures the deliveries that wait, and the age of the oldest', async () => {
+  const silent = await subscribe(never);
+  expect(await backlog()).toEqual({ pending: 0, minutes: 0, stopped: 0 });
+  const gates = await Promise.all(Array.from({ length: 12 }, () => agent.openGate(request())));
+  const [{ id }] = await becomes(silent, ...gates.map(() => ({ status: 'pending' })));
+  await sql(stack, `UPDATE webhook.deliveries SET queued_at = now() - interval '1 hour' WHERE id = $1`, [id]);
+
+  expect(await backlog()).toEqual({ pending: 12, minutes: 60, stopped: 0 });
 });
 
 it('keeps no text of an event, and stops sending one that is erased', async () => {

@@ -1,6 +1,6 @@
 import type { Posted } from './post';
 
-const GONE = 410;
+export const GONE = 410;
 const LONGEST_RETRY_AFTER_SECONDS = 3600;
 
 /** How long to wait after an attempt that follows so many failures. Undefined if there is to be no other. */

@@ -5,11 +5,12 @@ import { annotate, gateIdOfEvent, headOfEvent, inSpan, resumingEvent } from '@ho
 import { Inject, Injectable } from '@nestjs/common';
 import { SpanKind } from '@opentelemetry/api';
 import { SETTINGS, type Settings } from '../settings';
+import { Endpoints } from '../store/endpoints';
 import { Queue, type Taken } from '../store/queue';
 import { TargetGuard } from '../targets/target-guard';
 import { eventText } from './event-text';
 import { post } from './post';
-import { retryInSeconds } from './retry';
+import { GONE, retryInSeconds } from './retry';
 
 const PAUSE_AFTER_OUTAGE_SECONDS = 2;
 const TIME_IS_UP = new Error('The time for an attempt is up.');
@@ -23,6 +24,7 @@ export class Sender {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly bus: Bus,
     private readonly queue: Queue,
+    private readonly endpoints: Endpoints,
     private readonly guard: TargetGuard,
     private readonly logger: Logger,
     metrics: Metrics,
@@ -72,9 +74,12 @@ export class Sender {
 
   private async attempt(taken: Taken, body: string, signal: AbortSignal): Promise<number | undefined> {
     const { workspace, endpoint: webhook, failures } = taken;
-    const posted = await post(this.guard, { ...taken, body }, signal);
+    const message = { ...this.endpoints.targetOf(webhook, taken), eventId: taken.eventId, body };
+    const posted = await post(this.guard, message, signal);
     const { failure, responseStatus } = posted.attempt;
     if (responseStatus === null && signal.reason !== TIME_IS_UP) signal.throwIfAborted();
+    if (responseStatus === GONE && (await this.endpoints.setDisabled(webhook, true)))
+      this.logger.warn({ workspace, webhook }, 'Disabled a webhook that answered 410, until it takes a ping');
 
     const seconds = retryInSeconds(this.settings.HOLDPOINT_WEBHOOK_RETRY_SECONDS, failures, posted);
     await this.queue.record(taken, posted.attempt, seconds);

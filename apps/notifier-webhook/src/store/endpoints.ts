@@ -10,11 +10,18 @@ import {
 import { Database } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { paged } from './paging';
+import { Keyring, type Sealed, type Target } from './seal';
 
 export const SECRET_PREFIX = 'whsec_';
 
-export interface Endpoint extends Omit<AddedWebhook, 'createdAt'> {
+export const LOCKED =
+  'The webhook is locked: none of the keys here opens it. Add the key that sealed it to the end of webhook.key or ' +
+  'HOLDPOINT_WEBHOOK_KEYS, after a comma, and restart. If that key is lost, add the webhook anew and remove this one.';
+
+export interface Endpoint extends Sealed, Pick<Webhook, 'id' | 'agents' | 'types'> {
   number: string;
+  origin: string;
+  is_disabled: boolean;
   created_at: Date;
 }
 
@@ -23,27 +30,37 @@ interface Named {
   id: string;
 }
 
-const viewOf = ({ id, url, agents, types, created_at }: Endpoint): Webhook => ({
-  id,
-  url,
-  agents,
-  types,
-  createdAt: created_at.toISOString(),
-});
-
 @Injectable()
 export class Endpoints {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+  ) {}
 
   async add(request: RequestOf<typeof COMMANDS.addWebhook>): Promise<AddedWebhook> {
-    const { workspace, id, url, agents, types, afterPosition } = request;
+    const { workspace, id, agents, types, afterPosition } = request;
+    const { href: url, origin } = new URL(request.url);
     const secret = SECRET_PREFIX + randomBytes(32).toString('base64');
+    const { key_id, target } = this.keyring.seal(id, { url, secret });
     const [added] = await this.database.query<Endpoint>(
-      `INSERT INTO webhook.endpoints (id, workspace, url, secret, agents, types, after_position)
-       VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *`,
-      [id, workspace, new URL(url).href, secret, agents, types, afterPosition],
+      `INSERT INTO webhook.endpoints (id, workspace, origin, key_id, target, agents, types, after_position)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *`,
+      [id, workspace, origin, key_id, target, agents, types, afterPosition],
     );
-    return { ...viewOf(added!), secret };
+    return { ...this.viewOf(added!), secret };
+  }
+
+  targetOf(id: string, sealed: Sealed): Target {
+    const target = this.keyring.open(id, sealed);
+    if (target) return target;
+    throw new ProblemError('invalid_request', LOCKED);
+  }
+
+  /** Resolves to whether that changed anything. */
+  async setDisabled(id: string, isDisabled: boolean): Promise<boolean> {
+    const statement =
+      'UPDATE webhook.endpoints SET is_disabled = $2 WHERE id = $1 AND is_disabled <> $2 RETURNING id';
+    return (await this.database.query(statement, [id, isDisabled])).length > 0;
   }
 
   /** Never cached, so that an endpoint counts on every replica from the moment it is added. */
@@ -59,7 +76,7 @@ export class Endpoints {
        ORDER BY number DESC LIMIT $3`,
       [workspace, cursor, limit + 1],
     );
-    return paged(rows, limit, viewOf);
+    return paged(rows, limit, (row) => this.viewOf(row));
   }
 
   get(named: Named): Promise<Endpoint> {
@@ -68,6 +85,13 @@ export class Endpoints {
 
   remove(named: Named): Promise<Endpoint> {
     return this.one('DELETE FROM webhook.endpoints WHERE workspace = $1 AND id = $2 RETURNING *', named);
+  }
+
+  private viewOf(endpoint: Endpoint): Webhook {
+    const { id, origin, agents, types, is_disabled, created_at } = endpoint;
+    const url = this.keyring.open(id, endpoint)?.url;
+    const status = !url ? 'locked' : is_disabled ? 'disabled' : 'active';
+    return { id, url: url ?? origin, status, agents, types, createdAt: created_at.toISOString() };
   }
 
   private async one(statement: string, { workspace, id }: Named): Promise<Endpoint> {

@@ -48,3 +48,24 @@ export class CreateWebhooks1798000000000 implements MigrationInterface {
     await runner.query('DROP TABLE webhook.deliveries, webhook.endpoints');
   }
 }
+
+/** Whoever migrates has no key, so the service seals what is there when it next starts. */
+export class SealWebhooks1798700000000 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      ALTER TABLE webhook.endpoints
+        -- The scheme, host and port, which the log has too.
+        ADD origin text,
+        -- The URL and the secret, sealed with the key that is named.
+        ADD target text,
+        ADD key_id text,
+        ADD is_disabled boolean NOT NULL DEFAULT false;
+      UPDATE webhook.endpoints SET origin = substring(url FROM '^[a-z]+://[^/]+'),
+        target = json_build_object('url', url, 'secret', secret)::text;
+      ALTER TABLE webhook.endpoints DROP url, DROP secret, ALTER origin SET NOT NULL, ALTER target SET NOT NULL`);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('A migration has no key with which to unseal the webhooks.'));
+  }
+}

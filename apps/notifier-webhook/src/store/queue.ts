@@ -1,15 +1,14 @@
 import type { WebhookAttempt } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
+import { Keyring, type Sealed } from './seal';
 
 /** A due delivery that one replica has taken. */
-export interface Taken {
+export interface Taken extends Sealed {
   id: string;
   lease: string;
   endpoint: string;
   workspace: string;
-  url: string;
-  secret: string;
   position: string;
   eventId: string;
   failures: number;
@@ -20,23 +19,27 @@ const inSeconds = (parameter: string) => `now() + ${parameter}::float8 * interva
 /** Hands each due delivery to one replica at a time. All times are the database's. */
 @Injectable()
 export class Queue {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+  ) {}
 
   /**
    * Fills each endpoint's free places. `underWay` has an endpoint's id once for each place that is not free. If this
-   * replica dies, what it took is due again after `leaseSeconds`.
+   * replica dies, what it took is due again after `leaseSeconds`. A disabled or locked endpoint's deliveries wait.
    */
   take(places: number, underWay: string[], leaseSeconds: number): Promise<Taken[]> {
     return this.database.query<Taken>(
       `WITH due AS MATERIALIZED (
-         SELECT d.id, e.workspace, e.url, e.secret FROM webhook.endpoints e, LATERAL (
+         SELECT d.id, e.workspace, e.key_id, e.target FROM webhook.endpoints e, LATERAL (
            SELECT id FROM webhook.deliveries WHERE endpoint = e.id AND next_at <= now()
            ORDER BY next_at, number LIMIT $1 - cardinality(array_positions($2::text[], e.id))
-           FOR UPDATE SKIP LOCKED) d)
+           FOR UPDATE SKIP LOCKED) d
+         WHERE NOT e.is_disabled AND e.key_id = ANY($4))
        UPDATE webhook.deliveries d SET lease = gen_random_uuid(), next_at = ${inSeconds('$3')}
        FROM due WHERE d.id = due.id
-       RETURNING d.id, lease, endpoint, workspace, url, secret, position, event_id AS "eventId", failures`,
-      [places, underWay, leaseSeconds],
+       RETURNING d.id, lease, endpoint, workspace, key_id, target, position, event_id AS "eventId", failures`,
+      [places, underWay, leaseSeconds, this.keyring.ids],
     );
   }
 
