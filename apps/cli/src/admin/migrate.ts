@@ -3,7 +3,7 @@ import { inSession, migrate, pendingMigrations } from '@holdpoint/database';
 import type { Command } from 'commander';
 import { EXIT, outputOf } from '../frame';
 import { withDatabase } from '../server/operate';
-import { SCHEMAS } from './schemas';
+import { isOptional, SCHEMAS } from './schemas';
 
 type Step = { schema: string; migration: string };
 
@@ -26,13 +26,18 @@ export async function migrateAll(command: Command): Promise<void> {
   ]);
 }
 
+/** Nothing, if all that is missing is the schemas of notifiers that have never run. */
 const findPending = (url: string) =>
   inSession(url, 'snapshot', async (sql) => {
     const steps: Step[] = [];
-    for (const each of SCHEMAS)
-      for (const migration of await pendingMigrations(sql, each))
-        steps.push({ schema: each.schema, migration });
-    return steps;
+    let isBehind = false;
+    for (const each of SCHEMAS) {
+      const pending = await pendingMigrations(sql, each);
+      steps.push(...pending.map((migration) => ({ schema: each.schema, migration })));
+      const isUnused = isOptional(each) && pending.length === each.migrations.length;
+      isBehind ||= pending.length > 0 && !isUnused;
+    }
+    return isBehind ? steps : [];
   });
 
 async function applyPending(url: string): Promise<Step[]> {

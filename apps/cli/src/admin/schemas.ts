@@ -20,3 +20,7 @@ const OF_SERVICE: Record<ServiceName, Schema | null> = {
 };
 
 export const SCHEMAS = Object.values(OF_SERVICE).filter((schema) => schema !== null);
+
+/** An installation is whole without a notifier, whose schema is made when it first starts. */
+export const isOptional = (schema: Schema) =>
+  Object.entries(OF_SERVICE).some(([service, own]) => own === schema && service.startsWith('notifier-'));

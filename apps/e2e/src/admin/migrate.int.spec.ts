@@ -29,6 +29,12 @@ it('checks without changing anything, applies each migration once when run toget
   expect(names(runs.flatMap(({ applied }) => applied))).toEqual(names(pending));
   expect(await migrate('--check')).toMatchObject({ exitCode: 0, pending: [] });
 
+  // As `holdpoint up` leaves it with no chat.
+  await sql(stack, 'DROP SCHEMA notifier_discord, notifier_slack, notifier_telegram CASCADE');
+  expect(await migrate('--check')).toMatchObject({ exitCode: 0, pending: [] });
+  await sql(stack, `DELETE FROM webhook.migrations WHERE name NOT LIKE 'CreateWebhooks%'`);
+  expect(await migrate('--check')).toMatchObject({ exitCode: 73 });
+
   await sql(stack, 'DROP SCHEMA timeout CASCADE');
   await sql(stack, `INSERT INTO webhook.migrations (timestamp, name) VALUES (1, 'Later1900000000000')`);
   const before = await tablesOf(stack);
