@@ -1,5 +1,5 @@
-# One image for every service. From the repository's root: docker build -f deploy/Dockerfile -t holdpoint:0.1.0 .
-ARG NODE_IMAGE=node:24.8.0-bookworm-slim
+# One image for every service. From the repository's root: docker build -f deploy/Dockerfile -t holdpoint:0.2.0 .
+ARG NODE_IMAGE=node:24.11.1-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /source

@@ -2,6 +2,6 @@ apiVersion: v2
 name: holdpoint
 description: Make an AI agent wait for a person before it acts. Bring your own Postgres and NATS.
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: '>=1.27.0-0'

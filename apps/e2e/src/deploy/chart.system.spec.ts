@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startPostgres } from '@holdpoint/launcher';
-import { ROOT, tempFolder } from '@holdpoint/testing';
+import { eventually, ROOT, tempFolder } from '@holdpoint/testing';
 import { Client } from 'pg';
 import { parseAllDocuments } from 'yaml';
+import { authority, issue } from '../cluster/certificates.fixture';
 import { composeConfig, newProject } from './project.fixture';
 import { imagePath, run } from './tools.fixture';
 
@@ -129,12 +130,9 @@ it.each([
   await expect(template({ ...LEAST, ...values })).rejects.toThrow(says);
 });
 
-it("the migration job's commands prepare a database whose owner is no superuser, and a restore keeps the rights", async () => {
-  const [postgres, secrets, PATH] = [
-    await startPostgres({ folder: tempFolder() }),
-    tempFolder(),
-    await imagePath(),
-  ];
+it("the migration job's commands prepare a database over verified TLS whose owner is no superuser, and a restore keeps the rights", async () => {
+  const [folder, secrets, PATH] = [tempFolder(), tempFolder(), await imagePath()];
+  const postgres = await startPostgres({ folder });
   const query = async (url: string, text: string) => {
     const client = new Client(url);
     await client.connect();
@@ -144,23 +142,48 @@ it("the migration job's commands prepare a database whose owner is no superuser,
     const address = `${new URL(postgres.url).host}/managed`;
     await query(postgres.url, `CREATE ROLE owner LOGIN CREATEROLE PASSWORD 'of-the-owner'`);
     await query(postgres.url, 'CREATE DATABASE managed OWNER owner');
-    writeFileSync(join(secrets, 'operator-database-url'), `postgres://owner:of-the-owner@${address}\n`);
+    const ca = authority('Test authority');
+    const { cert, key } = issue(ca, 'server', 'IP:127.0.0.1,DNS:localhost');
+    const data = join(folder, 'postgres', 'data');
+    const files = {
+      'server.crt': readFileSync(cert),
+      'server.key': readFileSync(key),
+      'postgresql.auto.conf': 'ssl = on',
+    };
+    for (const [name, content] of Object.entries(files)) {
+      writeFileSync(join(data, name), content, { mode: 0o600 });
+      chownSync(join(data, name), statSync(data).uid, statSync(data).gid);
+    }
+    await query(postgres.url, 'SELECT pg_reload_conf()');
+    await eventually(() => query(`${postgres.url}?sslmode=no-verify`, 'SELECT 1'));
+    // With no sslrootcert, as for a server whose authority Node knows.
+    const [ownerUrl, trust] = [
+      `postgres://owner:of-the-owner@${address}?sslmode=verify-full`,
+      { NODE_EXTRA_CA_CERTS: ca.cert },
+    ];
+    writeFileSync(join(secrets, 'operator-database-url'), `${ownerUrl}\n`);
     await run('deploy/make-secrets.sh', [secrets], {
       env: { PATH, POSTGRES_ADDRESS: `postgres://${address}` },
     });
 
-    const pod = podOf((await render(LEAST, 'Job'))[0]);
+    const pod = podOf((await render({ ...LEAST, env: trust }, 'Job'))[0]);
     const local = (text: string) => text.replaceAll(SECRETS, secrets).replaceAll('$$', () => '$');
     for (const container of [...pod.initContainers, ...pod.containers]) {
       const [program, ...args] = (container.command ?? ['holdpoint', ...container.args]).map(local);
       const env = Object.fromEntries(container.env.map(({ name, value }) => [name, local(value)]));
-      await run(program, args, { env: { PATH, ...env } });
+      // A shell could make an argument of a file's text.
+      expect(['holdpoint', 'node']).toContain(program);
+      expect(JSON.stringify([args, env])).not.toContain('of-the-owner');
+      const cwd = container.workingDir?.replace('/app', ROOT) ?? '/';
+      const untrusting = { PATH, ...env, NODE_EXTRA_CA_CERTS: '' };
+      await expect(run(program, args, { cwd, env: untrusting })).rejects.toThrow('certificate');
+      await run(program, args, { cwd, env: { PATH, ...env } });
     }
 
     const url = readFileSync(join(secrets, 'audit-service-database-url'), 'utf8').trim();
     expect(await query(url, 'SELECT count(*) FROM gate.events')).toEqual([{ count: '0' }]);
 
-    const env = { PATH, DATABASE_URL_FILE: join(secrets, 'operator-database-url') };
+    const env = { PATH, ...trust, DATABASE_URL_FILE: join(secrets, 'operator-database-url') };
     const holdpoint = (...args: string[]) => run('holdpoint', args, { env });
     await holdpoint('workspaces', 'add', 'default');
     await holdpoint('admin', 'backup', join(secrets, 'backup'));

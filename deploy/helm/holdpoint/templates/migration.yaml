@@ -30,15 +30,13 @@ spec:
       {{- if $migration.roles.enabled }}
       containers:
         - name: roles
-          image: {{ quote $migration.roles.image }}
-          command:
-            - sh
-            - -c
-            - >-
-              psql --no-psqlrc --quiet --single-transaction --set=ON_ERROR_STOP=1
-              --command="$ROLES_SQL" --file=/run/holdpoint/secrets/{{ $migration.roles.passwordsKey }} --dbname="`cat {{ $url }}`"
+          image: {{ include "holdpoint.image" . | quote }}
+          workingDir: /app
+          command: [node, --eval, {{ .Files.Get "files/roles.js" | quote }}]
           {{- include "holdpoint.container" . | nindent 10 }}
+          {{- $passwords := printf "/run/holdpoint/secrets/%s" $migration.roles.passwordsKey }}
           env:
+            {{- include "holdpoint.env" (merge (dict "DATABASE_URL_FILE" $url "PASSWORDS_FILE" $passwords) .Values.env) | trim | nindent 12 }}
             # Kubernetes reads two dollar signs as one.
             - name: ROLES_SQL
               value: {{ .Files.Get "files/roles.sql" | replace "$" "$$" | quote }}

@@ -7,8 +7,14 @@
 {{- if and (eq $name "gate-service") (include "holdpoint.publicUrl" $) }}
 {{- $_ := set $env "HOLDPOINT_PUBLIC_URL" (include "holdpoint.publicUrl" $) }}
 {{- end }}
+{{- /* OpenTelemetry reads no files. */}}
+{{- $variables := dict }}
 {{- range $setting, $key := $service.secrets }}
+{{- if hasPrefix "OTEL_" $setting }}
+{{- $_ := set $variables $setting $key }}
+{{- else }}
 {{- $_ := set $env (printf "%s_FILE" $setting) (printf "/run/holdpoint/secrets/%s" $key) }}
+{{- end }}
 {{- end }}
 ---
 apiVersion: apps/v1
@@ -43,6 +49,10 @@ spec:
           args: [serve, {{ $name }}]
           {{- include "holdpoint.container" $ | nindent 10 }}
           env: {{- include "holdpoint.env" (mergeOverwrite $env $.Values.env ($service.env | default dict)) | trim | nindent 12 }}
+            {{- range $setting, $key := $variables }}
+            - name: {{ $setting }}
+              valueFrom: { secretKeyRef: { name: {{ quote $.Values.secretName }}, key: {{ quote $key }} } }
+            {{- end }}
           ports:
             - { name: http, containerPort: 7420 }
             - { name: metrics, containerPort: 9464 }
