@@ -1,5 +1,5 @@
 export const ASK = {
-  kind: 'tool',
+  kind: 'tool' as const,
   name: 'Bash',
   args: { command: 'git push origin main' },
   context: { cwd: '/srv/app' },

@@ -3,6 +3,7 @@ import { cpus, loadavg } from 'node:os';
 import { withTestServers } from '@holdpoint/testing';
 import { benchCycles } from './cycles';
 import { benchDeadlines } from './scale/deadlines';
+import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
 import { benchIdle } from './scale/idle';
 import { benchWaiters } from './scale/waiters';
@@ -12,6 +13,7 @@ const BENCHMARKS = new Map([
   ['history', benchHistory],
   ['waiters', benchWaiters],
   ['deadlines', benchDeadlines],
+  ['flood', benchFlood],
   ['idle', benchIdle],
 ]);
 

@@ -2,7 +2,7 @@ import { Holdpoint } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import { growLog, runOneTask } from '../grow-log';
 import { Installation } from '../installation';
-import { inParallel, median } from '../load';
+import { ASK, inParallel, median } from '../load';
 
 const EVENTS = 1_000_000;
 const PENDING = 100_000;
@@ -56,7 +56,14 @@ export function benchHistory(): Promise<void> {
 
 async function fill(installation: Installation): Promise<void> {
   const { url, adminToken } = installation.credentials;
-  const pending = await installation.open();
+  // Another agent's, which is thereby past its own limit.
+  const { token } = await new Holdpoint({ url, token: adminToken }).addAgent({ name: 'backlog' });
+  const pending = await new Holdpoint({ url, token }).openGate({
+    task: { key: 'waits' },
+    callId: '1',
+    ask: ASK,
+    timeout: { mode: 'hold' },
+  });
   const settled = await runOneTask(installation.credentials);
   await installation.withServers(async ({ database, drained }) => {
     await drained();

@@ -46,7 +46,7 @@ describe('capacity', () => {
     const [text, begun] = [Buffer.alloc(900_000, ' '), []];
     const places = many(4, () => enter('flooder'));
     const turns = places.map((place, index) => place.holdJson(text).then(() => begun.push(index)));
-    expect(() => enter('flooder').expectJson(text.length)).toThrow(refusedAs('rate_limited'));
+    await expect(enter('flooder').expectJson(text.length)).rejects.toEqual(refusedAs('rate_limited'));
     await enter('other').holdJson(text);
 
     for (const [index, place] of places.entries()) {

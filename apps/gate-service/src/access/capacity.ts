@@ -89,8 +89,8 @@ export class Place {
   }
 
   /** Refuses JSON that the caller's own backlog leaves no room for, before it is read. */
-  expectJson(bytes: number): void {
-    this.turns.assertRoom(this.callerId!, bytes);
+  expectJson(bytes: number): Promise<void> {
+    return this.turns.awaitRoom(this.callerId!, bytes);
   }
 
   /** Before the body is parsed. Resolves when the caller's earlier bodies have left room to work on this one. */

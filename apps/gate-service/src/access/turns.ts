@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ProblemError } from '@holdpoint/contracts';
 
 /** The work on a body grows with its size. This much is a moment's, and so the longest that another caller waits. */
 const WORKED_ON_BYTES = 64 * 1024;
 const BACKLOG_BYTES = 4 * 2 ** 20;
 const LONGEST_WAIT_MS = 10_000;
+const RETRY_AFTER_MS = 1000;
 
 interface Backlog {
   workedOnBytes: number;
@@ -21,14 +23,16 @@ const tooMuch = () =>
 export class Turns {
   private readonly backlogs = new Map<string, Backlog>();
 
-  assertRoom(callerId: string, bytes: number): void {
-    const held = this.backlogs.get(callerId)?.bytes;
-    if (held && held + bytes > BACKLOG_BYTES) throw tooMuch();
+  /** A refused body must still be thrown away, so one who sends it again at once is made to wait first. */
+  async awaitRoom(callerId: string, bytes: number): Promise<void> {
+    if (this.hasRoom(callerId, bytes)) return;
+    await sleep(RETRY_AFTER_MS);
+    if (!this.hasRoom(callerId, bytes)) throw tooMuch();
   }
 
   /** Resolves to the function that ends the turn. A body of any size gets one once it is the caller's only one. */
   async take(callerId: string, bytes: number): Promise<() => void> {
-    this.assertRoom(callerId, bytes);
+    if (!this.hasRoom(callerId, bytes)) throw tooMuch();
     const backlog = this.backlogs.get(callerId) ?? { workedOnBytes: 0, bytes: 0, waiting: new Set() };
     this.backlogs.set(callerId, backlog);
     backlog.bytes += bytes;
@@ -56,6 +60,11 @@ export class Turns {
       backlog.workedOnBytes -= bytes;
       leave();
     };
+  }
+
+  private hasRoom(callerId: string, bytes: number): boolean {
+    const held = this.backlogs.get(callerId)?.bytes;
+    return !held || held + bytes <= BACKLOG_BYTES;
   }
 }
 

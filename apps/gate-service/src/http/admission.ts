@@ -77,7 +77,7 @@ export class Admission implements CanActivate {
     const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request), needsRole);
     const readmit = () => caller && this.authenticator.readmit(credentialOf(request), caller);
     place.assignTo(caller?.id ?? 'anyone');
-    if (incoming && !route.takes) place.expectJson(incoming.declaredBytes);
+    if (incoming && !route.takes) await place.expectJson(incoming.declaredBytes);
     const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
     if (!route.takes) await place.holdJson(bytes);
     const parts = {
