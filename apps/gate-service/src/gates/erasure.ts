@@ -1,7 +1,7 @@
 import { type Erasure, ProblemError } from '@holdpoint/contracts';
 import { readStreams } from '@holdpoint/event-log';
-import { gateView, isOpen } from '@holdpoint/gate';
-import { type Caller, notFound, originOf } from '../access/caller';
+import { gateView, isOpen, type Origin } from '@holdpoint/gate';
+import { notFound } from '../access/caller';
 import { dropImages } from '../images/image-table';
 import type { Batch } from '../store/batch';
 import { gateStream } from '../store/ids';
@@ -9,7 +9,7 @@ import { gateStream } from '../store/ids';
 /** Removes a settled gate's content from the log and the tables. The event has the relay and the notifiers do the same. */
 export async function eraseGate(
   batch: Batch,
-  caller: Caller,
+  origin: Origin,
   gateId: string,
   reason: string,
 ): Promise<Erasure> {
@@ -25,7 +25,7 @@ export async function eraseGate(
   const { streams } = await readStreams(batch.sql, batch.workspace, [gateStream(gateId)]);
   const positions = streams.get(gateStream(gateId))!.map(({ position }) => String(position));
   const { agent, task, requestedAt } = gate;
-  const erasure = { gateId, agent, taskId: task.id, requestedAt, positions, reason, ...originOf(caller) };
+  const erasure = { gateId, agent, taskId: task.id, requestedAt, positions, reason, ...origin };
   // The append comes first, since it may be refused.
   await batch.record('holdpoint.content.erased.v1', gateId, erasure, gateStream(gateId), {
     agent,

@@ -126,7 +126,7 @@ export class GateCommands {
   async erase(caller: Caller, gateId: string, request: ErasureRequest): Promise<Erasure> {
     const { reason } = await this.redaction.mask(caller, request);
     return this.store.commitAs(caller, { gates: [gateId] }, (batch) =>
-      eraseGate(batch, caller, gateId, reason),
+      eraseGate(batch, originOf(caller), gateId, reason),
     );
   }
 
