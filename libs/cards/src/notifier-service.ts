@@ -49,7 +49,7 @@ export function notifierService<Settings>(definition: NotifierDefinition<Setting
 
     @MessagePattern(ANSWERED[name].describeBot.subject)
     async describeBot(@Payload() { code }: { code: string }): Promise<Bot> {
-      const bot = await this.notifier.context.platform.describeBot(code).catch(asProblem);
+      const bot = await this.notifier.describeBot(code).catch(asProblem);
       return { ...bot, platform: name };
     }
 

@@ -9,7 +9,7 @@ import { backOffMs, rest } from './delivery/pacer';
 import { Planner } from './delivery/planner';
 import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
-import { ChatFailure } from './platform';
+import { ChatFailure, type ChatPlatform } from './platform';
 import { Lease } from './store/lease';
 import { notifierSchema } from './store/migration';
 import { Posts } from './store/posts';
@@ -32,6 +32,8 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
   private reconcileAtMs = 0;
   private areLinksNew = false;
   private isStopping = false;
+  /** Why the platform does not let this replica listen, until it tries again. */
+  private refusal: ChatFailure | undefined;
 
   static async open(given: Given, bus: Bus, url: string): Promise<Notifier> {
     const { schema, migrations } = notifierSchema(given.name);
@@ -87,6 +89,12 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
     if (events.some(isAudienceChanged)) this.areLinksNew = true;
   }
 
+  /** A bot that cannot hear would never get the code, even if the platform tells its name. */
+  async describeBot(code: string): ReturnType<ChatPlatform['describeBot']> {
+    if (this.refusal) throw this.refusal;
+    return this.context.platform.describeBot(code);
+  }
+
   private async reconcileIfDue(): Promise<void> {
     const isDue = performance.now() >= this.reconcileAtMs;
     if (!isDue && !this.areLinksNew) return;
@@ -113,7 +121,9 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
       const failure = error instanceof ChatFailure ? error : undefined;
       if (failure?.kind === 'misconfigured') {
         logger.error({}, failure.message);
+        this.refusal = failure;
         await rest(MISCONFIGURED_RETRY_MS, signal);
+        this.refusal = undefined;
       } else {
         if (failures === 0)
           logger.warn({ err: error }, 'Cannot hear from the platform; retrying until it works');

@@ -40,7 +40,10 @@ export type Bot = z.infer<typeof Bot>;
 export const ChatLinkCode = z.object({
   code: z.string().describe('Good once'),
   expiresAt: Time,
-  bots: z.array(Bot).describe('The notifiers that are running'),
+  bots: z.array(Bot).describe('The bots that can take the code'),
+  problems: z
+    .array(z.object({ platform: Platform, detail: z.string() }))
+    .describe('Why a notifier that is running has no bot here, and the remedy'),
 });
 export type ChatLinkCode = z.infer<typeof ChatLinkCode>;
 

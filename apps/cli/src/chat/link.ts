@@ -42,7 +42,9 @@ async function show(started: ChatLinkCode, person: string, output: Output): Prom
     ),
   ]);
   if (output.json) return;
-  if (started.bots.length === 0) {
+  for (const { platform, detail } of started.problems)
+    output.aside(null, [line(warning(`${platform} cannot be linked.`), ` ${detail}`)]);
+  if (started.bots.length + started.problems.length === 0) {
     const remedy =
       ' Start the server with HOLDPOINT_TELEGRAM_TOKEN, HOLDPOINT_DISCORD_TOKEN or the two Slack tokens.';
     output.aside(null, [line(warning('No chat notifier is running.'), remedy)]);

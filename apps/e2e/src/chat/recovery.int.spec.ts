@@ -1,7 +1,18 @@
 // Each notifier as a process of its own, killed, doubled and replayed.
+import { execFile } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { streamName } from '@holdpoint/contracts';
-import { eventually, freePort, SEED, ServerProgram, startStack, testBroker } from '@holdpoint/testing';
+import {
+  cleanEnvironment,
+  eventually,
+  freePort,
+  HOLDPOINT_BIN,
+  SEED,
+  ServerProgram,
+  startStack,
+  testBroker,
+} from '@holdpoint/testing';
 import fc from 'fast-check';
 import { Admin, APPROVE, REJECT, request, unique } from '../api.fixture';
 import { connectAsService, sql } from '../servers.fixture';
@@ -240,6 +251,17 @@ test('a wrong token is named, and `holdpoint up` works all the same', async () =
         expect(other.server.output).toMatch(new RegExp(`"error".*HOLDPOINT_${name.toUpperCase()}\\w*_TOKEN`)),
       );
     }
+    expect(await new Admin(other).startChatLink()).toMatchObject({
+      bots: [],
+      problems: PLATFORMS.map((platform) => ({
+        platform,
+        detail: expect.stringMatching(/HOLDPOINT_\w+_TOKEN/),
+      })),
+    });
+    const env = { ...cleanEnvironment(), HOLDPOINT_URL: other.url, HOLDPOINT_TOKEN: other.adminToken };
+    const { stderr } = await promisify(execFile)(process.execPath, [HOLDPOINT_BIN, 'link'], { env });
+    expect(stderr).toContain('telegram cannot be linked. Telegram does not know the token');
+    expect(stderr).not.toContain('No chat notifier');
     const agent = await new Admin(other).newAgent();
     expect((await agent.openGate(request())).status).toBe('pending');
     expect(other.server.output).not.toContain(fakes.telegram.env.HOLDPOINT_TELEGRAM_TOKEN);

@@ -1,5 +1,5 @@
-import { Bus } from '@holdpoint/bus';
-import { type ChatAccount, COMMANDS, ProblemError } from '@holdpoint/contracts';
+import { Bus, NoResponders } from '@holdpoint/bus';
+import { type ChatAccount, type ChatLinkCode, COMMANDS, ProblemError } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { hasRole, notFound, originOf } from '../access/caller';
@@ -11,7 +11,11 @@ import { accountKey, randomId } from '../store/ids';
 import { Store } from '../store/store';
 import { linksOfAccount, strangerOrigin, unlink } from './links';
 
-const BOTS = [COMMANDS.describeTelegramBot, COMMANDS.describeDiscordBot, COMMANDS.describeSlackBot];
+const BOTS = {
+  telegram: COMMANDS.describeTelegramBot,
+  discord: COMMANDS.describeDiscordBot,
+  slack: COMMANDS.describeSlackBot,
+};
 
 const badCode = () =>
   new ProblemError(
@@ -29,11 +33,21 @@ export class ChatLinksController {
   @Route('startChatLink')
   async start(@Input() { caller }: Call<'startChatLink'>): Answered<'startChatLink'> {
     const { secret: code, expiresAt } = await issuePass(this.store.database, 'chat-link', caller);
-    const answers = await Promise.allSettled(
-      BOTS.map((bot) => this.bus.request(bot, { code }, { timeoutMs: 2000 })),
+    const answers = await Promise.all(
+      Object.entries(BOTS).map(([platform, describe]) =>
+        this.bus.request(describe, { code }, { timeoutMs: 2000 }).then(
+          (bot) => ({ ...bot, platform }),
+          ({ cause, message }: Error) =>
+            cause instanceof NoResponders ? undefined : { platform, detail: message },
+        ),
+      ),
     );
-    const bots = answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
-    return { code, expiresAt: expiresAt.toISOString(), bots };
+    const started: ChatLinkCode = { code, expiresAt: expiresAt.toISOString(), bots: [], problems: [] };
+    for (const answer of answers) {
+      if (answer && 'detail' in answer) started.problems.push(answer);
+      else if (answer) started.bots.push(answer);
+    }
+    return started;
   }
 
   @Route('listChatLinks')

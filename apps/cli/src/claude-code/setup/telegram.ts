@@ -23,7 +23,9 @@ export async function setUpTelegram(
   data: string | undefined,
   output: Output,
 ): Promise<void> {
-  if (!(await isBotRunning(admin))) await startBot(admin, dataFolder(data), output);
+  const { isRunning, problem } = await botOf(admin);
+  if (problem) output.aside({ problem }, [line(warning(problem))]);
+  if (!isRunning) await startBot(admin, dataFolder(data), output);
 
   const me = await admin.getMe();
   const links = await collect(admin.listChatLinks({ limit: 500 }));
@@ -33,8 +35,11 @@ export async function setUpTelegram(
   await sendTestCard(agent, output);
 }
 
-const isBotRunning = async (admin: Holdpoint) =>
-  (await admin.startChatLink()).bots.some(({ platform }) => platform === 'telegram');
+async function botOf(admin: Holdpoint): Promise<{ isRunning: boolean; problem?: string }> {
+  const { bots, problems } = await admin.startChatLink();
+  const isTelegram = ({ platform }: { platform: string }) => platform === 'telegram';
+  return { isRunning: bots.some(isTelegram), problem: problems.find(isTelegram)?.detail };
+}
 
 async function startBot(admin: Holdpoint, folder: string, output: Output): Promise<void> {
   if (serverOf(folder) !== admin.url) {
@@ -59,11 +64,13 @@ async function startBot(admin: Holdpoint, folder: string, output: Output): Promi
   output.result({ bot, tokenFile: file }, [line(good('Saved'), ` the token of @${bot} in ${file}`)]);
 
   const giveUpAtMs = Date.now() + NOTIFIER_SECONDS * 1000;
-  while (!(await isBotRunning(admin))) {
+  for (;;) {
+    const { isRunning, problem } = await botOf(admin);
+    if (isRunning) return;
     if (Date.now() > giveUpAtMs) {
       throw new CliError(
         'tryAgain',
-        `The Telegram notifier did not start within ${NOTIFIER_SECONDS} s. \`holdpoint up\` starts it, and its output says what went wrong. Then run this again.`,
+        `The Telegram notifier did not start within ${NOTIFIER_SECONDS} s. ${problem ?? '`holdpoint up` starts it, and its output says what went wrong.'} Then run this again.`,
       );
     }
     await delay(LOOK_EVERY_MS);
