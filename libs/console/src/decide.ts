@@ -51,6 +51,7 @@ function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: Deci
   return [
     line(verb, ' ', idOf(gate), '  ', askSummary(gate.ask)),
     ...indented([
+      ...field('Quorum', decision.verdict === 'approve' && gate.approval.votes.length > 1 && standing(gate)),
       ...decisionDetails(decision),
       ...field(
         'Grant',

@@ -3,7 +3,7 @@ import { indented, margin, quoted } from '../text/layout';
 import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../text/line';
 import { askSummary } from './ask';
 import { completed, decided, delivered, expired, withdrawn } from './fate';
-import { byWhom, nameOf, scopeOf, taskName } from './words';
+import { byWhom, nameOf, scopeOf, taskName, utcClock } from './words';
 
 type Told = [what: Part, quote?: string | null];
 
@@ -11,11 +11,11 @@ type Told = [what: Part, quote?: string | null];
 export const notice = (...parts: Part[]): Line => line(margin(warning('System: ')), ...parts);
 
 /** An event as a line of the feed, with any text that came with it. Empty for one that a person has no use for. */
-export function eventLines(event: LoggedEvent): Line[] {
+export function eventLines(event: LoggedEvent, clock = utcClock): Line[] {
   const told = aboutGate(event) ?? aboutTask(event);
   if (!told) return [];
   const [what, quote] = told;
-  const time = margin(faint(`${event.time.slice(11, 19)}Z `));
+  const time = margin(faint(`${clock(event.time)} `));
   return [line(time, what), ...(quote ? indented(quoted(quote), 10) : [])];
 }
 
@@ -33,6 +33,14 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
     }
     case 'holdpoint.gate.voted.v1':
       return [line(gate, `got a vote ${byWhom(data.vote)}`), data.vote.note];
+    case 'holdpoint.gate.vote-dropped.v1':
+      return [notice(gate, `lost the vote of ${nameOf(data.voter)}, who may no longer decide it`)];
+    case 'holdpoint.gate.quorum-raised.v1':
+      return [notice(gate, `needs ${data.quorum} approvals`), data.reason];
+    case 'holdpoint.gate.stuck.v1':
+      return [notice(gate, bad('is stuck'), ': nobody can approve it'), data.reason];
+    case 'holdpoint.gate.unstuck.v1':
+      return [notice(gate, 'is no longer stuck')];
     case 'holdpoint.gate.reminded.v1':
       return [notice(gate, 'is still waiting')];
     case 'holdpoint.gate.escalated.v1':

@@ -7,6 +7,11 @@ import { ago, byWhom, lengthOfTime, moment, scopeOf, until, whyWithdrawn } from 
 
 export const decided = (decision: Decision): Line =>
   line(decision.verdict === 'approve' ? good('approved') : bad('rejected'), ` ${byWhom(decision)}`);
+/** With everyone who made up the quorum. The last of them gave the decision. */
+const decidedByAll = (decision: Decision, { votes }: Gate['approval']): Line =>
+  decision.verdict === 'approve' && votes.length > 1
+    ? line(good('approved'), ` ${votes.slice(0, -1).map(byWhom).join(', ')} and ${byWhom(decision)}`)
+    : decided(decision);
 export const withdrawn = (withdrawal: Withdrawal): Line =>
   line(warning('withdrawn'), ` ${byWhom(withdrawal)}: ${whyWithdrawn(withdrawal.reason)}`);
 export const expired = (): Line => line(warning('expired'), ': its deadline passed with no decision');
@@ -18,7 +23,7 @@ export const delivered = ({ platform, to, status, detail }: Delivery): Line =>
 /** How a gate stands, in one line. */
 export function standing(gate: Gate): Line {
   if (gate.withdrawal) return withdrawn(gate.withdrawal);
-  if (gate.decision) return decided(gate.decision);
+  if (gate.decision) return decidedByAll(gate.decision, gate.approval);
   return gate.status === 'expired' ? expired() : line(`waiting for ${awaited(gate)}`);
 }
 
@@ -38,10 +43,12 @@ const voteLines = ({ approval }: Gate, now: Date) =>
 
 export function waitingLines(gate: Gate, now: Date): Line[] {
   const { deadline, runnerSeenAt, leaseSeconds, grantOffer } = gate;
-  const { escalate, escalatedAt, remindedAt } = gate.approval;
+  const { escalate, escalatedAt, remindedAt, raised } = gate.approval;
   const to = escalate?.to.join(', ');
   return [
-    ...field('Waiting for', awaited(gate)),
+    ...field('Waiting for', awaited(gate), raised && faint(raised)),
+    ...field('Stuck', gate.stuck && bad(gate.stuck), gate.stuck && 'An admin can reassign or reject it.'),
+    ...field('You', gate.barred?.approve && warning(gate.barred.approve)),
     ...voteLines(gate, now),
     ...field('Cards', ...(gate.deliveries ?? []).map(delivered)),
     ...field('Reminded', remindedAt && ago(remindedAt, now)),
@@ -84,7 +91,10 @@ export function endingLines(gate: Gate, now: Date): Line[] {
   const outcome = claim?.outcome;
   return [
     ...voteLines(gate, now),
-    ...field('Decision', decision && line(decided(decision), ', ', ago(decision.at, now))),
+    ...field(
+      'Decision',
+      decision && line(decidedByAll(decision, gate.approval), ', ', ago(decision.at, now)),
+    ),
     ...(decision ? decisionDetails(decision) : []),
     ...field(
       'Grant',

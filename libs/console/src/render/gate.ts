@@ -33,6 +33,7 @@ export function gateLines(gate: Gate, now: Date): Line[] {
       line(strong('Gate '), styled('id', gate.id)),
       gate.kind.replace('_', ' '),
       STATUS_STYLES[gate.status](gate.status),
+      gate.stuck && bad('STUCK'),
       isPending && gate.safetyHold?.enforcement === 'soft' && bad('STILL RUNNING'),
     ],
     faint(' · '),
@@ -40,6 +41,7 @@ export function gateLines(gate: Gate, now: Date): Line[] {
   const body = [
     ...field('Task', line(idOf(task), ` of agent ${gate.agent}, asked `, ago(gate.requestedAt, now))),
     ...fieldOf('', [line([BAR], task.title ? line(task.title, faint(` (${task.key})`)) : task.key)]),
+    ...textField('Owner', gate.owner),
     ...safetyLines(gate),
     ...(intent ? fieldOf('Intent', [faint("in the agent's own words:"), ...quoted(intent)]) : []),
     ...(gate.userRequest

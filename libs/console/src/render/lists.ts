@@ -18,6 +18,7 @@ export const isIn = (filter: Filter, { kind }: Gate): boolean =>
 function entryOf(gate: Gate, now: Date): Line[] {
   const { risk, safetyHold, awaiting, approval, deadline } = gate;
   const facts = [
+    gate.stuck && bad('STUCK'),
     risk.level === 'danger' && bad('DANGER'),
     risk.level === 'read_only' && good('reads only'),
     safetyHold && bad(safetyHold.enforcement === 'soft' ? 'STILL RUNNING' : 'safety hold'),

@@ -19,6 +19,9 @@ export const since = (time: string, now: Date): string =>
 export const until = (time: string, now: Date): string =>
   lengthOfTime((Date.parse(time) - now.getTime()) / 1000);
 export const moment = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
+export const utcClock = (time: string): string => `${time.slice(11, 19)}Z`;
+/** For a live feed, which is read beside the reader's own clock. */
+export const localClock = (time: string): string => new Date(time).toTimeString().slice(0, 8);
 export function ago(time: string, now: Date): Line {
   const length = since(time, now);
   return line(length === '0 s' ? 'just now ' : `${length} ago `, faint(`(${moment(time)})`));
