@@ -1,6 +1,19 @@
 const { paths } = require('./tsconfig.base.json').compilerOptions;
 const swcOptions = require('./tools/swc-options');
 
+/** Packages that ship as ES modules only, which Jest cannot require as they are. */
+const ES_MODULES = [
+  'ansi-regex',
+  'content-disposition',
+  'get-east-asian-width',
+  'marked',
+  'p-limit',
+  'string-width',
+  'strip-ansi',
+  'unbash',
+  'yocto-queue',
+];
+
 module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs'],
   testMatch: ['**/*.spec.ts'],
@@ -13,8 +26,7 @@ module.exports = {
   globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
   globalTeardown: '<rootDir>/dist/libs/testing/src/global-teardown.js',
   transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
-  // These ship as ES modules only.
-  transformIgnorePatterns: ['/node_modules/(?!unbash/|marked/|content-disposition/)', '<rootDir>/dist/'],
+  transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`, '<rootDir>/dist/'],
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([alias, [target]]) => [`^${alias}$`, `<rootDir>/${target}`]),
   ),
