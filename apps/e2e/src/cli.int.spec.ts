@@ -152,7 +152,7 @@ describe('deciding', () => {
     expect(wrong).toEqual({
       status: 64,
       stdout: '',
-      stderr: 'error: "wokflow" is not a filter. Use one of: all, tool, workflow.\n',
+      stderr: 'error: "wokflow" is not a filter. Use one of: all, tool, workflow, stuck.\n',
     });
     expect(workflow.items.map(({ id }) => id)).toEqual([step.id]);
     expect(tool.items.map(({ id }) => id)).toContain(plan.id);

@@ -1,5 +1,5 @@
-import type { Gate, Holdpoint, LoggedEvent, Task } from '@holdpoint/client';
-import type { PlanMode, Verdict } from '@holdpoint/contracts';
+import type { DecisionRequest, Gate, Holdpoint, LoggedEvent, Task } from '@holdpoint/client';
+import type { Verdict } from '@holdpoint/contracts';
 import { decide, maskedLine } from './decide';
 import { parseAnswers } from './grammar/answers';
 import type { Command, Filter } from './grammar/command';
@@ -21,32 +21,24 @@ export interface Result {
   lines: Line[];
 }
 
-/** What `approve` may take besides a note. */
-export interface ApprovalExtras {
-  grant?: boolean;
-  mode?: PlanMode;
-  /** Each is `ID=ANSWER`, or the answer alone where there is one question. */
-  answers?: string[];
-}
-
-/** Runs any command but `follow`, which is a session. */
+/** Runs any command but `follow`, which is a session. `columns` is the room that its reader has. */
 export async function execute(
   client: Holdpoint,
   command: Exclude<Command, { name: 'follow' }>,
-  extras: ApprovalExtras = {},
+  columns = Infinity,
 ): Promise<Result> {
   switch (command.name) {
     case 'approvals':
       return approvals(client, command.filter);
     case 'approve':
     case 'reject':
-      return verdictOn(client, command.gate, command.name, command.note, extras);
+      return verdictOn(client, command);
     case 'show': {
       const gate = await resolveGate(client, command.gate);
       return { data: gate, lines: gateLines(gate, new Date()) };
     }
     case 'tasks':
-      return tasks(client);
+      return tasks(client, columns);
     case 'why':
       return why(client, await resolveTask(client, command.task));
     case 'intervene':
@@ -62,7 +54,8 @@ async function approvals(client: Holdpoint, filter: Filter): Promise<Result> {
   const gates: Gate[] = [];
   let hasMore = false;
   const kind = filter === 'workflow' ? filter : undefined;
-  for await (const gate of client.listGates({ status: 'pending', kind, limit: MOST_LISTED })) {
+  const stuck = filter === 'stuck' || undefined;
+  for await (const gate of client.listGates({ status: 'pending', kind, stuck, limit: MOST_LISTED })) {
     if (!isIn(filter, gate)) continue;
     if ((hasMore = gates.length === MOST_LISTED)) break;
     gates.push(gate);
@@ -71,27 +64,28 @@ async function approvals(client: Holdpoint, filter: Filter): Promise<Result> {
   return { data: { items: gates, hasMore }, lines: hasMore ? [...lines, moreLine(gates.length)] : lines };
 }
 
-async function verdictOn(
-  client: Holdpoint,
-  typed: string,
-  verdict: Verdict,
-  note: string | undefined,
-  { grant, mode, answers }: ApprovalExtras,
-): Promise<Result> {
-  const [before, me] = await Promise.all([resolveGate(client, typed), client.getMe()]);
-  const request = { verdict, note, grant, mode, answers: answers && parseAnswers(answers, before) };
+type VerdictCommand = Extract<Command, { name: Verdict }>;
+
+export function requestOf({ name, note, extras = {} }: VerdictCommand, gate: Gate): DecisionRequest {
+  const { grant, mode, answers } = extras;
+  return { verdict: name, note, grant, mode, answers: answers && parseAnswers(answers, gate) };
+}
+
+async function verdictOn(client: Holdpoint, command: VerdictCommand): Promise<Result> {
+  const [before, me] = await Promise.all([resolveGate(client, command.gate), client.getMe()]);
+  const request = requestOf(command, before);
   const { gate, effect, lines } = await decide(client, me, before, request);
   return { data: { ...gate, effect }, lines };
 }
 
-async function tasks(client: Holdpoint): Promise<Result> {
+async function tasks(client: Holdpoint, columns: number): Promise<Result> {
   const pages = await Promise.all(
     (['active', 'stopped'] as const).map((status) => client.listTasks({ status, limit: MOST_LISTED })),
   );
   const live = pages.flatMap(({ items }) => items).sort((a, b) => b.startedAt.localeCompare(a.startedAt));
   const items = live.slice(0, MOST_LISTED);
   const hasMore = live.length > MOST_LISTED || pages.some(({ nextCursor }) => nextCursor);
-  const lines = tasksLines(items.toReversed(), new Date());
+  const lines = tasksLines(items.toReversed(), new Date(), columns);
   return { data: { items, hasMore }, lines: hasMore ? [...lines, moreLine(items.length)] : lines };
 }
 

@@ -1,6 +1,6 @@
 export { decide } from './decide';
 export { CommandError } from './errors';
-export { type ApprovalExtras, execute } from './execute';
+export { execute, requestOf } from './execute';
 export { feedSession } from './follow/feed';
 export { FollowSession, type Screen, type Ticket } from './follow/session';
 export {
@@ -8,11 +8,14 @@ export {
   FILTERS,
   firstWord,
   isCommand,
+  looksLikeCommand,
   parseArguments,
   parseLine,
   USAGE,
 } from './grammar/command';
+export { APPROVAL_FLAGS, type ApprovalExtras, MODES } from './grammar/flags';
 export { parseAnswer, parseReply } from './grammar/reply';
+export { whyHeld } from './held';
 export { wasTaskNoteMasked, wasVoteMasked } from './masked-note';
 export { askLines, askSummary } from './render/ask';
 export { eventLines } from './render/event';

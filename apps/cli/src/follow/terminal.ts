@@ -74,6 +74,10 @@ class Terminal implements Console {
     return setTimeout(LINGER_MS);
   }
 
+  columns(): number {
+    return this.stream.columns || Infinity;
+  }
+
   close(): void {
     this.stream.write('\n');
     this.editor.close();

@@ -18,9 +18,9 @@ const NOTE = 'Reaches the agent';
 
 /** Commander splits off the options. The words that are left go to the grammar that every surface shares. */
 async function runShared(cli: Command, words: string[] = [], extras?: ApprovalExtras): Promise<void> {
-  const command = parseArguments([cli.name(), ...cli.args, ...words]);
+  const command = parseArguments([cli.name(), ...cli.args, ...words], extras);
   if (command.name === 'follow') throw new Error('`follow` is a session, and has a command of its own.');
-  const { data, lines } = await execute(await connect(cli), command, extras);
+  const { data, lines } = await execute(await connect(cli), command, process.stdout.columns || Infinity);
   outputOf(cli).result(data, lines);
 }
 
@@ -40,7 +40,7 @@ export function addGateCommands(program: Command): void {
   program
     .command('approvals')
     .description('List what is waiting')
-    .argument('[filter]', 'all (the default), tool (every kind but workflow) or workflow')
+    .argument('[filter]', 'all (the default), tool (every kind but workflow), workflow, or stuck (nobody can approve it)')
     .option('--filter <word>', 'The same as the argument', repeated)
     .action(list);
   program

@@ -12,6 +12,7 @@ import { complete } from './complete';
 import { type Printout, Terminal } from './terminal';
 
 const MOST_CANDIDATES = 30;
+const COLUMN_PX = 8;
 
 /** In memory only, because a note may hold a secret. */
 const histories = new Map<string, string[]>();
@@ -23,6 +24,11 @@ export default function TerminalPage() {
   const screen = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   useEffect(() => () => terminal.leaveLive(), [terminal]);
+  useEffect(() => {
+    const observer = new ResizeObserver(([box]) => terminal.resize(box!.contentRect.width / COLUMN_PX));
+    observer.observe(screen.current!);
+    return () => observer.disconnect();
+  }, [terminal]);
   useLayoutEffect(() => {
     if (isAtEnd.current || blocks.at(-1)?.isEcho) screen.current?.scrollTo(0, screen.current.scrollHeight);
   }, [blocks, prompt]);

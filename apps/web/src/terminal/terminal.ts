@@ -27,6 +27,8 @@ const LINGER_MS = 1500;
 const HELP = [
   ...Object.values(USAGE).map((usage) => line(`  ${usage}`)),
   line('  clear'),
+  faint('approve also takes --grant, --mode accept_edits|ask_edits and --answer [ID=]ANSWER.'),
+  faint('Put -- before a note that has a word starting with a dash.'),
   faint('An id may be shortened. Tab completes, and the arrow keys bring back earlier lines.'),
 ];
 
@@ -50,6 +52,7 @@ export class Terminal {
   private live: { session: FollowSession; quit: AbortController } | null = null;
   private commands: Promise<void> = Promise.resolve();
   private printed = 0;
+  private columns = Infinity;
 
   constructor(private readonly me: Me) {}
 
@@ -62,6 +65,10 @@ export class Terminal {
     this.print([line(this.display.get().prompt ?? faint('› '), text)], true);
     if (this.live) void this.live.session.line(text, ticket);
     else this.commands = this.commands.then(() => this.run(text).catch((error: Error) => this.fail(error)));
+  }
+
+  resize(columns: number): void {
+    this.columns = Math.floor(columns);
   }
 
   leaveLive(): void {
@@ -88,7 +95,7 @@ export class Terminal {
     if (word === 'clear') return this.update({ blocks: [] });
     const command = parseLine(text.replace(/^\s*holdpoint\s+/, ''));
     if (command.name === 'follow') return this.follow(command.task);
-    this.print((await execute(this.client, command)).lines);
+    this.print((await execute(this.client, command, this.columns)).lines);
   }
 
   private async follow(typed: string | undefined): Promise<void> {
@@ -99,6 +106,7 @@ export class Terminal {
       print: (lines) => quit.signal.aborted || this.print(lines),
       prompt: (prompt) => quit.signal.aborted || this.update({ prompt }),
       linger: () => new Promise((resolve) => setTimeout(resolve, LINGER_MS)),
+      columns: () => this.columns,
     };
     const session = new FollowSession(this.client, this.me, screen, task?.id);
     this.live = { session, quit };

@@ -1,11 +1,13 @@
 import type { DecisionRequest, Gate } from '@holdpoint/client';
-import { isNumbered, parseAnswer, parseReply } from '../grammar/reply';
+import { CommandError } from '../errors';
+import { isNumbered, noteIn, parseAnswer, parseReply, type Question } from '../grammar/reply';
+import { slashHint } from '../held';
 import { questionLines } from '../render/ask';
 import { indented } from '../text/layout';
-import { faint, idOf, type Line, line, strong, warning } from '../text/line';
+import { faint, idOf, type Line, line, strong } from '../text/line';
 
-/** What a line did to an offer: it completed a decision, or there is something more to say. */
-export type Step = { request: DecisionRequest } | { lines: Line[] };
+/** What a line did to an offer: it completed a decision, there is more to ask, or it is held for this reason. */
+export type Step = { request: DecisionRequest } | { lines: Line[] } | { held: string };
 
 /** A gate that is on the screen, and the answers that it has so far. */
 export class Offer {
@@ -17,6 +19,11 @@ export class Offer {
     return this.gate.ask.kind === 'question' ? this.gate.ask.questions : [];
   }
 
+  /** The one that the next line answers. */
+  get question(): Question | undefined {
+    return this.questions[this.answers.length];
+  }
+
   private get grantHint(): string {
     if (this.gate.kind === 'plan') return ', or /grant to accept its edits too';
     return this.gate.grantOffer ? ', or /grant' : '';
@@ -24,16 +31,17 @@ export class Offer {
 
   /** Approves, and takes what is on offer for the rest of the task. */
   grant(note: string): Step {
-    const request = { verdict: 'approve', note: note || undefined } as const;
+    if (this.gate.barred?.approve) return { held: this.gate.barred.approve };
+    const request = { verdict: 'approve', note: noteIn(note, this.gate.id) || undefined } as const;
     if (this.gate.kind === 'plan') return { request: { ...request, mode: 'accept_edits' } };
     if (this.gate.grantOffer) return { request: { ...request, grant: true } };
-    return { lines: [line(warning('Nothing was decided or sent.'), ' This gate offers no grant.')] };
+    return { held: 'This gate offers no grant.' };
   }
 
   prompt(othersWaiting: number): Line {
-    const { gate, questions, answers } = this;
+    const { gate, question, questions, answers } = this;
     const more = othersWaiting > 0 && faint(` (+${othersWaiting} waiting)`);
-    const question = questions[answers.length];
+    if (gate.barred?.approve) return line(strong('Reject '), idOf(gate), '?', more, ' [reject, or /skip] ');
     if (!question) {
       return line(
         strong(gate.safetyHold?.enforcement === 'soft' ? 'Allow ' : 'Approve '),
@@ -51,15 +59,20 @@ export class Offer {
   }
 
   take(text: string): Step {
-    const { questions, answers } = this;
-    const reply = parseReply(text, this.gate.kind);
+    const { gate, question, questions, answers } = this;
+    const reply = parseReply(text, gate.kind, gate.id);
+    if (reply.type === 'nothing')
+      return { held: slashHint(text) ?? 'Start with the word yes or no, or type /help.' };
+    const barred = gate.barred?.[reply.type === 'verdict' ? reply.verdict : 'approve'];
+    if (barred) return { held: barred };
     if (reply.type === 'verdict') return { request: { verdict: reply.verdict, note: reply.note } };
-    const question = questions[answers.length];
-    if (reply.type === 'nothing' || !question) {
-      const help = ' Start with the word yes or no, or type /help.';
-      return { lines: text.trim() ? [line(warning('Nothing was decided or sent.'), help)] : [] };
+    if (!question) return { held: 'Every question has its answer.' };
+    try {
+      answers.push([question.id, parseAnswer(reply.text, question)]);
+    } catch (error) {
+      if (error instanceof CommandError) return { held: error.message };
+      throw error;
     }
-    answers.push([question.id, parseAnswer(reply.text, question)]);
     if (answers.length < questions.length)
       return { lines: indented(questionLines(questions, answers.length)) };
     return { request: { verdict: 'approve', answers: Object.fromEntries(answers) } };

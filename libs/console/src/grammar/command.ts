@@ -1,12 +1,13 @@
 import { CommandError } from '../errors';
+import { APPROVAL_FLAGS, type ApprovalExtras, splitFlags } from './flags';
 
-export const FILTERS = ['all', 'tool', 'workflow'] as const;
+export const FILTERS = ['all', 'tool', 'workflow', 'stuck'] as const;
 export type Filter = (typeof FILTERS)[number];
 
 /** `gate` and `task` are as they were typed: a prefix of an id, or a task's key. */
 export type Command =
   | { name: 'approvals'; filter: Filter }
-  | { name: 'approve' | 'reject'; gate: string; note?: string }
+  | { name: 'approve' | 'reject'; gate: string; note?: string; extras?: ApprovalExtras }
   | { name: 'show'; gate: string }
   | { name: 'tasks' }
   | { name: 'why'; task: string }
@@ -39,6 +40,9 @@ const expanded = (word: string) => ALIASES.get(word.toLowerCase()) ?? [word.toLo
 /** It is the name of a command, or another name for one. */
 export const isCommand = (word: string): boolean => isName(expanded(word)[0] ?? '');
 
+/** Whether or not it is spelt right. A path of several parts does not. */
+export const looksLikeCommand = (text: string): boolean => /^[/\\]+[^/\\]*$/.test(firstWord(text)[0]);
+
 /** The first word, and the rest as it was typed. */
 export function firstWord(text: string): [word: string, rest: string] {
   const trimmed = text.trim();
@@ -49,12 +53,17 @@ export function firstWord(text: string): [word: string, rest: string] {
 /** From a terminal or a chat, with or without a leading slash. A note or a message needs no quotes, and is kept as typed. */
 export function parseLine(text: string): Command {
   const [word, rest] = firstWord(text.trimStart().replace(/^\//, ''));
-  const args = ENDS_IN_TEXT.includes(expanded(word)[0] ?? '') ? firstWord(rest) : rest.split(/\s+/);
-  return parseArguments([word, ...args.filter(Boolean)]);
+  const [name = ''] = expanded(word);
+  const { text: words, extras } =
+    isName(name) && name !== 'approvals'
+      ? splitFlags(rest, name === 'approve' ? APPROVAL_FLAGS : [])
+      : { text: rest, extras: undefined };
+  const args = ENDS_IN_TEXT.includes(name) ? firstWord(words) : words.split(/\s+/);
+  return parseArguments([word, ...args.filter(Boolean)], extras);
 }
 
-/** From words that a shell has already split. */
-export function parseArguments([word = '', ...given]: string[]): Command {
+/** From words that a shell has already split, and whose flags have been taken out. */
+export function parseArguments([word = '', ...given]: string[], extras?: ApprovalExtras): Command {
   const [name = '', ...args] = [...expanded(word), ...given];
   if (!isName(name)) {
     throw new CommandError(
@@ -78,7 +87,7 @@ export function parseArguments([word = '', ...given]: string[]): Command {
       return { name, filter: filterIn(args) };
     case 'approve':
     case 'reject':
-      return { name, gate: required(first, "The gate's id"), note: text };
+      return { name, gate: required(first, "The gate's id"), note: text, extras };
     case 'show':
       return { name, gate: required(first, "The gate's id") };
     case 'tasks':

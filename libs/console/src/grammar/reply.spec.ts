@@ -52,21 +52,36 @@ const question = (labels, more = {}) => ({
 test.each([
   ['2', question(['East', 'West']), ['West']],
   ['east', question(['East', 'West']), ['East']],
-  ['3', question(['East', 'West']), ['3']],
-  ['1, 2', question(['East', 'West']), ['1, 2']],
+  ['"3"', question(['East', 'West']), ['3']],
+  ['3 of each', question(['East', 'West']), ['3 of each']],
+  ['3', question([]), ['3']],
   ['2 1 2', question(['East', 'West'], { multiple: true }), ['West', 'East']],
   ['west, 1', question(['East', 'West'], { multiple: true }), ['West', 'East']],
   ['East, if it is up', question(['East', 'West'], { multiple: true }), ['East, if it is up']],
-  ['2', question(['3', '5']), ['2']],
+  ['"2"', question(['3', '5']), ['2']],
 ])('the answer %j picks options only where it clearly names them', (text, asked, answer) => {
   expect(parseAnswer(text, asked)).toEqual(answer);
 });
 
-test('an answer is options of the question, or else the very text', () => {
+test.each([
+  ...['3', '0', '-1', '2.', '#2', '1, 2'].map((text) => [text, question(['East', 'West'])]),
+  ...['1 3', 'west, 3'].map((text) => [text, question(['East', 'West'], { multiple: true })]),
+  ['2', question(['3', '5'])],
+])('the number %j, which is no option, is refused', (text, asked) => {
+  expect(() => parseAnswer(text, asked)).toThrow('is not an option');
+});
+
+test('an answer is options of the question, or else the very text, and never a stray number', () => {
   const text = fc.string({ unit: fc.constantFrom(...'12ab, '), minLength: 1 });
   fc.assert(
     fc.property(text, fc.array(text), fc.boolean(), (typed, labels, multiple) => {
-      const answer = parseAnswer(typed, question(labels, { multiple }));
+      let answer;
+      try {
+        answer = parseAnswer(typed, question(labels, { multiple }));
+      } catch (error) {
+        return expect([error.code, typed]).toEqual(['usage', expect.stringMatching(/\d/)]);
+      }
+      if (labels.length > 0 && /^\d+$/.test(typed)) expect(labels).toContain(answer[0]);
       expect(answer.length).toBeGreaterThan(0);
       if (!answer.every((each) => labels.includes(each))) expect(answer).toEqual([typed.trim()]);
     }),

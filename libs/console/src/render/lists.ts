@@ -1,6 +1,6 @@
 import type { Gate, Task } from '@holdpoint/contracts';
 import type { Filter } from '../grammar/command';
-import { cut, indented, margin, padded, table } from '../text/layout';
+import { cut, indented, margin, padded, table, widthOf } from '../text/layout';
 import { bad, count, faint, good, idOf, joined, type Line, line, strong, warning } from '../text/line';
 import { askSummary } from './ask';
 import { since, taskName, until } from './words';
@@ -11,8 +11,8 @@ const SECTIONS = [
   { filter: 'workflow', heading: 'Workflow approvals' },
 ] as const;
 
-export const isIn = (filter: Filter, { kind }: Gate): boolean =>
-  filter === 'all' || (filter === 'workflow') === (kind === 'workflow');
+export const isIn = (filter: Filter, { kind, stuck }: Gate): boolean =>
+  filter === 'stuck' ? stuck !== null : filter === 'all' || (filter === 'workflow') === (kind === 'workflow');
 
 /** What it asks, and under that the facts. The agent's own text comes last, where it cannot imitate them. */
 function entryOf(gate: Gate, now: Date): Line[] {
@@ -30,19 +30,24 @@ function entryOf(gate: Gate, now: Date): Line[] {
   ];
   return [
     line(margin(padded(idOf(gate), ID_COLUMNS)), askSummary(gate.ask, 100)),
-    ...indented([joined(facts, faint(' · '))], ID_COLUMNS),
+    ...indented([joined(facts, faint(' · ')), ...(gate.stuck ? [warning(gate.stuck)] : [])], ID_COLUMNS),
   ];
 }
 
 export function approvalsLines(gates: Gate[], filter: Filter, now: Date): Line[] {
-  const sections = SECTIONS.filter((section) => filter === 'all' || filter === section.filter);
+  const sections =
+    filter === 'stuck'
+      ? [{ filter, heading: 'Stuck gates' }]
+      : SECTIONS.filter((section) => filter === 'all' || filter === section.filter);
   return sections.flatMap((section, index) => {
     const listed = gates.filter((gate) => isIn(section.filter, gate));
     return [
       ...(index > 0 ? [[]] : []),
       line(strong(section.heading), faint(` (${listed.length})`)),
       ...indented(
-        listed.length > 0 ? listed.flatMap((gate) => entryOf(gate, now)) : [faint('Nothing is waiting.')],
+        listed.length > 0
+          ? listed.flatMap((gate) => entryOf(gate, now))
+          : [faint(`Nothing is ${filter === 'stuck' ? 'stuck' : 'waiting'}.`)],
       ),
     ];
   });
@@ -51,7 +56,7 @@ export function approvalsLines(gates: Gate[], filter: Filter, now: Date): Line[]
 const pendingIn = (task: Task): number =>
   task.turn?.gates.filter(({ status }) => status === 'pending').length ?? 0;
 
-export function tasksLines(tasks: Task[], now: Date): Line[] {
+export function tasksLines(tasks: Task[], now: Date, columns = Infinity): Line[] {
   if (tasks.length === 0) return [faint('No task is live.')];
   const stateOf = (task: Task) => {
     if (task.status === 'stopped') return bad('stopped');
@@ -65,7 +70,16 @@ export function tasksLines(tasks: Task[], now: Date): Line[] {
     cut(line(task.key), 30),
     cut(line(task.title), 40),
   ]);
-  return table(['ID', 'STATE', 'AGENT', 'UPDATED', 'KEY', 'TITLE'], rows);
+  const lines = table(['ID', 'STATE', 'AGENT', 'UPDATED', 'KEY', 'TITLE'], rows);
+  if (lines.every((row) => widthOf(row) <= columns)) return lines;
+  // The rows of a table run together when they wrap.
+  return rows.flatMap(([id, state, agent, updated, key, title]) => [
+    line(margin(padded(line(id), ID_COLUMNS)), joined([state, updated], faint(' · '))),
+    ...indented(
+      [line(agent, faint(': '), key), line(title)].filter(({ length }) => length > 0),
+      ID_COLUMNS,
+    ),
+  ]);
 }
 
 /** Goes under a list that stops short. */
