@@ -35,6 +35,7 @@ export {
   until,
   whyWithdrawn,
 } from './render/words';
+export { approversOf, cell, csvOf, erasedAmong } from './report';
 export { resolveGate, resolveTask, theOnly } from './resolve';
 export { escapeJson, type Span, type Style, styled } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, table, wrapped } from './text/layout';
