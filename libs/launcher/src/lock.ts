@@ -38,6 +38,13 @@ export const lockFile = (folder: string) => join(folder, 'lock');
 
 /** Resolves to nothing if another process has the lock. */
 export async function tryLockDataFolder(folder: string, holder: Holder): Promise<DataFolderLock | undefined> {
+  // Whatever runs a private server comes here first.
+  if (process.platform === 'win32') {
+    throw new Error(
+      "Holdpoint's server does not run on Windows itself. Use WSL: run `wsl --install`, and install and start " +
+        'Holdpoint in there. Programs on Windows reach it at localhost.',
+    );
+  }
   await makePrivateFolder(folder);
   let descriptor: number | undefined;
   try {
