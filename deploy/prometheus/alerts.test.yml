@@ -150,6 +150,16 @@ tests:
         eval_time: 15m
         exp_samples: [{ labels: '{workspace="late"}', value: 1 }]
 
+  - name: a relay fires when it goes on failing, and not for a broker's restart
+    interval: 1m
+    input_series:
+      - { series: 'holdpoint_relay_failing_seconds{workspace="stuck"}', values: 0+60x20 }
+      - { series: 'holdpoint_relay_failing_seconds{workspace="restarted"}', values: 0x14 40 0x5 }
+    promql_expr_test:
+      - expr: count by (workspace) (ALERTS{alertname="HoldpointRelayFailing", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{ labels: '{workspace="stuck"}', value: 1 }]
+
   - name: a consumer fires when it has work and does none
     interval: 1m
     input_series:

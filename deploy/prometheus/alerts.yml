@@ -100,6 +100,14 @@ groups:
           summary: 'Events of {{ $labels.workspace }} are {{ $value | humanizeDuration }} late for the bus.'
           runbook: docs/metrics.md#holdpointrelaybehind
 
+      - alert: HoldpointRelayFailing
+        expr: max by (workspace) (holdpoint_relay_failing_seconds) > 30
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The relay of {{ $labels.workspace }} has been unable to publish for {{ $value | humanizeDuration }}.'
+          runbook: docs/metrics.md#holdpointrelayfailing
+
       - alert: HoldpointConsumerStuck
         expr: |
           max by (consumer, workspace) (holdpoint_consumer_lag_events) > 0

@@ -1,7 +1,7 @@
 import { Bus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
 import { Relay } from '@holdpoint/event-log';
-import { Logger, Readiness } from '@holdpoint/service';
+import { Logger, Metrics, Readiness } from '@holdpoint/service';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { CheckpointGuard } from './audit/checkpoint-guard';
 import { removeStaleStreams } from './restore/streams';
@@ -18,6 +18,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
     private readonly bus: Bus,
     private readonly logger: Logger,
     readiness: Readiness,
+    metrics: Metrics,
   ) {
     this.relay = new Relay(store.database, bus, logger);
     store.beforeCommand((workspace) => this.relay.assertWhole(workspace));
@@ -28,8 +29,20 @@ export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
     });
     readiness.add('postgres', () => store.database.query('SELECT 1'));
     readiness.add('log', () => Promise.resolve().then(() => this.relay.assertWhole()));
+    readiness.add('relay', () => Promise.resolve().then(() => this.relay.assertPublishing()));
     readiness.add('checkpoint', () => this.checkpoints.ask().then(() => this.checkpoints.assertWhole()));
     readiness.add('redaction-service', () => bus.request(COMMANDS.mask, { value: '', patterns: [] }));
+    metrics.measure({
+      collector: 'relay-failures',
+      labels: ['workspace'],
+      gauges: {
+        seconds: {
+          name: 'holdpoint_relay_failing_seconds',
+          help: "How long this replica's relay has been unable to publish, or 0.",
+        },
+      },
+      read: () => Promise.resolve(this.relay.failures()),
+    });
   }
 
   async onModuleInit(): Promise<void> {

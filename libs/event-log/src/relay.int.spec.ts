@@ -1,7 +1,7 @@
 import { NatsBus } from '@holdpoint/bus';
 import { streamName } from '@holdpoint/contracts';
 import { Logger } from '@holdpoint/service';
-import { eventually, testBroker, testDatabase } from '@holdpoint/testing';
+import { eventually, freePort, NatsServer, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
 import { connect } from 'nats';
 import { Relay } from './index';
 import { addWorkspace, append, event, openLog, upTo, wholeLog, writerOn } from './log.fixture';
@@ -109,6 +109,38 @@ test('what is written while the broker is down arrives when it is back', async (
   relay.nudge(workspace);
   await broker.start();
   await expectStreamToEqualLog();
+});
+
+describe('a relay that cannot publish', () => {
+  async function expectFailure(url, words) {
+    const lines = [];
+    const own = Logger.create('test', 'warn', { write: (line) => lines.push(line) });
+    const bus = await NatsBus.connect({ url, name: 'test', logger });
+    const relay = new Relay(database, bus, own);
+    cleanUps.push(() => relay.stop().then(() => bus.close()));
+    await relay.start();
+    await eventually(() => expect(lines.join()).toMatch(words), { timeoutMs: 10_000 });
+    expect(relay.failures()[0].seconds).toBeGreaterThan(0);
+    return relay;
+  }
+
+  test("says that the broker's storage limit is the cause", async () => {
+    const jetstream = { store_dir: tempFolder(), max_file_store: 2000 };
+    const small = new NatsServer('small', await freePort(), { jetstream });
+    cleanUps.push(() => small.kill());
+    await small.start();
+    await write(50);
+    await expectFailure(`nats://127.0.0.1:${small.port}`, /NATS refused to store.*max_file_store/);
+  });
+
+  test('says that its stream takes nothing, and goes on once that is mended', async () => {
+    await onBroker((streams, name) => streams.add({ name, subjects: [`elsewhere.${workspace}`] }));
+    await write(3);
+    const relay = await expectFailure(broker.url, /did not take event 1/);
+    await onBroker((streams, name) => streams.delete(name));
+    await expectStreamToEqualLog();
+    await eventually(() => expect(relay.failures()).toEqual([{ workspace, seconds: 0 }]));
+  });
 });
 
 describe('a log that is behind its stream', () => {

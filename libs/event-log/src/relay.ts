@@ -9,6 +9,8 @@ const CHECK_EVERY_MS = 1000;
 // Runners are woken first, and under load the relay and every consumer work on many events at a time.
 const GATHER_MS = 100;
 const EVENTS_AT_ONCE = 500;
+/** Longer than a broker takes to restart, which should not take a replica out of service. */
+const STUCK_AFTER_SECONDS = 10;
 const ERASURE = 'holdpoint.content.erased.v1';
 const isErasure = ({ type }: StoredEvent) => type === ERASURE;
 
@@ -20,6 +22,7 @@ export class Relay {
   private readonly workspaces = new Map<string, Repeater>();
   private readonly behind = new Map<string, string>();
   private readonly lastSeen = new Map<string, { position: number; id: string | undefined }>();
+  private readonly failingSinceMs = new Map<string, number>();
   private readonly discovery: Repeater;
   private isStopped = false;
 
@@ -53,6 +56,21 @@ export class Relay {
     if (why) throw new ProblemError('unavailable', why);
   }
 
+  /** For how long each workspace's relay has failed every round, or 0. It asks no server, since one may be the cause. */
+  failures(): { workspace: string; seconds: number }[] {
+    const nowMs = performance.now();
+    return [...this.workspaces.keys()].map((workspace) => ({
+      workspace,
+      seconds: (nowMs - (this.failingSinceMs.get(workspace) ?? nowMs)) / 1000,
+    }));
+  }
+
+  /** Without the relay no timer is set, and no card or webhook sent. */
+  assertPublishing(): void {
+    const stuck = this.failures().find(({ seconds }) => seconds > STUCK_AFTER_SECONDS);
+    if (stuck) throw new Error(`The relay of ${stuck.workspace} cannot publish.`);
+  }
+
   async stop(): Promise<void> {
     this.isStopped = true;
     await Promise.all([this.discovery, ...this.workspaces.values()].map((repeater) => repeater.stop()));
@@ -60,7 +78,7 @@ export class Relay {
 
   private repeaterOf(workspace: string): Repeater | undefined {
     if (!this.workspaces.has(workspace) && !this.isStopped) {
-      const run = () => this.catchUp(workspace);
+      const run = () => this.round(workspace);
       const repeater = new Repeater({
         name: `relay of ${workspace}`,
         everyMs: CHECK_EVERY_MS,
@@ -71,6 +89,16 @@ export class Relay {
       repeater.start();
     }
     return this.workspaces.get(workspace);
+  }
+
+  private async round(workspace: string): Promise<void> {
+    try {
+      await this.catchUp(workspace);
+      this.failingSinceMs.delete(workspace);
+    } catch (error) {
+      if (!this.failingSinceMs.has(workspace)) this.failingSinceMs.set(workspace, performance.now());
+      throw error;
+    }
   }
 
   private async catchUp(workspace: string): Promise<void> {
@@ -97,9 +125,13 @@ export class Relay {
     const published = await tracePublish(events, () => stream.publish(outgoing));
     const last = events.at(-1)!;
     if (published) this.lastSeen.set(workspace, { position: last.position, id: eventIdIn(last.body) });
+    else if ((await stream.lastPosition()) === after) {
+      throw new Error(
+        `The stream ${streamName(workspace)} did not take event ${after + 1}. If this lasts, delete the stream: it is made again from the log.`,
+      );
+    }
     // After a lost race the next round starts from wherever the stream now ends.
-    const isUnfinished = published ? last.position < head : (await stream.lastPosition()) !== after;
-    if (isUnfinished) this.workspaces.get(workspace)?.nudge();
+    if (!published || last.position < head) this.workspaces.get(workspace)?.nudge();
   }
 
   /**

@@ -125,16 +125,21 @@ test('a card is undelivered while its platform fails, and counted when it is giv
   });
 });
 
-test('a stream that takes nothing shows as relay lag', async () => {
+test('a stream that takes nothing shows as relay lag, and then as a failing relay that is not ready', async () => {
   const nats = await connectAsService(broker.url);
   const { streams } = await nats.jetstreamManager();
   await streams.update('holdpoint-default', { max_msg_size: 10 });
   await admin.newAgent();
+  await until((seen) => expect(seen.sum('holdpoint_relay_failing_seconds')).toBeGreaterThan(0));
+  const readiness = async () => (await fetch(`${admin.url}/readyz`)).text();
+  await eventually(async () => expect(await readiness()).toContain('Not ready: relay.'));
   const seen = await scrape();
   await streams.update('holdpoint-default', { max_msg_size: -1 }).finally(() => nats.close());
   expect(seen.sum('holdpoint_relay_lag_events')).toBeGreaterThan(0);
   expect(seen.sum('holdpoint_relay_lag_seconds')).toBeGreaterThan(0);
   await untilCaughtUp();
+  await until((seen) => expect(seen.sum('holdpoint_relay_failing_seconds')).toBe(0));
+  expect(await readiness()).toContain('"ready"');
 });
 
 test('services that cannot write show as consumer lag, an overdue timer and an old checkpoint', async () => {

@@ -1,5 +1,5 @@
-import { isTombstone, runnerNames } from '@holdpoint/contracts';
-import { ErrorCode, headers } from 'nats';
+import { isTombstone, ProblemError, runnerNames } from '@holdpoint/contracts';
+import { ErrorCode, headers, type NatsError } from 'nats';
 import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
 import { brokerOutage, hasCode } from './connection';
 import { API_ERRORS, apiError, type JetStream } from './jetstream';
@@ -79,9 +79,18 @@ export class NatsEventStream implements EventStream {
       await this.jetStream.client.publish(subject, Buffer.from(body), { expect });
       return true;
     } catch (error) {
-      if (apiError(error) === API_ERRORS.wrongLastSequence || hasCode(error, ErrorCode.NoResponders))
-        return false;
+      if (apiError(error) === API_ERRORS.wrongLastSequence) return false;
+      // First, because a refusal for want of room has the code of a stream that is missing.
+      if (apiError(error)) throw notStored(error as NatsError);
+      if (hasCode(error, ErrorCode.NoResponders)) return false;
       throw brokerOutage(error);
     }
   }
 }
+
+const notStored = (cause: NatsError) =>
+  new ProblemError(
+    'unavailable',
+    `NATS refused to store an event: ${cause.api_error?.description}. Check its disk, its max_file_store and the stream's limits.`,
+    { cause },
+  );
