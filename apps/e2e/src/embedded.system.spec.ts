@@ -28,7 +28,7 @@ const operate = (...args) => holdpoint([...args, '--data', stack.folder]);
 
 test('the banner names the embedded parts and their limits', () =>
   eventually(() =>
-    expect(stack.server.output).toMatch(/Embedded database.*Embedded bus.*power cut.*no runners over NATS/s),
+    expect(stack.server.output).toMatch(/Embedded database.*Embedded bus.*no runners over NATS/s),
   ));
 
 test.each(PLATFORMS)('a tap in %s decides a gate', async (name) => {

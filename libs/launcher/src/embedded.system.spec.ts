@@ -10,6 +10,7 @@ import {
   NoDatabase,
   reachDatabase,
   savedServers,
+  startPglite,
 } from './index';
 
 jest.mock('./binaries/binary', () => ({
@@ -135,9 +136,30 @@ describe('the embedded database', () => {
     expect((await later.query(`SELECT pg_relation_size('churn') AS bytes`)).rows).toEqual([{ bytes: '0' }]);
   });
 
-  test('is reported when it dies, and is never opened twice when it was left behind frozen', async () => {
+  test('comes back on the same socket when it is killed, or stopped by another', async () => {
+    const onMended = jest.fn();
+    const { databaseUrl } = await started(launchServers, { onMended });
+    for (const signal of ['SIGKILL', 'SIGINT']) {
+      onMended.mockClear();
+      process.kill(pid(), signal);
+      await eventually(() => expect(onMended).toHaveBeenCalled(), { timeoutMs: 60_000 });
+      expect(await notesAt(databaseUrl)).toEqual(['kept']);
+      expect(statSync(new URL(databaseUrl).searchParams.get('host')).mode & 0o777).toBe(0o700);
+    }
+  });
+
+  test('is not taken for hung while it works on a long statement', async () => {
+    const server = await started(startPglite);
+    const client = await connect(server.url);
+    void client.query('DO $$ BEGIN LOOP END LOOP; END $$').catch(() => undefined);
+    const answers = [await server.isWorking(), await server.isWorking()];
+    await server.child.kill();
+    expect([...answers, await server.isWorking()]).toEqual([true, true, false]);
+  });
+
+  test('is never opened twice when it was left behind frozen', async () => {
     const onExit = jest.fn();
-    await started(launchServers, { onExit });
+    (await started(startPglite)).child.onUnaskedExit(onExit);
     process.kill(-pid(), 'SIGSTOP');
     const second = await started(launchServers);
     await eventually(() =>

@@ -4,7 +4,7 @@ import { NoBinary } from './binaries/binary';
 import type { Environment } from './given';
 import { hasPglite, startPglite } from './pglite/start';
 import { findPostgres, hasPostgres, startPostgres } from './postgres/start';
-import type { PrivateServer, ServerOptions } from './private-server';
+import type { ChildServer, ServerOptions } from './private-server';
 
 export type Engine = 'postgres' | 'pglite';
 
@@ -70,5 +70,5 @@ export async function chooseEngine(options: EngineOptions): Promise<Engine> {
   }
 }
 
-export const startEngine = (engine: Engine, options: ServerOptions): Promise<PrivateServer> =>
+export const startEngine = (engine: Engine, options: ServerOptions): Promise<ChildServer> =>
   engine === 'pglite' ? startPglite(options) : startPostgres(options);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { mkdir, open, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 
 export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
 export const errorText = (error: unknown) => (error as Error | undefined)?.message ?? String(error);
@@ -23,14 +23,27 @@ export async function writePrivateFile(path: string, text: string): Promise<void
 /** A rename survives a power cut only once the folder that holds the new name is synced. */
 export async function renameDurably(from: string, to: string): Promise<void> {
   await rename(from, to);
-  const folder = await open(dirname(to), 'r');
-  await folder.sync().finally(() => folder.close());
+  await syncPath(dirname(to));
+}
+
+export async function syncPath(path: string): Promise<void> {
+  const file = await open(path, 'r');
+  await file.sync().finally(() => file.close());
+}
+
+/** Syncs a folder and everything in it. */
+export async function syncTree(folder: string): Promise<void> {
+  for (const name of [...(await readdir(folder, { recursive: true })), '.'])
+    await syncPath(join(folder, name));
 }
 
 /** A folder that exists keeps the permissions that its owner gave it. */
 export async function makePrivateFolder(path: string): Promise<void> {
   try {
-    await mkdir(path, { recursive: true, mode: 0o700 });
+    const first = await mkdir(resolve(path), { recursive: true, mode: 0o700 });
+    // A power cut that took a new folder's name would take all that is in it.
+    for (let made = resolve(path); first && made.length >= first.length; made = dirname(made))
+      await syncPath(dirname(made));
   } catch (error) {
     throw new Error(`Cannot make the folder ${path} (${errorCode(error)}). Choose another with --data.`, {
       cause: error,

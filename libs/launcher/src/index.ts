@@ -1,6 +1,7 @@
 export { defaultDataFolder } from './data-folder';
+export { blamingDisk } from './disk';
 export { type Engine, folderEngine, LauncherSettings } from './engine';
-export { writePrivateFile } from './files';
+export { makePrivateFolder, syncPath, writePrivateFile } from './files';
 export { launchServers, savedServers, type Servers } from './launch';
 export { lockDataFolder, type DataFolderLock, serverStartedAtMs } from './lock';
 export { type RunnerUserChange, SERVICE_EXPORTS } from './nats/accounts';
@@ -10,5 +11,6 @@ export { startNats, type PrivateNats } from './nats/start';
 export { startPglite } from './pglite/start';
 export { postgresBinary } from './postgres/binary';
 export { startPostgres } from './postgres/start';
-export { freePort, type PrivateServer, type ServerOptions } from './private-server';
+export { type ChildServer, freePort, type PrivateServer, type ServerOptions } from './private-server';
 export { NoDatabase, reachDatabase, type ReachedDatabase } from './reach';
+export { type Reports, Supervisor } from './supervisor';

@@ -82,13 +82,13 @@ beforeAll(async () => {
 
 test('a restart keeps the addresses and the data, and a stop is not reported as a failure', async () => {
   const saved = savedServers(folder);
-  const onExit = jest.fn();
-  const servers = await launch({ onExit });
+  const onTrouble = jest.fn();
+  const servers = await launch({ onTrouble });
   expect(servers).toMatchObject(saved);
   await expectNothingLost(servers);
   await servers.stop();
   await expectStopped();
-  expect(onExit).not.toHaveBeenCalled();
+  expect(onTrouble).not.toHaveBeenCalled();
 });
 
 test('the servers listen on loopback, commit durably and let nobody in without the password', async () => {
@@ -180,16 +180,44 @@ test('a copy of a running folder starts beside the original', async () => {
   await expectNothingLost(original);
 });
 
-test('a server that dies is reported', async () => {
-  const errors = [];
-  await launch({ onExit: (error) => errors.push(error.message.split('.')[0]) });
+test('a server that dies is reported, and comes back on its address with its data and its users', async () => {
+  const [onTrouble, onMended] = [jest.fn(), jest.fn()];
+  const servers = await launch({ onTrouble, onMended });
+  const runner = { workspace: 'default', agent: 'ci' };
+  const { url } = await servers.nats.setRunnerUser({ ...runner, password: 'secret' });
   for (const pid of pids()) process.kill(pid, 'SIGKILL');
-  await eventually(() =>
-    expect(errors.sort()).toEqual([
+  await eventually(() => expect(onMended).toHaveBeenCalledTimes(2));
+  expect(onTrouble.mock.calls.map(([text]) => text.split('.')[0])).toEqual(
+    expect.arrayContaining([
       'NATS stopped unexpectedly (signal SIGKILL)',
       'Postgres stopped unexpectedly (signal SIGKILL)',
     ]),
   );
+  await expectNothingLost(servers);
+  await withJetStream(url, async () => undefined);
+  await servers.nats.setRunnerUser({ ...runner, password: null });
+  await expect(withJetStream(url, async () => undefined)).rejects.toThrow(/Authorization/);
+});
+
+test('a server whose port was taken while it was down waits for that port, and can be stopped meanwhile', async () => {
+  const [onTrouble, onMended] = [jest.fn(), jest.fn()];
+  const servers = await launch({ onTrouble, onMended });
+  const squat = async () => {
+    onTrouble.mockClear();
+    const squatter = createServer((socket) => socket.destroy());
+    cleanUps.push(() => squatter.close());
+    onTrouble.mockImplementationOnce(() => squatter.listen(portsOf(servers)[1], '127.0.0.1'));
+    process.kill(pids()[1], 'SIGKILL');
+    await eventually(() => expect(onTrouble).toHaveBeenCalledWith(expect.stringContaining('already in use')));
+    return squatter;
+  };
+  (await squat()).close();
+  await eventually(() => expect(onMended).toHaveBeenCalledWith('NATS is running again.'));
+  await expectNothingLost(servers);
+  const squatter = await squat();
+  await servers.stop();
+  squatter.close();
+  await expectStopped();
 });
 
 test('a database of another major version is refused by name', async () => {

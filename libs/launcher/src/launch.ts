@@ -1,4 +1,5 @@
 import { NoBinary } from './binaries/binary';
+import { isDiskFull } from './disk';
 import {
   chooseEngine,
   type EngineOptions,
@@ -12,6 +13,7 @@ import { savedNatsUrl, startNats, type PrivateNats } from './nats/start';
 import { savedPgliteUrl } from './pglite/start';
 import { savedPostgresUrl } from './postgres/start';
 import type { PrivateServer } from './private-server';
+import { type Reports, Supervisor, watchDisk } from './supervisor';
 
 export interface Servers {
   databaseUrl: string;
@@ -20,21 +22,26 @@ export interface Servers {
   postgres: { description: string; isEmbedded: boolean };
   /** Only a private broker has `setRunnerUser`. For another, give its operator `runnerUserConfig`. */
   nats: { description: string; setRunnerUser?: PrivateNats['setRunnerUser'] };
+  /** Of the disk that the private servers use. Absent if there are none. */
+  isDiskFull?: () => boolean;
   /** Stops the private servers. */
   stop(): Promise<void>;
 }
 
-type Broker = PrivateServer & Partial<PrivateNats>;
+type Broker = PrivateServer & Partial<Pick<PrivateNats, 'setRunnerUser'>>;
+type LaunchOptions = EngineOptions & Reports;
 
-/** Uses the servers that `env` names and starts private ones for the rest. A failure leaves none running. */
-export async function launchServers(options: EngineOptions): Promise<Servers> {
+/** Uses the servers that `env` names and keeps private ones running for the rest. A failure leaves none running. */
+export async function launchServers(options: LaunchOptions): Promise<Servers> {
   refuseBeside(options, 'DATABASE_URL', 'NATS_URL');
   const givenPostgres = givenServer(options.env, 'DATABASE_URL', 'Postgres');
   const givenNats = givenServer(options.env, 'NATS_URL', 'NATS');
   const engine = givenPostgres ? undefined : await chooseEngine(options);
   const isEmbedded = engine === 'pglite';
   const starting: [Promise<PrivateServer>, Promise<Broker | undefined>] = [
-    engine ? startEngine(engine, options) : Promise.resolve(givenPostgres!),
+    engine
+      ? Supervisor.start((each) => startEngine(engine, each), options).then(lasting)
+      : Promise.resolve(givenPostgres!),
     givenNats || isEmbedded ? Promise.resolve(givenNats) : startNatsIfAny(options),
   ];
   const stop = async () => {
@@ -42,6 +49,8 @@ export async function launchServers(options: EngineOptions): Promise<Servers> {
   };
   try {
     const [postgres, nats] = await Promise.all(starting);
+    const usesDisk = !givenPostgres || nats?.setRunnerUser !== undefined;
+    const stopWatching = usesDisk ? watchDisk(options) : undefined;
     return {
       databaseUrl: postgres.url,
       natsUrl: nats?.url,
@@ -50,7 +59,11 @@ export async function launchServers(options: EngineOptions): Promise<Servers> {
         description: nats?.description ?? 'Embedded bus, in this process',
         setRunnerUser: nats?.setRunnerUser,
       },
-      stop,
+      isDiskFull: usesDisk ? () => isDiskFull(options.folder) : undefined,
+      stop() {
+        stopWatching?.();
+        return stop();
+      },
     };
   } catch (error) {
     await stop();
@@ -58,9 +71,16 @@ export async function launchServers(options: EngineOptions): Promise<Servers> {
   }
 }
 
-async function startNatsIfAny(options: EngineOptions): Promise<Broker | undefined> {
+const lasting = (supervisor: Pick<Supervisor, 'server' | 'stop'>): PrivateServer => ({
+  url: supervisor.server.url,
+  description: supervisor.server.description,
+  stop: () => supervisor.stop(),
+});
+
+async function startNatsIfAny(options: LaunchOptions): Promise<Broker | undefined> {
   try {
-    return await startNats(options);
+    const supervisor = await Supervisor.start(startNats, options);
+    return { ...lasting(supervisor), setRunnerUser: (change) => supervisor.server.setRunnerUser(change) };
   } catch (error) {
     // Runners and replicas may depend on a broker that the folder has had.
     if (!(error instanceof NoBinary) || savedNatsUrl(options.folder) || !mayFallBack(options)) throw error;

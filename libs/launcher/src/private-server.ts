@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Child } from './child/child';
 import { readIfPresent, writePrivateFile } from './files';
 
 export const LOOPBACK = '127.0.0.1';
@@ -16,8 +17,8 @@ export interface ServerOptions {
   /** The data folder. The caller must be its only user: see `lockDataFolder`. */
   folder: string;
   progress?: Progress;
-  /** Called if a server that had started ends without `stop()`. */
-  onExit?: (error: Error) => void;
+  /** Where it listened until a moment ago. Its clients are waiting there, so it starts there or not at all. */
+  url?: string;
 }
 
 export interface PrivateServer {
@@ -27,6 +28,13 @@ export interface PrivateServer {
   description: string;
   /** Shuts the server down cleanly, and resolves once it has gone. */
   stop(): Promise<void>;
+}
+
+/** A server that this process runs. */
+export interface ChildServer extends PrivateServer {
+  child: Child;
+  /** Resolves within seconds, whatever state it is in. */
+  isWorking(signal?: AbortSignal): Promise<boolean>;
 }
 
 const Access = z.object({ port: z.int().min(1).max(65535), password: z.string().regex(/^\w+$/) });
@@ -49,10 +57,18 @@ export function readSaved<T>(path: string, schema: z.ZodType<T>): T | undefined 
 }
 
 /**
- * Starts a server on the port that it had before, or else on a free one. The password is on disk before
- * anything depends on it. Another process can take a port between the check and the start, hence the retry.
+ * Starts a server at `url`, or on the port that it had before, or else on a free one. The password is on disk
+ * before anything depends on it. Another process can take a port between the check and the start, hence the retry.
  */
-export async function startOnFreePort<T>(home: string, start: (access: Access) => Promise<T>): Promise<T> {
+export async function startOnFreePort<T>(
+  home: string,
+  url: string | undefined,
+  start: (access: Access) => Promise<T>,
+): Promise<T> {
+  if (url) {
+    const { port, password } = new URL(url);
+    return start({ port: await freePort(Number(port)), password });
+  }
   let saved = savedAccess(home);
   const password = saved?.password ?? randomBytes(24).toString('hex');
   for (let attempt = 1; ; attempt++) {

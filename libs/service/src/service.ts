@@ -46,6 +46,8 @@ export interface StartOptions {
   isAlone?: boolean;
   /** Another bus than the one that `NATS_URL` names. */
   connectBus?: ConnectBus;
+  /** Of the disk of its servers, where they run beside it. */
+  isDiskFull?: () => boolean;
 }
 
 const FINISH_WORK_MS = 8000;
@@ -65,7 +67,7 @@ export const CommonSettings = z.object({
 /** Resolves once the service is taking messages and requests. Several may run in one process. */
 export async function startService<Settings>(
   definition: ServiceDefinition<Settings>,
-  { env, listen, isAlone, connectBus }: StartOptions,
+  { env, listen, isAlone, connectBus, isDiskFull }: StartOptions,
 ): Promise<RunningService> {
   // Read together, so that one error names every variable at fault.
   const busSettings = connectBus ? z.object({}) : NatsSettings;
@@ -83,6 +85,10 @@ export async function startService<Settings>(
     throw error;
   });
   const service = new Service(definition, bus, logger, endpoint);
+  if (isDiskFull)
+    service.readiness.add('disk', () =>
+      isDiskFull() ? Promise.reject(new Error('Full')) : Promise.resolve(),
+    );
   try {
     const url = await service.start(module, common.HOLDPOINT_LOG_LEVEL, listen);
     if (isAlone) logger.info({ url }, 'Started');
@@ -94,7 +100,7 @@ export async function startService<Settings>(
 }
 
 class Service {
-  private readonly readiness = new Readiness();
+  readonly readiness = new Readiness();
   private readonly orphans = new Orphans();
   private readonly initHooks = new InitHooks();
   private readonly transport: JetStreamTransport;

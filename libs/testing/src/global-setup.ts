@@ -26,9 +26,11 @@ export default async function globalSetup(): Promise<void> {
   const offer = createServer((socket) => {
     const answer = (message: PostgresAnswer) => socket.end(JSON.stringify(message));
     socket.on('error', () => socket.destroy());
-    postgres ??= import('@holdpoint/launcher').then(({ startPostgres }) =>
-      startPostgres({ folder, onExit: (error) => console.error(error.message) }),
-    );
+    postgres ??= import('@holdpoint/launcher').then(async ({ startPostgres }) => {
+      const server = await startPostgres({ folder });
+      server.child.onUnaskedExit((error) => console.error(error.message));
+      return server;
+    });
     postgres.then(
       ({ url }) => answer({ url }),
       (error: Error) => answer({ error: error.message }),

@@ -6,6 +6,7 @@ export { natsCluster, NatsServer } from './nats-server';
 export { freePort } from './port';
 export { SEED } from './seed';
 export { tempFolder } from './servers-run';
+export { smallDisk, type SmallDisk } from './small-disk';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
 export { type ModelReply, modelServer, type ModelServer } from './model-server';
 export { cleanEnvironment, HOLDPOINT_BIN, ROOT, ServerProgram } from './program';

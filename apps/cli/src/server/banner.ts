@@ -45,12 +45,8 @@ export async function showBanner(
   ]);
 }
 
-const limitsOf = ({ postgres, natsUrl }: Servers) => [
-  ...(postgres.isEmbedded
-    ? ['The embedded database survives a killed process, but not a power cut. Keep backups.']
-    : []),
-  ...(natsUrl ? [] : ['The embedded bus serves this process alone: no replicas, and no runners over NATS.']),
-];
+const limitsOf = ({ natsUrl }: Servers) =>
+  natsUrl ? [] : ['The embedded bus serves this process alone: no replicas, and no runners over NATS.'];
 
 /** Null where the file's token has been revoked. */
 async function signInLink(url: string, token: string): Promise<string | null> {

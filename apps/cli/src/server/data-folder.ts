@@ -1,9 +1,15 @@
 // What the services keep in the data folder. The launcher keeps the servers' files there.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { link, mkdir, rm } from 'node:fs/promises';
+import { link, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { defaultDataFolder, savedServers, writePrivateFile } from '@holdpoint/launcher';
+import {
+  defaultDataFolder,
+  makePrivateFolder,
+  savedServers,
+  syncPath,
+  writePrivateFile,
+} from '@holdpoint/launcher';
 import type { Environment } from '@holdpoint/service';
 
 export const dataFolder = (named?: string) =>
@@ -38,7 +44,7 @@ export async function withKey(
   if (env[name] || env[`${name}_FILE`]) return env;
   const file = join(folder, KEY_FILES[name]);
   if (!existsSync(file)) {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(folder);
     const draft = `${file}.${process.pid}`;
     await writePrivateFile(draft, `${newSecret()}\n`);
     // A link, unlike a rename, never replaces the key of a replica that started at the same moment.
@@ -46,6 +52,7 @@ export async function withKey(
       if (error.code !== 'EEXIST') throw error;
     });
     await rm(draft);
+    await syncPath(folder);
   }
   const previous = previousSigningKeyFile(folder);
   const hasPrevious = name === 'HOLDPOINT_SIGNING_KEY' && existsSync(previous);

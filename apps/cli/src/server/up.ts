@@ -1,5 +1,5 @@
-import { faint, line, warning } from '@holdpoint/console';
-import { launchServers, lockDataFolder, type Servers } from '@holdpoint/launcher';
+import { faint, good, line, warning } from '@holdpoint/console';
+import { blamingDisk, launchServers, lockDataFolder, type Servers } from '@holdpoint/launcher';
 import type { StartOptions } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { CliError, type Output } from '../frame';
@@ -32,20 +32,19 @@ interface Stoppable {
   stop(): Promise<void>;
 }
 
-/** Runs everything in this process until a signal comes or a private server dies. */
+/** Runs everything in this process until a signal comes. */
 export async function up(options: ServerOptions, output: Output): Promise<void> {
   boundHeapGrowth();
   const running: Stoppable[] = [startTelemetry({ serviceName: 'holdpoint', env: process.env })];
   const { untilSignalled } = await import('@holdpoint/service');
-  let onExit!: (error: Error) => void;
-  const ended = Promise.race([untilSignalled(), new Promise<Error>((resolve) => (onExit = resolve))]);
+  const signalled = untilSignalled();
   try {
-    await startAll(options, output, running, onExit).catch((error: unknown) => {
-      throw cannotStart(error);
+    await startAll(options, output, running).catch((error: Error) => {
+      throw cannotStart(
+        error instanceof CliError ? error : new Error(blamingDisk(dataFolder(options.data), error.message)),
+      );
     });
-    const reason = await ended;
-    if (reason instanceof Error) throw new CliError('unavailable', reason.message);
-    output.aside({ stopping: reason }, [line(faint('Stopping…'))]);
+    output.aside({ stopping: await signalled }, [line(faint('Stopping…'))]);
   } finally {
     for (const part of running.reverse()) {
       await part.stop().catch((error: Error) => warn(output, error.message));
@@ -53,12 +52,7 @@ export async function up(options: ServerOptions, output: Output): Promise<void> 
   }
 }
 
-async function startAll(
-  options: ServerOptions,
-  output: Output,
-  running: Stoppable[],
-  onExit: (error: Error) => void,
-) {
+async function startAll(options: ServerOptions, output: Output, running: Stoppable[]) {
   const folder = dataFolder(options.data);
   const lock = await lockDataFolder(folder);
   running.push({ stop: () => lock.release() });
@@ -74,7 +68,8 @@ async function startAll(
     env: process.env,
     embedded: options.embedded,
     progress,
-    onExit,
+    onTrouble: (text) => warn(output, text),
+    onMended: (text) => output.aside({ mended: text }, [line(good(text))]),
   });
   running.push(servers);
 
@@ -90,7 +85,12 @@ async function startAll(
   const connectBus = servers.natsUrl ? undefined : await embeddedBus(servers.databaseUrl, running);
   for (const name of ALWAYS_ON)
     running.push(
-      await start(name, { env, connectBus, listen: name === 'gate-service' ? listen : undefined }),
+      await start(name, {
+        env,
+        connectBus,
+        isDiskFull: servers.isDiskFull,
+        listen: name === 'gate-service' ? listen : undefined,
+      }),
     );
   running.push(await runNotifiers({ env, connectBus }, folder, (text) => warn(output, text)));
   await showBanner(output, {

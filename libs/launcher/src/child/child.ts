@@ -23,6 +23,8 @@ export interface ChildOptions {
   user?: { uid: number; gid: number };
   /** An open file that the child gets as its descriptor 3. */
   descriptor?: number;
+  /** How long a clean stop may take before it is killed. */
+  stopWithinMs?: number;
 }
 
 /** A program in a process group of its own, so that Ctrl-C reaches only the launcher, which stops it last. */
@@ -48,19 +50,23 @@ export class Child {
       .then((ending) => void (this.ending = ending));
   }
 
+  get name(): string {
+    return this.options.name;
+  }
+
   get pid(): number | undefined {
     return this.process.pid;
   }
 
   /** Waits for `condition`. Throws, with the end of the log, if the child ends or the time runs out first. */
-  async until(goal: string, condition: () => boolean, timeoutMs: number): Promise<void> {
+  async until(goal: string, condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<void> {
     const inTime = await poll(() => this.ending !== undefined || condition(), timeoutMs);
     if (this.ending) throw this.failure(`did not ${goal} (${this.ending})`);
     if (!inTime) throw this.failure(`did not ${goal} within ${timeoutMs / 1000} s`);
   }
 
   /** Waits for a server to come up, and stops one that does not. */
-  async started(isReady: () => boolean, timeoutMs: number): Promise<void> {
+  async started(isReady: () => boolean | Promise<boolean>, timeoutMs: number): Promise<void> {
     try {
       await this.until('start', isReady, timeoutMs);
     } catch (error) {
@@ -89,12 +95,22 @@ export class Child {
   async stop(): Promise<void> {
     this.stopping = true;
     this.signal('SIGINT');
-    const timer = setTimeout(() => this.signal('SIGKILL'), STOP_TIMEOUT_MS);
+    // In case it was suspended.
+    this.signal('SIGCONT');
+    const timer = setTimeout(() => this.signal('SIGKILL'), this.options.stopWithinMs ?? STOP_TIMEOUT_MS);
     await this.exited;
     clearTimeout(timer);
   }
 
-  private failure(what: string): Error {
+  /** For one that hangs. Does nothing to one that has ended. */
+  async kill(): Promise<void> {
+    this.stopping = true;
+    this.signal('SIGKILL');
+    await this.exited;
+  }
+
+  /** An error that ends with the end of its log. */
+  failure(what: string): Error {
     const { name, log } = this.options;
     return new Error(`${name} ${what}. The end of ${log.path}:\n${log.tail()}`);
   }

@@ -3,6 +3,8 @@ import { LOOPBACK, SERVICE_USER, type Access } from '../private-server';
 import { runnerAccount, SERVICE_ACCOUNT, SERVICE_EXPORTS, type RunnerUser } from './accounts';
 
 const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
+/** More than any disk. Left to itself, the broker keeps for good to a share of what was free when it started. */
+const MAX_STORE_BYTES = 2 ** 50;
 
 export interface Broker extends Access {
   name: string;
@@ -21,7 +23,7 @@ export function brokerConfig({ name, port, password, storeFolder }: Broker, runn
     server_name: name,
     listen: `${LOOPBACK}:${port}`,
     max_payload: MAX_PAYLOAD_BYTES,
-    jetstream: { store_dir: storeFolder },
+    jetstream: { store_dir: storeFolder, max_file_store: MAX_STORE_BYTES },
     accounts: { [SERVICE_ACCOUNT]: services, ...Object.fromEntries(accounts) },
   };
   return `${JSON.stringify(config, null, 2)}\n`;

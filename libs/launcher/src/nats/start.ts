@@ -4,18 +4,22 @@ import { z } from 'zod';
 import { Child } from '../child/child';
 import { LogFile } from '../child/log-file';
 import { endOrphan, markerOf } from '../child/orphan';
+import { answerAt } from '../child/probe';
 import { makePrivateFolder, writePrivateFile } from '../files';
 import { LOOPBACK, readSaved, savedAccess, SERVICE_USER, startOnFreePort } from '../private-server';
-import type { Access, PrivateServer, ServerOptions } from '../private-server';
+import type { Access, ChildServer, ServerOptions } from '../private-server';
 import { checkRunnerUser, type RunnerUserChange } from './accounts';
 import { natsBinary } from './binary';
 import { brokerConfig, type Broker } from './config';
+import { hasJetStream } from './health';
 
 /** After a crash the broker checks its whole store. */
 const START_TIMEOUT_MS = 5 * 60_000;
 const RELOAD_TIMEOUT_MS = 30_000;
+/** One that has run out of room may never stop. Its store is only a copy of the log. */
+const STOP_WITHIN_MS = 5000;
 
-export interface PrivateNats extends PrivateServer {
+export interface PrivateNats extends ChildServer {
   /** JetStream's files. */
   storeFolder: string;
   /**
@@ -50,21 +54,23 @@ export function savedNatsUrl(folder: string): string | undefined {
 }
 
 /** Runs a private NATS server with JetStream as a child, with its files under `folder`/nats. */
-export async function startNats({ folder, progress, onExit }: ServerOptions): Promise<PrivateNats> {
+export async function startNats({ folder, progress, url }: ServerOptions): Promise<PrivateNats> {
   const files = filesIn(folder);
   await makePrivateFolder(files.home);
   const binary = await natsBinary(progress);
   const marker = markerOf(files.home);
   await endOrphan(files.pid, marker);
 
-  return startOnFreePort(files.home, async (access) => {
+  return startOnFreePort(files.home, url, async (access) => {
     const broker = { ...access, name: marker, storeFolder: files.store };
     await writePrivateFile(files.config, brokerConfig(broker, savedRunners(files)));
     const log = LogFile.rotated(files.log);
     const args = ['--config', files.config, '--pid', files.pid, '--name', marker];
-    const child = new Child({ name: 'NATS', binary, args, log });
-    await child.started(() => log.text().includes('[INF] Server is ready'), START_TIMEOUT_MS);
-    child.onUnaskedExit(onExit);
+    const child = new Child({ name: 'NATS', binary, args, log, stopWithinMs: STOP_WITHIN_MS });
+    // It listens only once its store is open, and greets with its name.
+    const greets = async (signal?: AbortSignal) =>
+      (await answerAt({ host: LOOPBACK, port: access.port }, '', signal)).includes(`"${marker}"`);
+    await child.started(greets, START_TIMEOUT_MS);
 
     // One change at a time, so that each "Reloaded" in the log answers a known signal.
     let changes: Promise<unknown> = Promise.resolve();
@@ -72,6 +78,8 @@ export async function startNats({ folder, progress, onExit }: ServerOptions): Pr
       url: urlOf(SERVICE_USER, access),
       description: `NATS ${binary.version} with JetStream, private, on ${LOOPBACK}:${access.port}`,
       storeFolder: files.store,
+      child,
+      isWorking: async (signal) => (await greets(signal)) && hasJetStream(access),
       setRunnerUser(change) {
         const applied = changes.then(() => applyChange(change, child, files, broker));
         changes = applied.catch(() => undefined);

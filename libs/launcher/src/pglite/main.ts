@@ -4,11 +4,15 @@ import { existsSync, rmSync, writeSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
-import { renameDurably } from '../files';
+import { renameDurably, syncTree } from '../files';
 import { SharedSession } from './shared-session';
+import { SyncedFs } from './synced-fs';
 import { keepUp, UPKEEP_EVERY_MS } from './upkeep';
 
 const SETTINGS = {
+  fsync: 'on',
+  // The default is fdatasync, which does nothing in this build.
+  wal_sync_method: 'fsync',
   shared_buffers: '32MB',
   min_wal_size: '32MB',
   max_wal_size: '128MB',
@@ -18,20 +22,29 @@ const SETTINGS = {
   log_error_verbosity: 'terse',
 };
 
-const log = (text: string) => void writeSync(1, `${text}\n`);
+function log(text: string): void {
+  try {
+    writeSync(1, `${text}\n`);
+  } catch {
+    // The disk is full. Thrown from here, that would unwind Postgres in the middle of its work.
+  }
+}
 
 /** Made aside and renamed into place, so that an interruption leaves no half of one. */
 async function create(data: string): Promise<void> {
   const draft = `${data}.new`;
   rmSync(draft, { recursive: true, force: true });
   await (await PGlite.create(draft, { initDbStartParams: ['--locale=C', '--encoding=UTF8'] })).close();
+  await syncTree(draft);
   await renameDurably(draft, data);
 }
 
 function open(data: string): Promise<PGlite> {
   const settings = Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
-  return PGlite.create(data, {
-    startParams: [...PGlite.defaultStartParams, ...settings],
+  return PGlite.create({
+    fs: new SyncedFs(data),
+    // -F turns fsync off.
+    startParams: [...PGlite.defaultStartParams.filter((word) => word !== '-F'), ...settings],
     onStderr(line: string) {
       log(line);
       // Postgres would end here, and PGlite would carry on with a session that is broken.

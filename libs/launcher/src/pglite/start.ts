@@ -5,8 +5,9 @@ import { join, resolve } from 'node:path';
 import { Child } from '../child/child';
 import { LogFile } from '../child/log-file';
 import { endOrphan, markerOf } from '../child/orphan';
+import { answerAt, POSTGRES_GREETING, processorTimeOf } from '../child/probe';
 import { makePrivateFolder, readIfPresent, writePrivateFile } from '../files';
-import type { PrivateServer, ServerOptions } from '../private-server';
+import type { ChildServer, ServerOptions } from '../private-server';
 
 const START_TIMEOUT_MS = 10 * 60_000;
 /** What a client adds to the folder that its URL names. */
@@ -40,7 +41,7 @@ export function savedPgliteUrl(folder: string): string | undefined {
 }
 
 /** Runs PGlite as a child, with its files under `folder`/pglite. */
-export async function startPglite({ folder, progress, onExit }: ServerOptions): Promise<PrivateServer> {
+export async function startPglite({ folder, progress, url }: ServerOptions): Promise<ChildServer> {
   const files = filesIn(folder);
   await makePrivateFolder(files.home);
   const { uid } = statSync(files.home);
@@ -57,19 +58,46 @@ export async function startPglite({ folder, progress, onExit }: ServerOptions): 
   await endOrphan(files.pid, marker);
   if (!existsSync(files.data)) progress?.('Creating the embedded database.');
 
-  const socketFolder = await makeSocketFolder(files.home);
+  const socketFolder = url ? await reuseSocketFolder(url) : await makeSocketFolder(files.home);
+  const socket = join(socketFolder, SOCKET_NAME);
   await writePrivateFile(files.address, socketFolder);
-  const log = LogFile.rotated(files.log);
   const child = new Child({
     name: 'The embedded database',
     binary: { path: process.execPath, env: {} },
-    args: [MAIN, files.data, join(socketFolder, SOCKET_NAME), marker],
-    log,
+    args: [MAIN, files.data, socket, marker],
+    log: LogFile.rotated(files.log),
   });
-  writeFileSync(files.pid, `${child.pid}\n`, { mode: 0o600 });
-  await child.started(() => log.text().includes('Ready for connections.'), START_TIMEOUT_MS);
-  child.onUnaskedExit(onExit);
-  return { url: urlOf(socketFolder), description: 'Embedded database (PGlite)', stop: () => child.stop() };
+  try {
+    writeFileSync(files.pid, `${child.pid}\n`, { mode: 0o600 });
+  } catch (error) {
+    // Only that file keeps a second one off the same data.
+    await child.kill();
+    throw error;
+  }
+  const answers = async (signal?: AbortSignal) =>
+    (await answerAt({ path: socket }, POSTGRES_GREETING, signal)) !== '';
+  await child.started(answers, START_TIMEOUT_MS);
+  return {
+    url: urlOf(socketFolder),
+    description: 'Embedded database (PGlite)',
+    child,
+    // It has one thread, so it is silent for as long as a statement takes.
+    async isWorking(signal) {
+      const before = processorTimeOf(child.pid);
+      return (await answers(signal)) || processorTimeOf(child.pid) !== before;
+    },
+    stop: () => child.stop(),
+  };
+}
+
+/** A killed server leaves its socket behind, and a stopped one takes the folder with it. */
+async function reuseSocketFolder(url: string): Promise<string> {
+  const folder = new URL(url).searchParams.get('host')!;
+  const found = lstatSync(folder, { throwIfNoEntry: false });
+  if (found?.isDirectory() && found.uid === process.getuid?.())
+    await rm(join(folder, SOCKET_NAME), { force: true });
+  else await mkdir(folder, { mode: 0o700 });
+  return folder;
 }
 
 /** PGlite has no authentication: that only its owner can enter this folder is all that guards it. */

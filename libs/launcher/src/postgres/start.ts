@@ -5,9 +5,10 @@ import type { Binary } from '../binaries/binary';
 import { run } from '../binaries/run';
 import type { Child } from '../child/child';
 import { endOrphan, markerOf } from '../child/orphan';
+import { answerAt, POSTGRES_GREETING } from '../child/probe';
 import { makePrivateFolder, readIfPresent } from '../files';
 import { LOOPBACK, savedAccess, SERVICE_USER, startOnFreePort } from '../private-server';
-import type { Access, PrivateServer, ServerOptions } from '../private-server';
+import type { Access, ChildServer, ServerOptions } from '../private-server';
 import { initdbOf, postgresBinary } from './binary';
 import { createCluster, inspectCluster, spawnOn, type Cluster } from './cluster';
 
@@ -50,7 +51,7 @@ export function savedPostgresUrl(folder: string): string | undefined {
 }
 
 /** Runs a private Postgres as a child, with its files under `folder`/postgres. */
-export async function startPostgres({ folder, progress, onExit }: ServerOptions): Promise<PrivateServer> {
+export async function startPostgres({ folder, progress, url }: ServerOptions): Promise<ChildServer> {
   const home = homeIn(folder);
   await makePrivateFolder(home);
   const cluster = inspectCluster(home);
@@ -66,16 +67,18 @@ export async function startPostgres({ folder, progress, onExit }: ServerOptions)
     await run('chown', ['-RhP', `${cluster.user.uid}:${cluster.user.gid}`, cluster.data]);
   }
 
-  return startOnFreePort(home, async (access) => {
+  return startOnFreePort(home, url, async (access) => {
     if (!existsSync(cluster.data)) {
       progress?.('Creating the database.');
       await createCluster(cluster, initdbOf(binary), access.password);
     }
     const child = await startAfterOldBackends(() => startPostmaster(cluster, binary, access.port));
-    child.onUnaskedExit(onExit);
     return {
       url: urlOf(access),
       description: `Postgres ${binary.version}, private, on ${LOOPBACK}:${access.port}`,
+      child,
+      isWorking: async (signal) =>
+        (await answerAt({ host: LOOPBACK, port: access.port }, POSTGRES_GREETING, signal)) !== '',
       stop: () => child.stop(),
     };
   });
