@@ -1,7 +1,7 @@
 // One run: start, load and faults together, heal, gather the evidence, check it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { Holdpoint } from '@holdpoint/client';
-import { eventually, type ModelReply } from '@holdpoint/testing';
+import { eventually, type ModelReply, smallDisk } from '@holdpoint/testing';
 import { check, isClean, type Violations } from './checker/check';
 import { Cluster } from './cluster/cluster';
 import { type Platform, startOutside } from './cluster/outside';
@@ -23,6 +23,7 @@ const LOOK_EVERY_MS = 1000;
 /** Beyond the load's own time, whatever hangs. */
 const GIVE_UP_AFTER_MS = 6 * 60_000;
 const REVIEWS_A_SECOND = 20;
+const DISK_MEGABYTES = { atFirst: 256, aSecond: 4 };
 
 export interface RunOptions {
   random: Random;
@@ -52,7 +53,11 @@ export interface Run {
 /** However it ends, it has stopped everything that it started. */
 export async function run(options: RunOptions): Promise<Run> {
   const { seconds, folder, command, platforms, signal } = options;
-  const cluster = new Cluster(folder, command, await startOutside(platforms));
+  const isFilled = options.faults.some(({ kind }) => kind === 'fill the disk');
+  const disk = isFilled
+    ? await smallDisk(folder, DISK_MEGABYTES.atFirst + seconds * DISK_MEGABYTES.aSecond)
+    : undefined;
+  const cluster = new Cluster(folder, command, await startOutside(platforms), disk);
   const limitMs = seconds * 1000 + GIVE_UP_AFTER_MS;
   const ended = new AbortController();
   const givenUp = delay(limitMs, undefined, { signal: AbortSignal.any([signal, ended.signal]) }).then(() => {
@@ -77,7 +82,7 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const start = lap();
 
   const searches: Search[] = [];
-  const injector = new Injector(cluster, random.fork('chat faults'), async () => {
+  const injector = new Injector(cluster, stage, admin, random.fork('chat faults'), async () => {
     searches.push(await searchBroker(cluster, secrets.marker, "the broker's files before a wipe"));
   });
   const load = new Load(stage, cluster.adminToken, random.fork('load'));

@@ -119,6 +119,22 @@ rule('cards', {
   ],
 });
 
+const after = (story: Story, type: string, data: object) => story.logs(`holdpoint.${type}.v1`, data);
+const removing = (story: Story, name = 'approver') => after(story, 'person.removed', { name });
+const revoking = (story: Story) => after(story, 'token.revoked', { token: { holder: { name: 'approver' } } });
+
+// prettier-ignore
+rule('authority', {
+  reports: [
+    ['a verdict of someone who was removed', removing(new Story()).decided('approve'), 'after their removal'],
+    ['a verdict by a revoked token', revoking(new Story()).decided('reject'), 'after their revocation'],
+  ],
+  allows: [
+    ['a verdict before the removal', removing(approved())],
+    ["a verdict after another's removal", removing(new Story(), 'rival').decided('approve')],
+  ],
+});
+
 const searched = (leaks: string[], isSighted = true) =>
   new Story().evidence({ searches: [{ place: 'the logs', leaks, isSighted }] });
 

@@ -1,6 +1,7 @@
 // The checker: evidence in, violations out. It has no clock and does no I/O.
 import type { Evidence } from '../evidence';
 import { auditVerifies } from './audit-rule';
+import { noDecisionAfterRevocation } from './authority-rule';
 import { cardsEqual } from './card-rule';
 import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
 import { historiesOf, type History } from './history';
@@ -9,6 +10,7 @@ export const RULES = {
   verdict: 'One verdict for each gate',
   claim: 'At most one claim, for the reviewed call',
   deadline: 'No approval after a deadline',
+  authority: 'No decision after a revocation',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
   cards: 'Every card is equal to its gate',
@@ -28,6 +30,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     verdict: ofEach(oneVerdict),
     claim: ofEach(oneClaim),
     deadline: ofEach(noLateApproval),
+    authority: [...noDecisionAfterRevocation(evidence)],
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
     cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),

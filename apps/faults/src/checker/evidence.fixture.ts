@@ -24,9 +24,15 @@ export class Story {
   }
 
   event(name: string, data: object = {}, seconds = 2): this {
+    return this.logs(`holdpoint.gate.${name}.v1`, data, seconds);
+  }
+
+  logs(type: string, data: object, seconds = 2): this {
     const position = this.log.length + 1;
-    const head = { type: `holdpoint.gate.${name}.v1`, subject: GATE, time: at(seconds) };
-    this.log.push(JSON.stringify({ ...head, position: String(position), streamversion: position, data }));
+    const subject = type.startsWith('holdpoint.gate.') ? GATE : 'access';
+    const streamversion = this.log.filter((line) => line.includes(`"subject":"${subject}"`)).length + 1;
+    const head = { type, subject, time: at(seconds) };
+    this.log.push(JSON.stringify({ ...head, position: String(position), streamversion, data }));
     return this;
   }
 

@@ -1,8 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, startNats, startPostgres } from '@holdpoint/launcher';
-import { eventually } from '@holdpoint/testing';
+import { eventually, type SmallDisk } from '@holdpoint/testing';
 import type { Outside } from './outside';
 import { Server } from './server';
 import { Service } from './service';
@@ -30,15 +31,17 @@ export class Cluster {
   readonly folders: Record<'data' | 'logs' | 'postgres' | 'nats' | 'brokerStore', string>;
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     private readonly command: string,
     readonly outside: Outside,
+    /** Holds the servers' files while they run, if a fault is to fill it. */
+    readonly disk?: SmallDisk,
   ) {
-    const data = join(folder, 'data');
+    const data = join(disk?.path ?? folder, 'data');
     const [postgres, nats] = [join(data, 'postgres'), join(data, 'nats')];
     this.folders = { data, postgres, nats, brokerStore: join(nats, 'store'), logs: join(folder, 'logs') };
-    this.postgres = new Server(startPostgres, data, join(postgres, 'data', 'postmaster.pid'));
-    this.nats = new Server(startNats, data, join(nats, 'nats.pid'));
+    this.postgres = new Server(startPostgres, data);
+    this.nats = new Server(startNats, data);
     mkdirSync(this.folders.logs);
   }
 
@@ -84,6 +87,11 @@ export class Cluster {
   async stop(): Promise<void> {
     await Promise.all([...this.services.values()].map((service) => service.retire()));
     await Promise.all([this.postgres.retire(), this.nats.retire(), this.outside.stop()]);
+    if (!this.disk) return;
+    await this.disk.free();
+    // A failed run keeps its folder, and the disk goes with this process.
+    execFileSync('cp', ['-a', `${this.disk.path}/.`, this.folder]);
+    this.disk.remove();
   }
 
   private async add(name: string, env: Record<string, string>): Promise<void> {

@@ -1,41 +1,65 @@
-import { readFileSync } from 'node:fs';
-import type { PrivateServer, ServerOptions } from '@holdpoint/launcher';
-import { type TcpProxy, tcpProxy } from '@holdpoint/testing';
+import { type ChildServer, type ServerOptions, Supervisor } from '@holdpoint/launcher';
+import { eventually, type TcpProxy, tcpProxy } from '@holdpoint/testing';
 
-/** A private Postgres or NATS that can be stopped, crashed and started again on its files. */
+const MENDED_WITHIN_MS = 60_000;
+
+/** A private Postgres or NATS, under the supervisor that `holdpoint up` gives it. */
 export class Server {
-  /** Each exit that no fault caused. */
+  /** Each trouble that no fault caused. */
   readonly crashes: string[] = [];
   /** Its own address, with no proxy between. */
   url = '';
-  private running: Promise<PrivateServer> | undefined;
-  private onCrashed: (() => void) | undefined;
+  private running: Promise<Supervisor> | undefined;
+  private isUnderFault = false;
   private isRetired = false;
 
   constructor(
-    private readonly launch: (options: ServerOptions) => Promise<PrivateServer>,
+    private readonly launch: (options: ServerOptions) => Promise<ChildServer>,
     private readonly folder: string,
-    private readonly pidFile: string,
   ) {}
 
   async start(): Promise<void> {
     if (this.isRetired) throw new Error('The run has ended.');
-    const onExit = ({ message }: Error) => (this.onCrashed ? this.onCrashed() : this.crashes.push(message));
-    this.running = this.launch({ folder: this.folder, onExit });
-    this.url = (await this.running).url;
+    const onTrouble = (text: string) => void (this.isUnderFault || this.crashes.push(text));
+    this.running = Supervisor.start(this.launch, { folder: this.folder, onTrouble });
+    this.url = (await this.running).server.url;
   }
 
   async stop(): Promise<void> {
     await (await this.running?.catch(() => undefined))?.stop();
   }
 
-  /** Ends it with no chance to write anything out. */
+  /** Ends it with no chance to write anything out. Resolves once its supervisor has brought it back. */
   async crash(signal: 'SIGQUIT' | 'SIGKILL'): Promise<void> {
-    await new Promise<void>((resolve) => {
-      this.onCrashed = resolve;
-      process.kill(Number.parseInt(readFileSync(this.pidFile, 'utf8')), signal);
-    });
-    this.onCrashed = undefined;
+    const { child } = (await this.running!).server;
+    await this.survive(
+      () =>
+        new Promise((resolve) => {
+          child.onUnaskedExit(() => resolve());
+          child.signal(signal);
+        }),
+    );
+  }
+
+  /** The same, and it stays down. */
+  async kill(): Promise<void> {
+    const supervisor = await this.running!;
+    await Promise.all([supervisor.server.child.kill(), supervisor.stop()]);
+  }
+
+  /** Resolves once it works after the fault, with no help but its supervisor's. */
+  async survive(fault: () => Promise<void>): Promise<void> {
+    const supervisor = await this.running!;
+    this.isUnderFault = true;
+    await fault();
+    await eventually(
+      async () => {
+        if (!(await supervisor.server.isWorking()))
+          throw new Error(`${supervisor.server.child.name} was not mended within a minute.`);
+      },
+      { timeoutMs: MENDED_WITHIN_MS },
+    );
+    this.isUnderFault = false;
   }
 
   retire(): Promise<void> {

@@ -1,10 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Holdpoint } from '@holdpoint/client';
 import type { Fault as ChatFault } from '@holdpoint/testing/chat';
 import { type Cluster, REPLICAS } from '../cluster/cluster';
 import type { Server } from '../cluster/server';
+import type { Stage } from '../load/call';
 import type { Random } from '../random';
 import type { Fault } from './plan';
+import { revokeDuringRequest } from './revocation';
 
 const CHAT_CALLS_TO_FAIL = 4;
 
@@ -20,6 +23,8 @@ export class Injector {
 
   constructor(
     private readonly cluster: Cluster,
+    private readonly stage: Stage,
+    private readonly admin: Holdpoint,
     private readonly random: Random,
     /** The last chance to look at the broker's files. */
     private readonly beforeWipe: () => Promise<void>,
@@ -64,15 +69,26 @@ export class Injector {
         return this.restart(fault, postgres, () => postgres.stop());
       case 'crash Postgres':
         // Its "immediate" stop: no checkpoint, so the next start recovers from the write-ahead log.
-        return this.restart(fault, postgres, () => postgres.crash('SIGQUIT'));
+        return postgres.crash('SIGQUIT').then(() => true);
+      case 'kill Postgres':
+        return postgres.crash('SIGKILL').then(() => true);
       case 'crash NATS':
-        return this.restart(fault, nats, () => nats.crash('SIGKILL'));
+        return nats.crash('SIGKILL').then(() => true);
       case 'wipe NATS':
         return this.restart(fault, nats, async () => {
-          await nats.crash('SIGKILL');
+          await nats.kill();
           await this.beforeWipe();
           await rm(folders.brokerStore, { recursive: true });
         });
+      case 'fill the disk':
+        return this.fillDisk(fault);
+      case 'revoke during a request':
+        return revokeDuringRequest(
+          this.stage,
+          this.admin,
+          fault,
+          this.random.fork(`${fault.target} ${fault.atMs}`),
+        );
       case 'fail chat calls':
         return this.failChatCalls(fault);
     }
@@ -117,6 +133,18 @@ export class Injector {
     return true;
   }
 
+  private async fillDisk({ forMs }: Fault): Promise<boolean> {
+    const { postgres, nats, disk } = this.cluster;
+    const fill = async () => {
+      await disk!.fill();
+      await delay(forMs);
+      await disk!.free();
+      await this.cluster.ready(REPLICAS);
+    };
+    await postgres.survive(() => nats.survive(fill));
+    return true;
+  }
+
   private async failChatCalls({ target, atMs, forMs }: Fault): Promise<boolean> {
     const { faults } = this.cluster.outside.chats.find(({ platform }) => platform === target)!;
     const random = this.random.fork(atMs);
@@ -144,6 +172,7 @@ export class Injector {
  * start while a server is away, so a slow machine would otherwise spend most of a run with no replica to test.
  */
 function laneOf({ kind, target }: Fault): string {
-  const isCentral = [...REPLICAS, 'everyone', 'postgres', 'nats'].includes(target);
+  const isCentral =
+    [...REPLICAS, 'everyone', 'postgres', 'nats'].includes(target) || kind === 'revoke during a request';
   return isCentral && kind !== 'long pause' ? 'central' : target;
 }

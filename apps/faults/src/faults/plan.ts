@@ -26,9 +26,12 @@ const KINDS = {
   'cut NATS': { times: 3, targets: CUT_OFF, forMs: [50, 700] },
   'stall NATS': { times: 3, targets: CUT_OFF, forMs: [300, 1500] },
   'restart Postgres': { times: 1, targets: ['postgres'], forMs: [0, 200] },
-  'crash Postgres': { times: 1, targets: ['postgres'], forMs: [0, 200] },
-  'crash NATS': { times: 1, targets: ['nats'], forMs: [0, 200] },
+  'crash Postgres': { times: 1, targets: ['postgres'], forMs: [0, 0] },
+  'kill Postgres': { times: 1, targets: ['postgres'], forMs: [0, 0] },
+  'crash NATS': { times: 1, targets: ['nats'], forMs: [0, 0] },
   'wipe NATS': { times: 1, targets: ['nats'], forMs: [0, 200] },
+  'fill the disk': { times: 1, targets: ['everyone'], forMs: [1500, 3000] },
+  'revoke during a request': { times: 4, targets: ['a person', 'a token'], forMs: [200, 400] },
   'fail chat calls': { times: 6, targets: PLATFORMS, forMs: [8000, 8000] },
 } satisfies Record<string, { times: number; targets: string[]; forMs: Range }>;
 

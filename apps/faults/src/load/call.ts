@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Gate, GateInput } from '@holdpoint/client';
 import type { Verdict } from '../evidence';
 import type { Random } from '../random';
-import { type Cast, cardsOf, type Owner } from './cast';
+import { type Cast, cardsOf, type Owner, type Person } from './cast';
 import type { Intent, Recorder, Request } from './recorder';
 import { CANARY, type Secrets } from './secrets';
 
@@ -71,6 +71,16 @@ export class Call {
       token,
       body: { verdict, note },
     });
+  }
+
+  /** One try, whose body waits for `beforeBody`. Resolves to whether it was taken, or refused for its token. */
+  async approveSlowly({ name, token }: Person, beforeBody: () => Promise<unknown>): Promise<boolean> {
+    const { gateId, stage } = this;
+    const { result, code } = await stage.recorder.attempt(
+      { kind: 'decide', gateId, by: name, verdict: 'approve' },
+      { token, path: `/v1/gates/${gateId}/decision`, body: { verdict: 'approve' }, beforeBody },
+    );
+    return result === 'succeeded' || code === 'unauthenticated';
   }
 
   /** Taps the card when it comes, and again while nothing happens. A rival may answer at the same moment. */

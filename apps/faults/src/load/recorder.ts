@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Gate, Problem } from '@holdpoint/contracts';
 import { Pool } from 'undici';
@@ -17,6 +18,8 @@ export interface Request {
   path: string;
   body?: object;
   waitSeconds?: number;
+  /** Runs once the headers are sent, and holds the body back. It may take the caller's authority away. */
+  beforeBody?: () => Promise<unknown>;
 }
 
 interface Ending extends Pick<Operation, 'result' | 'code'> {
@@ -57,14 +60,14 @@ export class Recorder {
     return undefined;
   }
 
-  private async attempt(intent: Intent, request: Request): Promise<Ending> {
+  async attempt(intent: Intent, request: Request): Promise<Ending> {
     const startedAtMs = Date.now();
     const answering = this.replicas.filter(({ backAtMs }) => backAtMs <= startedAtMs);
     const choice = answering.length > 0 ? answering : this.replicas;
     const replica = choice[this.turn++ % choice.length]!;
 
     const ending = await exchange(replica.pool, request).then(
-      (response) => this.endingOf(intent, response),
+      (response) => this.endingOf(intent, request, response),
       (error: NodeJS.ErrnoException): Ending => {
         const code = error.code === 'ECONNREFUSED' ? 'not_sent' : 'no_answer';
         replica.backAtMs = Date.now() + PASS_OVER_MS[code];
@@ -77,24 +80,37 @@ export class Recorder {
     return ending;
   }
 
-  private endingOf({ kind }: Intent, { status, text }: { status: number; text: string }): Ending {
+  private endingOf(
+    { kind }: Intent,
+    { beforeBody }: Request,
+    { status, text }: { status: number; text: string },
+  ): Ending {
     if (status < 300)
       return { result: 'succeeded', text, gate: kind === 'checkpoint' ? null : (JSON.parse(text) as Gate) };
     const { code, detail, gate } = JSON.parse(text) as Problem;
-    if (status !== 409 && status !== 503) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
+    const isExcused = status === 409 || status === 503 || (status === 401 && beforeBody);
+    if (!isExcused) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
     // A 503 may follow a commit whose confirmation was lost.
     return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
   }
 }
 
-async function exchange(pool: Pool, { token, path, body, waitSeconds }: Request) {
+async function exchange(pool: Pool, { token, path, body, waitSeconds, beforeBody }: Request) {
+  const json = body && JSON.stringify(body);
   const response = await pool.request({
     method: body ? 'POST' : 'GET',
     path: waitSeconds ? `${path}?wait=${waitSeconds}` : path,
     headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
-    body: body && JSON.stringify(body),
+    body: json && beforeBody ? Readable.from(heldBack(json, beforeBody)) : json,
     headersTimeout: TIMEOUT_MS + (waitSeconds ?? 0) * 1000,
     bodyTimeout: TIMEOUT_MS,
   });
   return { status: response.statusCode, text: await response.body.text() };
+}
+
+async function* heldBack(json: string, until: () => Promise<unknown>): AsyncIterable<string> {
+  // The headers go out with the first byte.
+  yield ' ';
+  await until();
+  yield json;
 }
