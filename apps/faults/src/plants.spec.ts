@@ -1,6 +1,6 @@
 import { Script } from 'node:vm';
 import { RULES } from './checker/check';
-import { mutated, PLANTS } from './plants';
+import { changesOf, mutated, PLANTS } from './plants';
 
 describe('the planted bugs', () => {
   it('cover every rule', () => {
@@ -8,9 +8,11 @@ describe('the planted bugs', () => {
   });
 
   it.each(Object.entries(PLANTS))('%s still fits the code', (_, plant) => {
-    const code = mutated(plant);
-    expect(code).toContain(plant.to);
-    expect(() => new Script(code)).not.toThrow();
+    for (const change of changesOf(plant)) {
+      const code = mutated(change);
+      expect(code).toContain(change.to);
+      expect(() => new Script(code)).not.toThrow();
+    }
   });
 
   it('refuse to be planted in code that has moved on', () => {

@@ -6,15 +6,20 @@ import type { Rule } from './checker/check';
 import type { Platform } from './cluster/outside';
 import type { Fault } from './faults/plan';
 
-export interface Plant {
-  bug: string;
-  rule: Rule;
-  /** What the rule must say. A slow machine, with no bug, cannot bring these words about. */
-  reports: RegExp;
+interface Change {
   /** Under dist/. */
   file: string;
   from: string;
   to: string;
+}
+
+export interface Plant extends Change {
+  bug: string;
+  rule: Rule;
+  /** What the rule must say. A slow machine, with no bug, cannot bring these words about. */
+  reports: RegExp;
+  /** Where a second guard would hide the bug. */
+  also?: Change;
   /** For a bug that needs them to show. */
   platforms?: Platform[];
   faults?: Fault[];
@@ -52,6 +57,25 @@ export const PLANTS: Record<string, Plant> = {
     file: 'libs/gate/src/due.js',
     from: 'at: gate.deadline',
     to: 'at: secondsAfter(gate.deadline, 2)',
+  },
+  'stale-authority': {
+    bug: "A caller is judged only by a request's headers.",
+    rule: 'authority',
+    reports: /after their (removal|revocation)/,
+    file: 'apps/gate-service/src/store/store.js',
+    from: 'await (0, _authority.confirm)(batch, caller)',
+    to: 'caller',
+    also: {
+      file: 'apps/gate-service/src/http/admission.js',
+      from: 'incoming ? await readmit() : caller',
+      to: 'caller',
+    },
+    faults: ['a person', 'a token'].map((target) => ({
+      kind: 'revoke during a request',
+      target,
+      atMs: 500,
+      forMs: 400,
+    })),
   },
   'lost-outcome': {
     bug: 'A failure is acknowledged and not stored.',
@@ -97,8 +121,10 @@ export const PLANTS: Record<string, Plant> = {
   },
 };
 
+export const changesOf = (plant: Plant): Change[] => (plant.also ? [plant, plant.also] : [plant]);
+
 /** The built file with the bug in it. White space in `from` matches any. */
-export function mutated({ file, from, to }: Plant): string {
+export function mutated({ file, from, to }: Change): string {
   const code = readFileSync(join(ROOT, 'dist', file), 'utf8');
   const pattern = new RegExp(from.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(' ', '\\s+'), 'g');
   const count = code.match(pattern)?.length ?? 0;
@@ -110,10 +136,10 @@ export function mutated({ file, from, to }: Plant): string {
 
 /** Copies the product into `folder` with the bug in it, and returns that copy's program. */
 export function plantIn(folder: string, plant: Plant): string {
-  const code = mutated(plant);
+  const changed = changesOf(plant).map((change) => ({ file: change.file, code: mutated(change) }));
   for (const name of ['bin', 'dist', 'package.json'])
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-  writeFileSync(join(folder, 'dist', plant.file), code);
+  for (const { file, code } of changed) writeFileSync(join(folder, 'dist', file), code);
   return join(folder, 'bin', 'holdpoint.js');
 }
