@@ -250,3 +250,26 @@ tests:
       - expr: count by (workspace) (ALERTS{alertname="HoldpointAuditAlert", alertstate="firing"})
         eval_time: 15m
         exp_samples: [{ labels: '{workspace="changed"}', value: 1 }]
+
+  - name: a webhook backlog fires when it grows old, and not while it moves
+    interval: 1m
+    input_series:
+      - {
+          series: 'holdpoint_oldest_pending_webhook_delivery_age_seconds{workspace="behind"}',
+          values: 0+60x20,
+        }
+      - { series: 'holdpoint_oldest_pending_webhook_delivery_age_seconds{workspace="busy"}', values: 30x20 }
+    promql_expr_test:
+      - expr: count by (workspace) (ALERTS{alertname="HoldpointWebhooksBehind", alertstate="firing"})
+        eval_time: 18m
+        exp_samples: [{ labels: '{workspace="behind"}', value: 1 }]
+
+  - name: a stopped webhook fires
+    interval: 1m
+    input_series:
+      - { series: 'holdpoint_webhooks_stopped{workspace="stopped"}', values: 1x20 }
+      - { series: 'holdpoint_webhooks_stopped{workspace="well"}', values: 0x20 }
+    promql_expr_test:
+      - expr: count by (workspace) (ALERTS{alertname="HoldpointWebhookStopped", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{ labels: '{workspace="stopped"}', value: 1 }]

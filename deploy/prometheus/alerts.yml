@@ -90,6 +90,22 @@ groups:
           summary: 'A webhook delivery was given up on.'
           runbook: docs/metrics.md#holdpointwebhooksfailed
 
+      - alert: HoldpointWebhooksBehind
+        expr: max by (workspace) (holdpoint_oldest_pending_webhook_delivery_age_seconds) > 600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'A webhook delivery of {{ $labels.workspace }} has waited for {{ $value | humanizeDuration }}.'
+          runbook: docs/metrics.md#holdpointwebhooksbehind
+
+      - alert: HoldpointWebhookStopped
+        expr: max by (workspace) (holdpoint_webhooks_stopped) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'A webhook of {{ $labels.workspace }} is disabled or locked, and is sent nothing.'
+          runbook: docs/metrics.md#holdpointwebhookstopped
+
   - name: holdpoint-events
     rules:
       - alert: HoldpointRelayBehind

@@ -12,6 +12,7 @@ import { fakeTelegram } from '@holdpoint/testing/telegram';
 import { Admin, APPROVE, bash, claimOf, expiresIn, REJECT, request, User } from '../api.fixture';
 import { Account } from '../chat/chat.fixture';
 import { connectAsService, sql } from '../servers.fixture';
+import { ALLOW_LOOPBACK } from '../webhooks/receiver.fixture';
 import { appendMalformedEvent } from './malformed.fixture';
 import { DASHBOARD_QUERIES, promtool, read, RULES, Scrape } from './prometheus.fixture';
 
@@ -35,7 +36,9 @@ beforeAll(async () => {
   url.port = String(proxy.port);
   ports = [await freePort(), await freePort()];
   const servers = { DATABASE_URL: url.href, NATS_URL: broker.url };
-  stack = await startStack({ env: { ...servers, ...telegram.env, HOLDPOINT_METRICS_PORT: `${ports[0]}` } });
+  stack = await startStack({
+    env: { ...servers, ...telegram.env, ...ALLOW_LOOPBACK, HOLDPOINT_METRICS_PORT: `${ports[0]}` },
+  });
   const port = await freePort();
   replica = new ServerProgram(
     ['serve', 'gate-service', '--data', stack.folder, '--port', `${port}`],
@@ -161,6 +164,11 @@ test('services that cannot write show as consumer lag, an overdue timer and an o
 });
 
 test('all that the rules, the dashboard and the manual name is exported, in a form that promtool accepts', async () => {
+  // A workspace has the gauges of webhooks once it has one.
+  await admin.addWebhook({
+    url: `http://127.0.0.1:${await freePort()}/`,
+    types: ['holdpoint.gate.expired.v1'],
+  });
   await appendMalformedEvent({ databaseUrl: database.url });
   await until((seen) => expect(seen.values('holdpoint_parked_events')).toEqual([1, 1]));
   const seen = await untilCaughtUp();
