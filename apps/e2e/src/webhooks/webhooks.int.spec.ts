@@ -223,6 +223,26 @@ it('measures the deliveries that wait, and the age of the oldest', async () => {
   expect(await backlog()).toEqual({ pending: 12, minutes: 60, stopped: 0 });
 });
 
+it('does nothing for an admin whose demotion this replica has yet to hear of', async () => {
+  const [webhook, former] = [await subscribe(), await admin.newPerson({ roles: ['admin'] })];
+  await agent.openGate(request());
+  const [{ id }] = await becomes(webhook, { status: 'delivered' });
+  await former.listWebhooks();
+  await sql(
+    stack,
+    `UPDATE gate.directory SET entry = replace(entry, '"admin"', '"auditor"') WHERE kind = 'person' AND name = $1`,
+    [former.name],
+  );
+
+  const calls = [
+    former.addWebhook({ url: webhook.url }),
+    former.pingWebhook(webhook.id),
+    former.redeliverWebhook(webhook.id, id),
+    former.removeWebhook(webhook.id),
+  ];
+  expect(await Promise.all(calls.map(codeOf))).toEqual(Array(4).fill('forbidden'));
+});
+
 it('keeps no text of an event, and stops sending one that is erased', async () => {
   const [took, stalled] = [await subscribe(), await subscribe()];
   let refuse;

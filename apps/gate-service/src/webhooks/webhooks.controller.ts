@@ -8,7 +8,7 @@ import {
   type NewWebhook,
 } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
-import { originOf } from '../access/caller';
+import { type Caller, originOf } from '../access/caller';
 import { type Answered, type Call, Input, Route } from '../http/route';
 import { randomId } from '../store/ids';
 import { Store } from '../store/store';
@@ -34,7 +34,7 @@ export class WebhooksController {
     await this.checkFilter(workspace, body);
     const { origin } = await this.bus.request(COMMANDS.checkWebhook, { workspace, url }, PATIENTLY);
     const id = randomId();
-    const afterPosition = await this.store.commit(workspace, {}, async (batch) => {
+    const afterPosition = await this.store.commitAs(caller, {}, async (batch) => {
       await batch.record('holdpoint.webhook.added.v1', id, { ...originOf(caller), origin, agents, types });
       return batch.position;
     });
@@ -49,14 +49,17 @@ export class WebhooksController {
   @Route('removeWebhook')
   async remove(@Input() { caller, params }: Call<'removeWebhook'>): Answered<'removeWebhook'> {
     const { workspace } = caller;
+    await this.confirm(caller);
     const { origin } = await this.bus.request(COMMANDS.removeWebhook, { workspace, ...params });
+    // It has happened, so it is logged whatever has become of the caller.
     await this.store.commit(workspace, {}, (batch) =>
       batch.record('holdpoint.webhook.removed.v1', params.id, { ...originOf(caller), origin }),
     );
   }
 
   @Route('pingWebhook')
-  ping(@Input() { caller, params }: Call<'pingWebhook'>): Answered<'pingWebhook'> {
+  async ping(@Input() { caller, params }: Call<'pingWebhook'>): Answered<'pingWebhook'> {
+    await this.confirm(caller);
     return this.bus.request(COMMANDS.pingWebhook, { workspace: caller.workspace, ...params }, PATIENTLY);
   }
 
@@ -69,8 +72,14 @@ export class WebhooksController {
   }
 
   @Route('redeliverWebhook')
-  redeliver(@Input() { caller, params }: Call<'redeliverWebhook'>): Answered<'redeliverWebhook'> {
+  async redeliver(@Input() { caller, params }: Call<'redeliverWebhook'>): Answered<'redeliverWebhook'> {
+    await this.confirm(caller);
     return this.bus.request(COMMANDS.redeliverWebhook, { workspace: caller.workspace, ...params });
+  }
+
+  /** For what another service carries out, which no commit of ours would judge. */
+  private confirm(caller: Caller): Promise<void> {
+    return this.store.commitAs(caller, {}, () => Promise.resolve());
   }
 
   /** A misspelt filter would match nothing, and nobody would be told. */
