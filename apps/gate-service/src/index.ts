@@ -5,3 +5,5 @@ export { openGatesNotUnder } from './gates/key-use';
 export { reissueFirstTokens, wasIssued } from './restore/first-tokens';
 export { settleRestoredLog } from './restore/settle';
 export { markStreamsStale } from './restore/streams';
+export { type Carried, carryRemovals, type WayIn } from './restore/carry';
+export { LaterChanges, readAccessEvents } from './restore/later-changes';

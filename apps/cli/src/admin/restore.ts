@@ -12,7 +12,14 @@ import {
   type Session,
   type Sql,
 } from '@holdpoint/database';
-import { markStreamsStale, settleRestoredLog } from '@holdpoint/gate-service';
+import {
+  carryRemovals,
+  LaterChanges,
+  markStreamsStale,
+  readAccessEvents,
+  settleRestoredLog,
+} from '@holdpoint/gate-service';
+import { dropWebhooks } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
 import { readChunks } from '../audit/files';
 import { amount, Progress } from '../audit/progress';
@@ -20,6 +27,7 @@ import { CliError, type Output, outputOf } from '../frame';
 import { withDatabase } from '../server/operate';
 import { logSizes } from './backup';
 import { prepareCredentials } from './credentials';
+import { keyWarnings } from './restore-keys';
 import { type Restored, showRestored } from './restore-report';
 import { SCHEMAS } from './schemas';
 
@@ -67,6 +75,13 @@ function refuse(error: unknown): never {
   throw error instanceof BadBackup ? new CliError('invalid', `${error.message} Nothing was changed.`) : error;
 }
 
+function cannotCarry(): never {
+  throw new CliError(
+    'invalid',
+    "The database's own log cannot be read, so what was removed after the backup would come back. Nothing was changed. To accept that, restore into an empty database or a new folder.",
+  );
+}
+
 /** One transaction, so that no service can ever see the old approvals without their withdrawals. */
 async function run(command: Command, backup: Chunks | undefined): Promise<void> {
   const { restored, saveCredentials } = await withDatabase(
@@ -77,10 +92,12 @@ async function run(command: Command, backup: Chunks | undefined): Promise<void> 
         await keepServicesOut(session);
         const [before, origins] = [await logSizes(session), await allOrigins(session)];
         checkTarget(before, command.opts<Options>());
+        const replaced = backup && (await readAccessEvents(session).catch(cannotCarry));
         const loaded = backup ? await load(session, backup, SCHEMAS) : await migrateOnly(session);
-        const workspaces = await settle(session, loaded.takenAt, origins);
+        const workspaces = await settle(session, loaded.takenAt, origins, replaced);
         const saveCredentials = await prepareCredentials(session, command, before.size === 0);
-        return { restored: { ...loaded, workspaces, before }, saveCredentials };
+        const aboutKeys = await keyWarnings(session, command);
+        return { restored: { ...loaded, workspaces, before, aboutKeys }, saveCredentials };
       }).catch(refuse),
     { mustBeStopped: true, create: backup !== undefined },
   );
@@ -126,20 +143,26 @@ async function migrateOnly(session: Session) {
   return { takenAt: null, leftOut: [] };
 }
 
-async function settle(sql: Session, backupAt: string | null, before: Awaited<ReturnType<typeof allOrigins>>) {
+async function settle(
+  sql: Session,
+  backupAt: string | null,
+  before: Awaited<ReturnType<typeof allOrigins>>,
+  replaced: Awaited<ReturnType<typeof readAccessEvents>> | undefined,
+) {
   const kept = new Set((await allOrigins(sql)).map(({ origin }) => origin));
   // Auditors may also hold checkpoints of origins that began after the backup.
   const ended = [...(await retireOrigins(sql)), ...before.filter(({ origin }) => !kept.has(origin))];
+  const restored = replaced?.size ? await readAccessEvents(sql) : undefined;
   const workspaces: Restored['workspaces'] = [];
   for (const [name, events] of await logSizes(sql)) {
     const retiredOrigins = ended.filter(({ workspace }) => workspace === name).map(({ origin }) => origin);
     // A workspace's first event is what says that it has been set up.
-    if (events > 0)
-      workspaces.push({
-        name,
-        events,
-        ...(await settleRestoredLog(sql, name, { backupAt, retiredOrigins })),
-      });
+    if (events === 0) continue;
+    const settled = await settleRestoredLog(sql, name, { backupAt, retiredOrigins });
+    const later = new LaterChanges(replaced?.get(name), restored?.get(name));
+    const { carried, wayIn } = await carryRemovals(sql, name, later);
+    await dropWebhooks(sql, name, [...later.removedWebhooks.keys()]);
+    workspaces.push({ name, events, ...settled, carried: later.isSameWorkspace ? carried : null, wayIn });
   }
   await markStreamsStale(sql);
   return workspaces;

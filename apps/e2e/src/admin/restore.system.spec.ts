@@ -61,7 +61,7 @@ test('an approval that was claimed after the backup cannot be claimed again, and
   expect(await tablesOf(stack)).toEqual(before);
 
   expect(await site.operate('restore', file, '--overwrite')).toMatchObject(
-    done('3 open gates withdrawn, 1 grant ended\n\n.*Revoked tokens work again'),
+    done('3 open gates withdrawn, 1 grant ended\n\n.*stopped tasks may ask'),
   );
   await site.start();
   const log = await logOf(stack);
