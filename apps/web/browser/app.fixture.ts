@@ -25,6 +25,9 @@ export const pathOf = (gate) => `/tasks/${gate.task.id}/gates/${gate.id}`;
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
 export const row = (page, text) => page.locator('.gate-row', { hasText: text });
 export const shows = (within, text) => within.getByText(text).first().waitFor();
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
 
 class App {
   private calls = 0;

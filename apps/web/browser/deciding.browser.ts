@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Holdpoint } from '@holdpoint/client';
 import { canonicalJson } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
-import { button, pathOf, PHONE, row, shell, shows, sharedApp } from './app.fixture';
+import { button, pathOf, PHONE, press, row, shell, shows, sharedApp } from './app.fixture';
 import { startDemo } from './demo.fixture';
 
 const app = sharedApp(() => ({ HOLDPOINT_TRACE_URL: 'https://traces.example.com/trace/{traceId}' }));
@@ -95,29 +95,26 @@ test('a visual is not approved before its screenshots have loaded', async () => 
 test('the keyboard alone decides, and no single key does', async () => {
   const [first, second] = [await app.open(shell('make one')), await app.open(shell('make two'))];
   const page = await app.visit('/');
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
   await shows(page.locator('.command'), 'make one');
-  await press('?');
+  await press(page, '?');
   await page.getByRole('dialog', { name: 'Keyboard' }).waitFor();
-  await press('Escape', 'a', 'a', 'j');
+  await press(page, 'Escape', 'a', 'a', 'j');
   await shows(page.locator('.command'), 'make two');
-  await press('Enter', 'n');
+  await press(page, 'Control+Enter', 'n');
   await page.keyboard.type('a jar');
-  await press('Escape', 'r', 'Enter');
+  await press(page, 'Escape', 'r', 'Control+Enter');
   expect((await app.settled(second)).decision).toMatchObject({ verdict: 'reject', note: 'a jar' });
   expect((await app.admin.getGate(first.id)).status).toBe('pending');
 
-  await press('k', 'o');
+  await press(page, 'k', 'o');
   await page.waitForURL(pathOf(first));
   await button(page, 'Approve').waitFor();
   const sent = page.waitForRequest(/decision$/);
-  await press('a', 'Enter');
+  await press(page, 'a', 'Control+Enter');
   const shown = canonicalJson({ id: first.id, intent: null, ask: first.ask });
   expect((await sent).postDataJSON().shownHash).toBe(createHash('sha256').update(shown).digest('hex'));
   expect((await app.settled(first)).status).toBe('approved');
-  await press('g', 'h');
+  await press(page, 'g', 'h');
   await page.getByRole('heading', { name: 'History' }).waitFor();
 });
 
@@ -139,17 +136,17 @@ test('on a phone a row leads to its gate, where an edit is a diff', async () => 
 
 test('a vote short of its quorum is not shown as an approval', async () => {
   const agent = app.as((await app.admin.addAgent({ name: 'payer' })).token);
+  const other = await app.person('maria', 'approver');
   await app.admin.savePolicy('payer', {
     interactive: { default: 'manual', rules: [{ tool: 'pay', ruling: 'manual', quorum: 2 }] },
   });
-  const other = await app.person('maria', 'approver');
   const gate = await app.open({ kind: 'tool', name: 'pay', args: {} }, {}, agent);
   const page = await app.visit('/');
   await button(page, 'Approve').click();
   await shows(page, 'Your vote is counted. It is not approved yet');
   await shows(row(page, 'pay'), '1 of 2 approvals');
   await other.decideGate(gate.id, { verdict: 'approve' });
-  await shows(page.locator('.pane'), 'Approved by maria');
+  await shows(page.locator('.pane'), /Approved by .*maria/);
 });
 
 test('a decision that comes second says that it changed nothing', async () => {
@@ -201,11 +198,11 @@ test('an admin whom a gate does not name cannot decide it, but can reassign it',
   const gate = await app.open(shell('make stuck'));
   await app.admin.reassignGate(gate.id, { approvers: ['noor'], reason: 'Her service' });
   const page = await app.visit(pathOf(gate));
-  await shows(page, 'It waits for noor, so it is not yours to decide');
+  await shows(page, 'Only noor may decide this gate');
   await button(page, 'Reassign').click();
   await page.getByRole('textbox', { name: 'Approvers' }).fill('admin');
   await page.getByRole('textbox', { name: 'Reason' }).fill('On leave');
-  await page.keyboard.press('Enter');
+  await page.keyboard.press('Control+Enter');
   await button(page, 'Approve').click();
   expect((await app.settled(gate)).status).toBe('approved');
 });

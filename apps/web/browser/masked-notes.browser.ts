@@ -6,6 +6,7 @@ const NOTICE = 'Something in your note looked like a secret';
 
 test('a voter is told that their note was masked', async () => {
   const agent = app.as((await app.admin.addAgent({ name: 'payer' })).token);
+  await app.person('maria', 'approver');
   await app.admin.savePolicy('payer', {
     interactive: { default: 'manual', rules: [{ tool: 'pay', ruling: 'manual', quorum: 2 }] },
   });

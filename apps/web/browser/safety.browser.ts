@@ -104,7 +104,7 @@ test('an auditor sees no deciding controls, and the server refuses them too', as
     questions: [{ id: 'q', text: 'Go?', options: [{ label: 'Go' }] }],
   });
   const page = await app.visit('/', { who: await app.person('omar', 'auditor') });
-  await shows(page, 'As an auditor you can read it, but not decide');
+  await shows(page, 'omar may read gates, but not decide them');
   const controls = () => page.locator('main').locator('button, input, textarea').allTextContents();
   expect(await controls()).toEqual([' Download proof']);
   for (const [path, text] of [

@@ -4,6 +4,7 @@ import { queries } from './api/queries';
 import { App } from './shell/app';
 import './styles/base.css';
 import './styles/controls.css';
+import './styles/keys.css';
 import './styles/shell.css';
 import './styles/inbox.css';
 import './styles/gate.css';

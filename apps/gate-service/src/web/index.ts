@@ -7,9 +7,9 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 /** dist/web, seen from this file's place in the build. */
 const BUILT = join(__dirname, '../../../../web');
 
-/** The app's own routes. Anything else, and so all of `/v1`, keeps the API's 404. */
-const SECTIONS = ['sign-in', 'tasks', 'history', 'audit', 'cli', 'settings'];
-const PAGES = ['/', ...SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`])];
+/** The app's own routes. */
+const SECTIONS = ['/', '/sign-in', '/tasks', '/history', '/audit', '/cli', '/settings'];
+const PAGES = [...SECTIONS, '/tasks/:task', '/tasks/:task/gates/:gate', '/settings/*'];
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 const CONTENT_SECURITY_POLICY = {
@@ -48,6 +48,12 @@ export function serveWebApp(fastify: FastifyInstance, folder = BUILT): void {
       suppressWarning: true,
     });
     for (const page of PAGES) web.get(page, (_request, reply) => sendPage(reply, folder));
+    // The app tells a person that there is no such page. A program, and all of `/v1`, keeps the API's 404.
+    web.get('/*', ({ url, headers }, reply) =>
+      headers.accept?.includes('text/html') && !/^\/v1(?:[/?]|$)/.test(url)
+        ? sendPage(reply.code(404), folder)
+        : reply.callNotFound(),
+    );
   });
 }
 

@@ -29,6 +29,16 @@ test.each(['/v1', '/v1/nothing', '/assets/gone.js', '/index.html'])('%s is not f
   expect((await serving(BUILT).inject(url)).statusCode).toBe(404);
 });
 
+test.each([
+  ['/inbox', 'text/html'],
+  ['/tasks/a/b', 'text/html'],
+  ['/v1/nothing', 'application/json'],
+  ['/v1?a', 'application/json'],
+])('a browser that asks for %s gets a 404 in %s', async (url, type) => {
+  const { statusCode, headers } = await serving(BUILT).inject({ url, headers: { accept: 'text/html,*/*' } });
+  expect([statusCode, headers['content-type']]).toEqual([404, expect.stringContaining(type)]);
+});
+
 test("the API's answers do not get the page's headers", async () => {
   expect((await serving(BUILT).inject('/v1/me')).headers).not.toHaveProperty('content-security-policy');
 });

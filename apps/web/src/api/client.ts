@@ -1,11 +1,14 @@
 import { ApiError, Holdpoint } from '@holdpoint/client';
 import type * as api from '@holdpoint/contracts';
+import { setClockBy } from './clock';
 
 /** The session's cookie does the work of the token that the SDK would send. */
-const withCookie: typeof fetch = (url, init) => {
+const withCookie: typeof fetch = async (url, init) => {
   const headers = new Headers(init?.headers);
   headers.delete('authorization');
-  return fetch(url, { ...init, headers });
+  const response = await fetch(url, { ...init, headers });
+  setClockBy(response);
+  return response;
 };
 
 /** The SDK, and the routes that only a browser needs. */

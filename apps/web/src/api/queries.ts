@@ -7,11 +7,14 @@ import {
   useInfiniteQuery,
   useMutation,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import { isProblem } from './client';
 import type { FeedListener } from './feed';
-import { forgetSession, session } from './session';
+import { forgetSession, identify, rights, session } from './session';
 
 const REFRESH_MS = 250;
+/** The lists that any gate can change, and the least time between two reads of each. */
+const LISTS_MS: Record<string, number | undefined> = { tasks: 1000, history: 1000, charts: 3000 };
 
 const onError = (error: Error) => {
   if (isProblem(error, 'unauthenticated')) forgetSession();
@@ -27,38 +30,53 @@ export const queries = new QueryClient({
   },
 });
 
-// What one person has read is never shown to the next.
-let readerId: string | undefined;
-session.subscribe(() => {
-  if (session.get()?.id !== readerId) queries.clear();
-  readerId = session.get()?.id;
+// Nothing that was read by another person, or with other rights, stays on show.
+rights.subscribe(() => {
+  if (!session.get()) return queries.clear();
+  queries.removeQueries({ type: 'inactive' });
+  void queries.resetQueries();
 });
 
 /** A query's key starts with one of these: the id of its gate or task, or the name of its list. */
 function topicsOf({ type, subject, data }: LoggedEvent): string[] {
-  if ('task' in data) return [subject, data.task.id, ...(type.includes('.gate.') ? [] : ['tasks'])];
+  const lists = Object.keys(LISTS_MS);
+  if (type === 'holdpoint.task.messaged.v1') return [data.task.id, `messages of ${data.task.id}`];
+  if (type === 'holdpoint.content.erased.v1') return [data.gateId, data.taskId, ...lists];
+  if ('task' in data) return [subject, data.task.id, ...lists];
   return 'gateId' in data ? [data.gateId] : ['settings'];
 }
 
-const changed = new Set<unknown>();
-let isRefreshing = false;
+/** The topics that are being read again, and whether each has changed since its read began. */
+const refreshing = new Map<string, boolean>();
 
-/** One round at a time, so that a busy feed never cancels the read that it caused. */
-async function refresh(): Promise<void> {
-  for (isRefreshing = true; changed.size > 0;) {
-    await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-    const topics = new Set(changed);
-    changed.clear();
-    await queries.invalidateQueries({ predicate: ({ queryKey }) => topics.has(queryKey[0]) });
+/** One read at a time, and a slow one seldom, so that a busy feed neither cancels it nor swamps the server. */
+async function refresh(topic: string): Promise<void> {
+  const filter = { queryKey: [topic] };
+  if (!queries.getQueryCache().find({ ...filter, exact: false })) return;
+  const isUnderWay = refreshing.has(topic);
+  refreshing.set(topic, true);
+  if (isUnderWay) return;
+  for (let pauseMs = REFRESH_MS; ;) {
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    if (!refreshing.get(topic)) break;
+    // A read that was already on its way may have missed the event.
+    refreshing.set(topic, queries.isFetching(filter) > 0);
+    const startMs = performance.now();
+    await queries.invalidateQueries(filter, { cancelRefetch: false });
+    const leastMs = LISTS_MS[topic];
+    pauseMs = leastMs ? Math.max(leastMs, 4 * (performance.now() - startMs)) : REFRESH_MS;
   }
-  isRefreshing = false;
+  refreshing.delete(topic);
 }
 
 export const refresher: FeedListener = {
-  connected: () => void queries.invalidateQueries(),
+  connected() {
+    // The server ends the feed of a person whose roles, agents or groups change.
+    void identify();
+    void queries.invalidateQueries();
+  },
   event(event) {
-    for (const topic of topicsOf(event)) changed.add(topic);
-    if (!isRefreshing) void refresh();
+    for (const topic of topicsOf(event)) void refresh(topic);
   },
 };
 
@@ -76,4 +94,25 @@ export type Pages<T> = ReturnType<typeof usePages<T>>;
 
 /** A change on the server. What is on show is read again afterwards, whether or not it went through. */
 export const useChange = <Input = void, Output = unknown>(change: (input: Input) => Promise<Output>) =>
-  useMutation({ mutationFn: change, onSettled: () => void queries.invalidateQueries() });
+  useOnce(change, () => void queries.invalidateQueries());
+
+/** One at a time. Disabling a button is not enough, since a second click can come before that is drawn. */
+export function useOnce<Input = void, Output = unknown>(
+  change: (input: Input) => Promise<Output>,
+  onSettled?: () => void,
+) {
+  const isBusy = useRef(false);
+  const mutation = useMutation({
+    mutationFn: change,
+    onSettled() {
+      isBusy.current = false;
+      onSettled?.();
+    },
+  });
+  const mutate: typeof mutation.mutate = (...input) => {
+    if (isBusy.current) return;
+    isBusy.current = true;
+    mutation.mutate(...input);
+  };
+  return { ...mutation, mutate };
+}

@@ -1,17 +1,18 @@
-import { ApiError, type DecisionRequest, type Gate } from '@holdpoint/client';
-import { awaited, byWhom, scopeOf, wasVoteMasked } from '@holdpoint/console';
-import { useMutation } from '@tanstack/react-query';
+import type { DecisionRequest, Gate } from '@holdpoint/client';
+import { awaited, scopeOf, wasVoteMasked } from '@holdpoint/console';
 import { useRef, useState } from 'react';
-import { client } from '../api/client';
-import { queries } from '../api/queries';
+import { useOnce } from '../api/queries';
 import { useMe, useRole } from '../api/session';
-import { Action, Entries, Field } from '../ui/dialog';
+import { Commit } from '../ui/commit';
+import { ActionDialog } from '../ui/dialog';
 import { useKeys } from '../ui/keys';
-import { Callout, Failure, MaskedNotice } from '../ui/parts';
-import { Quote, Spans, Text } from '../ui/text';
-import { DECISION_FORM, shownHash, whyNotMine } from './decider';
-import { overtaken } from './ending';
-import { answersIn } from './questions';
+import { Callout, MaskedNotice } from '../ui/parts';
+import { Spans, Text } from '../ui/text';
+import { choiceButton, isBlocked } from './decider';
+import { answersIn, editDraft, questionsOf, typedIn, useDraft } from './drafts';
+import { Unsent, Votes } from './ending';
+import { Reassign } from './reassign';
+import { sendDecision } from './send-decision';
 
 interface Choice {
   label: string;
@@ -52,131 +53,125 @@ function choicesOf({ kind, safetyHold, grantOffer }: Gate): Choice[] {
 
 /** It comes after the ask and does not float, so the end of the ask is passed on the way to it. */
 export function Decide({ gate, unseen }: Props) {
-  const me = useMe();
   const isAdmin = useRole('admin');
-  const whyNot = whyNotMine(gate, me);
+  const { barred, stuck, approval } = gate;
+  const whyNot = barred?.approve;
   return (
     <section className="card stack decide" aria-label="Decision">
-      {whyNot ? (
-        <div className="row apart">
-          <Text of={whyNot} />
-          {isAdmin && <Reassign gate={gate} />}
-        </div>
-      ) : (
-        <DecisionForm gate={gate} unseen={unseen} />
-      )}
-      {/* Below the buttons, which a vote that arrives must not move. */}
-      {gate.approval.votes.map((vote) => (
-        <Callout key={vote.by.id} tone="good" icon="check">
-          <Text of={`Approved ${byWhom(vote)}`} />
-          <Quote of={vote.note} />
+      {!barred?.reject && <DecisionForm gate={gate} unseen={unseen} />}
+      {/* Below the buttons, which nothing that arrives must move. */}
+      {stuck && (
+        <Callout tone="bad" icon="warning">
+          <p>
+            <strong>It is stuck.</strong> <Text of={stuck} /> {isAdmin ? 'You' : 'An admin'} can reassign or
+            reject it.
+          </p>
         </Callout>
-      ))}
+      )}
+      {(whyNot || (isAdmin && stuck)) && (
+        <div className="row apart">
+          {whyNot && <Text of={whyNot} />}
+          {isAdmin && isBlocked(gate) && <Reassign gate={gate} />}
+        </div>
+      )}
+      {approval.raised && (
+        <Callout tone="warning" icon="people">
+          <Text of={`It takes ${approval.quorum} approvals. ${approval.raised}`} />
+        </Callout>
+      )}
+      <Votes of={approval.votes} />
+      {barred?.reject && <Unsent gate={gate} />}
     </section>
   );
 }
 
 function DecisionForm({ gate, unseen }: Props) {
   const me = useMe();
-  const form = useRef<HTMLFormElement>(null);
-  const [sentNote, setSentNote] = useState<string>();
-  const show = (current: Gate) => queries.setQueryData([gate.id, 'gate'], current);
-  const decide = useMutation({
-    async mutationFn(request: DecisionRequest) {
-      const { ask } = gate;
-      const entries = new Entries(form.current!);
-      const note = entries.optional('note');
-      const isAnswer = ask.kind === 'question' && request.verdict === 'approve';
-      const answers = isAnswer ? answersIn(entries, ask.questions) : undefined;
-      if (isAnswer && !answers && !note) throw new Error('Pick an option or type an answer first.');
-      setSentNote(note);
-      return client.decideGate(gate.id, { ...request, note, answers, shownHash: await shownHash(gate) });
-    },
-    onSuccess(current) {
-      if (current.decision && current.decision.by.id !== me.id) overtaken.add(gate.id);
-      show(current);
-    },
-    onError(error) {
-      if (!(error instanceof ApiError) || !error.gate) return;
-      overtaken.add(gate.id);
-      show(error.gate);
-    },
-  });
-  const focus = (selector: string) => () => form.current?.querySelector<HTMLElement>(selector)?.focus();
-  useKeys({ a: focus('.approve'), r: focus('.danger'), n: focus('textarea') });
+  const draft = useDraft(gate.id);
+  const noteField = useRef<HTMLTextAreaElement>(null);
+  const decide = useOnce((request: DecisionRequest) => sendDecision(gate, request, me));
+  const [doubt, setDoubt] = useState<'blank' | 'partial'>();
 
+  const note = draft.note.trim() || undefined;
+  const answers = answersIn(draft, gate);
+  const asked = questionsOf(gate).length;
+  const unanswered = asked - Object.keys(answers ?? {}).length;
+  const choose = (request: DecisionRequest) => {
+    setDoubt(undefined);
+    if (request === REJECT) decide.mutate({ ...request, note: typedIn(draft, gate) || undefined });
+    else if (asked > 0 && !answers && !note) setDoubt('blank');
+    // A note may answer a lone question.
+    else if (asked > 1 && unanswered > 0) setDoubt('partial');
+    else decide.mutate({ ...request, note, answers });
+  };
+
+  // The focus leaves the other button even if this one is disabled, or Ctrl+Enter would press that.
+  const moveTo = (which: 'approve' | 'danger') => () => {
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    choiceButton(which)?.focus();
+  };
+  useKeys({ a: moveTo('approve'), r: moveTo('danger'), n: () => noteField.current?.focus() });
+
+  const isBarred = Boolean(gate.barred?.approve);
   const hasVoted = gate.approval.votes.some(({ by }) => by.id === me.id);
   const mayApprove = !hasVoted && !unseen && !decide.isPending;
 
   return (
-    <form
-      id={DECISION_FORM}
-      ref={form}
-      className="stack tight"
-      onSubmit={(event) => {
-        event.preventDefault();
-        // Only Enter in the field of a lone question submits it.
-        if (gate.kind === 'question' && mayApprove) decide.mutate(APPROVE);
-      }}
-    >
+    <div className="stack tight">
       <textarea
-        name="note"
+        ref={noteField}
         rows={2}
         maxLength={10_000}
         aria-label="Note"
         placeholder={`A note for the agent (optional)${gate.kind === 'tool' ? '. To get a different call, reject and say what to do.' : ''}`}
+        value={draft.note}
+        onChange={({ target }) => editDraft(gate.id, { note: target.value })}
       />
       <div className="row choices">
         {choicesOf(gate).map(({ label, request }) => {
-          const isReject = request.verdict === 'reject';
+          const isReject = request === REJECT;
           const isUsual = request === APPROVE;
+          if (isBarred && !isReject) return null;
           return (
-            <button
+            <Commit
               key={label}
-              type="button"
               className={isReject ? 'danger' : isUsual ? 'approve' : 'further'}
               disabled={isReject ? decide.isPending : !mayApprove}
-              onClick={() => decide.mutate(request)}
+              onCommit={() => choose(request)}
             >
               {label}
               {(isReject || isUsual) && <kbd aria-hidden>{isReject ? 'r' : 'a'}</kbd>}
-            </button>
+            </Commit>
           );
         })}
       </div>
       {hasVoted && (
         <Text of={`Your vote is counted. It is not approved yet, and waits for ${awaited(gate)}.`} />
       )}
-      {decide.data && wasVoteMasked(decide.data, me, sentNote) && <MaskedNotice what="note" />}
-      {unseen && <small>{UNSEEN[unseen]}</small>}
-      {gate.grantOffer && !hasVoted && gate.kind !== 'plan' && (
+      {decide.data && wasVoteMasked(decide.data, me, decide.variables?.note) && !draft.note && (
+        <MaskedNotice what="note" />
+      )}
+      {unseen && !isBarred && <small>{UNSEEN[unseen]}</small>}
+      {gate.grantOffer && !hasVoted && !isBarred && gate.kind !== 'plan' && (
         <small>
           “For this task” also allows <Spans of={scopeOf(gate.grantOffer)} />, until the task ends.
         </small>
       )}
-      <Failure error={decide.error} />
-    </form>
-  );
-}
-
-export function Reassign({ gate }: { gate: Gate }) {
-  const send = (entries: Entries) =>
-    client.reassignGate(gate.id, {
-      approvers: entries.list('approvers'),
-      quorum: Number(entries.text('quorum')),
-      reason: entries.text('reason'),
-    });
-  return (
-    <Action label="Reassign" title="Hand this gate to other approvers" send={send}>
-      <Field label="Approvers" hint="People or groups, with commas between them.">
-        <input name="approvers" required defaultValue={gate.approval.approvers?.join(', ')} />
-      </Field>
-      <Field label="Approvals needed">
-        <input name="quorum" type="number" min={1} max={100} required defaultValue={gate.approval.quorum} />
-      </Field>
-      <Field label="Reason" hint="It is kept in the log.">
-        <input name="reason" required />
-      </Field>
-    </Action>
+      {doubt === 'blank' && !answers && !note && (
+        <p className="bad" role="alert">
+          Pick an option or type an answer first.
+        </p>
+      )}
+      {doubt === 'partial' && (
+        <ActionDialog
+          label="Send anyway"
+          title={`${unanswered} of ${asked} questions ${unanswered === 1 ? 'has' : 'have'} no answer`}
+          send={() => Promise.resolve(decide.mutate({ ...APPROVE, note, answers }))}
+          onClose={() => setDoubt(undefined)}
+        >
+          <p>Sending settles the gate, so the rest cannot be answered later.</p>
+        </ActionDialog>
+      )}
+    </div>
   );
 }

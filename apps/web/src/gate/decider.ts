@@ -1,18 +1,12 @@
-import type { Gate, Me } from '@holdpoint/client';
-import { awaited } from '@holdpoint/console';
+import type { Gate } from '@holdpoint/client';
 import { canonicalJson } from '@holdpoint/contracts/json';
 
-/** The id of the form that a question's fields belong to. A page shows one gate at a time. */
-export const DECISION_FORM = 'decision';
+/** An admin then finds Reassign where Approve would be. */
+export const isBlocked = ({ stuck, barred }: Gate): boolean => Boolean(stuck ?? barred?.approve);
 
-/** Why this person is offered no controls. The server has the last word either way. */
-export function whyNotMine(gate: Gate, me: Me): string | null {
-  if (!me.roles.some((role) => role === 'approver' || role === 'admin')) {
-    return `It waits for ${awaited(gate)}. As an auditor you can read it, but not decide.`;
-  }
-  const isNamed = gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ?? true;
-  return isNamed ? null : `It waits for ${awaited(gate)}, so it is not yours to decide.`;
-}
+/** A page shows one gate at a time. */
+export const choiceButton = (which: 'approve' | 'danger') =>
+  document.querySelector<HTMLButtonElement>(`.choices .${which}:enabled`);
 
 /** What the log keeps of what was on the screen. Browsers have WebCrypto only on HTTPS and loopback. */
 export async function shownHash({ id, intent, ask }: Gate): Promise<string | undefined> {

@@ -1,12 +1,11 @@
 import type { Gate } from '@holdpoint/client';
-import { scopeOf, standing, textOf, until } from '@holdpoint/console';
+import { byWhom, scopeOf, standing, textOf, until } from '@holdpoint/console';
+import type { Vote } from '@holdpoint/contracts';
 import { Callout } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, useNow } from '../ui/time';
+import { typedIn, useDraft } from './drafts';
 import { STATUSES } from './words';
-
-/** Gates that had settled another way by the time that this tab's decision arrived. */
-export const overtaken = new Set<string>();
 
 const MODES = { accept_edits: 'Edits are accepted without asking.', ask_edits: 'It must ask before edits.' };
 
@@ -17,11 +16,6 @@ export function Ending({ gate }: { gate: Gate }) {
   const words = textOf(standing(gate));
   return (
     <section className="stack tight" role="status" aria-label="How it ended">
-      {overtaken.has(gate.id) && (
-        <Callout tone="warning" icon="warning">
-          It was settled before your decision arrived. Yours changed nothing, and your note was not passed on.
-        </Callout>
-      )}
       <Callout tone={tone} icon={tone === 'good' ? 'check' : tone === 'bad' ? 'cross' : 'clock'}>
         <p>
           <strong>{words.charAt(0).toUpperCase() + words.slice(1)}</strong>
@@ -51,8 +45,33 @@ export function Ending({ gate }: { gate: Gate }) {
           </p>
         )}
       </Callout>
+      {/* An approval has named its voters already. */}
+      <Votes of={gate.approval.votes.filter(({ note }) => note || decision?.verdict !== 'approve')} />
       <Run gate={gate} />
+      <Unsent gate={gate} />
     </section>
+  );
+}
+
+export function Votes({ of }: { of: Vote[] }) {
+  return of.map((vote) => (
+    <Callout key={vote.by.id} tone="plain" icon="check">
+      <Text of={`Approved ${byWhom(vote)}, as one vote`} />
+      <Quote of={vote.note} />
+    </Callout>
+  ));
+}
+
+/** In place of a form that has gone, so that its text can still be copied. */
+export function Unsent({ gate }: { gate: Gate }) {
+  const typed = typedIn(useDraft(gate.id), gate);
+  return (
+    typed && (
+      <Callout tone="warning" icon="chat">
+        <p>What you typed was not sent:</p>
+        <Quote of={typed} />
+      </Callout>
+    )
   );
 }
 

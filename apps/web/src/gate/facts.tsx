@@ -9,8 +9,8 @@ import { ReceiptButton } from '../audit/download';
 import { Chip, Fact } from '../ui/parts';
 import { Quote, Text } from '../ui/text';
 import { Ago } from '../ui/time';
-import { Reassign } from './decide';
-import { whyNotMine } from './decider';
+import { isBlocked } from './decider';
+import { Reassign } from './reassign';
 
 const DELIVERY_TONES = { delivered: 'good', retrying: 'warning', failed: 'bad' } as const;
 
@@ -26,6 +26,7 @@ export function Facts({ gate }: { gate: Gate }) {
         </Fact>
         <Fact name="Model review">{gate.review && <Reviewed review={gate.review} />}</Fact>
         {isPending && <Waiting gate={gate} />}
+        <Fact name="Owner">{gate.owner && <Text of={gate.owner} />}</Fact>
         <Fact name="Cards">
           {deliveries?.length
             ? deliveries.map((each) => <Delivered key={`${each.platform} ${each.chat}`} delivery={each} />)
@@ -141,7 +142,7 @@ function Waiting({ gate }: { gate: Gate }) {
             <Text of={`Goes to ${escalate.to.join(', ')} too after ${lengthOfTime(escalate.afterSeconds)}`} />
           </small>
         )}
-        {canStick && me.roles.includes('admin') && !whyNotMine(gate, me) && (
+        {canStick && me.roles.includes('admin') && !isBlocked(gate) && (
           <div>
             <Reassign gate={gate} />
           </div>

@@ -4,12 +4,12 @@ import { useCallback, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { client, gatePath } from '../api/client';
 import { usePages } from '../api/queries';
-import { Callout } from '../ui/parts';
+import { Callout, Chip } from '../ui/parts';
 import { Prose, Spans, Text } from '../ui/text';
-import { Ago, Countdown } from '../ui/time';
+import { Ago, Countdown, useIsPast } from '../ui/time';
 import { AskView, isLarge, LargeAsk } from './ask';
 import { Decide } from './decide';
-import { Ending } from './ending';
+import { Ending, Unsent } from './ending';
 import { Facts } from './facts';
 import { Flags, KindIcon, StatusChip } from './marks';
 import { Timeline } from './timeline';
@@ -26,6 +26,8 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
   const onLoaded = useCallback(() => setLoaded(true), []);
   const unseen = large && !hasSeenEnd ? 'end' : isLoaded ? null : 'screenshots';
   const isPending = gate.status === 'pending';
+  // With no connection, no event says that it has expired.
+  const isOverdue = useIsPast(gate.deadline) && isPending;
 
   return (
     <article className="gate">
@@ -33,7 +35,7 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
         <KindIcon gate={gate} />
         <div className="row">
           <Heading>{KINDS[gate.kind]}</Heading>
-          <StatusChip status={gate.status} />
+          {isOverdue ? <Chip>Past its deadline</Chip> : <StatusChip status={gate.status} />}
           <Flags gate={gate} />
           {isPending && <Countdown deadline={gate.deadline} />}
         </div>
@@ -59,7 +61,13 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
         )}
         {large && <LargeAsk ask={ask} onEnd={onEnd} />}
         <AskView gate={gate} isLarge={large} onLoaded={onLoaded} />
-        {isPending ? <Decide gate={gate} unseen={unseen} /> : <Ending gate={gate} />}
+        {isOverdue ? (
+          <Overdue gate={gate} />
+        ) : isPending ? (
+          <Decide gate={gate} unseen={unseen} />
+        ) : (
+          <Ending gate={gate} />
+        )}
       </div>
       <div className="side">
         <Facts gate={gate} />
@@ -69,6 +77,17 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
         </section>
       </div>
     </article>
+  );
+}
+
+function Overdue({ gate }: { gate: Gate }) {
+  return (
+    <>
+      <Callout tone="plain" icon="clock">
+        Its deadline has passed, so it can no longer be decided.
+      </Callout>
+      <Unsent gate={gate} />
+    </>
   );
 }
 

@@ -37,6 +37,7 @@ export function Flags({ gate }: { gate: Gate }) {
       {risk.level === 'danger' && <Chip tone="bad">Danger</Chip>}
       {risk.level === 'read_only' && <Chip tone="good">Reads only</Chip>}
       {safetyHold && <Chip tone="bad">{isRunning ? 'Still running' : 'Safety hold'}</Chip>}
+      {gate.stuck && <Chip tone="bad">Stuck</Chip>}
       {awaiting === 'model' && <Chip>With a model</Chip>}
       {status === 'pending' && approval.quorum > 1 && (
         <Chip tone="warning">

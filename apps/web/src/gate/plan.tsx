@@ -9,7 +9,13 @@ const ESCAPE = /(⟨[^⟩]{1,40}⟩)/;
 
 function draw(node: Node): ReactNode {
   if (typeof node === 'string') return wrapping(node, ESCAPE, 'escape');
-  return createElement(node.tag, { value: node.value }, ...node.children.map(draw));
+  const drawn = createElement(node.tag, { value: node.value }, ...node.children.map(draw));
+  if (node.tag !== 'table') return drawn;
+  return (
+    <div className="sideways" role="group" aria-label="Table" tabIndex={0}>
+      {drawn}
+    </div>
+  );
 }
 
 export function Plan({ text }: { text: string }) {

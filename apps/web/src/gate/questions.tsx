@@ -1,25 +1,15 @@
 import type { Gate } from '@holdpoint/client';
 import { cut, line } from '@holdpoint/console';
-import type { Answers, AskOf } from '@holdpoint/contracts';
-import { useRef } from 'react';
-import { useMe } from '../api/session';
-import type { Entries } from '../ui/dialog';
+import type { AskOf } from '@holdpoint/contracts';
+import { enterLeadsTo } from '../ui/commit';
 import { Prose, Spans, Text } from '../ui/text';
-import { DECISION_FORM, whyNotMine } from './decider';
+import { useIsPast } from '../ui/time';
+import { choiceButton } from './decider';
+import { editDraft, type Reply, useDraft } from './drafts';
 
 type Question = AskOf<'question'>['questions'][number];
 
 const BRIEF_COLUMNS = 200;
-
-/** Fields are named and valued by place, because a form would alter some characters of an id or a label. */
-export function answersIn(entries: Entries, questions: Question[]): Answers | undefined {
-  const answered = questions.flatMap(({ id, options }, place) => {
-    const picked = entries.all(`pick-${place}`).flatMap((index) => options?.[Number(index)]?.label ?? []);
-    const all = [...picked, entries.text(`text-${place}`)].filter(Boolean);
-    return all.length > 0 ? [[id, all] as const] : [];
-  });
-  return answered.length > 0 ? Object.fromEntries(answered) : undefined;
-}
 
 export function Questions({
   gate,
@@ -30,14 +20,17 @@ export function Questions({
   questions: Question[];
   isBrief: boolean;
 }) {
-  const me = useMe();
-  const isOpen = gate.status === 'pending' && !whyNotMine(gate, me);
+  const { replies } = useDraft(gate.id);
+  const isOverdue = useIsPast(gate.deadline);
+  const isOpen = gate.status === 'pending' && !isOverdue && !gate.barred?.approve;
   const answers = new Map(Object.entries(gate.decision?.answers ?? {}));
   return questions.map((question, place) => (
     <QuestionFields
-      key={`${place} ${isOpen}`}
+      key={place}
       {...{ question, place, isOpen, isBrief }}
       given={answers.get(question.id) ?? []}
+      reply={replies[place] ?? { picks: [], text: '' }}
+      onReply={(reply) => editDraft(gate.id, { replies: { ...replies, [place]: reply } })}
     />
   ));
 }
@@ -48,6 +41,8 @@ interface Props {
   isOpen: boolean;
   isBrief: boolean;
   given: string[];
+  reply: Reply;
+  onReply: (reply: Reply) => void;
 }
 
 function QuestionFields({
@@ -56,14 +51,18 @@ function QuestionFields({
   isOpen,
   isBrief,
   given,
+  reply,
+  onReply,
 }: Props) {
-  const fields = useRef<HTMLFieldSetElement>(null);
   // A question with one answer takes an option or typed text, never both.
-  const clear = (selector: string, change: (input: HTMLInputElement) => unknown) => () => {
-    if (!multiple) fields.current?.querySelectorAll<HTMLInputElement>(selector).forEach(change);
+  const pick = (index: number, isOn: boolean) => {
+    const others = reply.picks.filter((each) => each !== index);
+    onReply(
+      multiple ? { ...reply, picks: isOn ? [...others, index] : others } : { picks: [index], text: '' },
+    );
   };
   return (
-    <fieldset className="card question" ref={fields}>
+    <fieldset className="card question" onKeyDown={(event) => enterLeadsTo(choiceButton('approve'), event)}>
       <legend className="lead">
         {isBrief ? <Spans of={cut(line(text), BRIEF_COLUMNS)} /> : <Prose of={text} />}
         {multiple && isOpen && <small> Pick any number.</small>}
@@ -75,10 +74,9 @@ function QuestionFields({
             {isOpen && (
               <input
                 type={multiple ? 'checkbox' : 'radio'}
-                form={DECISION_FORM}
                 name={`pick-${place}`}
-                value={index}
-                onChange={clear('[type=text]', (input) => (input.value = ''))}
+                checked={reply.picks.includes(index)}
+                onChange={({ target }) => pick(index, target.checked)}
               />
             )}
             <span>
@@ -95,13 +93,12 @@ function QuestionFields({
       {isOpen && (
         <input
           type="text"
-          form={DECISION_FORM}
-          name={`text-${place}`}
           maxLength={10_000}
           autoComplete="off"
           aria-label={`Your own answer to question ${place + 1}`}
           placeholder={options.length > 0 ? 'Or type your own answer' : 'Your answer'}
-          onChange={clear('[type=radio]', (input) => (input.checked = false))}
+          value={reply.text}
+          onChange={({ target }) => onReply({ picks: multiple ? reply.picks : [], text: target.value })}
         />
       )}
     </fieldset>

@@ -8,32 +8,55 @@ import { Block, Toggle } from './block';
 
 type Ask = AskOf<'visual'>;
 
+const RETRY_MS = 2000;
+
 interface Props {
   gateId: string;
   ask: Ask;
   isBrief: boolean;
-  /** Every screenshot is on show, or is said to be missing. */
+  /** Every screenshot is on show, but for any that the server says it does not have. */
   onLoaded: () => void;
 }
 
 export function Visual({ gateId, ask, isBrief, onLoaded }: Props) {
   // Not under the gate's key: each read signs the paths anew, and the images would load again at every event.
-  const { data, isPending } = useQuery({
+  const { data, isError, errorUpdateCount, refetch } = useQuery({
     queryKey: ['images', gateId],
     queryFn: () => client.gateImages(gateId),
     refetchOnWindowFocus: false,
     gcTime: 0,
+    retry: false,
   });
+  const isPending = !data;
   const pathOf = (id?: string) => data?.items.find((image) => image.id === id)?.path;
   const box = useRef<HTMLDivElement>(null);
+  const [attempt, setAttempt] = useState(0);
+  const [isBroken, setBroken] = useState(false);
   const check = useCallback(() => {
     const images = [...(box.current?.querySelectorAll('img') ?? [])];
-    if (!isPending && images.every(({ complete }) => complete)) onLoaded();
+    if (isPending || !images.every(({ complete, naturalWidth }) => complete && naturalWidth > 0)) return;
+    setBroken(false);
+    onLoaded();
   }, [isPending, onLoaded]);
   useEffect(check, [check]);
+
+  // With new paths, since the old ones may have run out.
+  const [failedAttempt, setFailedAttempt] = useState<number>();
+  const hasFailed = failedAttempt === attempt || (isPending && isError);
+  useEffect(() => {
+    if (!hasFailed) return;
+    const again = () => void refetch().then(() => setAttempt(attempt + 1));
+    const timer = setTimeout(again, RETRY_MS);
+    return () => clearTimeout(timer);
+  }, [hasFailed, attempt, refetch]);
+  const onError = () => {
+    setBroken(true);
+    setFailedAttempt(attempt);
+  };
+
   const { judge } = ask;
   return (
-    <div className="stack" ref={box} onLoadCapture={check} onErrorCapture={check}>
+    <div className="stack" ref={box} onLoadCapture={check} onErrorCapture={onError}>
       <Callout
         tone={judge ? (judge.verdict === 'pass' ? 'good' : 'bad') : 'plain'}
         icon={judge && (judge.verdict === 'pass' ? 'check' : 'cross')}
@@ -47,8 +70,13 @@ export function Visual({ gateId, ask, isBrief, onLoaded }: Props) {
           ))}
       </Callout>
       {ask.captures.map((capture, index) => (
-        <Capture key={index} {...{ capture, pathOf, isPending }} />
+        <Capture key={`${index} ${attempt}`} {...{ capture, pathOf, isPending }} />
       ))}
+      {(isBroken || (isPending && errorUpdateCount > 0)) && (
+        <Callout tone="warning" icon="warning">
+          A screenshot did not load. Trying again…
+        </Callout>
+      )}
     </div>
   );
 }
@@ -80,13 +108,12 @@ function Capture({ capture, pathOf, isPending }: CaptureProps) {
 }
 
 function Shot({ name, path, absence }: { name: string; path: string | undefined; absence: string }) {
-  const [brokenPath, setBrokenPath] = useState<string>();
   return (
     <figure>
       <figcaption className="label">{name}</figcaption>
-      {path && path !== brokenPath ? (
+      {path ? (
         <a href={path} target="_blank" rel="noreferrer" title="Open at full size">
-          <img src={path} alt={`${name} the change`} onError={() => setBrokenPath(path)} />
+          <img src={path} alt={`${name} the change`} />
         </a>
       ) : (
         <p className="absent">{absence}</p>

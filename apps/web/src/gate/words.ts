@@ -20,6 +20,9 @@ export const STATUSES: Record<GateStatus, [name: string, tone: Tone]> = {
   withdrawn: ['Withdrawn', 'plain'],
 };
 
+export const areStuck = (gates: number): string =>
+  gates === 1 ? '1 gate is stuck' : `${gates.toLocaleString()} gates are stuck`;
+
 const SUMMARY_COLUMNS = 100;
 // An ask may be a megabyte, and its row is drawn many times.
 const summaries = new WeakMap<Gate['ask'], Line>();

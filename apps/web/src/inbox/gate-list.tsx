@@ -10,6 +10,7 @@ import { Spans, Text } from '../ui/text';
 import { Countdown } from '../ui/time';
 import type { Row } from './layout';
 import { endings } from './pending';
+import { keepPlace } from './place';
 
 /** Fixed, so that no change in a row can move the ones below it. */
 const HEIGHTS_PX = { heading: 38, gate: 62 };
@@ -18,33 +19,41 @@ interface Props {
   rows: Row[];
   gates: ReadonlyMap<string, Gate>;
   selectedId: string | undefined;
-  /** With none, a row leads to its gate's page. */
-  onSelect: ((gate: Gate) => void) | null;
+  startTop: number;
+  /** The selected gate is shown beside the list. Otherwise a row leads to its gate's page. */
+  isBeside: boolean;
+  onSelect: (gate: Gate) => void;
 }
 
-export function GateList({ rows, gates, selectedId, onSelect }: Props) {
+export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const view = useVirtualizer({
     count: rows.length,
     getScrollElement: () => box.current,
     estimateSize: (index) => HEIGHTS_PX[rows[index]?.type ?? 'gate'],
     overscan: 8,
+    initialOffset: startTop,
   });
   useEffect(() => view.measure(), [view, rows]);
 
+  // Not on coming back, when the list is where it was left.
+  const revealed = useRef(startTop > 0 ? selectedId : undefined);
   const reveal = useEffectEvent(() => {
+    if (revealed.current === selectedId) return;
+    revealed.current = selectedId;
     const index = rows.findIndex(({ type, gate }) => type === 'gate' && gate.id === selectedId);
     if (index > 0) view.scrollToIndex(index === 1 ? 0 : index);
   });
   useEffect(() => reveal(), [selectedId]);
 
   const choose = (gate: Gate) => (event: MouseEvent) => {
-    if (!onSelect) return;
-    event.preventDefault();
+    if (isBeside) event.preventDefault();
+    // The page may be gone before the new selection is drawn.
+    keepPlace({ selected: gate });
     onSelect(gate);
   };
   return (
-    <div className="rows" ref={box}>
+    <div className="rows" ref={box} onScroll={({ currentTarget: { scrollTop } }) => keepPlace({ scrollTop })}>
       <div style={{ height: view.getTotalSize() }}>
         {view.getVirtualItems().map(({ index, start, size }) => {
           const { type, gate } = rows[index]!;

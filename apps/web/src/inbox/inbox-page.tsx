@@ -2,6 +2,7 @@ import type { Gate } from '@holdpoint/client';
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, useLocation } from 'wouter';
 import { gatePath } from '../api/client';
+import { useRole } from '../api/session';
 import { useStore } from '../api/store';
 import { GatePane } from '../gate/gate-page';
 import { useKeys } from '../ui/keys';
@@ -9,6 +10,8 @@ import { Awaited, Copyable, Empty, useTitle } from '../ui/parts';
 import { GateList } from './gate-list';
 import { extended } from './layout';
 import { pending } from './pending';
+import { keepPlace, placeAmong } from './place';
+import { StuckNotice } from './stuck';
 
 /** Room for a gate beside the list. The style sheet has the same width. */
 const WIDE = matchMedia('(min-width: 900px)');
@@ -26,14 +29,17 @@ export function InboxPage() {
 function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
   const [, navigate] = useLocation();
   const isWide = useSyncExternalStore(onResize, () => WIDE.matches);
-  const [layout, setLayout] = useState(() => ({ gates, rows: extended([], gates.values()) }));
+  const isAdmin = useRole('admin');
+  const [start] = useState(() => placeAmong(gates));
+  const [layout, setLayout] = useState(() => ({ gates, rows: extended(start.rows, gates.values()) }));
   if (layout.gates !== gates) setLayout({ gates, rows: extended(layout.rows, gates.values()) });
   const listed = layout.rows.filter(({ type }) => type === 'gate').map(({ gate }) => gate);
   const settled = listed.filter(({ id }) => !gates.has(id)).length;
 
   // Only the person changes it, so a key never acts on a gate that they did not choose.
-  const [selected, select] = useState<Gate | undefined>();
+  const [selected, select] = useState(start.selected);
   if (!selected && listed[0]) select(listed[0]);
+  useEffect(() => keepPlace({ rows: layout.rows, selected }), [layout.rows, selected]);
 
   const tidy = () => {
     setLayout({ gates, rows: extended([], gates.values()) });
@@ -68,8 +74,11 @@ function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
           rows={layout.rows}
           gates={gates}
           selectedId={selected?.id}
-          onSelect={isWide ? select : null}
+          startTop={start.scrollTop}
+          isBeside={isWide}
+          onSelect={select}
         />
+        {isAdmin && <StuckNotice gates={gates} />}
       </section>
       {isWide && selected && <GatePane key={selected.id} id={selected.id} known={gates.get(selected.id)} />}
     </div>

@@ -2,6 +2,7 @@
 import type { Gate, GateStatus } from '@holdpoint/client';
 import { client, isProblem } from '../api/client';
 import { connection, listen } from '../api/feed';
+import { rights } from '../api/session';
 import { Store } from '../api/store';
 
 const BATCH_MS = 100;
@@ -31,14 +32,20 @@ async function readEach(ids: string[], signal: AbortSignal): Promise<Gate[]> {
   return Promise.all(ids.map((id) => client.getGate(id, { signal })));
 }
 
-export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSignal): void {
+interface News {
+  onArrival: (gate: Gate) => void;
+  /** More gates are stuck. It is given all that are. */
+  onStuck: (gates: Gate[]) => void;
+}
+
+export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal): void {
   const changed = new Set<string>();
   const ended = new Set<string>();
   let [needsAll, isBusy] = [false, false];
 
   /** An event that comes during a read stays in the sets, so the next round corrects whatever that read missed. */
   const round = async () => {
-    const before = pending.get().gates;
+    const [before, readWith] = [pending.get().gates, rights.get()];
     const [ids, gone] = [[...changed].filter((id) => !ended.has(id)), [...ended]];
     const isWhole = needsAll || !before || ids.length > MOST_READ_SINGLY;
     needsAll = false;
@@ -46,6 +53,7 @@ export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSigna
     ended.clear();
     const read = await (isWhole ? readAll(signal) : readEach(ids, signal));
     signal.throwIfAborted();
+    if (rights.get() !== readWith) return;
     if (!isWhole && read.length === 0 && !gone.some((id) => before.has(id))) return;
     const gates = new Map(isWhole ? [] : before);
     for (const gate of read) {
@@ -56,6 +64,8 @@ export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSigna
     pending.set({ gates, error: null });
     const isNew = ({ id, awaiting }: Gate) => awaiting === 'person' && before?.get(id)?.awaiting !== 'person';
     if (before) read.filter(isNew).slice(-3).forEach(onArrival);
+    if (before && read.some(({ id, stuck }) => stuck && !before.get(id)?.stuck))
+      onStuck([...gates.values()].filter(({ stuck }) => stuck));
   };
 
   const work = async () => {
@@ -85,6 +95,13 @@ export function trackPending(onArrival: (gate: Gate) => void, signal: AbortSigna
     'abort',
     connection.subscribe(() => {
       if (connection.get() === 'down' && !pending.get().gates) readAgain();
+    }),
+  );
+  signal.addEventListener(
+    'abort',
+    rights.subscribe(() => {
+      pending.set({ gates: null, error: null });
+      readAgain();
     }),
   );
   const stop = listen({

@@ -1,12 +1,11 @@
 import { useEffect, useState } from 'react';
-import { client, isProblem } from '../api/client';
-
-import { forgetSession, MeContext, session, sessionChanges } from '../api/session';
+import { client } from '../api/client';
+import { identify, MeContext, session, sessionChanges } from '../api/session';
 import { useStore } from '../api/store';
+import { announce } from '../ui/notices';
+import { Text } from '../ui/text';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
-
-const RETRY_MS = 2000;
 
 /** Spends the code of a sign-in link, which leaves the address bar and the history before anything is sent. */
 async function followLink(): Promise<void> {
@@ -18,23 +17,27 @@ async function followLink(): Promise<void> {
   sessionChanges.postMessage('in');
 }
 
+/** Who is signed in once any link has been followed. Returns why the link failed, if that leaves nobody. */
+async function arrive(onAway: () => void): Promise<Error | null> {
+  const failure = await followLink().then(
+    () => null,
+    (error: Error) => error,
+  );
+  await identify(onAway);
+  const me = session.get();
+  if (!failure || !me) return failure;
+  announce('link', <Text of={`${failure.message} You are still signed in as ${me.name}.`} />);
+  return null;
+}
+
 export function App() {
   const me = useStore(session);
   const [failure, setFailure] = useState<Error | null>(null);
   const [isAway, setAway] = useState(false);
 
   useEffect(() => {
-    const identify = (): Promise<unknown> =>
-      client.getMe().then(
-        (known) => session.set(known),
-        (error: unknown) => {
-          if (isProblem(error, 'unauthenticated')) return forgetSession();
-          setAway(true);
-          return setTimeout(() => void identify(), RETRY_MS);
-        },
-      );
-    sessionChanges.onmessage = identify;
-    void followLink().catch(setFailure).then(identify);
+    sessionChanges.onmessage = () => identify();
+    void arrive(() => setAway(true)).then(setFailure);
   }, []);
   useEffect(() => {
     if (me) setFailure(null);

@@ -1,4 +1,5 @@
 import { Dialog } from '../ui/dialog';
+import { COMMIT_KEYS } from '../ui/keys';
 import type { SECTIONS } from './sections';
 
 type Keys = [keys: string, does: string][];
@@ -10,8 +11,8 @@ const INBOX: Keys = [
   ['x', 'Clear settled gates'],
 ];
 const GATE: Keys = [
-  ['a Enter', 'Approve'],
-  ['r Enter', 'Reject'],
+  [`a ${COMMIT_KEYS}`, 'Approve'],
+  [`r ${COMMIT_KEYS}`, 'Reject'],
   ['n', 'Write a note'],
   ['Esc', 'Leave a text field'],
 ];
@@ -43,7 +44,10 @@ export function Help({ sections, onClose }: { sections: typeof SECTIONS; onClose
           </section>
         ))}
       </div>
-      <p className="faint">No single key decides: a letter moves to the button, and Enter presses it.</p>
+      <p className="faint">
+        A letter moves to a button, and {COMMIT_KEYS} presses it, so nothing that you type as text can decide.{' '}
+        {COMMIT_KEYS} also sends an answer or a dialog.
+      </p>
     </Dialog>
   );
 }

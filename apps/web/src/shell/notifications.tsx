@@ -3,7 +3,8 @@ import { taskName, textOf } from '@holdpoint/console';
 import { useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { gatePath } from '../api/client';
-import { summaryOf } from '../gate/words';
+import { session } from '../api/session';
+import { areStuck, summaryOf } from '../gate/words';
 import { Icon } from '../ui/icon';
 
 const SETTING = 'holdpoint-notify';
@@ -14,14 +15,23 @@ const isOn = () =>
 
 /** Tells of a gate that has begun to wait for a person. */
 export function notify(gate: Gate): void {
-  if (!isOn() || document.hasFocus()) return;
   const title = `${gate.risk.level === 'danger' ? 'Danger: ' : ''}${textOf(taskName(gate.task, 50))}`;
+  show(title, textOf(summaryOf(gate)), gatePath(gate));
+}
+
+export function notifyStuck(gates: Gate[]): void {
+  if (session.get()?.roles.includes('admin'))
+    show(areStuck(gates.length), 'Nobody can approve a stuck gate. Reassign or reject it.', '/');
+}
+
+function show(title: string, body: string, path: string): void {
+  if (!isOn() || document.hasFocus()) return;
   try {
     // The tag makes one notification of what every tab shows.
-    const shown = new Notification(title, { body: textOf(summaryOf(gate)), tag: gate.id });
+    const shown = new Notification(title, { body, tag: path });
     shown.onclick = () => {
       focus();
-      navigate(gatePath(gate));
+      navigate(path);
       shown.close();
     };
   } catch {

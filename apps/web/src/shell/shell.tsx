@@ -6,13 +6,15 @@ import { refresher, useChange } from '../api/queries';
 import { forgetSession, sessionChanges, useMe, useRole } from '../api/session';
 import { useStore } from '../api/store';
 import { pending, trackPending } from '../inbox/pending';
+import { Commit } from '../ui/commit';
 import { Icon } from '../ui/icon';
-import { useKeys } from '../ui/keys';
+import { typing, useKeys } from '../ui/keys';
+import { Notices } from '../ui/notices';
 import { Failure, pageTitle } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Help } from './help';
 import logo from './logo.svg';
-import { notify, NotifySwitch } from './notifications';
+import { notify, notifyStuck, NotifySwitch } from './notifications';
 import { Pages } from './pages';
 import { SECTIONS } from './sections';
 
@@ -34,7 +36,7 @@ export function Shell() {
   useEffect(() => {
     const leaving = new AbortController();
     leaving.signal.addEventListener('abort', listen(refresher));
-    trackPending(notify, leaving.signal);
+    trackPending({ onArrival: notify, onStuck: notifyStuck }, leaving.signal);
     joinFeed(me.id, leaving.signal);
     return () => leaving.abort();
   }, [me.id]);
@@ -79,14 +81,14 @@ export function Shell() {
           <span className="who" title={`${me.roles.join(', ')} in the workspace ${me.workspace}`}>
             <Text of={me.name} />
           </span>
-          <button
+          <Commit
             className="quiet square"
             aria-label="Sign out"
             title="Sign out"
-            onClick={() => signOut.mutate()}
+            onCommit={() => signOut.mutate()}
           >
             <Icon name="leave" />
-          </button>
+          </Commit>
         </div>
       </header>
       <main id="main" tabIndex={-1}>
@@ -99,11 +101,24 @@ export function Shell() {
             </p>
           )}
           {state === 'live' && <StaleInbox />}
+          <Notices />
+          <StrayTyping />
           <Failure error={signOut.error} />
         </div>
       </main>
       {isHelpOpen && <Help sections={sections} onClose={() => setHelpOpen(false)} />}
     </div>
+  );
+}
+
+function StrayTyping() {
+  return (
+    useStore(typing) === 'nowhere' && (
+      <p className="toast" role="status">
+        <Icon name="keyboard" /> You are typing outside a field, so shortcuts are off until you pause or press
+        Esc.
+      </p>
+    )
   );
 }
 

@@ -1,5 +1,5 @@
-import { useMutation } from '@tanstack/react-query';
 import { client } from '../api/client';
+import { useOnce } from '../api/queries';
 import { session, sessionChanges } from '../api/session';
 import { Entries, Field } from '../ui/dialog';
 import { Copyable, Failure } from '../ui/parts';
@@ -7,12 +7,9 @@ import logo from './logo.svg';
 
 /** Shown at whatever address was asked for, so that a card's link opens once the person has signed in. */
 export function SignIn({ linkFailure }: { linkFailure: Error | null }) {
-  const signIn = useMutation({
-    mutationFn: (token: string) => client.signIn({ token }),
-    onSuccess(me) {
-      session.set(me);
-      sessionChanges.postMessage('in');
-    },
+  const signIn = useOnce(async (token: string) => {
+    session.set(await client.signIn({ token }));
+    sessionChanges.postMessage('in');
   });
   return (
     <main className="door">

@@ -1,46 +1,102 @@
-import type { LoggedEvent } from '@holdpoint/client';
+import type { Message } from '@holdpoint/contracts';
+import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { useChange } from '../api/queries';
 import { Callout, Failure, MaskedNotice } from '../ui/parts';
 import { Quote } from '../ui/text';
 
-/** Sends the task a message. If the agent's open question was the last word, the message answers it. */
-export function Composer({ taskId, events }: { taskId: string; events: LoggedEvent[] }) {
-  const last = events.find((event) => event.type === 'holdpoint.task.messaged.v1')?.data.message;
-  const question = last?.from.type === 'agent' ? last : undefined;
-  // What a draft answers is fixed at its first letter, whatever the agent asks meanwhile.
-  const [draft, setDraft] = useState<{ text: string; replyTo?: string }>({ text: '' });
-  const send = useChange(() => client.sendMessage(taskId, draft));
+const QUESTIONS_AT_ONCE = 20;
+
+async function readMessages(taskId: string, signal: AbortSignal): Promise<Message[]> {
+  const messages: Message[] = [];
+  for await (const message of client.listMessages(taskId, { limit: 500, signal })) messages.push(message);
+  return messages;
+}
+
+/** A field for each question of the agent's that nobody has answered, and one for any other message. */
+export function Composer({ taskId }: { taskId: string }) {
+  const { data: messages = [], error } = useQuery({
+    queryKey: [`messages of ${taskId}`],
+    queryFn: ({ signal }) => readMessages(taskId, signal),
+  });
+  // By the id of the question, or of the task.
+  const [drafts, setDrafts] = useState<Record<string, string | undefined>>({});
+  const [wasMasked, setMasked] = useState(false);
+  const [most, setMost] = useState(QUESTIONS_AT_ONCE);
+
+  const answered = new Set(messages.map(({ from, replyTo }) => from.type !== 'agent' && replyTo));
+  // Someone else's answer does not take a field from under this person's hands.
+  const open = messages.filter(({ id, from }) => from.type === 'agent' && (!answered.has(id) || drafts[id]));
+
+  const formFor = (question?: Message) => {
+    const key = question?.id ?? taskId;
+    const draft = drafts[key] ?? '';
+    const send = async () => {
+      const { masked } = await client.sendMessage(taskId, { text: draft.trim(), replyTo: question?.id });
+      setMasked(masked);
+      // What was typed meanwhile stays.
+      setDrafts((now) =>
+        now[key]?.startsWith(draft) ? { ...now, [key]: now[key].slice(draft.length) } : now,
+      );
+    };
+    const onEdit = (text: string) => setDrafts((now) => ({ ...now, [key]: text }));
+    return <MessageForm key={key} {...{ question, draft, onEdit, send }} />;
+  };
+  return (
+    <div className="stack tight">
+      {open.slice(0, most).map(formFor)}
+      {open.length > most && (
+        <button className="more" onClick={() => setMost(most + QUESTIONS_AT_ONCE)}>
+          Show more questions ({open.length - most})
+        </button>
+      )}
+      {formFor()}
+      {wasMasked && <MaskedNotice what="message" />}
+      <Failure error={error} />
+    </div>
+  );
+}
+
+interface Props {
+  question: Message | undefined;
+  draft: string;
+  onEdit: (text: string) => void;
+  send: () => Promise<void>;
+}
+
+function MessageForm({ question, draft, onEdit, send }: Props) {
+  const sending = useChange(send);
+  const field = (
+    <div className="composer">
+      <input
+        aria-label={question ? 'Reply' : 'Message'}
+        placeholder={question ? 'Reply to the agent' : 'Send the agent a message'}
+        maxLength={10_000}
+        value={draft}
+        onChange={({ target }) => onEdit(target.value)}
+      />
+      <button disabled={sending.isPending || !draft.trim()}>{question ? 'Reply' : 'Send'}</button>
+    </div>
+  );
   return (
     <form
-      className="stack tight"
+      className="stack tight message"
       onSubmit={(event) => {
         event.preventDefault();
-        send.mutate(undefined, { onSuccess: () => setDraft({ text: '' }) });
+        sending.mutate();
       }}
     >
-      {question && (
+      {question ? (
         <Callout tone="warning" icon="chat">
           <strong>The agent asks, and goes on meanwhile:</strong>
           <Quote of={question.text} />
+          {field}
         </Callout>
+      ) : (
+        field
       )}
-      <div className="composer">
-        <input
-          aria-label="Message"
-          placeholder={question ? 'Reply to the agent' : 'Send the agent a message'}
-          required
-          maxLength={10_000}
-          value={draft.text}
-          onChange={({ target }) =>
-            setDraft({ text: target.value, replyTo: draft.text ? draft.replyTo : question?.id })
-          }
-        />
-        <button disabled={send.isPending}>{question ? 'Reply' : 'Send'}</button>
-      </div>
-      {send.data?.masked && <MaskedNotice what="message" />}
-      <Failure error={send.error} />
+      <Failure error={sending.error} />
     </form>
   );
 }

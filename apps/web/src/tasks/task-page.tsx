@@ -8,6 +8,7 @@ import { useChange, usePages } from '../api/queries';
 import { useRole } from '../api/session';
 import { Timeline } from '../gate/timeline';
 import { GateTable } from '../history/gate-table';
+import { Commit } from '../ui/commit';
 import { Action, type Entries, Field } from '../ui/dialog';
 import { Awaited, Callout, Fact, Failure, MaskedNotice, useTitle } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
@@ -55,7 +56,7 @@ export function TaskPage({ id }: { id: string }) {
               <Quote of={task.stop.note} />
             </Callout>
           )}
-          {maySteer && <Composer taskId={id} events={events.items ?? []} />}
+          {maySteer && <Composer taskId={id} />}
           <section className="stack tight">
             <h2 className="label">Waiting</h2>
             <GateTable of={waiting} isBrief empty={<p className="faint">This task waits for nobody.</p>} />
@@ -131,9 +132,9 @@ function Grants({ task, maySteer }: { task: Task; maySteer: boolean }) {
             </small>
           </p>
           {maySteer && (
-            <button className="danger small" disabled={revoke.isPending} onClick={() => revoke.mutate(id)}>
+            <Commit className="danger small" disabled={revoke.isPending} onCommit={() => revoke.mutate(id)}>
               Revoke
-            </button>
+            </Commit>
           )}
         </div>
       ))}

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { useChange } from '../api/queries';
+import { Commit, enterLeadsTo, onFirstClick } from './commit';
 import { Icon } from './icon';
 import { Failure } from './parts';
 import { Text } from './text';
@@ -72,12 +73,16 @@ export function Action<T>(props: ActionProps<T>) {
       <button type="button" className={props.look} disabled={props.isDisabled} onClick={() => setOpen(true)}>
         {props.label}
       </button>
-      {isOpen && (
-        <Dialog title={props.title} onClose={() => setOpen(false)}>
-          <ActionForm {...props} />
-        </Dialog>
-      )}
+      {isOpen && <ActionDialog {...props} onClose={() => setOpen(false)} />}
     </>
+  );
+}
+
+export function ActionDialog<T>({ onClose, ...props }: ActionProps<T> & { onClose: () => void }) {
+  return (
+    <Dialog title={props.title} onClose={onClose}>
+      <ActionForm {...props} />
+    </Dialog>
   );
 }
 
@@ -87,28 +92,33 @@ function ActionForm<T>({ label, look, send, result, children }: ActionProps<T>) 
   // Closing it natively gives the focus back to the button that opened it.
   const close = () => form.current?.closest('dialog')?.close();
   const outcome = change.isSuccess && result?.(change.data);
+  const button = useRef<HTMLButtonElement>(null);
+  const commit = () => {
+    if (form.current?.reportValidity())
+      change.mutate(new Entries(form.current), { onSuccess: result ? undefined : close });
+  };
   return (
     <form
       ref={form}
       className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        change.mutate(new Entries(event.currentTarget), { onSuccess: result ? undefined : close });
-      }}
+      onSubmit={(event) => event.preventDefault()}
+      onKeyDown={(event) => enterLeadsTo(button.current, event)}
     >
       {outcome || children}
       <Failure error={change.error} />
       <div className="row end">
-        <button type="button" onClick={close}>
+        <button type="button" onClick={onFirstClick(close)}>
           {outcome ? 'Done' : 'Cancel'}
         </button>
         {!outcome && (
-          <button
+          <Commit
+            ref={button}
+            onCommit={commit}
             className={look?.includes('danger') ? 'danger solid' : 'primary'}
             disabled={change.isPending}
           >
             {label === 'Edit' ? 'Save' : label}
-          </button>
+          </Commit>
         )}
       </div>
     </form>

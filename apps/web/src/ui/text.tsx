@@ -2,7 +2,7 @@
 import { type Line, line, quoted } from '@holdpoint/console';
 import { Fragment, memo, type ReactNode } from 'react';
 
-const MASK = /(\[masked:[a-z][a-z0-9-]{0,39}\])/;
+export const MASK = /(\[masked:[a-z][a-z0-9-]{0,39}\])/;
 
 /** Wraps each match of a pattern that is one group. */
 export const wrapping = (text: string, pattern: RegExp, className: string): ReactNode[] =>

@@ -1,12 +1,15 @@
 import { moment, since, until } from '@holdpoint/console';
-import { Store, useStore } from '../api/store';
+import { useSyncExternalStore } from 'react';
+import { clock } from '../api/clock';
+import { useStore } from '../api/store';
 import { Icon } from './icon';
 
 const URGENT_SECONDS = 60;
 
-const clock = new Store(Date.now());
-setInterval(() => clock.set(Date.now()), 1000);
 export const useNow = (): Date => new Date(useStore(clock));
+
+export const useIsPast = (time: string | null): boolean =>
+  useSyncExternalStore(clock.subscribe, () => time !== null && Date.parse(time) <= clock.get());
 
 export function Ago({ time }: { time: string }) {
   const now = useNow();
@@ -36,7 +39,7 @@ export function Countdown({ deadline }: { deadline: string | null }) {
       </span>
     );
   }
-  const seconds = Math.max(0, Math.round((Date.parse(deadline) - now.getTime()) / 1000));
+  const seconds = Math.max(0, Math.ceil((Date.parse(deadline) - now.getTime()) / 1000));
   const left =
     seconds < 600
       ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
@@ -46,7 +49,7 @@ export function Countdown({ deadline }: { deadline: string | null }) {
       className={`countdown ${seconds < URGENT_SECONDS ? 'bad' : ''}`}
       title={`Expires at ${moment(deadline)}`}
     >
-      <Icon name="clock" /> {left} left
+      <Icon name="clock" /> {seconds > 0 ? `${left} left` : 'time is up'}
     </span>
   );
 }
