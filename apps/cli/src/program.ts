@@ -11,9 +11,10 @@ import { addChatCommands } from './chat';
 import { addClaudeCodeCommands } from './claude-code';
 import { addDemoCommand } from './demo/command';
 import { addFollowCommand } from './follow/command';
-import { examples } from './frame';
+import { examples, refuseSecondValues } from './frame';
 import { addGateCommands, addTaskCommands } from './gates/commands';
 import { addGrantCommands } from './gates/grants';
+import { addReassignCommand } from './gates/reassign';
 import { addMcpCommand } from './mcp';
 import { addPolicyCommands } from './policy';
 import { addRunCommand } from './run/command';
@@ -24,7 +25,7 @@ import { addWebhookCommands } from './webhooks';
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Ask:': [addRunCommand, addDemoCommand],
   'Plug in an agent:': [addClaudeCodeCommands, addMcpCommand],
-  'Decide:': [addFollowCommand, addGateCommands, addOpenCommand, addChatCommands],
+  'Decide:': [addFollowCommand, addGateCommands, addReassignCommand, addOpenCommand, addChatCommands],
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [
     addWhoami,
@@ -73,6 +74,7 @@ export function buildProgram(): Command {
   }
   program.commandsGroup('Help:');
   addCommonOptions(program);
+  refuseSecondValues(program);
   return program;
 }
 

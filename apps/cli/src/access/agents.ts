@@ -8,6 +8,12 @@ import { addList, addRemove, EVERY, tokenLines } from './shared';
 const LABEL_HELP = "Put on each of its gates, over the runner's own; may be repeated";
 const PRESETS = ['coding'] satisfies Preset[];
 
+interface AgentChanges {
+  label?: Labels;
+  clearLabels?: boolean;
+  owner?: string;
+}
+
 const labelsOf = (agent: Agent) =>
   Object.entries(agent.labels)
     .map(([name, value]) => `${name}=${value}`)
@@ -70,24 +76,22 @@ export function addAgentCommands(program: Command): void {
 
   agents
     .command('change')
-    .description("Replace an agent's labels")
+    .description("Replace an agent's labels, or its owner")
     .argument('<name>')
     .option('--label <name=value>', LABEL_HELP, labels)
     .addOption(new Option('--clear-labels', 'Leave it with none').conflicts('label'))
-    .action(
-      async (
-        name: string,
-        { label, clearLabels }: { label?: Labels; clearLabels?: boolean },
-        cli: Command,
-      ) => {
-        if (!label && !clearLabels)
-          throw new CliError('usage', 'Say what to change, with --label or --clear-labels.');
-        const agent = await (await connect(cli)).changeAgent(name, { labels: label ?? {} });
-        outputOf(cli).result(agent, [
-          line(good('Changed'), ` agent ${agent.name}: ${labelsOf(agent) || 'no labels'}`),
-        ]);
-      },
-    );
+    .option('--owner <person>', 'Who answers for it')
+    .action(async (name: string, { label, clearLabels, owner }: AgentChanges, cli: Command) => {
+      if (!label && !clearLabels && owner === undefined)
+        throw new CliError('usage', 'Say what to change, with --label, --clear-labels or --owner.');
+      const agent = await (await connect(cli)).changeAgent(name, { labels: clearLabels ? {} : label, owner });
+      outputOf(cli).result(agent, [
+        line(
+          good('Changed'),
+          ` agent ${agent.name}: owned by ${agent.owner}, ${labelsOf(agent) || 'no labels'}`,
+        ),
+      ]);
+    });
 
   addRemove(agents, 'Remove an agent, end its tasks and revoke its credentials', (client, name) =>
     client.removeAgent(name),

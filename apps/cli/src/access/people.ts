@@ -1,8 +1,9 @@
 import type { Person } from '@holdpoint/client';
 import { field, good, line, moment } from '@holdpoint/console';
 import type { PersonRole } from '@holdpoint/contracts';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { CliError, connect, examples, names, outputOf } from '../frame';
+import { type Command, Option } from 'commander';
+import { CliError, connect, examples, names, outputOf, someOf } from '../frame';
+import { announce, yesOption } from './consequences';
 import { addList, addRemove, EVERY, tokenLines } from './shared';
 
 const ROLES = ['approver', 'auditor', 'admin'] satisfies PersonRole[];
@@ -15,13 +16,10 @@ interface PersonOptions {
   allAgents?: boolean;
 }
 
-function roles(text: string, earlier?: string[]): string[] {
-  const all = names(text.toLowerCase(), earlier);
-  if (all.every((role) => ROLES.some((known) => known === role))) return [...new Set(all)];
-  throw new InvalidArgumentError(`Use one of: ${ROLES.join(', ')}.`);
-}
+const roles = someOf(ROLES);
 
-const agentsOf = ({ agents }: Pick<Person, 'agents'>) => (agents === 'all' ? 'all' : agents.join(', '));
+const agentsOf = ({ agents }: Pick<Person, 'agents'>) =>
+  agents === 'all' ? 'all' : agents.join(', ') || 'none';
 const described = (person: Person) =>
   ` ${person.name}: ${person.roles.join(', ')}, for ${person.agents === 'all' ? 'all agents' : agentsOf(person)}`;
 
@@ -72,16 +70,21 @@ export function addPeopleCommands(program: Command): void {
     .option('--role <role>', ROLE_HELP, roles)
     .option('--agent <name>', AGENT_HELP, names)
     .addOption(new Option('--all-agents', 'Lift the limit').conflicts('agent'))
+    .addOption(yesOption())
     .action(async (name: string, { role, agent, allAgents }: PersonOptions, cli: Command) => {
       if (!role && !agent && !allAgents)
         throw new CliError('usage', 'Say what to change, with --role, --agent or --all-agents.');
-      const person = await (
-        await connect(cli)
-      ).changePerson(name, { roles: role, agents: allAgents ? 'all' : agent });
+      const client = await connect(cli);
+      const change = { roles: role, agents: allAgents ? ('all' as const) : agent };
+      await announce(client, { person: name, ...change }, cli);
+      const person = await client.changePerson(name, change);
       outputOf(cli).result(person, [line(good('Changed'), described(person))]);
     });
 
-  addRemove(people, 'Remove a person, and revoke their tokens', (client, name) => client.removePerson(name));
+  addRemove(people, 'Remove a person, and revoke their tokens', async (client, name, cli) => {
+    await announce(client, { person: name }, cli);
+    await client.removePerson(name);
+  }).addOption(yesOption());
 }
 
 export function addGroupCommands(program: Command): void {
@@ -92,8 +95,11 @@ export function addGroupCommands(program: Command): void {
     .description('Make a group, or replace its members')
     .argument('<name>')
     .argument('<member...>', 'Names of people', names)
+    .addOption(yesOption())
     .action(async (name: string, members: string[], _options, cli: Command) => {
-      const group = await (await connect(cli)).saveGroup(name, { members });
+      const client = await connect(cli);
+      await announce(client, { group: name, members }, cli);
+      const group = await client.saveGroup(name, { members });
       outputOf(cli).result(group, [line(good('Saved'), ` ${group.name}: ${group.members.join(', ')}`)]);
     });
 
@@ -101,5 +107,8 @@ export function addGroupCommands(program: Command): void {
     NAME: ({ name }) => name,
     MEMBERS: ({ members }) => members.join(', '),
   });
-  addRemove(groups, 'Remove a group, but not its members', (client, name) => client.removeGroup(name));
+  addRemove(groups, 'Remove a group, but not its members', async (client, name, cli) => {
+    await announce(client, { group: name }, cli);
+    await client.removeGroup(name);
+  }).addOption(yesOption());
 }

@@ -31,14 +31,14 @@ export function addList<T>(
 export function addRemove(
   parent: Command,
   description: string,
-  remove: (client: Holdpoint, name: string) => Promise<unknown>,
-): void {
-  parent
+  remove: (client: Holdpoint, name: string, cli: Command) => Promise<unknown>,
+): Command {
+  return parent
     .command('remove')
     .description(description)
     .argument('<name>')
     .action(async (name: string, _options, cli: Command) => {
-      await remove(await connect(cli), name);
+      await remove(await connect(cli), name, cli);
       outputOf(cli).result({ removed: name }, [line(good('Removed'), ` ${name}`)]);
     });
 }

@@ -1,5 +1,5 @@
 import type { Token } from '@holdpoint/client';
-import { faint, good, idOf, line, moment, theOnly } from '@holdpoint/console';
+import { faint, good, idOf, line, moment, strong, theOnly } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
 import { CliError, collect, connect, duration, examples, outputOf } from '../frame';
 import { addList, EVERY, tokenLines } from './shared';
@@ -42,11 +42,12 @@ export function addTokenCommands(program: Command): void {
       ]);
     });
 
-  addList(tokens, 'List tokens, without their secrets', (client) => client.listTokens(EVERY), {
+  addList(tokens, 'List tokens, newest first, without their secrets', (client) => client.listTokens(EVERY), {
     ID: idOf,
-    HOLDER: holderOf,
+    HOLDER: (token) => line(holderOf(token), token.isCurrent && strong(' (this token)')),
     STATE: stateOf,
     ISSUED: ({ createdAt }) => moment(createdAt),
+    'LAST USED': ({ lastUsedAt }) => (lastUsedAt ? moment(lastUsedAt) : faint('no record')),
     LABEL: ({ label }) => label,
   });
 

@@ -3,6 +3,6 @@
 export { connect } from './connect';
 export { CliError, EXIT, explain } from './failure';
 export { examples } from './help';
-export { duration, labels, names, repeated, wholeNumber } from './options';
+export { duration, labels, names, refuseSecondValues, repeated, someOf, wholeNumber } from './options';
 export { Output, outputOf, paint } from './output';
 export { collect } from './collect';

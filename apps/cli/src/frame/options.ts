@@ -1,5 +1,6 @@
 // Parsers for commander's options.
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { CliError } from './failure';
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -31,4 +32,32 @@ export function labels(text: string, earlier: Record<string, string> = {}): Reco
   if (name === undefined || value === undefined) throw new InvalidArgumentError('Give it as NAME=VALUE.');
   if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError('That label is given twice.');
   return { ...earlier, [name]: value };
+}
+
+/** One or more of a fixed set of words, in any letter case. */
+export function someOf(known: readonly string[]) {
+  const parse = (text: string, earlier?: string[]): string[] => {
+    const all = names(text.toLowerCase(), earlier);
+    if (all.every((word) => known.includes(word))) return [...new Set(all)];
+    throw new InvalidArgumentError(`Use one of: ${known.join(', ')}.`);
+  };
+  KEEP_EVERY_VALUE.add(parse);
+  return parse;
+}
+
+const KEEP_EVERY_VALUE = new Set<unknown>([repeated, names, labels]);
+
+/** Commander would keep only one of two values, also where one stands before a subcommand and one after it. */
+export function refuseSecondValues(command: Command, given = new Map<string, string>()): void {
+  for (const option of command.options) {
+    if (option.isBoolean() || option.negate || option.variadic || KEEP_EVERY_VALUE.has(option.parseArg))
+      continue;
+    const name = option.name();
+    command.on(`option:${name}`, (value: string) => {
+      if (given.has(name) && given.get(name) !== value)
+        throw new CliError('usage', `--${name} is given twice, and takes one value. Nothing was done.`);
+      given.set(name, value);
+    });
+  }
+  for (const each of command.commands) refuseSecondValues(each, given);
 }

@@ -1,16 +1,6 @@
-import {
-  type ApprovalExtras,
-  askSummary,
-  awaited,
-  execute,
-  good,
-  idOf,
-  line,
-  parseArguments,
-  resolveGate,
-} from '@holdpoint/console';
+import { type ApprovalExtras, execute, MODES, parseArguments } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
-import { connect, examples, names, outputOf, repeated, wholeNumber } from '../frame';
+import { connect, examples, outputOf, repeated } from '../frame';
 
 const ID = "The gate's id, or enough of its start to match only one";
 const TASK = "The task's key, its id, or the start of its id";
@@ -40,7 +30,10 @@ export function addGateCommands(program: Command): void {
   program
     .command('approvals')
     .description('List what is waiting')
-    .argument('[filter]', 'all (the default), tool (every kind but workflow), workflow, or stuck (nobody can approve it)')
+    .argument(
+      '[filter]',
+      'all (the default), tool (every kind but workflow), workflow, or stuck (nobody can approve it)',
+    )
     .option('--filter <word>', 'The same as the argument', repeated)
     .action(list);
   program
@@ -56,12 +49,7 @@ export function addGateCommands(program: Command): void {
     .argument('<id>', ID)
     .argument('[note...]', NOTE)
     .option('--grant', 'Also allow what the gate offers for the rest of its task')
-    .addOption(
-      new Option('--mode <mode>', 'For a plan; the default is ask_edits').choices([
-        'accept_edits',
-        'ask_edits',
-      ]),
-    )
+    .addOption(new Option('--mode <mode>', 'For a plan; the default is ask_edits').choices(MODES))
     .option('--answer <[id=]answer>', "An option's number or label, or any text. May be repeated.", repeated)
     .addHelpText(
       'after',
@@ -86,32 +74,6 @@ export function addGateCommands(program: Command): void {
       examples('holdpoint reject k3f9 use staging instead', 'holdpoint reject k3f9 -- add --dry-run first'),
     )
     .action(shared);
-
-  program
-    .command('reassign')
-    .description('Hand a stuck gate to other approvers')
-    .argument('<id>', ID)
-    .requiredOption('--to <name...>', 'People or groups', names)
-    .requiredOption('--reason <text>', 'Goes into the log')
-    .option('--quorum <number>', "How many must approve (default: the gate's own)", wholeNumber)
-    .addHelpText('after', examples('holdpoint reassign k3f9 --to on-call --reason "the owner is away"'))
-    .action(
-      async (typed: string, options: { to: string[]; reason: string; quorum?: number }, cli: Command) => {
-        const client = await connect(cli);
-        const { id } = await resolveGate(client, typed);
-        const gate = await client.reassignGate(id, {
-          approvers: options.to,
-          reason: options.reason,
-          quorum: options.quorum,
-        });
-        outputOf(cli).result(gate, [
-          line(good('Reassigned'), ' ', idOf(gate), '  ', askSummary(gate.ask)),
-          line(
-            gate.status === 'pending' ? `It now waits for ${awaited(gate)}.` : `It is now ${gate.status}.`,
-          ),
-        ]);
-      },
-    );
 }
 
 export function addTaskCommands(program: Command): void {

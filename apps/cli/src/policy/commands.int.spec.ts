@@ -49,6 +49,35 @@ it('takes back what it prints, shows each change, and restores an old version', 
   );
 });
 
+it('says which saved parts a file leaves in force', async () => {
+  await admin.addAgent({ name: 'kept' });
+  await admin.savePolicy('kept', { unattended: { default: 'allow', rules: [] } });
+  const args = ['apply', withRule('{ tool: a, ruling: deny }'), '--agent', 'kept'];
+  for (const more of [['--dry-run'], [], []]) {
+    expect((await policy(...args, ...more)).out).toMatch(
+      /Still in force, because the file leaves it out: unattended\n +unattended:\n +default: allow/,
+    );
+  }
+  expect(JSON.parse((await policy(...args, '--json')).out).kept).toEqual(['unattended']);
+});
+
+it('keeps comments, and prints no text that says other than the policy or hides something', async () => {
+  await admin.addAgent({ name: 'noted' });
+  const noted = ['--agent', 'noted'];
+  await policy('apply', withRule('{ tool: a, ruling: deny } # since the outage'), ...noted);
+  const { out } = await policy('get', ...noted);
+  expect(out).toMatch(/deny } # since the outage\n[^]*ignoreDanger: \[\]/);
+  await policy('apply', file(out.replace('tool: a', 'tool: b')), ...noted);
+  expect((await policy('get', ...noted)).out).toBe(
+    out.replace('tool: a', 'tool: b').replace('Version 2', 'Version 3'),
+  );
+
+  for (const source of ['claimWithinSeconds: 7 # typed', 'claimWithinSeconds: 60 # typed \u202e', 'typed']) {
+    await admin.savePolicy('noted', { claimWithinSeconds: 60, source });
+    expect((await policy('get', ...noted)).out).toMatch(/^(?![^]*typed)[^]*claimWithinSeconds: 60\n/);
+  }
+});
+
 it.each(['apply', 'apply --dry-run', 'test --tool a --file'])(
   '%s names the line of a fault that only the server can find',
   async (words) => {
@@ -89,6 +118,7 @@ it('pins a task to a version, and lets it go', async () => {
 });
 
 it.each([
+  [['apply', 'p.yaml', '--agent', 'a', '--agent', 'b'], 64, '--agent is given twice'],
   [['test'], 64, 'Give a command'],
   [['test', '--tool', 'a', '--args', '[]'], 64, 'must be a JSON object'],
   [['check', 'missing.yaml'], 66, 'does not exist'],

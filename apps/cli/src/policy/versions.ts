@@ -5,9 +5,10 @@ import type { PolicyVersion } from '@holdpoint/contracts';
 import { changePolicy } from '@holdpoint/policy';
 import type { Command } from 'commander';
 import { connect, outputOf } from '../frame';
-import { changedParts, changeLines } from './changes';
+import { changedParts, changeLines, keptLines, keptParts, type Part } from './changes';
 import { readPolicyFile } from './file/policy-file';
-import { toJson, toYaml } from './file/print';
+import { toJson } from './file/print';
+import { fileOf, sourceOf } from './source';
 
 interface OfAgent {
   agent: string;
@@ -17,8 +18,7 @@ export async function get(command: Command): Promise<void> {
   const { agent, version } = command.opts<OfAgent & { version?: number }>();
   const policy = await (await connect(command)).getPolicy(agent, { version });
   // Written as it is, never wrapped or coloured: this is a file.
-  const heading = `# Version ${policy.version} of the policy of the agent ${policy.agent}\n`;
-  process.stdout.write(outputOf(command).json ? toJson(policy) : heading + toYaml(policy));
+  process.stdout.write(outputOf(command).json ? toJson(policy) : fileOf(policy));
 }
 
 export async function check(path: string, command: Command): Promise<void> {
@@ -40,6 +40,8 @@ export async function apply(path: string, command: Command): Promise<void> {
   const before = await client.getPolicy(agent);
   const wanted = changePolicy(before, file.change);
   const changed = changedParts(before, wanted);
+  const kept = keptParts(before, file.change);
+  const source = sourceOf(file.text);
 
   const located = (error: unknown): never => {
     throw error instanceof ApiError && error.problem.errors?.length
@@ -52,13 +54,18 @@ export async function apply(path: string, command: Command): Promise<void> {
 
   // A save ends the agent's grants, which a file that is applied on every deploy should not do for nothing.
   if (changed.length === 0 || dryRun) {
+    const hasNewComments =
+      /(^|\s)#/.test(source ?? '') && source !== before.source && source !== sourceOf(fileOf(before));
     const news = changed.length === 0 ? 'Nothing to change' : 'Not saved, as this is a dry run';
-    return outputOf(command).result({ saved: false, changed, policy: before }, [
+    return outputOf(command).result({ saved: false, changed, kept, policy: before }, [
       ...changeLines(before, wanted),
+      ...keptLines(before, kept),
       line(`${news}. The agent ${agent} stays on version ${before.version}.`),
+      ...(changed.length === 0 && hasNewComments ? [line('Comments are saved only with a change.')] : []),
     ]);
   }
-  reportSave(command, before, await client.savePolicy(agent, file.change).catch(located));
+  const after = await client.savePolicy(agent, { ...file.change, source }).catch(located);
+  reportSave(command, before, after, keptParts(after, file.change));
 }
 
 export async function restore(version: number, command: Command): Promise<void> {
@@ -68,10 +75,11 @@ export async function restore(version: number, command: Command): Promise<void> 
   reportSave(command, before, await client.restorePolicy(agent, { version }));
 }
 
-function reportSave(command: Command, before: PolicyVersion, after: PolicyVersion): void {
+function reportSave(command: Command, before: PolicyVersion, after: PolicyVersion, kept: Part[] = []): void {
   const origin = after.restoredFrom === null ? '' : `, a copy of version ${after.restoredFrom},`;
-  outputOf(command).result({ saved: true, changed: changedParts(before, after), policy: after }, [
+  outputOf(command).result({ saved: true, changed: changedParts(before, after), kept, policy: after }, [
     ...changeLines(before, after),
+    ...keptLines(after, kept),
     line(good('Saved'), ` version ${after.version}${origin} for the agent ${after.agent}.`),
     line('Its grants have ended, and any open gate whose ruling changed is withdrawn.'),
   ]);

@@ -4,12 +4,14 @@ import { type Command, Option } from 'commander';
 import { CliError, connect, duration, examples, EXIT, labels, outputOf } from '../frame';
 import { Child, type Exit, statusOf } from './child';
 import { Progress } from './progress';
+import { assertUtf8Arguments } from './utf8';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 interface RunOptions {
   task?: string;
   title?: string;
+  owner?: string;
   intent?: string;
   timeout?: number;
   hold?: boolean;
@@ -32,6 +34,7 @@ export function addRunCommand(program: Command): void {
     .passThroughOptions()
     .option('--task <key>', 'The task that it is part of (default: one of its own)')
     .option('--title <text>', "The task's title")
+    .option('--owner <name>', "Whom the task is for (default: the agent's owner)")
     .option('--intent <text>', 'Why, for whoever decides')
     .option('--timeout <duration>', 'Give up after this long, such as 90s or 2h (default: 5m)', duration)
     .addOption(new Option('--hold', 'Wait for ever').conflicts('timeout'))
@@ -61,10 +64,11 @@ export function addRunCommand(program: Command): void {
 }
 
 function requestOf(options: RunOptions): GuardOptions<Exit> {
-  const { task, title, intent, timeout, hold, label, callId, lease, connectTimeout } = options;
+  const { task, title, owner, intent, timeout, hold, label, callId, lease, connectTimeout } = options;
   return {
     task: {
       key: task,
+      owner,
       title: title ?? (task === undefined ? `Run in ${basename(process.cwd()) || '/'}` : undefined),
     },
     timeout: hold ? { mode: 'hold' } : timeout ? { mode: 'expire', seconds: timeout } : undefined,
@@ -80,6 +84,7 @@ function requestOf(options: RunOptions): GuardOptions<Exit> {
 async function run(words: string[], cli: Command): Promise<number> {
   const [program] = words;
   if (!program) throw new CliError('usage', 'The command is empty. Usage: holdpoint run -- COMMAND…');
+  assertUtf8Arguments();
   const options = cli.optsWithGlobals<RunOptions>();
   const client = await connect(cli, 'agentToken');
   const data = options.data || process.env.HOLDPOINT_DATA;

@@ -39,6 +39,8 @@ export class Progress {
     const whom = awaited(gate);
     if (before) {
       if (awaited(before) !== whom) this.say({ state: 'waiting', gate }, [`now waiting for ${whom}`]);
+      if (gate.stuck && gate.stuck !== before.stuck)
+        this.say({ state: 'waiting', gate }, [bad('stuck: '), gate.stuck]);
       return;
     }
     const hint = (verb: string) => code(shellWords(['holdpoint', verb, shortId(gate.id), ...this.flags]));
@@ -48,6 +50,8 @@ export class Progress {
       [
         ...field('Command', askSummary(gate.ask, 200)),
         ...field('Danger', ...(gate.risk.level === 'danger' ? gate.risk.reasons.map(bad) : [])),
+        ...field('Quorum', gate.approval.raised),
+        ...field('Stuck', gate.stuck && bad(gate.stuck)),
         ...field(
           'Deadline',
           gate.deadline

@@ -16,10 +16,15 @@ export interface HookOptions {
 /** Read without commander, which takes longer to load than the hook takes to run. */
 export function hookOptions(args: string[]): HookOptions {
   const text = { type: 'string' } as const;
-  const { values } = parseArgs({
+  const { values, tokens } = parseArgs({
     args,
+    tokens: true,
     options: { credentials: text, data: text, timeout: text, lease: text, json: { type: 'boolean' } },
   });
+  for (const token of tokens) {
+    if (token.kind === 'option' && token.value !== undefined && token.value !== values[token.name])
+      throw new Error(`The hook's --${token.name} is given twice, and takes one value.`);
+  }
   return {
     credentials: values.credentials,
     data: values.data,

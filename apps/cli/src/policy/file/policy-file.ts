@@ -6,6 +6,7 @@ import { decode, readBytes } from './text';
 
 export interface PolicyFile {
   name: string;
+  text: string;
   change: PolicyChange;
   /** Points each error at its place in the file. */
   locate(errors: FieldError[]): CliError;
@@ -17,7 +18,7 @@ export async function readPolicyFile(path: string): Promise<PolicyFile> {
 
 /** Finds every fault that can be found without the server, or returns what the file says. */
 export function parsePolicyFile(name: string, bytes: Uint8Array): PolicyFile {
-  const { value, locate: inText } = read(name, bytes);
+  const { text, value, locate: inText } = read(name, bytes);
   const locate = (errors: FieldError[]) => invalid(inText(errors));
   let change: PolicyChange;
   try {
@@ -27,14 +28,15 @@ export function parsePolicyFile(name: string, bytes: Uint8Array): PolicyFile {
   }
   const errors = checkPolicy(changePolicy(initialPolicy(), change));
   if (errors.length > 0) throw locate(errors);
-  return { name, change, locate };
+  return { name, text, change, locate };
 }
 
 const invalid = ({ message }: PolicyTextError) => new CliError('invalid', message);
 
 function read(name: string, bytes: Uint8Array) {
   try {
-    return readPolicyText(name, decode(name, bytes));
+    const text = decode(name, bytes);
+    return { text, ...readPolicyText(name, text) };
   } catch (error) {
     throw error instanceof PolicyTextError ? invalid(error) : error;
   }
