@@ -1,10 +1,10 @@
 import { eventually } from '@holdpoint/testing';
-import { button, shell, shows, sharedApp } from './app.fixture';
+import { button, PHONE, shell, shows, sharedApp } from './app.fixture';
 
 const app = sharedApp();
 
-async function terminal() {
-  const page = await app.visit('/cli');
+async function terminal(options) {
+  const page = await app.visit('/cli', options);
   const [input, output] = [page.getByLabel('Command'), page.getByRole('log')];
   const enter = async (text, answer) => {
     await input.fill(text);
@@ -95,4 +95,48 @@ test('in live mode a stray line is held, and free text answers a question', asyn
 
   await input.press('Escape');
   await eventually(async () => expect(await prompt.innerText()).toBe('›'));
+});
+
+test("approve takes the CLI's flags, and refuses any other", async () => {
+  const questions = [{ id: 'q', text: 'Where?', options: [{ label: 'East' }, { label: 'West' }] }];
+  const question = await app.open({ kind: 'question', questions });
+  const [plan, tool] = [await app.open({ kind: 'plan', text: 'Read' }), await app.open(shell('npm test'))];
+  const { enter } = await terminal();
+  await enter(`approve ${tool.id} --grnat`, 'is not a flag');
+  await enter(`approve ${plan.id} --mode ask_edits --mode accept_edits`, 'given twice');
+  await enter(`approve ${question.id} --answer 3`, 'is not an option');
+  expect(await Promise.all([question, plan, tool].map(statusOf))).toEqual(['pending', 'pending', 'pending']);
+  await enter(`approve ${question.id} --answer 2`, 'Answered');
+  await enter(`approve ${plan.id} --mode accept_edits`, 'accept edits without asking');
+  await enter(`approve ${tool.id} --grant go on`, 'for the rest of this task');
+  expect(await Promise.all([question, plan, tool].map((gate) => app.settled(gate)))).toMatchObject([
+    { decision: { answers: { q: ['West'] }, note: null } },
+    { decision: { mode: 'accept_edits', note: null } },
+    { decision: { grant: true, note: 'go on' } },
+  ]);
+});
+
+test('in live mode a line that names another gate is held, a bare command gets a hint, and times are local', async () => {
+  const [destroy, named] = [await app.open(shell('terraform destroy')), await app.open(shell('make named'))];
+  const { enter, output, prompt } = await terminal({ timezoneId: 'Asia/Kathmandu' });
+  await enter('follow', 'terraform destroy');
+  await shows(prompt, 'Approve');
+  await enter(`approve ${named.id.slice(0, 8)}`, 'That names gate');
+  await enter('approvals', 'Commands start with a slash here: /approvals');
+  expect([await statusOf(destroy), await statusOf(named)]).toEqual(['pending', 'pending']);
+
+  const { decision } = await app.admin.decideGate(named.id, { verdict: 'reject' });
+  const local = new Date(decision.at).toLocaleTimeString('en-GB', { timeZone: 'Asia/Kathmandu' });
+  await shows(output, `${local} gate ${named.id.slice(0, 8)} rejected`);
+});
+
+test('on a phone each task starts at the edge, and the rest of it stands in', async () => {
+  const title = 'Move the billing tables to the new cluster';
+  for (const key of ['release-12', 'release-13']) await app.open(shell('make'), { task: { key, title } });
+  const { enter, output } = await terminal({ viewport: PHONE });
+  await enter('tasks', 'release-13');
+  const boxOf = (text) => output.getByText(text).first().boundingBox();
+  const id = await output.locator('.id').first().boundingBox();
+  expect((await boxOf(title)).x).toBeGreaterThan(id.x + id.width);
+  expect((await boxOf('release-13')).height).toBeLessThan(25);
 });
