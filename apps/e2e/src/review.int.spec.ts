@@ -93,7 +93,8 @@ describe('a call that policy sends to review', () => {
 
     const { system, user, body } = model.requests.at(-1);
     expect(body).not.toContain(secret);
-    expect(system).toBe(model.requests[0].system);
+    const unmarked = (text) => text.replace(/mark-\w{8}/, '');
+    expect(unmarked(system)).toBe(unmarked(model.requests[0].system));
     expect(JSON.parse(user).call).toMatchObject({
       args: { command: expect.stringContaining('make TOKEN=') },
       context: { note: injection },

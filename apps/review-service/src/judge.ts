@@ -1,6 +1,6 @@
 import { type Gate, readJson, type Review } from '@holdpoint/contracts';
 import { z } from 'zod';
-import type { Completion, Model } from './models/model';
+import { type Completion, isAboutLength, type Model } from './models/model';
 import { promptFor } from './prompt';
 
 export type Judgement = Omit<Review, 'at'>;
@@ -9,9 +9,12 @@ const Answer = z.strictObject({
   verdict: z.enum(['approve', 'deny', 'escalate']),
   // Refused rather than cut, since half of a secret would get past masking.
   reason: z.string().trim().min(1).max(4000),
+  marks: z.string().default(''),
 });
 
 const MALFORMED = "The model's answer was not in the form asked for.";
+const MORE_CONTEXT = 'Give the model a greater context length';
+const NOT_SHOWN_READ = `The model would approve, but did not show that it read the whole request. ${MORE_CONTEXT}: in Ollama, OLLAMA_CONTEXT_LENGTH.`;
 const ENDINGS = {
   refused: 'The model refused to review this.',
   unfinished: "The model's answer was cut off.",
@@ -41,7 +44,9 @@ export async function judge(model: Model, gate: Gate, signal: AbortSignal): Prom
   if (!answer) return { verdict: 'none', reason: MALFORMED, ...spent };
   if (answer.verdict === 'approve' && !prompt.isWhole)
     return { verdict: 'escalate', reason: 'The request is too long for the model to see whole.', ...spent };
-  return { ...answer, ...spent };
+  if (answer.verdict === 'approve' && !prompt.marks.every((mark) => answer.marks.includes(mark)))
+    return { verdict: 'escalate', reason: NOT_SHOWN_READ, ...spent };
+  return { verdict: answer.verdict, reason: answer.reason, ...spent };
 }
 
 function readAnswer(text: string): z.infer<typeof Answer> | undefined {
@@ -54,6 +59,8 @@ function readAnswer(text: string): z.infer<typeof Answer> | undefined {
 
 function whyFailed(error: unknown): string {
   const { status, cause } = error as { status?: unknown; cause?: unknown };
+  if (status === 400 && isAboutLength(error))
+    return `The model's server answered with HTTP 400: the request and its answer do not fit. ${MORE_CONTEXT}: in vLLM, --max-model-len.`;
   if (typeof status === 'number')
     return `The model's server answered with HTTP ${status}.${REMEDIES[status] ?? ''}`;
   return cause ? "The model's server could not be reached. Check HOLDPOINT_REVIEW_URL." : MALFORMED;

@@ -8,6 +8,8 @@ export interface Prompted {
   model: string;
   system: string;
   user: string;
+  /** `max_tokens` of chat completions, which is the only limit that Ollama reads. */
+  oldLimit?: number;
 }
 
 export interface Completed {
@@ -43,6 +45,7 @@ const message = (role: string) => z.strictObject({ role: z.literal(role), conten
 const ChatRequest = z.strictObject({
   model: Text,
   max_completion_tokens: z.int().min(1),
+  max_tokens: z.int().min(1).optional(),
   messages: z.tuple([message('system'), message('user')]),
   response_format: z.strictObject({
     type: z.literal('json_schema'),
@@ -68,8 +71,8 @@ const openai: ModelApi = {
   provider: 'openai',
   keyOf: ({ authorization }) => authorization?.replace(/^Bearer /, ''),
   read(body) {
-    const { model, messages } = ChatRequest.parse(body);
-    return { model, system: messages[0].content, user: messages[1].content };
+    const { model, messages, max_tokens: oldLimit } = ChatRequest.parse(body);
+    return { model, system: messages[0].content, user: messages[1].content, oldLimit };
   },
   completion: ({ model, text, ending, usage }) => ({
     id: 'chatcmpl-1',

@@ -44,10 +44,21 @@ export interface ModelServer {
 const USAGE = { inputTokens: 120, outputTokens: 15 };
 const JSON_TYPE = { 'content-type': 'application/json' };
 
-/** A strict fake of OpenAI's and Anthropic's APIs, on loopback. With `apiKey: null` it takes no key, as local servers do. */
+const BOTH_LIMITS = "Setting 'max_tokens' and 'max_completion_tokens' at the same time is not supported.";
+const KEPT_BY_OLLAMA = 16;
+
+export interface ModelServerOptions {
+  /** With null it takes no key, as local servers do. */
+  apiKey?: string | null;
+  /** Past `contextLength` characters, Ollama keeps a prompt's first few tokens and its tail, and vLLM answers 400. */
+  local?: { like: 'ollama' | 'vllm'; contextLength: number };
+}
+
+/** A strict fake of OpenAI's and Anthropic's APIs, on loopback. */
 export async function modelServer({
   apiKey = 'fake-model-key',
-}: { apiKey?: string | null } = {}): Promise<ModelServer> {
+  local,
+}: ModelServerOptions = {}): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
   const refused: string[] = [];
   const replies: (ModelReply | Promise<ModelReply>)[] = [];
@@ -69,8 +80,19 @@ export async function modelServer({
     } catch (error) {
       return refuse(400, String(error));
     }
+    const fail = (message: string) =>
+      void response.writeHead(400, JSON_TYPE).end(JSON.stringify(api.error(message)));
+    if (prompted.oldLimit && !local) return fail(BOTH_LIMITS);
+    let read = prompted.system + prompted.user;
+    if (local && read.length > local.contextLength) {
+      if (local.like === 'vllm')
+        return fail(
+          `'max_tokens' is too large. This model's maximum context length is ${local.contextLength} tokens.`,
+        );
+      read = read.slice(0, KEPT_BY_OLLAMA) + read.slice(KEPT_BY_OLLAMA - local.contextLength);
+    }
     requests.push({ ...prompted, provider: api.provider, headers, body });
-    send(response, api, prompted.model, await (replies.shift() ?? { status: 500 }));
+    send(response, api, prompted.model, read, await (replies.shift() ?? { status: 500 }));
   }
 
   const server = createServer(
@@ -98,7 +120,7 @@ export async function modelServer({
   };
 }
 
-function send(response: ServerResponse, api: ModelApi, model: string, reply: ModelReply): void {
+function send(response: ServerResponse, api: ModelApi, model: string, read: string, reply: ModelReply): void {
   if (reply === 'hang') return;
   if (reply === 'stall') return void response.writeHead(200, JSON_TYPE).write('{');
   if ('status' in reply) {
@@ -111,6 +133,8 @@ function send(response: ServerResponse, api: ModelApi, model: string, reply: Mod
           text: JSON.stringify({
             reason: reply.reason ?? `Scripted to ${reply.verdict}.`,
             verdict: reply.verdict,
+            // A model can copy only what it was given.
+            marks: read.match(/\bmark-[0-9a-f]{8}\b/g)?.join(' '),
           }),
         }
       : reply;
