@@ -1,7 +1,7 @@
-import { API, type APIApplication, type APIMessage } from '@discordjs/core';
+import { API, type APIApplication, type APIMessage, type CreateMessageOptions } from '@discordjs/core';
 import { REST } from '@discordjs/rest';
 import { ChatFailure, type SendOptions, type Upload } from '@holdpoint/cards';
-import { failureOf, notDiscord } from './failures';
+import { failureOf, MAY_NOT_REPLY, notDiscord } from './failures';
 import { FLAG, type Message } from './render';
 import type { DiscordSettings } from './settings';
 
@@ -50,9 +50,7 @@ export class DiscordApi {
   }
 
   async send(chat: string, message: Message, sending: SendOptions): Promise<string> {
-    const body = { ...message, ...fieldsOf(sending) };
-    checkChannel(chat);
-    return (await this.fetch((api, options) => api.channels.createMessage(chat, body, options))).id;
+    return this.create(chat, { ...message, ...fieldsOf(sending) });
   }
 
   async upload(chat: string, message: Message, uploads: Upload[], sending: SendOptions): Promise<string> {
@@ -66,10 +64,7 @@ export class DiscordApi {
       })),
       files: uploads.map(({ name, type, bytes }) => ({ name, contentType: type, data: bytes })),
     };
-    checkChannel(chat);
-    const request: Request<{ id: string }> = (api, options) =>
-      api.channels.createMessage(chat, body, options);
-    return (await this.fetch(request, UPLOAD_TIMEOUT_MS)).id;
+    return this.create(chat, body, UPLOAD_TIMEOUT_MS);
   }
 
   async edit(chat: string, id: string, message: Message): Promise<void> {
@@ -82,6 +77,18 @@ export class DiscordApi {
 
   remove(chat: string, id: string): Promise<void> {
     return this.call((api, options) => api.channels.deleteMessage(chat, id, options));
+  }
+
+  /** Where the bot may not reply, the message goes by itself: it may be the rest of a request that has to be read. */
+  private async create(chat: string, body: CreateMessageOptions, timeoutMs?: number): Promise<string> {
+    checkChannel(chat);
+    try {
+      return (await this.fetch((api, options) => api.channels.createMessage(chat, body, options), timeoutMs))
+        .id;
+    } catch (error) {
+      if (!body.message_reference || (error as Error).message !== MAY_NOT_REPLY) throw error;
+      return this.create(chat, { ...body, message_reference: undefined }, timeoutMs);
+    }
   }
 
   /** The library takes a redirect or a web page for success. */

@@ -28,6 +28,19 @@ it('takes the buttons away when a card is edited to have none', async () => {
   expect(fake.messages(chat)).toMatchObject([{ id, text: 'Approved', buttons: [] }]);
 });
 
+it('posts a reply and its files as plain messages where it may not read the history', async () => {
+  chat = fake.channels.add({ hidesHistory: true });
+  const replyTo = await send();
+  await send(cardOf('Still waiting'), { ...sending(), replyTo });
+  const file = { name: 'all.txt', type: 'text/plain', bytes: Buffer.from('all'), caption: 'All of it' };
+  await platform.upload({ chat }, [file], { ...sending(), replyTo });
+  expect(fake.messages(chat)).toMatchObject([
+    {},
+    { text: 'Still waiting' },
+    { files: [{ name: 'all.txt' }] },
+  ]);
+});
+
 it('posts one card when a send is repeated after its answer was lost', async () => {
   const options = sending();
   fake.faults.next({ kind: 'send', chat }, { type: 'drop', when: 'after' });
@@ -107,6 +120,8 @@ describe('a failed call', () => {
     [50001, 'unreachable', /View Channel/],
     [50013, 'unreachable', /Send Messages/],
     [50083, 'unreachable', /archived/],
+    [50008, 'unreachable', /text channel/],
+    [40058, 'unreachable', /forum.*text channel/],
     [10003, 'unreachable', /no such channel/],
     [10008, 'gone', /deleted/],
     [30046, 'rate_limited', /limiting/],

@@ -5,6 +5,9 @@ import { ChatFailure, type FailureKind } from '@holdpoint/cards';
 export const WRONG_TOKEN =
   'Discord does not accept HOLDPOINT_DISCORD_TOKEN. Reset the token on the Bot page of the Developer Portal, and set the new one.';
 
+export const MAY_NOT_REPLY =
+  'The bot may not reply in that Discord channel. Give it Read Message History there.';
+
 const TOO_FAST_WAIT_MS = 30_000;
 const SHORTEST_WAIT_MS = 50;
 
@@ -16,6 +19,10 @@ const BY_CODE: Record<number, [FailureKind, string] | undefined> = {
   10062: ['gone', 'The three seconds in which Discord takes an acknowledgement had passed.'],
   30046: ['rate_limited', 'Discord is limiting edits of old messages.'],
   40003: ['rate_limited', 'Discord is limiting new direct messages.'],
+  40058: [
+    'unreachable',
+    'That Discord channel is a forum. Name a text channel in HOLDPOINT_DISCORD_CHANNELS.',
+  ],
   40060: [
     'misconfigured',
     'Another program answered a Discord interaction first. Give each Holdpoint a bot of its own.',
@@ -25,6 +32,10 @@ const BY_CODE: Record<number, [FailureKind, string] | undefined> = {
   50007: [
     'unreachable',
     'This person has blocked the Discord bot, or takes no direct messages from members of its server.',
+  ],
+  50008: [
+    'unreachable',
+    'That Discord channel takes no messages, as a category does. Name a text channel in HOLDPOINT_DISCORD_CHANNELS.',
   ],
   50013: [
     'unreachable',
@@ -36,6 +47,7 @@ const BY_CODE: Record<number, [FailureKind, string] | undefined> = {
     'unreachable',
     'This person shares no Discord server with the bot. Invite them to one that it is in.',
   ],
+  160002: ['refused', MAY_NOT_REPLY],
 };
 
 export function failureOf(error: unknown): ChatFailure {

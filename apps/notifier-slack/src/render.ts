@@ -29,6 +29,19 @@ export function render(card: Card): Message {
   return { text: escape(card.summary), blocks: [...body, ...card.buttons.map(actions)], parse: 'none' };
 }
 
+/** Slack will not edit a message of only rich text into one with none. This is plain text in rich text's blocks. */
+export function asRichText(message: Message): Message {
+  const blocks = message.blocks.map((block): Message['blocks'][number] =>
+    block.type === 'section'
+      ? {
+          type: 'rich_text',
+          elements: [{ type: 'rich_text_section', elements: [inline({ text: block.text?.text ?? '' })] }],
+        }
+      : block,
+  );
+  return { ...message, blocks };
+}
+
 export function fits(card: Card): boolean {
   const { text, blocks } = render(card);
   return blocks.length <= MAX_BLOCKS && text.length + storedLength(blocks) <= MAX_TOTAL;

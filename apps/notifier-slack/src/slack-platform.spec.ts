@@ -56,6 +56,15 @@ describe('posting', () => {
     expect(fake.requests.map(({ body }) => body.reply_broadcast)).toEqual([undefined, 'true', 'false']);
   });
 
+  it('edits a message of only rich text into a plain one, again and again', async () => {
+    const { fake, platform, post, ada } = await slack();
+    const { id } = await post(ada, cardOf('Approved', { buttons: [] }));
+    for (const text of [HOSTILE, 'Failed']) {
+      await platform.edit(ada.chat, id, cardOf(text, { buttons: [], isPlain: true }));
+      expect(fake.messages(ada.chat)).toMatchObject([{ text: expect.stringContaining(text), live: [] }]);
+    }
+  });
+
   it('takes the buttons away with an edit', async () => {
     const { fake, platform, post, ada } = await slack();
     await platform.edit(ada.chat, (await post(ada)).id, cardOf('Approved', { buttons: [] }));

@@ -10,10 +10,11 @@ import {
 } from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import { z } from 'zod';
+import { errorCodeOf } from './failures';
 import { findMessage, tagOf } from './find-message';
 import { inboundOf, userOf } from './inbound';
 import { Receiver } from './receiver';
-import { fits, render } from './render';
+import { asRichText, fits, render } from './render';
 import { identify, type Identity, warnOfMissingScopes } from './set-up';
 import type { SlackSettings } from './settings';
 import { SocketMode } from './socket-mode';
@@ -66,7 +67,13 @@ export class SlackPlatform implements ChatPlatform {
   }
 
   async edit(channel: string, ts: string, card: Card): Promise<void> {
-    await this.api.call('update', (client) => client.chat.update({ ...render(card), channel, ts }));
+    const message = render(card);
+    await this.api.call('update', (client) =>
+      client.chat.update({ ...message, channel, ts }).catch((error: unknown) => {
+        if (errorCodeOf(error) !== 'block_mismatch') throw error;
+        return client.chat.update({ ...asRichText(message), channel, ts });
+      }),
+    );
   }
 
   async upload({ chat, thread }: Place, uploads: Upload[]): Promise<string[]> {

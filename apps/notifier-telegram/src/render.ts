@@ -76,7 +76,10 @@ export function render({ blocks, link, buttons, isPlain }: Card) {
   else blocks.forEach((block) => formatted.addBlock(block));
   if (link && !isPlain) {
     formatted.add(blocks.at(-1)?.type === 'text' ? ' · ' : '\n');
-    formatted.add(link.label, { type: 'text_link', url: link.url });
+    // Telegram refuses the whole message if a link's host has no dot and is no IPv6 address.
+    if (/[.:]/.test(new URL(link.url).hostname))
+      formatted.add(link.label, { type: 'text_link', url: link.url });
+    else formatted.add(link.url, { type: 'code' });
   }
   const keyboard = buttons.map((row) =>
     row.map(({ label, data, style }): InlineKeyboardButton => ({

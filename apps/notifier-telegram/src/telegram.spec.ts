@@ -53,6 +53,16 @@ function asRead(card) {
   return ['', read, ...rows, ''].join('\n');
 }
 
+test.each([
+  ['http://holdpoint:8080/tasks/a.b', false],
+  ['http://[fd00::1]:8080/tasks/a', true],
+])('a card that links to %s is taken as it is, and the address is not lost', async (url, isLive) => {
+  const { chat } = fake.addUser('ada');
+  await telegram.send({ chat }, { ...Object.values(cards)[0], link: { label: 'Open', url } }, OPTIONS);
+  const [{ text, live }] = fake.messages(chat);
+  expect([live, text.includes(url)]).toEqual([isLive ? [url] : [], !isLive]);
+});
+
 test('each kind of card reads as it was reviewed', () => {
   for (const [name, card] of Object.entries(cards)) expect(asRead(card)).toMatchSnapshot(name);
 });

@@ -26,6 +26,8 @@ export interface Channel {
   recipient?: string;
   /** What every call about it fails with. */
   error?: ErrorCode;
+  /** The bot lacks Read Message History. */
+  hidesHistory?: boolean;
 }
 
 /** The chats, and the bot's messages in them. */
@@ -45,6 +47,7 @@ export class Channels {
     this.enter(chat);
     demand(!((body.flags ?? 0) & FLAGS.ephemeral), 'only an answer to an interaction can be ephemeral');
     const reference = body.message_reference;
+    if (reference && this.byId.get(chat)?.hidesHistory) throw new Refusal(160002);
     if (reference && reference.fail_if_not_exists !== false && !this.messages.has(reference.message_id))
       throw new Refusal(50035);
     const sinceMs = this.clock.nowMs - NONCE_LIFE_MS;

@@ -72,6 +72,9 @@ export const METHODS: Partial<Record<string, Method>> = {
       if (!fields.text || !fields.blocks)
         throw violation('invalid_arguments', 'what an update keeps without text or blocks is not defined');
       const content = contentOf(fields, 4000);
+      const isRich = ({ type }: { type: string }) => type === 'rich_text';
+      if (message.blocks.length > 0 && message.blocks.every(isRich) && !content.blocks.some(isRich))
+        throw new Refusal('block_mismatch');
       const oldIds = message.blocks.map((block) => block.block_id);
       if (content.blocks.some(({ block_id: id }) => id && oldIds.includes(id)))
         throw violation('invalid_blocks', 'an update must have fresh block_id values');

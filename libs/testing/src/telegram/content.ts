@@ -21,6 +21,8 @@ export function checkedContent(text: string, entities: MessageEntity[] = [], lim
   if (entities.length > MOST_ENTITIES) throw new Violation('ENTITIES_TOO_LONG');
   const splitsPair = (at: number) => /[\udc00-\udfff]/.test(text.charAt(at));
   for (const entity of entities) {
+    if (entity.type === 'text_link' && !/[.:]/.test(new URL(entity.url).hostname))
+      throw new Violation(`entity URL '${entity.url}' is invalid: Wrong HTTP URL`);
     const isInside = entity.offset >= 0 && entity.length > 0 && endOf(entity) <= text.length;
     const clashes = entities.some((other) => other !== entity && !mayMeet(entity, other));
     if (!isInside || clashes || splitsPair(entity.offset) || splitsPair(endOf(entity))) {
