@@ -1,3 +1,4 @@
+import type { ChatPlatformName } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
 import type { Logger } from '@holdpoint/service';
 import type { Channels } from './channels';
@@ -10,7 +11,7 @@ import type { Views } from './store/views';
 /** What the parts of one notifier share. */
 export interface Context {
   /** As it is recorded in `via`. */
-  name: string;
+  name: ChatPlatformName;
   platform: ChatPlatform;
   channels: Channels;
   gates: GateService;

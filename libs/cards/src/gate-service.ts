@@ -3,8 +3,10 @@ import { Holdpoint } from '@holdpoint/client';
 import {
   type Audience,
   type CardFacts,
-  COMMANDS,
+  type ChatPlatformName,
   type Delivery,
+  notifierCommands,
+  type NotifierCommands,
   ProblemError,
   type ReplyOf,
 } from '@holdpoint/contracts';
@@ -20,30 +22,37 @@ const orIf =
 
 /** What a notifier asks of gate-service. What is not found, as after a restored backup, is undefined. */
 export class GateService {
+  private readonly commands: NotifierCommands;
+
   constructor(
     private readonly bus: Bus,
-    private readonly platform: string,
-  ) {}
+    private readonly platform: ChatPlatformName,
+  ) {
+    this.commands = notifierCommands(platform);
+  }
 
   facts(workspace: string, gateId: string): Promise<CardFacts | 'erased' | undefined> {
     return this.bus
-      .request(COMMANDS.readCardFacts, { workspace, gateId, platform: this.platform })
+      .request(this.commands.readCardFacts, { workspace, gateId, platform: this.platform })
       .catch(orIf('erased', 'erased' as const))
       .catch(orIf('not_found', undefined));
   }
 
   audience(workspace: string, taskId: string): Promise<Audience | undefined> {
     return this.bus
-      .request(COMMANDS.readAudience, { workspace, taskId, platform: this.platform })
+      .request(this.commands.readAudience, { workspace, taskId, platform: this.platform })
       .catch(orIf('not_found', undefined));
   }
 
   async *pending(): AsyncGenerator<{ workspace: string; gateId: string }> {
     let cursor: string | null = null;
     do {
-      const page: ReplyOf<typeof COMMANDS.listPending> = await this.bus.request(COMMANDS.listPending, {
-        cursor,
-      });
+      const page: ReplyOf<NotifierCommands['listPending']> = await this.bus.request(
+        this.commands.listPending,
+        {
+          cursor,
+        },
+      );
       yield* page.gates;
       cursor = page.nextCursor;
     } while (cursor !== null);
@@ -62,7 +71,7 @@ export class GateService {
     );
     if (known?.status === told.status && known.detail === detail) return;
     await this.bus
-      .request(COMMANDS.reportDelivery, { workspace, gateId: gate.id, delivery })
+      .request(this.commands.reportDelivery, { workspace, gateId: gate.id, delivery })
       .catch(orIf('erased', {}));
   }
 
@@ -74,7 +83,7 @@ export class GateService {
     const chunks: Buffer[] = [];
     for (let offset = 0; ;) {
       const part = await this.bus
-        .request(COMMANDS.readImage, { workspace, gateId, imageId, offset })
+        .request(this.commands.readImage, { workspace, gateId, imageId, offset })
         .catch(orIf('not_found', undefined));
       if (!part?.chunk) return undefined;
       const chunk = Buffer.from(part.chunk, 'base64');
@@ -84,15 +93,15 @@ export class GateService {
   }
 
   link(account: Account, chat: string, code: string) {
-    return this.bus.request(COMMANDS.linkAccount, { account: this.named(account), chat, code });
+    return this.bus.request(this.commands.linkAccount, { account: this.named(account), chat, code });
   }
 
   unlink(account: Account) {
-    return this.bus.request(COMMANDS.unlinkAccount, { account: this.named(account) });
+    return this.bus.request(this.commands.unlinkAccount, { account: this.named(account) });
   }
 
   async reportRefusal(account: Account, gateId: string): Promise<void> {
-    await this.bus.request(COMMANDS.reportRefusal, { account: this.named(account), gateId });
+    await this.bus.request(this.commands.reportRefusal, { account: this.named(account), gateId });
   }
 
   /** The ordinary client, whose requests go over the bus as the person whom the account is linked to. */
@@ -105,7 +114,7 @@ export class GateService {
         path: pathname + search,
         body: init.body,
       };
-      const { status, body } = await this.bus.request(COMMANDS.callAsAccount, request);
+      const { status, body } = await this.bus.request(this.commands.callAsAccount, request);
       return new Response(body || null, { status });
     };
     // The client insists on an address and a token, and neither leaves this function.

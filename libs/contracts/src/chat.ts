@@ -1,6 +1,6 @@
 // Chat accounts, and what a notifier asks of gate-service.
 import { z } from 'zod';
-import { command } from './command';
+import { type Command, command } from './command';
 import { Id, page, Slug, text, Time } from './fields';
 import { Delivery, type Gate, type Task } from './gate';
 import { PageQuery } from './queries';
@@ -69,66 +69,98 @@ export interface CardFacts extends Audience {
   source: Audience | null;
 }
 
-const OnPlatform = z.object({ workspace: Slug, platform: Platform });
+export const CHAT_PLATFORMS = ['telegram', 'discord', 'slack'] as const;
+export type ChatPlatformName = (typeof CHAT_PLATFORMS)[number];
+
+/**
+ * What one platform's notifier asks, under `holdpoint.service.gate-service.PLATFORM.*`. The broker lets only that
+ * notifier send there, so the subject says what the platform is, and a payload that names another is refused.
+ */
+export function notifierCommands(name: ChatPlatformName) {
+  const platform = z.literal(name).default(name);
+  const account = ChatAccount.extend({ platform });
+  const OnPlatform = z.object({ workspace: Slug, platform });
+  return {
+    /** Throws `erased` for a gate whose content has been erased. */
+    readCardFacts: command<CardFacts>()(
+      'gate-service',
+      `${name}.read-card-facts`,
+      OnPlatform.extend({ gateId: Id }),
+    ),
+    /** `links` are the owner's. */
+    readAudience: command<Audience>()(
+      'gate-service',
+      `${name}.read-audience`,
+      OnPlatform.extend({ taskId: Id }),
+    ),
+    /** Every pending gate of all workspaces, a page at a time. */
+    listPending: command<{ gates: { workspace: string; gateId: string }[]; nextCursor: string | null }>()(
+      'gate-service',
+      `${name}.list-pending`,
+      z.object({ cursor: z.string().nullable() }),
+    ),
+    /** One that says what the last one for that platform and chat said is not logged again. */
+    reportDelivery: command<object>()(
+      'gate-service',
+      `${name}.report-delivery`,
+      z.object({ workspace: Slug, gateId: Id, delivery: Delivery.omit({ at: true }).extend({ platform }) }),
+    ),
+    /** Part of one of the gate's screenshots, as base64. Throws `not_found` if it cannot be had. */
+    readImage: command<{ type: string; bytes: number; chunk: string }>()(
+      'gate-service',
+      `${name}.read-image`,
+      z.object({ workspace: Slug, gateId: Id, imageId: z.string(), offset: z.int().min(0) }),
+    ),
+
+    /** Throws `invalid_request` for a code that is wrong, used or too old. Any earlier link of the account ends. */
+    linkAccount: command<{ workspace: string; link: ChatLink }>()(
+      'gate-service',
+      `${name}.link-account`,
+      z.object({ code: z.string(), account, chat: text(100) }),
+    ),
+    unlinkAccount: command<{ wasLinked: boolean }>()(
+      'gate-service',
+      `${name}.unlink-account`,
+      z.object({ account }),
+    ),
+    /**
+     * One HTTP exchange on `/v1/gates`, `/v1/tasks` or `/v1/me`, as the person whom the account is linked to. So a tap
+     * is authorised as any other request is. An account with no link gets 401, and its attempt to decide is logged.
+     */
+    callAsAccount: command<{ status: number; body: string }>()(
+      'gate-service',
+      `${name}.call-as-account`,
+      z.object({
+        account,
+        method: z.enum(['GET', 'POST', 'DELETE']),
+        path: z.string().regex(/^\/v1\/(gates|tasks|me)(\/[a-z0-9]{1,64}){0,3}(\?|$)/),
+        body: z.string().optional(),
+      }),
+    ),
+    /** Logs an attempt that a notifier refused before it became a decision, such as a stranger's pick of an option. */
+    reportRefusal: command<object>()(
+      'gate-service',
+      `${name}.report-refusal`,
+      z.object({ account, gateId: Id }),
+    ),
+  };
+}
+export type NotifierCommands = ReturnType<typeof notifierCommands>;
+
+/** `code` only marks the place of a link code. A notifier that knew one could link any account to its holder. */
 const describeBot = (platform: string) =>
   command<Bot>()(`notifier-${platform}`, 'describe-bot', z.object({ code: z.string() }));
 
+const OF_EVERY_NOTIFIER: Record<`holdpoint.${string}`, Command> = Object.fromEntries(
+  CHAT_PLATFORMS.flatMap((name) => Object.values(notifierCommands(name)).map((each) => [each.subject, each])),
+);
+
 export const CHAT_COMMANDS = {
-  /** Throws `erased` for a gate whose content has been erased. */
-  readCardFacts: command<CardFacts>()('gate-service', 'read-card-facts', OnPlatform.extend({ gateId: Id })),
-  /** `links` are the owner's. */
-  readAudience: command<Audience>()('gate-service', 'read-audience', OnPlatform.extend({ taskId: Id })),
-  /** Every pending gate of all workspaces, a page at a time. */
-  listPending: command<{ gates: { workspace: string; gateId: string }[]; nextCursor: string | null }>()(
-    'gate-service',
-    'list-pending',
-    z.object({ cursor: z.string().nullable() }),
-  ),
-  /** One that says what the last one for that platform and chat said is not logged again. */
-  reportDelivery: command<object>()(
-    'gate-service',
-    'report-delivery',
-    z.object({ workspace: Slug, gateId: Id, delivery: Delivery.omit({ at: true }) }),
-  ),
-  /** Part of one of the gate's screenshots, as base64. Throws `not_found` if it cannot be had. */
-  readImage: command<{ type: string; bytes: number; chunk: string }>()(
-    'gate-service',
-    'read-image',
-    z.object({ workspace: Slug, gateId: Id, imageId: z.string(), offset: z.int().min(0) }),
-  ),
-
-  /** Throws `invalid_request` for a code that is wrong, used or too old. Any earlier link of the account ends. */
-  linkAccount: command<{ workspace: string; link: ChatLink }>()(
-    'gate-service',
-    'link-account',
-    z.object({ code: z.string(), account: ChatAccount, chat: text(100) }),
-  ),
-  unlinkAccount: command<{ wasLinked: boolean }>()(
-    'gate-service',
-    'unlink-account',
-    z.object({ account: ChatAccount }),
-  ),
-  /**
-   * One HTTP exchange on `/v1/gates`, `/v1/tasks` or `/v1/me`, as the person whom the account is linked to. So a tap
-   * is authorised as any other request is. An account with no link gets 401, and its attempt to decide is logged.
-   */
-  callAsAccount: command<{ status: number; body: string }>()(
-    'gate-service',
-    'call-as-account',
-    z.object({
-      account: ChatAccount,
-      method: z.enum(['GET', 'POST', 'DELETE']),
-      path: z.string().regex(/^\/v1\/(gates|tasks|me)(\/[a-z0-9]{1,64}){0,3}(\?|$)/),
-      body: z.string().optional(),
-    }),
-  ),
-  /** Logs an attempt that a notifier refused before it became a decision, such as a stranger's pick of an option. */
-  reportRefusal: command<object>()(
-    'gate-service',
-    'report-refusal',
-    z.object({ account: ChatAccount, gateId: Id }),
-  ),
-
+  ...OF_EVERY_NOTIFIER,
+  readImage: {
+    ...notifierCommands('telegram').readImage,
+    subject: 'holdpoint.service.gate-service.read-image',
+  },
   describeTelegramBot: describeBot('telegram'),
   describeDiscordBot: describeBot('discord'),
   describeSlackBot: describeBot('slack'),

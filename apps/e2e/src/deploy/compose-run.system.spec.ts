@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { COMMANDS } from '@holdpoint/contracts';
+import { COMMANDS, notifierCommands } from '@holdpoint/contracts';
 import { eventually, modelServer } from '@holdpoint/testing';
 import { connect, headers } from 'nats';
 import { Client } from 'pg';
@@ -186,17 +186,17 @@ describe('the broker', () => {
     ['notifier-telegram', 'hear', '_INBOX.gate-service.>'],
     ['notifier-telegram', 'hear', 'holdpoint.v1.>'],
     ['notifier-slack', 'hear', '_INBOX.>'],
-    ['notifier-discord', 'hear', COMMANDS.callAsAccount.subject],
+    ['notifier-discord', 'hear', notifierCommands('telegram').callAsAccount.subject],
     ['notifier-webhook', 'hear', '>'],
     ['redaction-service', 'hear', 'holdpoint.events.>'],
     ['notifier-telegram', 'send', COMMANDS.recordReview.subject],
     ['notifier-telegram', 'send', '_INBOX.gate-service.reply'],
     ['notifier-telegram', 'send', `$JS.API.CONSUMER.MSG.NEXT.${STREAM}.timeout-service`],
     ['notifier-slack', 'send', `$JS.API.STREAM.DELETE.${STREAM}`],
-    ['notifier-webhook', 'send', COMMANDS.callAsAccount.subject],
+    ['notifier-webhook', 'send', notifierCommands('telegram').callAsAccount.subject],
     ['timeout-service', 'send', 'holdpoint.events.default._.gate.decided.v1'],
     ['audit-service', 'send', `$JS.API.CONSUMER.CREATE.${STREAM}.another`],
-    ['review-service', 'send', COMMANDS.callAsAccount.subject],
+    ['review-service', 'send', notifierCommands('telegram').callAsAccount.subject],
     ['redaction-service', 'send', COMMANDS.readGate.subject],
     ['gate-service', 'send', `$JS.API.STREAM.PURGE.${STREAM}`],
   ])('does not let %s %s %s', async (service, verb, subject) => {

@@ -2,7 +2,7 @@
 // stopped, so that a span which is absent is not merely late.
 import { randomBytes } from 'node:crypto';
 import { Holdpoint } from '@holdpoint/client';
-import { COMMANDS } from '@holdpoint/contracts';
+import { notifierCommands } from '@holdpoint/contracts';
 import {
   credentialsIn,
   eventually,
@@ -77,7 +77,7 @@ async function start() {
 /** A new link makes the notifier look for waiting gates, and a card that it finds that way is in no trace. */
 async function quietScene() {
   const connection = await connectAsService(broker.url);
-  const looks = connection.subscribe(COMMANDS.listPending.subject);
+  const looks = connection.subscribe(notifierCommands('telegram').listPending.subject);
   await connection.flush();
   const story = await scene(admin, fake);
   await eventually(() => expect(looks.getReceived()).toBeGreaterThan(0)).finally(() => connection.close());

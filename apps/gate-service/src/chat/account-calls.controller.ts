@@ -1,14 +1,15 @@
-import { type ChatAccount, COMMANDS, ProblemError, writeJson } from '@holdpoint/contracts';
+import { type ChatAccount, ProblemError, writeJson } from '@holdpoint/contracts';
 import type { Origin } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { MessagePattern, Payload } from '@nestjs/microservices';
+import { Payload } from '@nestjs/microservices';
 import type { FastifyInstance } from 'fastify';
 import { Authenticator } from '../access/authenticator';
 import { principalOf } from '../access/principals';
-import type { Reply, Request } from '../bus-types';
+import { logRefusal } from '../gates/refusals';
 import { accountKey } from '../store/ids';
 import { Store } from '../store/store';
+import { FromNotifiers, type Reply, type Request } from './from-notifiers';
 import { linksOfAccount, strangerOrigin } from './links';
 
 const STRANGER = 'The chat account is not linked to anyone in this workspace.';
@@ -24,7 +25,7 @@ export class AccountCallsController {
     private readonly http: HttpAdapterHost,
   ) {}
 
-  @MessagePattern(COMMANDS.callAsAccount.subject)
+  @FromNotifiers('callAsAccount')
   async call(@Payload() { account, method, path, body }: Request<'callAsAccount'>): Reply<'callAsAccount'> {
     const person = await this.personOf(account);
     const decidedGate = method === 'POST' ? /^\/v1\/gates\/(\w+)\/decision/.exec(path)?.[1] : undefined;
@@ -45,7 +46,7 @@ export class AccountCallsController {
     return { status: response.statusCode, body: response.body };
   }
 
-  @MessagePattern(COMMANDS.reportRefusal.subject)
+  @FromNotifiers('reportRefusal')
   async reportRefusal(@Payload() { account, gateId }: Request<'reportRefusal'>): Reply<'reportRefusal'> {
     const [person, workspace] = await Promise.all([this.personOf(account), this.workspaceOf(gateId)]);
     if (person && person.workspace === workspace) {
@@ -67,9 +68,7 @@ export class AccountCallsController {
   }
 
   private async logRefusal(workspace: string, gateId: string, origin: Origin, reason: string): Promise<void> {
-    await this.store.commit(workspace, {}, (batch) =>
-      batch.record('holdpoint.decision.refused.v1', gateId, { ...origin, gateId, reason }),
-    );
+    await this.store.commit(workspace, {}, (batch) => logRefusal(batch, gateId, origin, reason));
   }
 
   private async personOf(account: ChatAccount) {

@@ -1,18 +1,21 @@
-import { type Audience, COMMANDS, type Gate } from '@holdpoint/contracts';
+import { type Audience, type Gate } from '@holdpoint/contracts';
 import { gateView, isKnownAs, mayApproveFor, type TaskState, taskView } from '@holdpoint/gate';
 import { Controller, Inject } from '@nestjs/common';
-import { MessagePattern, Payload } from '@nestjs/microservices';
+import { Payload } from '@nestjs/microservices';
 import { canSee, notFound } from '../access/caller';
-import type { Reply, Request } from '../bus-types';
 import { GateQueries } from '../gates/gate-queries';
 import { GateReader } from '../gates/gate-reader';
+import { imagesOf, readImage } from '../images/image-table';
 import { SETTINGS, type Settings } from '../settings';
 import { pageOfOpenGates } from '../store/gate-table';
 import { cardsStream, escaped, taskIdOf } from '../store/ids';
 import { Store } from '../store/store';
 import { parseTask, readTasks } from '../store/task-table';
 import { isSameCard, readDeliveries } from './deliveries';
+import { FromNotifiers, type Reply, type Request } from './from-notifiers';
 
+// As base64 it still fits a broker's default limit of 1 MiB.
+const CHUNK_BYTES = 512 * 1024;
 const LOOPBACK = /^(localhost|.+\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 /** What a notifier needs to keep a card equal to its gate. */
@@ -25,7 +28,7 @@ export class CardsController {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  @MessagePattern(COMMANDS.readCardFacts.subject)
+  @FromNotifiers('readCardFacts')
   async facts(@Payload() { workspace, gateId, platform }: Request<'readCardFacts'>): Reply<'readCardFacts'> {
     const { gate: state } = await this.reader.read(workspace, gateId);
     const task = state && (await this.task(workspace, [state.task.id]));
@@ -37,7 +40,7 @@ export class CardsController {
     const escalatedTo = !approvers && escalatedAt && escalate ? escalate.to : [];
     const base = this.settings.HOLDPOINT_PUBLIC_URL;
     return {
-      gate,
+      gate: { ...gate, deliveries: gate.deliveries?.filter((each) => each.platform === platform) },
       ...(await this.audienceOf(
         workspace,
         platform,
@@ -52,20 +55,31 @@ export class CardsController {
     };
   }
 
-  @MessagePattern(COMMANDS.readAudience.subject)
+  @FromNotifiers('readAudience')
   async audience(@Payload() { workspace, taskId, platform }: Request<'readAudience'>): Reply<'readAudience'> {
     const task = await this.task(workspace, [taskId]);
     if (!task) throw notFound('task');
     return this.audienceOf(workspace, platform, task, []);
   }
 
-  @MessagePattern(COMMANDS.listPending.subject)
+  @FromNotifiers('listPending')
   async pending(@Payload() { cursor }: Request<'listPending'>): Reply<'listPending'> {
     const { items, nextCursor } = await pageOfOpenGates(this.store.database, 'pending', cursor);
     return { gates: items.map(({ workspace, gateId }) => ({ workspace, gateId })), nextCursor };
   }
 
-  @MessagePattern(COMMANDS.reportDelivery.subject)
+  @FromNotifiers('readImage')
+  async image(@Payload() { workspace, gateId, imageId, offset }: Request<'readImage'>): Reply<'readImage'> {
+    const { database } = this.store;
+    const { gate } = await this.reader.read(workspace, gateId);
+    const image = gate && (await imagesOf(database, workspace, gate)).find(({ id }) => id === imageId);
+    const part =
+      image && (await readImage(database, workspace, image.id, Math.min(offset, image.bytes), CHUNK_BYTES));
+    if (!part) throw notFound('image');
+    return { type: image.type, bytes: image.bytes, chunk: part.data.toString('base64') };
+  }
+
+  @FromNotifiers('reportDelivery')
   report(@Payload() { workspace, gateId, delivery }: Request<'reportDelivery'>): Reply<'reportDelivery'> {
     return this.store.commit(workspace, { gates: [gateId] }, async (batch) => {
       const gate = await batch.gate(gateId);

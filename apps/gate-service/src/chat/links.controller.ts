@@ -1,14 +1,14 @@
 import { Bus, NoResponders } from '@holdpoint/bus';
 import { type ChatAccount, type ChatLinkCode, COMMANDS, ProblemError } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
-import { MessagePattern, Payload } from '@nestjs/microservices';
+import { Payload } from '@nestjs/microservices';
 import { hasRole, notFound, originOf } from '../access/caller';
 import { findPass, issuePass, spendPass } from '../access/passes';
 import { hasExpired, holderOfToken } from '../access/principals';
-import type { Reply, Request } from '../bus-types';
 import { type Answered, type Call, Input, Route } from '../http/route';
 import { accountKey, randomId } from '../store/ids';
 import { Store } from '../store/store';
+import { FromNotifiers, type Reply, type Request } from './from-notifiers';
 import { linksOfAccount, strangerOrigin, unlink } from './links';
 
 const BOTS = {
@@ -16,6 +16,8 @@ const BOTS = {
   discord: COMMANDS.describeDiscordBot,
   slack: COMMANDS.describeSlackBot,
 };
+
+const PLACE_OF_CODE = 'HOLDPOINT_LINK_CODE';
 
 const badCode = () =>
   new ProblemError(
@@ -33,10 +35,11 @@ export class ChatLinksController {
   @Route('startChatLink')
   async start(@Input() { caller }: Call<'startChatLink'>): Answered<'startChatLink'> {
     const { secret: code, expiresAt } = await issuePass(this.store.database, 'chat-link', caller);
+    const filled = (text: string) => text.replace(PLACE_OF_CODE, code);
     const answers = await Promise.all(
       Object.entries(BOTS).map(([platform, describe]) =>
-        this.bus.request(describe, { code }, { timeoutMs: 2000 }).then(
-          (bot) => ({ ...bot, platform }),
+        this.bus.request(describe, { code: PLACE_OF_CODE }, { timeoutMs: 2000 }).then(
+          ({ name, say, url }) => ({ platform, name, say: filled(say), url: url && filled(url) }),
           ({ cause, message }: Error) =>
             cause instanceof NoResponders ? undefined : { platform, detail: message },
         ),
@@ -69,7 +72,7 @@ export class ChatLinksController {
     if (ended === 0) throw notFound('chat link');
   }
 
-  @MessagePattern(COMMANDS.linkAccount.subject)
+  @FromNotifiers('linkAccount')
   async link(@Payload() { code, account, chat }: Request<'linkAccount'>): Reply<'linkAccount'> {
     const { database } = this.store;
     const person = await holderOfToken(database, await findPass(database, 'chat-link', code.trim()));
@@ -91,7 +94,7 @@ export class ChatLinksController {
     return { workspace, link };
   }
 
-  @MessagePattern(COMMANDS.unlinkAccount.subject)
+  @FromNotifiers('unlinkAccount')
   async unlinkAccount(@Payload() { account }: Request<'unlinkAccount'>): Reply<'unlinkAccount'> {
     return { wasLinked: await this.endLinks(account) };
   }

@@ -24,6 +24,7 @@ import { Digester } from './digester';
 import { eraseGate } from './erasure';
 import { withPickedOptions } from './picked-options';
 import { Redaction } from './redaction';
+import { logRefusal } from './refusals';
 import { traceGate } from './trace';
 
 const ABOUT_ONE_GATE = new Set(['not_found', 'erased', 'already_settled', 'invalid_request']);
@@ -65,11 +66,7 @@ export class GateCommands {
       };
       const answer = barred ?? (await giveVerdict());
       if (!(answer instanceof ProblemError) || answer.code !== 'forbidden') return answer;
-      await batch.record('holdpoint.decision.refused.v1', gateId, {
-        ...origin,
-        gateId,
-        reason: answer.message,
-      });
+      await logRefusal(batch, gateId, origin, answer.message);
       return barred ?? (canSee(caller, gate.agent) ? answer : notFound('gate'));
     });
     return traced(orThrow(answer));

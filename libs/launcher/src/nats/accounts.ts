@@ -49,7 +49,9 @@ export function runnerAccount(runner: RunnerUser) {
     ...RUNNER_OPERATIONS.map((operation) => `${requestPrefix}.${operation}`),
     `$JS.API.CONSUMER.INFO.${consumer}`,
     `$JS.API.CONSUMER.MSG.NEXT.${consumer}`,
-    `$JS.ACK.${consumer}.>`,
+    // From NATS 2.14 a domain and a hash may come first. The lengths keep one form from passing for the other.
+    `$JS.ACK.${consumer}.*.*.*.*.*`,
+    `$JS.ACK.*.*.${consumer}.*.*.*.*.>`,
   ];
   const permissions = {
     publish: { allow: publish },
