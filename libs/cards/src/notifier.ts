@@ -84,7 +84,7 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
     await this.planner.onEvents(events);
     // Someone new may be due the cards of gates that are already waiting.
     const isAudienceChanged = ({ type, data }: LoggedEvent) =>
-      type === 'holdpoint.group.saved.v1' ||
+      /^holdpoint\.(group\.saved|person\.(changed|removed)|agent\.changed)\./.test(type) ||
       (type === 'holdpoint.chat.linked.v1' && data.link.account.platform === this.context.name);
     if (events.some(isAudienceChanged)) this.areLinksNew = true;
   }

@@ -6,14 +6,18 @@ import { decidingSuite } from './behaviour/deciding.fixture';
 import { delegationSuite } from './behaviour/delegation.fixture';
 import { everywhereSuite } from './behaviour/everywhere.fixture';
 import { faultsSuite } from './behaviour/faults.fixture';
+import { heldSuite } from './behaviour/held.fixture';
 import { kindsSuite } from './behaviour/kinds.fixture';
 import { linkingSuite } from './behaviour/linking.fixture';
+import { peopleSuite } from './behaviour/people.fixture';
 import { timeSuite } from './behaviour/time.fixture';
 
 const chats = sharedChats();
 
 describe('linking', () => linkingSuite(chats));
 describe('deciding', () => decidingSuite(chats));
+describe('what is held', () => heldSuite(chats));
+describe('as people come and go', () => peopleSuite(chats));
 describe('each kind', () => kindsSuite(chats));
 describe('delegation', () => delegationSuite(chats));
 describe('what a card shows', () => cardsSuite(chats));

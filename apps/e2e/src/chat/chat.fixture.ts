@@ -1,5 +1,6 @@
 // People with linked chats, against a running stack and the platforms' fakes.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import type { Gate, GateInput } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import type { FakeChat, FakeMessage, FakeUser } from '@holdpoint/testing/chat';
@@ -13,11 +14,23 @@ export const PLATFORMS = ['telegram', 'discord', 'slack'] as const;
 export const TITLES = { telegram: 'Telegram', discord: 'Discord', slack: 'Slack' };
 export const PUBLIC_URL = 'https://holdpoint.example.com';
 
-export async function startFakes(): Promise<Record<FakeChat['platform'], FakeChat>> {
-  return { telegram: await fakeTelegram(), discord: await fakeDiscord(), slack: await fakeSlack() };
+export async function startFakes(speed = 1): Promise<Record<FakeChat['platform'], FakeChat>> {
+  return {
+    telegram: await fakeTelegram(),
+    discord: await fakeDiscord({ speed }),
+    slack: await fakeSlack({ speed }),
+  };
 }
 
-// Tests that share a Telegram group queue behind its pace, of one call in 3.5 s.
+const SPEED = 25;
+/** The same rate limits on a faster clock. A server that talks to these fakes needs `QUICK_PACE`. */
+export const startQuickFakes = () => startFakes(SPEED);
+export const QUICK_PACE = {
+  NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, 'quick-pace.fixture.js'))}`,
+  PACE_SPEED: String(SPEED),
+};
+
+// At the real pace, a Telegram group takes one call in 3.5 s.
 const PACED = { timeoutMs: 60_000 };
 
 export const labelsOf = ({ buttons }: FakeMessage) => buttons.map(({ label }) => label);

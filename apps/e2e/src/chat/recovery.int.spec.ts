@@ -16,7 +16,16 @@ import {
 import fc from 'fast-check';
 import { Admin, APPROVE, REJECT, request, unique } from '../api.fixture';
 import { connectAsService, sql } from '../servers.fixture';
-import { Account, labelsOf, markOf, PLATFORMS, reminded, scene, startFakes } from './chat.fixture';
+import {
+  Account,
+  labelsOf,
+  markOf,
+  PLATFORMS,
+  QUICK_PACE,
+  reminded,
+  scene,
+  startQuickFakes,
+} from './chat.fixture';
 
 const [CHATS, GATES] = [50, 200];
 const LOOK_EVERY_MS = 400;
@@ -37,6 +46,7 @@ async function notifier(name, env = {}) {
     DATABASE_URL: stack.databaseUrl,
     NATS_URL: broker.url,
     HOLDPOINT_SLACK_COLLAPSE: 'default',
+    ...QUICK_PACE,
     ...fakes[name].env,
     ...env,
   };
@@ -77,7 +87,7 @@ async function caughtUp(name) {
 }
 
 beforeAll(async () => {
-  [fakes, broker] = await Promise.all([startFakes(), testBroker()]);
+  [fakes, broker] = await Promise.all([startQuickFakes(), testBroker()]);
   stack = await startStack({ env: { NATS_URL: broker.url } });
   admin = new Admin(stack);
 });
@@ -251,13 +261,16 @@ test('a wrong token is named, and `holdpoint up` works all the same', async () =
         expect(other.server.output).toMatch(new RegExp(`"error".*HOLDPOINT_${name.toUpperCase()}\\w*_TOKEN`)),
       );
     }
-    expect(await new Admin(other).startChatLink()).toMatchObject({
-      bots: [],
-      problems: PLATFORMS.map((platform) => ({
-        platform,
-        detail: expect.stringMatching(/HOLDPOINT_\w+_TOKEN/),
-      })),
-    });
+    // A notifier tries its token before it answers on the bus.
+    await eventually(async () =>
+      expect(await new Admin(other).startChatLink()).toMatchObject({
+        bots: [],
+        problems: PLATFORMS.map((platform) => ({
+          platform,
+          detail: expect.stringMatching(/HOLDPOINT_\w+_TOKEN/),
+        })),
+      }),
+    );
     const env = { ...cleanEnvironment(), HOLDPOINT_URL: other.url, HOLDPOINT_TOKEN: other.adminToken };
     const { stderr } = await promisify(execFile)(process.execPath, [HOLDPOINT_BIN, 'link'], { env });
     expect(stderr).toContain('telegram cannot be linked. Telegram does not know the token');

@@ -27,6 +27,26 @@ test('an edit shows 2,500 characters of its diff and a new file 1,500, and less 
   expect(shown(edit, layoutOf(2000))).toBeLessThan(2000);
 });
 
+test('a card names every voter that it has room for and counts the others, and always fits', () => {
+  const votes = Array.from({ length: 100 }, (_, index) =>
+    aDecision({ by: { type: 'person', id: `p${index}`, name: `voter-${index}` } }),
+  );
+  const approval = {
+    ...aGate({ ask: { kind: 'tool' } }).approval,
+    quorum: 100,
+    votes,
+    raised: 'r'.repeat(120),
+  };
+  const approved = { approval, status: 'approved', decision: votes.at(-1) };
+  const roomy = textOf(gateCard(tool({ command: 'make' }, approved), FRESH_VIEW, ROOMY));
+  expect(roomy.match(/voter-\d+/g)).toHaveLength(100);
+  for (const fields of [approved, { approval, stuck: 's'.repeat(5000) }]) {
+    const text = textOf(gateCard(tool({ command: 'x'.repeat(9000) }, fields), FRESH_VIEW, layoutOf(2000)));
+    expect(text.length).toBeLessThanOrEqual(2000);
+    expect(text).toMatch(/voter-0, .*\d+ more/);
+  }
+});
+
 test('no argument is hidden: whatever a card leaves out of a call makes it partial', () => {
   const keys = fc.constantFrom(
     'command',

@@ -3,7 +3,7 @@ import { askSummary, shortId, textOf } from '@holdpoint/console';
 import { canonicalJson, type Gate } from '@holdpoint/contracts';
 import type { ChatPlatform } from '../platform';
 import { buttonsOf, FRESH_VIEW, type View } from './buttons';
-import { cutTo, fitted, MOST_ROOM, roomFor } from './fit';
+import { cutTo, fitted, largest, MOST_ROOM, roomFor } from './fit';
 import { alarmOf, heading, headline } from './heading';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
@@ -20,10 +20,12 @@ export interface Shown {
 export const SUMMARY_UNITS = 200;
 export const WHOLE_FAILED = 'The rest could not be sent here. Read it and decide on the web or in the CLI.';
 const PLAIN_ROOM = 300;
+const LEAST_FOR_NAMES = 30;
+const NOTE_ROOM = 200;
 /** Stands in for the longest ending while the request is cut, so that the request never has to change. */
 const ROOM_FOR_ENDING: Block[] = [
   ...paragraph(words('x'.repeat(400))),
-  { type: 'quote', text: 'x'.repeat(200) },
+  { type: 'quote', text: 'x'.repeat(NOTE_ROOM) },
   ...paragraph(words('x'.repeat(40))),
 ];
 
@@ -72,28 +74,31 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
   const buttons = isPending ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
   const offersGrant = buttons.flat().some(({ data }) => data.startsWith('grant:'));
   const howToRead = view.hasWholeFailed ? WHOLE_FAILED : 'Tap Show all to read the rest before you decide.';
-  const ending = isPending
-    ? waitingParts(
-        gate,
-        isPartial && words(strong('This is not all of it.'), ` ${howToRead}`),
-        isCut && !isPartial && words(faint('The whole request is below.')),
-        offersGrant && grantLine(gate),
-      )
-    : endingParts(gate);
+  const ending = (units: number) =>
+    isPending
+      ? waitingParts(
+          gate,
+          units,
+          isPartial && words(strong('This is not all of it.'), ` ${howToRead}`),
+          isCut && !isPartial && words(faint('The whole request is below.')),
+          offersGrant && grantLine(gate),
+        )
+      : endingParts(gate, units);
   const top = heading(gate);
   const summary = summaryOf(gate);
-  return fitted(
-    ending,
-    (end) => ({
-      summary,
-      tone: toneOf(gate),
-      blocks: [...top, ...blocks, ...end, ...paragraph(words(faint(markOf(gate.id))))],
-      link: linkTo(url),
-      buttons,
-      isPlain: view.isPlain,
-    }),
-    (card) => layout.fits(card),
+  const cardOf = (end: Block[]): Card => ({
+    summary,
+    tone: toneOf(gate),
+    blocks: [...top, ...blocks, ...end, ...paragraph(words(faint(markOf(gate.id))))],
+    link: linkTo(url),
+    buttons,
+    isPlain: view.isPlain,
+  });
+  // Voters and reasons get the room that the request leaves.
+  const units = largest(LEAST_FOR_NAMES, MOST_ROOM, (each) =>
+    layout.fits(cardOf(cutTo(ending(each), NOTE_ROOM).blocks)),
   );
+  return fitted(ending(units), cardOf, (card) => layout.fits(card));
 }
 
 function summaryOf(gate: Gate): string {

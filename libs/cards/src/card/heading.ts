@@ -32,7 +32,7 @@ export function heading(gate: Gate): Block[] {
   const enforcement = safetyHold && !isOver && ENFORCEMENTS[safetyHold.enforcement];
   return paragraph(
     words(strong(`${alarm ? `${alarm} ·` : ICONS[gate.kind]} ${headline(gate)}`)),
-    taskLine(gate.task),
+    words(...taskLine(gate.task), gate.owner && faint(' · Owner: '), gate.owner && brief(gate.owner, 60)),
     risk.level === 'read_only' && words('🟢 reads only'),
     ...reasons.slice(0, MOST_REASONS).map((reason) => words(`❗ ${brief(reason, 140)}`)),
     reasons.length > MOST_REASONS && words(`❗ And ${reasons.length - MOST_REASONS} more.`),

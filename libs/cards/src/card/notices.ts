@@ -7,7 +7,7 @@ import { type Layout, linkTo, markOf, type Shown, SUMMARY_UNITS } from './gate-c
 import { headline } from './heading';
 import type { Card, Line } from './model';
 import { taskLine } from './request';
-import { endingLine, toneOf, waitingLine, who } from './standing';
+import { endingLine, stuckLine, toneOf, waitingLine, who } from './standing';
 import { brief, clipped, faint, paragraph, strong, visible, words } from './text';
 
 /** A message whose first line is also its summary. */
@@ -38,6 +38,16 @@ export function reminderCard({ gate, url }: Shown): Card {
   const card = plainCard(
     system(`${state}. ${headline(gate)}.`),
     standingLine(gate),
+    words(faint(markOf(gate.id))),
+  );
+  return { ...card, link: linkTo(url) };
+}
+
+/** An edit pings nobody, so this tells those who had the card before its gate became stuck. */
+export function stuckCard({ gate, url }: Shown): Card {
+  const card = plainCard(
+    system(`${gate.stuck ? 'nobody can approve this' : 'no longer stuck'}. ${headline(gate)}.`),
+    gate.stuck ? stuckLine(gate) : standingLine(gate),
     words(faint(markOf(gate.id))),
   );
   return { ...card, link: linkTo(url) };

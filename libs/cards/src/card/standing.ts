@@ -1,11 +1,13 @@
 // The last lines of a card: on whom the gate waits, or what happened, who did it and where.
 import { awaited, byWhom, lengthOfTime, scopeOf, whyWithdrawn } from '@holdpoint/console';
-import type { Decision, Gate } from '@holdpoint/contracts';
+import type { Decision, Gate, Vote } from '@holdpoint/contracts';
 import type { Part } from './fit';
 import type { Card, Line } from './model';
 import { brief, capitalised, clipped, faint, fromConsole, paragraph, strong, visible, words } from './text';
 
 const MOST_NOTE = 500;
+/** For names and reasons, where the card does not say how much room it has. */
+const USUAL_UNITS = 300;
 const PLACES: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
 
 export const who = (act: Parameters<typeof byWhom>[0]): string =>
@@ -14,6 +16,21 @@ export const who = (act: Parameters<typeof byWhom>[0]): string =>
     160,
   );
 
+/** All of them, or as many as fit and how many more. */
+function namesOf(votes: Vote[], units: number): string {
+  const names = votes.map(({ by, onBehalfOf }) => brief((onBehalfOf ?? by).name, 60));
+  const shown = names.filter((_, index) => names.slice(0, index + 1).join(', ').length <= units);
+  const more = names.length - shown.length;
+  return [...shown, ...(more > 0 ? [`${more} ${shown.length > 0 ? 'more' : 'people'}`] : [])].join(', ');
+}
+
+/** The last of a quorum's votes is the decision. */
+function whoDecided({ approval: { votes } }: Gate, decision: Decision, units: number): string {
+  return decision.verdict === 'approve' && votes.length > 1
+    ? `by ${namesOf(votes.slice(0, -1), units)} and ${who(decision).replace(/^by /, '')}`
+    : who(decision);
+}
+
 function verbOf({ kind, safetyHold }: Gate, { verdict }: Decision): string {
   if (safetyHold?.enforcement === 'soft') return verdict === 'approve' ? '✅ Allowed' : '❌ Denied';
   if (verdict === 'reject') return kind === 'plan' ? '❌ Sent back to planning' : '❌ Rejected';
@@ -21,13 +38,13 @@ function verbOf({ kind, safetyHold }: Gate, { verdict }: Decision): string {
 }
 
 /** How a gate that is no longer pending ended. */
-export function endingLine(gate: Gate): Line {
+export function endingLine(gate: Gate, units = USUAL_UNITS): Line {
   const { decision, withdrawal, claim } = gate;
   if (withdrawal) {
     return words(
       strong('🚫 No longer applies'),
       `: ${whyWithdrawn(withdrawal.reason)}. Withdrawn ${who(withdrawal)}.`,
-      decision && ` It had been approved ${who(decision)}.`,
+      decision && ` It had been approved ${whoDecided(gate, decision, units)}.`,
     );
   }
   if (!decision)
@@ -37,7 +54,7 @@ export function endingLine(gate: Gate): Line {
   const outcome = claim && (claim.outcome?.result ?? 'claimed, outcome unknown');
   return words(
     strong(verbOf(gate, decision)),
-    ` ${who(decision)}`,
+    ` ${whoDecided(gate, decision, units)}`,
     mode && ` · ${mode}`,
     decision.grant && ' · allowed for this task',
     outcome && ' · ',
@@ -61,10 +78,13 @@ export function waitingLine(gate: Gate): Line {
   return words('⏳ ', isNarrowed && `Waiting for ${whom}. `, deadlineOf(gate));
 }
 
-const votesLine = ({ approval: { votes } }: Gate): Line =>
-  votes.length > 0
-    ? words(`👍 ${brief(votes.map(({ by }) => by.name).join(', '), 120)} voted to approve`)
+const votesLine = ({ approval: { votes }, decision }: Gate, units: number): Line =>
+  votes.length > 0 && decision?.verdict !== 'approve'
+    ? words(`👍 ${namesOf(votes, units)} voted to approve`)
     : [];
+
+export const stuckLine = ({ stuck }: Gate, units = USUAL_UNITS): Line =>
+  stuck ? words(strong('🚧 Stuck'), `: ${brief(stuck, units)} An admin can reassign or reject it.`) : [];
 
 /** Before the tap, since that is when it matters. */
 export function grantLine({ grantOffer }: Gate): Line {
@@ -73,11 +93,18 @@ export function grantLine({ grantOffer }: Gate): Line {
   return grantOffer ? words(faint('“Allow for this task” covers '), ...spans) : [];
 }
 
-export function waitingParts(gate: Gate, ...hints: (Line | false)[]): Part[] {
-  return paragraph(waitingLine(gate), votesLine(gate), ...hints);
+export function waitingParts(gate: Gate, units: number, ...hints: (Line | false)[]): Part[] {
+  const { raised } = gate.approval;
+  return paragraph(
+    waitingLine(gate),
+    raised && words(faint(brief(raised, units))),
+    stuckLine(gate, units),
+    votesLine(gate, units),
+    ...hints,
+  );
 }
 
-export function endingParts(gate: Gate): Part[] {
+export function endingParts(gate: Gate, units: number): Part[] {
   const { decision, withdrawal, claim, ask } = gate;
   const questions = ask.kind === 'question' ? ask.questions : [];
   const answers = questions.flatMap(({ id }, index) => {
@@ -89,7 +116,7 @@ export function endingParts(gate: Gate): Part[] {
     Boolean,
   );
   return [
-    ...paragraph(votesLine(gate), endingLine(gate)),
+    ...paragraph(votesLine(gate, units), endingLine(gate, units)),
     ...(said.length > 0 ? [{ type: 'quote', text: visible(said.join('\n')), most: MOST_NOTE } as const] : []),
   ];
 }

@@ -4,6 +4,9 @@ import type { ChatPlatform, Pace } from '../platform';
 const EVERY_CHAT = '';
 const SWEEP_FROM_CHATS = 1000;
 
+/** The time in which allowances fill up again. A pause that the platform asks for is always in real time. */
+export const paceClock = { nowMs: () => performance.now(), wait };
+
 /** Spaces calls out to a platform's limits, for each chat and for all together. */
 export class Pacer {
   /** When each allowance will be full again. */
@@ -26,13 +29,13 @@ export class Pacer {
   }
 
   private take(key: string, { everyMs, burst }: Pace, signal: AbortSignal): Promise<void> {
-    const nowMs = performance.now();
+    const nowMs = paceClock.nowMs();
     if (this.fullAtMs.size > SWEEP_FROM_CHATS) {
       for (const [each, atMs] of this.fullAtMs) if (atMs < nowMs) this.fullAtMs.delete(each);
     }
     const fullAtMs = Math.max(nowMs, this.fullAtMs.get(key) ?? 0) + everyMs;
     this.fullAtMs.set(key, fullAtMs);
-    return wait(fullAtMs - burst * everyMs - nowMs, signal);
+    return paceClock.wait(fullAtMs - burst * everyMs - nowMs, signal);
   }
 }
 

@@ -71,6 +71,10 @@ export class Planner {
           .map((event) => inTraceOf(event, () => this.plan(event.workspace, event.subject))),
       );
     }
+    for (const { type, subject, time } of events) {
+      if (type === 'holdpoint.gate.stuck.v1' && waiting.has(subject))
+        await this.context.posts.add(await this.reminders(subject, time, `stuck ${time}`));
+    }
   }
 
   /** In case an event was missed, or someone has linked a chat since. */
@@ -91,7 +95,7 @@ export class Planner {
       ...links.flatMap(({ chat, person }) => cardPosts(workspace, gate, chat, person)),
       ...(team.chat ? cardPosts(workspace, gate, team.chat, team.name) : []),
       ...receipts(workspace, facts, team.chat !== undefined),
-      ...(await this.reminders(gate)),
+      ...(await this.reminders(gate.id, gate.approval.remindedAt)),
     ]);
     if (gate.delegation && !team.chat) {
       await gates.report(workspace, facts, {
@@ -104,11 +108,11 @@ export class Planner {
   }
 
   /** Only where the card was there before: to anyone else the card itself is news. */
-  private async reminders({ id, approval: { remindedAt } }: Gate): Promise<NewPost[]> {
-    if (!remindedAt) return [];
+  private async reminders(id: string, at: string | null, part = ''): Promise<NewPost[]> {
+    if (!at) return [];
     return (await this.context.posts.about(id))
-      .filter(({ role, part, createdAt }) => role === 'card' && !part && createdAt < new Date(remindedAt))
-      .map((card) => ({ ...card, role: 'reminder', message: null }));
+      .filter((post) => post.role === 'card' && !post.part && post.createdAt < new Date(at))
+      .map((card) => ({ ...card, role: 'reminder', part, message: null }));
   }
 
   private async onMessage({

@@ -2,7 +2,15 @@
 import type { Audience, CardFacts } from '@holdpoint/contracts';
 import { collapsedCard, gateCard } from '../card/gate-card';
 import type { Card } from '../card/model';
-import { erasedCard, promptCard, questionCard, receiptCard, reminderCard, threadCard } from '../card/notices';
+import {
+  erasedCard,
+  promptCard,
+  questionCard,
+  receiptCard,
+  reminderCard,
+  stuckCard,
+  threadCard,
+} from '../card/notices';
 import { brief } from '../card/text';
 import { detailOf } from '../card/whole';
 import { teamOf } from '../channels';
@@ -87,8 +95,8 @@ async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<W
     }
     case 'reminder':
       return {
-        content: reminderCard(facts),
-        isWorthSending: isDue && !!replyTo,
+        content: part ? stuckCard(facts) : reminderCard(facts),
+        isWorthSending: isDue && !!replyTo && (!part || gate.stuck !== null),
         isUrgent: true,
         replyTo,
       };

@@ -9,7 +9,7 @@ export interface BotCommand {
 
 /** What a bot offers in its menu. */
 export const BOT_COMMANDS: readonly BotCommand[] = [
-  { name: 'approvals', description: 'What is waiting', hint: '[all|tool|workflow]' },
+  { name: 'approvals', description: 'What is waiting', hint: '[all|tool|workflow|stuck]' },
   { name: 'approve', description: 'Approve a gate', hint: 'ID [note]' },
   { name: 'reject', description: 'Reject a gate', hint: 'ID [note]' },
   { name: 'show', description: 'One gate, whole', hint: 'ID' },

@@ -4,6 +4,7 @@ import {
   isCommand,
   type Line as ConsoleLine,
   parseLine,
+  requestOf,
   resolveGate,
   shortId,
   textOf,
@@ -17,6 +18,7 @@ import { plainCard } from '../card/notices';
 import { brief, faint, fromConsole, mono, paragraph, strong, words } from '../card/text';
 import type { Context } from '../context';
 import type { Answer, Said } from '../platform';
+import { gateIdOf } from '../store/posts';
 import { notice, refusal } from './answers';
 import { BOT_COMMANDS } from './bot-commands';
 import { GateInChat } from './gate-in-chat';
@@ -25,7 +27,7 @@ import { showPrivately } from './taps';
 const MOST_PAGES = 4;
 const MOST_OPEN_BUTTONS = 10;
 
-/** Text such as "/tmp is full" is no command, and may be a reply. Telegram's menu has `_` where we have `-`. */
+/** Text such as "/tmp/cache is full" is no command, and may be a reply. Telegram's menu has `_` where we have `-`. */
 export function commandIn(text: string): { name: string; rest: string } | undefined {
   const [word, rest] = firstWord(text);
   const name = word.slice(1).toLowerCase().replaceAll('_', '-');
@@ -63,9 +65,17 @@ export async function onCommand(
     }
     case 'approve':
     case 'reject': {
-      const { id } = await resolveGate(client, command.gate);
-      const gate = await GateInChat.open(context, account, id, said.chat);
-      const answer = await gate.decide({ verdict: command.name, note: command.note });
+      const named = await resolveGate(client, command.gate);
+      const above = said.replyTo && (await context.posts.at(said.chat, said.replyTo));
+      const aboveId = above ? gateIdOf(above) : undefined;
+      if (aboveId && aboveId !== named.id) {
+        const gates = `gate ${shortId(named.id)}, but replies to gate ${shortId(aboveId)}`;
+        return refusal(`Nothing changed. That names ${gates}. Send it by itself, not as a reply.`);
+      }
+      const gate = await GateInChat.open(context, account, named.id, said.chat);
+      // A second id is no note, unless `--` says so.
+      if (command.note && !/\s--\s/.test(rest)) await gate.holdIfAstray(`${command.name} ${command.note}`);
+      const answer = await gate.decide(requestOf(command, named));
       // There may be no card here to show it.
       return answer.kind === 'done' ? notice(answer.text) : answer;
     }

@@ -1,7 +1,15 @@
 // What one person can do to one gate from one chat.
 import { randomUUID } from 'node:crypto';
 import { ApiError, type Holdpoint } from '@holdpoint/client';
-import { awaited, CommandError, parseAnswer, parseReply, textOf, wasVoteMasked } from '@holdpoint/console';
+import {
+  awaited,
+  CommandError,
+  parseAnswer,
+  parseReply,
+  textOf,
+  wasVoteMasked,
+  whyHeld,
+} from '@holdpoint/console';
 import {
   type Answers,
   type AskOf,
@@ -20,6 +28,9 @@ import { isDelivered, type NewPost } from '../store/posts';
 import { done, notice, refusal, tooLate } from './answers';
 
 const MASKED = 'Something you typed looked like a secret, and was masked.';
+const NUMBERS = /^#?\d[\d\s,.)]*$/;
+const NO_SUCH_OPTION =
+  'A number picks nothing on this card, so nothing changed. Tap a button, or say it in words.';
 
 export class GateInChat {
   private constructor(
@@ -82,16 +93,33 @@ export class GateInChat {
   }
 
   /** Only a bare verdict word is a verdict: "yes but only staging" says what to do instead. */
-  reply(text: string): Promise<Answer> {
-    const reply = parseReply(text, this.facts.gate.kind);
+  async reply(text: string): Promise<Answer> {
+    const { kind, id } = this.facts.gate;
+    const reply = parseReply(text, kind, id);
     if (reply.type === 'answer') return this.answer(reply.text);
+    if (NUMBERS.test(text.trim())) return refusal(NO_SUCH_OPTION);
+    await this.holdIfAstray(text);
     if (reply.type === 'verdict' && !reply.note) return this.decide({ verdict: reply.verdict });
     return this.decide({ verdict: 'reject', note: text.trim() });
   }
 
+  /** Throws if the text was probably meant for another gate, or as a command. */
+  async holdIfAstray(text: string, question?: AskOf<'question'>['questions'][number]): Promise<void> {
+    const { gate } = this.facts;
+    const why = await whyHeld(this.client, gate, text, question).catch(async (error: unknown) => {
+      if (error instanceof ApiError && error.code === 'unauthenticated')
+        await this.context.gates.reportRefusal(this.account, gate.id);
+      throw error;
+    });
+    if (why) throw new CommandError('usage', `Nothing changed. ${why}`);
+  }
+
   /** Travels with the options that are picked. */
-  answer(text: string): Promise<Answer> {
+  async answer(text: string): Promise<Answer> {
     const { questions } = this.ask;
+    await this.holdIfAstray(text, questions.length === 1 ? questions[0] : undefined);
+    // Of several questions, it could be an option of any.
+    if (questions.length > 1 && NUMBERS.test(text.trim())) return refusal(NO_SUCH_OPTION);
     const picked = this.answersOf(this.view.picks);
     const [only] = questions;
     if (!only || questions.length > 1)
@@ -191,6 +219,8 @@ export class GateInChat {
     );
     if (gate.status !== 'pending')
       throw new ProblemError('already_settled', 'The gate is settled.', { gate });
+    // An admin may reject a stuck gate, whoever it names.
+    if (gate.stuck && me.roles.includes('admin')) return;
     const isNamed = gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ?? true;
     const isInReach = me.agents === 'all' || me.agents.includes(gate.agent);
     if (!isNamed || !isInReach || !me.roles.some((role) => role === 'approver' || role === 'admin')) {

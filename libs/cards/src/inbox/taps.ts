@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Holdpoint } from '@holdpoint/client';
-import { execute, textOf } from '@holdpoint/console';
+import { execute, firstWord, looksLikeCommand, textOf } from '@holdpoint/console';
 import { actionOf } from '../card/actions';
 import type { Context } from '../context';
 import type { Account, Answer, Tap } from '../platform';
@@ -40,7 +40,9 @@ export async function onTap(context: Context, tap: Tap): Promise<Answer> {
       return gate.submit();
     case 'write':
       if (typed === undefined) return gate.askForText(data);
-      return args[0] === 'answer' ? gate.answer(typed) : gate.decide({ verdict: 'reject', note: typed });
+      if (args[0] === 'answer') return gate.answer(typed);
+      await gate.holdIfAstray(typed);
+      return gate.decide({ verdict: 'reject', note: typed });
   }
 }
 
@@ -83,6 +85,9 @@ export async function answerQuestion(
   replyTo: string,
   text: string,
 ): Promise<Answer> {
+  const [word] = firstWord(text);
+  if (looksLikeCommand(word))
+    return refusal(`Nothing changed. "${word}" is not a command. /help lists them.`);
   const { masked } = await client.sendMessage(taskId, { text, replyTo });
   return masked
     ? notice('Sent, but something in it looked like a secret, and was masked.')

@@ -8,6 +8,7 @@ export type Role =
   | 'images'
   | 'whole'
   | 'payload'
+  /** One whose `part` is not empty says that the gate is stuck. */
   | 'reminder'
   | 'receipt'
   /** About a task. */

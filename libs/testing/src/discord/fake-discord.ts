@@ -15,10 +15,10 @@ import { Rest } from './rest';
 import { routesOf } from './routes';
 import { slashCommand } from './slash-command';
 
-export async function fakeDiscord(): Promise<FakeDiscord> {
+export async function fakeDiscord({ speed = 1 } = {}): Promise<FakeDiscord> {
   const server = createServer({ keepAliveTimeout: 60_000 }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  return new FakeDiscord(server);
+  return new FakeDiscord(server, speed);
 }
 
 /** Discord's REST API and gateway on a loopback port, with one application and one server. */
@@ -45,7 +45,11 @@ export class FakeDiscord implements FakeChat {
   private readonly serverId = this.clock.snowflake();
   private readonly lastTaps = new Map<string, Interaction>();
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    /** How many times faster than real time its rate limits reset. */
+    readonly speed: number,
+  ) {
     const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
     this.env = { HOLDPOINT_DISCORD_TOKEN: this.token, HOLDPOINT_DISCORD_API_URL: `http://${address}/api` };
     this.gatewayUrl = `ws://${address}`;

@@ -28,7 +28,10 @@ export function tooManyRequests(seconds: number, isGlobal = false, headers = {})
 export class RateLimits {
   private readonly windows = new Map<string, { used: number; endMs: number }>();
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly speed: number,
+  ) {}
 
   /** Counts one call. Gives the headers for its answer, and the 429 if it is one too many. */
   admit(route: string, chat?: string): { headers?: Record<string, string>; refusal?: Reply } {
@@ -52,7 +55,7 @@ export class RateLimits {
   private count(key: string) {
     const { nowMs } = this.clock;
     const last = this.windows.get(key);
-    const window = last && last.endMs > nowMs ? last : { used: 0, endMs: nowMs + WINDOW_MS };
+    const window = last && last.endMs > nowMs ? last : { used: 0, endMs: nowMs + WINDOW_MS / this.speed };
     window.used++;
     this.windows.set(key, window);
     return { ...window, secondsLeft: (window.endMs - nowMs) / 1000 };

@@ -31,6 +31,7 @@ export interface Route {
 export interface RestHost {
   token: string;
   clock: Clock;
+  speed: number;
   faults: Faults;
   requests: FakeRequest[];
   violations: string[];
@@ -45,7 +46,7 @@ export class Rest {
     private readonly host: RestHost,
     routes: Route[],
   ) {
-    this.limits = new RateLimits(host.clock);
+    this.limits = new RateLimits(host.clock, host.speed);
     this.routes = routes.map((route) => ({
       ...route,
       name: `${route.method} ${route.path}`,

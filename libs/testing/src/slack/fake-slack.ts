@@ -34,6 +34,8 @@ export interface FakeSlackOptions {
   scopes?: readonly string[];
   /** Also hold each method to its calls a minute. The limit on posts in one chat always holds. */
   hasTiers?: boolean;
+  /** How many times faster than real time its allowances fill. */
+  speed?: number;
 }
 
 /** Slack's Web API and Socket Mode on loopback. */
@@ -42,7 +44,7 @@ export async function fakeSlack(options: FakeSlackOptions = {}): Promise<FakeSla
   const workspace = new Workspace(options.scopes ?? EVERY_SCOPE);
   const server = createServer({ keepAliveTimeout: 60_000 });
   const sockets = new SocketMode(server, calls);
-  const api = new WebApi(workspace, sockets, new Rates(options.hasTiers ?? false), calls);
+  const api = new WebApi(workspace, sockets, new Rates(options.hasTiers ?? false, options.speed ?? 1), calls);
   server.on('request', (request, response) => {
     api.serve(request, response).catch((error: unknown) => {
       // A client that is killed leaves half a request.

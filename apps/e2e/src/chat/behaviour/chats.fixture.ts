@@ -1,6 +1,6 @@
 import { eventually, startStack } from '@holdpoint/testing';
 import { Admin } from '../../api.fixture';
-import { PLATFORMS, PUBLIC_URL, Room, scene, startFakes, TITLES } from '../chat.fixture';
+import { PLATFORMS, PUBLIC_URL, QUICK_PACE, Room, scene, startQuickFakes, TITLES } from '../chat.fixture';
 
 const TEAMS = ['ops', 'payments'];
 
@@ -10,8 +10,8 @@ export function sharedChats() {
   const channels = {};
 
   beforeAll(async () => {
-    const fakes = (chats.fakes = await startFakes());
-    const env = { HOLDPOINT_PUBLIC_URL: PUBLIC_URL };
+    const fakes = (chats.fakes = await startQuickFakes());
+    const env = { HOLDPOINT_PUBLIC_URL: PUBLIC_URL, ...QUICK_PACE };
     for (const name of PLATFORMS) {
       const fake = fakes[name];
       channels[name] = Object.fromEntries(TEAMS.map((team) => [team, new Room(fake, fake.addChannel())]));
@@ -36,7 +36,7 @@ export function sharedChats() {
     expect(stack.server.output.split('\n').filter((line) => line.includes('"level":"error"'))).toEqual([]);
   });
 
-  /** On the three platforms at once, since most of a test is waiting for a platform's pace. */
+  /** On the three platforms at once, since much of a test is waiting. */
   function onEach(title, body) {
     test.concurrent.each(PLATFORMS)(
       `%s: ${title}`,

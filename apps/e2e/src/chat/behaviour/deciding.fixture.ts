@@ -162,8 +162,9 @@ export function decidingSuite(chats) {
     'a rule whose list of approvers is empty lets nobody decide',
     async ({ me, agent, open, statusOf }) => {
       const group = unique('nobody');
-      await chats.admin.saveGroup(group, { members: [] });
+      await chats.admin.saveGroup(group, { members: ['admin'] });
       await chats.admin.savePolicy(agent.name, rules({ tool: 'Bash', ruling: 'manual', approvers: [group] }));
+      await chats.admin.saveGroup(group, { members: [] });
       const gate = await open();
       await me.press(gate, 'Approve');
       await me.told(`Only ${group} may decide`);
@@ -183,7 +184,7 @@ export function decidingSuite(chats) {
     await me.told('Your vote is counted');
     expect((await other.card(gate, '1 of 2 approvals')).text).toContain(`${person.name} voted`);
     await other.press(gate, 'Approve');
-    await me.settled(gate, `Approved by ${second.name}`);
+    await me.settled(gate, `Approved by ${person.name} and ${second.name}`);
   });
 
   onEach('a reminder is labelled System, comes once, and stops saying that the gate waits', async (s) => {

@@ -13,7 +13,8 @@ export function timeSuite(chats) {
     await me.told(/already settled.*Expired/);
     await me.press(valid, 'Approve');
     await me.settled(valid, 'Approved');
-    expect((await me.settled(late, 'Expired')).text).not.toContain(person.name);
+    const { text } = await me.settled(late, 'Expired');
+    expect(text.replace(`Owner: ${person.name}`, '')).not.toContain(person.name);
     expect(await chats.admin.getGate(late.id)).toMatchObject({ status: 'expired', decision: null });
     expect(me.heard.filter(({ text }) => text.includes('already settled'))).toHaveLength(1);
     expect(await statusOf(valid)).toBe('approved');
