@@ -1,4 +1,3 @@
-export { defaultDataFolder } from './data-folder';
 export { blamingDisk } from './disk';
 export { type Engine, folderEngine, LauncherSettings } from './engine';
 export { makePrivateFolder, syncPath, writePrivateFile } from './files';

@@ -5,10 +5,6 @@ import { join, resolve } from 'node:path';
 export const ownFolder = (): string => join(homedir(), '.holdpoint', 'claude-code');
 export const credentialsFileOf = (agent: string): string => join(ownFolder(), `${agent}.json`);
 
-/** As the CLI's frame has it, which is too slow to load for every tool call. */
-export const defaultDataFolder = (): string =>
-  process.getuid?.() === 0 ? '/var/lib/holdpoint' : join(homedir(), '.holdpoint');
-
 export const claudeFolder = (): string =>
   resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 

@@ -1,16 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { CliError } from './failure';
 
 type TokenName = 'adminToken' | 'agentToken';
 type Credentials = Record<'url' | TokenName, string>;
-
-/** The launcher's own, which is not imported because loading the launcher would slow every command. */
-export const defaultDataFolder = (): string =>
-  process.getuid?.() === 0 ? '/var/lib/holdpoint' : join(homedir(), '.holdpoint');
 
 /** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's credentials.json for what they leave out. */
 export async function connect(command: Command, tokenName: TokenName = 'adminToken'): Promise<Holdpoint> {

@@ -1,16 +1,7 @@
 import fc from 'fast-check';
-import * as launcher from '@holdpoint/launcher';
 import { SEED } from '@holdpoint/testing';
 import { InvalidArgumentError } from 'commander';
-import { defaultDataFolder } from './connect';
 import { duration, labels } from './options';
-
-afterEach(() => jest.restoreAllMocks());
-
-test.each([0, 1000])('clients look where the server writes, as user %d', (uid) => {
-  jest.spyOn(process, 'getuid').mockReturnValue(uid);
-  expect(defaultDataFolder()).toBe(launcher.defaultDataFolder());
-});
 
 test('a duration is whole seconds, or refused', () => {
   expect(['90', '90s', '5m', '2h', '1d'].map((text) => duration(text))).toEqual([90, 90, 300, 7200, 86_400]);

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, type Line, line, shellWords, strong, warning } from '@holdpoint/console';
-import { defaultDataFolder, type Servers } from '@holdpoint/launcher';
+import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
+import type { Servers } from '@holdpoint/launcher';
 import type { Output } from '../frame';
 import { credentialsFile } from './data-folder';
 

@@ -2,19 +2,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import {
-  defaultDataFolder,
-  makePrivateFolder,
-  savedServers,
-  syncPath,
-  writePrivateFile,
-} from '@holdpoint/launcher';
+import { join } from 'node:path';
+import { credentialsFile, dataFolder } from '@holdpoint/catalogue/data-folder';
+import { makePrivateFolder, savedServers, syncPath, writePrivateFile } from '@holdpoint/launcher';
 import type { Environment } from '@holdpoint/service';
 
-export const dataFolder = (named?: string) =>
-  resolve(named || process.env.HOLDPOINT_DATA || defaultDataFolder());
-export const credentialsFile = (folder: string) => join(folder, 'credentials.json');
+export { credentialsFile, dataFolder };
 
 /** The environment, with `fallbacks` for the settings that it gives neither directly nor as a file. */
 export function withFallbacks(env: Environment, fallbacks: Environment): Environment {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { defaultDataFolder } from '../places';
+import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import type { HookOptions } from './options';
 
 /** What `setup` writes. The data folder's credentials.json has the first two as well. */

@@ -1,12 +1,12 @@
 // From no bot to a card on the user's phone.
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { credentialsFile, dataFolder } from '@holdpoint/catalogue/data-folder';
 import type { Holdpoint } from '@holdpoint/client';
 import { code, good, line, strong, warning } from '@holdpoint/console';
 import { writePrivateFile } from '@holdpoint/launcher';
 import { startLinking } from '../../chat/link';
 import { CliError, collect, type Output } from '../../frame';
-import { credentialsFile, dataFolder } from '../../server/data-folder';
 import { readCredentials } from '../hook/credentials';
 import { askSecret } from './secret-prompt';
 

@@ -1,0 +1,72 @@
+// Every service. After a change here, run `npm run generate`.
+import * as notifier from './service';
+
+export const SERVICES: readonly notifier.Service[] = [
+  {
+    name: 'gate-service',
+    schema: 'gate',
+    key: 'HOLDPOINT_DIGEST_KEYS',
+    servesApi: true,
+    asks: [
+      'redaction-service.*',
+      'review-service.describe',
+      'audit-service.*',
+      'notifier-webhook.*',
+      '*.describe-bot',
+      '*.retry-parked',
+      'gate-service.changed',
+      'bus.new-stream',
+      // Where nobody answers here, it prints a runner's account for the operator.
+      'launcher.set-runner-user',
+    ],
+    publishes: [
+      'holdpoint.events.>',
+      '$JS.API.STREAM.NAMES',
+      '$JS.API.STREAM.CREATE.*',
+      '$JS.API.STREAM.INFO.*',
+      '$JS.API.STREAM.MSG.GET.*',
+      // Raising the number of replicas
+      '$JS.API.STREAM.UPDATE.*',
+      // Remaking a stream after a restore
+      '$JS.API.STREAM.DELETE.*',
+      // Erasure
+      '$JS.API.STREAM.MSG.DELETE.*',
+      // Runners' consumers
+      '$JS.API.CONSUMER.CREATE.*.*.holdpoint.events.>',
+      '$JS.API.CONSUMER.INFO.*.*',
+      '$JS.API.CONSUMER.DELETE.*.*',
+    ],
+  },
+  { name: 'redaction-service', isEnclosed: true },
+  {
+    name: 'timeout-service',
+    schema: 'timeout',
+    asks: ['gate-service.settle-due', 'gate-service.list-timers'],
+    consumesEvents: true,
+    isEnclosed: true,
+  },
+  {
+    name: 'review-service',
+    secrets: ['HOLDPOINT_REVIEW_API_KEY'],
+    asks: ['gate-service.read-gate', 'gate-service.record-review'],
+    consumesEvents: true,
+    isIdleByDefault: true,
+  },
+  {
+    name: 'audit-service',
+    schema: 'audit',
+    key: 'HOLDPOINT_SIGNING_KEY',
+    secrets: ['HOLDPOINT_PREVIOUS_SIGNING_KEY', 'HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET'],
+    asks: ['*.post-text'],
+  },
+  {
+    name: 'notifier-webhook',
+    schema: 'webhook',
+    key: 'HOLDPOINT_WEBHOOK_KEYS',
+    consumesEvents: true,
+    publishes: ['$JS.API.STREAM.INFO.*', '$JS.API.STREAM.MSG.GET.*'],
+  },
+  notifier.chat('telegram', 'HOLDPOINT_TELEGRAM_TOKEN'),
+  notifier.chat('discord', 'HOLDPOINT_DISCORD_TOKEN'),
+  notifier.chat('slack', 'HOLDPOINT_SLACK_BOT_TOKEN', 'HOLDPOINT_SLACK_APP_TOKEN'),
+];
