@@ -1,3 +1,4 @@
+export { collect } from './collect';
 export { decide } from './decide';
 export { CommandError } from './errors';
 export { execute, requestOf } from './execute';

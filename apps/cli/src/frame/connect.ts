@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import type { Command } from 'commander';
-import { CliError } from './failure';
 
 type TokenName = 'adminToken' | 'agentToken';
 type Credentials = Record<'url' | TokenName, string>;

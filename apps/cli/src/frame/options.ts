@@ -1,6 +1,6 @@
 // Parsers for commander's options.
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { type Command, InvalidArgumentError } from 'commander';
-import { CliError } from './failure';
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
