@@ -1,10 +1,10 @@
 // A policy as text, and what the server says of it.
-import { ApiError, type PolicyVersion } from '@holdpoint/client';
-import { printYaml, readPolicyText } from '@holdpoint/console/policy-text';
-import type { PolicyChange } from '@holdpoint/contracts';
+import { ApiError } from '@holdpoint/client';
+import type { AgentPolicy } from '@holdpoint/contracts';
 import { client } from '../api/client';
 import { useMe } from '../api/session';
 import { Store, useStore } from '../api/store';
+import { readPolicy } from './policy-text';
 
 export interface Draft {
   text: string;
@@ -29,21 +29,11 @@ export function useDraft(agent: string): [Draft | null, (draft: Draft | null) =>
   return [useStore(drafts).get(key) ?? null, setDraft];
 }
 
-export function textOfPolicy({
-  interactive,
-  unattended,
-  tools,
-  claimWithinSeconds,
-  ignoreDanger,
-}: PolicyVersion) {
-  return printYaml({ interactive, unattended, tools, claimWithinSeconds, ignoreDanger });
-}
-
 /** Sends a draft, and throws whatever is wrong with it as faults at their lines. The server checks its shape. */
-export async function withDraft<T>(text: string, send: (draft: PolicyChange) => Promise<T>): Promise<T> {
-  const { value, locate } = readPolicyText('policy.yaml', text);
+export async function withDraft<T>(text: string, send: (draft: AgentPolicy) => Promise<T>): Promise<T> {
+  const { policy, locate } = readPolicy(text);
   try {
-    return await send(value as PolicyChange);
+    return await send(policy);
   } catch (error) {
     const errors = (error instanceof ApiError && error.problem.errors) || [];
     if (errors.length === 0 || errors.some(({ path }) => path[0] === 'ask' || path[0] === 'labels'))

@@ -11,7 +11,8 @@ import { DiffRow } from '../gate/tool-call';
 import { Action } from '../ui/dialog';
 import { Callout, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
-import { checkDraft, type Draft, textOfPolicy, withDraft } from './policy-draft';
+import { checkDraft, type Draft, withDraft } from './policy-draft';
+import { spelledOut, textOfPolicy } from './policy-text';
 
 const PAUSE_MS = 400;
 const FEWEST_ROWS = 12;
@@ -58,7 +59,10 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
     gutter.current?.children[number - 1]?.scrollIntoView({ block: 'nearest' });
   };
   const rows = text.split('\n');
-  const save = () => withDraft(text, (change) => client.savePolicy(agent, change)).then(() => setDraft(null));
+  const save = () =>
+    withDraft(text, (whole) => client.savePolicy(agent, { ...whole, source: text })).then(() =>
+      setDraft(null),
+    );
 
   return (
     <div className="stack tight">
@@ -126,7 +130,7 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
         {isChanged && <button onClick={() => setDraft(null)}>Discard</button>}
         <small role="status">
           {isValid
-            ? 'The draft is valid.'
+            ? 'The draft is valid. A part that it leaves out is as for a new agent.'
             : !maySave && 'You can try a draft here. Only an admin can save it.'}
         </small>
       </div>
@@ -135,11 +139,12 @@ export function PolicyEditor({ policy, draft, setDraft }: Props) {
 }
 
 export function Changes({ from, to }: { from: string; to: string }) {
-  const rows = diffLines(from, to, { ignoreNewlineAtEof: true }).flatMap(({ value, added, removed }) =>
-    value
-      .replace(/\n$/, '')
-      .split('\n')
-      .map((text) => ({ text, sign: added ? '+' : removed ? '-' : '' })),
+  const rows = diffLines(spelledOut(from), spelledOut(to), { ignoreNewlineAtEof: true }).flatMap(
+    ({ value, added, removed }) =>
+      value
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((text) => ({ text, sign: added ? '+' : removed ? '-' : '' })),
   );
   return (
     <div className="block diff mono">

@@ -8,9 +8,10 @@ import { Action } from '../ui/dialog';
 import { Awaited, Callout, More, PageHead } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Ago } from '../ui/time';
-import { textOfPolicy, useDraft } from './policy-draft';
+import { useDraft } from './policy-draft';
 import { Changes, PolicyEditor, SAVE_EFFECT } from './policy-editor';
 import { PolicyTester } from './policy-tester';
+import { textOfPolicy } from './policy-text';
 import { AdminOnly } from './shared';
 
 export function PolicyPage({ agent }: { agent: string }) {

@@ -15,11 +15,23 @@ const OUTCOMES: Record<RuleRuling, [words: string, tone: Tone]> = {
   review: ['A model reviews it first', 'warning'],
 };
 
-/** A JSON object is the arguments, and anything else is a command. */
+// A shell's `{ make; }` and `[ -f x ]` start like JSON, but have a space after the bracket.
+const SHELL_GROUP = /^\{\s[^"'].*[;&]\s*\}/;
+const LIKE_JSON = /^(\{|\[\s*\{|\[[^\s[])/;
+
+/** What looks like JSON is the arguments, and anything else is a command. */
 function argsIn(text: string): object {
-  if (!/^\{\s*["}]/.test(text)) return text ? { command: text } : {};
-  const args = readJson(text);
-  return isJsonObject(args) ? args : {};
+  if (!LIKE_JSON.test(text) || SHELL_GROUP.test(text)) return text ? { command: text } : {};
+  let args;
+  try {
+    args = readJson(text);
+  } catch (cause) {
+    throw new Error('That is not JSON. Put names and text in double quotes, as in {"amount": 50}.', {
+      cause,
+    });
+  }
+  if (!isJsonObject(args)) throw new Error('That is not a JSON object, such as {"amount": 50}.');
+  return args;
 }
 
 /** Tests the text that is on show, saved or not. */
@@ -44,6 +56,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
   return (
     <form
       className="card stack tester"
+      onChange={() => test.reset()}
       onSubmit={(event) => {
         event.preventDefault();
         test.mutate({ entries: new Entries(event.currentTarget), of: text });
