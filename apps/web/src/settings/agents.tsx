@@ -1,19 +1,39 @@
 import type { Agent } from '@holdpoint/client';
+import { useState } from 'react';
 import { Link } from 'wouter';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { Labels } from '../gate/facts';
 import { Action, type Entries, Field } from '../ui/dialog';
-import { Empty, PageHead } from '../ui/parts';
+import { Chip, Empty, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
-import { AdminOnly, LABELS_HINT, labelsIn, Remove, shownOnce } from './shared';
+import { useNames } from './picker';
+import { AdminOnly, LABELS_HINT, labelsIn, NAME_IS_SPENT, Remove, shownOnce } from './shared';
 
 function LabelsField({ labels = {} }: Partial<Agent>) {
   const rows = Object.entries(labels).map((label) => label.join('='));
   return (
     <Field label="Labels" hint={`${LABELS_HINT} They win over those that its runner sends.`}>
       <textarea name="labels" rows={3} placeholder="env=production" defaultValue={rows.join('\n')} />
+    </Field>
+  );
+}
+
+/** Its value is empty until another is picked, since the present one may have been removed. */
+function OwnerField({ owner }: Pick<Agent, 'owner'>) {
+  const [picked, setPicked] = useState('');
+  const others = useNames('people').data?.filter((name) => name !== owner || name === picked);
+  return (
+    <Field label="Owner" hint="Answers for the tasks that name no owner, and gets their cards.">
+      <select name="owner" value={picked} onChange={({ target }) => setPicked(target.value)}>
+        <option value="">{owner}</option>
+        {others?.map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+      </select>
     </Field>
   );
 }
@@ -27,6 +47,7 @@ const add = (entries: Entries) =>
 
 export function Agents() {
   const agents = usePages(['settings', 'agents'], (cursor) => client.listAgents({ cursor }));
+  const people = useNames('people').data;
   return (
     <>
       <PageHead
@@ -69,20 +90,27 @@ export function Agents() {
             </span>
           ),
           Labels: ({ labels }) => Object.keys(labels).length > 0 && <Labels of={labels} />,
-          Owner: ({ owner }) => <Text of={owner} />,
-          Actions: ({ name, labels }) => (
+          Owner: ({ owner }) => (
+            <>
+              <Text of={owner} /> {people?.includes(owner) === false && <Chip tone="warning">removed</Chip>}
+            </>
+          ),
+          Actions: ({ name, labels, owner }) => (
             <AdminOnly>
               <Action
                 label="Edit"
                 title={`Edit ${name}`}
                 look="quiet"
-                send={(entries) => client.changeAgent(name, { labels: labelsIn(entries) })}
+                send={(entries) =>
+                  client.changeAgent(name, { labels: labelsIn(entries), owner: entries.optional('owner') })
+                }
               >
+                <OwnerField owner={owner} />
                 <LabelsField labels={labels} />
               </Action>
               <Remove
                 what={name}
-                effect="Its tasks end and its credentials are revoked. Its gates stay in the log."
+                effect={`Its tasks end and its credentials are revoked. Its gates stay in the log, and anyone who was limited to it alone decides for no agent. ${NAME_IS_SPENT}`}
                 send={() => client.removeAgent(name)}
               />
             </AdminOnly>

@@ -1,14 +1,13 @@
 import { until } from '@holdpoint/console';
 import type { ChatLinkCode } from '@holdpoint/contracts';
-import { useMutation } from '@tanstack/react-query';
 import { create } from 'qrcode';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import { client } from '../api/client';
-import { usePages } from '../api/queries';
+import { useChange, usePages } from '../api/queries';
 import { useMe } from '../api/session';
 import { Callout, Copyable, Empty, Failure, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
-import { Text } from '../ui/text';
+import { Prose, Text } from '../ui/text';
 import { Moment, useNow } from '../ui/time';
 import { Remove } from './shared';
 
@@ -19,10 +18,15 @@ const QUIET_ZONE = 4;
 export function Chat() {
   const me = useMe();
   const links = usePages(['settings', 'chat'], (cursor) => client.listChatLinks({ cursor }));
-  const mine = links.items?.filter(({ person }) => person === me.name).map(({ id }) => id) ?? [];
-  const code = useMutation({ mutationFn: (_linksBefore: string[]) => client.startChatLink() });
-  const isLinked = code.isSuccess && mine.some((id) => !code.variables.includes(id));
-  const [isAwaited, { refetch }] = [code.isSuccess && !isLinked, links];
+  const mine = (links.items ?? [])
+    .filter(({ person }) => person === me.name)
+    .map(({ id, linkedAt }) => `${id} ${linkedAt}`);
+  const code = useChange((_linksBefore: string[]) => client.startChatLink());
+  const isLinked = code.isSuccess && mine.some((link) => !code.variables.includes(link));
+  // A code stays spent, though its link is removed again.
+  const [spent, setSpent] = useState<ChatLinkCode>();
+  if (isLinked && spent !== code.data) setSpent(code.data);
+  const [isAwaited, { refetch }] = [code.isSuccess && spent !== code.data, links];
   useEffect(() => {
     const timer = isAwaited ? setInterval(() => void refetch(), POLL_MS) : undefined;
     return () => clearInterval(timer);
@@ -34,17 +38,27 @@ export function Chat() {
         title="Chat"
         about="A linked account gets cards in Telegram, Discord or Slack, and decides as you."
       >
-        <button className="primary" disabled={code.isPending} onClick={() => code.mutate(mine)}>
+        <button
+          className="primary"
+          disabled={code.isPending || !links.items}
+          onClick={() => code.mutate(mine)}
+        >
           Link a chat account
         </button>
       </PageHead>
       <Failure error={code.error} />
+      {code.data?.problems.map(({ platform, detail }) => (
+        <Callout key={platform} tone="bad" icon="warning">
+          <strong>The {platform} bot cannot be linked.</strong>
+          <Prose of={detail} />
+        </Callout>
+      ))}
       {isLinked ? (
         <Callout tone="good" icon="check">
           <p role="status">Linked. Cards for your tasks now go there too.</p>
         </Callout>
       ) : (
-        code.data && <Invitation code={code.data} />
+        isAwaited && code.data && <Invitation code={code.data} />
       )}
       <Table
         of={links}
@@ -74,8 +88,9 @@ export function Chat() {
   );
 }
 
-function Invitation({ code: { bots, expiresAt } }: { code: ChatLinkCode }) {
+function Invitation({ code: { bots, problems, expiresAt } }: { code: ChatLinkCode }) {
   const now = useNow();
+  if (bots.length === 0 && problems.length > 0) return null;
   if (bots.length === 0) {
     return (
       <Callout tone="warning" icon="warning">

@@ -1,13 +1,16 @@
-import type { Group, Person } from '@holdpoint/client';
-import type { PersonRole } from '@holdpoint/contracts';
+import type { Person } from '@holdpoint/client';
+import type { PersonChange, PersonRole } from '@holdpoint/contracts';
+import { useState } from 'react';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { Action, type Entries, Field } from '../ui/dialog';
-import { Chip, Empty, PageHead } from '../ui/parts';
+import { Chip, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
 import { Moment } from '../ui/time';
-import { AdminOnly, Remove, shownOnce } from './shared';
+import { Affected, assertAffectedShown } from './consequences';
+import { Picker, toggled } from './picker';
+import { AdminOnly, Carried, carriedIn, NAME_IS_SPENT, Remove, shownOnce } from './shared';
 
 const ROLES: Record<PersonRole, string> = {
   approver: 'Reads gates, decides them, and messages and stops tasks.',
@@ -15,42 +18,96 @@ const ROLES: Record<PersonRole, string> = {
   admin: 'Both of those, and manages people, agents, policies and tokens.',
 };
 
-function accessIn(entries: Entries) {
-  const [roles, agents] = [entries.all('roles') as PersonRole[], entries.list('agents')];
-  if (roles.length === 0) throw new Error('Pick at least one role.');
-  return { roles, agents: agents.length > 0 ? agents : ('all' as const) };
+const onlyReads = (roles: PersonRole[]) => roles.length > 0 && roles.every((role) => role === 'auditor');
+
+/** A limit binds what someone decides. An auditor or an admin reads every agent all the same. */
+function reachOf({ roles, agents }: Person): string {
+  if (agents === 'all' || onlyReads(roles)) return 'All';
+  const names = agents.join(', ');
+  if (roles.every((role) => role === 'approver')) return names || 'None';
+  return `Reads all; decides for ${names || 'none'}`;
 }
 
-function AccessFields({ roles = ['approver'], agents = 'all' }: Partial<Person>) {
+function faultOf({ roles, agents }: PersonChange): string | undefined {
+  if (roles?.length === 0) return 'Pick at least one role.';
+  return agents?.length === 0 ? 'Pick at least one agent.' : undefined;
+}
+
+function accessIn(entries: Entries): PersonChange {
+  const change = carriedIn<PersonChange>(entries);
+  const fault = faultOf(change);
+  if (fault) throw new Error(fault);
+  return change;
+}
+
+const add = (entries: Entries) => {
+  const { roles = [], agents } = accessIn(entries);
+  return client.addPerson({ name: entries.text('name'), roles, agents });
+};
+
+async function edit(person: string, entries: Entries) {
+  const change = accessIn(entries);
+  if (!change.roles && !change.agents) return;
+  await assertAffectedShown(entries, { person, ...change });
+  await client.changePerson(person, change);
+}
+
+/** Carries only what was changed here, so that it never undoes what another admin has done meanwhile. */
+function AccessFields({ person }: { person?: Person }) {
+  const [before] = useState(person);
+  const [roles, setRoles] = useState<PersonRole[]>(before?.roles ?? ['approver']);
+  const [agents, setAgents] = useState(before?.agents ?? 'all');
+  const change: PersonChange = {
+    roles: roles === before?.roles ? undefined : roles,
+    agents: agents === before?.agents || onlyReads(roles) ? undefined : agents,
+  };
+  const limit = before && before.agents !== 'all' ? before.agents : [];
   return (
     <>
+      <Carried value={change} />
       <fieldset>
         <legend>Roles</legend>
-        {Object.entries(ROLES).map(([role, about]) => (
+        {(Object.keys(ROLES) as PersonRole[]).map((role) => (
           <label key={role} className="option">
             <input
               type="checkbox"
-              name="roles"
-              value={role}
-              defaultChecked={roles.includes(role as PersonRole)}
+              checked={roles.includes(role)}
+              onChange={() => setRoles(toggled(roles, role))}
             />
             <span>
               {role}
-              <small>{about}</small>
+              <small>{ROLES[role]}</small>
             </span>
           </label>
         ))}
       </fieldset>
-      <Field label="Only these agents" hint="For an approver. With commas between them, or empty for all.">
-        <input name="agents" defaultValue={agents === 'all' ? '' : agents.join(', ')} />
-      </Field>
+      {onlyReads(roles) ? (
+        <small>An auditor reads every agent, and cannot be limited to some.</small>
+      ) : (
+        <>
+          <fieldset className="picker">
+            <legend>Decides for</legend>
+            <label>
+              <input type="radio" name="reach" checked={agents === 'all'} onChange={() => setAgents('all')} />
+              All agents
+            </label>
+            <label>
+              <input type="radio" name="reach" checked={agents !== 'all'} onChange={() => setAgents(limit)} />
+              Only some
+            </label>
+          </fieldset>
+          {agents !== 'all' && <Picker legend="Agents" of="agents" picked={agents} setPicked={setAgents} />}
+        </>
+      )}
+      {before && (change.roles || change.agents) && !faultOf(change) && (
+        <Affected by={{ person: before.name, ...change }} />
+      )}
     </>
   );
 }
 
 export function People() {
   const people = usePages(['settings', 'people'], (cursor) => client.listPeople({ cursor }));
-  const add = (entries: Entries) => client.addPerson({ name: entries.text('name'), ...accessIn(entries) });
   return (
     <>
       <PageHead title="People" about="Who may decide, read the log, or run this workspace.">
@@ -76,88 +133,24 @@ export function People() {
               ))}
             </span>
           ),
-          Agents: ({ agents }) => (agents === 'all' ? 'All' : agents.join(', ')),
+          Agents: reachOf,
           Added: ({ createdAt }) => <Moment time={createdAt} />,
-          Actions: ({ name, roles, agents }) => (
+          Actions: (person) => (
             <AdminOnly>
               <Action
                 label="Edit"
-                title={`Edit ${name}`}
+                title={`Edit ${person.name}`}
                 look="quiet"
-                send={(entries) => client.changePerson(name, accessIn(entries))}
+                send={(entries) => edit(person.name, entries)}
               >
-                <AccessFields roles={roles} agents={agents} />
+                <AccessFields person={person} />
               </Action>
               <Remove
-                what={name}
-                effect="Their tokens are revoked. What they decided stays in the log."
-                send={() => client.removePerson(name)}
+                what={person.name}
+                effect={`Their tokens are revoked. What they decided stays in the log. ${NAME_IS_SPENT}`}
+                plan={{ person: person.name }}
+                send={() => client.removePerson(person.name)}
               />
-            </AdminOnly>
-          ),
-        }}
-      />
-    </>
-  );
-}
-
-function MembersField({ members = [] }: Partial<Group>) {
-  return (
-    <Field label="Members" hint="People's names, with commas between them.">
-      <textarea name="members" rows={3} defaultValue={members.join(', ')} />
-    </Field>
-  );
-}
-
-export function Groups() {
-  const groups = usePages(['settings', 'groups'], (cursor) => client.listGroups({ cursor }));
-  const save = (name: string, entries: Entries) =>
-    client.saveGroup(name, { members: entries.list('members') });
-  const add = async (entries: Entries) => {
-    const name = entries.text('name');
-    // The API would replace its members.
-    for await (const group of client.listGroups({ limit: 500 })) {
-      if (group.name.toLowerCase() === name.toLowerCase())
-        throw new Error('That group exists. Edit it instead.');
-    }
-    return save(name, entries);
-  };
-  return (
-    <>
-      <PageHead title="Groups" about="Names that a policy rule can ask for, in place of single people.">
-        <AdminOnly>
-          <Action label="Add group" title="Add a group" look="primary" send={add}>
-            <Field label="Name">
-              <input name="name" required autoComplete="off" />
-            </Field>
-            <MembersField />
-          </Action>
-        </AdminOnly>
-      </PageHead>
-      <Table
-        of={groups}
-        keyOf={({ name }) => name}
-        empty={
-          <Empty icon="people" title="No groups yet">
-            <p>
-              Make one such as <code>sre</code>, then name it in a rule: <code>approvers: [sre]</code>.
-            </p>
-          </Empty>
-        }
-        columns={{
-          Name: ({ name }) => <Text of={name} />,
-          Members: ({ members }) => <Text of={members.join(', ') || 'Nobody'} />,
-          Actions: ({ name, members }) => (
-            <AdminOnly>
-              <Action
-                label="Edit"
-                title={`Edit ${name}`}
-                look="quiet"
-                send={(entries) => save(name, entries)}
-              >
-                <MembersField members={members} />
-              </Action>
-              <Remove what={name} effect="Its members stay." send={() => client.removeGroup(name)} />
             </AdminOnly>
           ),
         }}

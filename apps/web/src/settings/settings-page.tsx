@@ -2,7 +2,8 @@ import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { useRole } from '../api/session';
 import { Agents } from './agents';
 import { Chat } from './chat';
-import { Groups, People } from './people';
+import { Groups } from './groups';
+import { People } from './people';
 import { PolicyPage } from './policy-page';
 import { Tokens } from './tokens';
 

@@ -60,23 +60,25 @@ export function Tokens() {
         keyOf={({ id }) => id}
         empty={null}
         columns={{
-          Holder: ({ holder }) => (
+          Holder: ({ holder, isCurrent }) => (
             <>
-              <Text of={holder.name} /> <Chip>{holder.type}</Chip>
+              <Text of={holder.name} /> <Chip>{holder.type}</Chip>{' '}
+              {isCurrent && <Chip tone="warning">This session</Chip>}
             </>
           ),
           State: stateOf,
           Id: ({ id }) => <code>{shortId(id)}</code>,
           Label: ({ label }) => label && <Text of={label} />,
           Issued: ({ createdAt }) => <Moment time={createdAt} />,
+          'Last used': ({ lastUsedAt }) => (lastUsedAt ? <Moment time={lastUsedAt} /> : 'Never'),
           Expires: ({ expiresAt }) => (expiresAt ? <Moment time={expiresAt} /> : 'Never'),
-          Actions: ({ id, holder, revokedAt }) =>
+          Actions: ({ id, holder, revokedAt, isCurrent }) =>
             !revokedAt && (
               <AdminOnly>
                 <Remove
                   label="Revoke"
                   what={`this token of ${holder.name}`}
-                  effect="It stops working at once. This cannot be undone."
+                  effect={`It stops working at once${isCurrent ? ', which signs you out' : ''}. This cannot be undone.`}
                   send={() => client.revokeToken(id)}
                 />
               </AdminOnly>
