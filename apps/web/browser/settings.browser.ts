@@ -14,8 +14,10 @@ afterAll(() => telegram?.stop());
 async function submit(page, label, fields = {}, within = page) {
   await button(within, label).click();
   const dialog = page.getByRole('dialog');
-  for (const [name, value] of Object.entries(fields))
-    await dialog.getByLabel(new RegExp(`^${name}`)).fill(value);
+  for (const [name, value] of Object.entries(fields)) {
+    const field = dialog.getByLabel(new RegExp(`^${name}`));
+    await (value === true ? field.check() : field.fill(value));
+  }
   await button(dialog, label).click();
   return dialog;
 }
@@ -30,7 +32,7 @@ test('an admin adds people, groups, agents and tokens, and revokes a token', asy
   const page = await app.visit('/settings/people');
   const maria = await tokenIn(await submit(page, 'Add person', { Name: 'maria' }));
   await page.getByRole('link', { name: 'Groups' }).click();
-  await submit(page, 'Add group', { Name: 'sre', Members: 'maria, admin' });
+  await submit(page, 'Add group', { Name: 'sre', maria: true });
   await page.getByRole('cell', { name: 'sre' }).waitFor();
   expect(await maria.getMe()).toMatchObject({ roles: ['approver'], groups: ['sre'] });
 
@@ -94,7 +96,7 @@ test("the history takes the API's filters, and keeps them in its address", async
   await page.getByLabel('Status').selectOption('rejected');
   await button(page, 'More filters').click();
   await page.getByLabel('Labels').fill('team:search');
-  await page.getByLabel('Since').fill('2020-01-01T00:00');
+  await page.getByLabel('Asked since', { exact: true }).fill('2020-01-01');
   await button(page, 'Apply').click();
   await page.waitForURL(/label=team/);
   await page.reload();
@@ -124,18 +126,24 @@ test("the audit page shows the log's state and its figures, and a gate gives its
   expect(receipt.events.map(({ line }) => JSON.parse(line).subject)).toEqual([gate.id, gate.id]);
 });
 
-test('a chat is linked with the code on the page, and its card shows on the gate', async () => {
+test('a chat is linked with the code on the page, which is then spent, and its card shows on the gate', async () => {
   const page = await app.visit('/settings/chat');
   await button(page, 'Link a chat account').click();
   await page.getByRole('img', { name: 'A QR code' }).waitFor();
-  await telegram.say(telegram.addUser('ada'), await page.locator('.copyable code').innerText());
+  const [ada, code] = [telegram.addUser('ada'), page.locator('.copyable code')];
+  const spent = await code.innerText();
+  await telegram.say(ada, spent);
+  await shows(page, 'Linked. Cards');
+  await submit(page, 'Unlink');
+  await shows(page, 'No chat is linked');
+  expect(await code.count()).toBe(0);
+  await button(page, 'Link a chat account').click();
+  expect(await code.innerText()).not.toBe(spent);
+  await telegram.say(ada, await code.innerText());
   await shows(page, 'Linked. Cards');
 
   await page.goto(pathOf(await app.open(shell('make carded'))));
   await shows(page.locator('.facts'), /admin, on telegram delivered/);
-  await page.goto('/settings/chat');
-  await submit(page, 'Unlink');
-  await shows(page, 'No chat is linked');
 });
 
 // Last, because it spoils the log.

@@ -1,9 +1,8 @@
 // `holdpoint audit export`.
 import type { GateFilter } from '@holdpoint/client';
-import { faint, good, line, shellWords } from '@holdpoint/console';
+import { csvOf, faint, good, line, shellWords } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, connect, outputOf } from '../frame';
-import { CSV_HEADER, csvRow } from './csv';
 import { save } from './files';
 import { LogCopy } from './log-copy';
 import { amount, Progress } from './progress';
@@ -36,19 +35,22 @@ async function exportGates(file: string | undefined, { label = {}, ...filter }: 
   const [client, output] = [await connect(command), outputOf(command)];
   const progress = new Progress(output, 'Exporting');
   const labels = Object.entries(label).map((pair) => pair.join(':'));
-  const listing = client.listGates({ ...filter, label: labels, limit: 500 });
-  // A refused filter is reported before anything is written.
-  await listing;
-  let gates = 0;
-  async function* rows() {
-    yield CSV_HEADER;
-    for await (const gate of listing) {
-      progress.show(++gates, 'gates');
-      yield csvRow(gate);
-    }
+  const counts = { gates: 0, erased: 0 };
+  const rows = await csvOf(client, { ...filter, label: labels }, (of) => {
+    counts[of]++;
+    progress.show(counts.gates + counts.erased, 'gates');
+  });
+  await save(file, rows).finally(() => progress.end());
+  if (filter.status === 'approved' && !output.json) {
+    output.aside(null, [
+      faint('This leaves out approvals that were claimed. `--verdict approve` has them all.'),
+    ]);
   }
-  await save(file, rows()).finally(() => progress.end());
-  if (file) output.result({ file, gates }, [line(good('Saved'), ` ${amount(gates, 'gate')} to ${file}`)]);
+  const erased = counts.erased > 0 ? `, and ${amount(counts.erased, 'erased gate')} that may belong,` : '';
+  if (file)
+    output.result({ file, ...counts }, [
+      line(good('Saved'), ` ${amount(counts.gates, 'gate')}${erased} to ${file}`),
+    ]);
 }
 
 async function exportLog(file: string | undefined, command: Command) {

@@ -15,7 +15,7 @@ export function addAuditCommands(program: Command): void {
         'holdpoint audit key > holdpoint.key',
         'holdpoint audit export log.ndjson',
         'holdpoint audit verify log.ndjson --key holdpoint.key --against kept.txt',
-        'holdpoint audit export q1.csv --label env=production --since 2026-01-01 --until 2026-03-31',
+        'holdpoint audit export q1.csv --label env=production --verdict approve --since 2026-01-01 --until 2026-03-31',
         'holdpoint audit replay k3f9',
       ),
     );
@@ -36,14 +36,20 @@ export function addAuditCommands(program: Command): void {
     .argument('[file]', 'Where to save it (default: standard output, with no checkpoint)')
     .option('--csv', 'One row for each gate (default for a file named .csv)')
     .optionsGroup('Filters, for a CSV:')
-    .option('--status <status>', 'pending, approved, claimed, rejected, expired or withdrawn')
+    .option('--verdict <verdict>', 'approve or reject, whatever became of the gate')
+    .option('--status <status>', 'As it is now: pending, approved, claimed, rejected, expired or withdrawn')
     .option('--kind <kind>', 'tool, question, visual, model_change, plan or workflow')
     .option('--agent <name>', "Only this agent's gates")
     .option('--task-id <id>', "Only this task's")
     .option('--task-key <key>', 'Only those of tasks with this key')
     .option('--call-id <id>', 'Only those with this call id')
     .option('--label <name=value>', 'Only those with this label; may be repeated', labels)
-    .option('--decided-by <name>', 'Only those that this person decided')
+    .option(
+      '--decided-by <name>',
+      'Only those that this person decided or voted on; the verdict is then theirs',
+    )
+    .option('--decided-since <time>', 'Decided at or after', since)
+    .option('--decided-until <time>', 'Decided at or before', until)
     .option('--since <time>', 'Requested at or after', since)
     .option('--until <time>', 'Requested at or before', until)
     .optionsGroup('Options:')

@@ -4,6 +4,7 @@ import type { Call, VersionedPolicy } from '@holdpoint/policy';
 import type { Command } from 'commander';
 import { CliError, connect } from '../frame';
 import { history } from './history';
+import { amount } from './progress';
 import { applyToTask } from './snapshot';
 
 export interface PastCall {
@@ -34,8 +35,11 @@ export async function newestPolicy(command: Command): Promise<VersionedPolicy> {
   throw new CliError('notFound', `${from} has no agent "${agent}". Name one with --agent.`);
 }
 
-/** The agent's calls, each as soon as it is settled. */
-export async function* pastCalls(command: Command): AsyncGenerator<PastCall> {
+export const erasedNote = (count: number): string =>
+  `${amount(count, 'erased gate')} could not be taken into account.`;
+
+/** The agent's calls, each as soon as it is settled. Of one that was erased, there is only word of that. */
+export async function* pastCalls(command: Command): AsyncGenerator<PastCall | 'erased'> {
   const { agent, since = '' } = command.opts<Options>();
   const tasks = new Map<string, TaskState>();
   const pending = new Map<string, PastCall>();
@@ -43,6 +47,8 @@ export async function* pastCalls(command: Command): AsyncGenerator<PastCall> {
     if (!('agent' in event.data) || event.data.agent !== agent) continue;
     if (event.type === 'holdpoint.gate.requested.v1' && event.time >= since)
       pending.set(event.subject, callOf(event, tasks.get(event.data.task.id)));
+    if (event.type === 'holdpoint.content.erased.v1' && (event.data.requestedAt ?? event.time) >= since)
+      yield 'erased';
     applyToTask(tasks, event);
     const past = pending.get(event.subject);
     if (!past || !isGateEvent(event)) continue;

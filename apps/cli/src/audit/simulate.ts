@@ -17,7 +17,7 @@ import { changePolicy, checkPolicy, ruleOn, rulingChanged } from '@holdpoint/pol
 import type { Command } from 'commander';
 import { outputOf } from '../frame';
 import { readPolicyFile } from '../policy/file/policy-file';
-import { newestPolicy, type PastCall, pastCalls } from './past-calls';
+import { erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
 import { amount, numeral } from './progress';
 
 const OUTCOMES: Record<RuleRuling, string> = {
@@ -38,9 +38,21 @@ export async function simulate(file: string, command: Command): Promise<void> {
   if (errors.length > 0) throw draft.locate(errors);
 
   const none = () => ({ allow: 0, review: 0, manual: 0, deny: 0 });
-  const totals = { calls: 0, changed: 0, masked: 0, rejectedButAllowed: 0, was: none(), wouldBe: none() };
+  const totals = {
+    calls: 0,
+    changed: 0,
+    masked: 0,
+    erased: 0,
+    rejectedButAllowed: 0,
+    was: none(),
+    wouldBe: none(),
+  };
   let changes: Change[] = [];
   for await (const past of pastCalls(command)) {
+    if (past === 'erased') {
+      totals.erased++;
+      continue;
+    }
     const { decision, kept } = past.gate;
     if (kept.ruling.cause === 'kind') continue;
     // Only the grant that the call did have: under the draft, people might have given others or none.
@@ -93,10 +105,10 @@ export async function simulate(file: string, command: Command): Promise<void> {
     ...table(['', 'WAS', 'WOULD BE'], rows),
     ...changeLines(changes, totals.changed),
   ].filter((each) => each !== false);
-  outputOf(command).result(
-    { ...totals, changes: items },
-    totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)],
-  );
+  outputOf(command).result({ ...totals, changes: items }, [
+    ...(totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)]),
+    ...(totals.erased > 0 ? [warning(erasedNote(totals.erased))] : []),
+  ]);
 }
 
 /** First what a person rejected and the draft would allow, then the newest. */

@@ -36,6 +36,7 @@ function gateLines(gate: GateState): Line[] {
   return [
     ...field('Gate', gate.id),
     ...field('Asked by', line(`agent ${gate.agent}, in task `, idOf(gate.task), ' ', taskName(gate.task))),
+    ...field('Owner', gate.owner),
     ...askLines(gate.ask),
     ...field('Labels', ...Object.entries(gate.labels).map((pair) => pair.join('='))),
     ...field('Risk', gate.risk.level.replace('_', ' '), ...gate.risk.reasons),

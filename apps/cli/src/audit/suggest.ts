@@ -4,13 +4,17 @@ import { printYaml } from '@holdpoint/console/policy-text';
 import type { Command } from 'commander';
 import { outputOf } from '../frame';
 import { type Habit, Habits } from './habits';
-import { newestPolicy, pastCalls } from './past-calls';
+import { erasedNote, newestPolicy, pastCalls } from './past-calls';
 import { amount, numeral } from './progress';
 
 export async function suggest(command: Command): Promise<void> {
   const { agent, atLeast } = command.opts<{ agent: string; atLeast: number }>();
   const habits = new Habits(await newestPolicy(command));
-  for await (const past of pastCalls(command)) habits.add(past);
+  let erased = 0;
+  for await (const past of pastCalls(command)) {
+    if (past === 'erased') erased++;
+    else habits.add(past);
+  }
 
   const { pings } = habits;
   const found = habits.found(atLeast);
@@ -26,8 +30,7 @@ export async function suggest(command: Command): Promise<void> {
       .split('\n')
       .map((row) => line(row)),
   ];
-  outputOf(command).result(
-    { pings, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
+  const lines =
     found.length === 0
       ? [
           faint(
@@ -43,6 +46,9 @@ export async function suggest(command: Command): Promise<void> {
           ),
           faint('# and try the file with `holdpoint policy simulate`.'),
           ...found.flatMap(entry),
-        ],
+        ];
+  outputOf(command).result(
+    { pings, erased, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
+    erased > 0 ? [...lines, faint(`# ${erasedNote(erased)}`)] : lines,
   );
 }

@@ -1,7 +1,7 @@
+import { cell } from '@holdpoint/console';
 import { SEED } from '@holdpoint/testing';
 import { InvalidArgumentError } from 'commander';
 import fc from 'fast-check';
-import { cell } from './csv';
 import { since, until } from './time';
 
 describe('a time', () => {

@@ -1,5 +1,6 @@
 import type { AuditState } from '@holdpoint/contracts';
 import { useQuery } from '@tanstack/react-query';
+import { Link } from 'wouter';
 import { client } from '../api/client';
 import { Awaited, Callout, Copyable, Fact, PageHead } from '../ui/parts';
 import { Text } from '../ui/text';
@@ -112,6 +113,11 @@ function Log({ state }: { state: AuditState }) {
               Verifier key
             </Download>
           </div>
+          <p>
+            A receipt proves who decided one gate, and shows nothing else of the log. Open the gate from the{' '}
+            <Link href="/history">history</Link> and press Download proof, or run:
+          </p>
+          <Copyable text="holdpoint audit receipt GATE receipt.json" label="the receipt command" />
         </div>
       </div>
     </>

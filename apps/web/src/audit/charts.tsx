@@ -4,7 +4,15 @@ import { useState } from 'react';
 import { client } from '../api/client';
 import { Toggle } from '../gate/block';
 import { Awaited, Callout } from '../ui/parts';
-import { byPeriod, type Figures, figuresOf, type Sample, sampleOf, startsOf } from './figures';
+import {
+  byPeriod,
+  type Figures,
+  figuresOf,
+  type Sample,
+  sampleOf,
+  sampleOfErased,
+  startsOf,
+} from './figures';
 
 const MOST_GATES = 10_000;
 const RANGES = { '24 hours': ['hour', 24], '7 days': ['day', 7], '30 days': ['day', 30] } as const;
@@ -24,7 +32,7 @@ const MEASURES: Measure[] = [
   {
     title: 'Gates',
     about: 'By who decided them',
-    parts: ({ person, machine, nobody }) => ({ person, machine, nobody }),
+    parts: ({ person, machine, nobody, erased }) => ({ person, machine, nobody, erased }),
     format: (gates) => gates.toLocaleString(),
   },
   {
@@ -41,7 +49,12 @@ const MEASURES: Measure[] = [
     top: 1,
   },
 ];
-const LEGEND = { person: 'A person', machine: 'Policy, a grant or a model', nobody: 'Undecided' };
+const LEGEND = {
+  person: 'A person',
+  machine: 'Policy, a grant or a model',
+  nobody: 'Undecided',
+  erased: 'Erased',
+};
 
 async function read(range: Range, signal: AbortSignal) {
   const [unit, count] = RANGES[range];
@@ -52,6 +65,8 @@ async function read(range: Range, signal: AbortSignal) {
     if ((isCut = samples.length === MOST_GATES)) break;
     samples.push(sampleOf(gate));
   }
+  for await (const erased of client.listErasedGates({ since: starts[0], limit: 500, signal }))
+    samples.push(sampleOfErased(erased));
   const format = new Intl.DateTimeFormat(
     undefined,
     unit === 'hour' ? { timeStyle: 'short' } : { month: 'short', day: 'numeric' },
@@ -101,6 +116,7 @@ export function Charts() {
 
 function Chart(props: { measure: Measure; whole: Figures; periods: Figures[]; names: string[] }) {
   const { measure, whole, periods, names } = props;
+  const { erased } = measure.parts(whole);
   const totalOf = (figures: Figures) =>
     Object.values(measure.parts(figures)).reduce(
       (sum, part) => (part === null ? sum : (sum ?? 0) + part),
@@ -114,7 +130,10 @@ function Chart(props: { measure: Measure; whole: Figures; periods: Figures[]; na
       <figcaption>
         <h3 className="label">{measure.title}</h3>
         <strong>{said(totalOf(whole))}</strong>
-        <small>{measure.about}</small>
+        <small>
+          {measure.about}
+          {erased ? `, with ${erased.toLocaleString()} erased` : ''}
+        </small>
       </figcaption>
       <small className="scale">{measure.format(top)}</small>
       <div className="bars" role="img" aria-label={readings.join('; ')}>

@@ -14,12 +14,12 @@ export function Download({
   children,
 }: {
   name: string;
-  read: () => Promise<string>;
+  read: () => Promise<string | string[]>;
   children: string;
 }) {
   const save = useMutation({
     async mutationFn() {
-      const href = URL.createObjectURL(new Blob([await read()], { type: 'application/octet-stream' }));
+      const href = URL.createObjectURL(new Blob([await read()].flat(), { type: 'application/octet-stream' }));
       Object.assign(document.createElement('a'), { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
     },

@@ -1,4 +1,4 @@
-import { byPeriod, figuresOf, sampleOf, startsOf } from './figures';
+import { byPeriod, figuresOf, sampleOf, sampleOfErased, startsOf } from './figures';
 
 const NOON = new Date(2026, 2, 10, 12, 30);
 const sample = (hoursAgo, type, waitSeconds = 0) => {
@@ -14,11 +14,13 @@ test('only people count in the time to decision, and only decisions in the share
     sample(0, 'policy'),
     sample(0, 'model', 5),
     sample(0, null),
+    sampleOfErased({ requestedAt: NOON.toISOString() }),
   ];
   expect(figuresOf(samples)).toEqual({
     person: 2,
     machine: 2,
     nobody: 1,
+    erased: 1,
     medianSeconds: 105,
     machineShare: 0.5,
   });

@@ -4,7 +4,7 @@ import type { Gate } from '@holdpoint/client';
 export interface Sample {
   askedAtMs: number;
   /** `nobody` is a gate that is pending, expired, or withdrawn with no decision. */
-  decidedBy: 'person' | 'machine' | 'nobody';
+  decidedBy: 'person' | 'machine' | 'nobody' | 'erased';
   waitSeconds: number | null;
 }
 
@@ -12,6 +12,7 @@ export interface Figures {
   person: number;
   machine: number;
   nobody: number;
+  erased: number;
   /** Of people's decisions. */
   medianSeconds: number | null;
   /** Of all decisions, those by policy, a grant or a model. */
@@ -25,6 +26,12 @@ export function sampleOf({ requestedAt, decision }: Gate): Sample {
   return { askedAtMs, decidedBy: 'person', waitSeconds: (Date.parse(decision.at) - askedAtMs) / 1000 };
 }
 
+export const sampleOfErased = ({ requestedAt }: { requestedAt: string }): Sample => ({
+  askedAtMs: Date.parse(requestedAt),
+  decidedBy: 'erased',
+  waitSeconds: null,
+});
+
 export function figuresOf(samples: Sample[]): Figures {
   const count = (who: Sample['decidedBy']) => samples.filter(({ decidedBy }) => decidedBy === who).length;
   const [person, machine, nobody] = [count('person'), count('machine'), count('nobody')];
@@ -34,6 +41,7 @@ export function figuresOf(samples: Sample[]): Figures {
     person,
     machine,
     nobody,
+    erased: count('erased'),
     medianSeconds: lower === undefined || upper === undefined ? null : (lower + upper) / 2,
     machineShare: person + machine > 0 ? machine / (person + machine) : null,
   };

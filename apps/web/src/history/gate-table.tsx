@@ -1,5 +1,5 @@
 import type { Gate } from '@holdpoint/client';
-import { nameOf, taskName } from '@holdpoint/console';
+import { approversOf, nameOf, taskName } from '@holdpoint/console';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
@@ -8,6 +8,7 @@ import { Flags, KindIcon, StatusChip, Summary } from '../gate/marks';
 import { Table } from '../ui/table';
 import { Spans, Text } from '../ui/text';
 import { Countdown, Moment } from '../ui/time';
+import { VERDICTS } from './filters';
 
 const ask = (gate: Gate) => (
   <Link href={gatePath(gate)} className="gate-link">
@@ -22,10 +23,19 @@ const due = (gate: Gate) => (
   </span>
 );
 
+/** Every voter, also where the gate did not end as they voted. */
+function deciders(gate: Gate) {
+  const [{ decision }, approvers] = [gate, approversOf(gate).join(', ')];
+  if (decision?.verdict === 'approve') return <Text of={approvers} />;
+  const parts = [decision && nameOf(decision.by), approvers && `(voted for by ${approvers})`].filter(Boolean);
+  return parts.length > 0 && <Text of={parts.join(' ')} />;
+}
+
 const COLUMNS = {
   Ask: ask,
   Status: ({ status }: Gate) => <StatusChip status={status} />,
-  'Decided by': ({ decision }: Gate) => decision && <Text of={nameOf(decision.by)} />,
+  Verdict: ({ decision }: Gate) => decision && VERDICTS[decision.verdict],
+  'Decided by': deciders,
   Task: ({ task }: Gate) => (
     <Link href={`/tasks/${task.id}`}>
       <Spans of={taskName(task)} />

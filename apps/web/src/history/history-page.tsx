@@ -1,113 +1,43 @@
 import type { GateFilter } from '@holdpoint/client';
-import { useState } from 'react';
-import { useSearchParams } from 'wouter';
+import { csvOf, erasedAmong, nameOf, shortId } from '@holdpoint/console';
+import { useQuery } from '@tanstack/react-query';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
-import { KINDS, STATUSES } from '../gate/words';
-import { Entries, Field } from '../ui/dialog';
-import { Chip, Empty, PageHead } from '../ui/parts';
+import { Download } from '../audit/download';
+import { Empty, Failure, PageHead } from '../ui/parts';
 import { Text } from '../ui/text';
+import { Moment } from '../ui/time';
+import { Filters, useFilter } from './filters';
 import { GateTable } from './gate-table';
 
-/** By the API's own names, which the address bar keeps, so that a search can be shared. */
-const FURTHER = {
-  agent: ['Agent', 'text'],
-  decidedBy: ['Decided by', 'text'],
-  label: ['Labels (env:production, …)', 'text'],
-  since: ['Since', 'datetime-local'],
-  until: ['Until', 'datetime-local'],
-  taskKey: ['Task key', 'text'],
-  taskId: ['Task id', 'text'],
-  callId: ['Call id', 'text'],
-  idPrefix: ['Gate id starts with', 'text'],
-} as const;
-const NAMES = ['status', 'kind', ...Object.keys(FURTHER)];
+const MOST_ERASED_LISTED = 100;
 
-const isTime = (name: string) => name === 'since' || name === 'until';
-
-function toLocal(time: string): string {
-  const date = new Date(time);
-  if (Number.isNaN(date.getTime())) return '';
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-function searchOf(entries: Entries): URLSearchParams {
-  return new URLSearchParams(
-    NAMES.flatMap((name) =>
-      (name === 'label' ? entries.list(name) : [entries.text(name)])
-        .filter(Boolean)
-        .map((value) => [name, isTime(name) ? new Date(value).toISOString() : value]),
-    ),
-  );
+async function allOf<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
+  return all;
 }
 
 export function HistoryPage() {
-  const [search, setSearch] = useSearchParams();
-  const filter: GateFilter = Object.fromEntries(NAMES.map((name) => [name, search.getAll(name)]));
-  const gates = usePages(['history', filter], (cursor) => client.listGates({ ...filter, cursor }));
-  const isFiltered = NAMES.some((name) => search.has(name));
-  const [isOpen, setOpen] = useState(false);
-  const value = (name: string) =>
-    isTime(name) ? toLocal(search.get(name) ?? '') : search.getAll(name).join(', ');
-  const choice = (name: string, label: string, options: [string, string][]) => (
-    <select
-      name={name}
-      aria-label={label}
-      value={value(name)}
-      onChange={({ target }) => target.form?.requestSubmit()}
-    >
-      <option value="">Any {name}</option>
-      {options.map(([option, text]) => (
-        <option key={option} value={option}>
-          {text}
-        </option>
-      ))}
-    </select>
-  );
-
+  const filter = useFilter();
+  const gates = usePages(['history', filter], async (cursor) => {
+    const page = await client.listGates({ ...filter, cursor });
+    // A misspelt name must not read as someone who has decided nothing.
+    if (page.items.length === 0 && filter.decidedBy) await client.findDecider(filter.decidedBy);
+    return page;
+  });
+  const isFiltered = Object.keys(filter).length > 0;
   return (
     <div className="page stack">
-      <PageHead title="History" about="Every gate, newest first, with those that policy settled at once." />
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          setSearch(searchOf(new Entries(event.currentTarget)));
-        }}
-      >
-        <div className="row filters">
-          {choice(
-            'status',
-            'Status',
-            Object.entries(STATUSES).map(([status, [name]]) => [status, name]),
-          )}
-          {choice('kind', 'Kind', Object.entries(KINDS))}
-          <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-            More filters
-          </button>
-          {Object.keys(FURTHER).map(
-            (name) =>
-              search.has(name) && (
-                <Chip key={name}>
-                  <Text of={`${name}: ${value(name)}`} />
-                </Chip>
-              ),
-          )}
-          {isFiltered && (
-            <button type="button" className="quiet" onClick={() => setSearch({})}>
-              Clear
-            </button>
-          )}
+      <PageHead title="History" about="Every gate, newest first, with those that policy settled at once.">
+        <div className="row">
+          <Download name="gates.csv" read={async () => allOf(await csvOf(client, filter))}>
+            Download CSV
+          </Download>
         </div>
-        <div className="card field-grid" hidden={!isOpen}>
-          {Object.entries(FURTHER).map(([name, [label, type]]) => (
-            <Field key={`${name} ${value(name)}`} label={label}>
-              <input name={name} type={type} defaultValue={value(name)} />
-            </Field>
-          ))}
-          <button className="primary">Apply</button>
-        </div>
-      </form>
+      </PageHead>
+      <Filters />
+      {gates.items && <Erased filter={filter} />}
       <GateTable
         of={gates}
         empty={
@@ -121,5 +51,35 @@ export function HistoryPage() {
         }
       />
     </div>
+  );
+}
+
+function Erased({ filter }: { filter: GateFilter }) {
+  const { data = [], error } = useQuery({
+    queryKey: ['history', 'erased', filter],
+    queryFn: ({ signal }) => allOf(erasedAmong(client, { ...filter, signal })),
+  });
+  if (data.length === 0) return <Failure error={error} />;
+  return (
+    <details className="card erased">
+      <summary>
+        {data.length.toLocaleString()} erased {data.length === 1 ? 'gate' : 'gates'} may belong here too
+      </summary>
+      <small>Only an erased gate's agent, task and time are kept, so no other filter can rule it out.</small>
+      <ul>
+        {data.slice(0, MOST_ERASED_LISTED).map(({ gateId, agent, requestedAt, erasedAt, by, reason }) => (
+          <li key={gateId}>
+            <code>{shortId(gateId)}</code> of {agent}
+            {requestedAt !== erasedAt && (
+              <>
+                , asked <Moment time={requestedAt} />
+              </>
+            )}
+            . Erased <Moment time={erasedAt} /> by <Text of={nameOf(by)} />: <Text of={reason} />
+          </li>
+        ))}
+        {data.length > MOST_ERASED_LISTED && <li>The CSV has the rest.</li>}
+      </ul>
+    </details>
   );
 }
