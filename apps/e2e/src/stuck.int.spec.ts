@@ -75,7 +75,7 @@ describe('a removal', () => {
       await shared.openGate(request()),
     ];
     await leaver.decideGate(voted.id, APPROVE);
-    const why = expect.stringContaining('nobody may approve');
+    const why = expect.stringContaining('no such person may approve');
 
     expect(await admin.getConsequences({ person: leaver.name })).toEqual({
       rules: [{ agent: own.name, policy: 'interactive', rule: 1, stuck: why }],

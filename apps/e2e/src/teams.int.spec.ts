@@ -118,14 +118,14 @@ test('the vote of someone who has been removed no longer counts', async () => {
 test('a rule whose approvers cannot make up its quorum is refused', async () => {
   const policy = rules({ tool: 'Bash', ruling: 'manual', approvers: ['admin'], quorum: 2 });
   await expect(admin.newAgent(policy)).rejects.toThrow(
-    /rules\[0\]\.quorum cannot be met. It takes 2 people of admin/,
+    /rules\[0\]\.quorum cannot be met. It takes 2 approvals from admin/,
   );
 });
 
 test('an auditor does not count as someone who could decide a reassigned gate', async () => {
   const [{ id }, { name }] = [await gateUnder({}), await admin.newPerson({ roles: ['auditor'] })];
   const reassigned = admin.reassignGate(id, { approvers: [name], reason: 'Ops is away' });
-  await expect(reassigned).rejects.toThrow('nobody may approve');
+  await expect(reassigned).rejects.toThrow('no such person may approve');
 });
 
 test('the owner bar holds for a person whose name the workspace masks, and other owners stay masked', async () => {

@@ -112,7 +112,7 @@ test('an admin is told of stuck gates, and may reject one or reassign many', asy
   await shows(page, '3 gates are stuck');
   expect(await page.evaluate(() => window.told.at(-1))).toBe('3 gates are stuck');
   await shows(row(page, 'make two'), 'Stuck');
-  await shows(page.locator('.pane .callout'), 'It takes one person of leaver');
+  await shows(page.locator('.pane .callout'), 'It takes an approval from leaver');
   expect(await button(page, 'Approve').count()).toBe(0);
   await button(page, 'Reject').click();
   await shows(page, '2 gates are stuck');

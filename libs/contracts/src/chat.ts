@@ -157,10 +157,6 @@ const OF_EVERY_NOTIFIER: Record<`holdpoint.${string}`, Command> = Object.fromEnt
 
 export const CHAT_COMMANDS = {
   ...OF_EVERY_NOTIFIER,
-  readImage: {
-    ...notifierCommands('telegram').readImage,
-    subject: 'holdpoint.service.gate-service.read-image',
-  },
   describeTelegramBot: describeBot('telegram'),
   describeDiscordBot: describeBot('discord'),
   describeSlackBot: describeBot('slack'),

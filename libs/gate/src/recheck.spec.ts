@@ -39,7 +39,7 @@ describe('a recheck', () => {
       recheck('a', rosterOf('ann', 'olga')),
     );
     expect(stuck.gate('a').stuck).toBe(
-      "It takes one person of bob, olga, and nobody, besides the task's owner, may approve for the agent ci.",
+      "It takes an approval from bob, olga, and no such person, besides the task's owner, may approve for the agent ci.",
     );
     expect(stuck.when(recheck('a', rosterOf('ann', 'olga'))).result).toEqual([]);
     expect(stuck.when(recheck('a', EVERYONE))).toMatchObject({ result: ['unstuck a'] });

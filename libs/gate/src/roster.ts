@@ -33,9 +33,14 @@ export function whyUnmeetable(
   const able = all.filter((person) => barredOwner === undefined || !isKnownAs(person, barredOwner));
   if (able.length >= quorum) return null;
   if (approvers?.length === 0) return 'The rules that may apply have no approver in common.';
-  const among = approvers ? ` of ${approvers.join(', ')}` : '';
+  const among = approvers ? ` from ${approvers.join(', ')}` : '';
   const besides = able.length < all.length ? ", besides the task's owner," : '';
-  const who = able.length > 0 ? `only ${able.map(({ name }) => name).join(', ')}` : 'nobody';
-  const needed = quorum > 1 ? `${quorum} people` : 'one person';
+  const who =
+    able.length > 0
+      ? `only ${able.map(({ name }) => name).join(', ')}`
+      : approvers
+        ? 'no such person'
+        : 'nobody';
+  const needed = quorum > 1 ? `${quorum} approvals` : 'an approval';
   return `It takes ${needed}${among}, and ${who}${besides} may approve for the agent ${agent}.`;
 }

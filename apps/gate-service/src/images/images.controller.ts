@@ -1,28 +1,22 @@
 import { timingSafeEqual } from 'node:crypto';
-import { COMMANDS, LIMITS, ProblemError } from '@holdpoint/contracts';
+import { LIMITS, ProblemError } from '@holdpoint/contracts';
 import { Controller, Res } from '@nestjs/common';
-import { MessagePattern, Payload } from '@nestjs/microservices';
 import type { FastifyReply } from 'fastify';
 import { notFound } from '../access/caller';
-import type { Reply, Request } from '../bus-types';
 import { Digester } from '../gates/digester';
 import { GateQueries } from '../gates/gate-queries';
-import { GateReader } from '../gates/gate-reader';
 import { type Answered, type Call, Input, Route } from '../http/route';
 import { Store } from '../store/store';
 import { imagesOf, readImage, storeImage } from './image-table';
 import { imageTypeOf } from './image-type';
 
 const LINK_SECONDS = 900;
-// As base64 it still fits a broker's default limit of 1 MiB.
-const CHUNK_BYTES = 512 * 1024;
 
 @Controller()
 export class ImagesController {
   constructor(
     private readonly store: Store,
     private readonly queries: GateQueries,
-    private readonly reader: GateReader,
     private readonly digester: Digester,
   ) {}
 
@@ -70,18 +64,6 @@ export class ImagesController {
       .type(image.type)
       .header('content-security-policy', "default-src 'none'; sandbox")
       .send(image.data);
-  }
-
-  @MessagePattern(COMMANDS.readImage.subject)
-  async chunk(@Payload() { workspace, gateId, imageId, offset }: Request<'readImage'>): Reply<'readImage'> {
-    const { gate } = await this.reader.read(workspace, gateId);
-    const image =
-      gate && (await imagesOf(this.store.database, workspace, gate)).find(({ id }) => id === imageId);
-    const part =
-      image &&
-      (await readImage(this.store.database, workspace, image.id, Math.min(offset, image.bytes), CHUNK_BYTES));
-    if (!part) throw notFound('image');
-    return { type: image.type, bytes: image.bytes, chunk: part.data.toString('base64') };
   }
 
   private signatures(workspace: string, id: string, expires: number): string[] {

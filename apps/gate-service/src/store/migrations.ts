@@ -157,6 +157,7 @@ class IndexVerdicts1798000000020 implements MigrationInterface {
       -- A row without indexed_version lacks the other three, until gate-service has folded its gate again.
       ALTER TABLE gate.gates ADD verdicts jsonb, ADD is_narrow boolean, ADD is_stuck boolean, ADD indexed_version integer;
       CREATE INDEX gates_unindexed ON gate.gates (workspace, position) WHERE indexed_version IS DISTINCT FROM version;
+      CREATE INDEX events_refusals ON gate.events (workspace, position) WHERE type = 'holdpoint.decision.refused.v1';
       CREATE INDEX events_erasures ON gate.events (workspace, position) WHERE type = 'holdpoint.content.erased.v1';
 
       ALTER TABLE gate.token_hashes ADD last_used_at timestamptz;
