@@ -1,8 +1,8 @@
 import { leafOf, openNote, readNotes, readVerifierKey, rootOf } from '@holdpoint/audit';
 import { NatsBus } from '@holdpoint/bus';
 import { COMMANDS } from '@holdpoint/contracts';
-import { Database } from '@holdpoint/database';
-import { AllowErasure1798000000002, CreateLog1798000000000 } from '@holdpoint/event-log';
+import { Database, migrationsOf } from '@holdpoint/database';
+import { LOG_TABLES } from '@holdpoint/event-log';
 import { Logger, startService } from '@holdpoint/service';
 import { eventually, testBroker, testDatabase } from '@holdpoint/testing';
 import { auditService } from './index';
@@ -12,7 +12,7 @@ export const SECRET = 'a secret that is long enough to be one';
 /** A real database and broker, with no gate-service: the tests write the log themselves. */
 export async function installation() {
   const [database, broker] = await Promise.all([testDatabase(), testBroker()]);
-  const migrations = [CreateLog1798000000000, AllowErasure1798000000002];
+  const migrations = migrationsOf(LOG_TABLES);
   const sql = await Database.open({ url: database.url, schema: 'gate', migrations });
   const bus = await NatsBus.connect({
     url: broker.url,

@@ -1,7 +1,7 @@
 // Each bus, as a test needs it. `log` stores events where the bus expects them, and gives them ready to publish.
 import { eventSubject } from '@holdpoint/contracts';
-import { Database } from '@holdpoint/database';
-import { CreateLog1798000000000, startEmbeddedBus } from '@holdpoint/event-log';
+import { Database, migrationsOf } from '@holdpoint/database';
+import { LOG_TABLES, startEmbeddedBus } from '@holdpoint/event-log';
 import { testBroker, testDatabase } from '@holdpoint/testing';
 import { NatsBus } from './index';
 
@@ -29,7 +29,7 @@ async function nats() {
 
 async function embedded() {
   const { url, drop } = await testDatabase();
-  const database = await Database.open({ url, schema: 'gate', migrations: [CreateLog1798000000000] });
+  const database = await Database.open({ url, schema: 'gate', migrations: migrationsOf(LOG_TABLES) });
   let broker = await startEmbeddedBus(url, logger);
   return {
     connect: async () => broker.connect(logger),

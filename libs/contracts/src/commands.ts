@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { AUDIT_COMMANDS } from './audit';
 import { CHAT_COMMANDS } from './chat';
-import { command } from './command';
+import { command, type ReplyOf, type RequestOf } from './command';
 import { AnyJson, Id, Slug } from './fields';
 import { type Gate, Review } from './gate';
 import { type Inspection, MaskPattern } from './inspection';
@@ -83,3 +83,7 @@ export const COMMANDS = {
   ...WEBHOOK_COMMANDS,
   ...PARKED_COMMANDS,
 };
+
+/** The payload and the result of a command's handler. */
+export type Payloads = { [Name in keyof typeof COMMANDS]: RequestOf<(typeof COMMANDS)[Name]> };
+export type Reply<Name extends keyof typeof COMMANDS> = Promise<ReplyOf<(typeof COMMANDS)[Name]>>;

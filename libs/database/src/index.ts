@@ -13,3 +13,4 @@ export {
 } from './migrate';
 export { inSession, isBehindPooler, type Session } from './session';
 export type { Transaction } from './transaction';
+export { migrationsOf } from './migrate';

@@ -1,9 +1,26 @@
-import { DataSource, MigrationExecutor, type MigrationInterface } from 'typeorm';
+import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
 import type { Sql } from './database';
 import { inSession, type Session } from './session';
 
 /** A TypeORM migration class. Its name ends in a timestamp, which gives the order. */
 export type Migration = new () => MigrationInterface;
+
+/**
+ * Joins features' SQL into migrations. Each key is a migration's name, which ends in the timestamp that orders it. A
+ * released one is never renamed or changed, and none is undone: a backup is the way back.
+ */
+export function migrationsOf(...features: Record<string, string>[]): Migration[] {
+  const names = [...new Set(features.flatMap(Object.keys))].sort((a, b) =>
+    a.slice(-13).localeCompare(b.slice(-13)),
+  );
+  return names.map((name) => {
+    const migration = class implements MigrationInterface {
+      up = (runner: QueryRunner) => runner.query(features.flatMap((each) => each[name] ?? []).join(';\n'));
+      down = () => Promise.reject(new Error('A migration is never undone. Restore a backup.'));
+    };
+    return Object.defineProperty(migration, 'name', { value: name });
+  });
+}
 
 /** The tables of one service, as the migrations that make them. */
 export interface Schema {

@@ -1,7 +1,7 @@
 export { startEmbeddedBus } from './embedded-bus';
-export { AllowErasure1798000000002, eraseStream, TOMBSTONE } from './erasure';
+export { eraseStream, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
-export { CreateLog1798000000000 } from './migration';
+export { LOG_TABLES } from './migration';
 export {
   type LogRange,
   NOW,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { currentTraceparent } from '@holdpoint/tracing';
-import type { StoredEvent } from './read';
+import { NOW, type StoredEvent } from './read';
 
 export interface NewEvent {
   fact: Fact;
@@ -16,6 +16,8 @@ export interface NewEvent {
 
 /** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
 export class LogWriter {
+  /** The database's clock, read after the lock was taken. */
+  lockedAt = '';
   private staged: (NewEvent & StoredEvent)[] = [];
   private first = NaN;
   private last = NaN;
@@ -40,18 +42,18 @@ export class LogWriter {
   }
 
   /**
-   * While a log's mark is the same, so is the log. A log that has lost its end may grow as long again, so it also
+   * While a log's stamp is the same, so is the log. A log that has lost its end may grow as long again, so it also
    * names the transaction that last wrote, and the server's start, since a failover may give that number out again.
    */
-  get markAtLock(): string {
+  get stampAtLock(): string {
     return `${this.first}/${this.transactions.lastWriter}/${this.transactions.server}`;
   }
 
-  /** The mark that the next lock finds, if this transaction commits. */
-  get mark(): string {
+  /** The stamp that the next lock finds, if this transaction commits. */
+  get stamp(): string {
     return this.hasAppended
       ? `${this.last}/${this.transactions.own}/${this.transactions.server}`
-      : this.markAtLock;
+      : this.stampAtLock;
   }
 
   get hasAppended(): boolean {
@@ -64,7 +66,7 @@ export class LogWriter {
   }
 
   /** Gives all the events their positions, or none of them. `flush` writes them. */
-  stage(events: readonly NewEvent[]): StoredEvent[] {
+  stage(events: readonly NewEvent[]): (NewEvent & StoredEvent)[] {
     if (events.length === 0) return [];
     const traceparent = currentTraceparent();
     const stored = events.map((event, index) => {
@@ -96,15 +98,23 @@ export class LogWriter {
   }
 
   private async takeLock(): Promise<void> {
-    const [row] = await this.sql.query<{ position: number; lastWriter: string; own: string; server: string }>(
-      `SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own,
+    const [row] = await this.sql.query<{
+      position: number;
+      lastWriter: string;
+      own: string;
+      server: string;
+      now: string;
+    }>(
+      `WITH locked AS MATERIALIZED (SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own,
          pg_postmaster_start_time()::text AS server
-       FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE`,
+       FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE)
+       SELECT *, ${NOW} AS now FROM locked`,
       [this.workspace],
     );
     if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
     this.first = this.last = row.position;
     this.transactions = row;
+    this.lockedAt = row.now;
   }
 
   private encode({ fact, version }: NewEvent, position: number, traceparent: string): string {

@@ -1,9 +1,9 @@
-import { Database } from '@holdpoint/database';
-import { CreateLog1798000000000, readLog, SharedCommits } from './index';
+import { Database, migrationsOf } from '@holdpoint/database';
+import { LOG_TABLES, readLog, SharedCommits } from './index';
 
 export const MAX_EVENT_BYTES = 2 ** 20;
 
-export const openLog = (url) => Database.open({ url, schema: 'gate', migrations: [CreateLog1798000000000] });
+export const openLog = (url) => Database.open({ url, schema: 'gate', migrations: migrationsOf(LOG_TABLES) });
 
 let workspaces = 0;
 export async function addWorkspace(database, name = `w${++workspaces}`) {

@@ -4,6 +4,8 @@ import type { Sql } from '@holdpoint/database';
 export interface StoredEvent {
   position: number;
   stream: string;
+  /** Its number in its stream. */
+  version: number;
   type: string;
   agent: string | null;
   task: string | null;
@@ -27,7 +29,7 @@ export interface LogRange {
 export const PAGE_BYTES = 8 * 2 ** 20;
 
 // float8 arrives as a number, and is exact far beyond any position.
-const COLUMNS = 'position::float8 AS position, stream, type, agent, task, body';
+const COLUMNS = 'position::float8 AS position, stream, version, type, agent, task, body';
 
 /** The database's clock, in the form that events use. */
 export const NOW = `to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
@@ -59,10 +61,6 @@ export async function readStreams(
   workspace: string,
   streams: readonly string[],
 ): Promise<{ now: string; streams: Map<string, StoredEvent[]> }> {
-  if (streams.length === 0) {
-    const [clock] = await sql.query<{ now: string }>(`SELECT ${NOW} AS now`);
-    return { now: clock!.now, streams: new Map() };
-  }
   const rows = await sql.query<{ now: string } & (StoredEvent | { stream: null })>(
     `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now)
      SELECT now, ${COLUMNS} FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,

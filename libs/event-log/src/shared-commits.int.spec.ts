@@ -36,12 +36,12 @@ const logged = async () =>
 describe.each(['postgres', 'pglite'])('on %s', (engine) => {
   runOn(engine);
 
-  test("the log's mark moves with an append and not otherwise, and differs once a lost end has grown again", async () => {
-    const marks = (...events) =>
-      writer.run(workspace, null, async (log) => (log.stage(events), [log.markAtLock, log.mark]));
-    const [empty, grown] = await marks(event('a'));
+  test("the log's stamp moves with an append and not otherwise, and differs once a lost end has grown again", async () => {
+    const stamps = (...events) =>
+      writer.run(workspace, null, async (log) => (log.stage(events), [log.stampAtLock, log.stamp]));
+    const [empty, grown] = await stamps(event('a'));
     expect(grown).not.toBe(empty);
-    expect([await marks(), await marks()].flat()).toEqual(Array(4).fill(grown));
+    expect([await stamps(), await stamps()].flat()).toEqual(Array(4).fill(grown));
 
     await database.transaction(async (sql) => {
       await sql.query('ALTER TABLE gate.events DISABLE TRIGGER append_only');
@@ -52,7 +52,7 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     await append(writerOn(database), workspace, event('b'));
 
     expect(await logged()).toEqual(['1 b']);
-    expect(await marks()).not.toContain(grown);
+    expect(await stamps()).not.toContain(grown);
   });
 
   test('two writers give out gapless positions, and a reader never sees a gap', async () => {

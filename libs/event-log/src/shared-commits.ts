@@ -5,19 +5,19 @@ import { sharedBy } from '@holdpoint/tracing';
 import { type Context, context } from '@opentelemetry/api';
 import { LogWriter } from './log-writer';
 
-export interface SharedCommitOptions<Batch, Needs> {
+export interface SharedCommitOptions<Unit, Needs> {
   maxEventBytes(): number;
   /** Loads what the commands said they need. Statements that it sends at once follow the lock's, in the same round trip. */
-  begin(log: LogWriter, needs: Needs[]): Promise<Batch>;
+  begin(log: LogWriter, needs: Needs[]): Promise<Unit>;
   /** Writes what the commands left. */
-  end(batch: Batch): Promise<void>;
+  end(unit: Unit): Promise<void>;
   /** Runs after the commit, before any command hears of it. */
-  committed(batch: Batch): void;
+  committed(unit: Unit): void;
 }
 
-interface Job<Batch, Needs> {
+interface Job<Unit, Needs> {
   needs: Needs;
-  work(batch: Batch): Promise<unknown>;
+  work(unit: Unit): Promise<unknown>;
   /** The sender's, so that its events and spans belong to its own trace. */
   context: Context;
   resolve(value: unknown): void;
@@ -32,20 +32,20 @@ class Spoiled extends Error {}
 
 /**
  * Runs a workspace's commands one after another. Those that arrive while a commit is under way share the next
- * transaction. A command may be run again after a rollback, so it must act only through the batch, and must
+ * transaction. A command may be run again after a rollback, so it must act only through the unit, and must
  * append before it writes anything else.
  */
-export class SharedCommits<Batch, Needs> {
-  private readonly queues = new Map<string, Job<Batch, Needs>[]>();
+export class SharedCommits<Unit, Needs> {
+  private readonly queues = new Map<string, Job<Unit, Needs>[]>();
   private readonly draining = new Set<Promise<void>>();
 
   constructor(
     private readonly database: Database,
-    private readonly options: SharedCommitOptions<Batch, Needs>,
+    private readonly options: SharedCommitOptions<Unit, Needs>,
   ) {}
 
   /** Resolves only once what `work` did is durable. */
-  run<T>(workspace: string, needs: Needs, work: (batch: Batch) => Promise<T>): Promise<T> {
+  run<T>(workspace: string, needs: Needs, work: (unit: Unit) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const job = { needs, work, context: context.active(), resolve, reject };
       const queue = this.queues.get(workspace);
@@ -64,7 +64,7 @@ export class SharedCommits<Batch, Needs> {
     await Promise.all(this.draining);
   }
 
-  private async drain(workspace: string, queue: Job<Batch, Needs>[]): Promise<void> {
+  private async drain(workspace: string, queue: Job<Unit, Needs>[]): Promise<void> {
     this.queues.set(workspace, queue);
     while (queue.length > 0) {
       const jobs = queue.splice(0, MAX_BATCH);
@@ -78,7 +78,7 @@ export class SharedCommits<Batch, Needs> {
   }
 
   /** Answers every job. Returns the outage, if that is what failed them. */
-  private async settle(workspace: string, jobs: Job<Batch, Needs>[]): Promise<ProblemError | undefined> {
+  private async settle(workspace: string, jobs: Job<Unit, Needs>[]): Promise<ProblemError | undefined> {
     let answers: (() => void)[];
     try {
       answers = await sharedBy(
@@ -103,29 +103,29 @@ export class SharedCommits<Batch, Needs> {
     return undefined;
   }
 
-  private async commit(workspace: string, jobs: Job<Batch, Needs>[]): Promise<(() => void)[]> {
+  private async commit(workspace: string, jobs: Job<Unit, Needs>[]): Promise<(() => void)[]> {
     const answers: (() => void)[] = [];
     const work = async (log: LogWriter) => {
       const needs = jobs.map((job) => job.needs);
-      const [, batch] = await Promise.all([log.lock(), this.options.begin(log, needs)]);
+      const [, unit] = await Promise.all([log.lock(), this.options.begin(log, needs)]);
       for (const job of jobs) {
         const before = log.position;
         try {
-          const value = await context.with(job.context, () => job.work(batch));
+          const value = await context.with(job.context, () => job.work(unit));
           answers.push(() => job.resolve(value));
         } catch (error) {
           if (!isRefusal(error) || log.position !== before) throw new Spoiled('', { cause: error });
           answers.push(() => job.reject(error));
         }
       }
-      await this.options.end(batch);
-      return batch;
+      await this.options.end(unit);
+      return unit;
     };
-    const batch = await this.database.transaction((sql) =>
+    const unit = await this.database.transaction((sql) =>
       work(new LogWriter(sql, workspace, this.options.maxEventBytes())),
     );
     try {
-      this.options.committed(batch);
+      this.options.committed(unit);
     } catch (error) {
       // The commands are durable whatever a listener does, and must be told so.
       process.emitWarning(String(error));

@@ -16,8 +16,8 @@ export function claim(draft: Draft, command: ClaimGate): Refusal | void {
     return refuse('not_approved', `The gate ${standingOf(gate)}. Do not run the action.`, gate);
   }
 
-  const same = isSame(gate.kept.digest, command.askDigests);
-  if (same === undefined) return missingKey(gate.kept.digest);
+  const same = isSame(gate.internal.digest, command.askDigests);
+  if (same === undefined) return missingKey(gate.internal.digest);
   if (!same) {
     draft.withdraw(gate.id, 'call_changed', command);
     return refuse(
@@ -43,7 +43,7 @@ export function claim(draft: Draft, command: ClaimGate): Refusal | void {
 
 /** Only the attempt that made the claim hears "yes" again, in case its reply was lost. */
 function claimAgain(draft: Draft, gate: GateState, { keyDigests, askDigests }: ClaimGate): Refusal | void {
-  const { claim, digest } = gate.kept;
+  const { claim, digest } = gate.internal;
   if (claim && !gate.claim?.outcome && claim.taskStops === draft.task.stops) {
     const [sameKey, sameAsk] = [isSame(claim.key, keyDigests), isSame(digest, askDigests)];
     if (sameKey === undefined) return missingKey(claim.key);

@@ -29,7 +29,7 @@ function timersOf(gate: GateState): Due[] {
   if (gate.status !== 'pending') return [];
 
   const timers: Due[] = gate.deadline ? [{ what: 'expiry', at: gate.deadline }] : [];
-  const { reviewBy, personAskedAt } = gate.kept;
+  const { reviewBy, personAskedAt } = gate.internal;
   if (gate.awaiting === 'model') return reviewBy ? [...timers, { what: 'review', at: reviewBy }] : timers;
 
   const { remindAfterSeconds, remindedAt, escalate, escalatedAt } = gate.approval;

@@ -50,7 +50,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     claimBy: null,
     leaseSeconds: data.leaseSeconds,
     runnerSeenAt: null,
-    kept: {
+    internal: {
       digest: data.digest,
       inspection: data.inspection,
       ruling: data.ruling,
@@ -66,14 +66,14 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
 type LaterFact = Fact<Exclude<GateEventType, 'holdpoint.gate.requested.v1'>>;
 
 function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<GateState> {
-  const { approval, kept } = gate;
+  const { approval, internal } = gate;
   switch (type) {
     case 'holdpoint.gate.reviewed.v1':
-      return { review: data.review, awaiting: 'person', kept: { ...kept, personAskedAt: time } };
+      return { review: data.review, awaiting: 'person', internal: { ...internal, personAskedAt: time } };
     case 'holdpoint.gate.voted.v1':
       return {
         approval: { ...approval, votes: [...approval.votes, data.vote] },
-        kept: { ...kept, votesCast: [...kept.votesCast, data.vote] },
+        internal: { ...internal, votesCast: [...internal.votesCast, data.vote] },
       };
     case 'holdpoint.gate.quorum-raised.v1':
       return { approval: { ...approval, quorum: data.quorum, raised: data.reason } };
@@ -107,7 +107,7 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
         status: 'claimed',
         claimBy: null,
         claim: { at: time, outcome: null },
-        kept: { ...kept, claim: { key: data.claimKey, taskStops: data.taskStops } },
+        internal: { ...internal, claim: { key: data.claimKey, taskStops: data.taskStops } },
       };
     case 'holdpoint.gate.completed.v1':
       return { claim: gate.claim && { ...gate.claim, outcome: data.outcome } };
@@ -125,7 +125,7 @@ function decided(gate: GateState, decision: Decision): Partial<GateState> {
     status: 'approved',
     awaiting: null,
     decision,
-    claimBy: gate.claimable ? secondsAfter(at, gate.kept.claimWithinSeconds) : null,
+    claimBy: gate.claimable ? secondsAfter(at, gate.internal.claimWithinSeconds) : null,
     approval: isLastVote
       ? { ...approval, votes: [...approval.votes, { by, via, note, at, onBehalfOf }] }
       : approval,

@@ -118,7 +118,7 @@ function checkStep({ state, scope, facts, refusal, command, now }) {
   if (facts.length > 0) STRICT_TASK.parse(taskView(state.task));
   if (command.type === 'claim' && !refusal) {
     assert.deepEqual(
-      state.gates.get(command.gateId).kept.digest,
+      state.gates.get(command.gateId).internal.digest,
       command.askDigests[0],
       'only the reviewed ask',
     );

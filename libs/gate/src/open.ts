@@ -90,8 +90,8 @@ function timeoutOf({ ruling, request }: OpenGate, reviewSeconds: number): Timeou
 
 function repeat(draft: Draft, { gateId, askDigests }: OpenGate): Refusal | void {
   const gate = draft.gate(gateId);
-  const same = isSame(gate.kept.digest, askDigests);
-  if (same === undefined) return missingKey(gate.kept.digest);
+  const same = isSame(gate.internal.digest, askDigests);
+  if (same === undefined) return missingKey(gate.internal.digest);
   if (!same) {
     return refuse(
       'call_changed',

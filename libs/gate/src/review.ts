@@ -44,6 +44,6 @@ function refer(draft: Draft, gateId: string, review: Omit<Review, 'at'>): void {
   const note = `${review.reason} That needs a person, and this task is unattended.`;
   draft.decide(gateId, {
     verdict: 'reject',
-    ...draft.act(policyOrigin(draft.gate(gateId).kept.ruling), note),
+    ...draft.act(policyOrigin(draft.gate(gateId).internal.ruling), note),
   });
 }

@@ -2,7 +2,7 @@ import type { Digest, Gate, Inspection, Ruling, Task, TurnGate, Vote } from '@ho
 
 /** A gate as the API shows it, and what only later commands need. */
 export interface GateState extends Gate {
-  kept: {
+  internal: {
     digest: Digest;
     inspection: Inspection;
     ruling: Ruling;
@@ -40,7 +40,7 @@ export interface Scope {
 export const isOpen = (gate: GateState) =>
   gate.status === 'pending' || (gate.status === 'approved' && gate.claimable);
 
-export function gateView({ kept: _kept, ...gate }: GateState): Gate {
+export function gateView({ internal: _internal, ...gate }: GateState): Gate {
   return gate;
 }
 

@@ -53,15 +53,15 @@ export async function simulate(file: string, command: Command): Promise<void> {
       totals.erased++;
       continue;
     }
-    const { decision, kept } = past.gate;
-    if (kept.ruling.cause === 'kind') continue;
+    const { decision, internal } = past.gate;
+    if (internal.ruling.cause === 'kind') continue;
     // Only the grant that the call did have: under the draft, people might have given others or none.
-    const ruling = ruleOn(past.call, policy, kept.ruling.grant ? [kept.ruling.grant] : []);
+    const ruling = ruleOn(past.call, policy, internal.ruling.grant ? [internal.ruling.grant] : []);
     totals.calls++;
-    totals.was[kept.ruling.outcome]++;
+    totals.was[internal.ruling.outcome]++;
     totals.wouldBe[ruling.outcome]++;
     if (past.isMasked) totals.masked++;
-    if (!rulingChanged(kept.ruling, ruling)) continue;
+    if (!rulingChanged(internal.ruling, ruling)) continue;
     totals.changed++;
     const overrulesPerson =
       ruling.outcome === 'allow' && decision?.verdict === 'reject' && decision.by.type === 'person';
@@ -78,7 +78,7 @@ export async function simulate(file: string, command: Command): Promise<void> {
       ask,
       status,
       decision,
-      was: gate.kept.ruling,
+      was: gate.internal.ruling,
       wouldBe: ruling,
       masked: isMasked,
     };

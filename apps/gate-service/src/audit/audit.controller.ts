@@ -1,15 +1,11 @@
 import { Readable } from 'node:stream';
 import { Bus } from '@holdpoint/bus';
 import { COMMANDS, ROUTES } from '@holdpoint/contracts';
-import { readStreams } from '@holdpoint/event-log';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { GateQueries } from '../gates/gate-queries';
-import { type Answered, type Call, Input, Route } from '../http/route';
-import { foldGate } from '../store/gate-table';
-import { gateStream } from '../store/ids';
-import { Store } from '../store/store';
-import { exportLog } from './export';
+import { GateQueries } from '../gates';
+import { type Answered, type Call, Input, Route } from '../http';
+import { LogReader } from './log-reader';
 
 const TEXT = 'text/plain; charset=utf-8';
 
@@ -18,13 +14,13 @@ const TEXT = 'text/plain; charset=utf-8';
 export class AuditController {
   constructor(
     private readonly bus: Bus,
-    private readonly store: Store,
+    private readonly log: LogReader,
     private readonly gates: GateQueries,
   ) {}
 
   @Route('exportLog')
   async export(@Input() call: Call<'exportLog'>, @Res() reply: FastifyReply): Promise<void> {
-    const pages = exportLog(this.store.database, call.caller.workspace, call.query);
+    const pages = this.log.export(call.caller.workspace, call.query);
     // A failure now is still a problem document. A later one cuts the connection, which no client takes for the end.
     const first = await pages.next();
     async function* all() {
@@ -69,10 +65,8 @@ export class AuditController {
   @Route('getReceipt')
   async receipt(@Input() { caller, params }: Call<'getReceipt'>): Answered<'getReceipt'> {
     await this.gates.visible(caller, params.id);
-    const [{ workspace }, stream] = [caller, gateStream(params.id)];
-    const events = (await readStreams(this.store.database, workspace, [stream])).streams.get(stream) ?? [];
-    // Throws if it has been erased since.
-    foldGate(events);
+    const { workspace } = caller;
+    const events = await this.log.eventsOf(workspace, params.id);
     const positions = events.map(({ position }) => position);
     const { checkpoint, proofs } = await this.bus.request(COMMANDS.proveInclusion, { workspace, positions });
     return {

@@ -4,54 +4,65 @@ import { Controller } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { Payload } from '@nestjs/microservices';
 import type { FastifyInstance } from 'fastify';
-import { Authenticator } from '../access/authenticator';
-import { principalOf } from '../access/principals';
-import { logRefusal } from '../gates/refusals';
-import { accountKey } from '../store/ids';
-import { Store } from '../store/store';
-import { FromNotifiers, type Reply, type Request } from './from-notifiers';
-import { linksOfAccount, strangerOrigin } from './links';
+import { Authenticator, originOf } from '../callers';
+import { GateReader, logRefusal } from '../gates';
+import { Store } from '../store';
+import { ChatAccounts } from './chat-accounts';
+import { type ChatReply, type ChatRequest, FromNotifiers } from './from-notifiers';
+import { strangerOrigin } from './links';
 
 const STRANGER = 'The chat account is not linked to anyone in this workspace.';
-const NOT_LINKED =
-  'This chat account is not linked to anyone in Holdpoint. Run `holdpoint link`, and send the bot the code.';
 
 /** Runs a chat account's request through the HTTP API itself, so that chat has no rules of its own to get wrong. */
 @Controller()
 export class AccountCallsController {
   constructor(
     private readonly store: Store,
+    private readonly accounts: ChatAccounts,
+    private readonly gates: GateReader,
     private readonly authenticator: Authenticator,
     private readonly http: HttpAdapterHost,
   ) {}
 
   @FromNotifiers('callAsAccount')
-  async call(@Payload() { account, method, path, body }: Request<'callAsAccount'>): Reply<'callAsAccount'> {
-    const person = await this.personOf(account);
+  async call(
+    @Payload() { account, method, path, body }: ChatRequest<'callAsAccount'>,
+  ): ChatReply<'callAsAccount'> {
+    const person = await this.accounts.callerOf(account);
     const decidedGate = method === 'POST' ? /^\/v1\/gates\/(\w+)\/decision/.exec(path)?.[1] : undefined;
     if (decidedGate) await this.logIfStranger(account, decidedGate, person?.workspace);
     if (!person)
-      return { status: 401, body: writeJson(new ProblemError('unauthenticated', NOT_LINKED).problem) };
+      return {
+        status: 401,
+        body: writeJson(new ProblemError('unauthenticated', this.accounts.refusal()).problem),
+      };
 
-    const response = await this.authenticator.lend(
-      { ...person, via: account.platform, needsRole: [] },
-      async (authorization) =>
-        this.http.httpAdapter.getInstance<FastifyInstance>().inject({
-          method,
-          url: path,
-          body,
-          headers: { authorization, 'content-type': 'application/json' },
-        }),
+    const response = await this.authenticator.lend(person, async (authorization) =>
+      this.http.httpAdapter.getInstance<FastifyInstance>().inject({
+        method,
+        url: path,
+        body,
+        headers: { authorization, 'content-type': 'application/json' },
+      }),
     );
     return { status: response.statusCode, body: response.body };
   }
 
   @FromNotifiers('reportRefusal')
-  async reportRefusal(@Payload() { account, gateId }: Request<'reportRefusal'>): Reply<'reportRefusal'> {
-    const [person, workspace] = await Promise.all([this.personOf(account), this.workspaceOf(gateId)]);
+  async reportRefusal(
+    @Payload() { account, gateId }: ChatRequest<'reportRefusal'>,
+  ): ChatReply<'reportRefusal'> {
+    const [person, workspace] = await Promise.all([
+      this.accounts.callerOf(account),
+      this.gates.workspaceOf(gateId),
+    ]);
     if (person && person.workspace === workspace) {
-      const origin = { by: { type: person.type, id: person.id, name: person.name }, via: account.platform };
-      await this.logRefusal(person.workspace, gateId, origin, `${person.name} may not decide this gate.`);
+      await this.logRefusal(
+        person.workspace,
+        gateId,
+        originOf(person),
+        `${person.name} may not decide this gate.`,
+      );
     } else if (workspace) await this.logRefusal(workspace, gateId, strangerOrigin(account), STRANGER);
     return {};
   }
@@ -62,28 +73,12 @@ export class AccountCallsController {
     gateId: string,
     ownWorkspace: string | undefined,
   ): Promise<void> {
-    const workspace = await this.workspaceOf(gateId);
+    const workspace = await this.gates.workspaceOf(gateId);
     if (workspace && workspace !== ownWorkspace)
       await this.logRefusal(workspace, gateId, strangerOrigin(account), STRANGER);
   }
 
   private async logRefusal(workspace: string, gateId: string, origin: Origin, reason: string): Promise<void> {
-    await this.store.commit(workspace, {}, (batch) => logRefusal(batch, gateId, origin, reason));
-  }
-
-  private async personOf(account: ChatAccount) {
-    const { database } = this.store;
-    const [linked] = await linksOfAccount(database, account);
-    const person =
-      linked && (await principalOf(database, linked.workspace, { type: 'person', name: linked.link.person }));
-    return person && { ...person, proof: { account: accountKey(account), linkId: linked.link.id } };
-  }
-
-  private async workspaceOf(gateId: string): Promise<string | undefined> {
-    const [found] = await this.store.database.query<{ workspace: string }>(
-      'SELECT workspace FROM gate.gates WHERE workspace IN (SELECT name FROM gate.workspaces) AND id = $1',
-      [gateId],
-    );
-    return found?.workspace;
+    await this.store.commit(workspace, (unit) => logRefusal(unit, gateId, origin, reason));
   }
 }

@@ -13,5 +13,5 @@ type Name = keyof NotifierCommands;
 export const FromNotifiers = (name: Name): MethodDecorator =>
   MessagePattern(CHAT_PLATFORMS.map((platform) => notifierCommands(platform)[name].subject));
 
-export type Request<N extends Name> = RequestOf<NotifierCommands[N]>;
-export type Reply<N extends Name> = Promise<ReplyOf<NotifierCommands[N]>>;
+export type ChatRequest<N extends Name> = RequestOf<NotifierCommands[N]>;
+export type ChatReply<N extends Name> = Promise<ReplyOf<NotifierCommands[N]>>;

@@ -2,14 +2,13 @@ import { Bus, NoResponders } from '@holdpoint/bus';
 import { type ChatAccount, type ChatLinkCode, COMMANDS, ProblemError } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { hasRole, notFound, originOf } from '../access/caller';
-import { findPass, issuePass, spendPass } from '../access/passes';
-import { hasExpired, holderOfToken } from '../access/principals';
-import { type Answered, type Call, Input, Route } from '../http/route';
-import { accountKey, randomId } from '../store/ids';
-import { Store } from '../store/store';
-import { FromNotifiers, type Reply, type Request } from './from-notifiers';
-import { linksOfAccount, strangerOrigin, unlink } from './links';
+import { Authenticator, Authority, hashToken, hasRole, originOf, Passes } from '../callers';
+import { accountKey, Directories, notFound } from '../directory';
+import { type Answered, type Call, Input, Route } from '../http';
+import { randomId, Store } from '../store';
+import { ChatAccounts } from './chat-accounts';
+import { type ChatReply, type ChatRequest, FromNotifiers } from './from-notifiers';
+import { strangerOrigin, unlink } from './links';
 
 const BOTS = {
   telegram: COMMANDS.describeTelegramBot,
@@ -29,12 +28,17 @@ const badCode = () =>
 export class ChatLinksController {
   constructor(
     private readonly store: Store,
+    private readonly authority: Authority,
+    private readonly authenticator: Authenticator,
+    private readonly directories: Directories,
+    private readonly passes: Passes,
+    private readonly accounts: ChatAccounts,
     private readonly bus: Bus,
   ) {}
 
   @Route('startChatLink')
   async start(@Input() { caller }: Call<'startChatLink'>): Answered<'startChatLink'> {
-    const { secret: code, expiresAt } = await issuePass(this.store.database, 'chat-link', caller);
+    const { secret: code, expiresAt } = await this.passes.issue('chat-link', caller);
     const filled = (text: string) => text.replace(PLACE_OF_CODE, code);
     const answers = await Promise.all(
       Object.entries(BOTS).map(([platform, describe]) =>
@@ -55,16 +59,16 @@ export class ChatLinksController {
 
   @Route('listChatLinks')
   list(@Input() { caller, query }: Call<'listChatLinks'>): Answered<'listChatLinks'> {
-    return this.store
-      .directory(caller.workspace)
+    return this.directories
+      .of(caller.workspace)
       .page('chat-link', query, ({ person }) => person === caller.name || hasRole(caller, 'auditor'));
   }
 
   @Route('removeChatLink')
   async remove(@Input() { caller, params }: Call<'removeChatLink'>): Answered<'removeChatLink'> {
-    const ended = await this.store.commitAs(caller, {}, (batch, caller) =>
+    const ended = await this.authority.commit(caller, (unit, caller) =>
       unlink(
-        batch,
+        unit,
         originOf(caller),
         ({ id, person }) => id === params.id && (person === caller.name || hasRole(caller, 'admin')),
       ),
@@ -73,20 +77,22 @@ export class ChatLinksController {
   }
 
   @FromNotifiers('linkAccount')
-  async link(@Payload() { code, account, chat }: Request<'linkAccount'>): Reply<'linkAccount'> {
-    const { database } = this.store;
-    const person = await holderOfToken(database, await findPass(database, 'chat-link', code.trim()));
-    if (!person || hasExpired(person)) throw badCode();
+  async link(@Payload() { code, account, chat }: ChatRequest<'linkAccount'>): ChatReply<'linkAccount'> {
+    const hash = hashToken(code.trim());
+    const person = await this.authenticator.callerOf(
+      await this.passes.find('chat-link', hash),
+      account.platform,
+    );
+    if (!person) throw badCode();
 
     const { workspace } = person;
-    const caller = { ...person, via: account.platform, proof: { tokenId: person.tokenId }, needsRole: [] };
-    const origin = originOf(caller);
-    const link = await this.store.commitAs(caller, {}, async (batch) => {
+    const origin = originOf(person);
+    const link = await this.authority.commit(person, async (unit) => {
       // Spent in the same transaction, so an outage does not use the code up.
-      if (!(await spendPass(batch.sql, 'chat-link', code.trim()))) return badCode();
-      await unlink(batch, origin, (old) => accountKey(old.account) === accountKey(account));
-      const link = { id: randomId(), person: person.name, account, chat, linkedAt: batch.now };
-      await batch.record('holdpoint.chat.linked.v1', person.id, { ...origin, link });
+      if (!(await this.passes.spend('chat-link', hash, unit.sql))) return badCode();
+      await unlink(unit, origin, (old) => accountKey(old.account) === accountKey(account));
+      const link = { id: randomId(), person: person.name, account, chat, linkedAt: unit.now };
+      await unit.record('holdpoint.chat.linked.v1', person.id, { ...origin, link });
       return link;
     });
     if (link instanceof ProblemError) throw link;
@@ -95,17 +101,15 @@ export class ChatLinksController {
   }
 
   @FromNotifiers('unlinkAccount')
-  async unlinkAccount(@Payload() { account }: Request<'unlinkAccount'>): Reply<'unlinkAccount'> {
+  async unlinkAccount(@Payload() { account }: ChatRequest<'unlinkAccount'>): ChatReply<'unlinkAccount'> {
     return { wasLinked: await this.endLinks(account) };
   }
 
   private async endLinks(account: ChatAccount, except?: string): Promise<boolean> {
-    const links = (await linksOfAccount(this.store.database, account)).filter(
-      ({ workspace }) => workspace !== except,
-    );
-    for (const { workspace, link } of links) {
-      await this.store.commit(workspace, {}, (batch) =>
-        unlink(batch, strangerOrigin(account), ({ id }) => id === link.id),
+    const links = (await this.accounts.linksOf(account)).filter(({ workspace }) => workspace !== except);
+    for (const { workspace, entry: link } of links) {
+      await this.store.commit(workspace, (unit) =>
+        unlink(unit, strangerOrigin(account), ({ id }) => id === link.id),
       );
     }
     return links.length > 0;

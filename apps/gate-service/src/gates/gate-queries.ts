@@ -1,27 +1,33 @@
-import type { Gate, GateQuery, Page, Verdict } from '@holdpoint/contracts';
+import type { Gate, GateQuery, GateTrace, LoggedEvent, Page, PageQuery, Verdict } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
 import { PAGE_BYTES } from '@holdpoint/event-log';
 import { type GateState, gateView, nextDue, whyBarred } from '@holdpoint/gate';
-import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, notFound, originOf, visibleAgents } from '../access/caller';
-import { readDeliveries } from '../chat/deliveries';
-import { Changes } from '../live/changes';
-import { Presence } from '../live/presence';
-import { Conditions } from '../store/conditions';
-import { pageOf } from '../store/page';
-import { Store } from '../store/store';
-import { parseTask, readTasks } from '../store/task-table';
+import { Inject, Injectable } from '@nestjs/common';
+import { type Caller, canSee, originOf, visibleAgents } from '../callers';
+import { Changes } from '../changes';
+import { notFound } from '../directory';
+import { SETTINGS, type Settings } from '../settings';
+import { Conditions, pageOf, timeline } from '../store';
+import { readDeliveries } from './deliveries';
+import { FreshGates } from './fresh-gates';
 import { GateReader } from './gate-reader';
-import { asksOfVerdicts, filterByVerdict } from './history';
+import { cardsStream, gateStream } from './ids';
+import { Presence } from './presence';
 import { Reindexer } from './reindexer';
+import { parseTask, readTasks } from './task-table';
+import { readTrace } from './trace';
+import { asksOfVerdicts, filterByVerdict } from './verdict-filter';
 
 @Injectable()
 export class GateQueries {
   constructor(
-    private readonly store: Store,
+    private readonly database: Database,
     private readonly reader: GateReader,
     private readonly changes: Changes,
+    private readonly fresh: FreshGates,
     private readonly presence: Presence,
     private readonly reindexer: Reindexer,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   async visible(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
@@ -38,9 +44,9 @@ export class GateQueries {
     const state = await this.changes
       .watching(workspace, id, signal, (watch) =>
         watch.until(seconds, async () => {
-          if (watch.settled && canSee(caller, watch.settled.agent))
-            return { value: watch.settled, isDone: true };
-          const fresh = mayBeFresh ? this.changes.takeFresh(workspace, id) : undefined;
+          const settled = watch.state as GateState | undefined;
+          if (settled && canSee(caller, settled.agent)) return { value: settled, isDone: true };
+          const fresh = mayBeFresh ? this.fresh.take(workspace, id) : undefined;
           mayBeFresh = false;
           const { gate, now } =
             fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.visible(caller, id);
@@ -79,8 +85,8 @@ export class GateQueries {
       .andTime('requested_at >=', query.since)
       .andTime('requested_at <=', query.until)
       .idStartsWith(query.idPrefix);
-    if (asksOfVerdicts(query)) await filterByVerdict(this.store.database, workspace, where, query);
-    const rows = await this.store.database.query<{ id: string; position: string; bytes: number }>(
+    if (asksOfVerdicts(query)) await filterByVerdict(this.database, workspace, where, query);
+    const rows = await this.database.query<{ id: string; position: string; bytes: number }>(
       `SELECT id, position, bytes FROM gate.gates WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
       where.values,
     );
@@ -93,6 +99,16 @@ export class GateQueries {
       gate && gate.status === (query.status ?? gate.status) ? [gateView(gate)] : [],
     );
     return { items: await this.asSeenBy(caller, gates), nextCursor };
+  }
+
+  async events(caller: Caller, id: string, query: PageQuery): Promise<Page<LoggedEvent>> {
+    await this.visible(caller, id);
+    return timeline(this.database, caller.workspace, { streams: [gateStream(id), cardsStream(id)] }, query);
+  }
+
+  async trace(caller: Caller, id: string): Promise<GateTrace> {
+    await this.visible(caller, id);
+    return readTrace(this.database, caller.workspace, id, this.settings.HOLDPOINT_TRACE_URL);
   }
 
   /** A person is also told which verdicts they may give. */
@@ -112,10 +128,10 @@ export class GateQueries {
     if (gates.length === 0) return gates;
     const ownerless = gates.flatMap(({ owner, task }) => (owner === null ? task.id : []));
     const [tasks, seen, deliveries] = await Promise.all([
-      ownerless.length > 0 ? readTasks(this.store.database, workspace, ownerless) : [],
+      ownerless.length > 0 ? readTasks(this.database, workspace, ownerless) : [],
       this.presence.addTo(workspace, gates),
       readDeliveries(
-        this.store.database,
+        this.database,
         workspace,
         gates.map(({ id }) => id),
       ),

@@ -1,13 +1,17 @@
-import { ProblemError } from '@holdpoint/contracts';
+import { type Page, ProblemError, type Timer } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
 import { readStreams, type StoredEvent } from '@holdpoint/event-log';
-import { type GateState, overdue } from '@holdpoint/gate';
+import { type GateState, overdue, type TaskState } from '@holdpoint/gate';
 import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { type Context, context } from '@opentelemetry/api';
-import { forEachGate } from '../store/each-gate';
-import { foldGate, isErased } from '../store/gate-table';
-import { gateStream } from '../store/ids';
-import { Store } from '../store/store';
+import { Store } from '../store';
+import { runCommand } from './commands';
+import { forEachGate } from './each-gate';
+import { foldGate, isErased, pageOfOpenGates } from './gate-table';
+import { gateStream } from './ids';
+import { expecting, gateIn } from './projections';
+import { parseTask, readTasks } from './task-table';
 import { traceGate } from './trace';
 
 const GATES_AT_ONCE = 100;
@@ -30,12 +34,32 @@ interface PendingRead {
 export class GateReader {
   private readonly gathering = new Map<string, PendingRead>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly database: Database,
+  ) {}
 
   async read(workspace: string, id: string): Promise<Seen> {
     const { now, streams } = await this.join(workspace, id);
     const gate = foldGate(streams.get(gateStream(id)))?.state;
     return gate && overdue(gate, now) ? this.settle(workspace, id) : { gate, now };
+  }
+
+  async task(workspace: string, ...ids: string[]): Promise<TaskState | undefined> {
+    const [row] = await readTasks(this.database, workspace, ids);
+    return row && parseTask(row).state;
+  }
+
+  async workspaceOf(gateId: string): Promise<string | undefined> {
+    const [found] = await this.database.query<{ workspace: string }>(
+      'SELECT workspace FROM gate.gates WHERE workspace IN (SELECT name FROM gate.workspaces) AND id = $1',
+      [gateId],
+    );
+    return found?.workspace;
+  }
+
+  pageOfOpen(which: 'pending' | 'due', cursor: string | null): Promise<Page<Timer>> {
+    return pageOfOpenGates(this.database, which, cursor);
   }
 
   /** Undefined also for an erased gate. */
@@ -51,10 +75,10 @@ export class GateReader {
   /** Time did this, not whoever happened to look, so it is a trace of its own. */
   private settle(workspace: string, id: string): Promise<Seen> {
     return inOwnTrace('gate due', id, async () => {
-      const settled = await this.store.commit(workspace, { gates: [id] }, async (batch) => {
-        const gate = await batch.gate(id);
-        if (gate) await batch.run(gate.task.id, { type: 'tick', gateId: id });
-        return { gate: await batch.gate(id), now: batch.now };
+      const settled = await this.store.commit(workspace, expecting({ gates: [id] }), async (unit) => {
+        const gate = await gateIn(unit, id);
+        if (gate) await runCommand(unit, gate.task.id, { type: 'tick', gateId: id });
+        return { gate: await gateIn(unit, id), now: unit.now };
       });
       if (settled.gate) traceGate(settled.gate);
       return settled;
@@ -64,7 +88,7 @@ export class GateReader {
   /** Before a query that filters by status. It finds nothing while timeout-service keeps up. */
   async settleOverdue(workspace: string, task?: string): Promise<void> {
     for (let first: string | undefined; ;) {
-      const due = await this.store.database.query<{ id: string }>(
+      const due = await this.database.query<{ id: string }>(
         `SELECT id FROM gate.gates WHERE workspace = $1 AND due_at <= now() AND ($2::text IS NULL OR task = $2)
          ORDER BY due_at, id LIMIT ${SETTLED_AT_ONCE}`,
         [workspace, task],
@@ -84,9 +108,7 @@ export class GateReader {
       const callers = new Set<Context>();
       const result = new Promise((resolve) => setImmediate(resolve)).then(() => {
         if (this.gathering.get(workspace)?.ids === ids) this.gathering.delete(workspace);
-        return sharedBy([...callers], () =>
-          readStreams(this.store.database, workspace, [...ids].map(gateStream)),
-        );
+        return sharedBy([...callers], () => readStreams(this.database, workspace, [...ids].map(gateStream)));
       });
       this.gathering.set(workspace, (read = { ids, callers, result }));
     }

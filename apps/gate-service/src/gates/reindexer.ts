@@ -1,9 +1,12 @@
 import { ProblemError } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { Logger } from '@holdpoint/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { unlessNewer } from '../store/each-gate';
-import { Store } from '../store/store';
+import { Store, type UnitOfWork } from '../store';
+import { recheck } from './commands';
+import { unlessNewer } from './each-gate';
+import { expecting, GateProjection } from './projections';
 
 const GATES_AT_ONCE = 50;
 
@@ -18,12 +21,13 @@ export class Reindexer implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly store: Store,
+    private readonly database: Database,
     private readonly logger: Logger,
   ) {}
 
   onApplicationBootstrap(): void {
     const all = async () => {
-      for (const workspace of (await readHeads(this.store.database)).keys()) await this.catchUp(workspace);
+      for (const workspace of (await readHeads(this.database)).keys()) await this.catchUp(workspace);
     };
     all().catch((err: unknown) => {
       if (!this.isStopping)
@@ -47,7 +51,7 @@ export class Reindexer implements OnApplicationBootstrap, OnModuleDestroy {
     for (let before: string | undefined; ;) {
       if (this.isStopping)
         throw new ProblemError('unavailable', 'Holdpoint is stopping. Send this again shortly.');
-      const rows = await this.store.database.query<{ id: string; position: string }>(
+      const rows = await this.database.query<{ id: string; position: string }>(
         `SELECT id, position FROM gate.gates
          WHERE workspace = $1 AND indexed_version IS DISTINCT FROM version AND ($2::bigint IS NULL OR position < $2)
          ORDER BY position DESC LIMIT ${GATES_AT_ONCE}`,
@@ -56,12 +60,18 @@ export class Reindexer implements OnApplicationBootstrap, OnModuleDestroy {
       if (rows.length === 0) return;
       await Promise.all(
         rows.map(({ id }) =>
-          this.store.commit(workspace, { gates: [id] }, (batch) =>
-            unlessNewer(batch.recheck(id).then(() => batch.reindex(id))),
+          this.store.commit(workspace, expecting({ gates: [id] }), (unit) =>
+            unlessNewer(writeAgain(unit, id)),
           ),
         ),
       );
       before = rows.at(-1)!.position;
     }
   }
+}
+
+async function writeAgain(unit: UnitOfWork, gateId: string): Promise<void> {
+  await recheck(unit, gateId);
+  const gates = unit.of(GateProjection);
+  gates.put((await gates.records.get(gateId))!);
 }

@@ -2,11 +2,12 @@ import type { Gate, GateTrace } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { headOfEvent, isSampled, parseTraceparent } from '@holdpoint/tracing';
 import { trace } from '@opentelemetry/api';
-import { notFound } from '../access/caller';
-import { gateStream } from '../store/ids';
+import { notFound } from '../directory';
+import { gateStream } from './ids';
 
 /** Says on the current span which gate this is and why it stands as it does. None of it is a runner's text. */
-export function traceGate({ id, kind, status, agent, task, risk, ruling }: Gate): void {
+export function traceGate(gate: Gate): Gate {
+  const { id, kind, status, agent, task, risk, ruling } = gate;
   trace.getActiveSpan()?.setAttributes({
     'holdpoint.agent': agent,
     'holdpoint.task.id': task.id,
@@ -19,6 +20,7 @@ export function traceGate({ id, kind, status, agent, task, risk, ruling }: Gate)
     'holdpoint.ruling.cause': ruling.cause,
     'holdpoint.policy.version': ruling.policyVersion,
   });
+  return gate;
 }
 
 export async function readTrace(

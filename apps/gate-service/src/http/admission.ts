@@ -11,11 +11,10 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { Reflector } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest, onRouteHookHandler } from 'fastify';
 import { z } from 'zod';
-import { Authenticator, type Credential } from '../access/authenticator';
-import { Capacity, type Place, SMALL_BODY_BYTES } from '../access/capacity';
-import { sessionOf } from '../sessions/cookie';
-import { escaped } from '../store/ids';
+import { Authenticator, type Credential } from '../callers';
+import { escaped } from '../store';
 import { type Incoming, receive } from './body';
+import { Capacity, type Share, SMALL_BODY_BYTES } from './capacity';
 import { bodyTooLarge } from './problems';
 
 export const ROUTE = Symbol('Route');
@@ -29,7 +28,7 @@ export type AdmittedRequest = FastifyRequest<{
   Querystring: { wait?: unknown };
 }> & {
   call?: unknown;
-  place?: Place;
+  share?: Share;
 };
 
 const NoBody = z.strictObject({});
@@ -38,11 +37,11 @@ const NO_BYTES = Buffer.alloc(0);
 export function credentialOf(request: FastifyRequest): Credential {
   const { authorization, [SURFACE_HEADER]: surface } = request.headers;
   const via = surface === 'cli' || surface === 'web' ? surface : 'api';
-  return { authorization, session: authorization === undefined ? sessionOf(request) : undefined, via };
+  return { authorization, via, request };
 }
 
 /**
- * Gives a request's place back when Nest's handler ends. An interceptor could do it, but its Observables cost each
+ * Gives a request's share back when Nest's handler ends. An interceptor could do it, but its Observables cost each
  * waiting runner kilobytes.
  */
 export const leaveWhenHandled: onRouteHookHandler = (route) => {
@@ -50,7 +49,7 @@ export const leaveWhenHandled: onRouteHookHandler = (route) => {
   route.handler = function (request, reply) {
     const result: unknown = handler.call(this, request, reply);
     if (!(result instanceof Promise)) return result;
-    return result.finally(() => (request as AdmittedRequest).place?.leave());
+    return result.finally(() => (request as AdmittedRequest).share?.leave());
   };
 };
 
@@ -72,14 +71,14 @@ export class Admission implements CanActivate {
     // Anyone may send this one slowly, so it must hold no room meanwhile.
     const early = isOpen && incoming ? await receive(incoming) : undefined;
 
-    const place = (request.place = this.capacity.enter(isWait(request, route) ? 'wait' : 'request'));
+    const share = (request.share = this.capacity.enter(isWait(request, route) ? 'wait' : 'request'));
     const needsRole = route.checksRoleItself ? [] : route.roles;
     const caller = isOpen ? undefined : await this.authenticator.admit(credentialOf(request), needsRole);
     const readmit = () => caller && this.authenticator.readmit(credentialOf(request), caller);
-    place.assignTo(caller?.id ?? 'anyone');
-    if (incoming && !route.takes) await place.expectJson(incoming.declaredBytes);
-    const bytes = early ?? (incoming ? await receive(incoming, place) : NO_BYTES);
-    if (!route.takes) await place.holdJson(bytes);
+    share.assignTo(caller?.id ?? 'anyone');
+    if (incoming && !route.takes) await share.expectJson(incoming.declaredBytes);
+    const bytes = early ?? (incoming ? await receive(incoming, share) : NO_BYTES);
+    if (!route.takes) await share.holdJson(bytes);
     const parts = {
       // The body may have been long in coming. A command is judged once more, when it commits.
       caller: incoming ? await readmit() : caller,

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { ProblemError } from '@holdpoint/contracts';
-import type { Place } from '../access/capacity';
+import type { Share } from './capacity';
 import { bodyTooLarge } from './problems';
 
 export interface Incoming {
@@ -14,16 +14,16 @@ export interface Incoming {
  * Reads a body into one buffer, since a list of tiny chunks would take many times their size. The rest of one that
  * is refused is thrown away as it comes: closing the connection would keep the answer from a client still sending.
  */
-export function receive({ stream, declaredBytes, limitBytes }: Incoming, place?: Place): Promise<Buffer> {
+export function receive({ stream, declaredBytes, limitBytes }: Incoming, share?: Share): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    place?.holdBody(declaredBytes);
+    share?.holdBody(declaredBytes);
     let buffer = Buffer.allocUnsafe(declaredBytes);
     let length = 0;
 
     const grow = (needed: number) => {
       if (needed > limitBytes) throw bodyTooLarge(limitBytes);
       const size = Math.min(Math.max(needed, buffer.length * 2), limitBytes);
-      place?.holdBody(size);
+      share?.holdBody(size);
       buffer = Buffer.concat([buffer], size);
     };
     const take = (chunk: Buffer) => {

@@ -1,5 +1,5 @@
 import { LIMITS, type Problem, ProblemError, writeJson } from '@holdpoint/contracts';
-import type { Logger } from '@holdpoint/service';
+import { Logger } from '@holdpoint/service';
 import { annotate, gateIdIn } from '@holdpoint/tracing';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';

@@ -1,4 +1,10 @@
-import { type Route as RouteEntry, type RouteName, ROUTES, type Routes } from '@holdpoint/contracts';
+import {
+  type Name,
+  type Route as RouteEntry,
+  type RouteName,
+  ROUTES,
+  type Routes,
+} from '@holdpoint/contracts';
 import {
   applyDecorators,
   createParamDecorator,
@@ -10,8 +16,8 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import type { z } from 'zod';
-import type { Caller } from '../access/caller';
-import { type AdmittedRequest, Admission, ROUTE, type RouteOptions } from './admission';
+import type { Caller } from '../callers';
+import { Admission, type AdmittedRequest, ROUTE, type RouteOptions } from './admission';
 
 type Parsed<R, Part extends string> = R extends Record<Part, z.ZodType<infer T>> ? T : undefined;
 type Params<At> = At extends `${string}{${infer Name}}${infer Rest}`

@@ -1,8 +1,7 @@
 import { writeJson } from '@holdpoint/contracts';
 import { Logger, type ServiceDefinition } from '@holdpoint/service';
-import { CAPACITY } from '../access/capacity';
-import { serveWebApp } from '../web';
 import { leaveWhenHandled } from './admission';
+import { CAPACITY } from './capacity';
 import { openApiDocument } from './openapi';
 import { ProblemFilter, problemOf, sendProblem } from './problems';
 
@@ -11,7 +10,7 @@ const MAX_CONNECTIONS = 2 * (CAPACITY.waits + CAPACITY.requests);
 // Only the time to send a request. A long poll's answer may take longer.
 const SEND_WITHIN_MS = 30_000;
 
-export const http: ServiceDefinition['http'] = {
+export const http = {
   fastify: {
     requestTimeout: SEND_WITHIN_MS,
     http: { headersTimeout: SEND_WITHIN_MS, connectionsCheckingInterval: 2000 },
@@ -35,6 +34,5 @@ export const http: ServiceDefinition['http'] = {
     let document: object | undefined;
     fastify.get('/v1/openapi.json', () => (document ??= openApiDocument()));
     app.useGlobalFilters(new ProblemFilter(app.get(Logger)));
-    serveWebApp(fastify);
   },
-};
+} satisfies ServiceDefinition['http'];

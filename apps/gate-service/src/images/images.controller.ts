@@ -2,20 +2,19 @@ import { timingSafeEqual } from 'node:crypto';
 import { LIMITS, ProblemError } from '@holdpoint/contracts';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { notFound } from '../access/caller';
-import { Digester } from '../gates/digester';
-import { GateQueries } from '../gates/gate-queries';
-import { type Answered, type Call, Input, Route } from '../http/route';
-import { Store } from '../store/store';
-import { imagesOf, readImage, storeImage } from './image-table';
+import { Digester } from '../digests';
+import { notFound } from '../directory';
+import { GateQueries } from '../gates';
+import { type Answered, type Call, Input, Route } from '../http';
 import { imageTypeOf } from './image-type';
+import { Images } from './images';
 
 const LINK_SECONDS = 900;
 
 @Controller()
 export class ImagesController {
   constructor(
-    private readonly store: Store,
+    private readonly images: Images,
     private readonly queries: GateQueries,
     private readonly digester: Digester,
   ) {}
@@ -28,7 +27,7 @@ export class ImagesController {
         'invalid_request',
         "The body is not a whole PNG, JPEG or WebP image. Send the file's bytes as they are.",
       );
-    return storeImage(this.store.database, caller.workspace, caller.name, type, bytes);
+    return this.images.store(caller, type, bytes);
   }
 
   @Route('listGateImages')
@@ -36,7 +35,7 @@ export class ImagesController {
     const { workspace } = caller;
     const { gate } = await this.queries.visible(caller, params.id);
     const expires = Math.floor(Date.now() / 1000) + LINK_SECONDS;
-    const items = (await imagesOf(this.store.database, workspace, gate)).map((image) => ({
+    const items = (await this.images.of(workspace, gate)).map((image) => ({
       ...image,
       path: `/v1/images/${image.id}?workspace=${workspace}&expires=${expires}&signature=${this.signatures(workspace, image.id, expires)[0]}`,
       expiresAt: new Date(expires * 1000).toISOString(),
@@ -58,7 +57,7 @@ export class ImagesController {
         'This link is altered or too old. Open the gate again for a new one.',
       );
     }
-    const image = await readImage(this.store.database, query.workspace, id, 0, LIMITS.imageBytes);
+    const image = await this.images.read(query.workspace, id, 0, LIMITS.imageBytes);
     if (!image) throw notFound('image');
     void reply
       .type(image.type)

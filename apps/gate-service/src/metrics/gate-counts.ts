@@ -1,7 +1,8 @@
 import { type Fact, Kind } from '@holdpoint/contracts';
 import type { GateState } from '@holdpoint/gate';
 import type { Metrics } from '@holdpoint/service';
-import type { Batch } from '../store/batch';
+import { GateProjection } from '../gates';
+import type { UnitOfWork } from '../store';
 
 const ENDINGS = ['approved', 'rejected', 'expired', 'withdrawn'] as const;
 const PLATFORMS = ['telegram', 'discord', 'slack'];
@@ -60,14 +61,15 @@ export class GateCounts {
     for (const platform of PLATFORMS) this.failedCards.inc({ workspace, platform }, 0);
   }
 
-  count({ workspace, facts, changedGates }: Batch): void {
+  count(unit: UnitOfWork): void {
+    const { workspace, facts } = unit;
     this.expect(workspace);
     for (const fact of facts) {
       if (fact.type === 'holdpoint.card.reported.v1') {
         const { status, platform } = fact.data.delivery;
         if (status === 'failed') this.failedCards.inc({ workspace, platform });
       } else {
-        const gate = changedGates.get(fact.subject)?.state;
+        const gate = unit.of(GateProjection).changed.get(fact.subject)?.state;
         if (gate) this.countOfGate(workspace, fact, gate);
       }
     }

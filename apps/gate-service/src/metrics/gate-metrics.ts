@@ -1,22 +1,25 @@
 import { Bus } from '@holdpoint/bus';
+import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { Metrics } from '@holdpoint/service';
 import { Injectable } from '@nestjs/common';
-import { ParkedTable } from '../parked/parked-table';
-import { Store } from '../store/store';
+import { ParkedTable } from '../parked';
+import { Store } from '../store';
 import { GateCounts } from './gate-counts';
 
 /** Every replica reads these gauges from the same tables, so take their maximum and not their sum. */
 @Injectable()
 export class GateMetrics {
   constructor(
-    private readonly store: Store,
+    store: Store,
+    private readonly database: Database,
+    parked: ParkedTable,
     private readonly bus: Bus,
     metrics: Metrics,
   ) {
     if (!metrics.isOn) return;
     const counts = new GateCounts(metrics);
-    store.afterCommit((batch) => counts.count(batch));
+    store.afterCommit((unit) => counts.count(unit));
     metrics.measure({
       collector: 'gates',
       labels: ['workspace'],
@@ -57,13 +60,13 @@ export class GateMetrics {
           help: 'Events that a service gave up on, until they are retried or dismissed.',
         },
       },
-      read: () => new ParkedTable(store.database).counts(),
+      read: () => parked.counts(),
     });
   }
 
   /** `is_open` is implied. It lets the index of open gates be used, so that history costs nothing. */
   private pending(): Promise<{ workspace: string; count: number; age: number }[]> {
-    return this.store.database.query(
+    return this.database.query(
       `SELECT name AS workspace, coalesce(count, 0)::int AS count,
          coalesce(extract(epoch FROM clock_timestamp() - oldest), 0)::float8 AS age
        FROM gate.workspaces LEFT JOIN (
@@ -74,7 +77,7 @@ export class GateMetrics {
   }
 
   private async relayLag(): Promise<{ workspace: string; events: number; seconds: number }[]> {
-    const { database } = this.store;
+    const { database } = this;
     const names = [...(await readHeads(database)).keys()];
     const ends = await Promise.all(
       names.map((name) => this.bus.eventStream(name).lastPosition({ readOnly: true })),

@@ -1,12 +1,16 @@
 import { Bus } from '@holdpoint/bus';
-import { COMMANDS, ProblemError, readOwnJson, retryParked } from '@holdpoint/contracts';
-import { readLog } from '@holdpoint/event-log';
+import {
+  COMMANDS,
+  type Payloads,
+  ProblemError,
+  readOwnJson,
+  type Reply,
+  retryParked,
+} from '@holdpoint/contracts';
 import { Logger, Repeater } from '@holdpoint/service';
 import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
-import type { Reply, Request } from '../bus-types';
-import { Store } from '../store/store';
-import { type ParkedPlace, ParkedTable } from './parked-table';
+import { type ParkedKey, ParkedTable } from './parked-table';
 
 // While nothing is parked, a look finds only what a replica that has since died put on the list.
 const LOOK_EVERY_MS = 60_000;
@@ -20,17 +24,15 @@ const TAKE_FOR_SECONDS = ANSWER_WITHIN_MS / 1000 + 1;
  */
 @Controller()
 export class ParkedController implements OnModuleInit, OnModuleDestroy {
-  private readonly table: ParkedTable;
   private readonly repeater: Repeater;
   private isStopping = false;
   private soon: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly store: Store,
+    private readonly table: ParkedTable,
     private readonly bus: Bus,
     private readonly logger: Logger,
   ) {
-    this.table = new ParkedTable(store.database);
     const run = () => this.look();
     this.repeater = new Repeater({ name: 'retry parked events', everyMs: LOOK_EVERY_MS, logger, run });
   }
@@ -46,7 +48,7 @@ export class ParkedController implements OnModuleInit, OnModuleDestroy {
   }
 
   @MessagePattern(COMMANDS.parkEvents.subject)
-  async park(@Payload() request: Request<'parkEvents'>): Reply<'parkEvents'> {
+  async park(@Payload() request: Payloads['parkEvents']): Reply<'parkEvents'> {
     await this.table.add(request);
     this.repeater.nudge();
     return {};
@@ -67,23 +69,22 @@ export class ParkedController implements OnModuleInit, OnModuleDestroy {
   private async retryAsked(): Promise<void> {
     const silent: string[] = [];
     while (!this.isStopping) {
-      const place = await this.table.takeRetry(TAKE_FOR_SECONDS, silent);
-      if (!place) return;
+      const key = await this.table.takeRetry(TAKE_FOR_SECONDS, silent);
+      if (!key) return;
       try {
-        const reason = await this.retry(place);
-        await this.table.endRetry(place, reason);
-        this.logger.info({ parked: place, reason }, 'Retried a parked event');
+        const reason = await this.retry(key);
+        await this.table.endRetry(key, reason);
+        this.logger.info({ parked: key, reason }, 'Retried a parked event');
       } catch (err) {
-        silent.push(place.service);
-        this.logger.warn({ parked: place, err }, 'Cannot retry a parked event yet');
+        silent.push(key.service);
+        this.logger.warn({ parked: key, err }, 'Cannot retry a parked event yet');
       }
     }
   }
 
   /** With the log's text, since it may have been the stream's copy that was at fault. */
-  private async retry({ workspace, service, position }: ParkedPlace): Promise<string | null> {
-    const range = { after: position - 1, before: position + 1, limit: 1 };
-    const [stored] = await readLog(this.store.database, workspace, range);
+  private async retry(key: ParkedKey): Promise<string | null> {
+    const stored = await this.table.eventAt(key);
     if (!stored) return 'The log has no event at this position.';
     let event: unknown;
     try {
@@ -92,7 +93,7 @@ export class ParkedController implements OnModuleInit, OnModuleDestroy {
       return "The log's row is not JSON.";
     }
     try {
-      return (await this.bus.request(retryParked(service), { event }, { timeoutMs: ANSWER_WITHIN_MS }))
+      return (await this.bus.request(retryParked(key.service), { event }, { timeoutMs: ANSWER_WITHIN_MS }))
         .reason;
     } catch (error) {
       if (error instanceof ProblemError && error.code !== 'unavailable') return error.message;

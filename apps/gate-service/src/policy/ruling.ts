@@ -9,11 +9,12 @@ import type {
 } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
 import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
-import type { Batch } from '../store/batch';
+import type { UnitOfWork } from '../store';
+import { policyIn } from './projection';
 
-export async function policyOf(batch: Batch, agent: Agent, task?: TaskState): Promise<PolicyVersion> {
+export async function policyOf(unit: UnitOfWork, agent: Agent, task?: TaskState): Promise<PolicyVersion> {
   const version = task?.pinnedPolicyVersion ?? agent.policyVersion;
-  const policy = await batch.policy(agent.name, version);
+  const policy = await policyIn(unit, agent.name, version);
   if (!policy)
     throw new Error(`Policy version ${version} of "${agent.name}" is missing. Run: holdpoint admin rebuild`);
   return policy;
@@ -59,7 +60,7 @@ export function isRuledStricter(
   task: TaskState,
   policy: PolicyVersion,
 ): boolean {
-  const { policyVersion, grant } = gate.kept.ruling;
+  const { policyVersion, grant } = gate.internal.ruling;
   const isAsItWas =
     policy.version === policyVersion &&
     (!grant || task.grants.some(({ id }) => id === grant.id)) &&
@@ -72,15 +73,15 @@ export function isRuledStricter(
 }
 
 export const isStricter = (gate: GateState, ruling: Ruling): boolean =>
-  ruling.outcome !== 'allow' && rulingChanged(gate.kept.ruling, ruling);
+  ruling.outcome !== 'allow' && rulingChanged(gate.internal.ruling, ruling);
 
 /** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */
 export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersion): Ruling {
-  const { ask, agent, labels, impacts, delegation, safetyHold, kept } = gate;
+  const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
 
   const call = {
     ask,
-    inspection: kept.inspection,
+    inspection: internal.inspection,
     agent,
     task,
     labels,
@@ -88,6 +89,6 @@ export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersio
     delegation,
     safetyHold,
   };
-  const grants = task.grants.filter(({ id }) => id === kept.ruling.grant?.id);
+  const grants = task.grants.filter(({ id }) => id === internal.ruling.grant?.id);
   return ruleOn(call, policy, grants);
 }

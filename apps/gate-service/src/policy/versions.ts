@@ -8,21 +8,14 @@ import {
 } from '@holdpoint/contracts';
 import { type Origin, type Roster, type TaskState, whyUnmeetable } from '@holdpoint/gate';
 import { checkPolicy, namesIn, rulesIn, rulingChanged } from '@holdpoint/policy';
-import { notFound } from '../access/caller';
-import { assertNamesExist } from '../access/names';
-import type { Batch } from '../store/batch';
-import type { Directory } from '../store/directory';
-import { agentStream } from '../store/ids';
+import { agentStream, assertNamesExist, type Directory, directoryIn, entryNamed } from '../directory';
+import { openGates, runCommand, taskIn, tasksWithOpenWork } from '../gates';
+import type { UnitOfWork } from '../store';
+import { policyIn } from './projection';
 import { isStricter, policyOf, ruleAgain } from './ruling';
 
-export async function agentNamed(batch: Batch, name: string): Promise<Agent> {
-  const agent = await batch.entry('agent', name);
-  if (!agent) throw notFound('agent');
-  return agent;
-}
-
-export async function versionOf(batch: Batch, agent: string, version: number): Promise<PolicyVersion> {
-  const policy = await batch.policy(agent, version);
+export async function versionOf(unit: UnitOfWork, agent: string, version: number): Promise<PolicyVersion> {
+  const policy = await policyIn(unit, agent, version);
   if (!policy)
     throw new ProblemError(
       'invalid_request',
@@ -77,7 +70,7 @@ export async function assertPeopleFit(
 
 /** Saves the next version, ends the agent's grants and withdraws the open gates whose ruling it changes. */
 export async function savePolicy(
-  batch: Batch,
+  unit: UnitOfWork,
   origin: Origin,
   name: string,
   {
@@ -91,52 +84,52 @@ export async function savePolicy(
   restoredFrom: number | null = null,
 ): Promise<PolicyVersion> {
   const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
-  const { id, policyVersion } = await agentNamed(batch, name);
-  await assertPeopleFit(batch.directory, name, policy);
+  const { id, policyVersion } = await entryNamed(directoryIn(unit), 'agent', name);
+  await assertPeopleFit(directoryIn(unit), name, policy);
 
   const version = policyVersion + 1;
-  await batch.record(
+  await unit.record(
     'holdpoint.policy.saved.v1',
     id,
     { ...origin, agent: name, version, policy, source, restoredFrom },
     agentStream(name),
   );
-  const saved = await versionOf(batch, name, version);
-  for (const taskId of await tasksWithOpenWork(batch, name)) {
-    const task = (await batch.task(taskId))!;
+  const saved = await versionOf(unit, name, version);
+  for (const taskId of await tasksWithOpenWork(unit, name)) {
+    const task = (await taskIn(unit, taskId))!;
     const pinned = task.pinnedPolicyVersion;
-    await applyPolicy(batch, origin, task, pinned === null ? saved : await versionOf(batch, name, pinned));
+    await applyPolicy(unit, origin, task, pinned === null ? saved : await versionOf(unit, name, pinned));
   }
   return saved;
 }
 
 /** A null version returns the task to the newest. */
 export async function pinTask(
-  batch: Batch,
+  unit: UnitOfWork,
   origin: Origin,
   task: TaskState,
   version: number | null,
 ): Promise<void> {
   const policy =
     version === null
-      ? await policyOf(batch, await agentNamed(batch, task.agent))
-      : await versionOf(batch, task.agent, version);
-  await applyPolicy(batch, origin, task, policy, version);
+      ? await policyOf(unit, await entryNamed(directoryIn(unit), 'agent', task.agent))
+      : await versionOf(unit, task.agent, version);
+  await applyPolicy(unit, origin, task, policy, version);
 }
 
 async function applyPolicy(
-  batch: Batch,
+  unit: UnitOfWork,
   origin: Origin,
   task: TaskState,
   policy: PolicyVersion,
   pin?: number | null,
 ) {
   const withoutGrants = { ...task, grants: [] };
-  const changed = (await batch.openGates(task.id)).filter((gate) =>
-    rulingChanged(gate.kept.ruling, ruleAgain(gate, withoutGrants, policy)),
+  const changed = (await openGates(unit, task.id)).filter((gate) =>
+    rulingChanged(gate.internal.ruling, ruleAgain(gate, withoutGrants, policy)),
   );
   if (changed.length === 0 && task.grants.length === 0 && pin === undefined) return;
-  await batch.run(task.id, {
+  await runCommand(unit, task.id, {
     type: 'changePolicy',
     ...origin,
     changedGateIds: changed.map(({ id }) => id),
@@ -146,31 +139,20 @@ async function applyPolicy(
 
 /** A gate does not say which of its labels were the agent's, so its claim could not tell that one has gone. */
 export async function ruleWithoutLabels(
-  batch: Batch,
+  unit: UnitOfWork,
   origin: Origin,
   agent: Agent,
   gone: string[],
 ): Promise<void> {
   if (gone.length === 0) return;
-  for (const taskId of await tasksWithOpenWork(batch, agent.name)) {
-    const task = (await batch.task(taskId))!;
-    const policy = await policyOf(batch, agent, task);
-    const changedGateIds = (await batch.openGates(taskId)).flatMap((gate) => {
+  for (const taskId of await tasksWithOpenWork(unit, agent.name)) {
+    const task = (await taskIn(unit, taskId))!;
+    const policy = await policyOf(unit, agent, task);
+    const changedGateIds = (await openGates(unit, taskId)).flatMap((gate) => {
       const labels = Object.fromEntries(Object.entries(gate.labels).filter(([name]) => !gone.includes(name)));
       return isStricter(gate, ruleAgain({ ...gate, labels }, task, policy)) ? gate.id : [];
     });
     if (changedGateIds.length > 0)
-      await batch.run(taskId, { type: 'changePolicy', ...origin, changedGateIds });
+      await runCommand(unit, taskId, { type: 'changePolicy', ...origin, changedGateIds });
   }
-}
-
-/** The agent's tasks that have an open gate or a grant. */
-export async function tasksWithOpenWork(batch: Batch, agent: string): Promise<string[]> {
-  await batch.flush();
-  const rows = await batch.sql.query<{ id: string }>(
-    `SELECT task AS id FROM gate.gates WHERE workspace = $1 AND agent = $2 AND is_open
-     UNION SELECT id FROM gate.tasks WHERE workspace = $1 AND agent = $2 AND has_grants`,
-    [batch.workspace, agent],
-  );
-  return rows.map(({ id }) => id);
 }

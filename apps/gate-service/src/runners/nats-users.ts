@@ -3,11 +3,8 @@ import { COMMANDS, type NatsUser, ProblemError, runnerNames } from '@holdpoint/c
 import { runnerUserConfig } from '@holdpoint/launcher';
 import { Logger, Repeater } from '@holdpoint/service';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { type Caller, notFound, originOf } from '../access/caller';
-import { newPassword } from '../access/secrets';
-import { agentsOnNats } from '../store/directory';
-import { agentStream } from '../store/ids';
-import { Store } from '../store/store';
+import { Authority, type Caller, newPassword, originOf } from '../callers';
+import { agentStream, Directories, directoryIn, entryNamed } from '../directory';
 
 const CHECK_CONSUMERS_EVERY_MS = 5000;
 
@@ -17,13 +14,14 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
   private readonly keeper: Repeater;
 
   constructor(
-    private readonly store: Store,
+    private readonly authority: Authority,
+    private readonly directories: Directories,
     private readonly bus: Bus,
     logger: Logger,
   ) {
     const run = async () => {
-      for (const { workspace, name } of await agentsOnNats(store.database))
-        await this.addConsumer(workspace, name);
+      for (const { workspace, entry } of await directories.everywhere('nats-user'))
+        await this.addConsumer(workspace, entry.agent);
     };
     this.keeper = new Repeater({ name: 'runner consumers', everyMs: CHECK_CONSUMERS_EVERY_MS, logger, run });
   }
@@ -57,8 +55,8 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
   /** The broker goes first, so that the log never says "revoked" of a user that still works on ours. */
   async revoke(caller: Caller, agent: string): Promise<void> {
     const { workspace } = caller;
-    const directory = this.store.directory(workspace);
-    if (!(await directory.find('agent', agent))) throw notFound('agent');
+    const directory = this.directories.of(workspace);
+    await entryNamed(directory, 'agent', agent);
     if (!(await directory.find('nats-user', agent))) return;
     await this.setOnOwnBroker({ workspace, agent, password: null });
     await this.record(caller, agent, 'holdpoint.nats-user.revoked.v1');
@@ -88,10 +86,9 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
     agent: string,
     type: `holdpoint.nats-user.${'issued' | 'revoked'}.v1`,
   ): Promise<void> {
-    return this.store.commitAs(caller, {}, async (batch) => {
-      const found = await batch.entry('agent', agent);
-      if (!found) throw notFound('agent');
-      await batch.record(type, found.id, { ...originOf(caller), agent }, agentStream(agent));
+    return this.authority.commit(caller, async (unit) => {
+      const found = await entryNamed(directoryIn(unit), 'agent', agent);
+      await unit.record(type, found.id, { ...originOf(caller), agent }, agentStream(agent));
     });
   }
 }

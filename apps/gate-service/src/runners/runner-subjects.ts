@@ -23,13 +23,10 @@ import {
   withTraceparent,
 } from '@holdpoint/tracing';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Authenticator } from '../access/authenticator';
-import { type Caller } from '../access/caller';
-import { Capacity, type Place } from '../access/capacity';
-import { GateCommands } from '../gates/gate-commands';
-import { GateQueries } from '../gates/gate-queries';
-import { Opener } from '../gates/opener';
-import { bodyTooLarge, problemOf } from '../http/problems';
+import { Claims, Opener } from '../asks';
+import { Authenticator, type Caller } from '../callers';
+import { GateQueries } from '../gates';
+import { bodyTooLarge, Capacity, problemOf, type Share } from '../http';
 
 /** The runner's half of the API on `holdpoint.v1.{workspace}.{agent}.*`, over the same use cases as HTTP. */
 @Injectable()
@@ -42,7 +39,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
     private readonly authenticator: Authenticator,
     private readonly capacity: Capacity,
     private readonly opener: Opener,
-    private readonly commands: GateCommands,
+    private readonly claims: Claims,
     private readonly queries: GateQueries,
     private readonly logger: Logger,
   ) {}
@@ -71,9 +68,9 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
 
     let caller: Caller | undefined;
     let gateId: string | undefined;
-    let place: Place | undefined;
+    let share: Share | undefined;
     try {
-      place = this.capacity.enter(operation === 'wait' ? 'wait' : 'request');
+      share = this.capacity.enter(operation === 'wait' ? 'wait' : 'request');
       const credential = { authorization: message.header('authorization'), via: 'nats' };
       caller = await this.authenticator.admit(credential, ['agent']);
       if (caller.workspace !== workspace || caller.name !== agent) {
@@ -84,9 +81,9 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         );
       }
       if (message.data.length > LIMITS.bodyBytes) throw bodyTooLarge();
-      place.assignTo(caller.id);
+      share.assignTo(caller.id);
       // A wait would keep its turn for as long as a person thinks.
-      if (operation !== 'wait' || message.data.length > LIMITS.keyLength) await place.holdJson(message.data);
+      if (operation !== 'wait' || message.data.length > LIMITS.keyLength) await share.holdJson(message.data);
       const body = readBody(message.data);
       gateId = isJsonObject(body) ? asGateId(body.gateId) : undefined;
       const { gate, isNew } = await foundGate(gateId, this.perform.bind(this, caller, operation, body));
@@ -109,7 +106,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
         "Refused a runner's plain publish",
       );
     } finally {
-      place?.leave();
+      share?.leave();
     }
   }
 
@@ -132,15 +129,15 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       }
       case 'claim': {
         const { gateId, ...request } = validate(RUNNER_REQUESTS.claim, body);
-        return { gate: await this.commands.claim(caller, gateId, request) };
+        return { gate: await this.claims.claim(caller, gateId, request) };
       }
       case 'outcome': {
         const { gateId, ...request } = validate(RUNNER_REQUESTS.outcome, body);
-        return { gate: await this.commands.reportOutcome(caller, gateId, request) };
+        return { gate: await this.claims.reportOutcome(caller, gateId, request) };
       }
       case 'withdrawal': {
         const { gateId, ...request } = validate(RUNNER_REQUESTS.withdrawal, body);
-        return { gate: await this.commands.withdraw(caller, gateId, request) };
+        return { gate: await this.claims.withdraw(caller, gateId, request) };
       }
       default:
         throw new ProblemError(

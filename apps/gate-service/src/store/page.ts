@@ -6,6 +6,9 @@ export function pageOf<Row extends { position: string | number }, Item>(
   limit: number,
   toItem: (row: Row) => Item,
 ): Page<Item> {
-  const kept = rows.slice(0, limit);
-  return { items: kept.map(toItem), nextCursor: rows.length > limit ? String(kept.at(-1)?.position) : null };
+  const shown = rows.slice(0, limit);
+  return {
+    items: shown.map(toItem),
+    nextCursor: rows.length > limit ? String(shown.at(-1)?.position) : null,
+  };
 }

@@ -1,44 +1,42 @@
-import {
-  type Message,
-  type MessageRequest,
-  type NoteRequest,
+import type {
+  Message,
+  MessageRequest,
+  NoteRequest,
   ProblemError,
-  type Task,
-  type TaskRequest,
+  Task,
+  TaskRequest,
 } from '@holdpoint/contracts';
 import { type Command, type TaskState, taskView } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, notFound, originOf, outOfReach } from '../access/caller';
-import { orThrow, refusalOf } from '../gates/answer';
-import { Redaction } from '../gates/redaction';
-import { agentNamed, pinTask } from '../policy/versions';
-import type { Batch } from '../store/batch';
-import { randomId, taskIdOf } from '../store/ids';
-import { Store } from '../store/store';
-import { withKnownOwner } from './owner';
-import { messagePosition } from './task-queries';
+import { Authority, type Caller, canSee, originOf, outOfReach } from '../callers';
+import { directoryIn, entryNamed, notFound } from '../directory';
+import { expecting, orThrow, refusalOf, runCommand, taskIdOf, taskIn, withKnownOwner } from '../gates';
+import { Redaction } from '../masking';
+import { pinTask } from '../policy';
+import { randomId, type UnitOfWork } from '../store';
+import { messagePosition } from './messages';
 
 @Injectable()
 export class TaskCommands {
   constructor(
-    private readonly store: Store,
+    private readonly authority: Authority,
     private readonly redaction: Redaction,
   ) {}
 
   async start(caller: Caller, raw: TaskRequest): Promise<{ task: Task; isNew: boolean }> {
     const taskId = taskIdOf(caller.idSalt, caller.name, raw.key);
     const masked = await this.redaction.maskTask(caller, raw);
-    const answer = await this.store.commitAs(caller, { task: taskId }, async (batch) => {
-      const { owner } = await agentNamed(batch, caller.name);
-      const isNew = !(await batch.task(taskId));
-      const decided = await batch.run(taskId, {
+    const answer = await this.authority.commit(caller, expecting({ task: taskId }), async (unit) => {
+      const { owner } = await entryNamed(directoryIn(unit), 'agent', caller.name);
+      const isNew = !(await taskIn(unit, taskId));
+      const decided = await runCommand(unit, taskId, {
         type: 'start',
         ...originOf(caller),
         taskId,
-        task: await withKnownOwner(batch.directory, raw, masked),
+        task: await withKnownOwner(directoryIn(unit), raw, masked),
         defaultOwner: owner,
       });
-      return (await refusalOf(batch, decided)) ?? { task: taskView(decided.scope.task!), isNew };
+      return (await refusalOf(unit, decided)) ?? { task: taskView(decided.scope.task!), isNew };
     });
     return orThrow(answer);
   }
@@ -58,18 +56,18 @@ export class TaskCommands {
   }
 
   pin(caller: Caller, id: string, version: number | null): Promise<Task> {
-    return this.onTask(caller, id, async (batch, task) => {
-      await pinTask(batch, originOf(caller), task, version);
-      return taskView((await batch.task(id))!);
+    return this.onTask(caller, id, async (unit, task) => {
+      await pinTask(unit, originOf(caller), task, version);
+      return taskView((await taskIn(unit, id))!);
     });
   }
 
   async sendMessage(caller: Caller, id: string, { replyTo, ...texts }: MessageRequest): Promise<Message> {
     const { text, masked } = await this.redaction.mask(caller, texts);
     const messageId = randomId();
-    return this.onTask(caller, id, async (batch) => {
-      if (replyTo !== undefined) await messagePosition(batch.sql, caller.workspace, id, replyTo, 'replyTo');
-      const { facts } = await batch.run(id, {
+    return this.onTask(caller, id, async (unit) => {
+      if (replyTo !== undefined) await messagePosition(unit.sql, caller.workspace, id, replyTo, 'replyTo');
+      const { facts } = await runCommand(unit, id, {
         type: 'message',
         ...originOf(caller),
         messageId,
@@ -82,21 +80,21 @@ export class TaskCommands {
   }
 
   private run(caller: Caller, id: string, command: Command): Promise<Task> {
-    return this.onTask(caller, id, async (batch) => {
-      const decided = await batch.run(id, command);
-      return (await refusalOf(batch, decided)) ?? taskView(decided.scope.task!);
+    return this.onTask(caller, id, async (unit) => {
+      const decided = await runCommand(unit, id, command);
+      return (await refusalOf(unit, decided)) ?? taskView(decided.scope.task!);
     });
   }
 
   private async onTask<T>(
     caller: Caller,
     id: string,
-    work: (batch: Batch, task: TaskState) => Promise<T | ProblemError>,
+    work: (unit: UnitOfWork, task: TaskState) => Promise<T | ProblemError>,
   ): Promise<T> {
-    const answer = await this.store.commitAs(caller, { task: id }, async (batch, caller) => {
-      const task = await batch.task(id);
+    const answer = await this.authority.commit(caller, expecting({ task: id }), async (unit, caller) => {
+      const task = await taskIn(unit, id);
       if (!task || !canSee(caller, task.agent)) return notFound('task');
-      return outOfReach(caller, task.agent) ?? work(batch, task);
+      return outOfReach(caller, task.agent) ?? work(unit, task);
     });
     return orThrow(answer);
   }

@@ -1,24 +1,21 @@
-import {
-  type LoggedEvent,
-  type Message,
-  type MessageQuery,
-  type Page,
-  ProblemError,
-  type Task,
-  type TaskQuery,
+import type {
+  LoggedEvent,
+  Message,
+  MessageQuery,
+  Page,
+  PageQuery,
+  Task,
+  TaskQuery,
 } from '@holdpoint/contracts';
-import type { Sql } from '@holdpoint/database';
+import { Database } from '@holdpoint/database';
 import { type TaskState, taskView } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, notFound, visibleAgents } from '../access/caller';
-import { GateReader } from '../gates/gate-reader';
-import { Changes } from '../live/changes';
-import { Presence } from '../live/presence';
-import { Conditions } from '../store/conditions';
-import { escaped } from '../store/ids';
-import { pageOf } from '../store/page';
-import { Store } from '../store/store';
-import { parseTask, readTasks, TASK_COLUMNS, type TaskRow, upToDate } from '../store/task-table';
+import { type Caller, canSee, visibleAgents } from '../callers';
+import { Changes } from '../changes';
+import { notFound } from '../directory';
+import { GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
+import { Conditions, pageOf, timeline } from '../store';
+import { messagePosition } from './messages';
 
 // How soon to look again at a deadline that has passed by this machine's clock but not yet by the database's.
 const CLOCK_SKEW_MS = 100;
@@ -26,7 +23,7 @@ const CLOCK_SKEW_MS = 100;
 @Injectable()
 export class TaskQueries {
   constructor(
-    private readonly store: Store,
+    private readonly database: Database,
     private readonly gates: GateReader,
     private readonly changes: Changes,
     private readonly presence: Presence,
@@ -34,8 +31,7 @@ export class TaskQueries {
 
   async visible(caller: Caller, id: string): Promise<TaskState> {
     await this.gates.settleOverdue(caller.workspace, id);
-    const [row] = await readTasks(this.store.database, caller.workspace, [id]);
-    const task = row && parseTask(row).state;
+    const task = await this.gates.task(caller.workspace, id);
     if (!task || !canSee(caller, task.agent)) throw notFound('task');
     return task;
   }
@@ -78,13 +74,18 @@ export class TaskQueries {
       .and('key = ?', query.key)
       .and('has_grants = ?', query.hasGrants)
       .idStartsWith(query.idPrefix);
-    const rows = await this.store.database.query<TaskRow>(
+    const rows = await this.database.query<TaskRow>(
       `SELECT ${TASK_COLUMNS} FROM gate.tasks WHERE ${where.toString()} ORDER BY tasks.position DESC LIMIT ${query.limit + 1}`,
       where.values,
     );
-    return pageOf(await upToDate(this.store.database, caller.workspace, rows), query.limit, (row) =>
+    return pageOf(await upToDate(this.database, caller.workspace, rows), query.limit, (row) =>
       taskView(parseTask(row).state),
     );
+  }
+
+  async events(caller: Caller, id: string, query: PageQuery): Promise<Page<LoggedEvent>> {
+    await this.visible(caller, id);
+    return timeline(this.database, caller.workspace, { task: id }, query);
   }
 
   async messages(
@@ -93,7 +94,7 @@ export class TaskQueries {
     query: MessageQuery,
     signal?: AbortSignal,
   ): Promise<Page<Message>> {
-    const { database } = this.store;
+    const { database } = this;
     const { workspace } = caller;
     await this.visible(caller, id);
     const after =
@@ -113,19 +114,4 @@ export class TaskQueries {
       }),
     );
   }
-}
-
-export async function messagePosition(
-  sql: Sql,
-  workspace: string,
-  task: string,
-  messageId: string,
-  field: string,
-): Promise<string> {
-  const [row] = await sql.query<{ position: string }>(
-    'SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3',
-    [workspace, task, escaped(messageId)],
-  );
-  if (!row) throw new ProblemError('invalid_request', `${field} must be the id of a message of this task.`);
-  return row.position;
 }

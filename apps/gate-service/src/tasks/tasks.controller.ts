@@ -1,8 +1,6 @@
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { type Answered, type Call, Input, Route } from '../http/route';
-import { Store } from '../store/store';
-import { timeline } from '../store/timeline';
+import { type Answered, type Call, Input, Route } from '../http';
 import { TaskCommands } from './task-commands';
 import { TaskQueries } from './task-queries';
 
@@ -11,7 +9,6 @@ export class TasksController {
   constructor(
     private readonly commands: TaskCommands,
     private readonly queries: TaskQueries,
-    private readonly store: Store,
   ) {}
 
   @Route('startTask')
@@ -35,9 +32,8 @@ export class TasksController {
   }
 
   @Route('listTaskEvents')
-  async events(@Input() { caller, params, query }: Call<'listTaskEvents'>): Answered<'listTaskEvents'> {
-    await this.queries.visible(caller, params.id);
-    return timeline(this.store.database, caller.workspace, { task: params.id }, query);
+  events(@Input() { caller, params, query }: Call<'listTaskEvents'>): Answered<'listTaskEvents'> {
+    return this.queries.events(caller, params.id, query);
   }
 
   @Route('stopTask')

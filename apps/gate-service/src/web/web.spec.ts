@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { tempFolder } from '@holdpoint/testing';
 import fastify from 'fastify';
-import { serveWebApp } from '.';
+import { serveWebApp } from './index';
 
 function serving(files) {
   const folder = tempFolder();

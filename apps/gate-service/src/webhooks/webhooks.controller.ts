@@ -8,10 +8,10 @@ import {
   type NewWebhook,
 } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
-import { type Caller, originOf } from '../access/caller';
-import { type Answered, type Call, Input, Route } from '../http/route';
-import { randomId } from '../store/ids';
-import { Store } from '../store/store';
+import { Authority, type Caller, originOf } from '../callers';
+import { Directories } from '../directory';
+import { type Answered, type Call, Input, Route } from '../http';
+import { randomId, Store } from '../store';
 
 // For the commands that wait on the outside world, which notifier-webhook gives ten seconds.
 const PATIENTLY = { timeoutMs: 12_000 };
@@ -24,6 +24,8 @@ const PATIENTLY = { timeoutMs: 12_000 };
 export class WebhooksController {
   constructor(
     private readonly store: Store,
+    private readonly authority: Authority,
+    private readonly directories: Directories,
     private readonly bus: Bus,
   ) {}
 
@@ -34,9 +36,9 @@ export class WebhooksController {
     await this.checkFilter(workspace, body);
     const { origin } = await this.bus.request(COMMANDS.checkWebhook, { workspace, url }, PATIENTLY);
     const id = randomId();
-    const afterPosition = await this.store.commitAs(caller, {}, async (batch) => {
-      await batch.record('holdpoint.webhook.added.v1', id, { ...originOf(caller), origin, agents, types });
-      return batch.position;
+    const afterPosition = await this.authority.commit(caller, async (unit) => {
+      await unit.record('holdpoint.webhook.added.v1', id, { ...originOf(caller), origin, agents, types });
+      return unit.position;
     });
     return this.bus.request(COMMANDS.addWebhook, { workspace, id, url, agents, types, afterPosition });
   }
@@ -52,8 +54,8 @@ export class WebhooksController {
     await this.confirm(caller);
     const { origin } = await this.bus.request(COMMANDS.removeWebhook, { workspace, ...params });
     // It has happened, so it is logged whatever has become of the caller.
-    await this.store.commit(workspace, {}, (batch) =>
-      batch.record('holdpoint.webhook.removed.v1', params.id, { ...originOf(caller), origin }),
+    await this.store.commit(workspace, (unit) =>
+      unit.record('holdpoint.webhook.removed.v1', params.id, { ...originOf(caller), origin }),
     );
   }
 
@@ -79,12 +81,12 @@ export class WebhooksController {
 
   /** For what another service carries out, which no commit of ours would judge. */
   private confirm(caller: Caller): Promise<void> {
-    return this.store.commitAs(caller, {}, () => Promise.resolve());
+    return this.authority.commit(caller, () => Promise.resolve());
   }
 
   /** A misspelt filter would match nothing, and nobody would be told. */
   private async checkFilter(workspace: string, { agents = [], types = [] }: NewWebhook): Promise<void> {
-    const known = await this.store.directory(workspace).all('agent', agents);
+    const known = await this.directories.of(workspace).all('agent', agents);
     const errors: FieldError[] = [];
     for (const [index, agent] of agents.entries()) {
       if (!known.some(({ name }) => name === agent))

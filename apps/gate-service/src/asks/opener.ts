@@ -1,0 +1,96 @@
+import { type Gate, type GateRequest, ProblemError } from '@holdpoint/contracts';
+import type { OpenGate } from '@holdpoint/gate';
+import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
+import { foundGate } from '@holdpoint/tracing';
+import { Injectable } from '@nestjs/common';
+import { Authority, type Caller, originOf } from '../callers';
+import { Digester } from '../digests';
+import { directoryIn, entryNamed } from '../directory';
+import {
+  expecting,
+  gateAfter,
+  gateIdOf,
+  gateIn,
+  orThrow,
+  runCommand,
+  taskIdOf,
+  taskIn,
+  traceGate,
+  withKnownOwner,
+} from '../gates';
+import { keepImages } from '../images';
+import { Redaction } from '../masking';
+import { callOf, policyOf } from '../policy';
+import { PendingCap } from './pending-cap';
+import { Reviewer } from './reviewer';
+
+interface Opened {
+  gate: Gate;
+  isNew: boolean;
+}
+
+/** Takes a raw request to its gate. Only the digest, the ruling and the masked form go any further. */
+@Injectable()
+export class Opener {
+  private readonly pendingCap = new PendingCap();
+
+  constructor(
+    private readonly authority: Authority,
+    private readonly redaction: Redaction,
+    private readonly digester: Digester,
+    private readonly reviewer: Reviewer,
+  ) {}
+
+  async open(caller: Caller, raw: GateRequest): Promise<Opened> {
+    const taskId = taskIdOf(caller.idSalt, caller.name, raw.task.key);
+    const gateId = gateIdOf(caller.idSalt, taskId, raw.callId);
+    return foundGate(gateId, () => this.openAs(gateId, taskId, caller, raw));
+  }
+
+  private async openAs(gateId: string, taskId: string, caller: Caller, raw: GateRequest): Promise<Opened> {
+    const askDigests = this.digester.of('ask', gateId, raw.ask);
+    const { request: masked, inspection } = await this.redaction.inspect(caller, raw);
+
+    const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>
+      this.authority.commit(caller, expecting({ gates: [gateId], task: taskId }), async (unit) => {
+        const agent = await entryNamed(directoryIn(unit), 'agent', caller.name);
+        const task = await taskIn(unit, taskId);
+        const policy = await policyOf(unit, agent, task);
+        const request = { ...masked, task: await withKnownOwner(directoryIn(unit), raw.task, masked.task) };
+        const call = callOf(agent, raw, request, inspection, task);
+        const ruling = ruleOn(call, policy, task?.grants ?? []);
+        // The bus is never asked under the workspace's lock.
+        if (ruling.outcome === 'review' && !reviewer) return undefined;
+
+        const isNew = !(await gateIn(unit, gateId));
+        if (isNew && (ruling.outcome === 'manual' || ruling.outcome === 'review'))
+          await this.pendingCap.assertRoom(unit, agent.name);
+        const decided = await runCommand(unit, taskId, {
+          type: 'open',
+          ...originOf(caller),
+          gateId,
+          taskId,
+          defaultOwner: agent.owner,
+          request: { ...request, labels: { ...request.labels, ...agent.labels } },
+          askDigests,
+          inspection,
+          risk: riskOf(inspection, policy),
+          ruling,
+          // From the masked names, since the offer is stored.
+          grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
+          claimWithinSeconds: policy.claimWithinSeconds,
+          reviewer: reviewer ?? { missing: 'No model was asked.' },
+        });
+        const gate = await gateAfter(unit, gateId, decided);
+        if (gate instanceof ProblemError) return gate;
+        if (isNew) await keepImages(unit, gate);
+        return { gate, isNew };
+      });
+
+    const opened = orThrow(
+      (await attempt(this.reviewer.known)) ?? (await attempt(await this.reviewer.ask()))!,
+    );
+    traceGate(opened.gate);
+    return opened;
+  }
+}

@@ -1,0 +1,58 @@
+import { type Holder, type Me, ProblemError } from '@holdpoint/contracts';
+import { Injectable } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import type { Directory, EntryKind } from '../directory';
+import type { Caller, Proof } from './caller';
+
+/** What a request shows of its sender. Over NATS there is no `request`. */
+export interface Credential {
+  authorization?: string;
+  via: string;
+  request?: FastifyRequest;
+}
+
+export type ProofHolder = Holder & { expiresAt?: string | null };
+
+/** One way to show who you are. A provider adds itself to `SignInMethods`, and nothing else need know of it. */
+export interface SignInMethod {
+  readonly name: string;
+  /** Its secret, if the request has one of this kind. */
+  secretIn?(credential: Credential): string | undefined;
+  find?(secret: string): Promise<Proof | undefined>;
+  /** Undefined once the proof has ended. It is asked again under the lock, for every command. */
+  holderOf(proof: Proof, directory: Directory): Promise<ProofHolder | undefined>;
+  /** The kind of directory entry that a proof's id names, so that it is loaded with the lock. */
+  readonly entryKind?: EntryKind;
+  noteUse?(proof: Proof): Promise<unknown>;
+  /** Why it does not work, and what to do. */
+  refusal(via: string): string;
+}
+
+@Injectable()
+export class SignInMethods extends Map<string, SignInMethod> {
+  constructor() {
+    super();
+  }
+
+  add(method: SignInMethod): void {
+    this.set(method.name, method);
+  }
+
+  /** The proof's holder with the rights that they have now, or undefined if either has gone. */
+  async rightsOf(proof: Proof, directory: Directory): Promise<(Me & Pick<Caller, 'expiresAt'>) | undefined> {
+    const holder = await this.get(proof.method)?.holderOf(proof, directory);
+    const found = holder && (await directory.find(holder.type, holder.name));
+    if (!found) return undefined;
+    const { type, name, expiresAt = null } = holder;
+    const who = { workspace: proof.workspace, type, id: found.id, name, expiresAt };
+    if (!('roles' in found)) return { ...who, roles: ['agent'], agents: [name], groups: [] };
+    const groups = (await directory.groups()).flatMap((group) =>
+      group.members.includes(name) ? group.name : [],
+    );
+    return { ...who, roles: found.roles, agents: found.agents, groups };
+  }
+
+  refusal(method: string, via: string): ProblemError {
+    return new ProblemError('unauthenticated', this.get(method)!.refusal(via));
+  }
+}

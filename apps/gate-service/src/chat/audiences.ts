@@ -1,0 +1,58 @@
+import type { Audience, Gate } from '@holdpoint/contracts';
+import { isKnownAs, mayApproveFor, type TaskState, taskView } from '@holdpoint/gate';
+import { Injectable } from '@nestjs/common';
+import { canSee } from '../callers';
+import { Directories } from '../directory';
+import { GateReader, taskIdOf } from '../gates';
+import { escaped } from '../store';
+
+/** Who should hear of a task and its gates. */
+@Injectable()
+export class Audiences {
+  constructor(
+    private readonly directories: Directories,
+    private readonly reader: GateReader,
+  ) {}
+
+  async of(
+    workspace: string,
+    platform: string,
+    task: TaskState,
+    approvers: string[],
+    isStuck = false,
+    agent = task.agent,
+  ): Promise<Audience> {
+    const directory = this.directories.of(workspace);
+    const roster = await directory.roster();
+    const admins = roster.people.flatMap(({ name, roles }) => (roles.includes('admin') ? name : []));
+    const members = roster.groups.flatMap((group) => (approvers.includes(group.name) ? group.members : []));
+    const called = (owner: string | undefined, among = roster.people) =>
+      among.find((person) => owner !== undefined && isKnownAs(person, owner));
+    const inCharge = (owner: string | undefined) => {
+      const person = called(owner);
+      return person && mayApproveFor(person, task.agent) ? [person.name] : undefined;
+    };
+    // Where the owner has left, or may no longer decide, someone else must hear of it. One who is nobody known is an
+    // application's user, whom that application tells.
+    const owner = called(task.owner) ?? called(task.owner, roster.removed);
+    const standIns =
+      !owner || inCharge(owner.name)
+        ? []
+        : (inCharge((await directory.find('agent', task.agent))?.owner) ?? admins);
+    const names = [owner?.name, ...standIns, ...approvers, ...members, ...(isStuck ? admins : [])];
+    const people = roster.people.filter((person) => names.includes(person.name) && canSee(person, agent));
+    const links = (await directory.all('chat-link')).filter(
+      ({ account, person }) => account.platform === platform && people.some(({ name }) => name === person),
+    );
+    return { task: taskView(task), links };
+  }
+
+  /** `fromTask` may be the source's key or its id. */
+  async sourceOf(workspace: string, { delegation }: Gate): Promise<TaskState | undefined> {
+    if (!delegation?.fromTask) return undefined;
+    const { fromAgent, fromTask } = delegation;
+    const byKey = taskIdOf(await this.directories.of(workspace).idSalt(), fromAgent, fromTask);
+    const task = await this.reader.task(workspace, byKey, escaped(fromTask));
+    return task?.agent === fromAgent ? task : undefined;
+  }
+}

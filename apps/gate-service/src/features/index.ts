@@ -1,0 +1,38 @@
+// What the features keep in the database. The store is handed these, and knows none of them.
+import { migrationsOf } from '@holdpoint/database';
+import { LOG_TABLES } from '@holdpoint/event-log';
+import { PASS_TABLES } from '../callers';
+import { DIRECTORY_TABLES, DirectoryProjection } from '../directory';
+import { GATE_TABLES, GateProjection, TaskProjection } from '../gates';
+import { HISTORY_TABLES } from '../history';
+import { IMAGE_TABLES } from '../images';
+import { PARKED_TABLES } from '../parked';
+import { POLICY_TABLES, PolicyProjection } from '../policy';
+import { STALE_STREAM_TABLES } from '../relay';
+import { MESSAGE_TABLES, MessageProjection } from '../tasks';
+import { TOKEN_TABLES } from '../tokens';
+
+export const PROJECTIONS = [
+  DirectoryProjection,
+  PolicyProjection,
+  GateProjection,
+  TaskProjection,
+  MessageProjection,
+];
+
+export const gateSchema = {
+  schema: 'gate',
+  migrations: migrationsOf(
+    LOG_TABLES,
+    DIRECTORY_TABLES,
+    PASS_TABLES,
+    TOKEN_TABLES,
+    GATE_TABLES,
+    POLICY_TABLES,
+    IMAGE_TABLES,
+    MESSAGE_TABLES,
+    HISTORY_TABLES,
+    STALE_STREAM_TABLES,
+    PARKED_TABLES,
+  ),
+};

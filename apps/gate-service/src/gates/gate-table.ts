@@ -1,0 +1,130 @@
+import {
+  isGateEvent,
+  type LoggedEvent,
+  type Page,
+  ProblemError,
+  readOwnJson,
+  type Timer,
+  type Vote,
+} from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import { type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
+import { dependsOnRoster, evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
+import { escaped, fromNewerVersion } from '../store';
+
+export interface GateRecord {
+  state: GateState;
+  /** The position, text and size of its first event. */
+  position: number;
+  request: string;
+  bytes: number;
+}
+
+/** Skipping an unknown event could bring a withdrawn approval back, so it is refused. */
+export function foldGate(events: readonly StoredEvent[] | undefined): GateRecord | undefined {
+  if (events?.[0]?.type === TOMBSTONE) {
+    throw new ProblemError(
+      'erased',
+      'An admin erased this gate, and its call cannot be opened again. The log says who and why.',
+    );
+  }
+  let state: GateState | undefined;
+  for (const { body, type } of events ?? []) {
+    const event = readOwnJson<LoggedEvent>(body);
+    if (!isGateEvent(event)) throw fromNewerVersion(`The event ${type}`);
+    state = evolveGate(state, event);
+  }
+  return state && recordOf(state, events![0]!);
+}
+
+export const recordOf = (state: GateState, { position, body }: StoredEvent): GateRecord => ({
+  state,
+  position,
+  request: body,
+  bytes: Buffer.byteLength(body),
+});
+
+/** Small enough to keep in memory by the thousand. */
+export const isSmall = ({ bytes }: GateRecord) => bytes <= 8192;
+
+const OPEN_GATES_AT_ONCE = 2000;
+
+/** For a service that reconciles: the pending gates, or those with something due, of all workspaces. */
+export async function pageOfOpenGates(
+  sql: Sql,
+  which: 'pending' | 'due',
+  cursor: string | null,
+): Promise<Page<Timer>> {
+  const rows = await sql.query<{
+    workspace: string;
+    position: string;
+    id: string;
+    version: number;
+    due_at: Date | null;
+  }>(
+    `SELECT workspace, position, id, version, due_at FROM gate.gates
+     WHERE is_open AND ${which === 'due' ? 'due_at IS NOT NULL' : `status = 'pending'`} AND (workspace, position) > ($1, $2)
+     ORDER BY workspace, position LIMIT ${OPEN_GATES_AT_ONCE}`,
+    cursor?.split('/') ?? ['', '0'],
+  );
+  const last = rows[OPEN_GATES_AT_ONCE - 1];
+  return {
+    items: rows.map(({ workspace, id, version, due_at }) => ({
+      workspace,
+      gateId: id,
+      version,
+      dueAt: due_at?.toISOString() ?? null,
+    })),
+    nextCursor: last ? `${last.workspace}/${last.position}` : null,
+  };
+}
+
+export const isErased = (error: unknown) => error instanceof ProblemError && error.code === 'erased';
+
+export async function writeGates(sql: Sql, workspace: string, gates: readonly GateRecord[]): Promise<void> {
+  if (gates.length === 0) return;
+  await sql.query(
+    `INSERT INTO gate.gates SELECT * FROM json_populate_recordset(NULL::gate.gates, $1)
+     ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
+       is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at,
+       verdicts = excluded.verdicts, is_narrow = excluded.is_narrow, is_stuck = excluded.is_stuck,
+       indexed_version = excluded.indexed_version`,
+    [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))],
+  );
+}
+
+/** Every vote that was cast, and the decision, which is `final`. */
+function verdictsOf({ internal, decision }: GateState) {
+  const whoAndWhen = ({ by, onBehalfOf, at }: Vote) => ({
+    who: (onBehalfOf ? [by, onBehalfOf] : [by]).flatMap(({ id, name }) => [escaped(id), escaped(name)]),
+    at,
+  });
+  const votes = internal.votesCast.map((vote) => ({ ...whoAndWhen(vote), verdict: 'approve', final: false }));
+  return decision ? [...votes, { ...whoAndWhen(decision), verdict: decision.verdict, final: true }] : votes;
+}
+
+function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
+  const verdicts = verdictsOf(state);
+  return {
+    workspace,
+    id: state.id,
+    position,
+    bytes,
+    agent: state.agent,
+    task: state.task.id,
+    call_id: escaped(state.callId),
+    kind: state.kind,
+    labels: Object.entries(state.labels).map(([name, value]) => escaped(`${name}:${value}`)),
+    requested_at: state.requestedAt,
+    lease_seconds: state.leaseSeconds,
+    version: state.version,
+    status: state.status,
+    is_open: isOpen(state),
+    decided_by: verdicts.flatMap(({ who }) => who),
+    verdicts,
+    is_narrow: dependsOnRoster(state),
+    is_stuck: state.stuck !== null,
+    indexed_version: state.version,
+    due_at: nextDue(state)?.at ?? null,
+  };
+}

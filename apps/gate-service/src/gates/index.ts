@@ -1,0 +1,33 @@
+import { Module } from '@nestjs/common';
+import { GateCommands } from './commands';
+import { FreshGates } from './fresh-gates';
+import { GateQueries } from './gate-queries';
+import { GateReader } from './gate-reader';
+import { GatesController } from './gates.controller';
+import { Leases } from './leases';
+import { Presence } from './presence';
+import { Reindexer } from './reindexer';
+import { TimersController } from './timers.controller';
+
+export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
+export { isSameCard, readDeliveries } from './deliveries';
+export { unlessNewer } from './each-gate';
+export { foldGate } from './gate-table';
+export { cardsStream, gateIdOf, gateStream, taskIdOf } from './ids';
+export { withKnownOwner } from './owner';
+export { expecting, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
+export { logRefusal } from './refusal-log';
+export { gateAfter, orThrow, refusalOf } from './refusals';
+export { GATE_TABLES } from './tables';
+export { parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
+export { traceGate } from './trace';
+export { personCalled } from './verdict-filter';
+export { GateQueries, GateReader, Presence };
+
+/** The aggregate's home: it stores, reads and waits for gates, and runs the other features' commands on them. */
+@Module({
+  controllers: [GatesController, TimersController],
+  providers: [GateCommands, GateQueries, GateReader, FreshGates, Presence, Leases, Reindexer],
+  exports: [GateCommands, GateQueries, GateReader, Presence],
+})
+export class GatesModule {}

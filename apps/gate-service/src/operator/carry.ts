@@ -1,0 +1,134 @@
+// A restore undoes what came after the backup, but for what was taken away.
+import { isDeepStrictEqual } from 'node:util';
+import type { Transaction } from '@holdpoint/database';
+import { removeAgent } from '../agents';
+import { unlink } from '../chat';
+import { accountKey, agentStream, directoryIn } from '../directory';
+import { gateIn } from '../gates';
+import { eraseGate } from '../history';
+import { addPerson, removeGroup, removePerson, saveGroup } from '../people';
+import type { UnitOfWork } from '../store';
+import { issueToken, revokeToken } from '../tokens';
+import { both, type LaterChanges } from './later-changes';
+import { inUnitOfWork } from './settle';
+import { OPERATOR } from './workspaces';
+
+export interface Carried {
+  kind: 'person' | 'agent' | 'group' | 'token' | 'chat link' | 'NATS user' | 'webhook' | 'gate';
+  name: string;
+  change: string;
+}
+
+export interface WayIn {
+  person: string;
+  token: string;
+}
+
+/** Logs each removal again, as the operator's. No gate may be open any more. */
+export function carryRemovals(sql: Transaction, workspace: string, later: LaterChanges) {
+  return inUnitOfWork(sql, workspace, async (unit) => {
+    // First, since the last admin cannot be removed.
+    const wayIn = await keepWayIn(unit, later);
+    const carried: Carried[] = [];
+    for (const step of [ofPeople, ofAgents, ofGroups, ofCredentials, ofContent])
+      for await (const each of step(unit, later)) carried.push(each);
+    return { carried, wayIn };
+  });
+}
+
+/** The admin or the token that took the place of a removed one came after the backup, and is gone. */
+async function keepWayIn(unit: UnitOfWork, later: LaterChanges): Promise<WayIn | null> {
+  const directory = directoryIn(unit);
+  const admins = (await directory.all('person'))
+    .filter((person) => later.narrowed(person)?.roles.includes('admin'))
+    .map(({ name }) => name);
+  const hasWayIn = (await directory.all('token'))
+    .filter(({ holder }) => holder.type === 'person' && admins.includes(holder.name))
+    .filter(({ id, revokedAt }) => !revokedAt && !later.revokedTokens.has(id))
+    .some(({ expiresAt }) => !expiresAt || expiresAt > unit.now);
+  if (hasWayIn) return null;
+
+  if (admins[0]) {
+    const holder = { type: 'person' as const, name: admins[0] };
+    const { token } = await issueToken(unit, OPERATOR, { holder, label: 'Issued by a restore' });
+    return { person: holder.name, token };
+  }
+  let name = 'recovery';
+  for (let next = 2; await directory.holderOf(name, ['person', 'group']); next++) name = `recovery-${next}`;
+  return { person: name, token: (await addPerson(unit, OPERATOR, { name, roles: ['admin'] })).token };
+}
+
+type Step = AsyncGenerator<Carried>;
+
+async function* ofPeople(unit: UnitOfWork, later: LaterChanges): Step {
+  for (const before of await directoryIn(unit).all('person')) {
+    const [person, { id, name }] = [later.narrowed(before), before];
+    if (!person) {
+      await removePerson(unit, OPERATOR, name);
+      yield { kind: 'person', name, change: 'removed' };
+    } else if (!isDeepStrictEqual(person, before)) {
+      await unit.record('holdpoint.person.changed.v1', id, { ...OPERATOR, person });
+      const agents = person.agents === 'all' ? 'all agents' : person.agents.join(', ') || 'no agent';
+      yield { kind: 'person', name, change: `limited to ${person.roles.join(' and ')}, for ${agents}` };
+    }
+  }
+}
+
+async function* ofAgents(unit: UnitOfWork, later: LaterChanges): Step {
+  for (const { id, name } of await directoryIn(unit).all('agent')) {
+    if (later.revokedNatsUsers.has(name) && (await directoryIn(unit).find('nats-user', name))) {
+      await unit.record(
+        'holdpoint.nats-user.revoked.v1',
+        id,
+        { ...OPERATOR, agent: name },
+        agentStream(name),
+      );
+      yield { kind: 'NATS user', name, change: 'revoked' };
+    }
+    if (!later.removedAgents.has(id)) continue;
+    await removeAgent(unit, OPERATOR, name);
+    yield { kind: 'agent', name, change: 'removed' };
+  }
+}
+
+async function* ofGroups(unit: UnitOfWork, later: LaterChanges): Step {
+  for (const { name, members } of await directoryIn(unit).all('group')) {
+    const last = later.groups.get(name);
+    const gone = last ? members.filter((member) => !last.includes(member)) : [];
+    if (last === null) {
+      await removeGroup(unit, OPERATOR, name);
+      yield { kind: 'group', name, change: 'removed' };
+    } else if (last && gone.length > 0) {
+      await saveGroup(unit, OPERATOR, name, { members: both(members, last) });
+      yield { kind: 'group', name, change: `without ${gone.join(', ')}` };
+    }
+  }
+}
+
+/** Those of a removed person or agent have gone with them. */
+async function* ofCredentials(unit: UnitOfWork, later: LaterChanges): Step {
+  for (const { id, holder, revokedAt } of await directoryIn(unit).all('token')) {
+    if (revokedAt || !later.revokedTokens.has(id)) continue;
+    await revokeToken(unit, OPERATOR, id);
+    yield { kind: 'token', name: id, change: `of ${holder.name} revoked` };
+  }
+  for (const { id, account, person } of await directoryIn(unit).all('chat-link')) {
+    const last = later.links.get(accountKey(account));
+    if (last === undefined || last?.person === person) continue;
+    await unlink(unit, OPERATOR, (link) => link.id === id);
+    yield { kind: 'chat link', name: accountKey(account), change: `of ${person} removed` };
+  }
+}
+
+/** The caller takes the webhooks out of notifier-webhook's tables. */
+async function* ofContent(unit: UnitOfWork, later: LaterChanges): Step {
+  for (const [id, origin] of later.removedWebhooks) {
+    await unit.record('holdpoint.webhook.removed.v1', id, { ...OPERATOR, origin });
+    yield { kind: 'webhook', name: id, change: 'removed' };
+  }
+  for (const { gateId, reason } of later.erasures) {
+    if (!(await gateIn(unit, gateId))) continue;
+    await eraseGate(unit, OPERATOR, gateId, reason);
+    yield { kind: 'gate', name: gateId, change: 'erased' };
+  }
+}

@@ -1,0 +1,38 @@
+import { hasRole } from '../callers';
+import { LaterChanges } from './later-changes';
+
+const ROLES = ['approver', 'auditor', 'admin'];
+const CREATED = { id: 'first', type: 'holdpoint.workspace.created.v1', subject: 'default', data: {} };
+const changed = (person, id = 'later') => ({
+  id,
+  type: 'holdpoint.person.changed.v1',
+  subject: 'p',
+  data: { person },
+});
+
+const people = [1, 2, 3, 4, 5, 6, 7].flatMap((bits) =>
+  ['all', [], ['a'], ['b'], ['a', 'b']].map((agents) => ({
+    id: 'p',
+    roles: ROLES.filter((_, index) => bits & (1 << index)),
+    agents,
+  })),
+);
+const rolesOf = (person) => ROLES.filter((role) => hasRole(person, role));
+const reachOf = ({ agents }) => ['a', 'b', 'c'].filter((name) => agents === 'all' || agents.includes(name));
+
+it('leaves a person what they had both in the backup and last, or their last roles if that is none', () => {
+  for (const before of people) {
+    for (const last of people) {
+      const after = new LaterChanges([CREATED, changed(last)], [CREATED]).narrowed(before);
+      const shared = rolesOf(before).filter((role) => hasRole(last, role));
+      expect(rolesOf(after)).toEqual(shared.length > 0 ? shared : last.roles);
+      expect(reachOf(after)).toEqual(reachOf(before).filter((name) => reachOf(last).includes(name)));
+    }
+  }
+});
+
+it('takes nothing away for a change that the backup has, and has since undone', () => {
+  const [admin, auditor] = [['admin'], ['auditor']].map((roles) => ({ id: 'p', roles, agents: 'all' }));
+  const older = [CREATED, changed(auditor)];
+  expect(new LaterChanges(older, [...older, changed(admin, 'last')]).narrowed(admin)).toEqual(admin);
+});

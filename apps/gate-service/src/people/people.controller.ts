@@ -1,0 +1,75 @@
+import { Name, validate } from '@holdpoint/contracts';
+import type { Origin } from '@holdpoint/gate';
+import { Controller } from '@nestjs/common';
+import { Authority, type Caller, meOf } from '../callers';
+import { Directories } from '../directory';
+import { type Answered, type Call, Input, Route } from '../http';
+import type { Work } from '../store';
+import { consequencesOf, recheckPendingGates } from './consequences';
+import { removeGroup, saveGroup } from './groups';
+import { addPerson, changePerson, removePerson } from './people';
+
+@Controller()
+export class PeopleController {
+  constructor(
+    private readonly authority: Authority,
+    private readonly directories: Directories,
+  ) {}
+
+  @Route('getMe')
+  me(@Input() { caller }: Call<'getMe'>): Answered<'getMe'> {
+    return Promise.resolve(meOf(caller));
+  }
+
+  @Route('addPerson')
+  addPerson(@Input() { caller, body }: Call<'addPerson'>): Answered<'addPerson'> {
+    return this.changeRoster(caller, addPerson, body);
+  }
+
+  @Route('listPeople')
+  people(@Input() { caller, query }: Call<'listPeople'>): Answered<'listPeople'> {
+    return this.directories.of(caller.workspace).page('person', query);
+  }
+
+  @Route('changePerson')
+  changePerson(@Input() { caller, params, body }: Call<'changePerson'>): Answered<'changePerson'> {
+    return this.changeRoster(caller, changePerson, params.name, body);
+  }
+
+  @Route('removePerson')
+  removePerson(@Input() { caller, params }: Call<'removePerson'>): Answered<'removePerson'> {
+    return this.changeRoster(caller, removePerson, params.name);
+  }
+
+  @Route('getConsequences')
+  consequences(@Input() { caller, body }: Call<'getConsequences'>): Answered<'getConsequences'> {
+    return this.authority.commit(caller, (unit) => consequencesOf(unit, body));
+  }
+
+  @Route('saveGroup')
+  saveGroup(@Input() { caller, params, body }: Call<'saveGroup'>): Answered<'saveGroup'> {
+    return this.changeRoster(caller, saveGroup, validate(Name, params.name, "The group's name"), body);
+  }
+
+  @Route('listGroups')
+  groups(@Input() { caller, query }: Call<'listGroups'>): Answered<'listGroups'> {
+    return this.directories.of(caller.workspace).page('group', query);
+  }
+
+  @Route('removeGroup')
+  removeGroup(@Input() { caller, params }: Call<'removeGroup'>): Answered<'removeGroup'> {
+    return this.changeRoster(caller, removeGroup, params.name);
+  }
+
+  private changeRoster<Args extends unknown[], T>(
+    caller: Caller,
+    change: Work<T, [Origin, ...Args]>,
+    ...args: Args
+  ): Promise<T> {
+    return this.authority.change(caller, async (unit, origin) => {
+      const result = await change(unit, origin, ...args);
+      await recheckPendingGates(unit);
+      return result;
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import {
+  invalidFields,
+  type NewPerson,
+  type Person,
+  type PersonChange,
+  ProblemError,
+  type WithToken,
+} from '@holdpoint/contracts';
+import type { Origin } from '@holdpoint/gate';
+import { unlink } from '../chat';
+import { assertNameFree, assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
+import { randomId, type UnitOfWork } from '../store';
+import { assertWayIn, issueToken, revokeTokensOf } from '../tokens';
+import { saveGroup } from './groups';
+
+export async function addPerson(
+  unit: UnitOfWork,
+  origin: Origin,
+  request: NewPerson,
+): Promise<WithToken<Person>> {
+  const { name, roles, agents = 'all' } = request;
+  await assertNameFree(directoryIn(unit), name, ['person', 'group']);
+  await assertLimitFits(unit, { roles, agents });
+  const person = { id: randomId(), name, roles: [...new Set(roles)], agents, createdAt: unit.now };
+  await unit.record('holdpoint.person.added.v1', person.id, { ...origin, person });
+  const { token } = await issueToken(unit, origin, { holder: { type: 'person', name } });
+  return { ...person, token };
+}
+
+export async function changePerson(
+  unit: UnitOfWork,
+  origin: Origin,
+  name: string,
+  change: PersonChange,
+): Promise<Person> {
+  const before = await entryNamed(directoryIn(unit), 'person', name);
+  const { roles = before.roles, agents = before.agents } = change;
+  if (!roles.includes('admin')) await assertNotLastAdmin(unit, before);
+  if (change.agents) await assertLimitFits(unit, { roles, agents }, before.agents);
+  const person = { ...before, roles: [...new Set(roles)], agents };
+  await unit.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
+  return person;
+}
+
+export async function removePerson(unit: UnitOfWork, origin: Origin, name: string): Promise<void> {
+  const person = await entryNamed(directoryIn(unit), 'person', name);
+  await assertNotLastAdmin(unit, person);
+  await revokeTokensOf(unit, origin, { type: 'person', name });
+  await unlink(unit, origin, (link) => link.person === name);
+  for (const group of await directoryIn(unit).all('group')) {
+    const members = group.members.filter((member) => member !== name);
+    if (members.length < group.members.length) await saveGroup(unit, origin, group.name, { members });
+  }
+  await unit.record('holdpoint.person.removed.v1', person.id, { ...origin, name });
+}
+
+/** Takes a removed agent off every limit. One that is left empty stays so: it must not come to mean all agents. */
+export async function dropFromLimits(unit: UnitOfWork, origin: Origin, agent: string): Promise<void> {
+  for (const before of await directoryIn(unit).all('person')) {
+    if (before.agents === 'all' || !before.agents.includes(agent)) continue;
+    const person = { ...before, agents: before.agents.filter((name) => name !== agent) };
+    await unit.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
+  }
+}
+
+/** A name that the limit had already may stay, though its agent has gone. */
+async function assertLimitFits(
+  unit: UnitOfWork,
+  { roles, agents }: Pick<Person, 'roles' | 'agents'>,
+  before: Person['agents'] = 'all',
+): Promise<void> {
+  if (agents === 'all') return;
+  if (roles.every((role) => role === 'auditor')) {
+    const message =
+      'cannot limit an auditor, who reads every agent; it limits only what an approver decides. Leave it out';
+    throw invalidFields([{ path: ['agents'], message }]);
+  }
+  const added = namesAt('agents', agents).filter(({ name }) => before === 'all' || !before.includes(name));
+  await assertNamesExist(directoryIn(unit), ['agent'], added);
+}
+
+async function assertNotLastAdmin(unit: UnitOfWork, { id, name }: Person): Promise<void> {
+  const admins = (await directoryIn(unit).all('person')).filter(({ roles }) => roles.includes('admin'));
+  if (admins.every((admin) => admin.id === id)) {
+    throw new ProblemError('in_use', `${name} is the only admin. Make someone else an admin first.`);
+  }
+  await assertWayIn(
+    unit,
+    ({ holder }) => holder.name === name,
+    `${name} is the only admin whose token still works. Issue another admin a token first.`,
+  );
+}

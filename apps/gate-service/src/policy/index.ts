@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { MaskingModule } from '../masking';
+import { PolicyQueries } from './policy-queries';
+import { PolicyController } from './policy.controller';
+
+export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
+export { callOf, isRuledStricter, policyOf } from './ruling';
+export { pinTask, ruleWithoutLabels, savePolicy, whyRuleIsStuck } from './versions';
+
+/** Policy versions, and the ruling on a call. */
+@Module({ imports: [MaskingModule], controllers: [PolicyController], providers: [PolicyQueries] })
+export class PolicyModule {}

@@ -1,0 +1,43 @@
+import { type Fact, ProblemError } from '@holdpoint/contracts';
+import type { Sql } from '@holdpoint/database';
+import type { StoredEvent } from '@holdpoint/event-log';
+import { escaped, type Projection, type UnitOfWork } from '../store';
+
+export const MESSAGE_TABLES = {
+  CreateTables1798000000001: `
+    CREATE TABLE gate.messages (
+      workspace text COLLATE "C" NOT NULL,
+      task      text COLLATE "C" NOT NULL,
+      position  bigint NOT NULL,
+      id        text COLLATE "C" NOT NULL,
+      sender    text NOT NULL,
+      PRIMARY KEY (workspace, task, position)
+    );`,
+};
+
+export class MessageProjection implements Projection {
+  static readonly tables = ['messages'];
+
+  constructor(private readonly unit: UnitOfWork) {}
+
+  async apply({ type, data }: Fact, { position }: StoredEvent): Promise<void> {
+    if (type !== 'holdpoint.task.messaged.v1') return;
+    const values = [this.unit.workspace, data.task.id, position, data.message.id, data.message.from.type];
+    await this.unit.sql.query('INSERT INTO gate.messages VALUES ($1, $2, $3, $4, $5)', values);
+  }
+}
+
+export async function messagePosition(
+  sql: Sql,
+  workspace: string,
+  task: string,
+  messageId: string,
+  field: string,
+): Promise<string> {
+  const [row] = await sql.query<{ position: string }>(
+    'SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3',
+    [workspace, task, escaped(messageId)],
+  );
+  if (!row) throw new ProblemError('invalid_request', `${field} must be the id of a message of this task.`);
+  return row.position;
+}

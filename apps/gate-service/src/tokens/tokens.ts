@@ -1,0 +1,75 @@
+import { type Holder, type NewToken, ProblemError, type Token, type WithToken } from '@holdpoint/contracts';
+import { type Origin, secondsAfter } from '@holdpoint/gate';
+import { hashToken, newPassword } from '../callers';
+import { directoryIn, entryNamed } from '../directory';
+import { randomId, type UnitOfWork } from '../store';
+
+export async function issueToken(
+  unit: UnitOfWork,
+  origin: Origin,
+  request: NewToken,
+): Promise<WithToken<Token>> {
+  const { holder, label, expiresInSeconds } = request;
+  const principal = await directoryIn(unit).find(holder.type, holder.name);
+  if (!principal)
+    throw new ProblemError(
+      'invalid_request',
+      `holder.name is no ${holder.type} of this workspace. Add them first.`,
+    );
+
+  // The prefix lets masking and secret scanners know a token when they see one.
+  const secret = `hp_${newPassword()}`;
+  const token: Token = {
+    id: randomId(),
+    holder,
+    label: label ?? null,
+    createdAt: unit.now,
+    expiresAt: expiresInSeconds ? secondsAfter(unit.now, expiresInSeconds) : null,
+    revokedAt: null,
+  };
+  await unit.record('holdpoint.token.issued.v1', principal.id, { ...origin, token });
+  await unit.sql.query('INSERT INTO gate.token_hashes VALUES ($1, $2, $3)', [
+    hashToken(secret),
+    unit.workspace,
+    token.id,
+  ]);
+  return { ...token, token: secret };
+}
+
+export async function revokeToken(unit: UnitOfWork, origin: Origin, id: string): Promise<Token> {
+  const found = await entryNamed(directoryIn(unit), 'token', id);
+  if (found.revokedAt) return found;
+  const token = { ...found, revokedAt: unit.now };
+  const holder = await directoryIn(unit).find(token.holder.type, token.holder.name);
+  await unit.record('holdpoint.token.revoked.v1', holder?.id ?? id, { ...origin, token });
+  return token;
+}
+
+export async function revokeTokensOf(
+  unit: UnitOfWork,
+  origin: Origin,
+  { type, name }: Holder,
+): Promise<void> {
+  for (const { id, holder } of await directoryIn(unit).all('token')) {
+    if (holder.type === type && holder.name === name) await revokeToken(unit, origin, id);
+  }
+}
+
+/** Refuses a change after which no admin would have a token that works. */
+export async function assertWayIn(
+  unit: UnitOfWork,
+  isLost: (token: Token) => boolean,
+  refusal: string,
+): Promise<void> {
+  const admins = (await directoryIn(unit).roster()).people.flatMap(({ name, roles }) =>
+    roles.includes('admin') ? name : [],
+  );
+  const keys = (await directoryIn(unit).all('token')).filter(
+    ({ holder, revokedAt, expiresAt }) =>
+      holder.type === 'person' &&
+      admins.includes(holder.name) &&
+      !revokedAt &&
+      (!expiresAt || expiresAt > unit.now),
+  );
+  if (keys.length > 0 && keys.every(isLost)) throw new ProblemError('in_use', refusal);
+}
