@@ -1,16 +1,9 @@
 import { Pool } from 'pg';
 import { migrate, type Migration } from './migrate';
 import { CannotConnect } from './session';
+import type { Sql } from './sql';
 import { outage, run } from './statement';
 import { transact, type Transaction } from './transaction';
-
-/**
- * Runs one statement. An outage is thrown as the problem `unavailable`; any other error as it is. None is prepared: a
- * plan that was cached while a table was small would go on scanning it as it grows.
- */
-export interface Sql {
-  query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]>;
-}
 
 export interface DatabaseOptions {
   url: string;

@@ -1,7 +1,7 @@
 export { dump } from './backup/dump';
 export { BadBackup, type Chunks } from './backup/format';
 export { checkBackup, load, type Loaded } from './backup/load';
-export { Database, type DatabaseOptions, type Sql } from './database';
+export { Database, type DatabaseOptions } from './database';
 export {
   hasTable,
   lockSchema,
@@ -12,5 +12,6 @@ export {
   type Schema,
 } from './migrate';
 export { inSession, isBehindPooler, type Session } from './session';
+export type { Sql } from './sql';
 export type { Transaction } from './transaction';
 export { migrationsOf } from './migrate';

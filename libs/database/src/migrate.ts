@@ -1,5 +1,5 @@
 import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
-import type { Sql } from './database';
+import type { Sql } from './sql';
 import { inSession, type Session } from './session';
 
 /** A TypeORM migration class. Its name ends in a timestamp, which gives the order. */

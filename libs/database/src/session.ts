@@ -1,6 +1,6 @@
 import type { PoolClient } from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
-import type { Sql } from './database';
+import type { Sql } from './sql';
 import { remedyFor } from './remedy';
 import { COMMIT_DURABLY, type Transaction } from './transaction';
 

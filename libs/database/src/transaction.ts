@@ -1,6 +1,6 @@
 import { ProblemError } from '@holdpoint/contracts';
 import type { PoolClient } from 'pg';
-import type { Sql } from './database';
+import type { Sql } from './sql';
 import { RoundTrips } from './round-trips';
 import { run } from './statement';
 

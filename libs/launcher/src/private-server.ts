@@ -5,13 +5,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Child } from './child/child';
 import { readIfPresent, writePrivateFile } from './files';
+import type { Progress } from './progress';
 
 export const LOOPBACK = '127.0.0.1';
 export const SERVICE_USER = 'holdpoint';
 const PORT_ATTEMPTS = 5;
-
-/** Tells the user of slow work, such as a download. */
-export type Progress = (line: string) => void;
 
 export interface ServerOptions {
   /** The data folder. The caller must be its only user: see `lockDataFolder`. */

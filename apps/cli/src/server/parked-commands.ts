@@ -1,13 +1,7 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import { examples } from '../frame';
 import { operatorCommand } from './operator-commands';
-
-export interface ParkedOptions {
-  workspace?: string;
-  service?: string;
-  all?: true;
-  wait: number;
-}
+import type { ParkedOptions } from './parked';
 
 type Action = 'list' | 'retry' | 'dismiss';
 

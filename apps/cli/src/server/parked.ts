@@ -4,7 +4,13 @@ import type { Operator } from '@holdpoint/gate-service';
 import type { Command } from 'commander';
 import { CliError, outputOf } from '../frame';
 import { operate } from './operate';
-import type { ParkedOptions } from './parked-commands';
+
+export interface ParkedOptions {
+  workspace?: string;
+  service?: string;
+  all?: true;
+  wait: number;
+}
 
 type Filter = Parameters<Operator['parked']['list']>[0];
 type Place = Required<Filter>;

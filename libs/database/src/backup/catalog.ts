@@ -1,5 +1,5 @@
 // Tables are found in the catalog, so that a backup holds whatever a later migration adds.
-import type { Sql } from '../database';
+import type { Sql } from '../sql';
 
 export interface Table {
   schema: string;

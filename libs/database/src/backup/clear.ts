@@ -1,5 +1,5 @@
 // What has to be out of the way while a backup is loaded. Each returns the function that puts it back.
-import type { Sql } from '../database';
+import type { Sql } from '../sql';
 
 type Undo = () => Promise<void>;
 

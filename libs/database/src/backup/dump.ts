@@ -1,4 +1,4 @@
-import type { Sql } from '../database';
+import type { Sql } from '../sql';
 import { appliedMigrations, pendingMigrations, type Schema } from '../migrate';
 import { prepareToCopy, type Table, tablesIn } from './catalog';
 import { type Frame, writeFrames } from './format';

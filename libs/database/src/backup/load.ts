@@ -1,4 +1,4 @@
-import type { Sql } from '../database';
+import type { Sql } from '../sql';
 import { migrateIn, type Schema } from '../migrate';
 import type { Session } from '../session';
 import { prepareToCopy, type Table, tablesIn } from './catalog';

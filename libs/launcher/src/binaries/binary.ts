@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { chmod, mkdir, rm, stat, symlink } from 'node:fs/promises';
 import { basename, delimiter, join } from 'node:path';
 import { errorCode, errorText } from '../files';
-import type { Progress } from '../private-server';
+import type { Progress } from '../progress';
 import { libraryFolders, unpackSystemPackage } from './apt';
 import { cacheFolder } from './cache';
 import { entriesOf, isExecutable, isOnPath, pathFolders, run } from './run';

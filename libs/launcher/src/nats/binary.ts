@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { HOMEBREW_PREFIXES, obtainBinary, type Binary } from '../binaries/binary';
-import type { Progress } from '../private-server';
+import type { Progress } from '../progress';
 
 const OLDEST_VERSION = '2.9';
 

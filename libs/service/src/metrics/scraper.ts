@@ -1,6 +1,6 @@
 import { withinMs } from '@holdpoint/bus';
 import { Counter, Gauge, Histogram, type Metric, Registry } from 'prom-client';
-import type { Measurement, MetricDefinition } from './metrics';
+import type { Measurement, MetricDefinition } from './definition';
 
 // Longer than a readiness check may take, and well within Prometheus's ten seconds.
 const READ_LIMIT_MS = 3000;

@@ -1,5 +1,6 @@
 // What each platform's strict fake offers, so that one behaviour suite can drive all three.
 import type { Faults } from './faults';
+import type { FakeRequest } from './request';
 
 export interface FakeUser {
   /** The platform's id of the account, as the notifier reports it. */
@@ -21,20 +22,6 @@ export interface FakeMessage {
   live: string[];
   thread?: string;
   edits: number;
-}
-
-/** `send`, `edit` and `upload` change a chat, and `acknowledge` is the first answer to a tap. */
-export type CallKind = 'send' | 'edit' | 'upload' | 'acknowledge' | 'other';
-
-export interface FakeRequest {
-  kind: CallKind;
-  /** The platform's own name for it. */
-  method: string;
-  /** Set for every call about a chat, and for the acknowledgement of a tap in one. */
-  chat?: string;
-  body: unknown;
-  /** From `performance.now()`. */
-  atMs: number;
 }
 
 /** A local server that the platform's real client library talks to. It enforces the limits and gives the errors. */

@@ -1,4 +1,4 @@
-import type { FakeRequest } from './fake-chat';
+import type { FakeRequest } from './request';
 
 export type Fault =
   /** The platform's 429. The call has no effect. */

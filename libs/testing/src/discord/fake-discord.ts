@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { FakeChat, FakeMessage, FakeRequest, FakeUser } from '../chat/fake-chat';
+import type { FakeChat, FakeMessage, FakeRequest, FakeUser } from '../chat';
 import { Faults } from '../chat/faults';
 import { eventually } from '../eventually';
 import type { Command } from './bodies';

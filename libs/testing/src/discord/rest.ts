@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import type { CallKind, FakeRequest } from '../chat/fake-chat';
+import type { CallKind, FakeRequest } from '../chat';
 import type { Fault, Faults } from '../chat/faults';
 import type { Files } from './channels';
 import type { Clock } from './clock';

@@ -5,7 +5,8 @@ import { type FakeChat, Faults } from '../chat';
 import { People } from './people';
 import { Rates } from './rates';
 import { type DisconnectReason, type Envelope, SocketMode } from './socket-mode';
-import { APP_TOKEN, BOT_TOKEN, type Calls, WebApi } from './web-api';
+import type { Calls } from './calls';
+import { APP_TOKEN, BOT_TOKEN, WebApi } from './web-api';
 import { HISTORY_SCOPE, slackIdOf, TEAM, viewOf, Workspace } from './workspace';
 
 const EVERY_SCOPE = ['chat:write', 'commands', 'files:write', 'im:write', ...Object.values(HISTORY_SCOPE)];

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Server } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { eventually } from '../eventually';
-import type { Calls } from './web-api';
+import type { Calls } from './calls';
 
 const MAX_CONNECTIONS = 10;
 const ACKNOWLEDGE_WITHIN_MS = 3000;

@@ -1,7 +1,8 @@
 // The fake's HTTP side: the Web API, the addresses that take uploads, and response URLs.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import type { FakeChat, FakeRequest } from '../chat';
+import type { FakeRequest } from '../chat';
+import type { Calls } from './calls';
 import { contentOf, type Fields, METHODS } from './methods';
 import type { Rates } from './rates';
 import { Refusal, violation } from './refusal';
@@ -11,8 +12,6 @@ import type { Workspace } from './workspace';
 export const BOT_TOKEN = 'xoxb-fake-bot-token';
 export const APP_TOKEN = 'xapp-fake-app-token';
 const RESPONSE_URL = { uses: 5, lifeMs: 30 * 60_000 };
-
-export type Calls = Pick<FakeChat, 'requests' | 'violations' | 'faults'>;
 
 interface Call extends Omit<FakeRequest, 'atMs'> {
   run(): object;

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { BotCommand } from 'grammy/types';
-import type { CallKind, FakeRequest } from '../chat/fake-chat';
+import type { CallKind, FakeRequest } from '../chat';
 import { Faults } from '../chat/faults';
 import type { Call, Chat } from './chats';
 import { type Files, readMultipart } from './multipart';

@@ -1,0 +1,3 @@
+import type { FakeChat } from '../chat';
+
+export type Calls = Pick<FakeChat, 'requests' | 'violations' | 'faults'>;
