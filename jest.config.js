@@ -1,5 +1,5 @@
 const { paths } = require('./tsconfig.base.json').compilerOptions;
-const swcOptions = require('./tools/swc-options');
+const { forJest } = require('./tools/swc-options');
 
 /** Packages that ship as ES modules only, which Jest cannot require as they are. */
 const ES_MODULES = [
@@ -15,17 +15,18 @@ const ES_MODULES = [
 ];
 
 module.exports = {
-  roots: ['<rootDir>/apps', '<rootDir>/libs'],
+  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/tools'],
   testMatch: ['**/*.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/', '\\.system\\.spec\\.ts$'],
   testTimeout: 60_000,
-  maxWorkers: 2,
+  // One more than two cores, since the integration tests often wait. More would crowd the run's one Postgres.
+  maxWorkers: 3,
   // The concurrent chat tests mostly wait out the platforms' rate limits.
   maxConcurrency: 12,
   // Jest maps no module names for these two, so they come from the build.
   globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
   globalTeardown: '<rootDir>/dist/libs/testing/src/global-teardown.js',
-  transform: { '\\.[jt]s$': ['@swc/jest', swcOptions] },
+  transform: { '\\.[jt]s$': ['@swc/jest', forJest] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`, '<rootDir>/dist/'],
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([alias, [target]]) => [`^${alias}$`, `<rootDir>/${target}`]),

@@ -3,5 +3,6 @@ module.exports = {
   ...require('./jest.config'),
   testMatch: ['**/*.system.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/'],
+  maxWorkers: 2,
   testTimeout: 240_000,
 };

@@ -1,69 +1,89 @@
-// Compiles each changed source file to the same path under dist/. Types are checked by `npm run typecheck`.
+// Has Nx build every project, unless nothing has changed: starting Nx takes seconds, and `npm start` should not.
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
-const { paths } = require('../tsconfig.base.json').compilerOptions;
-const swcOptions = require('./swc-options');
+const { filesIn, foldersIn, GROUPS, isTest, projectRoots, ROOT } = require('./projects');
+const { nx } = require('./run-nx');
 
-const ROOT = path.join(__dirname, '..');
-const DIST = path.join(ROOT, 'dist');
-// Vite builds it.
-const WEB = path.join('apps', 'web', 'src');
-const MANIFEST = path.join(DIST, 'manifest.json');
+const STAMP = path.join(ROOT, 'dist/.built');
+const LOCK = path.join(ROOT, '.nx/building');
+const LONGEST_BUILD_MS = 5 * 60_000;
+const SETTINGS = ['nx.json', 'package-lock.json', 'tsconfig.base.json'];
 
-function sourceFiles() {
-  return ['apps', 'libs']
-    .flatMap((group) => fs.readdirSync(path.join(ROOT, group)).map((name) => path.join(group, name, 'src')))
-    .filter((folder) => folder !== WEB && fs.existsSync(path.join(ROOT, folder)))
-    .flatMap((folder) =>
-      fs.readdirSync(path.join(ROOT, folder), { recursive: true }).map((file) => path.join(folder, file)),
-    )
-    .filter((file) => file.endsWith('.ts') && !/\.(spec|fixture)\.ts$/.test(file));
+function hashOf(files) {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(`\0${file}\0`).update(fs.readFileSync(path.join(ROOT, file)));
+  return hash.digest('hex');
 }
 
-const outputOf = (file) => path.join(DIST, file.replace(/\.ts$/, '.js'));
+const hashOfOutput = () => hashOf([...GROUPS, 'web'].flatMap((folder) => filesIn(`dist/${folder}`)));
 
-/** Turns `@holdpoint/…` into relative paths, so that dist/ runs with no loader. */
-function linkProjects(code, file) {
-  return code.replace(/require\(["'](@holdpoint\/[\w/-]+)["']\)/g, (_, alias) => {
-    if (!paths[alias]) throw new Error(`${file} imports ${alias}, which tsconfig.base.json does not map.`);
-    const target = path.relative(path.dirname(outputOf(file)), outputOf(paths[alias][0]));
-    return `require(${JSON.stringify(`./${target}`)})`;
-  });
-}
-
-// By rename, so that a process starting beside the build never reads half a file.
-function writeWhole(file, text) {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(`${file}.${process.pid}`, text);
-  fs.renameSync(`${file}.${process.pid}`, file);
+function removeFormerProjects() {
+  const current = projectRoots().map((root) => `dist/${root}`);
+  for (const folder of GROUPS.flatMap((group) => foldersIn(`dist/${group}`)))
+    if (!current.includes(folder)) fs.rmSync(path.join(ROOT, folder), { recursive: true });
 }
 
 /** Makes `@holdpoint/client` resolve in this checkout as it does once installed, for the examples. */
 function linkClient() {
-  const home = path.join(ROOT, 'node_modules', '@holdpoint', 'client');
-  writeWhole(path.join(home, 'package.json'), fs.readFileSync(path.join(ROOT, 'libs/client/package.json')));
-  try {
-    fs.symlinkSync(path.relative(home, DIST), path.join(home, 'dist'));
-  } catch (error) {
-    if (error.code !== 'EEXIST') throw error;
+  const home = path.join(ROOT, 'node_modules/@holdpoint/client');
+  fs.mkdirSync(home, { recursive: true });
+  for (const target of ['libs/client/package.json', 'dist']) {
+    const link = path.join(home, path.basename(target));
+    if (fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    fs.rmSync(link, { force: true });
+    fs.symlinkSync(`../../../${target}`, link);
   }
 }
 
-function build() {
-  const built = fs.existsSync(MANIFEST) ? JSON.parse(fs.readFileSync(MANIFEST, 'utf8')) : {};
-  const settings = JSON.stringify([swcOptions, paths, fs.readFileSync(__filename, 'utf8')]);
-  const manifest = {};
-  for (const file of sourceFiles()) {
-    const source = fs.readFileSync(path.join(ROOT, file), 'utf8');
-    manifest[file] = createHash('sha256').update(settings).update(source).digest('base64');
-    if (manifest[file] === built[file] && fs.existsSync(outputOf(file))) continue;
-    const { code } = require('@swc/core').transformSync(source, { ...swcOptions, filename: file });
-    writeWhole(outputOf(file), linkProjects(code, file));
+const unlock = () => fs.rmSync(LOCK, { force: true });
+
+function isLockHeld() {
+  try {
+    process.kill(Number(fs.readlinkSync(LOCK)), 0);
+    return Date.now() - fs.lstatSync(LOCK).mtimeMs < LONGEST_BUILD_MS;
+  } catch {
+    return false;
   }
-  for (const file of Object.keys(built)) if (!manifest[file]) fs.rmSync(outputOf(file), { force: true });
-  writeWhole(MANIFEST, JSON.stringify(manifest));
+}
+
+/** Of two builds at once, one could cache a folder that the other is emptying. */
+function lock() {
+  fs.mkdirSync(path.dirname(LOCK), { recursive: true });
+  for (;;) {
+    try {
+      return fs.symlinkSync(String(process.pid), LOCK);
+    } catch (error) {
+      if (error.code !== 'EEXIST') throw error;
+    }
+    if (isLockHeld()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    else unlock();
+  }
+}
+
+function buildWhatChanged() {
   linkClient();
+  const sources = hashOf([...SETTINGS, ...GROUPS.flatMap(filesIn).filter((file) => !isTest(file))]);
+  if (fs.existsSync(STAMP) && fs.readFileSync(STAMP, 'utf8') === sources + hashOfOutput()) return;
+
+  console.error('Building…');
+  removeFormerProjects();
+  const { status, error, stdout, stderr } = nx(
+    ['run-many', '--targets=build', '--output-style=static'],
+    'pipe',
+  );
+  if (status !== 0) {
+    console.error(error?.message ?? `${stdout}${stderr}`);
+    console.error('The build failed. Mend what it reports above, then run this again.');
+    process.exit(1);
+  }
+  fs.writeFileSync(STAMP, sources + hashOfOutput());
+}
+
+function build() {
+  lock();
+  buildWhatChanged();
+  unlock();
 }
 
 module.exports = { build };

@@ -11,11 +11,6 @@ function refuseGlobalGitInstall({ _PACOTE_NO_PREPARE_: isGitClone, ...env }) {
   process.exit(1);
 }
 
-async function prepare() {
-  refuseGlobalGitInstall(process.env);
-  require('./install').install();
-  require('./build').build();
-  await require('./build-web').buildWeb();
-}
-
-module.exports = { prepared: prepare() };
+refuseGlobalGitInstall(process.env);
+require('./install').install();
+require('./build').build();

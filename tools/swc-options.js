@@ -1,5 +1,8 @@
-// How TypeScript becomes CommonJS, for the build and for Jest alike.
-module.exports = {
+// How TypeScript becomes CommonJS.
+const { paths } = require('../tsconfig.base.json').compilerOptions;
+const { ROOT } = require('./projects');
+
+const forJest = {
   swcrc: false,
   // The annotation lets an ES module import the exports by name.
   module: { type: 'commonjs', exportInteropAnnotation: true },
@@ -9,3 +12,12 @@ module.exports = {
     transform: { legacyDecorator: true, decoratorMetadata: true },
   },
 };
+
+/** `@holdpoint/…` becomes a relative path, so that dist/ runs with no loader. */
+const forDist = {
+  ...forJest,
+  module: { ...forJest.module, resolveFully: true },
+  jsc: { ...forJest.jsc, baseUrl: ROOT, paths },
+};
+
+module.exports = { forDist, forJest };

@@ -1,14 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { constants } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { compression, defineAlgorithm } from 'vite-plugin-compression2';
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const { paths } = JSON.parse(readFileSync(at('../../tsconfig.base.json'), 'utf8')).compilerOptions;
 
 export default defineConfig({
   root: at('.'),
-  plugins: [react()],
+  plugins: [
+    react(),
+    compression({
+      include: /^assets\//,
+      skipIfLargerOrEqual: false,
+      algorithms: [
+        'gzip',
+        defineAlgorithm('brotliCompress', { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }),
+      ],
+    }),
+  ],
   resolve: {
     alias: Object.entries(paths).map(([alias, [target]]) => ({
       find: new RegExp(`^${alias}$`),
@@ -16,6 +28,8 @@ export default defineConfig({
     })),
   },
   build: {
+    outDir: at('../../dist/web'),
+    emptyOutDir: true,
     // The Content-Security-Policy allows no data: address.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },

@@ -27,7 +27,7 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 export class Watchdog {
   private readonly controller = new AbortController();
   private timer: ReturnType<typeof setTimeout> | undefined;
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
 
   /** With `graceSeconds`, the parent's abort only starts the timer. */
   constructor(

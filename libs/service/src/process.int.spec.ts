@@ -7,12 +7,12 @@ import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { eventually, testBroker, testDatabase } from '@holdpoint/testing';
 
-const cwd = join(__dirname, '../../../dist/libs');
+const cwd = join(__dirname, '../../../dist/libs/service');
 const run = (script, env) => promisify(execFile)(process.execPath, ['-e', script], { cwd, env });
 
 test('the first signal asks to stop, its echo is ignored, and a later one ends the process', async () => {
   const script = `
-    require('./service/src/signals').untilSignalled().then(console.log);
+    require('./src/signals').untilSignalled().then(console.log);
     process.on('SIGHUP', () => setImmediate(console.log, 'alive'));
     process.stdin.resume();
     console.log('ready');`;
@@ -38,7 +38,7 @@ test.each([
   [{ OTEL_TRACES_EXPORTER: 'console', OTEL_SDK_DISABLED: 'true' }],
 ])('telemetry loads nothing with %j', async (env) => {
   const script = `
-      require('./service/src/telemetry').startTelemetry({ serviceName: 'test', env: process.env });
+      require('./src/telemetry').startTelemetry({ serviceName: 'test', env: process.env });
       console.log(Object.keys(require.cache).filter((file) => file.includes('node_modules')).length);`;
   expect((await run(script, env)).stdout).toBe('0\n');
 });
@@ -52,10 +52,10 @@ test('one trace runs from HTTP over the bus to Postgres, with no secret and no b
   });
   await once(collector.listen(0, '127.0.0.1'), 'listening');
   const script = `
-    const telemetry = require('./service/src/telemetry').startTelemetry({ serviceName: 'traced', env: process.env });
-    const [{ startService }, { Bus }, { COMMANDS }] = ['service', 'bus', 'contracts'].map((lib) => require('./' + lib + '/src'));
+    const telemetry = require('./src/telemetry').startTelemetry({ serviceName: 'traced', env: process.env });
+    const [{ startService }, { Bus }, { COMMANDS }] = ['service', 'bus', 'contracts'].map((lib) => require('../' + lib + '/src'));
     const pool = new (require('pg').Pool)({ connectionString: process.env.DATABASE_URL });
-    const query = (text, values) => require('./tracing/src').traceStatement(text, () => pool.query(text, values));
+    const query = (text, values) => require('../tracing/src').traceStatement(text, () => pool.query(text, values));
     const configure = async (app) => {
       const bus = app.get(Bus);
       const mask = (value) => bus.request(COMMANDS.mask, { value, patterns: [] }).catch(() => 'failed');
