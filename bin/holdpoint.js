@@ -1,18 +1,24 @@
 #!/usr/bin/env node
-const [command, subcommand, ...rest] = process.argv.slice(2);
+const [command, name, ...rest] = process.argv.slice(2);
+const startCli = () => require('../dist/apps/cli/src/main');
 
-if (command === 'hook' && subcommand === 'claude-code' && !rest.includes('--help') && !rest.includes('-h')) {
-  // This runs for every tool call, so it skips the CLI. Claude Code lets a call through when its hook crashes.
-  try {
-    require('../dist/apps/cli/src/claude-code/hook/main').runHook(rest);
-  } catch (error) {
-    const hookSpecificOutput = {
-      hookEventName: 'PreToolUse',
-      permissionDecision: 'deny',
-      permissionDecisionReason: `Holdpoint's hook could not start (${error?.code ?? error?.name}), so the call was not run. Tell the user to build or install Holdpoint again.`,
-    };
-    console.log(JSON.stringify({ hookSpecificOutput }));
-  }
-} else {
-  require('../dist/apps/cli/src/main');
+/** A hook runs for every tool call, so it skips the CLI. */
+async function startHook() {
+  const { CODING_AGENTS } = require('../dist/libs/coding-agents/src/agents');
+  const codingAgent = CODING_AGENTS.find((each) => each.name === name);
+  if (!codingAgent) return startCli();
+  await require('../dist/libs/coding-agents/src/hook/main').runHook(codingAgent, rest);
 }
+
+/** A coding agent lets a call through when its hook crashes. With no adapter loaded, the answer is in Claude Code's form. */
+function deny(error) {
+  const hookSpecificOutput = {
+    hookEventName: 'PreToolUse',
+    permissionDecision: 'deny',
+    permissionDecisionReason: `Holdpoint's hook could not start (${error?.code ?? error?.name}), so the call was not run. Tell the user to build or install Holdpoint again.`,
+  };
+  console.log(JSON.stringify({ hookSpecificOutput }));
+}
+
+if (command === 'hook' && !rest.includes('--help') && !rest.includes('-h')) startHook().catch(deny);
+else startCli();

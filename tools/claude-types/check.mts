@@ -1,9 +1,9 @@
 // Compiles only while the hook and the adapter agree with the published types. It is never run.
 import type * as sdk from '@anthropic-ai/claude-agent-sdk';
 import type { AskUserQuestionInput } from '@anthropic-ai/claude-agent-sdk/sdk-tools';
-import type { CommandHook } from '../../apps/cli/src/claude-code/setup/hook-command';
-import type { ClaudeAgentGate, HookMatcher } from '../../libs/client/src/adapters/claude-agent-sdk';
-import type { HookEvent, HookInput, HookOutput } from '../../libs/client/src/adapters/claude/protocol';
+import type { CommandHook } from '../../libs/coding-agents/src/claude-code/setup';
+import type { ClaudeAgentGate, HookMatcher } from '../../libs/coding-agents/src/claude-code/agent-sdk';
+import type { HookEvent, HookInput, HookOutput } from '../../libs/coding-agents/src/claude-code/events';
 
 type Fits<Ours extends Theirs, Theirs> = Ours;
 /** Assignability overlooks a misspelt optional field, so names are compared too. */

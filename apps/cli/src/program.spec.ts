@@ -1,4 +1,4 @@
-import { hookOptions } from './claude-code/hook/options';
+import { hookOptions } from '@holdpoint/coding-agents/hook-options';
 import { buildProgram } from './program';
 
 /** Every option that takes a value, with the words that lead to its command. */

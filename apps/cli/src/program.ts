@@ -8,7 +8,7 @@ import { addGroupCommands, addPeopleCommands, addWhoami } from './access/people'
 import { addTokenCommands } from './access/tokens';
 import { addAuditCommands } from './audit';
 import { addChatCommands } from './chat';
-import { addClaudeCodeCommands } from './claude-code';
+import { addCodingAgentCommands } from './coding-agents';
 import { addDemoCommand } from './demo/command';
 import { addFollowCommand } from './follow/command';
 import { examples, refuseSecondValues } from './frame';
@@ -24,7 +24,7 @@ import { addWebhookCommands } from './webhooks';
 /** The commands, under the headings that `--help` gives them. */
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Ask:': [addRunCommand, addDemoCommand],
-  'Plug in an agent:': [addClaudeCodeCommands, addMcpCommand],
+  'Plug in an agent:': [addCodingAgentCommands, addMcpCommand],
   'Decide:': [addFollowCommand, addGateCommands, addReassignCommand, addOpenCommand, addChatCommands],
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [

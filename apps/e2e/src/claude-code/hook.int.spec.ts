@@ -335,7 +335,7 @@ describe('run by hand, the command hook', () => {
     save(env.HOLDPOINT_TOKEN);
     const { answer, loaded } = await run(['hook', 'claude-code']);
     expect(answer).toMatchObject(allowed());
-    expect(loaded).toContain('claude-gate.js');
+    expect(loaded).toContain('hook/flow.js');
     expect(loaded).not.toMatch(/node_modules|src\/frame/);
   });
 
@@ -382,7 +382,7 @@ test("the hook loads no package and not Node's fetch, and forgets the prompt whe
   hook.child.stdin.end(JSON.stringify(session.read()));
   const { stdout, stderr } = await hook.done;
   expect(JSON.parse(stdout)).toMatchObject(allowed());
-  expect(stderr).toContain('claude-gate.js');
+  expect(stderr).toContain('hook/flow.js');
   expect(stderr).not.toMatch(/node_modules|undici|-service/);
 
   const prompts = () =>

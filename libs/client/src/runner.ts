@@ -1,0 +1,8 @@
+// The parts that Holdpoint's own runners are built from. Not published, and light: a hook loads it for every tool call.
+export { HoldpointError } from './errors';
+export { GateApi } from './gate-api';
+export { Attempt } from './guard/attempt';
+export { GateError, obstacleOf, RejectedError, TaskStoppedError } from './guard/gate-errors';
+export { approvalNotes } from './guard/notes';
+export { persist } from './retry';
+export { Watchdog } from './time';

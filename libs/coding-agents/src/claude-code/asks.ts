@@ -1,0 +1,83 @@
+// A tool call of Claude's as a request to Holdpoint, and a decision as the input that Claude expects back.
+import type { AskInput } from '@holdpoint/client';
+import { HoldpointError } from '@holdpoint/client/runner';
+import type { AskOf, Boundary, Decision } from '@holdpoint/contracts';
+import { isJsonObject, type JsonObject } from '@holdpoint/contracts/json';
+import type { ToolCall } from '../hook/protocol';
+import { excerpt } from '../hook/words';
+import type { ToolUse } from './events';
+
+const INTENT_LENGTH = 1000;
+
+const BOUNDARIES = new Map<string, Boundary>([
+  ['WebFetch', 'network'],
+  ['WebSearch', 'network'],
+  ['Skill', 'skill'],
+  ['Agent', 'delegation'],
+  ['Task', 'delegation'],
+  ['CronCreate', 'schedule'],
+  ['ScheduleWakeup', 'schedule'],
+  ['RemoteTrigger', 'schedule'],
+]);
+const SHELLS = ['Bash', 'Monitor'];
+
+type Asking = Pick<ToolCall, 'ask' | 'intent' | 'boundaries'> & { args: JsonObject };
+
+export function askingOf(use: ToolUse): Asking {
+  const { tool_name: name, tool_input: args } = use;
+  if (!isJsonObject(args)) throw new HoldpointError('The call\'s "tool_input" is not an object.');
+  if (use.mcp_server) return { args, ask: toolAsk(use, args) };
+  if (name === 'AskUserQuestion') return { args, ask: { kind: 'question', questions: questionsIn(args) } };
+  // With no plan to show, leaving plan mode is a tool call like any other.
+  if (name === 'ExitPlanMode' && typeof args.plan === 'string' && args.plan) {
+    return { args, ask: { kind: 'plan', text: args.plan } };
+  }
+
+  const isShell = SHELLS.includes(name) && typeof args.command === 'string';
+  const boundary = isShell ? 'command' : BOUNDARIES.get(name);
+  const intent = isShell && typeof args.description === 'string' && excerpt(args.description, INTENT_LENGTH);
+  return {
+    args,
+    ask: toolAsk(use, args),
+    intent: intent || undefined,
+    boundaries: boundary && [boundary],
+  };
+}
+
+function toolAsk(use: ToolUse, args: JsonObject): AskInput {
+  return { kind: 'tool', ...namesOf(use), args, context: use.cwd ? { cwd: use.cwd } : undefined };
+}
+
+/** An MCP tool is usually called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */
+function namesOf({ tool_name: name, mcp_server }: ToolUse): { name: string; server?: string } {
+  const stated = mcp_server?.name.replace(/[^\w-]/g, '_');
+  const server = stated && name.startsWith(`mcp__${stated}__`) ? stated : /^mcp__(.+?)__./.exec(name)?.[1];
+  return server ? { server, name: name.slice(`mcp__${server}__`.length) } : { server: stated, name };
+}
+
+type Questions = AskOf<'question'>['questions'];
+
+function questionsIn({ questions }: JsonObject): Questions {
+  const malformed = () =>
+    new HoldpointError('"questions" must be a list of questions, with labelled options.');
+  if (!Array.isArray(questions)) throw malformed();
+  return questions.map((each, index) => {
+    if (!isJsonObject(each) || typeof each.question !== 'string') throw malformed();
+    const options = (Array.isArray(each.options) ? each.options : []).map((option) => {
+      if (!isJsonObject(option) || typeof option.label !== 'string') throw malformed();
+      const { label, description } = option;
+      return { label, description: typeof description === 'string' ? description : undefined };
+    });
+    return { id: `q${index + 1}`, text: each.question, options, multiple: each.multiSelect === true };
+  });
+}
+
+/** Claude keys answers by the question's text. Answers that the model wrote into its own call are dropped. */
+export function answered(args: JsonObject, questions: Questions, { answers, note }: Decision): JsonObject {
+  const { annotations, ...rest } = args;
+  const given = questions.flatMap(({ id, text }) => {
+    const answer = answers?.[id]?.join(', ') || note;
+    return answer ? [[text, answer] as const] : [];
+  });
+  return { ...rest, answers: Object.fromEntries(given) };
+}

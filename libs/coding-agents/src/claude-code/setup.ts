@@ -1,0 +1,106 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { WAIT_SECONDS } from '../setup/hook-command';
+import type { Installer } from '../setup/installer';
+import { changeSettings, readSettings } from '../setup/settings-file';
+import { HOOK_EVENTS, type HookEvent, type HookOutput, MARGIN_SECONDS, type ToolUse } from './events';
+
+const NAME = 'claude-code';
+const OFF_SWITCH = 'disableAllHooks';
+const OTHER_EVENT_SECONDS = 30;
+const BOOKKEEPING =
+  'TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput BashOutput ToolSearch EnterPlanMode';
+
+export interface CommandHook {
+  type: 'command';
+  command: string;
+  timeout: number;
+  onFailure?: 'block';
+  statusMessage?: string;
+}
+
+const claudeFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+const userFile = () => join(claudeFolder(), 'settings.json');
+/** It is not committed: the hook's command names paths of this machine. */
+const localFile = () => resolve('.claude', 'settings.local.json');
+const read = (file: string) => readSettings(file, NAME);
+/** Undefined where the file does not say. */
+const disablesHooksIn = (file: string) => read(file).setting(OFF_SWITCH) as boolean | undefined;
+
+/** Versions before 2.1.295 lack `onFailure`, and block on this status alone. */
+const guarding = (command: string) => `${command} || exit 2`;
+
+export function hooksFor(command: string): Record<HookEvent, CommandHook> {
+  const other: CommandHook = { type: 'command', command, timeout: OTHER_EVENT_SECONDS };
+  return {
+    ...(Object.fromEntries(HOOK_EVENTS.map((event) => [event, other])) as Record<HookEvent, CommandHook>),
+    PreToolUse: {
+      type: 'command',
+      command: guarding(command),
+      timeout: WAIT_SECONDS + MARGIN_SECONDS,
+      onFailure: 'block',
+      statusMessage: 'Asking Holdpoint',
+    },
+  };
+}
+
+export const installer: Installer = {
+  settingsFile: (scope) => (scope === 'user' ? userFile() : localFile()),
+
+  activeFiles() {
+    const files = [...new Set([localFile(), resolve('.claude', 'settings.json'), userFile()])];
+    // The first file that says anything wins, as in Claude Code.
+    const deciding = files.filter((file) => disablesHooksIn(file) !== undefined)[0];
+    if (deciding && disablesHooksIn(deciding)) {
+      throw new Error(`${deciding} sets "${OFF_SWITCH}", so nothing is gated. Remove it.`);
+    }
+    return files;
+  },
+
+  rules: () => [
+    {
+      when: `server == '' && tool in ${JSON.stringify(BOOKKEEPING.split(' '))}`,
+      ruling: 'allow',
+      description: 'Claude Code keeps its own books.',
+    },
+    {
+      when: `server == '' && tool in ["Agent", "Task"] && !has(args.isolation)`,
+      ruling: 'allow',
+      description: "Each of a subagent's own calls is ruled on.",
+    },
+    {
+      when: `file.action == 'edit' && size(file.paths) == 1 && file.paths[0].endsWith('.md') && file.paths[0].isUnder(${JSON.stringify(join(claudeFolder(), 'plans'))})`,
+      ruling: 'allow',
+      description: 'Claude Code drafts its plan.',
+    },
+  ],
+
+  rehearse(file, command) {
+    const disablesHooks = read(file).with(hooksFor(command)).setting(OFF_SWITCH) as boolean | undefined;
+    const warning = `Nothing is gated until you remove "${OFF_SWITCH}" from that file.`;
+    return { disablesHooks, warning: disablesHooks ? warning : undefined };
+  },
+  install: (file, command) => changeSettings(file, NAME, (settings) => settings.with(hooksFor(command))),
+  uninstall: (file) => changeSettings(file, NAME, (settings) => settings.withoutOurs()),
+  isInstalled: (file, command) => read(file).has(hooksFor(command)),
+  commandsIn: (file) => read(file).ourCommands,
+
+  guarding,
+  readingCall: ({ sessionId, cwd, file }): ToolUse => ({
+    hook_event_name: 'PreToolUse',
+    session_id: sessionId,
+    cwd,
+    tool_name: 'Read',
+    tool_input: { file_path: file },
+    tool_use_id: 'check',
+  }),
+  verdictIn(stdout) {
+    try {
+      const output = (JSON.parse(stdout) as HookOutput).hookSpecificOutput;
+      if (output?.hookEventName !== 'PreToolUse' || !output.permissionDecision) return undefined;
+      return { decision: output.permissionDecision, reason: output.permissionDecisionReason ?? '' };
+    } catch {
+      return undefined;
+    }
+  },
+};

@@ -1,0 +1,106 @@
+import { statSync } from 'node:fs';
+import { ApiError, Holdpoint } from '@holdpoint/client';
+import { collect } from '@holdpoint/console';
+import type { CodingAgent } from '../agents';
+import { credentialsFileOf, readCredentials, setupCommand } from '../hook/credentials';
+import { agentIn, hookCommand } from '../setup/hook-command';
+import type { Installer } from '../setup/installer';
+import { blocksGarbage, blocksWithoutServer, reachesServer } from './proofs';
+
+export interface Finding {
+  check: string;
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+/** Each finding as it is made. `connect` gives an admin's client. */
+export async function* diagnose(
+  codingAgent: CodingAgent,
+  connect: () => Promise<Holdpoint>,
+): AsyncGenerator<Finding> {
+  const { name } = codingAgent;
+  const { installer } = await codingAgent.setup();
+  let agents: string[] = [];
+  yield check('Settings', () => {
+    const installed = installedHooks(name, installer);
+    agents = [...new Set(installed.map(({ agent }) => agent))];
+    return `The hooks are in ${installed.map(({ file }) => file).join(' and ')}.`;
+  });
+  for (const agent of agents) {
+    const file = credentialsFileOf(name, agent);
+    const command = hookCommand(name, file);
+    let client: Holdpoint | undefined;
+    yield check('Token', () => isPrivate(name, file));
+    yield check('Server', async () => {
+      client = await connectAs(name, file);
+      return `${client.url} knows the token of agent ${agent}.`;
+    });
+    if (client) yield check('Hook', () => reachesServer(installer, command, client!));
+    yield check('Outage', () => blocksWithoutServer(installer, name));
+    yield check('Bad input', () => blocksGarbage(installer, command));
+    if (client) yield check('Chat', async () => hasChat(await connect(), name, agent), 'warning');
+  }
+}
+
+async function check(
+  name: string,
+  look: () => string | Promise<string>,
+  ifNot: Finding['status'] = 'failed',
+): Promise<Finding> {
+  try {
+    return { check: name, status: 'ok', detail: await look() };
+  } catch (error) {
+    return { check: name, status: ifNot, detail: (error as Error).message };
+  }
+}
+
+/** Only a command that this installation would write is accepted, and so run: a project's settings may be anyone's. */
+function installedHooks(name: string, installer: Installer): { file: string; agent: string }[] {
+  const installed = installer.activeFiles().flatMap((file) => {
+    const [command] = installer.commandsIn(file);
+    if (command === undefined) return [];
+    const agent = agentIn(name, command);
+    if (agent && installer.isInstalled(file, hookCommand(name, credentialsFileOf(name, agent))))
+      return [{ file, agent }];
+    const flag = file === installer.settingsFile('project') ? ' --project' : '';
+    throw new Error(
+      `The hooks in ${file} were changed, or written by another Holdpoint or another Node.js. Run ${setupCommand(name + flag)}.`,
+    );
+  });
+  if (installed.length > 0) return installed;
+  throw new Error(`Neither your settings nor this folder's have the hooks. Run ${setupCommand(name)}.`);
+}
+
+function isPrivate(name: string, file: string): string {
+  readCredentials(name, file);
+  if (statSync(file).mode & 0o077) throw new Error(`Other users can read ${file}. Give it the mode 600.`);
+  return `Only you can read ${file}.`;
+}
+
+async function connectAs(name: string, file: string): Promise<Holdpoint> {
+  const { url, agentToken } = readCredentials(name, file);
+  const client = new Holdpoint({ url, token: agentToken, requestTimeoutSeconds: 5 });
+  const me = await client.getMe().catch((error: unknown) => {
+    if (error instanceof ApiError && error.code === 'unauthenticated') return null;
+    throw error;
+  });
+  if (me?.type === 'agent') return client;
+  throw new Error(`${url} does not know the token as an agent's. Run ${setupCommand(name)} again.`);
+}
+
+/** Cards go to the chats of the person who made the agent. */
+async function hasChat(admin: Holdpoint, name: string, agent: string): Promise<string> {
+  const owner = (await collect(admin.listAgents({ limit: 500 }))).find((each) => each.name === agent)?.owner;
+  const links = (await collect(admin.listChatLinks({ limit: 500 }))).filter(({ person }) => person === owner);
+  if (links.length === 0) {
+    throw new Error(
+      `No chat is linked, so gates wait for \`holdpoint follow\` or the web app. For your phone, run ${setupCommand(`${name} --telegram`)}.`,
+    );
+  }
+  const { bots } = await admin.startChatLink();
+  const live = bots
+    .map(({ platform }) => platform)
+    .filter((each) => links.some(({ account }) => account.platform === each));
+  if (live.length > 0) return `Cards go to ${owner} on ${live.join(' and ')}.`;
+  throw new Error(`${owner} has linked a chat, but its notifier is not running. See the server's output.`);
+}
