@@ -5,7 +5,7 @@ const globals = require('globals');
 const ts = require('typescript-eslint');
 
 const SERVER_PACKAGES = ['@nestjs/*', 'typeorm', 'pg', 'nats', 'fastify', 'pino'];
-const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client', 'cards', 'audit'];
+const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client', 'cards', 'audit', 'integration'];
 const SERVICES = '^@holdpoint/(\\w+-service|notifier-\\w+)$';
 
 /** For each tag in a project.json, the tags that it may import. */
@@ -15,6 +15,7 @@ const MAY_IMPORT = {
   client: ['contracts', 'client'],
   infrastructure: ['contracts', 'infrastructure'],
   cards: ['contracts', 'infrastructure', 'client'],
+  integration: ['contracts', 'infrastructure', 'client', 'integration'],
   audit: ['contracts', 'domain'],
   service: LIBRARIES,
   cli: [...LIBRARIES, 'service'],

@@ -15,7 +15,7 @@ import { examples, refuseSecondValues } from './frame';
 import { addGateCommands, addTaskCommands } from './gates/commands';
 import { addGrantCommands } from './gates/grants';
 import { addReassignCommand } from './gates/reassign';
-import { addMcpCommand } from './mcp';
+import { addMcpCommand } from './mcp/command';
 import { addPolicyCommands } from './policy';
 import { addRunCommand } from './run/command';
 import { addServerCommands } from './server';

@@ -37,10 +37,10 @@ export function addMaskingCommands(program: Command): void {
 
   addRemove(masking, 'Remove a pattern', async (client, name) => {
     const { patterns } = await client.getMasking();
-    const kept = patterns.filter((each) => each.name !== name);
-    if (kept.length === patterns.length) {
+    const others = patterns.filter((each) => each.name !== name);
+    if (others.length === patterns.length) {
       throw new CliError('notFound', `No pattern is named "${name}". See \`holdpoint masking list\`.`);
     }
-    await client.saveMasking({ patterns: kept });
+    await client.saveMasking({ patterns: others });
   });
 }

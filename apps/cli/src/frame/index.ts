@@ -5,5 +5,14 @@ export { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 export { connect } from './connect';
 export { explain } from './failure';
 export { examples } from './help';
-export { duration, labels, names, refuseSecondValues, repeated, someOf, wholeNumber } from './options';
+export {
+  duration,
+  durationOption,
+  labels,
+  names,
+  refuseSecondValues,
+  repeated,
+  someOf,
+  wholeNumber,
+} from './options';
 export { Output, outputOf, paint } from './output';

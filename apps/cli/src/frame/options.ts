@@ -1,6 +1,6 @@
 // Parsers for commander's options.
 import { CliError } from '@holdpoint/contracts/cli-error';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -11,6 +11,11 @@ export function duration(text: string): number {
   if (seconds >= 1) return seconds;
   throw new InvalidArgumentError('Give a duration of a second or more, such as 90, 90s, 5m, 2h or 30d.');
 }
+
+export const durationOption = (flag: string, description: string, defaultSeconds: number): Option =>
+  new Option(`${flag} <duration>`, description)
+    .argParser(duration)
+    .default(defaultSeconds, `${defaultSeconds}s`);
 
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);

@@ -1,17 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import type { Holdpoint } from '@holdpoint/client';
 import { line } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { connect, EXIT, outputOf } from '../frame';
-import { Proxy } from './proxy';
-import { startUpstream } from './upstream';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const CONNECT_SECONDS = 2;
-/** For each step of leaving. A child of the server's may hold its output open, and Holdpoint may be down. */
-const LEAVING_MS = 2000;
+import { connect, durationOption, examples, labels, outputOf } from '../frame';
 
 interface McpOptions {
   name?: string;
@@ -21,50 +10,38 @@ interface McpOptions {
   lease: number;
 }
 
-export async function serve(words: string[], cli: Command): Promise<void> {
-  const options = cli.optsWithGlobals<McpOptions>();
-  const holdpoint = await connect(cli, 'agentToken');
-  const warn = (text: string) => outputOf(cli).aside({ warning: text }, [line(`holdpoint: ${text}`)]);
-  const upstream = await startUpstream(words);
-  const key = options.task ?? `mcp-${randomUUID()}`;
-  let hasAsked = false;
-
-  const proxy = new Proxy(holdpoint, process.stdout, upstream.input, {
-    name: options.name,
-    fallbackName: basename(words[0] ?? ''),
-    waitSeconds: options.wait,
-    warn,
-    requestFor(server) {
-      hasAsked = true;
-      const task = { key, title: `MCP: ${server}` };
-      return { task, labels: options.label, leaseSeconds: options.lease, connectSeconds: CONNECT_SECONDS };
-    },
-  });
-
-  let status: number | undefined;
-  const onFailure = (error: Error) => {
-    warn(error.message);
-    status = EXIT.protocol;
-  };
-  const answering = proxy.readUpstream(upstream.output).catch(onFailure);
-  await Promise.race([
-    proxy.readClient(process.stdin).catch(onFailure),
-    answering,
-    upstream.exit,
-    new Promise((resolve) => SIGNALS.forEach((signal) => process.on(signal, resolve))),
-  ]);
-
-  const closing = proxy.close();
-  const upstreamStatus = await upstream.stop();
-  await Promise.race([answering, delay(LEAVING_MS)]);
-  await Promise.race([Promise.all([closing, proxy.drain()]), delay(LEAVING_MS)]);
-  if (hasAsked && options.task === undefined) await endTask(holdpoint, key).catch(() => undefined);
-  await Promise.race([new Promise((resolve) => process.stdout.write('', resolve)), delay(LEAVING_MS)]);
-  process.exit(status ?? upstreamStatus);
-}
-
-async function endTask(holdpoint: Holdpoint, key: string): Promise<void> {
-  const signal = AbortSignal.timeout(LEAVING_MS);
-  const [task] = (await holdpoint.listTasks({ key, signal })).items;
-  if (task) await holdpoint.endTask(task.id, {}, { signal });
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .summary("Gate an MCP server's tool calls")
+    .description(
+      'Be a stdio MCP server in front of the one that the command starts, and gate its tool calls.',
+    )
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'The server and its arguments. No shell reads them.')
+    .passThroughOptions()
+    .option(
+      '--name <name>',
+      "The server's name, in policy and on cards (default: the one that it gives itself)",
+    )
+    .option('--task <key>', 'The task that its calls are part of (default: one for this connection)')
+    .option('--label <name=value>', 'For policy and for search; may be repeated', labels)
+    .addOption(durationOption('--wait', 'How long a call waits before it is answered "still waiting"', 45))
+    .addOption(durationOption('--lease', 'How long a gate outlives this process, if it is killed', 30))
+    .addHelpText(
+      'after',
+      examples('holdpoint mcp --name files -- npx -y @modelcontextprotocol/server-filesystem ~/notes'),
+    )
+    .action(async (words: string[], { name, task, label, wait, lease }: McpOptions, cli: Command) => {
+      const { serveProxy } = await import('@holdpoint/mcp');
+      const status = await serveProxy(await connect(cli, 'agentToken'), words, {
+        name,
+        taskKey: task,
+        labels: label,
+        waitSeconds: wait,
+        leaseSeconds: lease,
+        warn: (text) => outputOf(cli).aside({ warning: text }, [line(`holdpoint: ${text}`)]),
+      });
+      process.exit(status);
+    });
 }

@@ -1,4 +1,5 @@
 import { approvalNotes, type Gate, type GateError, type Retry, TaskStoppedError } from '@holdpoint/client';
+import type { RunnerProgress } from '@holdpoint/command-runner';
 import {
   askSummary,
   awaited,
@@ -23,7 +24,7 @@ import {
 import type { Output } from '../frame';
 
 /** What `run` says about itself. All of it goes to standard error, because standard output is the command's. */
-export class Progress {
+export class Progress implements RunnerProgress {
   private gate: Gate | null = null;
   private isDown = false;
 

@@ -19,13 +19,13 @@ export interface ToolUse extends Common {
   mcp_server?: { name: string };
 }
 
-export interface ToolResult extends Common {
+export interface AfterToolUse extends Common {
   hook_event_name: 'PostToolUse' | 'PostToolUseFailure';
   tool_use_id: string;
   error?: string;
 }
 
-export interface Prompt extends Common {
+export interface PromptSubmit extends Common {
   hook_event_name: 'UserPromptSubmit';
   prompt: string;
   source?: string;
@@ -35,7 +35,7 @@ export interface Ending extends Common {
   hook_event_name: 'Stop' | 'SessionEnd';
 }
 
-export type HookInput = ToolUse | ToolResult | Prompt | Ending;
+export type HookInput = ToolUse | AfterToolUse | PromptSubmit | Ending;
 export type HookEvent = HookInput['hook_event_name'];
 
 export interface HookOutput {

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@holdpoint/contracts/json';
 import type { HookProtocol, ToolCall } from '../hook/protocol';
 import { answered, askingOf } from './asks';
-import { eventOf, type HookOutput, type Prompt, readHookInput, type ToolUse } from './events';
+import { eventOf, type HookOutput, type PromptSubmit, readHookInput, type ToolUse } from './events';
 
 interface Call extends ToolCall {
   use: ToolUse;
@@ -17,7 +17,7 @@ const deny = (reason: string): HookOutput => ({
 });
 
 /** Timers and finished background work submit prompts too. Older versions name no source. */
-const isFromUser = ({ source, prompt }: Prompt) =>
+const isFromUser = ({ source, prompt }: PromptSubmit) =>
   source ? source === 'user' || source === 'sdk' : !prompt.trimStart().startsWith('<task-notification>');
 
 export const protocol: HookProtocol<HookOutput, Call> = {

@@ -70,13 +70,13 @@ test('an undo keeps every comment, and the hooks that share a group with ours', 
       fc.array(member, { minLength: 1, maxLength: 4 }),
       fc.boolean(),
       (members, hasTrailingComma) => {
-        const kept = members.map(([, hook]) => hook).filter((hook) => hook === theirs);
-        fc.pre(kept.length > 0);
+        const remaining = members.map(([, hook]) => hook).filter((hook) => hook === theirs);
+        fc.pre(remaining.length > 0);
         const list = members.map(([before, hook, after]) => before + JSON.stringify(hook) + after).join(',');
         const text = `{"hooks":{"Stop":[{"hooks":[${list}${hasTrailingComma ? ',' : ''}]}]}}`;
         const undone = read(text).withoutOurs().text;
         expect(parse(undone, [], { allowTrailingComma: true })).toEqual({
-          hooks: { Stop: [{ hooks: kept }] },
+          hooks: { Stop: [{ hooks: remaining }] },
         });
         expect(undone.match(/a, b|c,\n/g)).toEqual(text.match(/a, b|c,\n/g));
       },

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { ApiError, Holdpoint } from '@holdpoint/client';
-import { collect } from '@holdpoint/console';
 import type { CodingAgent } from '../agents';
 import { credentialsFileOf, readCredentials, setupCommand } from '../hook/credentials';
 import { agentIn, hookCommand } from '../setup/hook-command';
 import type { Installer } from '../setup/installer';
+import { hasChat } from './chat';
 import { blocksGarbage, blocksWithoutServer, reachesServer } from './proofs';
 
 export interface Finding {
@@ -86,21 +86,4 @@ async function connectAs(name: string, file: string): Promise<Holdpoint> {
   });
   if (me?.type === 'agent') return client;
   throw new Error(`${url} does not know the token as an agent's. Run ${setupCommand(name)} again.`);
-}
-
-/** Cards go to the chats of the person who made the agent. */
-async function hasChat(admin: Holdpoint, name: string, agent: string): Promise<string> {
-  const owner = (await collect(admin.listAgents({ limit: 500 }))).find((each) => each.name === agent)?.owner;
-  const links = (await collect(admin.listChatLinks({ limit: 500 }))).filter(({ person }) => person === owner);
-  if (links.length === 0) {
-    throw new Error(
-      `No chat is linked, so gates wait for \`holdpoint follow\` or the web app. For your phone, run ${setupCommand(`${name} --telegram`)}.`,
-    );
-  }
-  const { bots } = await admin.startChatLink();
-  const live = bots
-    .map(({ platform }) => platform)
-    .filter((each) => links.some(({ account }) => account.platform === each));
-  if (live.length > 0) return `Cards go to ${owner} on ${live.join(' and ')}.`;
-  throw new Error(`${owner} has linked a chat, but its notifier is not running. See the server's output.`);
 }

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
-import type { Installer, Verdict } from '../setup/installer';
+import type { Installer, HookVerdict } from '../setup/installer';
 
 const PATIENCE_MS = 45_000;
 
-export type Trial = Verdict & { ms: number };
+export type Trial = HookVerdict & { ms: number };
 
 /** Runs a hook as the agent would, but from the root folder and with no PATH, neither of which it may need. */
 export function tryHook(installer: Installer, command: string, input: string): Promise<Trial> {
@@ -16,7 +16,7 @@ export function tryHook(installer: Installer, command: string, input: string): P
       ['-c', installer.guarding(command)],
       options,
       (_error, stdout, stderr) => {
-        const none: Verdict = { decision: 'none', reason: stderr.trim() || 'It gave no answer.' };
+        const none: HookVerdict = { decision: 'none', reason: stderr.trim() || 'It gave no answer.' };
         resolve({ ...(installer.verdictIn(stdout) ?? none), ms: Math.round(performance.now() - startedMs) });
       },
     );

@@ -3,7 +3,7 @@ import type { Rule } from '@holdpoint/contracts';
 
 export type Scope = 'user' | 'project';
 
-export interface Verdict {
+export interface HookVerdict {
   decision: 'allow' | 'deny' | 'none';
   reason: string;
 }
@@ -35,5 +35,5 @@ export interface Installer {
   /** The hook's input for a call that reads a file. */
   readingCall(call: { sessionId: string; cwd: string; file: string }): unknown;
   /** How the agent would take this output of the hook. Undefined if it holds no verdict. */
-  verdictIn(stdout: string): Verdict | undefined;
+  verdictIn(stdout: string): HookVerdict | undefined;
 }

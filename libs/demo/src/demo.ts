@@ -1,36 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import { type Gate, GateError, type Holdpoint } from '@holdpoint/client';
-import { decisionDetails, faint, field, idOf, indented, line, standing, strong } from '@holdpoint/console';
-import type { Command } from 'commander';
-import { connect, type Output, outputOf } from '../frame';
 import { type Scene, scenesWith } from './scenes';
 import { screenshot } from './screenshot';
 
 const LEASE_SECONDS = 30;
-const INTERRUPTED = 130;
 
-export async function runDemo(cli: Command): Promise<void> {
-  const [client, output] = [await connect(cli, 'agentToken'), outputOf(cli)];
+interface Audience {
+  opened(gate: Gate, intent: string): void;
+  /** Every gate is open. */
+  waiting(): void;
+  settled(gate: Gate): void;
+}
+
+/** Opens a gate for each scene, and waits for them all. SIGINT or SIGTERM withdraws what is left. */
+export async function playDemo(client: Holdpoint, audience: Audience): Promise<{ isInterrupted: boolean }> {
   const upload = async (when: 'before' | 'after') => (await client.uploadImage(screenshot(when))).id;
   const scenes = scenesWith({ before: await upload('before'), after: await upload('after') });
   const interrupt = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
 
-  const run = randomUUID().slice(0, 8);
+  const suffix = randomUUID().slice(0, 8);
   const titles = [...new Set(scenes.map(({ title }) => title))];
   const taskIds = new Set<string>();
   const played: Promise<unknown>[] = [];
   const failures: unknown[] = [];
   for (const scene of scenes) {
-    const key = `demo-${run}-${titles.indexOf(scene.title) + 1}`;
+    const key = `demo-${suffix}-${titles.indexOf(scene.title) + 1}`;
     // One is open before the next is asked, so that they are always listed in the same order.
     await new Promise<void>((opened) => {
       let isOpen = false;
       const onPending = (gate: Gate) => {
-        if (!isOpen)
-          output.aside({ state: 'pending', gate }, [
-            line(idOf(gate), '  ', faint(`${gate.kind.replace('_', ' ')}: `), scene.intent),
-          ]);
+        if (!isOpen) audience.opened(gate, scene.intent);
         isOpen = true;
         taskIds.add(gate.task.id);
         opened();
@@ -38,7 +38,7 @@ export async function runDemo(cli: Command): Promise<void> {
       const playing = play(client, scene, { key, signal: interrupt.signal, onPending }).then(
         (gate) => {
           taskIds.add(gate.task.id);
-          report(output, gate);
+          audience.settled(gate);
         },
         (error: unknown) => {
           if (!interrupt.signal.aborted) failures.push(error);
@@ -48,22 +48,12 @@ export async function runDemo(cli: Command): Promise<void> {
       played.push(playing.finally(opened));
     });
   }
-  if (!interrupt.signal.aborted) {
-    output.aside({ state: 'waiting', url: client.url }, [
-      [],
-      line(
-        'Decide them at ',
-        strong(client.url),
-        ' (`holdpoint open` signs you in), or with `holdpoint follow`.',
-      ),
-      faint('What each runner gets back is printed here. Nothing is run, and Ctrl-C withdraws the rest.'),
-    ]);
-  }
+  if (!interrupt.signal.aborted) audience.waiting();
 
   await Promise.all(played);
   await Promise.allSettled([...taskIds].map((id) => client.endTask(id)));
   if (failures.length > 0) throw failures[0];
-  if (interrupt.signal.aborted) process.exitCode = INTERRUPTED;
+  return { isInterrupted: interrupt.signal.aborted };
 }
 
 /** Asks and waits. What can be claimed is claimed, with an action that does nothing. */
@@ -81,18 +71,4 @@ async function play(
     if (error instanceof GateError && error.gate) return error.gate;
     throw error;
   }
-}
-
-function report(output: Output, gate: Gate): void {
-  output.result(gate, [
-    [],
-    line(idOf(gate), `  ${gate.kind.replace('_', ' ')}: `, standing(gate)),
-    ...indented(
-      [
-        ...(gate.decision ? decisionDetails(gate.decision) : []),
-        ...field('Claimed', gate.claim && 'once, for this exact call. A real runner would run it now.'),
-      ],
-      10,
-    ),
-  ]);
 }

@@ -1,8 +1,8 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import { CliError } from '../frame';
-import { statusOf } from '../run/child';
+import { statusOf } from '@holdpoint/command-runner';
+import { CliError } from '@holdpoint/contracts/cli-error';
 
 /** Between the steps of a shutdown: the end of its input, SIGTERM and SIGKILL. A client gives us about four seconds. */
 const STEP_MS = 1500;

@@ -1,5 +1,5 @@
 // Draws the wireframe of a checkout page as a PNG, before and after its redesign.
-import { crc32, deflateSync } from 'node:zlib';
+import { PNG } from 'pngjs';
 
 const [WIDTH, HEIGHT] = [960, 600];
 const [PAGE, WHITE, LINE, GREY, INK, BLUE] = [0xf3f4f6, 0xffffff, 0xdfe2e7, 0xb4bac4, 0x323843, 0x3b63e0];
@@ -47,38 +47,16 @@ function pageOf(isRedesigned: boolean): Box[] {
   ];
 }
 
-/** Rows of a filter byte and then RGB pixels, as PNG has them. */
-function paint(boxes: Box[]): Buffer {
-  const stride = 1 + 3 * WIDTH;
-  const rows = Buffer.alloc(stride * HEIGHT);
-  for (const [left, top, width, height, colour, radius = 0] of boxes) {
+export function screenshot(when: 'before' | 'after'): Blob {
+  const image = new PNG({ width: WIDTH, height: HEIGHT });
+  for (const [left, top, width, height, colour, radius = 0] of pageOf(when === 'after')) {
     for (let y = 0; y < height; y++) {
       const intoCorner = Math.max(0, radius - Math.min(y, height - 1 - y) - 0.5);
       const inset = Math.round(radius - Math.sqrt(radius ** 2 - intoCorner ** 2));
-      for (let x = inset; x < width - inset; x++)
-        rows.writeUIntBE(colour, (top + y) * stride + 1 + 3 * (left + x), 3);
+      const row = (top + y) * WIDTH + left;
+      const pixel = Buffer.of(colour >> 16, colour >> 8, colour, 0xff);
+      image.data.fill(pixel, 4 * (row + inset), 4 * (row + width - inset));
     }
   }
-  return rows;
-}
-
-function chunk(type: string, data: Buffer): Buffer {
-  const framedData = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
-  framedData.writeUInt32BE(data.length);
-  framedData.writeUInt32BE(crc32(framedData.subarray(4, -4)), framedData.length - 4);
-  return framedData;
-}
-
-export function screenshot(when: 'before' | 'after'): Blob {
-  // After the size: eight bits a channel, RGB, and the default compression, filtering and order.
-  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
-  header.writeUInt32BE(WIDTH, 0);
-  header.writeUInt32BE(HEIGHT, 4);
-  const png = Buffer.concat([
-    Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'),
-    chunk('IHDR', header),
-    chunk('IDAT', deflateSync(paint(pageOf(when === 'after')))),
-    chunk('IEND', Buffer.alloc(0)),
-  ]);
-  return new Blob([png], { type: 'image/png' });
+  return new Blob([PNG.sync.write(image)], { type: 'image/png' });
 }

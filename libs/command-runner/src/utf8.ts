@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { CliError } from '../frame';
+import { CliError } from '@holdpoint/contracts/cli-error';
 
 const REPLACEMENT = '\ufffd';
 

@@ -1,0 +1,3 @@
+export { statusOf } from './child';
+export { runGuarded, type RunnerProgress } from './run-guarded';
+export { assertUtf8Arguments } from './utf8';

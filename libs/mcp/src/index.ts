@@ -1,0 +1,1 @@
+export { serveProxy } from './serve';
