@@ -11,10 +11,13 @@ export async function hasChat(admin: Holdpoint, name: string, agent: string): Pr
       `No chat is linked, so gates wait for \`holdpoint follow\` or the web app. For your phone, run ${setupCommand(`${name} --telegram`)}.`,
     );
   }
-  const { bots } = await admin.startChatLink();
-  const live = bots
-    .map(({ platform }) => platform)
-    .filter((each) => links.some(({ account }) => account.platform === each));
+  const { bots, problems } = await admin.startChatLink();
+  const isLinked = ({ platform }: { platform: string }) =>
+    links.some(({ account }) => account.platform === platform);
+  const live = bots.filter(isLinked).map(({ platform }) => platform);
   if (live.length > 0) return `Cards go to ${owner} on ${live.join(' and ')}.`;
+  const reasons = problems.filter(isLinked).map(({ detail }) => detail);
+  if (reasons.length > 0)
+    throw new Error(`${owner} has linked a chat, but it gets no cards. ${reasons.join(' ')}`);
   throw new Error(`${owner} has linked a chat, but its notifier is not running. See the server's output.`);
 }
