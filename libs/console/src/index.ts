@@ -1,7 +1,7 @@
 export { collect } from './collect';
 export { decide } from './decide';
 export { CommandError } from './errors';
-export { execute, requestOf } from './execute';
+export { execute, requestOf, type Result } from './execute';
 export { feedSession } from './follow/feed';
 export { FollowSession, type Screen, type Ticket } from './follow/session';
 export {
@@ -39,5 +39,5 @@ export {
 export { approversOf, cell, csvOf, erasedAmong } from './report';
 export { resolveGate, resolveTask, theOnly } from './resolve';
 export { escapeJson, type Span, type Style, styled } from './text/escape';
-export { BAR, cut, field, fieldOf, indented, quoted, table, wrapped } from './text/layout';
+export { BAR, cut, field, fieldOf, indented, quoted, rowsOf, table, wrapped } from './text/layout';
 export * from './text/line';

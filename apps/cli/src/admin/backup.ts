@@ -1,12 +1,12 @@
 import { fstatSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { faint, line, strong, warning } from '@holdpoint/console';
+import { amount, faint, line, strong, warning } from '@holdpoint/console';
 import { dump, hasTable, inSession, type Sql } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
-import { save } from '../audit/files';
-import { amount, Progress } from '../audit/progress';
+import { save } from '@holdpoint/history/files';
+import { Progress } from '../audit/progress';
 import { CliError, outputOf } from '../frame';
 import { withDatabase } from '../server/operate';
 import { SCHEMAS } from './schemas';

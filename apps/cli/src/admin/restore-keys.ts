@@ -1,9 +1,9 @@
+import { amount } from '@holdpoint/console';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sql } from '@holdpoint/database';
 import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
-import { amount } from '../audit/progress';
 import { KEY_FILES } from '../server/data-folder';
 import { folderOfDatabase } from './credentials';
 import { KEYS, keysIn } from './keys';

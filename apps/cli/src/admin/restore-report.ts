@@ -1,7 +1,6 @@
-import { code, type Line, line, strong, warning } from '@holdpoint/console';
+import { amount, code, type Line, line, strong, warning } from '@holdpoint/console';
 import type { Carried, WayIn } from '@holdpoint/gate-service';
 import type { Command } from 'commander';
-import { amount } from '../audit/progress';
 import { outputOf } from '../frame';
 
 interface Workspace {

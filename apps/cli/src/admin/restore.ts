@@ -1,5 +1,5 @@
 import { allOrigins, retireOrigins } from '@holdpoint/audit-service';
-import { good, line } from '@holdpoint/console';
+import { amount, good, line } from '@holdpoint/console';
 import {
   BadBackup,
   checkBackup,
@@ -21,8 +21,8 @@ import {
 } from '@holdpoint/gate-service';
 import { dropWebhooks } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
-import { readChunks } from '../audit/files';
-import { amount, Progress } from '../audit/progress';
+import { readChunks } from '@holdpoint/history/files';
+import { Progress } from '../audit/progress';
 import { CliError, type Output, outputOf } from '../frame';
 import { withDatabase } from '../server/operate';
 import { logSizes } from './backup';

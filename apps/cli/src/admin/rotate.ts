@@ -9,7 +9,7 @@ import { openGatesNotUnder } from '@holdpoint/gate-service';
 import { serverStartedAtMs, writePrivateFile } from '@holdpoint/launcher';
 import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
 import type { Command } from 'commander';
-import { readText } from '../audit/files';
+import { readText } from '@holdpoint/history/files';
 import { CliError, outputOf } from '../frame';
 import { dataFolder, KEY_FILES, newSecret, previousSigningKeyFile } from '../server/data-folder';
 import { withDatabase } from '../server/operate';

@@ -1,11 +1,10 @@
 // `holdpoint audit export`.
 import type { GateFilter } from '@holdpoint/client';
-import { csvOf, faint, good, line, shellWords } from '@holdpoint/console';
+import { amount, csvOf, faint, good, line, shellWords } from '@holdpoint/console';
+import { LogCopy, save } from '@holdpoint/history';
 import type { Command } from 'commander';
 import { CliError, connect, outputOf } from '../frame';
-import { save } from './files';
-import { LogCopy } from './log-copy';
-import { amount, Progress } from './progress';
+import { Progress } from './progress';
 
 type Options = Omit<GateFilter, 'label'> & {
   csv?: boolean;

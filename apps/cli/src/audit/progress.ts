@@ -1,9 +1,5 @@
-import { faint, line } from '@holdpoint/console';
+import { faint, line, numeral } from '@holdpoint/console';
 import type { Output } from '../frame';
-
-export const numeral = (number: number): string => number.toLocaleString('en-US');
-export const amount = (number: number, noun: string): string =>
-  `${numeral(number)} ${noun}${number === 1 ? '' : 's'}`;
 
 /** Says on standard error how far long work has come: in place on a terminal, and elsewhere now and then. */
 export class Progress {

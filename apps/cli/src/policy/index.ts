@@ -84,6 +84,8 @@ export function addPolicyCommands(program: Command): void {
     .command('schema')
     .description('Print the JSON Schema of a policy file, for an editor')
     .action(async () => {
-      process.stdout.write(`${JSON.stringify((await import('./schema')).policySchema(), null, 2)}\n`);
+      process.stdout.write(
+        `${JSON.stringify((await import('@holdpoint/policy-file')).policySchema(), null, 2)}\n`,
+      );
     });
 }

@@ -1,20 +1,17 @@
 // `holdpoint policy test`: what policy would say of a call, and why.
 import { ApiError } from '@holdpoint/client';
-import { bad, faint, field, fieldOf, good, type Line, line, warning } from '@holdpoint/console';
 import {
-  type ApprovalTerms,
   isJsonObject,
   JsonError,
   type JsonObject,
-  type PolicyTest,
   PolicyTestRequest,
   ProblemError,
   readJson,
   validate,
 } from '@holdpoint/contracts';
+import { readPolicyFile, testLines } from '@holdpoint/policy-file';
 import type { Command } from 'commander';
 import { CliError, connect, outputOf } from '../frame';
-import { readPolicyFile } from './file/policy-file';
 
 interface Options {
   agent: string;
@@ -44,7 +41,7 @@ export async function tryCall(words: string[], command: Command): Promise<void> 
         errors.map(({ path, message }) => ({ path: path.slice(path[0] === 'draft' ? 1 : 0), message })),
       );
     });
-  outputOf(command).result(result, describe(result, draft?.change[result.ruling.policy] && draft.name));
+  outputOf(command).result(result, testLines(result, draft?.change[result.ruling.policy] && draft.name));
 }
 
 function requestOf(words: string[], options: Options): PolicyTestRequest {
@@ -92,46 +89,4 @@ function commandLine(words: string[]): string {
   const quote = (word: string) =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
   return (words.length === 1 ? words : words.map(quote)).join(' ');
-}
-
-const OUTCOMES = {
-  allow: line(good('allow'), ' (approved at once)'),
-  deny: line(bad('deny'), ' (rejected at once)'),
-  manual: line(warning('manual'), ' (a person decides)'),
-  review: line(warning('review'), ' (a model first)'),
-};
-const RESULTS = { matched: good, skipped: faint, failed: bad };
-
-function describe({ ruling, risk, grantOffer, trace }: PolicyTest, draftName: string | undefined): Line[] {
-  const { timeout } = ruling;
-  const granted = grantOffer?.type === 'tool' && (grantOffer.command ?? grantOffer.tool);
-  return [
-    ...field('Ruling', OUTCOMES[ruling.outcome]),
-    ...field('Why', ruling.reason),
-    ...field(
-      'Policy',
-      `${ruling.policy}, ${draftName ? `from ${draftName}` : `version ${ruling.policyVersion}`}`,
-    ),
-    ...field('Risk', risk.level, ...risk.reasons),
-    ...field('Approval', ...describeTerms(ruling.terms)),
-    ...field(
-      'Timeout',
-      timeout && (timeout.mode === 'hold' ? 'none: it holds' : `expires in ${timeout.seconds} s`),
-    ),
-    ...field('Grant', granted && `${granted} can be allowed for the task`),
-    ...fieldOf(
-      'Rules',
-      trace.map(({ rule, result, why }) => line(`${rule} `, RESULTS[result](result), `: ${why}`)),
-    ),
-  ];
-}
-
-function describeTerms({ approvers, quorum, barOwner, remindAfterSeconds, escalate }: ApprovalTerms) {
-  return [
-    approvers && `by ${approvers.join(', ')}`,
-    quorum > 1 && `needs ${quorum} different people`,
-    barOwner && "not by the task's owner",
-    remindAfterSeconds !== null && `a reminder after ${remindAfterSeconds} s`,
-    escalate && `also by ${escalate.to.join(', ')} after ${escalate.afterSeconds} s`,
-  ];
 }

@@ -3,12 +3,19 @@ import { ApiError } from '@holdpoint/client';
 import { count, good, idOf, line, resolveTask, table } from '@holdpoint/console';
 import type { PolicyVersion } from '@holdpoint/contracts';
 import { changePolicy } from '@holdpoint/policy';
+import {
+  changedParts,
+  changeLines,
+  fileOf,
+  leftOutLines,
+  type Part,
+  partsLeftOut,
+  readPolicyFile,
+  sourceOf,
+  toJson,
+} from '@holdpoint/policy-file';
 import type { Command } from 'commander';
 import { connect, outputOf } from '../frame';
-import { changedParts, changeLines, keptLines, keptParts, type Part } from './changes';
-import { readPolicyFile } from './file/policy-file';
-import { toJson } from './file/print';
-import { fileOf, sourceOf } from './source';
 
 interface OfAgent {
   agent: string;
@@ -40,7 +47,7 @@ export async function apply(path: string, command: Command): Promise<void> {
   const before = await client.getPolicy(agent);
   const wanted = changePolicy(before, file.change);
   const changed = changedParts(before, wanted);
-  const kept = keptParts(before, file.change);
+  const leftOut = partsLeftOut(before, file.change);
   const source = sourceOf(file.text);
 
   const located = (error: unknown): never => {
@@ -57,15 +64,15 @@ export async function apply(path: string, command: Command): Promise<void> {
     const hasNewComments =
       /(^|\s)#/.test(source ?? '') && source !== before.source && source !== sourceOf(fileOf(before));
     const news = changed.length === 0 ? 'Nothing to change' : 'Not saved, as this is a dry run';
-    return outputOf(command).result({ saved: false, changed, kept, policy: before }, [
+    return outputOf(command).result({ saved: false, changed, kept: leftOut, policy: before }, [
       ...changeLines(before, wanted),
-      ...keptLines(before, kept),
+      ...leftOutLines(before, leftOut),
       line(`${news}. The agent ${agent} stays on version ${before.version}.`),
       ...(changed.length === 0 && hasNewComments ? [line('Comments are saved only with a change.')] : []),
     ]);
   }
   const after = await client.savePolicy(agent, { ...file.change, source }).catch(located);
-  reportSave(command, before, after, keptParts(after, file.change));
+  reportSave(command, before, after, partsLeftOut(after, file.change));
 }
 
 export async function restore(version: number, command: Command): Promise<void> {
@@ -75,14 +82,22 @@ export async function restore(version: number, command: Command): Promise<void> 
   reportSave(command, before, await client.restorePolicy(agent, { version }));
 }
 
-function reportSave(command: Command, before: PolicyVersion, after: PolicyVersion, kept: Part[] = []): void {
+function reportSave(
+  command: Command,
+  before: PolicyVersion,
+  after: PolicyVersion,
+  leftOut: Part[] = [],
+): void {
   const origin = after.restoredFrom === null ? '' : `, a copy of version ${after.restoredFrom},`;
-  outputOf(command).result({ saved: true, changed: changedParts(before, after), kept, policy: after }, [
-    ...changeLines(before, after),
-    ...keptLines(after, kept),
-    line(good('Saved'), ` version ${after.version}${origin} for the agent ${after.agent}.`),
-    line('Its grants have ended, and any open gate whose ruling changed is withdrawn.'),
-  ]);
+  outputOf(command).result(
+    { saved: true, changed: changedParts(before, after), kept: leftOut, policy: after },
+    [
+      ...changeLines(before, after),
+      ...leftOutLines(after, leftOut),
+      line(good('Saved'), ` version ${after.version}${origin} for the agent ${after.agent}.`),
+      line('Its grants have ended, and any open gate whose ruling changed is withdrawn.'),
+    ],
+  );
 }
 
 export async function history(command: Command): Promise<void> {

@@ -26,6 +26,13 @@ export const margin = (spans: Line): Line =>
 export const indented = (lines: Line[], width = 2): Line[] =>
   lines.map((spans) => [...margin([spaces(width)]), ...spans]);
 
+/** Text that is laid out already, such as YAML. */
+export const rowsOf = (text: string): Line[] =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((row) => line(row));
+
 /** A bar before quoted text. None of our own lines starts with it. */
 export const BAR: Span = { text: '│ ', style: 'faint', continuation: '┆ ' };
 

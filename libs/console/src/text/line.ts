@@ -25,4 +25,7 @@ export const SHOWN_ID_LENGTH = 8;
 export const shortId = (id: string): string => id.slice(0, SHOWN_ID_LENGTH);
 export const idOf = (thing: { id: string }): Line => styled('id', shortId(thing.id));
 
+export const numeral = (number: number): string => number.toLocaleString('en-US');
+export const amount = (number: number, noun: string): string =>
+  `${numeral(number)} ${noun}${number === 1 ? '' : 's'}`;
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;

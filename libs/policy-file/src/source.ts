@@ -1,10 +1,10 @@
 // A policy's text as it was typed. The server keeps it unread, so nothing says that it matches the policy.
 import { escapeLine, printYaml } from '@holdpoint/console/policy-text';
 import { AgentPolicy, LIMITS, type PolicyChange, type PolicyVersion } from '@holdpoint/contracts';
-import { CliError } from '../frame';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { changedParts, type Part } from './changes';
-import { parsePolicyFile } from './file/policy-file';
-import { partsOf, toYaml } from './file/print';
+import { parsePolicyFile } from './policy-file';
+import { partsOf, toYaml } from './print';
 
 const HEADING = /^# Version \d+ of the policy of the agent \S+\n/;
 

@@ -1,17 +1,15 @@
-// `holdpoint policy suggest`.
-import { faint, line } from '@holdpoint/console';
+import { amount, faint, numeral, type Result, rowsOf } from '@holdpoint/console';
 import { printYaml } from '@holdpoint/console/policy-text';
-import type { Command } from 'commander';
-import { outputOf } from '../frame';
+import type { Log } from '../log';
 import { type Habit, Habits } from './habits';
-import { erasedNote, newestPolicy, pastCalls } from './past-calls';
-import { amount, numeral } from './progress';
+import { type CallFilter, erasedNote, newestPolicy, pastCalls } from './past-calls';
 
-export async function suggest(command: Command): Promise<void> {
-  const { agent, atLeast } = command.opts<{ agent: string; atLeast: number }>();
-  const habits = new Habits(await newestPolicy(command));
+/** Rules for what people have approved at least so many times, and never rejected. */
+export async function suggest(log: Log, options: CallFilter & { atLeast: number }): Promise<Result> {
+  const { agent, atLeast } = options;
+  const habits = new Habits(await newestPolicy(log, agent));
   let erased = 0;
-  for await (const past of pastCalls(command)) {
+  for await (const past of pastCalls(log, options)) {
     if (past === 'erased') erased++;
     else habits.add(past);
   }
@@ -25,10 +23,7 @@ export async function suggest(command: Command): Promise<void> {
     faint(
       `# Saves ${savings(saved)}. Approved ${amount(approvals, 'time')} by ${approvers.join(', ')}, and never rejected.`,
     ),
-    ...printYaml([rule])
-      .trimEnd()
-      .split('\n')
-      .map((row) => line(row)),
+    ...rowsOf(printYaml([rule])),
   ];
   const lines =
     found.length === 0
@@ -47,8 +42,8 @@ export async function suggest(command: Command): Promise<void> {
           faint('# and try the file with `holdpoint policy simulate`.'),
           ...found.flatMap(entry),
         ];
-  outputOf(command).result(
-    { pings, erased, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
-    erased > 0 ? [...lines, faint(`# ${erasedNote(erased)}`)] : lines,
-  );
+  return {
+    data: { pings, erased, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
+    lines: erased > 0 ? [...lines, faint(`# ${erasedNote(erased)}`)] : lines,
+  };
 }

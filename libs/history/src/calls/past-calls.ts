@@ -1,11 +1,10 @@
+import { amount } from '@holdpoint/console';
 import { isGateEvent, type LoggedEvent, writeJson } from '@holdpoint/contracts';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { evolveGate, type GateState, type TaskState } from '@holdpoint/gate';
 import type { Call, VersionedPolicy } from '@holdpoint/policy';
-import type { Command } from 'commander';
-import { CliError, connect } from '../frame';
-import { history } from './history';
-import { amount } from './progress';
-import { applyToTask } from './snapshot';
+import { eventsOf, type Log } from '../log';
+import { applyToTask } from '../replay/snapshot';
 
 export interface PastCall {
   /** As it was when it was settled, or is at the end of the log. */
@@ -17,33 +16,33 @@ export interface PastCall {
   wasPing: boolean;
 }
 
-interface Options {
+export interface CallFilter {
   agent: string;
   since?: string;
-  from?: string;
 }
 
-export async function newestPolicy(command: Command): Promise<VersionedPolicy> {
-  const { agent, from } = command.opts<Options>();
-  if (from === undefined) return (await connect(command)).getPolicy(agent);
+export async function newestPolicy(log: Log, agent: string): Promise<VersionedPolicy> {
+  if (typeof log.source !== 'string') return log.source.getPolicy(agent);
   let newest: VersionedPolicy | undefined;
-  for await (const { type, data } of history(command, 'holdpoint.policy.saved.v1')) {
+  for await (const { type, data } of eventsOf(log, 'holdpoint.policy.saved.v1')) {
     if (type === 'holdpoint.policy.saved.v1' && data.agent === agent)
       newest = { ...data.policy, version: data.version };
   }
   if (newest) return newest;
-  throw new CliError('notFound', `${from} has no agent "${agent}". Name one with --agent.`);
+  throw new CliError('notFound', `${log.source} has no agent "${agent}". Name one with --agent.`);
 }
 
 export const erasedNote = (count: number): string =>
   `${amount(count, 'erased gate')} could not be taken into account.`;
 
 /** The agent's calls, each as soon as it is settled. Of one that was erased, there is only word of that. */
-export async function* pastCalls(command: Command): AsyncGenerator<PastCall | 'erased'> {
-  const { agent, since = '' } = command.opts<Options>();
+export async function* pastCalls(
+  log: Log,
+  { agent, since = '' }: CallFilter,
+): AsyncGenerator<PastCall | 'erased'> {
   const tasks = new Map<string, TaskState>();
   const pending = new Map<string, PastCall>();
-  for await (const event of history(command, JSON.stringify(agent))) {
+  for await (const event of eventsOf(log, JSON.stringify(agent))) {
     if (!('agent' in event.data) || event.data.agent !== agent) continue;
     if (event.type === 'holdpoint.gate.requested.v1' && event.time >= since)
       pending.set(event.subject, callOf(event, tasks.get(event.data.task.id)));

@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { faultsIn } from '@holdpoint/console/policy-text';
 import { LIMITS } from '@holdpoint/contracts';
-import { CliError } from '../../frame';
+import { CliError } from '@holdpoint/contracts/cli-error';
 
 /** UTF-16 takes twice the bytes of the largest policy that the server accepts. */
 const MAX_BYTES = 2 * LIMITS.bodyBytes;

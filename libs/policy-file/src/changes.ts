@@ -1,9 +1,9 @@
-import { bad, faint, good, indented, type Line, line, warning } from '@holdpoint/console';
+import { bad, faint, good, indented, type Line, line, rowsOf, warning } from '@holdpoint/console';
 import { printYaml } from '@holdpoint/console/policy-text';
 import { AgentPolicy, type PolicyChange } from '@holdpoint/contracts';
 import { initialPolicy } from '@holdpoint/policy';
 import { structuredPatch } from 'diff';
-import { partsOf, toYaml } from './file/print';
+import { partsOf, toYaml } from './print';
 
 export type Part = keyof AgentPolicy;
 
@@ -15,24 +15,19 @@ export function changedParts(before: AgentPolicy, after: AgentPolicy): Part[] {
 }
 
 /** The saved parts that a file leaves out, and so leaves in force. One that is as in a new policy is no news. */
-export const keptParts = (saved: AgentPolicy, change: PolicyChange): Part[] =>
+export const partsLeftOut = (saved: AgentPolicy, change: PolicyChange): Part[] =>
   changedParts(initialPolicy(), saved).filter((part) => change[part] === undefined);
 
-export function keptLines(saved: AgentPolicy, kept: Part[]): Line[] {
-  if (kept.length === 0) return [];
+export function leftOutLines(saved: AgentPolicy, leftOut: Part[]): Line[] {
+  if (leftOut.length === 0) return [];
   const yamlOf = (policy: AgentPolicy) => {
     const parts = partsOf(policy);
-    const text = printYaml(Object.fromEntries(kept.map((part) => [part, parts[part]])));
-    return indented(
-      text
-        .trimEnd()
-        .split('\n')
-        .map((row) => line(row)),
-    );
+    const text = printYaml(Object.fromEntries(leftOut.map((part) => [part, parts[part]])));
+    return indented(rowsOf(text));
   };
   return [
     warning(
-      `Still in force, because the file leaves ${kept.length > 1 ? 'them' : 'it'} out: ${kept.join(', ')}`,
+      `Still in force, because the file leaves ${leftOut.length > 1 ? 'them' : 'it'} out: ${leftOut.join(', ')}`,
     ),
     ...yamlOf(saved),
     line('To go back to the default, add to the file:'),

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { initialPolicy } from '@holdpoint/policy';
 import { SEED } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { CliError } from '../../frame';
-import { policySchema } from '../schema';
+import { policySchema } from './schema';
 import { parsePolicyFile } from './policy-file';
 import { toJson, toYaml } from './print';
 
 const read = (content, name = 'p.yaml') => parsePolicyFile(name, Buffer.from(content)).change;
-const docs = (name) => readFileSync(join(__dirname, '../../../../../docs', name), 'utf8');
+const docs = (name) => readFileSync(join(__dirname, '../../../docs', name), 'utf8');
 
 const RULES = [
   { tool: 'release/*', ruling: 'deny' },

@@ -1,7 +1,7 @@
 import { PolicyTextError, readPolicyText } from '@holdpoint/console/policy-text';
 import { type FieldError, PolicyChange, ProblemError, validate } from '@holdpoint/contracts';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { changePolicy, checkPolicy, initialPolicy } from '@holdpoint/policy';
-import { CliError } from '../../frame';
 import { decode, readBytes } from './text';
 
 export interface PolicyFile {

@@ -1,4 +1,3 @@
-// `holdpoint audit replay`.
 import {
   askSummary,
   faint,
@@ -6,6 +5,8 @@ import {
   idOf,
   line,
   moment,
+  numeral,
+  type Result,
   scopeOf,
   standing,
   strong,
@@ -14,23 +15,16 @@ import {
   theOnly,
 } from '@holdpoint/console';
 import type { LoggedEvent } from '@holdpoint/contracts';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { gateView } from '@holdpoint/gate';
-import type { Command } from 'commander';
-import { CliError, outputOf } from '../frame';
-import { history } from './history';
-import { numeral } from './progress';
+import { eventsOf, type Log } from '../log';
 import { Snapshot } from './snapshot';
 import { gateAfter, storyLines } from './story';
 
 const MOST_CANDIDATES = 6;
 
-export function replay(gate: string | undefined, command: Command): Promise<void> {
-  return gate === undefined ? showMoment(command) : showStory(gate, command);
-}
-
-async function* historyUntil(command: Command, holding?: string): AsyncGenerator<LoggedEvent> {
-  const { until } = command.opts<{ until?: string }>();
-  for await (const event of history(command, holding)) {
+async function* eventsUntil(log: Log, until?: string, holding?: string): AsyncGenerator<LoggedEvent> {
+  for await (const event of eventsOf(log, holding)) {
     if (until !== undefined && event.time > until) return;
     yield event;
   }
@@ -41,10 +35,11 @@ function gateOf({ type, subject, data }: LoggedEvent): string | undefined {
   return /^holdpoint\.(gate|card|content)\./.test(type) ? subject : undefined;
 }
 
-async function showStory(typed: string, command: Command): Promise<void> {
+/** The story of the one gate whose id starts with `typed`. */
+export async function replayGate(log: Log, typed: string, until?: string): Promise<Result> {
   const prefix = typed.toLowerCase();
   const stories = new Map<string, LoggedEvent[]>();
-  for await (const event of historyUntil(command, `"${prefix}`)) {
+  for await (const event of eventsUntil(log, until, `"${prefix}`)) {
     const id = gateOf(event);
     if (!prefix || !id?.startsWith(prefix)) continue;
     // A refused attempt may name a gate that never was, so it starts no story.
@@ -54,16 +49,17 @@ async function showStory(typed: string, command: Command): Promise<void> {
   const matches = [...stories].map(([id, events]) => ({ id, events }));
   const { events } = theOnly('gate', typed, matches, (match) => moment(match.events[0]!.time));
   const gate = gateAfter(events);
-  outputOf(command).result({ gate: gate ? gateView(gate) : null, events }, storyLines(events));
+  return { data: { gate: gate ? gateView(gate) : null, events }, lines: storyLines(events) };
 }
 
-async function showMoment(command: Command): Promise<void> {
+/** How things stood at a moment, by default the log's last. */
+export async function replayMoment(log: Log, until?: string): Promise<Result> {
   const snapshot = new Snapshot();
-  for await (const event of historyUntil(command)) snapshot.apply(event);
+  for await (const event of eventsUntil(log, until)) snapshot.apply(event);
   const { last, ended } = snapshot;
   if (!last) throw new CliError('notFound', 'The log has no event as early as that.');
 
-  const { until: at = last.time } = command.opts<{ until?: string }>();
+  const at = until ?? last.time;
   const openGates = [...snapshot.openGates.values()].map(gateView);
   const people = [...snapshot.people.values()];
   const agents = [...snapshot.agents].map(([name, policyVersion]) => ({ name, policyVersion }));
@@ -73,9 +69,9 @@ async function showMoment(command: Command): Promise<void> {
   const counts = Object.entries({ open: openGates.length, ...ended });
   const rows = openGates.map((gate) => [idOf(gate), gate.agent, standing(gate), askSummary(gate.ask)]);
 
-  outputOf(command).result(
-    { at, position: last.position, people, agents, ended, openGates, stoppedTasks, grants },
-    [
+  return {
+    data: { at, position: last.position, people, agents, ended, openGates, stoppedTasks, grants },
+    lines: [
       line(strong(`At ${moment(at)}`), faint(` (position ${last.position})`)),
       ...field('People', ...people.map(({ name, roles }) => `${name}: ${roles.join(', ')}`)),
       ...field(
@@ -95,5 +91,5 @@ async function showMoment(command: Command): Promise<void> {
       ...field('Gates', counts.map(([status, count]) => `${numeral(count)} ${status}`).join(', ')),
       ...(rows.length > 0 ? [[], ...table(['OPEN GATE', 'AGENT', 'STANDING', 'ASK'], rows)] : []),
     ],
-  );
+  };
 }

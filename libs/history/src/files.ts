@@ -1,7 +1,8 @@
 import { createWriteStream } from 'node:fs';
 import { lstat, open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { CliError } from '../frame';
+import { CliError } from '@holdpoint/contracts/cli-error';
+import { decodeText } from '@holdpoint/contracts/text';
 
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
 
@@ -46,7 +47,7 @@ export async function readChunks(path: string) {
   return { size, start, chunks: chunks() };
 }
 
-/** A small file, in UTF-8 or in the UTF-16 that PowerShell's `>` writes. */
+/** A small file, whole. */
 export async function textOf(path: string, chunks: AsyncIterable<Buffer>): Promise<string> {
   const parts: Buffer[] = [];
   let length = 0;
@@ -55,12 +56,7 @@ export async function textOf(path: string, chunks: AsyncIterable<Buffer>): Promi
       throw new CliError('invalid', `${path} is over 64 MiB, too large for a key, checkpoints or a receipt.`);
     parts.push(chunk);
   }
-  return decode(Buffer.concat(parts));
-}
-
-export function decode(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes);
+  return decodeText(Buffer.concat(parts));
 }
 
 export const readText = async (path: string): Promise<string> =>

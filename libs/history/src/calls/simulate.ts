@@ -1,5 +1,5 @@
-// `holdpoint policy simulate`.
 import {
+  amount,
   askSummary,
   bad,
   faint,
@@ -7,6 +7,8 @@ import {
   type Line,
   line,
   moment,
+  numeral,
+  type Result,
   standing,
   strong,
   table,
@@ -14,11 +16,9 @@ import {
 } from '@holdpoint/console';
 import type { RuleRuling, Ruling } from '@holdpoint/contracts';
 import { changePolicy, checkPolicy, ruleOn, rulingChanged } from '@holdpoint/policy';
-import type { Command } from 'commander';
-import { outputOf } from '../frame';
-import { readPolicyFile } from '../policy/file/policy-file';
-import { erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
-import { amount, numeral } from './progress';
+import type { PolicyFile } from '@holdpoint/policy-file';
+import type { Log } from '../log';
+import { type CallFilter, erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
 
 const OUTCOMES: Record<RuleRuling, string> = {
   allow: 'allowed at once',
@@ -29,10 +29,14 @@ const OUTCOMES: Record<RuleRuling, string> = {
 
 type Change = PastCall & { ruling: Ruling; overrulesPerson: boolean };
 
-export async function simulate(file: string, command: Command): Promise<void> {
-  const { agent, limit } = command.opts<{ agent: string; limit: number }>();
-  const draft = await readPolicyFile(file);
-  const saved = await newestPolicy(command);
+/** What a draft would have done to an agent's past calls. `limit` is how many of the changed ones to list. */
+export async function simulate(
+  log: Log,
+  draft: PolicyFile,
+  options: CallFilter & { limit: number },
+): Promise<Result> {
+  const { agent, limit } = options;
+  const saved = await newestPolicy(log, agent);
   const policy = { ...changePolicy(saved, draft.change), version: saved.version + 1 };
   const errors = checkPolicy(policy);
   if (errors.length > 0) throw draft.locate(errors);
@@ -48,20 +52,21 @@ export async function simulate(file: string, command: Command): Promise<void> {
     wouldBe: none(),
   };
   let changes: Change[] = [];
-  for await (const past of pastCalls(command)) {
+  for await (const past of pastCalls(log, options)) {
     if (past === 'erased') {
       totals.erased++;
       continue;
     }
-    const { decision, internal } = past.gate;
-    if (internal.ruling.cause === 'kind') continue;
+    const { decision } = past.gate;
+    const was = past.gate.internal.ruling;
+    if (was.cause === 'kind') continue;
     // Only the grant that the call did have: under the draft, people might have given others or none.
-    const ruling = ruleOn(past.call, policy, internal.ruling.grant ? [internal.ruling.grant] : []);
+    const ruling = ruleOn(past.call, policy, was.grant ? [was.grant] : []);
     totals.calls++;
-    totals.was[internal.ruling.outcome]++;
+    totals.was[was.outcome]++;
     totals.wouldBe[ruling.outcome]++;
     if (past.isMasked) totals.masked++;
-    if (!rulingChanged(internal.ruling, ruling)) continue;
+    if (!rulingChanged(was, ruling)) continue;
     totals.changed++;
     const overrulesPerson =
       ruling.outcome === 'allow' && decision?.verdict === 'reject' && decision.by.type === 'person';
@@ -105,10 +110,13 @@ export async function simulate(file: string, command: Command): Promise<void> {
     ...table(['', 'WAS', 'WOULD BE'], rows),
     ...changeLines(changes, totals.changed),
   ].filter((each) => each !== false);
-  outputOf(command).result({ ...totals, changes: items }, [
-    ...(totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)]),
-    ...(totals.erased > 0 ? [warning(erasedNote(totals.erased))] : []),
-  ]);
+  return {
+    data: { ...totals, changes: items },
+    lines: [
+      ...(totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)]),
+      ...(totals.erased > 0 ? [warning(erasedNote(totals.erased))] : []),
+    ],
+  };
 }
 
 /** First what a person rejected and the draft would allow, then the newest. */

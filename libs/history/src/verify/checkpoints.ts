@@ -9,15 +9,16 @@ import {
   renameKey,
   type VerifierKey,
 } from '@holdpoint/audit';
-import { CliError } from '../frame';
-import { readText } from './files';
+import { CliError } from '@holdpoint/contracts/cli-error';
+import { readText } from '../files';
 
 export interface Signed {
   origin: string;
   /** Those that came with the export, and so from the operator. */
   given: Checkpoint[];
-  kept: Checkpoint[];
-  /** Kept ones of the same workspace under an earlier origin. */
+  /** Those that the auditor saved earlier, where the operator cannot reach them. */
+  witnessed: Checkpoint[];
+  /** Witnessed ones of the same workspace under an earlier origin. */
   former: Checkpoint[];
   /** Other workspaces whose checkpoints are in the same files. */
   otherOrigins: string[];
@@ -61,7 +62,7 @@ export async function readCheckpoints(
   return {
     origin,
     given,
-    kept: older.filter((each) => each.origin === origin),
+    witnessed: older.filter((each) => each.origin === origin),
     former: older.filter((each) => each.origin !== origin),
     otherOrigins: [...new Set(all.map((note) => note.origin))].filter((other) => !checked.has(other)),
     keyOrigins: keys.map(({ name }) => name),

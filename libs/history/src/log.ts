@@ -1,0 +1,40 @@
+import { Fault, linesOf, readEntry } from '@holdpoint/audit';
+import type { Holdpoint } from '@holdpoint/client';
+import { type LoggedEvent, readOwnJson } from '@holdpoint/contracts';
+import { CliError } from '@holdpoint/contracts/cli-error';
+import { readChunks } from './files';
+import type { Progress } from './progress';
+
+/** A workspace's log. */
+export interface Log {
+  /** A server, or the path of an export. */
+  source: Holdpoint | string;
+  progress: Progress;
+}
+
+/** Its events from the start. Lines without the text `holding` are not parsed. */
+export async function* eventsOf({ source, progress }: Log, holding = ''): AsyncGenerator<LoggedEvent> {
+  const isFile = typeof source === 'string';
+  const { chunks, size } = isFile
+    ? await readChunks(source)
+    : { chunks: source.exportLog(), size: undefined };
+  let count = 0;
+  try {
+    for await (const lines of linesOf(progress.ofBytes(chunks, size))) {
+      for (const line of lines) {
+        if (++count > 1 && !line.includes(holding)) continue;
+        const entry = readEntry(line.toString(), readOwnJson);
+        if (!entry)
+          throw new Fault(
+            'unreadable',
+            `Line ${count} is not an event. \`holdpoint audit export\` saves a log.`,
+          );
+        if (entry.event) yield entry.event;
+      }
+    }
+  } catch (error) {
+    throw error instanceof Fault
+      ? new CliError('invalid', `${isFile ? source : "The server's log"}: ${error.message}`)
+      : error;
+  }
+}

@@ -1,0 +1,48 @@
+import { bad, faint, field, fieldOf, good, type Line, line, warning } from '@holdpoint/console';
+import type { ApprovalTerms, PolicyTest } from '@holdpoint/contracts';
+
+const OUTCOMES = {
+  allow: line(good('allow'), ' (approved at once)'),
+  deny: line(bad('deny'), ' (rejected at once)'),
+  manual: line(warning('manual'), ' (a person decides)'),
+  review: line(warning('review'), ' (a model first)'),
+};
+const RESULTS = { matched: good, skipped: faint, failed: bad };
+
+/** What a policy would rule on a call, and why. */
+export function testLines(
+  { ruling, risk, grantOffer, trace }: PolicyTest,
+  draftName: string | undefined,
+): Line[] {
+  const { timeout } = ruling;
+  const granted = grantOffer?.type === 'tool' && (grantOffer.command ?? grantOffer.tool);
+  return [
+    ...field('Ruling', OUTCOMES[ruling.outcome]),
+    ...field('Why', ruling.reason),
+    ...field(
+      'Policy',
+      `${ruling.policy}, ${draftName ? `from ${draftName}` : `version ${ruling.policyVersion}`}`,
+    ),
+    ...field('Risk', risk.level, ...risk.reasons),
+    ...field('Approval', ...describeTerms(ruling.terms)),
+    ...field(
+      'Timeout',
+      timeout && (timeout.mode === 'hold' ? 'none: it holds' : `expires in ${timeout.seconds} s`),
+    ),
+    ...field('Grant', granted && `${granted} can be allowed for the task`),
+    ...fieldOf(
+      'Rules',
+      trace.map(({ rule, result, why }) => line(`${rule} `, RESULTS[result](result), `: ${why}`)),
+    ),
+  ];
+}
+
+function describeTerms({ approvers, quorum, barOwner, remindAfterSeconds, escalate }: ApprovalTerms) {
+  return [
+    approvers && `by ${approvers.join(', ')}`,
+    quorum > 1 && `needs ${quorum} different people`,
+    barOwner && "not by the task's owner",
+    remindAfterSeconds !== null && `a reminder after ${remindAfterSeconds} s`,
+    escalate && `also by ${escalate.to.join(', ')} after ${escalate.afterSeconds} s`,
+  ];
+}
