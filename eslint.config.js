@@ -10,7 +10,7 @@ const SERVICES = '^@holdpoint/(\\w+-service|notifier-\\w+)$';
 
 /** For each tag in a project.json, the tags that it may import. */
 const MAY_IMPORT = {
-  contracts: [],
+  contracts: ['contracts'],
   domain: ['contracts'],
   client: ['contracts', 'client'],
   infrastructure: ['contracts', 'infrastructure'],
@@ -18,7 +18,9 @@ const MAY_IMPORT = {
   integration: ['contracts', 'infrastructure', 'client', 'integration'],
   audit: ['contracts', 'domain'],
   service: LIBRARIES,
-  cli: [...LIBRARIES, 'service'],
+  installation: [...LIBRARIES, 'service'],
+  cli: [...LIBRARIES, 'installation'],
+  tool: [...LIBRARIES, 'installation', 'cli'],
   testing: LIBRARIES,
   e2e: [...LIBRARIES, 'testing'],
 };
@@ -26,8 +28,8 @@ const MAY_IMPORT = {
 const boundaries = (allow = []) => [
   'error',
   {
-    // The rule bars every import of an app. These are for the CLI; `no-restricted-imports` bars the rest.
-    allow: [SERVICES, ...allow],
+    // The rule bars every import of an app. These are for libs/installation; `no-restricted-imports` bars the rest.
+    allow: [SERVICES, '@holdpoint/cli/*', ...allow],
     // The CLI loads server code on demand, so that a client command starts fast.
     checkDynamicDependenciesExceptions: ['@holdpoint/.*'],
     depConstraints: Object.entries(MAY_IMPORT).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
@@ -55,11 +57,11 @@ module.exports = defineConfig(
   },
   {
     files: ['**/*.ts'],
-    ignores: ['apps/cli/**'],
+    ignores: ['libs/installation/**'],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: SERVICES, message: 'Only the CLI composes services.' }] },
+        { patterns: [{ regex: SERVICES, message: 'Only libs/installation composes services.' }] },
       ],
     },
   },

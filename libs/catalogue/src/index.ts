@@ -2,7 +2,7 @@
 import type { Service } from './service';
 import { SERVICES } from './services';
 
-export { type KeyVariable, schemaOfPlatform, type Service } from './service';
+export { KEY_VARIABLES, type KeyName, schemaOfPlatform, type Service } from './service';
 export { SERVICES };
 
 /** The services that run the card loop. */

@@ -6,7 +6,7 @@ export interface Service {
 
   // Its secret settings. The others are read from its zod schema.
   /** Made for it, by `up` or by deploy/make-secrets.sh. */
-  key?: KeyVariable;
+  key?: KeyName;
   /** It runs only where the operator gives these. */
   tokens?: string[];
   /** It runs without these too. */
@@ -32,7 +32,12 @@ export interface Service {
   hasBot?: boolean;
 }
 
-export type KeyVariable = 'HOLDPOINT_DIGEST_KEYS' | 'HOLDPOINT_SIGNING_KEY' | 'HOLDPOINT_WEBHOOK_KEYS';
+export const KEY_VARIABLES = {
+  digest: 'HOLDPOINT_DIGEST_KEYS',
+  signing: 'HOLDPOINT_SIGNING_KEY',
+  webhook: 'HOLDPOINT_WEBHOOK_KEYS',
+};
+export type KeyName = keyof typeof KEY_VARIABLES;
 
 export const schemaOfPlatform = (platform: string) => `notifier_${platform}`;
 

@@ -5,7 +5,7 @@ export const SERVICES: readonly notifier.Service[] = [
   {
     name: 'gate-service',
     schema: 'gate',
-    key: 'HOLDPOINT_DIGEST_KEYS',
+    key: 'digest',
     servesApi: true,
     asks: [
       'redaction-service.*',
@@ -55,14 +55,14 @@ export const SERVICES: readonly notifier.Service[] = [
   {
     name: 'audit-service',
     schema: 'audit',
-    key: 'HOLDPOINT_SIGNING_KEY',
+    key: 'signing',
     secrets: ['HOLDPOINT_PREVIOUS_SIGNING_KEY', 'HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET'],
     asks: ['*.post-text'],
   },
   {
     name: 'notifier-webhook',
     schema: 'webhook',
-    key: 'HOLDPOINT_WEBHOOK_KEYS',
+    key: 'webhook',
     consumesEvents: true,
     publishes: ['$JS.API.STREAM.INFO.*', '$JS.API.STREAM.MSG.GET.*'],
   },

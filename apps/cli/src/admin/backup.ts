@@ -1,19 +1,12 @@
 import { fstatSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { amount, faint, line, strong, warning } from '@holdpoint/console';
-import { dump, hasTable, inSession, type Sql } from '@holdpoint/database';
-import { readHeads } from '@holdpoint/event-log';
-import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
-import type { Command } from 'commander';
 import { save } from '@holdpoint/history/files';
+import * as admin from '@holdpoint/installation/admin';
+import type { Command } from 'commander';
 import { Progress } from '../audit/progress';
 import { CliError, outputOf } from '../frame';
-import { withDatabase } from '../server/operate';
-import { SCHEMAS } from './schemas';
-
-/** The number of events in each workspace, of a database that may have no tables yet. */
-export const logSizes = async (sql: Sql): Promise<Map<string, number>> =>
-  (await hasTable(sql, 'gate', 'workspaces')) ? readHeads(sql) : new Map();
+import { onInstallation } from './operate';
 
 /** By any name, such as /dev/stdout: the report must not follow the backup there, which would spoil it. */
 async function isStandardOutput(file: string): Promise<boolean> {
@@ -30,21 +23,9 @@ export async function backUp(file: string, command: Command): Promise<void> {
   // Through a link too, the file is replaced whole.
   const path = isPiped ? undefined : await realpath(file).catch(() => file);
 
-  const { sizes, inTheClear } = await withDatabase(command, (url) =>
-    inSession(url, 'snapshot', async (sql) => {
-      const sizes = await logSizes(sql);
-      // A backup of the wrong database must not take the place of a good one.
-      if (sizes.size === 0)
-        throw new CliError(
-          'notFound',
-          'The database has no workspace to back up. Check DATABASE_URL or --data.',
-        );
-      await save(path, new Progress(output, 'Backing up').ofBytes(dump(sql, SCHEMAS)));
-      return { sizes, ...(await webhooksNotUnder(sql, [])) };
-    }),
+  const { workspaces, inTheClear } = await onInstallation(command, (installation) =>
+    admin.backUp(installation, (bytes) => save(path, new Progress(output, 'Backing up').ofBytes(bytes))),
   );
-
-  const workspaces = [...sizes].map(([name, events]) => ({ name, events }));
   output[path ? 'result' : 'aside']({ file, workspaces }, [
     line('Backed up to ', strong(path ? file : 'standard output')),
     ...workspaces.map(({ name, events }) => line(`  ${name}  ${amount(events, 'event')}`)),

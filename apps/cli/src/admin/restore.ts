@@ -1,63 +1,35 @@
-import { allOrigins, retireOrigins } from '@holdpoint/audit-service';
-import { amount, good, line } from '@holdpoint/console';
-import {
-  BadBackup,
-  checkBackup,
-  type Chunks,
-  inSession,
-  isBehindPooler,
-  load,
-  lockSchema,
-  migrateIn,
-  type Session,
-  type Sql,
-} from '@holdpoint/database';
-import {
-  carryRemovals,
-  LaterChanges,
-  markStreamsStale,
-  readAccessEvents,
-  settleRestoredLog,
-} from '@holdpoint/gate-service';
-import { dropWebhooks } from '@holdpoint/notifier-webhook';
-import type { Command } from 'commander';
+import { amount, code, good, type Line, line, strong, warning } from '@holdpoint/console';
 import { readChunks } from '@holdpoint/history/files';
+import * as admin from '@holdpoint/installation/admin';
+import type { Command } from 'commander';
 import { Progress } from '../audit/progress';
 import { CliError, type Output, outputOf } from '../frame';
-import { withDatabase } from '../server/operate';
-import { logSizes } from './backup';
-import { prepareCredentials } from './credentials';
-import { keyWarnings } from './restore-keys';
-import { type Restored, showRestored } from './restore-report';
-import { SCHEMAS } from './schemas';
-
-interface Options {
-  overwrite?: boolean;
-  inPlace?: boolean;
-  check?: boolean;
-  servicesStopped?: boolean;
-}
+import { onInstallation } from './operate';
 
 export async function restore(file: string | undefined, command: Command): Promise<void> {
-  const [options, output] = [command.opts<Options>(), outputOf(command)];
+  const [options, output] = [command.opts<admin.RestoreOptions & { check?: boolean }>(), outputOf(command)];
   if ((file === undefined) !== (options.inPlace === true))
     throw new CliError(
       'usage',
       'Name a backup file, or give --in-place for a database that was restored by other means. Not both.',
     );
-  if (file === undefined) return run(command, undefined);
+  const run = (backup?: AsyncIterable<Uint8Array>) =>
+    onInstallation(command, async (installation) =>
+      showRestored(output, await admin.restore(installation, backup, options)),
+    );
+  if (file === undefined) return run();
 
   let backup = await open(file);
   // A pipe can be read only once. The transaction then does what this first reading does for a file.
   if (options.check || backup.size > 0) {
-    const { takenAt } = await checkBackup(progress(output, 'Checking', backup), SCHEMAS).catch(refuse);
+    const { takenAt } = await admin.checkRestorable(progress(output, 'Checking', backup));
     if (options.check)
       return output.result({ file, takenAt }, [
         line(good('Whole.'), ` It was taken at ${takenAt}, and this version can restore it.`),
       ]);
     backup = await open(file);
   }
-  return run(command, progress(output, 'Restoring', backup));
+  return run(progress(output, 'Restoring', backup));
 }
 
 type Opened = { chunks: AsyncIterable<Uint8Array>; size: number };
@@ -71,99 +43,61 @@ async function open(file: string): Promise<Opened> {
 const progress = (output: Output, doing: string, { chunks, size }: Opened) =>
   new Progress(output, doing).ofBytes(chunks, size);
 
-function refuse(error: unknown): never {
-  throw error instanceof BadBackup ? new CliError('invalid', `${error.message} Nothing was changed.`) : error;
+function showRestored(output: Output, restored: admin.Restored): void {
+  const { takenAt, workspaces, credentialsFile } = restored;
+  const warnings = warningsOf(restored);
+  output.result({ takenAt, workspaces, credentialsFile: credentialsFile ?? null, warnings }, [
+    line(takenAt ? `Restored the backup of ${takenAt}.` : 'Recorded the restore.'),
+    ...workspaces.flatMap(linesOf),
+    ...(credentialsFile ? [line(`New tokens are in ${credentialsFile}.`)] : []),
+    [],
+    ...warnings.map((text) => warning(text)),
+    [],
+    line(
+      'Now start the services. They make the streams again, and sign under a new origin: tell your auditors.',
+    ),
+  ]);
 }
 
-function cannotCarry(): never {
-  throw new CliError(
-    'invalid',
-    "The database's own log cannot be read, so what was removed after the backup would come back. Nothing was changed. To accept that, restore into an empty database or a new folder.",
-  );
+function linesOf({
+  name,
+  events,
+  gatesWithdrawn,
+  grantsEnded,
+  carried,
+  wayIn,
+}: admin.Restored['workspaces'][number]): Line[] {
+  return [
+    line(
+      '  ',
+      strong(name),
+      `  ${amount(events, 'event')} kept, ${amount(gatesWithdrawn, 'open gate')} withdrawn, ${amount(grantsEnded, 'grant')} ended`,
+    ),
+    ...(carried ?? []).map(({ kind, name, change }) =>
+      line(`    Carried forward: ${kind} ${name} ${change}`),
+    ),
+    ...(wayIn
+      ? [
+          line(`    No admin had a token left. Here is one for ${wayIn.person}, shown this once:`),
+          line('    ', code(wayIn.token)),
+        ]
+      : []),
+  ];
 }
 
-/** One transaction, so that no service can ever see the old approvals without their withdrawals. */
-async function run(command: Command, backup: Chunks | undefined): Promise<void> {
-  const { restored, saveCredentials } = await withDatabase(
-    command,
-    (url) =>
-      inSession(url, 'write', async (session) => {
-        if (!command.opts<Options>().servicesStopped) await refusePooler(session);
-        await keepServicesOut(session);
-        const [before, origins] = [await logSizes(session), await allOrigins(session)];
-        checkTarget(before, command.opts<Options>());
-        const replaced = backup && (await readAccessEvents(session).catch(cannotCarry));
-        const loaded = backup ? await load(session, backup, SCHEMAS) : await migrateOnly(session);
-        const workspaces = await settle(session, loaded.takenAt, origins, replaced);
-        const saveCredentials = await prepareCredentials(session, command, before.size === 0);
-        const aboutKeys = await keyWarnings(session, command);
-        return { restored: { ...loaded, workspaces, before, aboutKeys }, saveCredentials };
-      }).catch(refuse),
-    { mustBeStopped: true, create: backup !== undefined },
-  );
-  showRestored(command, restored, await saveCredentials?.());
-}
-
-/** There the restore may be lent the very connection that the services use. */
-async function refusePooler(session: Session): Promise<void> {
-  if (!(await isBehindPooler(session))) return;
-  throw new CliError(
-    'configuration',
-    'DATABASE_URL leads to a connection pooler, which can hide a running service. Give it the address of Postgres itself. If you have none, stop every service and add --services-stopped.',
-  );
-}
-
-/** A service that starts from now on waits for its schema's lock. One that runs always has a connection. */
-async function keepServicesOut(sql: Sql): Promise<void> {
-  for (const { schema } of SCHEMAS) await lockSchema(sql, schema);
-  const running = await sql.query<{ name: string }>(
-    `SELECT DISTINCT application_name AS name FROM pg_stat_activity
-     WHERE datname = current_database() AND application_name LIKE 'holdpoint %' AND pid <> pg_backend_pid() ORDER BY 1`,
-  );
-  if (running.length === 0) return;
-  throw new CliError(
-    'conflict',
-    `Services are connected to the database (${running.map(({ name }) => name).join(', ')}). Stop them all, and run this again.`,
-  );
-}
-
-function checkTarget(sizes: Map<string, number>, { inPlace, overwrite }: Options): void {
-  if (inPlace && sizes.size === 0)
-    throw new CliError('notFound', 'The database has no workspace. Check DATABASE_URL or --data.');
-  if (inPlace || overwrite || sizes.size === 0) return;
-  const events = [...sizes.values()].reduce((sum, size) => sum + size);
-  throw new CliError(
-    'conflict',
-    `The database has ${amount(events, 'event')} in ${amount(sizes.size, 'workspace')}, which a restore would replace for good. Back it up first, and then add --overwrite.`,
-  );
-}
-
-async function migrateOnly(session: Session) {
-  for (const schema of SCHEMAS) await migrateIn(session, schema);
-  return { takenAt: null, leftOut: [] };
-}
-
-async function settle(
-  sql: Session,
-  backupAt: string | null,
-  before: Awaited<ReturnType<typeof allOrigins>>,
-  replaced: Awaited<ReturnType<typeof readAccessEvents>> | undefined,
-) {
-  const kept = new Set((await allOrigins(sql)).map(({ origin }) => origin));
-  // Auditors may also hold checkpoints of origins that began after the backup.
-  const ended = [...(await retireOrigins(sql)), ...before.filter(({ origin }) => !kept.has(origin))];
-  const restored = replaced?.size ? await readAccessEvents(sql) : undefined;
-  const workspaces: Restored['workspaces'] = [];
-  for (const [name, events] of await logSizes(sql)) {
-    const retiredOrigins = ended.filter(({ workspace }) => workspace === name).map(({ origin }) => origin);
-    // A workspace's first event is what says that it has been set up.
-    if (events === 0) continue;
-    const settled = await settleRestoredLog(sql, name, { backupAt, retiredOrigins });
-    const later = new LaterChanges(replaced?.get(name), restored?.get(name));
-    const { carried, wayIn } = await carryRemovals(sql, name, later);
-    await dropWebhooks(sql, name, [...later.removedWebhooks.keys()]);
-    workspaces.push({ name, events, ...settled, carried: later.isSameWorkspace ? carried : null, wayIn });
-  }
-  await markStreamsStale(sql);
-  return workspaces;
+function warningsOf({ takenAt, leftOut, workspaces, before, aboutKeys }: admin.Restored): string[] {
+  const gone = [...before.keys()].filter((name) => !workspaces.some((each) => each.name === name));
+  // A log that is shorter than the backup's, as a standby's may be, knows nothing of what came after it.
+  const unknown = workspaces
+    .filter(({ name, events, carried }) => !carried || (carried.length === 0 && before.get(name)! < events))
+    .map(({ name }) => name);
+  return [
+    `Whatever was added or saved after ${takenAt ?? 'the point of recovery'} is undone: stopped tasks may ask, and policies and masking patterns are as they were.`,
+    unknown.length > 0 &&
+      `The database had no later record of ${unknown.join(', ')}, so no removal could be carried forward. Revoked tokens work again; ` +
+        'removed people, roles, agents, chat links and webhooks are back; erased gates can be read. Do those again before agents connect.',
+    gone.length > 0 && `The backup did not have these workspaces, and they are gone: ${gone.join(', ')}.`,
+    leftOut.length > 0 && `No migration makes these tables, so they were left out: ${leftOut.join(', ')}.`,
+    ...aboutKeys,
+  ].filter((text) => text !== false);
 }

@@ -1,18 +1,10 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { credentialsFile, defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, type Line, line, shellWords, strong, warning } from '@holdpoint/console';
-import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
-import type { Servers } from '@holdpoint/launcher';
+import type { Started } from '@holdpoint/installation';
 import type { Output } from '../frame';
-import { credentialsFile } from './data-folder';
-
-interface Started {
-  url: string;
-  folder: string;
-  adminToken: string | undefined;
-  servers: Servers;
-}
 
 const BIN = resolve(__dirname, '../../../../../bin');
 
@@ -46,7 +38,7 @@ export async function showBanner(
   ]);
 }
 
-const limitsOf = ({ natsUrl }: Servers) =>
+const limitsOf = ({ natsUrl }: Started['servers']) =>
   natsUrl ? [] : ['The embedded bus serves this process alone: no replicas, and no runners over NATS.'];
 
 /** Null where the file's token has been revoked. */

@@ -1,7 +1,7 @@
 // These commands load the server's code only when they run, so that the others start fast.
 import type { Command } from 'commander';
-import { addAdminCommands, addWorkspaceCommands } from './operator-commands';
-import { addParkedCommands } from './parked-commands';
+import { addAdminCommands, addWorkspaceCommands } from '../admin/commands';
+import { addParkedCommands } from '../admin/parked-commands';
 import { addRunCommands } from './run-commands';
 
 export function addServerCommands(program: Command): void {

@@ -1,6 +1,8 @@
+import { SERVICES } from '@holdpoint/catalogue';
+import type { RunOptions } from '@holdpoint/installation';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DATA_HELP } from '../admin/commands';
 import { examples, outputOf } from '../frame';
-import { DATA_HELP, type ServerOptions, SERVICE_NAMES, type ServiceName } from './options';
 
 function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -24,8 +26,8 @@ export function addRunCommands(program: Command): void {
       'after',
       '\nWith DATABASE_URL or NATS_URL it uses that server. Otherwise it runs a private one,\nor the embedded one where none can be had. A data folder keeps its database engine.',
     )
-    .action(async (options: ServerOptions, command: Command) =>
-      (await import('./up')).up(options, outputOf(command)),
+    .action(async (options: RunOptions, command: Command) =>
+      (await import('./run')).up(options, outputOf(command)),
     );
 
   const serve = program
@@ -43,8 +45,6 @@ export function addRunCommands(program: Command): void {
         'holdpoint serve gate-service --data ~/.holdpoint --port 7422   A second replica beside `up`',
       ),
     )
-    .action(async (name: ServiceName, options: ServerOptions) =>
-      (await import('./serve')).serve(name, options),
-    );
-  serve.addArgument(serve.createArgument('<service>').choices(SERVICE_NAMES));
+    .action(async (name: string, options: RunOptions) => (await import('./run')).serve(name, options));
+  serve.addArgument(serve.createArgument('<service>').choices(SERVICES.map(({ name }) => name)));
 }

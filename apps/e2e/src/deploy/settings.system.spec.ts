@@ -6,7 +6,7 @@ import { composeConfig, newProject } from './project.fixture';
 import { run } from './tools.fixture';
 
 // From the schemas themselves, so that a new setting fails here until it is passed on.
-const { settingsSections } = jest.requireActual(join(ROOT, 'dist/apps/cli/src/reference/settings'));
+const { settingsSections } = jest.requireActual(join(ROOT, 'dist/tools/reference/src/settings'));
 
 const TRACING = ['ENDPOINT', 'HEADERS', 'PROTOCOL', 'TRACES_ENDPOINT', 'TRACES_HEADERS']
   .map((name) => `OTEL_EXPORTER_OTLP_${name}`)

@@ -1,6 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { bad, count, faint, good, line, moment, table, warning } from '@holdpoint/console';
-import type { Operator } from '@holdpoint/gate-service';
+import {
+  type Operator,
+  type ParkedEventKey,
+  type ParkedFilter,
+  retryParked,
+} from '@holdpoint/installation/admin';
 import type { Command } from 'commander';
 import { CliError, outputOf } from '../frame';
 import { operate } from './operate';
@@ -12,14 +16,9 @@ export interface ParkedOptions {
   wait: number;
 }
 
-type Filter = Parameters<Operator['parked']['list']>[0];
-type Place = Required<Filter>;
-
-const LOOK_EVERY_MS = 200;
-const PLACE = ['WORKSPACE', 'SERVICE', 'POSITION'];
+const KEY_HEADINGS = ['WORKSPACE', 'SERVICE', 'POSITION'];
 const LOOKS = { handled: good, failed: bad, waiting: warning };
-const cellsOf = ({ workspace, service, position }: Place) => [workspace, service, String(position)];
-const keyOf = (place: Place) => cellsOf(place).join('/');
+const cellsOf = ({ workspace, service, position }: ParkedEventKey) => [workspace, service, String(position)];
 const NONE = faint('Nothing is parked.');
 
 export async function list(
@@ -35,7 +34,7 @@ export async function list(
     line(String(item.retries), item.isRetrying && warning(' +1 waiting')),
     item.reason,
   ]);
-  const headings = [...PLACE, 'EVENT', 'PARKED', 'RETRIES', 'REASON'];
+  const headings = [...KEY_HEADINGS, 'EVENT', 'PARKED', 'RETRIES', 'REASON'];
   outputOf(command).result({ items }, rows.length > 0 ? table(headings, rows) : [NONE]);
 }
 
@@ -44,21 +43,14 @@ export async function retry(
   position: number | undefined,
   options: ParkedOptions,
 ): Promise<void> {
-  const items = await withChosen(command, position, options, async ({ parked }, filter) => {
-    const asked = await parked.askForRetry(filter);
-    const untilMs = performance.now() + options.wait * 1000;
-    for (; ; await sleep(LOOK_EVERY_MS)) {
-      const left = new Map((await parked.list(filter)).map((event) => [keyOf(event), event]));
-      const results = asked.map((place) => {
-        const event = left.get(keyOf(place));
-        const result: keyof typeof LOOKS = !event ? 'handled' : event.isRetrying ? 'waiting' : 'failed';
-        return { ...place, result, reason: result === 'failed' ? event!.reason : null };
-      });
-      if (performance.now() >= untilMs || results.every(({ result }) => result !== 'waiting')) return results;
-    }
-  });
+  const items = await withChosen(command, position, options, (operator, filter) =>
+    retryParked(operator, filter, options.wait * 1000),
+  );
   const rows = items.map((item) => [...cellsOf(item), LOOKS[item.result](item.result), item.reason]);
-  outputOf(command).result({ items }, rows.length > 0 ? table([...PLACE, 'RESULT', 'REASON'], rows) : [NONE]);
+  outputOf(command).result(
+    { items },
+    rows.length > 0 ? table([...KEY_HEADINGS, 'RESULT', 'REASON'], rows) : [NONE],
+  );
 
   const [failed, waiting] = [only(items, 'failed'), only(items, 'waiting')];
   if (failed.length > 0)
@@ -91,7 +83,7 @@ function withChosen<T>(
   command: Command,
   position: number | undefined,
   { workspace, service, all }: ParkedOptions,
-  work: (operator: Operator, filter: Filter) => Promise<T>,
+  work: (operator: Operator, filter: ParkedFilter) => Promise<T>,
 ): Promise<T> {
   if ((position === undefined) === !all)
     throw new CliError('usage', "Give either an event's position or --all.");
@@ -103,7 +95,7 @@ function withChosen<T>(
 }
 
 /** Several services may have parked it. */
-function requireOneEvent(matches: Place[]): void {
+function requireOneEvent(matches: ParkedEventKey[]): void {
   const workspaces = [...new Set(matches.map(({ workspace }) => workspace))];
   if (workspaces.length === 0)
     throw new CliError('notFound', 'No such event is parked. List them with: holdpoint admin parked');

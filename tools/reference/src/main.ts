@@ -8,7 +8,7 @@ import { currentSurface } from './current-surface';
 import { settingsPage, settingsSections } from './settings';
 import { Surface } from './surface';
 
-const ROOT = join(__dirname, '../../../../..');
+const ROOT = join(__dirname, '../../../..');
 const SURFACE = 'apps/e2e/src/compatibility/surface.txt';
 const SURFACE_HEAD = '# What others may depend on. Written by `npm run generate`; see CONTRIBUTING.md.\n';
 

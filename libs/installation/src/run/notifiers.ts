@@ -1,20 +1,15 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { NOTIFIERS } from '@holdpoint/catalogue';
 import type { Environment, RunningService, StartOptions } from '@holdpoint/service';
-import { withFallbacks } from './data-folder';
-import type { ServiceName } from './options';
-import { start } from './services';
+import { isGiven, withFallbacks } from '../data-folder';
+import { start } from '../services';
 
-const TOKENS = {
-  'notifier-telegram': ['HOLDPOINT_TELEGRAM_TOKEN'],
-  'notifier-discord': ['HOLDPOINT_DISCORD_TOKEN'],
-  'notifier-slack': ['HOLDPOINT_SLACK_BOT_TOKEN', 'HOLDPOINT_SLACK_APP_TOKEN'],
-} satisfies Partial<Record<ServiceName, string[]>>;
-type Notifier = keyof typeof TOKENS;
+type Notifier = (typeof NOTIFIERS)[number];
 
 /**
- * Runs each chat notifier that has a token. Telegram's may also be the data folder's telegram.token, which
+ * Runs each notifier that has a token. Telegram's may also be the data folder's telegram.token, which
  * `holdpoint setup` writes while the server runs. Gates can still be decided elsewhere, so a notifier that cannot
  * start is only reported.
  */
@@ -24,29 +19,27 @@ export async function runNotifiers(
   warn: (text: string) => void,
 ) {
   const running = new Map<Notifier, RunningService>();
-  const restart = async (name: Notifier, env: Environment) => {
+  const restart = async (notifier: Notifier, env: Environment) => {
     try {
-      await running.get(name)?.stop();
-      running.delete(name);
-      if (TOKENS[name].some((token) => env[token] || env[`${token}_FILE`]))
-        running.set(name, await start(name, { env, connectBus }));
+      await running.get(notifier)?.stop();
+      running.delete(notifier);
+      if (notifier.tokens.some((token) => isGiven(env, token)))
+        running.set(notifier, await start(notifier, { env, connectBus }));
     } catch (error) {
-      warn(`${name} is not running. ${(error as Error).message}`);
+      warn(`${notifier.name} is not running. ${(error as Error).message}`);
     }
   };
 
+  const watched = NOTIFIERS.find(({ platform }) => platform === 'telegram')!;
   const file = join(folder, 'telegram.token');
   const restartTelegram = async () => {
     const isSaved = !env.HOLDPOINT_TELEGRAM_TOKEN && (await stat(file).catch(() => undefined));
-    await restart(
-      'notifier-telegram',
-      isSaved ? withFallbacks(env, { HOLDPOINT_TELEGRAM_TOKEN_FILE: file }) : env,
-    );
+    await restart(watched, isSaved ? withFallbacks(env, { HOLDPOINT_TELEGRAM_TOKEN_FILE: file }) : env);
   };
   let telegram = restartTelegram();
   const onChange = () => void (telegram = telegram.then(restartTelegram));
   watchFile(file, { interval: 1000 }, onChange);
-  await Promise.all([telegram, restart('notifier-discord', env), restart('notifier-slack', env)]);
+  await Promise.all(NOTIFIERS.map((each) => (each === watched ? telegram : restart(each, env))));
 
   return {
     async stop() {

@@ -1,18 +1,16 @@
 // A backup has only the hashes of tokens, so a restored folder may need a credentials.json of its own.
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename } from 'node:fs/promises';
+import { credentialsFile, dataFolder, DEFAULT_PORT } from '@holdpoint/catalogue/data-folder';
 import type { Session } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { reissueFirstTokens, wasIssued } from '@holdpoint/gate-service';
-import type { Command } from 'commander';
-import { credentialsFile, dataFolder, writeCredentials } from '../server/data-folder';
-import { DEFAULT_PORT } from '../server/options';
+import { isGiven, writeCredentials } from '../data-folder';
+import type { Installation } from './database';
 
 /** With DATABASE_URL, a folder that the command did not name may be another installation's. */
-export function folderOfDatabase(command: Command): string | undefined {
-  const { data } = command.opts<{ data?: string }>();
-  return data || !(process.env.DATABASE_URL || process.env.DATABASE_URL_FILE) ? dataFolder(data) : undefined;
-}
+export const folderOfDatabase = ({ data }: Installation): string | undefined =>
+  data || !isGiven(process.env, 'DATABASE_URL') ? dataFolder(data) : undefined;
 
 /**
  * Issues tokens for a new installation, or for one whose own are not in the restored log. A file that its owner has
@@ -20,10 +18,9 @@ export function folderOfDatabase(command: Command): string | undefined {
  */
 export async function prepareCredentials(
   sql: Session,
-  command: Command,
+  folder: string | undefined,
   wasEmpty: boolean,
 ): Promise<(() => Promise<string>) | undefined> {
-  const folder = folderOfDatabase(command);
   if (!folder || !(await readHeads(sql)).has('default')) return undefined;
   const file = credentialsFile(folder);
   const old = await readFile(file, 'utf8')

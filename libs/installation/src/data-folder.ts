@@ -3,15 +3,16 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { credentialsFile, dataFolder } from '@holdpoint/catalogue/data-folder';
+import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
+import { credentialsFile } from '@holdpoint/catalogue/data-folder';
 import { makePrivateFolder, savedServers, syncPath, writePrivateFile } from '@holdpoint/launcher';
 import type { Environment } from '@holdpoint/service';
 
-export { credentialsFile, dataFolder };
+export const isGiven = (env: Environment, name: string) => Boolean(env[name] || env[`${name}_FILE`]);
 
 /** The environment, with `fallbacks` for the settings that it gives neither directly nor as a file. */
 export function withFallbacks(env: Environment, fallbacks: Environment): Environment {
-  const missing = Object.entries(fallbacks).filter(([name]) => !env[name] && !env[`${name}_FILE`]);
+  const missing = Object.entries(fallbacks).filter(([name]) => !isGiven(env, name));
   return { ...env, ...Object.fromEntries(missing) };
 }
 
@@ -20,22 +21,15 @@ export function withSavedServers(env: Environment, folder: string): Environment 
   return withFallbacks(env, { DATABASE_URL: databaseUrl, NATS_URL: natsUrl });
 }
 
-export const KEY_FILES = {
-  HOLDPOINT_DIGEST_KEYS: 'digest.key',
-  HOLDPOINT_SIGNING_KEY: 'signing.key',
-  HOLDPOINT_WEBHOOK_KEYS: 'webhook.key',
-};
+export const keyFile = (folder: string, key: KeyName) => join(folder, `${key}.key`);
 export const previousSigningKeyFile = (folder: string) => join(folder, 'previous-signing.key');
 export const newSecret = () => randomBytes(32).toString('hex');
 
 /** The environment with one of the folder's keys, which is made the first time that it is needed. */
-export async function withKey(
-  env: Environment,
-  folder: string,
-  name: keyof typeof KEY_FILES,
-): Promise<Environment> {
-  if (env[name] || env[`${name}_FILE`]) return env;
-  const file = join(folder, KEY_FILES[name]);
+export async function withKey(env: Environment, folder: string, key: KeyName): Promise<Environment> {
+  const name = KEY_VARIABLES[key];
+  if (isGiven(env, name)) return env;
+  const file = keyFile(folder, key);
   if (!existsSync(file)) {
     await makePrivateFolder(folder);
     const draft = `${file}.${process.pid}`;
@@ -48,7 +42,7 @@ export async function withKey(
     await syncPath(folder);
   }
   const previous = previousSigningKeyFile(folder);
-  const hasPrevious = name === 'HOLDPOINT_SIGNING_KEY' && existsSync(previous);
+  const hasPrevious = key === 'signing' && existsSync(previous);
   const keyed = { ...env, [`${name}_FILE`]: file };
   return hasPrevious && !env.HOLDPOINT_PREVIOUS_SIGNING_KEY
     ? withFallbacks(keyed, { HOLDPOINT_PREVIOUS_SIGNING_KEY_FILE: previous })

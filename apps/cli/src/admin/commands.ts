@@ -1,7 +1,9 @@
+import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
 import { Argument, type Command, Option } from 'commander';
-import { type KeyName, KEYS } from '../admin/keys';
 import { addEraseCommand } from '../gates/erase';
-import { DATA_HELP } from './options';
+
+export const DATA_HELP =
+  'The data folder (default: HOLDPOINT_DATA, or ~/.holdpoint, or /var/lib/holdpoint for root)';
 
 const OPERATOR_NOTE =
   "\nThis needs no token. It uses the database itself: DATABASE_URL, or the data folder's own.";
@@ -23,7 +25,7 @@ export function addAdminCommands(admin: Command): void {
   operatorCommand(admin, 'backup', 'Save the whole database to a file, while the services run')
     .argument('<file>', 'Or - for standard output')
     .action(async (file: string, _options, command: Command) =>
-      (await import('../admin/backup')).backUp(file, command),
+      (await import('./backup')).backUp(file, command),
     );
   operatorCommand(admin, 'restore', 'Put a backup back, and withdraw what was open in it')
     .argument('[file]', 'Or - for standard input')
@@ -38,17 +40,19 @@ export function addAdminCommands(admin: Command): void {
       ).conflicts(['check', 'overwrite']),
     )
     .action(async (file: string | undefined, _options, command: Command) =>
-      (await import('../admin/restore')).restore(file, command),
+      (await import('./restore')).restore(file, command),
     );
   operatorCommand(admin, 'rotate-key', "Replace one of the data folder's keys")
-    .addArgument(new Argument('<key>', 'Which one').choices(Object.keys(KEYS)))
+    .addArgument(new Argument('<key>', 'Which one').choices(Object.keys(KEY_VARIABLES)))
     .option('--finish', 'Remove the old key, if nothing needs it any more')
-    .action(async (key: KeyName, _options, command: Command) =>
-      (await import('../admin/rotate')).rotateKey(key, command),
+    .action(async (key: KeyName, { finish = false }: { finish?: boolean }, command: Command) =>
+      (await import('./operate')).rotateKey(command, key, finish),
     );
   operatorCommand(admin, 'migrate', "Bring every service's schema up to date")
     .option('--check', 'Change nothing, and exit with 73 if a migration is pending')
-    .action(async (_options, command: Command) => (await import('../admin/migrate')).migrateAll(command));
+    .action(async ({ check = false }: { check?: boolean }, command: Command) =>
+      (await import('./operate')).migrate(command, check),
+    );
   addEraseCommand(admin);
   operatorCommand(admin, 'rebuild', 'Make the read tables again from the log')
     .option('--workspace <name>', 'Only this one')

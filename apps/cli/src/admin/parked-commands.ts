@@ -1,6 +1,6 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import { examples } from '../frame';
-import { operatorCommand } from './operator-commands';
+import { operatorCommand } from './commands';
 import type { ParkedOptions } from './parked';
 
 type Action = 'list' | 'retry' | 'dismiss';

@@ -1,5 +1,12 @@
 import { type AddressInfo, createServer } from 'node:net';
-import { CliError } from '../frame';
+import { CliError } from '@holdpoint/contracts/cli-error';
+
+export interface RunOptions {
+  data?: string;
+  host: string;
+  port?: number;
+  embedded?: boolean;
+}
 
 const REMEDIES: Record<string, string> = {
   EADDRINUSE: 'it is already in use. Stop the program that has it, or choose another with --port',

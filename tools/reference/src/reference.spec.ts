@@ -8,12 +8,12 @@ import { z } from 'zod';
 import { settingsPage } from './settings';
 import { variablesOf } from './variables';
 
-const ROOT = join(__dirname, '../../../..');
+const ROOT = join(__dirname, '../../..');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 
 it('breaks nothing public, and has the settings page, the AsyncAPI document and the surface up to date', async () => {
   const check = promisify(execFile)(process.execPath, [
-    join(ROOT, 'dist/apps/cli/src/reference/main.js'),
+    join(ROOT, 'dist/tools/reference/src/main.js'),
     '--check',
   ]);
   await expect(check).resolves.toMatchObject({ stdout: '' });
@@ -39,7 +39,7 @@ describe('the settings page', () => {
 
   it('has each of our variables that the product names, and no other', () => {
     const isProduct = (file) =>
-      /^(apps|libs)\/.*\.js$/.test(file) && !/\/(e2e|bench|faults|testing|reference)\//.test(file);
+      /^(apps|libs)\/.*\.js$/.test(file) && !/\/(e2e|bench|faults|testing)\//.test(file);
     const code = readdirSync(join(ROOT, 'dist'), { recursive: true })
       .filter(isProduct)
       .map((file) => read(`dist/${file}`).replace(/\/\*\*.*?\*\//gs, ''))

@@ -1,19 +1,20 @@
 // A rotation has two steps, because what was made under the old key needs it for a while.
 import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { workspacesNotSignedBy } from '@holdpoint/audit-service';
-import { count, line } from '@holdpoint/console';
+import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
+import { dataFolder } from '@holdpoint/catalogue/data-folder';
+import { count } from '@holdpoint/console';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import { inSession, type Sql } from '@holdpoint/database';
 import { openGatesNotUnder } from '@holdpoint/gate-service';
+import { readText } from '@holdpoint/history/files';
 import { serverStartedAtMs, writePrivateFile } from '@holdpoint/launcher';
 import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
-import type { Command } from 'commander';
-import { readText } from '@holdpoint/history/files';
-import { CliError, outputOf } from '../frame';
-import { dataFolder, KEY_FILES, newSecret, previousSigningKeyFile } from '../server/data-folder';
-import { withDatabase } from '../server/operate';
-import { type KeyName, KEYS, keysIn } from './keys';
+import { keyFile, newSecret, previousSigningKeyFile } from '../data-folder';
+import { type Installation, withDatabase } from './database';
+import { KEY_ADVICE, keysIn } from './keys';
 
 interface Rotation {
   file: string;
@@ -29,10 +30,14 @@ const STEPS = {
   webhook: { begin: addWebhookKey, finish: dropOldWebhookKeys },
 };
 
-export async function rotateKey(name: KeyName, command: Command): Promise<void> {
-  const { data, finish } = command.opts<{ data?: string; finish?: boolean }>();
-  const [folder, { variable, byHand }] = [dataFolder(data), KEYS[name]];
-  const file = join(folder, KEY_FILES[variable]);
+/** Resolves to the key's file, and to what the operator must know and do next. */
+export async function rotateKey(installation: Installation, name: KeyName, finish: boolean) {
+  const [folder, variable, { byHand }] = [
+    dataFolder(installation.data),
+    KEY_VARIABLES[name],
+    KEY_ADVICE[name],
+  ];
+  const file = keyFile(folder, name);
   const given = [variable, `${variable}_FILE`].find((each) => process.env[each]);
   if (given)
     throw new CliError('configuration', `The key comes from ${given}, which this cannot change. ${byHand}`);
@@ -46,12 +51,9 @@ export async function rotateKey(name: KeyName, command: Command): Promise<void> 
     file,
     text: (await readText(file)).trim(),
     previousFile: previousSigningKeyFile(folder),
-    read: (query) => withDatabase(command, (url) => inSession(url, 'snapshot', query)),
+    read: (query) => withDatabase(installation, (url) => inSession(url, 'snapshot', query)),
   });
-  outputOf(command).result(
-    { key: name, file, finished: finish ?? false },
-    sentences.map((text) => line(text)),
-  );
+  return { file, sentences };
 }
 
 async function addDigestKey({ file, text }: Rotation): Promise<string[]> {

@@ -1,47 +1,20 @@
 // The commands whose authority is access to the database.
+import type { KeyName } from '@holdpoint/catalogue';
 import { code, count, faint, line, strong } from '@holdpoint/console';
-import { ProblemError } from '@holdpoint/contracts';
-import { Operator } from '@holdpoint/gate-service';
-import { reachDatabase } from '@holdpoint/launcher';
-import { DatabaseUrl, type Environment, readSettings } from '@holdpoint/service';
+import * as admin from '@holdpoint/installation/admin';
 import type { Command } from 'commander';
-import { z } from 'zod';
-import { CliError, outputOf } from '../frame';
-import { dataFolder } from './data-folder';
-import { cannotStart } from './services';
+import { CliError, EXIT, outputOf } from '../frame';
 
-export const databaseUrlIn = (env: Environment) =>
-  readSettings(env, z.object({ DATABASE_URL: DatabaseUrl }))[0].DATABASE_URL;
-
-const FAILURES = { invalid_request: 'invalid', not_found: 'notFound', unavailable: 'tryAgain' } as const;
-
-export const operate = <T>(command: Command, work: (operator: Operator) => Promise<T>) =>
-  withDatabase(command, (url) => Operator.with(url, work));
-
-/** The database that DATABASE_URL names, or else the data folder's, which is started for the while if need be. */
-export async function withDatabase<T>(
+export function onInstallation<T>(
   command: Command,
-  work: (url: string) => Promise<T>,
-  { create, mustBeStopped }: { create?: boolean; mustBeStopped?: boolean } = {},
+  work: (installation: admin.Installation) => Promise<T>,
 ): Promise<T> {
-  const { data, embedded } = command.opts<{ data?: string; embedded?: boolean }>();
-  const folder = dataFolder(data);
   const progress = (text: string) => outputOf(command).aside({ progress: text }, [line(faint(text))]);
-  let database: Awaited<ReturnType<typeof reachDatabase>> | undefined;
-  try {
-    database = await reachDatabase({ folder, env: process.env, embedded, create, progress });
-    if (mustBeStopped && database.isServing && database.engine !== 'external')
-      throw new CliError('conflict', `Holdpoint is running on ${folder}. Stop it, and run this again.`);
-    return await work(databaseUrlIn({ DATABASE_URL: database.url }));
-  } catch (error) {
-    if (error instanceof ProblemError && error.code in FAILURES) {
-      throw new CliError(FAILURES[error.code as keyof typeof FAILURES], error.message);
-    }
-    throw cannotStart(error);
-  } finally {
-    await database?.stop();
-  }
+  return work({ ...command.opts(), progress });
 }
+
+export const operate = <T>(command: Command, work: (operator: admin.Operator) => Promise<T>) =>
+  onInstallation(command, (installation) => admin.operate(installation, work));
 
 export async function addWorkspace(command: Command, name: string): Promise<void> {
   const tokens = await operate(command, (operator) => operator.createWorkspace(name));
@@ -87,5 +60,29 @@ export async function rebuild(command: Command, only?: string): Promise<void> {
   output.result(
     { items },
     items.map(({ name, events }) => line('Rebuilt ', strong(name), ` from ${count(events, 'event')}.`)),
+  );
+}
+
+export async function migrate(command: Command, check: boolean): Promise<void> {
+  const steps = await onInstallation(command, (installation) => admin.migrateAll(installation, check));
+  if (check && steps.length > 0) process.exitCode = EXIT.conflict;
+
+  const howMany = count(steps.length, 'migration');
+  const summary = check
+    ? line(`${howMany} pending. Run: `, code('holdpoint admin migrate'))
+    : line(`Applied ${howMany}.`);
+  outputOf(command).result({ [check ? 'pending' : 'applied']: steps }, [
+    ...steps.map(({ schema, migration }) => line(`${schema}: ${migration}`)),
+    steps.length > 0 ? summary : line('Every schema is up to date.'),
+  ]);
+}
+
+export async function rotateKey(command: Command, key: KeyName, finish: boolean): Promise<void> {
+  const { file, sentences } = await onInstallation(command, (installation) =>
+    admin.rotateKey(installation, key, finish),
+  );
+  outputOf(command).result(
+    { key, file, finished: finish },
+    sentences.map((text) => line(text)),
   );
 }

@@ -1,7 +1,8 @@
+import { SERVICES } from '@holdpoint/catalogue';
+import { loadDefinition } from '@holdpoint/installation';
 import { LauncherSettings } from '@holdpoint/launcher';
 import * as service from '@holdpoint/service';
 import { z } from 'zod';
-import { SERVICES } from '../server/services';
 import { ClientSettings, CommandSettings } from './direct-settings';
 import { type Variable, variablesOf } from './variables';
 
@@ -24,8 +25,8 @@ export async function settingsSections(): Promise<Section[]> {
     name.endsWith('Settings') && schema instanceof z.ZodType ? variablesOf(schema) : [],
   );
   const services: Section[] = [];
-  for (const [title, load] of Object.entries(SERVICES))
-    services.push({ title, variables: variablesOf((await load()).settings) });
+  for (const each of SERVICES)
+    services.push({ title: each.name, variables: variablesOf((await loadDefinition(each)).settings) });
 
   const readersOf = ({ name }: Variable) =>
     services.filter(({ variables }) => variables.some((each) => each.name === name));

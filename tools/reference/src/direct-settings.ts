@@ -1,6 +1,6 @@
 // Variables that are read without zod: the client has none, and the hook must start fast.
+import { DEFAULT_PORT } from '@holdpoint/catalogue/data-folder';
 import { z } from 'zod';
-import { DEFAULT_PORT } from '../server/options';
 
 const optional = (description: string) => z.string().optional().describe(description);
 

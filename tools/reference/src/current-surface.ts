@@ -1,3 +1,5 @@
+import { EXIT } from '@holdpoint/cli/frame';
+import { buildProgram } from '@holdpoint/cli/program';
 import {
   AnyEvent,
   EVENTS,
@@ -13,8 +15,6 @@ import {
 } from '@holdpoint/contracts';
 import { TOMBSTONE } from '@holdpoint/event-log';
 import type { Command } from 'commander';
-import { EXIT } from '../frame';
-import { buildProgram } from '../program';
 import { subjectOfEvent, subjectOfRequest } from './asyncapi';
 import { addClient } from './client-surface';
 import { addSchema } from './schema-surface';
