@@ -131,6 +131,7 @@ services:
       - { source: postgres-roles, target: /etc/holdpoint/roles.sql }
     secrets: [postgres-password, postgres-passwords]
 
+  # BEGIN generated services
   gate-service:
     <<: *service
     networks: [backend, outside]
@@ -142,8 +143,8 @@ services:
       DATABASE_URL_FILE: /run/secrets/gate-service-database-url
       HOLDPOINT_DIGEST_KEYS_FILE: /run/secrets/digest-keys
       HOLDPOINT_PUBLIC_URL:
-      HOLDPOINT_RATE_LIMIT:
       HOLDPOINT_TRACE_URL:
+      HOLDPOINT_RATE_LIMIT:
     secrets:
       - gate-service-nats-url
       - gate-service-database-url
@@ -196,10 +197,10 @@ services:
       HOLDPOINT_SIGNING_KEY_FILE: /run/secrets/signing-key
       HOLDPOINT_PREVIOUS_SIGNING_KEY_FILE: /run/secrets/previous-signing-key
       HOLDPOINT_CHECKPOINT_WEBHOOK_SECRET_FILE: /run/secrets/checkpoint-webhook-secret
-      HOLDPOINT_CHECKPOINT_WEBHOOK_URL:
-      HOLDPOINT_CHECKPOINT_CHAT:
-      HOLDPOINT_CHECKPOINT_EVERY_SECONDS:
       HOLDPOINT_COMPARE_EVERY_SECONDS:
+      HOLDPOINT_CHECKPOINT_EVERY_SECONDS:
+      HOLDPOINT_CHECKPOINT_CHAT:
+      HOLDPOINT_CHECKPOINT_WEBHOOK_URL:
     secrets:
       - audit-service-nats-url
       - audit-service-database-url
@@ -271,13 +272,15 @@ services:
       HOLDPOINT_SLACK_BOT_TOKEN_FILE: /run/secrets/slack-bot-token
       HOLDPOINT_SLACK_APP_TOKEN_FILE: /run/secrets/slack-app-token
       HOLDPOINT_SLACK_API_URL:
-      HOLDPOINT_SLACK_CHANNELS:
       HOLDPOINT_SLACK_COLLAPSE:
+      HOLDPOINT_SLACK_CHANNELS:
     secrets:
       - notifier-slack-nats-url
       - notifier-slack-database-url
       - slack-bot-token
       - slack-app-token
+
+  # END generated
 
   # The `holdpoint` command with the database owner's rights: docker compose run --rm operator admin token
   operator:
@@ -356,35 +359,37 @@ configs:
 
 # deploy/make-secrets.sh makes every one of these.
 secrets:
-  digest-keys: { file: secrets/digest-keys }
-  signing-key: { file: secrets/signing-key }
-  webhook-keys: { file: secrets/webhook-keys }
-  previous-signing-key: { file: secrets/previous-signing-key }
-  checkpoint-webhook-secret: { file: secrets/checkpoint-webhook-secret }
-  review-api-key: { file: secrets/review-api-key }
-  telegram-token: { file: secrets/telegram-token }
-  discord-token: { file: secrets/discord-token }
-  slack-bot-token: { file: secrets/slack-bot-token }
-  slack-app-token: { file: secrets/slack-app-token }
   grafana-password: { file: secrets/grafana-password }
   postgres-password: { file: secrets/postgres-password }
   postgres-passwords: { file: secrets/postgres-passwords.sql }
   nats-passwords: { file: secrets/nats-passwords.conf }
   nats-runners: { file: secrets/nats-runners.conf }
-  gate-service-database-url: { file: secrets/gate-service-database-url }
-  timeout-service-database-url: { file: secrets/timeout-service-database-url }
-  audit-service-database-url: { file: secrets/audit-service-database-url }
-  notifier-webhook-database-url: { file: secrets/notifier-webhook-database-url }
-  notifier-telegram-database-url: { file: secrets/notifier-telegram-database-url }
-  notifier-discord-database-url: { file: secrets/notifier-discord-database-url }
-  notifier-slack-database-url: { file: secrets/notifier-slack-database-url }
   operator-database-url: { file: secrets/operator-database-url }
+  # BEGIN generated secrets
   gate-service-nats-url: { file: secrets/gate-service-nats-url }
+  gate-service-database-url: { file: secrets/gate-service-database-url }
+  digest-keys: { file: secrets/digest-keys }
   redaction-service-nats-url: { file: secrets/redaction-service-nats-url }
   timeout-service-nats-url: { file: secrets/timeout-service-nats-url }
+  timeout-service-database-url: { file: secrets/timeout-service-database-url }
   review-service-nats-url: { file: secrets/review-service-nats-url }
+  review-api-key: { file: secrets/review-api-key }
   audit-service-nats-url: { file: secrets/audit-service-nats-url }
+  audit-service-database-url: { file: secrets/audit-service-database-url }
+  signing-key: { file: secrets/signing-key }
+  previous-signing-key: { file: secrets/previous-signing-key }
+  checkpoint-webhook-secret: { file: secrets/checkpoint-webhook-secret }
   notifier-webhook-nats-url: { file: secrets/notifier-webhook-nats-url }
+  notifier-webhook-database-url: { file: secrets/notifier-webhook-database-url }
+  webhook-keys: { file: secrets/webhook-keys }
   notifier-telegram-nats-url: { file: secrets/notifier-telegram-nats-url }
+  notifier-telegram-database-url: { file: secrets/notifier-telegram-database-url }
+  telegram-token: { file: secrets/telegram-token }
   notifier-discord-nats-url: { file: secrets/notifier-discord-nats-url }
+  notifier-discord-database-url: { file: secrets/notifier-discord-database-url }
+  discord-token: { file: secrets/discord-token }
   notifier-slack-nats-url: { file: secrets/notifier-slack-nats-url }
+  notifier-slack-database-url: { file: secrets/notifier-slack-database-url }
+  slack-bot-token: { file: secrets/slack-bot-token }
+  slack-app-token: { file: secrets/slack-app-token }
+  # END generated

@@ -45,13 +45,17 @@ url() {
 }
 password_in() { sed 's|^[^:]*://[^:]*:\([^@]*\)@.*|\1|' "$1"; }
 
-for name in digest-keys signing-key webhook-keys postgres-password grafana-password; do secret $name; done
+# BEGIN generated lists
+keys='digest-keys signing-key webhook-keys'
+yours='review-api-key previous-signing-key checkpoint-webhook-secret telegram-token discord-token slack-bot-token slack-app-token'
+with_database='gate-service timeout-service audit-service notifier-webhook notifier-telegram notifier-discord notifier-slack'
+without_database='redaction-service review-service'
+# END generated
+
+for name in $keys postgres-password grafana-password; do secret "$name"; done
 
 # Yours to fill in.
-touch telegram-token discord-token slack-bot-token slack-app-token review-api-key previous-signing-key \
-  checkpoint-webhook-secret nats-runners.conf
-
-with_database='gate-service timeout-service audit-service notifier-webhook notifier-telegram notifier-discord notifier-slack'
+for name in $yours nats-runners.conf; do touch "$name"; done
 
 # The servers' copies of the passwords are written from the URLs on every run, so the two cannot differ.
 url operator-database-url "$postgres" holdpoint "$(cat postgres-password)"
@@ -61,7 +65,7 @@ for service in $with_database; do
   echo "ALTER ROLE $role PASSWORD '$(password_in "$service-database-url")';"
 done >postgres-passwords.sql
 
-for user in $with_database redaction-service review-service; do
+for user in $with_database $without_database; do
   url "$user-nats-url" "$nats" "$user"
   echo "$(echo "$user" | tr a-z- A-Z_)_PASSWORD: \"$(password_in "$user-nats-url")\""
 done >nats-passwords.conf

@@ -9,15 +9,22 @@ scrape_configs:
   - job_name: holdpoint
     static_configs:
       - targets:
+          # BEGIN generated targets
           - gate-service:9464
           - redaction-service:9464
           - timeout-service:9464
           - review-service:9464
           - audit-service:9464
           - notifier-webhook:9464
+          # END generated
     # These are optional, so they are found by name: one that was never turned on is not reported as down.
     dns_sd_configs:
-      - names: [notifier-telegram, notifier-discord, notifier-slack]
+      - names:
+          # BEGIN generated names
+          - notifier-telegram
+          - notifier-discord
+          - notifier-slack
+          # END generated
         type: A
         port: 9464
     relabel_configs:

@@ -64,6 +64,7 @@ defaults:
 # `secrets` maps a setting to a key of the Secret. The service reads it from a file, or an OTEL_ one from its
 # environment.
 services:
+  # BEGIN generated services
   gate-service:
     enabled: true
     resources:
@@ -117,3 +118,4 @@ services:
       DATABASE_URL: notifier-slack-database-url
       HOLDPOINT_SLACK_BOT_TOKEN: slack-bot-token
       HOLDPOINT_SLACK_APP_TOKEN: slack-app-token
+  # END generated

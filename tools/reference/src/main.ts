@@ -5,7 +5,8 @@ import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { asyncApiDocument } from './asyncapi';
 import { currentSurface } from './current-surface';
-import { settingsPage, settingsSections } from './settings';
+import { deployFiles } from './deploy/files';
+import { settingsPage, settingsSections, variablesOfServices } from './settings';
 import { Surface } from './surface';
 
 const ROOT = join(__dirname, '../../../..');
@@ -38,6 +39,7 @@ async function generate(): Promise<void> {
     await formatted('docs/settings.md', settingsPage(settings)),
     await formatted('docs/asyncapi.json', JSON.stringify(asyncApiDocument())),
     [SURFACE, SURFACE_HEAD + surface.toString()],
+    ...deployFiles(await variablesOfServices(), stored),
   ];
   const stale = files.filter(([file, text]) => stored(file) !== text);
   if (options.check && stale.length > 0) {

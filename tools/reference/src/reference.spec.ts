@@ -11,7 +11,7 @@ import { variablesOf } from './variables';
 const ROOT = join(__dirname, '../../..');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 
-it('breaks nothing public, and has the settings page, the AsyncAPI document and the surface up to date', async () => {
+it('breaks nothing public, and has the settings page, the AsyncAPI document, the surface and the deployments up to date', async () => {
   const check = promisify(execFile)(process.execPath, [
     join(ROOT, 'dist/tools/reference/src/main.js'),
     '--check',

@@ -1,4 +1,4 @@
-import { SERVICES } from '@holdpoint/catalogue';
+import { type Service, SERVICES } from '@holdpoint/catalogue';
 import { loadDefinition } from '@holdpoint/installation';
 import { LauncherSettings } from '@holdpoint/launcher';
 import * as service from '@holdpoint/service';
@@ -20,13 +20,20 @@ Settings are environment variables. A service checks its own as it starts, and n
 
 "Required" is for a service that runs alone. \`holdpoint up\` supplies the servers and the keys, and runs a chat notifier only if it has a token. [Tracing](tracing.md) takes the standard \`OTEL_\` variables.`;
 
+export async function variablesOfServices(): Promise<Map<Service, Variable[]>> {
+  const found = new Map<Service, Variable[]>();
+  for (const each of SERVICES) found.set(each, variablesOf((await loadDefinition(each)).settings));
+  return found;
+}
+
 export async function settingsSections(): Promise<Section[]> {
   const common = Object.entries(service).flatMap(([name, schema]) =>
     name.endsWith('Settings') && schema instanceof z.ZodType ? variablesOf(schema) : [],
   );
-  const services: Section[] = [];
-  for (const each of SERVICES)
-    services.push({ title: each.name, variables: variablesOf((await loadDefinition(each)).settings) });
+  const services = [...(await variablesOfServices())].map(([{ name }, variables]) => ({
+    title: name,
+    variables,
+  }));
 
   const readersOf = ({ name }: Variable) =>
     services.filter(({ variables }) => variables.some((each) => each.name === name));

@@ -9,6 +9,7 @@ DECLARE
   service record;
 BEGIN
   FOR service IN SELECT * FROM (VALUES
+    -- BEGIN generated roles
     ('holdpoint_gate_service', 'gate'),
     ('holdpoint_timeout_service', 'timeout'),
     ('holdpoint_audit_service', 'audit'),
@@ -16,6 +17,7 @@ BEGIN
     ('holdpoint_notifier_telegram', 'notifier_telegram'),
     ('holdpoint_notifier_discord', 'notifier_discord'),
     ('holdpoint_notifier_slack', 'notifier_slack')
+    -- END generated
   ) AS services (role, schema) LOOP
     IF to_regrole(service.role) IS NULL THEN
       EXECUTE format('CREATE ROLE %I LOGIN', service.role);
