@@ -1,5 +1,14 @@
 import type { APIApplication } from '@discordjs/core';
-import type { Card, ChatPlatform, Inbox, Pace, Place, Posted, SendOptions, Upload } from '@holdpoint/cards';
+import type {
+  Card,
+  ChatPlatform,
+  Inbox,
+  Pace,
+  Destination,
+  Posted,
+  SendOptions,
+  Upload,
+} from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import type { DiscordApi } from './discord-api';
 import { isTransient } from './patiently';
@@ -25,7 +34,7 @@ export class DiscordPlatform implements ChatPlatform {
     return { everyMs: 1000, burst: 5 };
   }
 
-  async send({ chat }: Place, card: Card, options: SendOptions): Promise<string> {
+  async send({ chat }: Destination, card: Card, options: SendOptions): Promise<string> {
     return (await this.api()).send(chat, renderCard(card), options);
   }
 
@@ -33,7 +42,7 @@ export class DiscordPlatform implements ChatPlatform {
     return (await this.api()).edit(chat, message, renderCard(card));
   }
 
-  async upload({ chat }: Place, files: Upload[], options: SendOptions): Promise<string[]> {
+  async upload({ chat }: Destination, files: Upload[], options: SendOptions): Promise<string[]> {
     return [await (await this.api()).upload(chat, renderCaptions(files), files, options)];
   }
 
@@ -42,7 +51,7 @@ export class DiscordPlatform implements ChatPlatform {
   }
 
   /** Discord remembers a nonce for a few minutes only, so a send that is repeated later can leave a copy. */
-  async findCopies({ chat, message }: Posted, mark: string, known: Posted[]): Promise<string[]> {
+  async findCopies({ chat, message }: Posted, gateTag: string, known: Posted[]): Promise<string[]> {
     const bot = await this.bot();
     const earlier = await (await this.api()).messagesBefore(chat, message).catch((error: unknown) => {
       if (isTransient(error)) throw error;
@@ -50,7 +59,7 @@ export class DiscordPlatform implements ChatPlatform {
       return [];
     });
     return earlier
-      .filter((each) => each.author.id === bot.id && isOpenCardWith(mark, each))
+      .filter((each) => each.author.id === bot.id && isOpenCardWith(gateTag, each))
       .map(({ id }) => id)
       .filter((id) => !known.some((post) => post.message === id));
   }

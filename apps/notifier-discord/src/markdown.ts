@@ -23,8 +23,8 @@ export function markdownOf({ blocks, link, isPlain = false }: Card): string {
   return parts.join('\n').trim();
 }
 
-const percentEncoded = (mark: string) =>
-  Buffer.from(mark).toString('hex').toUpperCase().replace(/../g, '%$&');
+const percentEncoded = (character: string) =>
+  Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
 
 function blockOf(block: Block, isPlain: boolean): string {
   switch (block.type) {

@@ -31,9 +31,12 @@ export function fits(card: Card): boolean {
 }
 
 /** Only a card's last line before its link counts, as the words above it may be anyone's. */
-export function isOpenCardWith(mark: string, { content = '', components = [] }: Partial<Message>): boolean {
+export function isOpenCardWith(
+  gateTag: string,
+  { content = '', components = [] }: Partial<Message>,
+): boolean {
   const last = content.split('\n').findLast((line) => !/^[[<]/.test(line));
-  return components.length > 0 && last?.replace(/^-# /, '') === escapeLine(mark);
+  return components.length > 0 && last?.replace(/^-# /, '') === escapeLine(gateTag);
 }
 
 export const renderCard = (card: Card): Message => messageOf(markdownOf(card), card.buttons);

@@ -1,5 +1,5 @@
 // Slack has no idempotent send. Each message carries its key instead, and is looked for before it is sent again.
-import type { Place } from '@holdpoint/cards';
+import type { Destination } from '@holdpoint/cards';
 import type { WebClient } from '@slack/web-api';
 import { z } from 'zod';
 import { errorCodeOf } from './failures';
@@ -19,7 +19,7 @@ const Tagged = z.object({
 /** Undefined also where Slack will not say. A duplicate card is better than none, and settles like the first. */
 export async function findMessage(
   client: WebClient,
-  { chat: channel, thread }: Place,
+  { chat: channel, thread }: Destination,
   { key, since, bot }: { key: string; since: Date; bot: string },
 ): Promise<string | undefined> {
   const oldest = String(Math.floor(since.getTime() / 1000) - CLOCK_SKEW_SECONDS);

@@ -4,7 +4,7 @@ import {
   type ChatPlatform,
   type Inbox,
   type Pace,
-  type Place,
+  type Destination,
   type SendOptions,
   type Upload,
 } from '@holdpoint/cards';
@@ -50,7 +50,7 @@ export class SlackPlatform implements ChatPlatform {
     return this.settings.HOLDPOINT_SLACK_COLLAPSE.includes(workspace);
   }
 
-  async send({ chat, thread }: Place, card: Card, { key, isUrgent }: SendOptions): Promise<string> {
+  async send({ chat, thread }: Destination, card: Card, { key, isUrgent }: SendOptions): Promise<string> {
     const message = {
       ...render(card),
       channel: channelId(chat),
@@ -76,7 +76,7 @@ export class SlackPlatform implements ChatPlatform {
     );
   }
 
-  async upload({ chat, thread }: Place, uploads: Upload[]): Promise<string[]> {
+  async upload({ chat, thread }: Destination, uploads: Upload[]): Promise<string[]> {
     const shared = {
       channel_id: channelId(chat),
       file_uploads: uploads.map(({ name, type, bytes, caption }) => ({
@@ -102,9 +102,9 @@ export class SlackPlatform implements ChatPlatform {
     await this.api.call('delete', (client) => client.files.delete({ file }));
   }
 
-  async find(place: Place, key: string, since: Date): Promise<string | undefined> {
+  async find(destination: Destination, key: string, since: Date): Promise<string | undefined> {
     const { user: bot } = await this.whoAmI();
-    return this.api.call('history', (client) => findMessage(client, place, { key, since, bot }));
+    return this.api.call('history', (client) => findMessage(client, destination, { key, since, bot }));
   }
 
   async privateChat(accountId: string): Promise<string> {

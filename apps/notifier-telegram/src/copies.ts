@@ -13,7 +13,12 @@ const MOST_TRIES = 5;
 const hasOwnCount = (chat: string) => chat.startsWith('-100');
 
 /** Tries only ids that are not on record, between the chat's last known message and the one that was sent. */
-export async function findCopies(api: Api, sent: Posted, mark: string, known: Posted[]): Promise<string[]> {
+export async function findCopies(
+  api: Api,
+  sent: Posted,
+  gateTag: string,
+  known: Posted[],
+): Promise<string[]> {
   const isCounted = (chat: string) => chat === sent.chat || !(hasOwnCount(chat) || hasOwnCount(sent.chat));
   const chats = new Map(
     known.filter(({ chat }) => isCounted(chat)).map(({ chat, message }) => [Number(message), chat]),
@@ -23,7 +28,7 @@ export async function findCopies(api: Api, sent: Posted, mark: string, known: Po
     if (chats.get(id) === sent.chat) break;
     if (chats.has(id)) continue;
     probes++;
-    if ((await textOfOpen(api, sent.chat, id))?.includes(mark)) copies.push(String(id));
+    if ((await textOfOpen(api, sent.chat, id))?.includes(gateTag)) copies.push(String(id));
   }
   return copies;
 }

@@ -1,4 +1,13 @@
-import type { Card, ChatPlatform, Inbox, Pace, Place, Posted, SendOptions, Upload } from '@holdpoint/cards';
+import type {
+  Card,
+  ChatPlatform,
+  Inbox,
+  Pace,
+  Destination,
+  Posted,
+  SendOptions,
+  Upload,
+} from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import { Api } from 'grammy';
 import { findCopies } from './copies';
@@ -42,7 +51,7 @@ export class Telegram implements ChatPlatform {
     return chat.startsWith('-') ? { everyMs: 3500, burst: 3 } : { everyMs: 1000, burst: 3 };
   }
 
-  async send({ chat }: Place, card: Card, options: SendOptions): Promise<string> {
+  async send({ chat }: Destination, card: Card, options: SendOptions): Promise<string> {
     const { text, reply_markup, ...rendered } = render(card);
     // In a group it would open everyone's keyboard.
     const markup =
@@ -60,7 +69,7 @@ export class Telegram implements ChatPlatform {
       .catch((error: unknown) => says(error, 'message is not modified') || fail(error));
   }
 
-  upload({ chat }: Place, files: Upload[], options: SendOptions): Promise<string[]> {
+  upload({ chat }: Destination, files: Upload[], options: SendOptions): Promise<string[]> {
     return upload(this.uploads, chat, files, deliveryOf(options));
   }
 
@@ -68,8 +77,8 @@ export class Telegram implements ChatPlatform {
     return removeUpload(this.api, chat, id);
   }
 
-  findCopies(sent: Posted, mark: string, known: Posted[]): Promise<string[]> {
-    return findCopies(this.api, sent, mark, known);
+  findCopies(sent: Posted, gateTag: string, known: Posted[]): Promise<string[]> {
+    return findCopies(this.api, sent, gateTag, known);
   }
 
   privateChat(accountId: string): Promise<string> {

@@ -2,7 +2,7 @@
 import type { Bot, ChatAccount } from '@holdpoint/contracts';
 import type { Card } from './card/model';
 
-export interface Place {
+export interface Destination {
   chat: string;
   /** The id of a thread's first message. Only where the platform `hasThreads`. */
   thread?: string;
@@ -63,20 +63,20 @@ export interface ChatPlatform {
   fits(card: Card): boolean;
 
   /** Resolves to the message's id. */
-  send(place: Place, card: Card, options: SendOptions): Promise<string>;
+  send(destination: Destination, card: Card, options: SendOptions): Promise<string>;
   /** Replaces text and buttons, and pings nobody. An edit that changes nothing succeeds. */
   edit(chat: string, message: string, card: Card): Promise<void>;
   /** Posts 1 to 10 images (20 MiB in all), or one text file. Resolves to ids that `removeUpload` takes. */
-  upload(place: Place, files: Upload[], options: SendOptions): Promise<string[]>;
+  upload(destination: Destination, files: Upload[], options: SendOptions): Promise<string[]>;
   /** Takes an upload out of the chat, for an erasure. */
   removeUpload(chat: string, id: string): Promise<void>;
   /** Asked before a send is repeated whose first try may have worked. Resolves to that message's id, if it did. */
-  find?(place: Place, key: string, since: Date): Promise<string | undefined>;
+  find?(destination: Destination, key: string, since: Date): Promise<string | undefined>;
   /**
    * For a platform that cannot `find`: asked after a card's send was repeated. Resolves to the ids of earlier
-   * messages whose text holds `mark`, which are then kept equal to the card. `known` are the newest on record.
+   * messages whose text holds `gateTag`, which are then kept equal to the card. `known` are the newest on record.
    */
-  findCopies?(sent: Posted, mark: string, known: Posted[]): Promise<string[]>;
+  findCopies?(sent: Posted, gateTag: string, known: Posted[]): Promise<string[]>;
 
   /** The id of the account's private chat with the bot, which it opens if need be. */
   privateChat(accountId: string): Promise<string>;
@@ -119,7 +119,7 @@ export interface Said {
 }
 
 /** For the one who tapped, and nobody else. */
-export interface Answer {
+export interface Feedback {
   /** One line of at most 200 UTF-16 units. As untrusted as any span. */
   text: string;
   /** `done` shows on the card too, so a platform with no passing notice may leave it out. Show the others. */
@@ -132,7 +132,7 @@ export interface Inbox {
    * A platform with forms first asks `formOf(data)`. If there is one it opens that at once, and calls this only
    * when the form is submitted, with the first tap's fields and `typed`.
    */
-  tap(tap: Tap): Promise<Answer>;
+  tap(tap: Tap): Promise<Feedback>;
   /** Resolves to the answer: up to four cards, each of which fits. Show them to that account alone where possible. */
   say(said: Said): Promise<Card[]>;
 }

@@ -60,10 +60,10 @@ function questionButtons(id: string, ask: AskOf<'question'>, view: View, reject:
   const groups = ask.questions.map(({ options = [], multiple }, index) =>
     options.map(({ label }, place): Button => {
       const isPicked = view.picks[index]?.includes(place);
-      const mark = isPicked ? '✅ ' : multiple ? '⬜ ' : '';
+      const tick = isPicked ? '✅ ' : multiple ? '⬜ ' : '';
       const number = ask.questions.length > 1 ? `Q${index + 1}: ` : '';
       const text = brief(label, LABEL_UNITS).trim() || '⟨blank⟩';
-      return { label: mark + number + text, data: dataOf('pick', id, index, place) };
+      return { label: tick + number + text, data: dataOf('pick', id, index, place) };
     }),
   );
   const roomy = groups.flatMap((group) => rowsOf(group, ROW_UNITS));
@@ -80,7 +80,7 @@ function questionButtons(id: string, ask: AskOf<'question'>, view: View, reject:
 }
 
 export function rowsOf(buttons: Button[], units: number): Button[][] {
-  // A pick's mark is left out of the count, so that buttons do not move under a finger.
+  // A pick's tick is left out of the count, so that buttons do not move under a finger.
   const longest = Math.max(1, ...buttons.map(({ label }) => label.replace(/^[✅⬜] /u, '').length));
   const perRow = Math.min(PER_ROW, Math.max(1, Math.floor(units / longest)));
   return Array.from({ length: Math.ceil(buttons.length / perRow) }, (_, row) =>

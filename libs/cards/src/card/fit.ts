@@ -27,9 +27,9 @@ export function cutTo(parts: Part[], room: number): { blocks: Block[]; isCut: bo
   const blocks = parts.flatMap(({ most = room, ...block }): Block[] => {
     if (block.type === 'text' || block.text.length <= Math.min(most, room)) return [block];
     isCut = true;
-    const kept = startOf(block.text, Math.min(most, room));
-    const missing = (block.text.length - kept.length).toLocaleString('en');
-    return [{ ...block, text: `${kept}…` }, ...paragraph(words(faint(`✂ Cut: ${missing} more characters`)))];
+    const start = startOf(block.text, Math.min(most, room));
+    const missing = (block.text.length - start.length).toLocaleString('en');
+    return [{ ...block, text: `${start}…` }, ...paragraph(words(faint(`✂ Cut: ${missing} more characters`)))];
   });
   return { blocks, isCut };
 }

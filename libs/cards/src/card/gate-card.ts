@@ -34,7 +34,7 @@ export const hashOf = (value: unknown): string =>
 export const linkTo = (url: string | null): Card['link'] =>
   url ? { label: 'Open in Holdpoint', url } : undefined;
 /** Every card of a gate has it, also to tell two alike apart. */
-export const markOf = (gateId: string): string => `Gate ${shortId(gateId)}`;
+export const gateTag = (gateId: string): string => `Gate ${shortId(gateId)}`;
 
 /** The request as it is cut for this platform. It is the same in every state of the gate. */
 function requestOf({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
@@ -89,7 +89,7 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
   const cardOf = (end: Block[]): Card => ({
     summary,
     tone: toneOf(gate),
-    blocks: [...top, ...blocks, ...end, ...paragraph(words(faint(markOf(gate.id))))],
+    blocks: [...top, ...blocks, ...end, ...paragraph(words(faint(gateTag(gate.id))))],
     link: linkTo(url),
     buttons,
     isPlain: view.isPlain,
@@ -111,7 +111,7 @@ export function collapsedCard({ gate, url }: Shown): Card {
   return {
     summary: summaryOf(gate),
     tone: toneOf(gate),
-    blocks: paragraph([...endingLine(gate), faint(` · ${headline(gate)} · ${markOf(gate.id)}`)]),
+    blocks: paragraph([...endingLine(gate), faint(` · ${headline(gate)} · ${gateTag(gate.id)}`)]),
     link: linkTo(url),
     buttons: [],
   };

@@ -3,7 +3,7 @@ import { askSummary, shortId, textOf } from '@holdpoint/console';
 import type { Gate, Message, Task, TaskRef } from '@holdpoint/contracts';
 import { dataOf, formOf } from './actions';
 import { fitted, type Part } from './fit';
-import { type Layout, linkTo, markOf, type Shown, SUMMARY_UNITS } from './gate-card';
+import { type Layout, linkTo, gateTag, type Shown, SUMMARY_UNITS } from './gate-card';
 import { headline } from './heading';
 import type { Card, Line } from './model';
 import { taskLine } from './request';
@@ -25,7 +25,7 @@ const standingLine = (gate: Gate) => (gate.status === 'pending' ? waitingLine(ga
 
 /** A gate that was not erased and is gone all the same was opened after a backup that has been restored. */
 export const erasedCard = (gateId: string, wasErased: boolean): Card =>
-  plainCard(system(`${markOf(gateId)} ${wasErased ? 'was erased by an admin' : 'no longer exists'}.`));
+  plainCard(system(`${gateTag(gateId)} ${wasErased ? 'was erased by an admin' : 'no longer exists'}.`));
 
 /** Text from another service, such as a signed checkpoint, to be copied out again as it is. */
 export function recordCard(text: string): Card {
@@ -38,7 +38,7 @@ export function reminderCard({ gate, url }: Shown): Card {
   const card = plainCard(
     system(`${state}. ${headline(gate)}.`),
     standingLine(gate),
-    words(faint(markOf(gate.id))),
+    words(faint(gateTag(gate.id))),
   );
   return { ...card, link: linkTo(url) };
 }
@@ -48,7 +48,7 @@ export function stuckCard({ gate, url }: Shown): Card {
   const card = plainCard(
     system(`${gate.stuck ? 'nobody can approve this' : 'no longer stuck'}. ${headline(gate)}.`),
     gate.stuck ? stuckLine(gate) : standingLine(gate),
-    words(faint(markOf(gate.id))),
+    words(faint(gateTag(gate.id))),
   );
   return { ...card, link: linkTo(url) };
 }
@@ -70,7 +70,7 @@ export function receiptCard({ gate, url }: Shown, failure: string | null): Card 
         failure && isPending && words('The gate stays open, and can be decided on the web or in the CLI.'),
         standingLine(gate),
         gate.advice && words(brief(gate.advice, 200)),
-        words(faint(markOf(gate.id))),
+        words(faint(gateTag(gate.id))),
       ),
     ],
   };

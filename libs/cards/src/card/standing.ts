@@ -8,11 +8,11 @@ import { brief, capitalised, clipped, faint, fromConsole, paragraph, strong, vis
 const MOST_NOTE = 500;
 /** For names and reasons, where the card does not say how much room it has. */
 const USUAL_UNITS = 300;
-const PLACES: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
+const VIA: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
 
 export const who = (act: Parameters<typeof byWhom>[0]): string =>
   brief(
-    byWhom({ ...act, via: act.via === 'holdpoint' ? act.via : (PLACES[act.via] ?? capitalised(act.via)) }),
+    byWhom({ ...act, via: act.via === 'holdpoint' ? act.via : (VIA[act.via] ?? capitalised(act.via)) }),
     160,
   );
 

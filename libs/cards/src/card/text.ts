@@ -55,8 +55,8 @@ export function paragraph(...lines: (Line | Absent | '')[]): Block[] {
 /** Without the padding that lines it up in a terminal. */
 export function fromConsole(spans: ConsoleLine): Line {
   const start = spans.findIndex(({ text }) => text.trim());
-  const kept = start < 0 ? [] : spans.slice(start);
-  return kept.map(({ text, style }) => ({ text: text.trim() ? text : ' ', style: style && STYLES[style] }));
+  const rest = start < 0 ? [] : spans.slice(start);
+  return rest.map(({ text, style }) => ({ text: text.trim() ? text : ' ', style: style && STYLES[style] }));
 }
 
 export const plainOf = (block: Block): string =>

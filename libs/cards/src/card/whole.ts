@@ -3,7 +3,7 @@ import { shortId } from '@holdpoint/console';
 import { type Gate, writeJson } from '@holdpoint/contracts';
 import type { Upload } from '../platform';
 import { cutTo, paginate } from './fit';
-import { type Layout, markOf } from './gate-card';
+import { type Layout, gateTag } from './gate-card';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
 import { paragraph, plainOf, strong, visible, words } from './text';
@@ -24,7 +24,7 @@ function blocksOf(gate: Gate, detail: Detail): Block[] {
 
 /** Messages, or one file. */
 export function detailOf(gate: Gate, detail: Detail, layout: Layout): (Card | Upload)[] {
-  const title = `${markOf(gate.id)}: ${TITLES[detail]}`;
+  const title = `${gateTag(gate.id)}: ${TITLES[detail]}`;
   const pageOf = (blocks: Block[], place: string): Card => ({
     summary: title + place,
     tone: 'neutral',

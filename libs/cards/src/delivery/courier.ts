@@ -1,10 +1,10 @@
 // Makes one post equal to what it should show.
 import { inSpan, resuming } from '@holdpoint/tracing';
 import { SpanKind } from '@opentelemetry/api';
-import { hashOf, markOf } from '../card/gate-card';
+import { hashOf, gateTag } from '../card/gate-card';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
-import { ChatFailure, type Place, type SendOptions, type Upload } from '../platform';
+import { ChatFailure, type Destination, type SendOptions, type Upload } from '../platform';
 import { copyOf, gateIdOf, isDelivered, type Post } from '../store/posts';
 import type { Pacer } from './pacer';
 import { type Wanted, wantedOf } from './wanted';
@@ -60,10 +60,10 @@ export class Courier {
     const { triedAt } = post;
     // What may be in the chat already is sent again even if it is no news, to learn where it is.
     if (!wanted.isWorthSending && (!triedAt || wanted.isUnwelcome)) return;
-    const place = await this.placeOf(post);
+    const destination = await this.destinationOf(post);
     if (triedAt && platform.find) {
       await this.turnOf(post);
-      const message = await platform.find(place, post.key, triedAt);
+      const message = await platform.find(destination, post.key, triedAt);
       if (message) return posts.change(post, { message });
       if (!wanted.isWorthSending) return posts.change(post, { triedAt: null });
     }
@@ -71,7 +71,7 @@ export class Courier {
     const sentAt = new Date();
     await posts.change(post, { triedAt: triedAt ?? sentAt, sentAt });
     const message = await this.calling('send', post, () =>
-      platform.send(place, card, optionsOf(post, wanted)),
+      platform.send(destination, card, optionsOf(post, wanted)),
     ).catch(async (error: unknown) => {
       if (error instanceof ChatFailure && error.kind !== 'outage') await posts.change(post, { triedAt });
       throw error;
@@ -96,7 +96,7 @@ export class Courier {
     if (platform.findCopies && post.role === 'card') {
       await this.turnOf(post);
       const known = await posts.newest(KNOWN_MESSAGES);
-      const copies = await platform.findCopies({ chat: post.chat, message }, markOf(post.subject), known);
+      const copies = await platform.findCopies({ chat: post.chat, message }, gateTag(post.subject), known);
       await posts.add(copies.map((copy) => copyOf(post, copy)));
     }
     await posts.change(post, { triedAt: null });
@@ -106,11 +106,11 @@ export class Courier {
     if (post.uploads || !wanted.isWorthSending) return;
     const files = await load();
     if (files.length === 0) return;
-    const place = await this.placeOf(post);
+    const destination = await this.destinationOf(post);
     await this.turnOf(post);
     await this.context.posts.change(post, {
       uploads: await this.calling('upload', post, () =>
-        this.context.platform.upload(place, files, optionsOf(post, wanted)),
+        this.context.platform.upload(destination, files, optionsOf(post, wanted)),
       ),
     });
   }
@@ -126,7 +126,7 @@ export class Courier {
   }
 
   /** Starts the task's thread in that chat if this is the first thing to go in it. */
-  private async placeOf(post: Post): Promise<Place> {
+  private async destinationOf(post: Post): Promise<Destination> {
     const { platform, posts } = this.context;
     const { chat, taskId } = post;
     if (!platform.hasThreads || post.role === 'thread') return { chat };

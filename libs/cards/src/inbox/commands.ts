@@ -17,9 +17,9 @@ import type { Block, Button, Card } from '../card/model';
 import { plainCard } from '../card/notices';
 import { brief, faint, fromConsole, mono, paragraph, strong, words } from '../card/text';
 import type { Context } from '../context';
-import type { Answer, Said } from '../platform';
+import type { Feedback, Said } from '../platform';
 import { gateIdOf } from '../store/posts';
-import { notice, refusal } from './answers';
+import { notice, refusal } from './feedback';
 import { BOT_COMMANDS } from './bot-commands';
 import { GateInChat } from './gate-in-chat';
 import { showPrivately } from './taps';
@@ -40,7 +40,7 @@ export async function onCommand(
   said: Said,
   name: string,
   rest: string,
-): Promise<Answer | Card[]> {
+): Promise<Feedback | Card[]> {
   const { gates, platform } = context;
   const { account } = said;
   if (name === 'help' || (name === 'start' && !rest)) return [help(said)];
@@ -96,7 +96,7 @@ async function link(
   { gates, platform }: Context,
   { account, chat, isPrivate }: Said,
   code: string,
-): Promise<Answer> {
+): Promise<Feedback> {
   if (!code) return refusal('The code is missing. Run "holdpoint link" to get one, and send /link CODE.');
   const linked = await gates.link(account, isPrivate ? chat : await platform.privateChat(account.id), code);
   return notice(
@@ -140,4 +140,4 @@ const help = ({ chat, isPrivate }: Said): Card =>
     !isPrivate && words('To make that chat a team channel, use its id: ', mono(chat)),
   );
 
-export const cardOfAnswer = ({ text }: Answer): Card => plainCard(words(brief(text, 600)));
+export const cardOfFeedback = ({ text }: Feedback): Card => plainCard(words(brief(text, 600)));

@@ -23,9 +23,9 @@ import { endingLine } from '../card/standing';
 import { type Detail, detailOf } from '../card/whole';
 import type { Context } from '../context';
 import { cardPosts } from '../delivery/planner';
-import type { Account, Answer } from '../platform';
+import type { Account, Feedback } from '../platform';
 import { isDelivered, type NewPost } from '../store/posts';
-import { done, notice, refusal, tooLate } from './answers';
+import { done, notice, refusal, tooLate } from './feedback';
 
 const MASKED = 'Something you typed looked like a secret, and was masked.';
 const NUMBERS = /^#?\d[\d\s,.)]*$/;
@@ -64,7 +64,7 @@ export class GateInChat {
     );
   }
 
-  async decide(request: DecisionRequest): Promise<Answer> {
+  async decide(request: DecisionRequest): Promise<Feedback> {
     const { name, platform } = this.context;
     const before = this.facts.gate;
     const { isPartial, shownHash } = sightOf(this.facts, this.view, platform);
@@ -93,7 +93,7 @@ export class GateInChat {
   }
 
   /** Only a bare verdict word is a verdict: "yes but only staging" says what to do instead. */
-  async reply(text: string): Promise<Answer> {
+  async reply(text: string): Promise<Feedback> {
     const { kind, id } = this.facts.gate;
     const reply = parseReply(text, kind, id);
     if (reply.type === 'answer') return this.answer(reply.text);
@@ -115,7 +115,7 @@ export class GateInChat {
   }
 
   /** Travels with the options that are picked. */
-  async answer(text: string): Promise<Answer> {
+  async answer(text: string): Promise<Feedback> {
     const { questions } = this.ask;
     await this.holdIfAstray(text, questions.length === 1 ? questions[0] : undefined);
     // Of several questions, it could be an option of any.
@@ -124,12 +124,12 @@ export class GateInChat {
     const [only] = questions;
     if (!only || questions.length > 1)
       return this.decide({ verdict: 'approve', answers: picked, note: text });
-    const kept = only.multiple ? (Object.values(picked)[0] ?? []) : [];
-    const answers = { [only.id]: [...new Set([...kept, ...parseAnswer(text, only)])] };
+    const earlier = only.multiple ? (Object.values(picked)[0] ?? []) : [];
+    const answers = { [only.id]: [...new Set([...earlier, ...parseAnswer(text, only)])] };
     return this.decide({ verdict: 'approve', answers });
   }
 
-  async pick(index: number, place: number): Promise<Answer> {
+  async pick(index: number, place: number): Promise<Feedback> {
     const { questions } = this.ask;
     const question = questions[index];
     if (!question?.options?.[place]) throw new CommandError('usage', 'This question has no such option.');
@@ -146,12 +146,12 @@ export class GateInChat {
     return done(wasPicked ? 'Unpicked' : 'Picked');
   }
 
-  async turnTo(page: number): Promise<Answer> {
+  async turnTo(page: number): Promise<Feedback> {
     await this.change({ page: Number.isInteger(page) && page < 1e6 ? page : 0 });
     return done('More options');
   }
 
-  async submit(picks = this.view.picks): Promise<Answer> {
+  async submit(picks = this.view.picks): Promise<Feedback> {
     const answers = this.answersOf(picks);
     if (Object.keys(answers).length > 0) return this.decide({ verdict: 'approve', answers });
     await this.checkOpenToThem();
@@ -159,7 +159,7 @@ export class GateInChat {
   }
 
   /** Once for each chat. */
-  async deliver(detail: Detail): Promise<Answer> {
+  async deliver(detail: Detail): Promise<Feedback> {
     const { posts, platform } = this.context;
     await this.client.getGate(this.facts.gate.id);
     if (detail === 'whole' && this.view.hasWholeFailed) return refusal(WHOLE_FAILED);
@@ -176,7 +176,7 @@ export class GateInChat {
     if (sightOf(this.facts, this.view, platform).isPartial) await this.deliver('whole');
   }
 
-  async askForText(data: string): Promise<Answer> {
+  async askForText(data: string): Promise<Feedback> {
     await this.checkOpenToThem();
     await this.context.posts.add([this.post('prompt', `${data} ${randomUUID()}`)]);
     return done('Type it below.');

@@ -2,9 +2,9 @@ import { asGateId, inOwnTrace } from '@holdpoint/tracing';
 import { actionOf } from '../card/actions';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
-import type { Answer, Inbox, Said, Tap } from '../platform';
-import { answerTo, shortened } from './answers';
-import { cardOfAnswer, commandIn, onCommand } from './commands';
+import type { Feedback, Inbox, Said, Tap } from '../platform';
+import { feedbackOn, shortened } from './feedback';
+import { cardOfFeedback, commandIn, onCommand } from './commands';
 import { onText } from './replies';
 import { onTap } from './taps';
 
@@ -14,7 +14,7 @@ export class ChatInbox implements Inbox {
 
   constructor(private readonly context: Context) {}
 
-  async tap(tap: Tap): Promise<Answer> {
+  async tap(tap: Tap): Promise<Feedback> {
     const action = actionOf(tap.data);
     // These two buttons name a task.
     const gateId = action?.verb === 'stop' || action?.verb === 'reply' ? undefined : asGateId(action?.id);
@@ -27,20 +27,20 @@ export class ChatInbox implements Inbox {
     const command = commandIn(said.text);
     // Taken before the wait for its turn, in which another card may come.
     const dated = { ...said, at: said.at ?? new Date() };
-    const answer = await this.inTurn<Answer | Card[] | undefined>(said.chat, () =>
+    const answer = await this.inTurn<Feedback | Card[] | undefined>(said.chat, () =>
       command ? onCommand(this.context, said, command.name, command.rest) : onText(this.context, dated),
     );
     if (Array.isArray(answer)) return answer;
     // The card says what was done, and a second message would be a second ping.
-    return !answer || answer.kind === 'done' ? [] : [cardOfAnswer(answer)];
+    return !answer || answer.kind === 'done' ? [] : [cardOfFeedback(answer)];
   }
 
-  private inTurn<T>(chat: string, work: () => Promise<T>, gateId?: string): Promise<T | Answer> {
+  private inTurn<T>(chat: string, work: () => Promise<T>, gateId?: string): Promise<T | Feedback> {
     const { posts, logger } = this.context;
     const result = (this.queues.get(chat) ?? Promise.resolve())
       .then(() => posts.retryIn(chat))
       .then(work)
-      .catch((error: unknown) => answerTo(error, logger.child({ gateId })))
+      .catch((error: unknown) => feedbackOn(error, logger.child({ gateId })))
       .finally(() => this.queues.get(chat) === result && this.queues.delete(chat));
     this.queues.set(chat, result);
     return result;

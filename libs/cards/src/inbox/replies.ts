@@ -2,9 +2,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Context } from '../context';
 import { dataOfPrompt } from '../delivery/wanted';
-import type { Answer, Said } from '../platform';
+import type { Feedback, Said } from '../platform';
 import type { Post } from '../store/posts';
-import { notice, refusal } from './answers';
+import { notice, refusal } from './feedback';
 import { GateInChat } from './gate-in-chat';
 import { answerQuestion, onTap, stop } from './taps';
 
@@ -15,7 +15,7 @@ const CONFIRM_WITHIN_MS = 3000;
 const LOOK_EVERY_MS = 50;
 
 /** Text is never matched to a card by guessing: a newer card may have come while it was typed. */
-export async function onText(context: Context, said: Said): Promise<Answer | undefined> {
+export async function onText(context: Context, said: Said): Promise<Feedback | undefined> {
   const { account, chat, text, isPrivate, thread, replyTo, at = new Date() } = said;
   const client = context.gates.clientOf(account);
   const message = thread ?? replyTo;

@@ -3,12 +3,12 @@ import type { Holdpoint } from '@holdpoint/client';
 import { execute, firstWord, looksLikeCommand, textOf } from '@holdpoint/console';
 import { actionOf } from '../card/actions';
 import type { Context } from '../context';
-import type { Account, Answer, Tap } from '../platform';
+import type { Account, Feedback, Tap } from '../platform';
 import { copyOf } from '../store/posts';
-import { done, notice, refusal } from './answers';
+import { done, notice, refusal } from './feedback';
 import { GateInChat } from './gate-in-chat';
 
-export async function onTap(context: Context, tap: Tap): Promise<Answer> {
+export async function onTap(context: Context, tap: Tap): Promise<Feedback> {
   const { account, chat, data, typed } = tap;
   const action = actionOf(data);
   if (!action) return refusal("This button is not one of Holdpoint's.");
@@ -55,7 +55,7 @@ async function keepTrue({ posts }: Context, { chat, message }: Tap, subject: str
   if (first) await posts.add([copyOf(first, message)]);
 }
 
-export async function stop(client: Holdpoint, taskId: string): Promise<Answer> {
+export async function stop(client: Holdpoint, taskId: string): Promise<Feedback> {
   const { lines } = await execute(client, { name: 'stop', task: taskId });
   return notice(lines.map(textOf).join(' '));
 }
@@ -84,7 +84,7 @@ export async function answerQuestion(
   taskId: string,
   replyTo: string,
   text: string,
-): Promise<Answer> {
+): Promise<Feedback> {
   const [word] = firstWord(text);
   if (looksLikeCommand(word))
     return refusal(`Nothing changed. "${word}" is not a command. /help lists them.`);

@@ -4,20 +4,23 @@ import { type Gate, ProblemError } from '@holdpoint/contracts';
 import type { Logger } from '@holdpoint/service';
 import { endingLine } from '../card/standing';
 import { brief } from '../card/text';
-import { type Answer, ChatFailure } from '../platform';
+import { type Feedback, ChatFailure } from '../platform';
 
-const ANSWER_UNITS = 200;
+const FEEDBACK_UNITS = 200;
 
 /** The text is not yet escaped or cut. */
-export const done = (text: string): Answer => ({ kind: 'done', text });
-export const notice = (text: string): Answer => ({ kind: 'notice', text });
-export const refusal = (text: string): Answer => ({ kind: 'refusal', text });
-export const shortened = ({ kind, text }: Answer): Answer => ({ kind, text: brief(text, ANSWER_UNITS) });
+export const done = (text: string): Feedback => ({ kind: 'done', text });
+export const notice = (text: string): Feedback => ({ kind: 'notice', text });
+export const refusal = (text: string): Feedback => ({ kind: 'refusal', text });
+export const shortened = ({ kind, text }: Feedback): Feedback => ({
+  kind,
+  text: brief(text, FEEDBACK_UNITS),
+});
 
-export const tooLate = (gate: Gate): Answer =>
+export const tooLate = (gate: Gate): Feedback =>
   refusal(`This was already settled, so nothing changed. ${textOf(endingLine(gate))}`);
 
-export function answerTo(error: unknown, logger: Logger): Answer {
+export function feedbackOn(error: unknown, logger: Logger): Feedback {
   if (error instanceof CommandError || error instanceof ChatFailure) return refusal(error.message);
   if (error instanceof ApiError || error instanceof ProblemError) {
     const { code, gate, detail } = error.problem;
