@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { isConsistent, isIncluded, leafOf, openNote, readNotes, readVerifierKey } from '@holdpoint/audit';
-import { COMMANDS } from '@holdpoint/contracts';
+import { postText } from '@holdpoint/contracts';
 import { eventually, tempFolder } from '@holdpoint/testing';
 import { Webhook } from 'standardwebhooks';
 import { installation, SECRET } from './log.fixture';
@@ -240,7 +240,7 @@ describe('one replica', () => {
       response.writeHead(status, { connection: 'close' }).end();
     });
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    await site.bus.answer(COMMANDS.postSlackText, async (post) => void posted.push(post));
+    await site.bus.answer(postText('slack'), async (post) => void posted.push(post));
     try {
       const log = await site.newLog(2);
       await site.start({

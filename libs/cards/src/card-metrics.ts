@@ -1,3 +1,4 @@
+import { schemaOfPlatform } from '@holdpoint/catalogue';
 import type { Sql } from '@holdpoint/database';
 import type { Metrics } from '@holdpoint/service';
 
@@ -19,7 +20,7 @@ export function measureCards(metrics: Metrics, sql: Sql, platform: string): void
       sql.query<{ platform: string; count: number; age: number }>(
         `SELECT $1::text AS platform, count(*)::int AS count,
            coalesce(extract(epoch FROM clock_timestamp() - min(created_at)), 0)::float8 AS age
-         FROM notifier_${platform}.posts
+         FROM ${schemaOfPlatform(platform)}.posts
          WHERE due_at IS NOT NULL AND role = 'card' AND message IS NULL AND failure IS NULL`,
         [platform],
       ),

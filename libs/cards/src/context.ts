@@ -1,9 +1,8 @@
-import type { ChatPlatformName } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
 import type { Logger } from '@holdpoint/service';
 import type { Channels } from './channels';
 import type { GateService } from './gate-service';
-import type { ChatPlatform } from './platform';
+import type { ChatPlatform, Platform } from './platform';
 import type { Posts } from './store/posts';
 import type { Questions } from './store/questions';
 import type { Views } from './store/views';
@@ -11,8 +10,8 @@ import type { Views } from './store/views';
 /** What the parts of one notifier share. */
 export interface Context {
   /** As it is recorded in `via`. */
-  name: ChatPlatformName;
-  platform: ChatPlatform;
+  name: string;
+  platform: Platform;
   channels: Channels;
   gates: GateService;
   database: Database;
@@ -21,3 +20,5 @@ export interface Context {
   questions: Questions;
   logger: Logger;
 }
+
+export type ChatContext = Omit<Context, 'platform'> & { platform: ChatPlatform };

@@ -3,7 +3,6 @@ import { Holdpoint } from '@holdpoint/client';
 import {
   type Audience,
   type CardFacts,
-  type ChatPlatformName,
   type Delivery,
   notifierCommands,
   type NotifierCommands,
@@ -26,7 +25,7 @@ export class GateService {
 
   constructor(
     private readonly bus: Bus,
-    private readonly platform: ChatPlatformName,
+    private readonly platform: string,
   ) {
     this.commands = notifierCommands(platform);
   }

@@ -1,5 +1,5 @@
 import { Bus } from '@holdpoint/bus';
-import { type Bot, COMMANDS, type LoggedEvent, ProblemError } from '@holdpoint/contracts';
+import { type Bot, describeBot, type LoggedEvent, postText, ProblemError } from '@holdpoint/contracts';
 import { DatabaseUrl, Logger, Metrics, Readiness, type ServiceDefinition } from '@holdpoint/service';
 import { Controller } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
@@ -9,21 +9,15 @@ import { recordCard } from './card/notices';
 import { measureCards } from './card-metrics';
 import { type Channels, ChannelsSetting } from './channels';
 import { Notifier } from './notifier';
-import { ChatFailure, type ChatPlatform } from './platform';
-
-const ANSWERED = {
-  telegram: { describeBot: COMMANDS.describeTelegramBot, postText: COMMANDS.postTelegramText },
-  discord: { describeBot: COMMANDS.describeDiscordBot, postText: COMMANDS.postDiscordText },
-  slack: { describeBot: COMMANDS.describeSlackBot, postText: COMMANDS.postSlackText },
-};
+import { ChatFailure, type ChatPlatform, type NoticePlatform } from './platform';
 
 export interface NotifierDefinition<Settings> {
-  /** Names the service `notifier-PLATFORM`, its schema, and the setting `HOLDPOINT_PLATFORM_CHANNELS`. */
-  platform: keyof typeof ANSWERED;
+  /** As in the catalogue. Names the service `notifier-PLATFORM`, its schema, and the setting `HOLDPOINT_PLATFORM_CHANNELS`. */
+  platform: string;
   /** The platform's own variables. `DATABASE_URL` and the channels are read here. */
   settings: z.ZodType<Settings>;
   /** Must not wait for the platform: a service starts whether or not that answers. */
-  connect(settings: Settings, logger: Logger): ChatPlatform;
+  connect(settings: Settings, logger: Logger): ChatPlatform | NoticePlatform;
 }
 
 export function notifierService<Settings>(definition: NotifierDefinition<Settings>): ServiceDefinition {
@@ -47,14 +41,14 @@ export function notifierService<Settings>(definition: NotifierDefinition<Setting
       return this.notifier.onEvents(events);
     }
 
-    @MessagePattern(ANSWERED[name].describeBot.subject)
+    @MessagePattern(describeBot(name).subject)
     async describeBot(@Payload() { code }: { code: string }): Promise<Bot> {
       const bot = await this.notifier.describeBot(code).catch(asProblem);
       return { ...bot, platform: name };
     }
 
     /** Tried once: whoever asks does the retrying. */
-    @MessagePattern(ANSWERED[name].postText.subject)
+    @MessagePattern(postText(name).subject)
     async postText(@Payload() { chat, text }: { chat: string; text: string }): Promise<object> {
       const options = { key: hashOf([chat, text]).slice(0, 24), isUrgent: false };
       await this.notifier.context.platform.send({ chat }, recordCard(text), options).catch(asProblem);

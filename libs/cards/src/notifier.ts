@@ -9,7 +9,7 @@ import { backOffMs, rest } from './delivery/pacer';
 import { Planner } from './delivery/planner';
 import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
-import { ChatFailure, type ChatPlatform } from './platform';
+import { ChatFailure, type ChatPlatform, isChat } from './platform';
 import { Lease } from './store/lease';
 import { notifierSchema } from './store/migration';
 import { Posts } from './store/posts';
@@ -92,7 +92,10 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
   /** A bot that cannot hear would never get the code, even if the platform tells its name. */
   async describeBot(code: string): ReturnType<ChatPlatform['describeBot']> {
     if (this.refusal) throw this.refusal;
-    return this.context.platform.describeBot(code);
+    const { platform, name } = this.context;
+    if (!isChat(platform))
+      throw new ChatFailure('misconfigured', `${name} only sends notices, so it has no bot.`);
+    return platform.describeBot(code);
   }
 
   private async reconcileIfDue(): Promise<void> {
@@ -112,7 +115,8 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
 
   private async receive(signal: AbortSignal): Promise<void> {
     const { platform, logger } = this.context;
-    const inbox = new ChatInbox(this.context);
+    if (!isChat(platform)) return;
+    const inbox = new ChatInbox({ ...this.context, platform });
     for (let failures = 0; !signal.aborted; failures++) {
       const startedAtMs = performance.now();
       const error: unknown = await platform.receive(inbox, signal).catch((thrown: unknown) => thrown);

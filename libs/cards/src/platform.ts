@@ -41,19 +41,16 @@ export interface Pace {
 }
 
 /**
- * One chat platform. Each call makes one attempt, with a time-out, and throws a `ChatFailure`: turn the client
+ * A platform that can only send. It gets each card once, with no buttons, while its gate waits, and never learns how
+ * that ended. A send whose answer was lost is repeated with the same key.
+ *
+ * Each call makes one attempt, with a time-out, and throws a `ChatFailure`: turn the client
  * library's own retries and queues off, because pacing and retrying are done here. Ids are opaque strings.
  */
-export interface ChatPlatform {
-  /** How many rows of buttons a message may have. At least 5. */
-  readonly buttonRows: number;
-  /** Each task gets a message with a Stop button in each chat, and its cards go in that message's thread. */
-  readonly hasThreads: boolean;
+export interface NoticePlatform {
   /** Of all calls together. */
   readonly pace: Pace;
   paceOf(chat: string): Pace;
-  /** Whether that workspace wants a settled card cut down to the line that says what happened. */
-  collapsesSettled?(workspace: string): boolean;
 
   /**
    * Renders the card and says whether the result, after escaping, is within every limit of a send and of an edit.
@@ -62,16 +59,27 @@ export interface ChatPlatform {
    */
   fits(card: Card): boolean;
 
-  /** Resolves to the message's id. */
+  /** Resolves to the message's id. Where the platform gives none, the key will do. */
   send(destination: Destination, card: Card, options: SendOptions): Promise<string>;
+  /** Asked before a send is repeated whose first try may have worked. Resolves to that message's id, if it did. */
+  find?(destination: Destination, key: string, since: Date): Promise<string | undefined>;
+}
+
+/** One that can also edit what it sent, and hear what people do. */
+export interface ChatPlatform extends NoticePlatform {
+  /** How many rows of buttons a message may have. At least 5. */
+  readonly buttonRows: number;
+  /** Each task gets a message with a Stop button in each chat, and its cards go in that message's thread. */
+  readonly hasThreads: boolean;
+  /** Whether that workspace wants a settled card cut down to the line that says what happened. */
+  collapsesSettled?(workspace: string): boolean;
+
   /** Replaces text and buttons, and pings nobody. An edit that changes nothing succeeds. */
   edit(chat: string, message: string, card: Card): Promise<void>;
   /** Posts 1 to 10 images (20 MiB in all), or one text file. Resolves to ids that `removeUpload` takes. */
   upload(destination: Destination, files: Upload[], options: SendOptions): Promise<string[]>;
   /** Takes an upload out of the chat, for an erasure. */
   removeUpload(chat: string, id: string): Promise<void>;
-  /** Asked before a send is repeated whose first try may have worked. Resolves to that message's id, if it did. */
-  find?(destination: Destination, key: string, since: Date): Promise<string | undefined>;
   /**
    * For a platform that cannot `find`: asked after a card's send was repeated. Resolves to the ids of earlier
    * messages whose text holds `gateTag`, which are then kept equal to the card. `known` are the newest on record.
@@ -90,6 +98,9 @@ export interface ChatPlatform {
    */
   receive(inbox: Inbox, signal: AbortSignal): Promise<void>;
 }
+
+export type Platform = NoticePlatform & Partial<ChatPlatform>;
+export const isChat = (platform: Platform): platform is ChatPlatform => platform.receive !== undefined;
 
 export type Account = Omit<ChatAccount, 'platform'>;
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { command } from './command';
 import { AnyEvent, Tombstone } from './events';
-import { Slug, text, Time } from './fields';
+import { Slug, Time } from './fields';
 import { ANYONE, AUDITOR, type Route } from './route';
 
 const position = z
@@ -101,8 +101,6 @@ export const AUDIT_ROUTES = {
 
 const OfLog = z.object({ workspace: Slug });
 const Size = z.int().min(0);
-const postText = (platform: string) =>
-  command<object>()(`notifier-${platform}`, 'post-text', z.object({ chat: text(100), text: text(1500) }));
 
 export const AUDIT_COMMANDS = {
   readCheckpoint: command<{ checkpoint: string; key: string }>()('audit-service', 'read-checkpoint', OfLog),
@@ -120,9 +118,4 @@ export const AUDIT_COMMANDS = {
   ),
   /** The workspaces whose log has lost events that were signed. */
   listLogsBehind: command<{ workspaces: string[] }>()('audit-service', 'list-logs-behind', z.object({})),
-
-  /** Posts the text to a chat once, unchanged and in monospace. Throws if the platform did not take it. */
-  postTelegramText: postText('telegram'),
-  postDiscordText: postText('discord'),
-  postSlackText: postText('slack'),
 };

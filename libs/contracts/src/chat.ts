@@ -1,4 +1,5 @@
 // Chat accounts, and what a notifier asks of gate-service.
+import { PLATFORMS } from '@holdpoint/catalogue';
 import { z } from 'zod';
 import { type Command, command } from './command';
 import { Id, page, Slug, text, Time } from './fields';
@@ -6,7 +7,7 @@ import { Delivery, type Gate, type Task } from './gate';
 import { PageQuery } from './queries';
 import { PERSON, type Route } from './route';
 
-/** `telegram`, `discord` or `slack`. It is recorded as `via`. */
+/** Such as `telegram`. It is recorded as `via`. */
 export const Platform = z.string().regex(/^[a-z]{1,20}$/);
 
 /** `id` is the platform's own, and never changes. `name` is only for people to recognise it by. */
@@ -69,14 +70,11 @@ export interface CardFacts extends Audience {
   source: Audience | null;
 }
 
-export const CHAT_PLATFORMS = ['telegram', 'discord', 'slack'] as const;
-export type ChatPlatformName = (typeof CHAT_PLATFORMS)[number];
-
 /**
  * What one platform's notifier asks, under `holdpoint.service.gate-service.PLATFORM.*`. The broker lets only that
  * notifier send there, so the subject says what the platform is, and a payload that names another is refused.
  */
-export function notifierCommands(name: ChatPlatformName) {
+export function notifierCommands(name: string) {
   const platform = z.literal(name).default(name);
   const account = ChatAccount.extend({ platform });
   const OnPlatform = z.object({ workspace: Slug, platform });
@@ -148,16 +146,17 @@ export function notifierCommands(name: ChatPlatformName) {
 export type NotifierCommands = ReturnType<typeof notifierCommands>;
 
 /** `code` only marks the place of a link code. A notifier that knew one could link any account to its holder. */
-const describeBot = (platform: string) =>
+export const describeBot = (platform: string) =>
   command<Bot>()(`notifier-${platform}`, 'describe-bot', z.object({ code: z.string() }));
 
-const OF_EVERY_NOTIFIER: Record<`holdpoint.${string}`, Command> = Object.fromEntries(
-  CHAT_PLATFORMS.flatMap((name) => Object.values(notifierCommands(name)).map((each) => [each.subject, each])),
-);
+/** Posts the text to a chat once, unchanged and in monospace. Throws if the platform did not take it. */
+export const postText = (platform: string) =>
+  command<object>()(`notifier-${platform}`, 'post-text', z.object({ chat: text(100), text: text(1500) }));
 
-export const CHAT_COMMANDS = {
-  ...OF_EVERY_NOTIFIER,
-  describeTelegramBot: describeBot('telegram'),
-  describeDiscordBot: describeBot('discord'),
-  describeSlackBot: describeBot('slack'),
-};
+export const CHAT_COMMANDS: Record<`holdpoint.${string}`, Command> = Object.fromEntries(
+  PLATFORMS.flatMap((name) => [
+    ...Object.values(notifierCommands(name)),
+    describeBot(name),
+    postText(name),
+  ]).map((each) => [each.subject, each]),
+);

@@ -1,7 +1,7 @@
 // Where checkpoints go, to be kept out of the operator's reach.
 import { appendFile } from 'node:fs/promises';
 import type { Bus } from '@holdpoint/bus';
-import { type CheckpointDelivery, COMMANDS } from '@holdpoint/contracts';
+import { type CheckpointDelivery, postText } from '@holdpoint/contracts';
 import type { Settings } from '../settings';
 import type { Tree } from '../tree/trees';
 
@@ -68,19 +68,13 @@ const toWebhook = (url: string, secret: string): Target => ({
   },
 });
 
-const POST_TEXT = {
-  telegram: COMMANDS.postTelegramText,
-  discord: COMMANDS.postDiscordText,
-  slack: COMMANDS.postSlackText,
-};
-
 function toChat(address: string, bus: Bus): Target {
-  const platform = address.slice(0, address.indexOf(':')) as keyof typeof POST_TEXT;
+  const platform = address.slice(0, address.indexOf(':'));
   const chat = address.slice(platform.length + 1);
   return {
     name: 'chat',
     async send({ checkpoint }) {
-      await bus.request(POST_TEXT[platform], { chat, text: checkpoint }, { timeoutMs: TIMEOUT_MS });
+      await bus.request(postText(platform), { chat, text: checkpoint }, { timeoutMs: TIMEOUT_MS });
     },
   };
 }

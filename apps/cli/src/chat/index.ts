@@ -1,3 +1,4 @@
+import { ANY_CHAT } from '@holdpoint/catalogue';
 import { faint, line } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { addList, addRemove } from '../access/shared';
@@ -7,7 +8,7 @@ import { startLinking } from './link';
 export function addChatCommands(program: Command): void {
   program
     .command('link')
-    .description('Link your Telegram, Discord or Slack account')
+    .description(`Link your ${ANY_CHAT} account`)
     .option('--no-wait', 'On a terminal, do not wait until the code is used')
     .action(async ({ wait }: { wait: boolean }, command: Command) => {
       const output = outputOf(command);

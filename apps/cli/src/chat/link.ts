@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { anyOf, CHATS } from '@holdpoint/catalogue';
 import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
@@ -45,8 +46,7 @@ async function show(started: ChatLinkCode, person: string, output: Output): Prom
   for (const { platform, detail } of started.problems)
     output.aside(null, [line(warning(`${platform} cannot be linked.`), ` ${detail}`)]);
   if (started.bots.length + started.problems.length === 0) {
-    const remedy =
-      ' Start the server with HOLDPOINT_TELEGRAM_TOKEN, HOLDPOINT_DISCORD_TOKEN or the two Slack tokens.';
+    const remedy = ` Start the server with ${anyOf(CHATS.map(({ tokens }) => tokens.join(' and ')))}.`;
     output.aside(null, [line(warning('No chat notifier is running.'), remedy)]);
   }
   for (const { platform, name, say, url } of started.bots) {

@@ -1,5 +1,6 @@
 import { Bus, NoResponders } from '@holdpoint/bus';
-import { type ChatAccount, type ChatLinkCode, COMMANDS, ProblemError } from '@holdpoint/contracts';
+import { CHATS } from '@holdpoint/catalogue';
+import { type ChatAccount, type ChatLinkCode, describeBot, ProblemError } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Authenticator, Authority, hashToken, hasRole, originOf, Passes } from '../callers';
@@ -9,12 +10,6 @@ import { randomId, Store } from '../store';
 import { ChatAccounts } from './chat-accounts';
 import { type ChatReply, type ChatRequest, FromNotifiers } from './from-notifiers';
 import { strangerOrigin, unlink } from './links';
-
-const BOTS = {
-  telegram: COMMANDS.describeTelegramBot,
-  discord: COMMANDS.describeDiscordBot,
-  slack: COMMANDS.describeSlackBot,
-};
 
 const PLACE_OF_CODE = 'HOLDPOINT_LINK_CODE';
 
@@ -41,8 +36,8 @@ export class ChatLinksController {
     const { secret: code, expiresAt } = await this.passes.issue('chat-link', caller);
     const filled = (text: string) => text.replace(PLACE_OF_CODE, code);
     const answers = await Promise.all(
-      Object.entries(BOTS).map(([platform, describe]) =>
-        this.bus.request(describe, { code: PLACE_OF_CODE }, { timeoutMs: 2000 }).then(
+      CHATS.map(({ platform }) =>
+        this.bus.request(describeBot(platform), { code: PLACE_OF_CODE }, { timeoutMs: 2000 }).then(
           ({ name, say, url }) => ({ platform, name, say: filled(say), url: url && filled(url) }),
           ({ cause, message }: Error) =>
             cause instanceof NoResponders ? undefined : { platform, detail: message },

@@ -1,3 +1,4 @@
+import { PLATFORMS } from '@holdpoint/catalogue';
 import { type Fact, Kind } from '@holdpoint/contracts';
 import type { GateState } from '@holdpoint/gate';
 import type { Metrics } from '@holdpoint/service';
@@ -5,7 +6,6 @@ import { GateProjection } from '../gates';
 import type { UnitOfWork } from '../store';
 
 const ENDINGS = ['approved', 'rejected', 'expired', 'withdrawn'] as const;
-const PLATFORMS = ['telegram', 'discord', 'slack'];
 
 /**
  * Counts what this replica has committed. Each event is committed once, by one replica, so the sum over replicas

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { askSummary, shortId, textOf } from '@holdpoint/console';
 import { canonicalJson, type Gate } from '@holdpoint/contracts';
-import type { ChatPlatform } from '../platform';
+import type { Platform } from '../platform';
 import { buttonsOf, FRESH_VIEW, type View } from './buttons';
 import { cutTo, fitted, largest, MOST_ROOM, roomFor } from './fit';
 import { alarmOf, heading, headline } from './heading';
@@ -10,7 +10,8 @@ import { requestParts } from './request';
 import { endingLine, endingParts, grantLine, toneOf, waitingParts } from './standing';
 import { clipped, faint, paragraph, strong, words } from './text';
 
-export type Layout = Pick<ChatPlatform, 'fits' | 'buttonRows'>;
+/** With no `buttonRows`, a card has no buttons. */
+export type Layout = Pick<Platform, 'fits' | 'buttonRows'>;
 
 export interface Shown {
   gate: Gate;
@@ -40,7 +41,10 @@ export const gateTag = (gateId: string): string => `Gate ${shortId(gateId)}`;
 function requestOf({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
   const parts = requestParts(gate);
   const asked: Gate = { ...gate, status: 'pending' };
-  const [top, buttons] = [heading(asked), buttonsOf(asked, FRESH_VIEW, false, layout.buttonRows)];
+  const [top, buttons] = [
+    heading(asked),
+    layout.buttonRows ? buttonsOf(asked, FRESH_VIEW, false, layout.buttonRows) : [],
+  ];
   const cardOf = (blocks: Block[]): Card => ({
     summary: '&'.repeat(SUMMARY_UNITS),
     tone: 'waiting',
@@ -71,9 +75,12 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
   const { blocks, isCut } = requestOf(shown, view.isPlain, layout);
   const isPending = gate.status === 'pending';
   const isPartial = isCut && !view.isWholeShown;
-  const buttons = isPending ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
+  const buttons = isPending && layout.buttonRows ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
   const offersGrant = buttons.flat().some(({ data }) => data.startsWith('grant:'));
-  const howToRead = view.hasWholeFailed ? WHOLE_FAILED : 'Tap Show all to read the rest before you decide.';
+  const howToRead =
+    view.hasWholeFailed || !layout.buttonRows
+      ? WHOLE_FAILED
+      : 'Tap Show all to read the rest before you decide.';
   const ending = (units: number) =>
     isPending
       ? waitingParts(

@@ -120,9 +120,10 @@ export function questionCard(
       summary: brief(`${agent} asks: ${message.text}`, SUMMARY_UNITS),
       tone: answer ? 'good' : 'neutral',
       blocks,
-      buttons: answer
-        ? []
-        : [[{ label: 'Reply', data: dataOf('reply', task.id, message.id), style: 'primary' }]],
+      buttons:
+        answer || !layout.buttonRows
+          ? []
+          : [[{ label: 'Reply', data: dataOf('reply', task.id, message.id), style: 'primary' }]],
     }),
     (card) => layout.fits(card),
   );

@@ -4,7 +4,14 @@ import { SpanKind } from '@opentelemetry/api';
 import { hashOf, gateTag } from '../card/gate-card';
 import type { Card } from '../card/model';
 import type { Context } from '../context';
-import { ChatFailure, type Destination, type SendOptions, type Upload } from '../platform';
+import {
+  ChatFailure,
+  type ChatPlatform,
+  type Destination,
+  isChat,
+  type SendOptions,
+  type Upload,
+} from '../platform';
 import { copyOf, gateIdOf, isDelivered, type Post } from '../store/posts';
 import type { Pacer } from './pacer';
 import { type Wanted, wantedOf } from './wanted';
@@ -48,11 +55,19 @@ export class Courier {
 
   private async apply(post: Post, wanted: Wanted): Promise<void> {
     const { content, isErased } = wanted;
-    if (isErased && post.uploads) return this.removeUploads(post, post.uploads);
-    if (typeof content === 'function') return this.upload(post, content, wanted);
-    const card = post.isPlain ? { ...content, isPlain: true } : content;
+    const { platform } = this.context;
+    const styled = (card: Card) => (post.isPlain ? { ...card, isPlain: true } : card);
+    if (!isChat(platform)) {
+      // Nothing can be put right later, so what is no longer news is not sent.
+      if (typeof content !== 'function' && !post.message && wanted.isWorthSending)
+        await this.send(post, styled(content), wanted);
+      return;
+    }
+    if (isErased && post.uploads) return this.removeUploads(platform, post, post.uploads);
+    if (typeof content === 'function') return this.upload(platform, post, content, wanted);
+    const card = styled(content);
     if (!post.message) await this.send(post, card, wanted);
-    if (post.message && post.shown !== hashOf(card)) await this.edit(post, post.message, card);
+    if (post.message && post.shown !== hashOf(card)) await this.edit(platform, post, post.message, card);
   }
 
   private async send(post: Post, card: Card, wanted: Wanted): Promise<void> {
@@ -82,8 +97,8 @@ export class Courier {
     if (!(await posts.place(post, message, changes))) await posts.add([copyOf(post, message)]);
   }
 
-  private async edit(post: Post, message: string, card: Card): Promise<void> {
-    const { platform, posts } = this.context;
+  private async edit(platform: ChatPlatform, post: Post, message: string, card: Card): Promise<void> {
+    const { posts } = this.context;
     if (post.triedAt) await this.adoptCopies(post, message);
     await this.turnOf(post);
     await posts.change(post, { shown: null });
@@ -102,7 +117,12 @@ export class Courier {
     await posts.change(post, { triedAt: null });
   }
 
-  private async upload(post: Post, load: () => Promise<Upload[]>, wanted: Wanted): Promise<void> {
+  private async upload(
+    platform: ChatPlatform,
+    post: Post,
+    load: () => Promise<Upload[]>,
+    wanted: Wanted,
+  ): Promise<void> {
     if (post.uploads || !wanted.isWorthSending) return;
     const files = await load();
     if (files.length === 0) return;
@@ -110,15 +130,15 @@ export class Courier {
     await this.turnOf(post);
     await this.context.posts.change(post, {
       uploads: await this.calling('upload', post, () =>
-        this.context.platform.upload(destination, files, optionsOf(post, wanted)),
+        platform.upload(destination, files, optionsOf(post, wanted)),
       ),
     });
   }
 
-  private async removeUploads(post: Post, uploads: string[]): Promise<void> {
+  private async removeUploads(platform: ChatPlatform, post: Post, uploads: string[]): Promise<void> {
     for (const [index, id] of uploads.entries()) {
       await this.turnOf(post);
-      await this.context.platform.removeUpload(post.chat, id).catch((error: unknown) => {
+      await platform.removeUpload(post.chat, id).catch((error: unknown) => {
         if (!(error instanceof ChatFailure && error.kind === 'gone')) throw error;
       });
       await this.context.posts.change(post, { uploads: uploads.slice(index + 1) });

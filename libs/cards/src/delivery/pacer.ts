@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ChatPlatform, Pace } from '../platform';
+import type { NoticePlatform, Pace } from '../platform';
 
 const EVERY_CHAT = '';
 const SWEEP_FROM_CHATS = 1000;
@@ -13,7 +13,7 @@ export class Pacer {
   private readonly fullAtMs = new Map<string, number>();
   private pausedUntilMs = 0;
 
-  constructor(private readonly platform: Pick<ChatPlatform, 'pace' | 'paceOf'>) {}
+  constructor(private readonly platform: Pick<NoticePlatform, 'pace' | 'paceOf'>) {}
 
   /** The chat's own turn comes first, so that a slow chat holds none of the shared allowance while it waits. */
   async turnOf(chat: string, signal: AbortSignal): Promise<void> {

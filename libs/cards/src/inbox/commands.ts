@@ -16,7 +16,7 @@ import { paginate } from '../card/fit';
 import type { Block, Button, Card } from '../card/model';
 import { plainCard } from '../card/notices';
 import { brief, faint, fromConsole, mono, paragraph, strong, words } from '../card/text';
-import type { Context } from '../context';
+import type { ChatContext } from '../context';
 import type { Feedback, Said } from '../platform';
 import { gateIdOf } from '../store/posts';
 import { notice, refusal } from './feedback';
@@ -36,7 +36,7 @@ export function commandIn(text: string): { name: string; rest: string } | undefi
 }
 
 export async function onCommand(
-  context: Context,
+  context: ChatContext,
   said: Said,
   name: string,
   rest: string,
@@ -93,7 +93,7 @@ export async function onCommand(
 }
 
 async function link(
-  { gates, platform }: Context,
+  { gates, platform }: ChatContext,
   { account, chat, isPrivate }: Said,
   code: string,
 ): Promise<Feedback> {

@@ -21,7 +21,7 @@ import { needsSubmit, type View } from '../card/buttons';
 import { sightOf, WHOLE_FAILED } from '../card/gate-card';
 import { endingLine } from '../card/standing';
 import { type Detail, detailOf } from '../card/whole';
-import type { Context } from '../context';
+import type { ChatContext } from '../context';
 import { cardPosts } from '../delivery/planner';
 import type { Account, Feedback } from '../platform';
 import { isDelivered, type NewPost } from '../store/posts';
@@ -34,7 +34,7 @@ const NO_SUCH_OPTION =
 
 export class GateInChat {
   private constructor(
-    private readonly context: Context,
+    private readonly context: ChatContext,
     private readonly account: Account,
     private readonly client: Holdpoint,
     private readonly workspace: string,
@@ -45,7 +45,12 @@ export class GateInChat {
   ) {}
 
   /** Reads the gate as the notifier, not as the person, so that a stranger's decision is still tried, refused and logged. */
-  static async open(context: Context, account: Account, gateId: string, chat: string): Promise<GateInChat> {
+  static async open(
+    context: ChatContext,
+    account: Account,
+    gateId: string,
+    chat: string,
+  ): Promise<GateInChat> {
     const client = context.gates.clientOf(account);
     const posts = await context.posts.about(gateId);
     const workspace = posts[0]?.workspace ?? (await client.getMe()).workspace;

@@ -1,7 +1,7 @@
 import { asGateId, inOwnTrace } from '@holdpoint/tracing';
 import { actionOf } from '../card/actions';
 import type { Card } from '../card/model';
-import type { Context } from '../context';
+import type { ChatContext } from '../context';
 import type { Feedback, Inbox, Said, Tap } from '../platform';
 import { feedbackOn, shortened } from './feedback';
 import { cardOfFeedback, commandIn, onCommand } from './commands';
@@ -12,7 +12,7 @@ import { onTap } from './taps';
 export class ChatInbox implements Inbox {
   private readonly queues = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: ChatContext) {}
 
   async tap(tap: Tap): Promise<Feedback> {
     const action = actionOf(tap.data);

@@ -1,6 +1,6 @@
 // Text that is not a command.
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Context } from '../context';
+import type { ChatContext } from '../context';
 import { dataOfPrompt } from '../delivery/wanted';
 import type { Feedback, Said } from '../platform';
 import type { Post } from '../store/posts';
@@ -15,7 +15,7 @@ const CONFIRM_WITHIN_MS = 3000;
 const LOOK_EVERY_MS = 50;
 
 /** Text is never matched to a card by guessing: a newer card may have come while it was typed. */
-export async function onText(context: Context, said: Said): Promise<Feedback | undefined> {
+export async function onText(context: ChatContext, said: Said): Promise<Feedback | undefined> {
   const { account, chat, text, isPrivate, thread, replyTo, at = new Date() } = said;
   const client = context.gates.clientOf(account);
   const message = thread ?? replyTo;
@@ -42,7 +42,12 @@ export async function onText(context: Context, said: Said): Promise<Feedback | u
 }
 
 /** A reply can overtake the answer to the send that made its message. */
-async function postAt(context: Context, chat: string, message: string, at: Date): Promise<Post | undefined> {
+async function postAt(
+  context: ChatContext,
+  chat: string,
+  message: string,
+  at: Date,
+): Promise<Post | undefined> {
   const known = await context.posts.at(chat, message);
   if (known) return known;
   await areConfirmed(context, chat, at, ({ message: placed }) => !placed);
@@ -50,7 +55,7 @@ async function postAt(context: Context, chat: string, message: string, at: Date)
 }
 
 /** Waits a moment for those sends to be answered. */
-async function areConfirmed({ posts }: Context, chat: string, at: Date, which: (post: Post) => boolean) {
+async function areConfirmed({ posts }: ChatContext, chat: string, at: Date, which: (post: Post) => boolean) {
   const untilMs = performance.now() + CONFIRM_WITHIN_MS;
   while ((await posts.unconfirmed(chat, at)).some(which)) {
     if (performance.now() > untilMs) return false;

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { Holdpoint } from '@holdpoint/client';
 import { execute, firstWord, looksLikeCommand, textOf } from '@holdpoint/console';
 import { actionOf } from '../card/actions';
-import type { Context } from '../context';
+import type { ChatContext } from '../context';
 import type { Account, Feedback, Tap } from '../platform';
 import { copyOf } from '../store/posts';
 import { done, notice, refusal } from './feedback';
 import { GateInChat } from './gate-in-chat';
 
-export async function onTap(context: Context, tap: Tap): Promise<Feedback> {
+export async function onTap(context: ChatContext, tap: Tap): Promise<Feedback> {
   const { account, chat, data, typed } = tap;
   const action = actionOf(data);
   if (!action) return refusal("This button is not one of Holdpoint's.");
@@ -47,7 +47,7 @@ export async function onTap(context: Context, tap: Tap): Promise<Feedback> {
 }
 
 /** A tap on a message that is not on record has found a duplicate, from a send whose answer was lost. */
-async function keepTrue({ posts }: Context, { chat, message }: Tap, subject: string): Promise<void> {
+async function keepTrue({ posts }: ChatContext, { chat, message }: Tap, subject: string): Promise<void> {
   if (await posts.at(chat, message)) return posts.prompt([subject]);
   const first = (await posts.about(subject)).find(
     (post) => post.chat === chat && (post.role === 'card' || post.role === 'question'),
@@ -61,14 +61,14 @@ export async function stop(client: Holdpoint, taskId: string): Promise<Feedback>
 }
 
 /** Not where it was asked for, since others there may have no right to see it. */
-export async function showPrivately(context: Context, account: Account, gateId: string) {
+export async function showPrivately(context: ChatContext, account: Account, gateId: string) {
   await (
     await GateInChat.open(context, account, gateId, await context.platform.privateChat(account.id))
   ).show();
   return notice('Its card is in your private chat with me.');
 }
 
-async function reply(context: Context, client: Holdpoint, tap: Tap, taskId: string, messageId: string) {
+async function reply(context: ChatContext, client: Holdpoint, tap: Tap, taskId: string, messageId: string) {
   await keepTrue(context, tap, messageId);
   if (tap.typed !== undefined) return answerQuestion(client, taskId, messageId, tap.typed);
   const [{ workspace }] = await Promise.all([client.getMe(), client.getTask(taskId)]);

@@ -1,3 +1,4 @@
+import { schemaOfPlatform } from '@holdpoint/catalogue';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Each notifier has the same tables, in a schema of its own. */
@@ -69,6 +70,6 @@ const migrationsFor = (schema: string) => [
 ];
 
 export function notifierSchema(platform: string) {
-  const schema = `notifier_${platform}`;
+  const schema = schemaOfPlatform(platform);
   return { schema, migrations: migrationsFor(schema) };
 }
