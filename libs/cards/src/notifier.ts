@@ -5,7 +5,7 @@ import { Repeater } from '@holdpoint/service';
 import type { OnApplicationShutdown, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import type { Context } from './context';
 import { Lanes, MISCONFIGURED_RETRY_MS } from './delivery/lanes';
-import { backOffMs, rest } from './delivery/pacer';
+import { rest, retryMs } from './delivery/pacer';
 import { Planner } from './delivery/planner';
 import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
@@ -131,7 +131,7 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
       } else {
         if (failures === 0)
           logger.warn({ err: error }, 'Cannot hear from the platform; retrying until it works');
-        await rest(failure?.more.retryAfterMs ?? backOffMs(failures), signal);
+        await rest(failure?.more.retryAfterMs ?? retryMs(failures), signal);
       }
     }
   }

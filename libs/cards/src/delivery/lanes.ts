@@ -4,7 +4,7 @@ import type { Context } from '../context';
 import { ChatFailure } from '../platform';
 import { gateIdOf, type Post } from '../store/posts';
 import { Courier } from './courier';
-import { backOffMs, Pacer, rest } from './pacer';
+import { Pacer, rest, retryMs } from './pacer';
 
 /** How soon a post is seen that another replica planned. */
 const LOOK_EVERY_MS = 500;
@@ -71,9 +71,9 @@ export class Lanes {
   }
 
   private waitMsAfter(error: unknown, failures: number): number {
-    if (!(error instanceof ChatFailure)) return backOffMs(failures);
+    if (!(error instanceof ChatFailure)) return retryMs(failures);
     if (error.kind === 'misconfigured') return MISCONFIGURED_RETRY_MS;
-    const { retryAfterMs = backOffMs(failures), isGlobal } = error.more;
+    const { retryAfterMs = retryMs(failures), isGlobal } = error.more;
     if (isGlobal) this.pacer.pauseAll(retryAfterMs);
     return retryAfterMs;
   }

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { backOffMs } from '@holdpoint/contracts/back-off';
 import type { NoticePlatform, Pace } from '../platform';
 
 const EVERY_CHAT = '';
@@ -48,6 +49,4 @@ async function wait(ms: number, signal: AbortSignal): Promise<void> {
 export const rest = (ms: number, signal: AbortSignal): Promise<void> =>
   wait(ms, signal).catch(() => undefined);
 
-/** With jitter, so that chats do not all come back at once. */
-export const backOffMs = (failures: number): number =>
-  Math.min(250 * 2 ** failures, 30_000) * (0.5 + Math.random() / 2);
+export const retryMs = (failures: number): number => backOffMs(failures, { firstMs: 250, longestMs: 30_000 });
