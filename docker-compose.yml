@@ -1,4 +1,4 @@
-# Holdpoint on one host, with every service in a container of its own. docs/deploy.md explains it.
+# Holdpoint on one host, with every service in a container of its own. docs/operate/deploy.md explains it.
 #
 #   deploy/make-secrets.sh
 #   docker compose up --build --wait

@@ -1,4 +1,4 @@
-# Each alert has an entry in docs/metrics.md. Replicas report the same gauges, hence `max` and not `sum`.
+# Each alert has an entry in docs/operate/metrics.md. Replicas report the same gauges, hence `max` and not `sum`.
 groups:
   - name: holdpoint-services
     rules:
@@ -8,7 +8,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'Prometheus cannot reach {{ $labels.instance }}.'
-          runbook: docs/metrics.md#holdpointprocessdown
+          runbook: docs/operate/metrics.md#holdpointprocessdown
 
       - alert: HoldpointServiceMissing
         expr: |
@@ -20,7 +20,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'No replica of {{ $labels.component }} reports.'
-          runbook: docs/metrics.md#holdpointservicemissing
+          runbook: docs/operate/metrics.md#holdpointservicemissing
 
       - alert: HoldpointNotReady
         expr: holdpoint_ready == 0
@@ -28,7 +28,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.component }} on {{ $labels.instance }} is not ready.'
-          runbook: docs/metrics.md#holdpointnotready
+          runbook: docs/operate/metrics.md#holdpointnotready
 
       - alert: HoldpointMetricsUnreadable
         expr: max by (component, collector) (holdpoint_collector_success) == 0
@@ -36,7 +36,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.component }} cannot read its {{ $labels.collector }} gauges, so their alerts cannot fire.'
-          runbook: docs/metrics.md#holdpointmetricsunreadable
+          runbook: docs/operate/metrics.md#holdpointmetricsunreadable
 
       - alert: HoldpointHttpErrors
         expr: |
@@ -46,7 +46,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $value | humanizePercentage }} of API requests fail with a server error.'
-          runbook: docs/metrics.md#holdpointhttperrors
+          runbook: docs/operate/metrics.md#holdpointhttperrors
 
   - name: holdpoint-people
     rules:
@@ -56,7 +56,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'A gate in {{ $labels.workspace }} has waited for {{ $value | humanizeDuration }}.'
-          runbook: docs/metrics.md#holdpointgatewaitinglong
+          runbook: docs/operate/metrics.md#holdpointgatewaitinglong
 
       - alert: HoldpointGatesExpiring
         expr: |
@@ -66,7 +66,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'More gates expire in {{ $labels.workspace }} than people decide.'
-          runbook: docs/metrics.md#holdpointgatesexpiring
+          runbook: docs/operate/metrics.md#holdpointgatesexpiring
 
       - alert: HoldpointCardsUndelivered
         expr: max by (platform) (holdpoint_oldest_undelivered_card_age_seconds) > 60
@@ -74,21 +74,21 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'A card for {{ $labels.platform }} has waited for {{ $value | humanizeDuration }}.'
-          runbook: docs/metrics.md#holdpointcardsundelivered
+          runbook: docs/operate/metrics.md#holdpointcardsundelivered
 
       - alert: HoldpointCardsFailed
         expr: sum by (workspace, platform) (increase(holdpoint_cards_failed_total[15m])) > 0
         labels: { severity: warning }
         annotations:
           summary: 'A card of {{ $labels.workspace }} could not be sent to {{ $labels.platform }}.'
-          runbook: docs/metrics.md#holdpointcardsfailed
+          runbook: docs/operate/metrics.md#holdpointcardsfailed
 
       - alert: HoldpointWebhooksFailed
         expr: sum(increase(holdpoint_webhook_attempts_total{result="failed"}[15m])) > 0
         labels: { severity: warning }
         annotations:
           summary: 'A webhook delivery was given up on.'
-          runbook: docs/metrics.md#holdpointwebhooksfailed
+          runbook: docs/operate/metrics.md#holdpointwebhooksfailed
 
       - alert: HoldpointWebhooksBehind
         expr: max by (workspace) (holdpoint_oldest_pending_webhook_delivery_age_seconds) > 600
@@ -96,7 +96,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'A webhook delivery of {{ $labels.workspace }} has waited for {{ $value | humanizeDuration }}.'
-          runbook: docs/metrics.md#holdpointwebhooksbehind
+          runbook: docs/operate/metrics.md#holdpointwebhooksbehind
 
       - alert: HoldpointWebhookStopped
         expr: max by (workspace) (holdpoint_webhooks_stopped) > 0
@@ -104,7 +104,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'A webhook of {{ $labels.workspace }} is disabled or locked, and is sent nothing.'
-          runbook: docs/metrics.md#holdpointwebhookstopped
+          runbook: docs/operate/metrics.md#holdpointwebhookstopped
 
   - name: holdpoint-events
     rules:
@@ -114,7 +114,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'Events of {{ $labels.workspace }} are {{ $value | humanizeDuration }} late for the bus.'
-          runbook: docs/metrics.md#holdpointrelaybehind
+          runbook: docs/operate/metrics.md#holdpointrelaybehind
 
       - alert: HoldpointRelayFailing
         expr: max by (workspace) (holdpoint_relay_failing_seconds) > 30
@@ -122,7 +122,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'The relay of {{ $labels.workspace }} has been unable to publish for {{ $value | humanizeDuration }}.'
-          runbook: docs/metrics.md#holdpointrelayfailing
+          runbook: docs/operate/metrics.md#holdpointrelayfailing
 
       - alert: HoldpointConsumerStuck
         expr: |
@@ -132,7 +132,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.consumer }} has stopped handling the events of {{ $labels.workspace }}.'
-          runbook: docs/metrics.md#holdpointconsumerstuck
+          runbook: docs/operate/metrics.md#holdpointconsumerstuck
 
       - alert: HoldpointConsumerBehind
         expr: max by (consumer, workspace) (holdpoint_consumer_lag_events) > 10000
@@ -140,14 +140,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.consumer }} is {{ $value | humanize }} events behind in {{ $labels.workspace }}.'
-          runbook: docs/metrics.md#holdpointconsumerbehind
+          runbook: docs/operate/metrics.md#holdpointconsumerbehind
 
       - alert: HoldpointEventsParked
         expr: max by (consumer, workspace) (holdpoint_parked_events) > 0
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.consumer }} has given up on events of {{ $labels.workspace }}.'
-          runbook: docs/metrics.md#holdpointeventsparked
+          runbook: docs/operate/metrics.md#holdpointeventsparked
 
       - alert: HoldpointTimersLate
         expr: |
@@ -157,7 +157,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'Timers are {{ $value | humanizeDuration }} late.'
-          runbook: docs/metrics.md#holdpointtimerslate
+          runbook: docs/operate/metrics.md#holdpointtimerslate
 
   - name: holdpoint-audit
     rules:
@@ -169,11 +169,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.workspace }} has new events, and no checkpoint for {{ $value | humanizeDuration }}.'
-          runbook: docs/metrics.md#holdpointcheckpointstale
+          runbook: docs/operate/metrics.md#holdpointcheckpointstale
 
       - alert: HoldpointAuditAlert
         expr: max by (workspace) (holdpoint_audit_alerts) > 0
         labels: { severity: critical }
         annotations:
           summary: 'The log of {{ $labels.workspace }} is not what was signed.'
-          runbook: docs/metrics.md#holdpointauditalert
+          runbook: docs/operate/metrics.md#holdpointauditalert

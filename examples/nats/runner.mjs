@@ -1,4 +1,4 @@
-// A runner that speaks only NATS. docs/nats.md says how to run it.
+// A runner that speaks only NATS. docs/connect/nats.md says how to run it.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { ErrorCode, headers } from 'nats';

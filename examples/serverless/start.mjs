@@ -1,4 +1,4 @@
-// Asks for a refund, parks and exits. docs/webhooks.md says how to run it.
+// Asks for a refund, parks and exits. docs/connect/webhooks.md says how to run it.
 import { randomInt } from 'node:crypto';
 import { finish, holdpoint, save } from './jobs.mjs';
 

@@ -37,6 +37,6 @@ export const FINDINGS = {
   unknownKey: (): Finding => ({
     kind: 'unknown_key',
     position: null,
-    detail: `The last checkpoint is not signed by HOLDPOINT_SIGNING_KEY, so nothing more is signed. Give the old key as HOLDPOINT_PREVIOUS_SIGNING_KEY, or if it is lost start a new origin, as docs/audit.md describes.`,
+    detail: `The last checkpoint is not signed by HOLDPOINT_SIGNING_KEY, so nothing more is signed. Give the old key as HOLDPOINT_PREVIOUS_SIGNING_KEY, or if it is lost start a new origin, as docs/verify/audit.md describes.`,
   }),
 };

@@ -1,4 +1,4 @@
-// `npm run faults`. docs/faults.md describes it.
+// `npm run faults`. docs/verify/faults.md describes it.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { PLANTS } from './plants';
 import { Totals } from './report';

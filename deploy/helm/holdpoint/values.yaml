@@ -1,4 +1,4 @@
-# docs/deploy.md says how to install this chart.
+# docs/operate/deploy.md says how to install this chart.
 
 image:
   # Build deploy/Dockerfile, push it to your registry, and name it here. There is no default, because a bare name

@@ -1,4 +1,4 @@
-// The verifiable log: its export, checkpoints, proofs and receipts. docs/audit.md has the formats.
+// The verifiable log: its export, checkpoints, proofs and receipts. docs/verify/audit.md has the formats.
 import { z } from 'zod';
 import { command } from './command';
 import { AnyEvent, Tombstone } from './events';

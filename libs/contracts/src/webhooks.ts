@@ -1,4 +1,4 @@
-// Endpoints that are sent the log's events. docs/webhooks.md says how.
+// Endpoints that are sent the log's events. docs/connect/webhooks.md says how.
 import { z } from 'zod';
 import { command } from './command';
 import { Actor, Id, optional, page, type Page, Slug, text, Time, Via } from './fields';

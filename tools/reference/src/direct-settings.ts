@@ -7,7 +7,7 @@ const optional = (description: string) => z.string().optional().describe(descrip
 export const ClientSettings = z.object({
   HOLDPOINT_URL: z.string().default(`http://127.0.0.1:${DEFAULT_PORT}`).describe("The server's address."),
   HOLDPOINT_TOKEN: optional(
-    'The token of a person or an agent, without which the command uses [the data folder](cli.md#credentials).',
+    'The token of a person or an agent, without which the command uses [the data folder](../decide/cli.md#credentials).',
   ),
   TRACEPARENT: optional('The trace that a request continues, where no span is active.'),
 });

@@ -36,7 +36,7 @@ async function generate(): Promise<void> {
   }
 
   const files: [string, string][] = [
-    await formatted('docs/settings.md', settingsPage(settings)),
+    await formatted('docs/operate/settings.md', settingsPage(settings)),
     await formatted('docs/asyncapi.json', JSON.stringify(asyncApiDocument())),
     [SURFACE, SURFACE_HEAD + surface.toString()],
     ...deployFiles(await variablesOfServices(), stored),

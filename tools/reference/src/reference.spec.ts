@@ -48,7 +48,7 @@ describe('the settings page', () => {
     const namesIn = (text) =>
       new Set(text.match(/\bHOLDPOINT_[A-Z_]*[A-Z]\b/g).filter((name) => !/_CHANNELS$/.test(name)));
     const constants = [...code.matchAll(/\bconst (HOLDPOINT_\w+) =/g)].map(([, name]) => name);
-    const page = namesIn(read('docs/settings.md'));
+    const page = namesIn(read('docs/operate/settings.md'));
     const named = [...namesIn(code)].filter(
       (name) => !constants.includes(name) && !page.has(/^(.*)_FILE$/.exec(name)?.[1]),
     );

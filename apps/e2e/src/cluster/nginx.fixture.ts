@@ -7,7 +7,7 @@ import { eventually, freePort, ROOT, tempFolder } from '@holdpoint/testing';
 import type { Pair } from './certificates.fixture';
 import { daemonPath } from './daemons.fixture';
 
-const MANUAL = join(ROOT, 'docs', 'cluster.md');
+const MANUAL = join(ROOT, 'docs/operate/cluster.md');
 const TEMPORARY = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
 /** nginx with the manual's own configuration, and only its addresses and files changed. */

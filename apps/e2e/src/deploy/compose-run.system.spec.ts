@@ -13,7 +13,7 @@ import { newProject } from './project.fixture';
 const PATIENTLY = { timeoutMs: 60_000 };
 let folder, compose, fakes, model, admin, agent;
 
-/** Does what docs/deploy.md says to: a token goes into its file, and any other setting into .env. */
+/** Does what docs/operate/deploy.md says to: a token goes into its file, and any other setting into .env. */
 function configure(settings: Record<string, string>) {
   for (const [name, value] of Object.entries(settings)) {
     const file = name.replace('HOLDPOINT_', '').replaceAll('_', '-').toLowerCase();

@@ -10,7 +10,7 @@ const { settingsSections } = jest.requireActual(join(ROOT, 'dist/tools/reference
 
 const TRACING = ['ENDPOINT', 'HEADERS', 'PROTOCOL', 'TRACES_ENDPOINT', 'TRACES_HEADERS']
   .map((name) => `OTEL_EXPORTER_OTLP_${name}`)
-  .concat(readFileSync(join(ROOT, 'docs/tracing.md'), 'utf8').match(/\bOTEL_[A-Z_]+(?==)/g));
+  .concat(readFileSync(join(ROOT, 'docs/operate/tracing.md'), 'utf8').match(/\bOTEL_[A-Z_]+(?==)/g));
 const isSecret = (name) => /^(DATABASE|NATS)_URL$|_(TOKEN|KEYS?|SECRET|HEADERS)$/.test(name);
 
 /** The names of each service's settings. */

@@ -185,7 +185,9 @@ test('all that the rules, the dashboard and the manual name is exported, in a fo
   ]);
 
   const exported = new Set(seen.text.match(/(?<=^# TYPE )\w+/gm));
-  expect(new Set(read('docs/metrics.md').match(/(?<=`)(holdpoint|process|nodejs)_\w+/g))).toEqual(exported);
+  expect(new Set(read('docs/operate/metrics.md').match(/(?<=`)(holdpoint|process|nodejs)_\w+/g))).toEqual(
+    exported,
+  );
   for (const port of ports)
     expect(promtool(['check', 'metrics'], (await Scrape.of(port)).text)).toEqual({ status: 0, output: '' });
 });

@@ -13,9 +13,9 @@ test('promtool accepts the rules, and each fires only when it should', () => {
 test('every alert has a test, and points at its entry in the runbook', () => {
   for (const { alert, annotations } of RULES) {
     expect(read('deploy/prometheus/alerts.test.yml')).toContain(`alertname="${alert}"`);
-    expect(annotations.runbook).toBe(`docs/metrics.md#${alert.toLowerCase()}`);
+    expect(annotations.runbook).toBe(`docs/operate/metrics.md#${alert.toLowerCase()}`);
   }
-  expect(read('docs/metrics.md').match(/(?<=^### )\w+$/gm)).toEqual(RULES.map(({ alert }) => alert));
+  expect(read('docs/operate/metrics.md').match(/(?<=^### )\w+$/gm)).toEqual(RULES.map(({ alert }) => alert));
 });
 
 test("the dashboard's queries parse", () => {

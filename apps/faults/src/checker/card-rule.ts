@@ -36,7 +36,7 @@ function differenceOf({ text, buttons }: Card, gate: History): string | undefine
   return buttons.includes('Approve') && buttons.includes('Reject') ? undefined : 'lacks its buttons';
 }
 
-/** The limit in docs/telegram.md: a duplicate whose two answers were both lost keeps its old text, without buttons. */
+/** The limit in docs/decide/telegram.md: a duplicate whose two answers were both lost keeps its old text, without buttons. */
 function isSpentCopy(card: Card, cards: Card[], gate: History): boolean {
   const hasTrueTwin = cards.some((other) => other.chat === card.chat && !differenceOf(other, gate));
   return card.platform === 'telegram' && card.buttons.length === 0 && hasTrueTwin;

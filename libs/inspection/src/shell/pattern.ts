@@ -1,4 +1,4 @@
-// The notation in which the tables name commands. docs/risk.md explains it.
+// The notation in which the tables name commands. docs/policy/risk.md explains it.
 import { ABBREVIATING_PROGRAMS, IGNORES_CASE } from '../tables/options';
 import { anyOf, matchesGlob } from '../text';
 import { type Command, mayBeMisread, mayHideOption, mayShift, type Operand, type Option } from './command';
