@@ -1,3 +1,4 @@
+import { decoderFor } from '@holdpoint/contracts/text';
 import { Fault } from './fault';
 
 const MAX_LINE_BYTES = 16 * 2 ** 20;
@@ -6,11 +7,8 @@ const BOM = Buffer.from('\uFEFF');
 
 /** Files that begin so are not the text that was exported. */
 const OTHER_FORMS: [start: RegExp, what: string][] = [
-  [
-    /^(fffe|feff|7b00|007b)/,
-    "is UTF-16, as PowerShell's > writes it. Convert it to UTF-8, or export straight to a file",
-  ],
   [/^(1f8b|504b0304|28b52ffd)/, 'is compressed. Unpack it first'],
+  [/^(..)?00/, 'is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8'],
 ];
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -27,7 +25,7 @@ export async function* linesOf(chunks: Chunks): AsyncGenerator<Buffer[]> {
     while (line.at(-1) === CR) line = line.subarray(0, -1);
     return line.length === 0 ? [] : [line];
   };
-  for await (const chunk of chunks) {
+  for await (const chunk of inUtf8(chunks)) {
     const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
     const lines: Buffer[] = [];
     let start = 0;
@@ -43,6 +41,19 @@ export async function* linesOf(chunks: Chunks): AsyncGenerator<Buffer[]> {
     yield lines;
   }
   yield finish(Buffer.alloc(0));
+}
+
+/** UTF-8 passes untouched, since the tree is over its very bytes. */
+async function* inUtf8(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  let start: Uint8Array = Buffer.alloc(0);
+  let decoder: ReturnType<typeof decoderFor> | undefined;
+  for await (let chunk of chunks) {
+    if (!decoder) chunk = start = Buffer.concat([start, chunk]);
+    if (start.length < 2) continue;
+    decoder ??= decoderFor(start);
+    yield decoder.encoding === 'utf-8' ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
+  }
+  yield decoder ? Buffer.from(decoder.decode()) : start;
 }
 
 function firstLine(line: Buffer): Buffer {

@@ -40,9 +40,7 @@ describe.each([
     ['with a BOM', `\ufeff${text}`],
     ['with CRLF', text.replaceAll('\n', '\r\n')],
     ['with CR', text.replaceAll('\n', '\r')],
-    ['in UTF-16LE', utf16(text)],
     ['in UTF-16LE with a BOM', utf16(`\ufeff${text}`)],
-    ['in UTF-16BE', utf16(text).swap16()],
     ['in UTF-16BE with a BOM', utf16(`\ufeff${text}`).swap16()],
     ['with rulings in another case', text.replace('deny', 'DENY').replace('allow', 'Allow')],
     [
@@ -51,8 +49,12 @@ describe.each([
     ],
   ])('is the same policy %s', (_, content) => expect(read(content, name)).toEqual(POLICY));
 
-  it('names the encoding as the cause when it is Latin-1', () => {
-    expect(() => read(Buffer.from(text, 'latin1'), name)).toThrow(/:\d+:\d+: .*Save the file as UTF-8/);
+  it.each([
+    ['Latin-1', Buffer.from(text, 'latin1')],
+    ['UTF-16LE with no BOM', utf16(text)],
+    ['UTF-16BE with no BOM', utf16(text).swap16()],
+  ])('names the encoding as the cause when it is %s', (_, bytes) => {
+    expect(() => read(bytes, name)).toThrow(/:\d+:\d+: .*Save the file as UTF-8/);
   });
 });
 

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { faultsIn } from '@holdpoint/console/policy-text';
 import { LIMITS } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
+import { decodeText } from '@holdpoint/contracts/text';
 
 /** UTF-16 takes twice the bytes of the largest policy that the server accepts. */
 const MAX_BYTES = 2 * LIMITS.bodyBytes;
@@ -32,21 +33,9 @@ export async function readBytes(path: string): Promise<Uint8Array> {
 }
 
 export function decode(name: string, bytes: Uint8Array): string {
-  const encoding = encodingOf(bytes);
-  const text = new TextDecoder(encoding)
-    .decode(bytes)
-    .replace(/^\ufeff+/, '')
-    .replace(/\r{1,2}\n|\r/g, '\n');
+  const text = decodeText(bytes).replace(/\r{1,2}\n|\r/g, '\n');
   const offset = text.search(/[\0\ufffd]/);
   if (offset === -1) return text;
-  const message = 'This is not text in UTF-8 or UTF-16. Save the file as UTF-8.';
+  const message = 'This is not text in UTF-8, or in UTF-16 with a byte order mark. Save the file as UTF-8.';
   throw faultsIn(name, text, [{ offset, message }]);
-}
-
-/** Without a byte order mark, UTF-16 shows in the zero half of each ASCII character. */
-function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  if (bytes[0] === 0) return 'utf-16be';
-  return bytes[1] === 0 ? 'utf-16le' : 'utf-8';
 }

@@ -12,14 +12,19 @@ const check = (bytes, kept = []) => verifyExport([bytes], [log.checkpoint(), ...
 const faultsOf = async (report) => (await report).faults.map(({ kind, position }) => [kind, position]);
 
 describe('the tree', () => {
-  test('a whole export verifies, however its bytes arrive and whatever its line ends', async () => {
+  test('a whole export verifies, however its bytes arrive and whatever its encoding and line ends', async () => {
     const property = fc.asyncProperty(
       fc.integer({ min: 1, max: 900 }),
-      fc.constantFrom('', '\uFEFF'),
+      fc.constantFrom(
+        (text) => Buffer.from(text),
+        (text) => Buffer.from(`\uFEFF${text}`),
+        (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+        (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
+      ),
       fc.constantFrom('\n', '\r\n'),
       fc.nat(2),
-      async (size, bom, end, ends) => {
-        const bytes = Buffer.from(bom + lines.join(end) + end.repeat(ends));
+      async (size, encode, end, ends) => {
+        const bytes = encode(lines.join(end) + end.repeat(ends));
         const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
           bytes.subarray(n * size, (n + 1) * size),
         );
@@ -98,7 +103,7 @@ describe('the tree', () => {
   });
 
   test.each([
-    ['UTF-16', Buffer.from(`\uFEFF${file}`, 'utf16le')],
+    ['not text in UTF-8', Buffer.from(`${file}`, 'utf16le')],
     ['compressed', gzipSync(file)],
     ['CR alone', Buffer.from(lines.join('\r'))],
     ['over 16 MiB', Buffer.alloc(17 * 2 ** 20, 'x')],
