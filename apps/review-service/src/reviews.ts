@@ -4,9 +4,9 @@ import { COMMANDS, ProblemError } from '@holdpoint/contracts';
 import type { Logger } from '@holdpoint/service';
 import { inSpan } from '@holdpoint/tracing';
 import type { OnModuleDestroy } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { judge, type Judgement } from './judge';
 import type { Model } from './models/model';
-import { Slots } from './slots';
 
 const MODEL_CALLS_AT_ONCE = 16;
 const MOST_UNDER_WAY = 1000;
@@ -26,7 +26,7 @@ interface GateRef {
  */
 export class Reviews implements OnModuleDestroy {
   private readonly underWay = new Map<string, { done: Promise<void>; asking: AbortController }>();
-  private readonly slots = new Slots(MODEL_CALLS_AT_ONCE);
+  private readonly limit = pLimit(MODEL_CALLS_AT_ONCE);
   private isStopping = false;
 
   constructor(
@@ -68,7 +68,7 @@ export class Reviews implements OnModuleDestroy {
 
   private async review(ref: GateRef, dueAtMs: number, signal: AbortSignal): Promise<void> {
     const options = { timeoutMs: COMMAND_TIMEOUT_MS };
-    const judged = await this.slots.run(signal, async () => {
+    const judged = await this.inTurn(signal, async () => {
       // Read as late as can be: a person may have decided while it waited, or the event may be a replay.
       const gate = await this.untilAnswered(dueAtMs, () => this.bus.request(COMMANDS.readGate, ref, options));
       if (gate.awaiting !== 'model') return null;
@@ -82,6 +82,18 @@ export class Reviews implements OnModuleDestroy {
     await this.untilAnswered(dueAtMs, () =>
       this.bus.request(COMMANDS.recordReview, { ...ref, review }, options),
     );
+  }
+
+  /** Resolves to undefined, without running the job, as soon as `signal` aborts before its turn. */
+  private inTurn<T>(signal: AbortSignal, job: () => Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      const giveUp = () => resolve(undefined);
+      signal.addEventListener('abort', giveUp);
+      this.limit(() => {
+        signal.removeEventListener('abort', giveUp);
+        return signal.aborted ? undefined : job();
+      }).then(resolve, reject);
+    });
   }
 
   /** Rides out an outage of gate-service or the bus, for as long as the review could still count. */

@@ -1,9 +1,9 @@
+import { backOffMs } from '@holdpoint/contracts/back-off';
 import { type ApiError, isTransient, type UnreachableError } from './errors';
 import { pause } from './time';
 
-const FIRST_DELAY_MS = 200;
 // Short, so that a runner is back well within its lease once the server is.
-const LONGEST_DELAY_MS = 5000;
+const BACK_OFF = { firstMs: 200, longestMs: 5000 };
 
 /** A request failed in a way that may pass, and will be sent again. */
 export interface Retry {
@@ -19,12 +19,11 @@ export interface RetryOptions {
   onRetry?: (retry: Retry) => void;
 }
 
-/** Waits out a failure that may pass, and throws any other. The jitter keeps a fleet from returning at once. */
+/** Waits out a failure that may pass, and throws any other. */
 export async function backOff(error: unknown, failures: number, options: RetryOptions): Promise<void> {
   options.signal?.throwIfAborted();
   if (!isTransient(error)) throw error;
-  const ceilingMs = Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), LONGEST_DELAY_MS);
-  const delayMs = Math.round((error.retryAfterSeconds ?? 0) * 1000 + (ceilingMs * (1 + Math.random())) / 2);
+  const delayMs = Math.round((error.retryAfterSeconds ?? 0) * 1000 + backOffMs(failures - 1, BACK_OFF));
   options.onRetry?.({ error, failures, delayMs });
   await pause(delayMs, options.signal);
 }

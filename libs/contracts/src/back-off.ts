@@ -1,4 +1,4 @@
-export interface BackOff {
+interface BackOff {
   firstMs: number;
   longestMs: number;
 }

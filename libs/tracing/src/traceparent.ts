@@ -1,7 +1,7 @@
 // W3C trace context. It works with tracing off too, because every event has a traceparent.
 import { randomUUID } from 'node:crypto';
 import { context, isSpanContextValid, ROOT_CONTEXT, type SpanContext, trace } from '@opentelemetry/api';
-import { PlainContextManager } from './context-manager';
+import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
 
 const TRACEPARENT = /^(?!ff)([\da-f]{2})-([\da-f]{32})-([\da-f]{16})-([\da-f]{2})(-|$)/;
 const SAMPLED = 1;
@@ -41,7 +41,7 @@ export function withTraceparent<T>(traceparent: string | undefined, work: () => 
   if (!parent) return outsideTrace(work);
   if (!hasContextManager) {
     // Following async context slows every promise, so it waits for the first trace. The SDK's manager, if any, stays.
-    context.setGlobalContextManager(new PlainContextManager());
+    context.setGlobalContextManager(new AsyncLocalStorageContextManager());
     hasContextManager = true;
   }
   return context.with(trace.setSpanContext(ROOT_CONTEXT, parent), work);

@@ -1,13 +1,12 @@
+import { eastAsianWidth } from 'get-east-asian-width';
 import { type Span, type Style, styled } from './escape';
 import { faint, type Line, line, type Part, textOf } from './line';
 
-const WIDE =
-  /[\p{Emoji_Presentation}\u1100-\u115f\u2329\u232a\u2e80-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}\u{1f200}-\u{1f2ff}\u{20000}-\u{3fffd}]/u;
 const MOST_BLANK_LINES = 3;
 
 function columnsOf(character: string): number {
   if (character < '\u0300') return 1;
-  return /[\p{Mn}\p{Me}]/u.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
+  return /[\p{Mn}\p{Me}]/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0)!);
 }
 
 /** Terminal columns. */
@@ -76,11 +75,11 @@ function split(spans: Line, columns: number): [Line, Line] {
   return [spans, []];
 }
 
-/** For lists: at most so many columns, with a mark that says how much is missing. */
+/** For lists: at most so many columns, with an ellipsis that says how much is missing. */
 export function cut(spans: Line, columns: number): Line {
-  const [kept, rest] = split(spans, columns);
-  const mark = faint(`… (+${[...textOf(rest)].length} cut)`);
-  return widthOf(rest) <= widthOf(mark) ? spans : [...kept, ...mark];
+  const [start, rest] = split(spans, columns);
+  const ellipsis = faint(`… (+${[...textOf(rest)].length} cut)`);
+  return widthOf(rest) <= widthOf(ellipsis) ? spans : [...start, ...ellipsis];
 }
 
 /**
