@@ -4,14 +4,12 @@ import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { Alerts } from './alerts';
 import { AuditController } from './audit.controller';
 import { Comparer } from './comparer';
-import { CreateTrees1798000000000 } from './migration';
+import { auditSchema } from './schema';
 import { Sender } from './sending/sender';
 import { SETTINGS, Settings } from './settings';
 import { Signer } from './signer';
 import { TreeMetrics } from './tree-metrics';
 import { Trees } from './tree/trees';
-
-export const auditSchema = { schema: 'audit', migrations: [CreateTrees1798000000000] };
 
 @Module({ controllers: [AuditController], providers: [Trees, Alerts, Signer, Comparer, Sender, TreeMetrics] })
 class AuditModule implements OnApplicationShutdown {

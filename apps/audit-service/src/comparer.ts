@@ -1,8 +1,8 @@
 import { type Checkpoint, erasedBy, isIncluded, isTombstoneLine, leafOf, readEntry } from '@holdpoint/audit';
 import { Database, type Sql } from '@holdpoint/database';
 import { readLog, type StoredEvent } from '@holdpoint/event-log';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
 import { Alerts } from './alerts';
 import { type Finding, FINDINGS, isFinding } from './findings';
 import { SETTINGS, type Settings } from './settings';
@@ -21,8 +21,7 @@ const DUE = `FROM audit.trees JOIN audit.comparisons USING (origin)
 
 /** Reads each log again and again, a slice at a time, to see that it is still what was signed. Replicas share the work. */
 @Injectable()
-export class Comparer implements OnModuleInit, OnModuleDestroy {
-  private readonly repeater: Repeater;
+export class Comparer extends Background {
   private readonly restSeconds: number;
 
   constructor(
@@ -32,24 +31,11 @@ export class Comparer implements OnModuleInit, OnModuleDestroy {
     @Inject(SETTINGS) settings: Settings,
     logger: Logger,
   ) {
+    super('compare', STEP_EVERY_MS, logger);
     this.restSeconds = settings.HOLDPOINT_COMPARE_EVERY_SECONDS;
-    this.repeater = new Repeater({
-      name: 'compare',
-      everyMs: STEP_EVERY_MS,
-      logger,
-      run: () => this.stepAll(),
-    });
   }
 
-  onModuleInit(): void {
-    this.repeater.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.repeater.stop();
-  }
-
-  private async stepAll(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const due = await this.database.query<{ origin: string }>(`SELECT origin ${DUE}`, [this.restSeconds]);
     for (const { origin } of due) await this.database.transaction((sql) => this.step(sql, origin));
   }

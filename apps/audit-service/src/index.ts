@@ -1,2 +1,3 @@
-export { auditSchema, auditService } from './audit-service';
+export { auditService } from './audit-service';
 export { allOrigins, retireOrigins, workspacesNotSignedBy } from './operator';
+export { auditSchema } from './schema';

@@ -1,8 +1,8 @@
 import { type Checkpoint, isConsistent, leafOf } from '@holdpoint/audit';
 import { Database, type Sql } from '@holdpoint/database';
 import { readHeads, readLog } from '@holdpoint/event-log';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
 import { Alerts } from './alerts';
 import { type Finding, FINDINGS, isFinding } from './findings';
 import { Tiles } from './tree/tiles';
@@ -17,8 +17,7 @@ const EVENTS_AT_ONCE = 2048;
  * plus the rows after it. So whatever happens to the log or the bus, it cannot be a fork.
  */
 @Injectable()
-export class Signer implements OnModuleInit, OnModuleDestroy {
-  private readonly repeater: Repeater;
+export class Signer extends Background {
   /** The newest committed checkpoint that this process has seen of each origin, in case the tables are put back. */
   private readonly seen = new Map<string, Checkpoint>();
   /** Each workspace's origin when this process last looked. A retired one can be brought back. */
@@ -30,15 +29,7 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     private readonly alerts: Alerts,
     private readonly logger: Logger,
   ) {
-    this.repeater = new Repeater({ name: 'sign', everyMs: LOOK_EVERY_MS, logger, run: () => this.growAll() });
-  }
-
-  onModuleInit(): void {
-    this.repeater.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.repeater.stop();
+    super('sign', LOOK_EVERY_MS, logger);
   }
 
   /** Signs the next page of the log, if there is one. Resolves to whether more is waiting. */
@@ -60,7 +51,7 @@ export class Signer implements OnModuleInit, OnModuleDestroy {
     return hasMore;
   }
 
-  private async growAll(): Promise<void> {
+  protected async repeat(): Promise<void> {
     for (const { workspace, origin, size, isInStep } of await this.survey()) {
       if (isInStep && this.seen.get(origin ?? '')?.size === size) continue;
       if (await this.grow(workspace)) this.repeater.nudge();

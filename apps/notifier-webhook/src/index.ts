@@ -1,2 +1,3 @@
-export { webhookNotifier, webhookSchema } from './webhook-notifier';
+export { webhookNotifier } from './webhook-notifier';
 export { dropWebhooks, webhooksNotUnder } from './store/operator';
+export { webhookSchema } from './store/schema';

@@ -9,16 +9,11 @@ import { SETTINGS, Settings } from './settings';
 import { measureBacklog } from './store/backlog';
 import { Deliveries } from './store/deliveries';
 import { Endpoints } from './store/endpoints';
-import { CreateWebhooks1798000000000, SealWebhooks1798700000000 } from './store/migrations';
+import { webhookSchema } from './store/schema';
 import { Queue } from './store/queue';
 import { Keyring } from './store/seal';
 import { Sealer } from './store/sealer';
 import { TargetGuard } from './targets/target-guard';
-
-export const webhookSchema = {
-  schema: 'webhook',
-  migrations: [CreateWebhooks1798000000000, SealWebhooks1798700000000],
-};
 
 @Module({
   controllers: [EventsController, CommandsController],

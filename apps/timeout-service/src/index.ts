@@ -1,1 +1,2 @@
-export { timeoutSchema, timeoutService } from './timeout-service';
+export { timeoutService } from './timeout-service';
+export { timeoutSchema } from './schema';

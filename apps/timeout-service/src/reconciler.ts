@@ -1,7 +1,7 @@
 import { Bus, NoResponders } from '@holdpoint/bus';
 import { COMMANDS, type ReplyOf } from '@holdpoint/contracts';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
 import { Scheduler } from './scheduler';
 import { Timers } from './timers';
 
@@ -10,8 +10,7 @@ const RETRY_EVERY_MS = 1000;
 
 /** Takes gate-service's own list of timers, in case an event was missed: at start, after a reconnect, and now and then. */
 @Injectable()
-export class Reconciler implements OnModuleInit, OnModuleDestroy {
-  private readonly repeater: Repeater;
+export class Reconciler extends Background {
   private nextAtMs = 0;
   private isStopping = false;
 
@@ -21,25 +20,20 @@ export class Reconciler implements OnModuleInit, OnModuleDestroy {
     private readonly scheduler: Scheduler,
     logger: Logger,
   ) {
-    this.repeater = new Repeater({
-      name: 'reconcile timers',
-      everyMs: RETRY_EVERY_MS,
-      logger,
-      run: () => this.reconcileIfDue(),
-    });
+    super('reconcile timers', RETRY_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
+  override onModuleInit(): void {
     this.bus.onReconnect(() => (this.nextAtMs = 0));
     this.repeater.start();
   }
 
-  onModuleDestroy(): Promise<void> {
+  override onModuleDestroy(): Promise<void> {
     this.isStopping = true;
     return this.repeater.stop();
   }
 
-  private async reconcileIfDue(): Promise<void> {
+  protected async repeat(): Promise<void> {
     if (performance.now() < this.nextAtMs) return;
     this.nextAtMs = performance.now() + RECONCILE_EVERY_MS;
     try {

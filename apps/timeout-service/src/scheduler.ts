@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
 import { Prompter } from './prompter';
 import { Timers } from './timers';
 
@@ -13,8 +13,7 @@ const PROMPTS_OF_A_WORKSPACE = 2;
 
 /** Sleeps until a timer is due. Workspaces are prompted side by side, so a slow one holds up no other. */
 @Injectable()
-export class Scheduler implements OnModuleInit, OnModuleDestroy {
-  private readonly repeater: Repeater;
+export class Scheduler extends Background {
   private readonly prompting = new Map<string, Set<Promise<void>>>();
   private alarm: NodeJS.Timeout | undefined;
 
@@ -23,19 +22,10 @@ export class Scheduler implements OnModuleInit, OnModuleDestroy {
     private readonly prompter: Prompter,
     logger: Logger,
   ) {
-    this.repeater = new Repeater({
-      name: 'fire timers',
-      everyMs: LOOK_EVERY_MS,
-      logger,
-      run: () => this.look(),
-    });
+    super('fire timers', LOOK_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.repeater.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
+  override async onModuleDestroy(): Promise<void> {
     await this.repeater.stop();
     clearTimeout(this.alarm);
     await Promise.all([...this.prompting.values()].flatMap((prompts) => [...prompts]));
@@ -46,7 +36,7 @@ export class Scheduler implements OnModuleInit, OnModuleDestroy {
     if (isSoon(inMs)) this.repeater.nudge();
   }
 
-  private async look(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const { dueWorkspaces, nextInMs } = await this.timers.outlook();
     clearTimeout(this.alarm);
     if (isSoon(nextInMs))

@@ -4,7 +4,7 @@ import { Database } from '@holdpoint/database';
 import { Logger, startService } from '@holdpoint/service';
 import { eventually, tcpProxy, testBroker, testDatabase } from '@holdpoint/testing';
 import { timeoutService } from './index';
-import { CreateTimers1790000000000 } from './migrations/create-timers';
+import { timeoutSchema } from './schema';
 
 let broker, database, sql, bus, services, answerers, prompts, listed, settle, workspace;
 let workspaces = 0;
@@ -76,7 +76,7 @@ beforeAll(async () => {
   sql = await Database.open({
     url: database.url,
     schema: 'timeout',
-    migrations: [CreateTimers1790000000000],
+    migrations: timeoutSchema.migrations,
   });
   bus = await NatsBus.connect({ url: broker.url, name: 'test', logger: Logger.create('test', 'silent') });
 });

@@ -3,14 +3,12 @@ import { DatabaseUrl, Readiness, type ServiceDefinition } from '@holdpoint/servi
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { z } from 'zod';
 import { GateEventsController } from './gate-events.controller';
-import { CreateTimers1790000000000 } from './migrations/create-timers';
+import { timeoutSchema } from './schema';
 import { Prompter } from './prompter';
 import { Reconciler } from './reconciler';
 import { Scheduler } from './scheduler';
 import { TimerMetrics } from './timer-metrics';
 import { Timers } from './timers';
-
-export const timeoutSchema = { schema: 'timeout', migrations: [CreateTimers1790000000000] };
 
 @Module({
   controllers: [GateEventsController],

@@ -1,3 +1,4 @@
+export { Background } from './background';
 export * from './connect-bus';
 export { Logger } from './logger';
 export { Metrics } from './metrics/metrics';

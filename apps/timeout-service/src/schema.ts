@@ -1,8 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { migrationsOf } from '@holdpoint/database';
 
-export class CreateTimers1790000000000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+const migrations = migrationsOf({
+  CreateTimers1790000000000: `
       CREATE TABLE timeout.timers (
         workspace text NOT NULL,
         gate_id text NOT NULL,
@@ -16,10 +15,7 @@ export class CreateTimers1790000000000 implements MigrationInterface {
         CHECK ((due_at IS NULL) = (fire_at IS NULL))
       );
       CREATE INDEX timers_to_fire ON timeout.timers (fire_at) INCLUDE (workspace) WHERE fire_at IS NOT NULL;
-      CREATE INDEX timers_to_prune ON timeout.timers (changed_at) WHERE fire_at IS NULL`);
-  }
+      CREATE INDEX timers_to_prune ON timeout.timers (changed_at) WHERE fire_at IS NULL`,
+});
 
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE timeout.timers');
-  }
-}
+export const timeoutSchema = { schema: 'timeout', migrations };

@@ -1,8 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { migrationsOf } from '@holdpoint/database';
 
-export class CreateTrees1798000000000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+const migrations = migrationsOf({
+  CreateTrees1798000000000: `
       -- One row for each origin. Whoever signs holds its lock, so checkpoints of one origin form a single line.
       CREATE TABLE audit.trees (
         origin     text COLLATE "C" PRIMARY KEY,
@@ -56,10 +55,7 @@ export class CreateTrees1798000000000 implements MigrationInterface {
         sent_at timestamptz,
         failure text,
         PRIMARY KEY (origin, target)
-      )`);
-  }
+      )`,
+});
 
-  down(): Promise<void> {
-    return Promise.reject(new Error('What was signed is never dropped by a migration.'));
-  }
-}
+export const auditSchema = { schema: 'audit', migrations };

@@ -1,8 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { migrationsOf } from '@holdpoint/database';
 
-export class CreateWebhooks1798000000000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+const migrations = migrationsOf({
+  CreateWebhooks1798000000000: `
       CREATE TABLE webhook.endpoints (
         id text PRIMARY KEY,
         number bigint GENERATED ALWAYS AS IDENTITY,
@@ -41,18 +40,9 @@ export class CreateWebhooks1798000000000 implements MigrationInterface {
       CREATE INDEX deliveries_due ON webhook.deliveries (endpoint, next_at, number) WHERE next_at IS NOT NULL;
       CREATE INDEX deliveries_listed ON webhook.deliveries (endpoint, number);
       CREATE INDEX deliveries_of_event ON webhook.deliveries (position);
-      CREATE INDEX deliveries_by_age ON webhook.deliveries (queued_at)`);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE webhook.deliveries, webhook.endpoints');
-  }
-}
-
-/** Whoever migrates has no key, so the service seals what is there when it next starts. */
-export class SealWebhooks1798700000000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+      CREATE INDEX deliveries_by_age ON webhook.deliveries (queued_at)`,
+  /** Whoever migrates has no key, so the service seals what is there when it next starts. */
+  SealWebhooks1798700000000: `
       ALTER TABLE webhook.endpoints
         -- The scheme, host and port, which the log has too.
         ADD origin text,
@@ -62,10 +52,7 @@ export class SealWebhooks1798700000000 implements MigrationInterface {
         ADD is_disabled boolean NOT NULL DEFAULT false;
       UPDATE webhook.endpoints SET origin = substring(url FROM '^[a-z]+://[^/]+'),
         target = json_build_object('url', url, 'secret', secret)::text;
-      ALTER TABLE webhook.endpoints DROP url, DROP secret, ALTER origin SET NOT NULL, ALTER target SET NOT NULL`);
-  }
+      ALTER TABLE webhook.endpoints DROP url, DROP secret, ALTER origin SET NOT NULL, ALTER target SET NOT NULL`,
+});
 
-  down(): Promise<void> {
-    return Promise.reject(new Error('A migration has no key with which to unseal the webhooks.'));
-  }
-}
+export const webhookSchema = { schema: 'webhook', migrations };
