@@ -14,10 +14,10 @@ const BUDGET_MS = 100;
 const WARM_UP_RUNS = 5;
 const RUNS = Number(process.argv[2] ?? 50);
 
-const percentile = (runs: Run[], share: number) =>
+const percentile = (runs: Timing[], share: number) =>
   runs.map(({ ms }) => ms).toSorted((a, b) => a - b)[Math.floor(runs.length * share)] ?? NaN;
 
-interface Run {
+interface Timing {
   ms: number;
   cpuMs: number;
   stdout: string;
@@ -30,7 +30,7 @@ function childrenCpuMs(): number {
   return (Number(user) + Number(system)) * 10;
 }
 
-async function timed(args: string[], home: string, input?: object): Promise<Run> {
+async function timed(args: string[], home: string, input?: object): Promise<Timing> {
   const [startedMs, startedCpuMs] = [performance.now(), childrenCpuMs()];
   const child = spawn(process.execPath, args, { env: { ...cleanEnvironment(), HOME: home } });
   let stdout = '';
@@ -46,7 +46,7 @@ async function measure(home: string, credentialsFile: string) {
   const session = { session_id: 'bench', cwd: '/srv/app' };
   await timed(hook, home, { ...session, hook_event_name: 'UserPromptSubmit', prompt: 'Fix the login page' });
 
-  const times = { 'node -e 0': [] as Run[], PreToolUse: [] as Run[], PostToolUse: [] as Run[] };
+  const times = { 'node -e 0': [] as Timing[], PreToolUse: [] as Timing[], PostToolUse: [] as Timing[] };
   for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
     const call = {
       ...session,

@@ -12,14 +12,14 @@ import {
   User,
 } from './api.fixture';
 
-export interface Answer {
+export interface RouteReply {
   route: RouteName;
   json: unknown;
 }
 
 /** Leaves a varied log of gates, tasks, access and policy. Returns what each route answered. */
-export async function makeHistory(admin: Admin): Promise<Answer[]> {
-  const answers: Answer[] = [];
+export async function makeHistory(admin: Admin): Promise<RouteReply[]> {
+  const answers: RouteReply[] = [];
   const through = <T extends User>(user: T): T =>
     new Proxy(user, {
       get:

@@ -60,7 +60,7 @@ export interface Card {
   platform: string;
   chat: string;
   /** The start of its gate's id. */
-  mark: string;
+  shortId: string;
   text: string;
   buttons: string[];
 }

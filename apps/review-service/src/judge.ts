@@ -5,7 +5,7 @@ import { promptFor } from './prompt';
 
 export type Judgement = Omit<Review, 'at'>;
 
-const Answer = z.strictObject({
+const ModelReply = z.strictObject({
   verdict: z.enum(['approve', 'deny', 'escalate']),
   // Refused rather than cut, since half of a secret would get past masking.
   reason: z.string().trim().min(1).max(4000),
@@ -40,7 +40,7 @@ export async function judge(model: Model, gate: Gate, signal: AbortSignal): Prom
   const spent = { model: model.name, usage: completion.usage };
   if (completion.ending !== 'finished')
     return { verdict: 'none', reason: ENDINGS[completion.ending], ...spent };
-  const answer = readAnswer(completion.text);
+  const answer = readReply(completion.text);
   if (!answer) return { verdict: 'none', reason: MALFORMED, ...spent };
   if (answer.verdict === 'approve' && !prompt.isWhole)
     return { verdict: 'escalate', reason: 'The request is too long for the model to see whole.', ...spent };
@@ -49,9 +49,9 @@ export async function judge(model: Model, gate: Gate, signal: AbortSignal): Prom
   return { verdict: answer.verdict, reason: answer.reason, ...spent };
 }
 
-function readAnswer(text: string): z.infer<typeof Answer> | undefined {
+function readReply(text: string): z.infer<typeof ModelReply> | undefined {
   try {
-    return Answer.safeParse(readJson(text)).data;
+    return ModelReply.safeParse(readJson(text)).data;
   } catch {
     return undefined;
   }

@@ -21,8 +21,8 @@ export const isTombstoneLine = (line: string): boolean => TOMBSTONE.test(line);
 
 /** The leaf hash of a line's bytes, or the one that a tombstone has kept. */
 export function leafOf(line: string, bytes: Uint8Array = Buffer.from(line)): Buffer {
-  const kept = TOMBSTONE.exec(line)?.[2];
-  return kept ? Buffer.from(kept, 'base64') : leafHash(bytes);
+  const erasedLeaf = TOMBSTONE.exec(line)?.[2];
+  return erasedLeaf ? Buffer.from(erasedLeaf, 'base64') : leafHash(bytes);
 }
 
 /** Undefined if the line is neither an event nor a tombstone. */

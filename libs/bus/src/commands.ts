@@ -19,7 +19,7 @@ import {
 import { SpanKind } from '@opentelemetry/api';
 import { type BusLogger, type BusMessage, NoResponders } from './bus';
 
-type Answer<Reply> = { reply: Reply } | { problem: Problem };
+type Envelope<Reply> = { reply: Reply } | { problem: Problem };
 
 /** Names the gate in the spans of a service that is not told of it otherwise, as in redaction. */
 const GATE_HEADER = 'holdpoint-gate';
@@ -32,7 +32,7 @@ export function sendCommand<Request, Reply>(
   return inCommandSpan(command, SpanKind.CLIENT, gateIdIn(request), async () => {
     const text = await exchange(writeJson(request), traceHeaders());
     const answer = readOrUndefined(text);
-    if (!isAnswer<Reply>(answer)) {
+    if (!isEnvelope<Reply>(answer)) {
       throw new ProblemError(
         'unavailable',
         `The answer of ${command.service} cannot be read. Check that all services run the same version.`,
@@ -111,5 +111,5 @@ export function readOrUndefined(text: string): unknown {
   }
 }
 
-const isAnswer = <Reply>(value: unknown): value is Answer<Reply> =>
+const isEnvelope = <Reply>(value: unknown): value is Envelope<Reply> =>
   typeof value === 'object' && value !== null && ('reply' in value || 'problem' in value);

@@ -37,11 +37,11 @@ export async function whyHeld(
   if (isAnswer && !isVerdict && (await isBareCommand(client, text))) return `${slashHint(text)} ${AS_TEXT}`;
 
   // After a verdict or `show` stands the place where the commands take an id.
-  const place = isVerdict || word.toLowerCase() === 'show' ? placeOf(word, rest) : undefined;
-  const other = await otherGateIn(client, gate, text, place);
+  const idWord = isVerdict || word.toLowerCase() === 'show' ? idWordOf(word, rest) : undefined;
+  const other = await otherGateIn(client, gate, text, idWord);
   if (other) return `That names gate ${shortId(other.id)}, but would go to gate ${id}. ${byName}`;
-  if (place?.isIdLike && !gate.id.startsWith(place.word) && (!isAnswer || isCommand(word)))
-    return `"${place.word}" looks like an id or a number in a list, and is not this gate's. ${byName}`;
+  if (idWord?.isIdLike && !gate.id.startsWith(idWord.word) && (!isAnswer || isCommand(word)))
+    return `"${idWord.word}" looks like an id or a number in a list, and is not this gate's. ${byName}`;
   return null;
 }
 
@@ -67,7 +67,7 @@ async function isBareCommand(client: Holdpoint, text: string): Promise<boolean> 
   }
 }
 
-interface Place {
+interface IdWord {
   word: string;
   isAlone: boolean;
   /** Nothing suggests that it begins a sentence, so however short it is, it may be the start of an id. */
@@ -76,7 +76,7 @@ interface Place {
   isIdLike: boolean;
 }
 
-function placeOf(verb: string, rest: string): Place {
+function idWordOf(verb: string, rest: string): IdWord {
   const [typed, more] = firstWord(rest.replace(/^gate\s+/i, ''));
   const word = typed.toLowerCase().replace(/^\W+|\W{1,3}$/g, '');
   const isMixed = /^[a-z0-9]{4,}$/.test(word) && /\d/.test(word) && /[a-z]/.test(word);
@@ -89,16 +89,16 @@ function placeOf(verb: string, rest: string): Place {
   };
 }
 
-async function otherGateIn(client: Holdpoint, gate: Gate, text: string, place?: Place) {
-  const isInPlace = (word: string) => word === place?.word && place.isMeant;
+async function otherGateIn(client: Holdpoint, gate: Gate, text: string, idWord?: IdWord) {
+  const isMeant = (word: string) => word === idWord?.word && idWord.isMeant;
   const words = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu))].filter(
-    (word) => ID_START.test(word) && (word.length >= 4 || isInPlace(word)),
+    (word) => ID_START.test(word) && (word.length >= 4 || isMeant(word)),
   );
   // In a long history every short word starts some id, so those are sought only among the pending gates.
   const isTelling = (word: string) =>
     word.length >= 6 ||
     /\d[a-z]|[a-z]\d/.test(word) ||
-    (isInPlace(word) && (word.length >= 4 || !!place?.isAlone));
+    (isMeant(word) && (word.length >= 4 || !!idWord?.isAlone));
   while (words.length > 0) {
     const pages = await Promise.all(
       words

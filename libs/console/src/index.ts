@@ -14,7 +14,7 @@ export {
   parseLine,
   USAGE,
 } from './grammar/command';
-export { APPROVAL_FLAGS, type ApprovalExtras, MODES } from './grammar/flags';
+export { type ApprovalExtras, MODES } from './grammar/flags';
 export { parseAnswer, parseReply } from './grammar/reply';
 export { whyHeld } from './held';
 export { wasTaskNoteMasked, wasVoteMasked } from './masked-note';
@@ -38,6 +38,6 @@ export {
 } from './render/words';
 export { approversOf, cell, csvOf, erasedAmong } from './report';
 export { resolveGate, resolveTask, theOnly } from './resolve';
-export { escapeJson, type Span, type Style, styled } from './text/escape';
+export { escapeJson, type Span, type Style } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, rowsOf, table, wrapped } from './text/layout';
 export * from './text/line';

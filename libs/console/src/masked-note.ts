@@ -1,12 +1,12 @@
-// A decision and a message say whether they were masked. Elsewhere the note that was kept is compared with the one
+// A decision and a message say whether they were masked. Elsewhere the note that was stored is compared with the one
 // that was typed, since nothing but masking changes it.
 import type { Gate, Holdpoint, Me, Task } from '@holdpoint/client';
 
 /** The restart is the task's newest event, unless its runner was very quick. */
 const RECENT_EVENTS = 50;
 
-const differs = (typed: string | undefined, kept: string | null | undefined) =>
-  !!typed && !!kept && kept !== typed;
+const differs = (typed: string | undefined, stored: string | null | undefined) =>
+  !!typed && !!stored && stored !== typed;
 
 export function wasVoteMasked({ approval }: Gate, me: Me, typed: string | undefined): boolean {
   return differs(typed, approval.votes.find(({ by }) => by.id === me.id)?.note);

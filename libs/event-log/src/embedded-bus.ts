@@ -1,4 +1,4 @@
-import { type BusLogger, InProcessBroker, type Place, type StreamStore } from '@holdpoint/bus';
+import { type BusLogger, InProcessBroker, type Bookmark, type StreamStore } from '@holdpoint/bus';
 import { Database } from '@holdpoint/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import { readHeads, readLog } from './read';
@@ -37,15 +37,15 @@ export async function startEmbeddedBus(url: string, logger: BusLogger): Promise<
 const storeOn = (database: Database): StreamStore => ({
   heads: () => readHeads(database),
   read: (workspace, range) => readLog(database, workspace, range),
-  places: () =>
-    database.query<Place>('SELECT workspace, service, position::float8 AS position FROM bus.places'),
-  async savePlace({ workspace, service, position }) {
+  bookmarks: () =>
+    database.query<Bookmark>('SELECT workspace, service, position::float8 AS position FROM bus.places'),
+  async saveBookmark({ workspace, service, position }) {
     await database.query(
       'INSERT INTO bus.places VALUES ($1, $2, $3) ON CONFLICT (workspace, service) DO UPDATE SET position = $3',
       [workspace, service, position],
     );
   },
-  async forgetPlaces(workspace) {
+  async forgetBookmarks(workspace) {
     await database.query('DELETE FROM bus.places WHERE workspace = $1', [workspace]);
   },
   close: () => database.close(),

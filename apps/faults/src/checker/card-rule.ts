@@ -13,7 +13,7 @@ const WORDS: Record<GateStatus, string> = {
 };
 
 export function* cardsEqual(gate: History, allCards: Card[]): Iterable<string> {
-  const cards = allCards.filter(({ mark }) => gate.id.startsWith(mark));
+  const cards = allCards.filter(({ shortId }) => gate.id.startsWith(shortId));
   for (const card of cards) {
     const difference = differenceOf(card, gate);
     if (difference && !isSpentCopy(card, cards, gate))

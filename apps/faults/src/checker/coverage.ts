@@ -15,7 +15,7 @@ export function situationsIn(evidence: Evidence): Counts {
   const refused = (kind: Operation['kind'], code: string) =>
     had((operation) => operation.kind === kind && operation.code === code);
   const decidedIn = (platform: string) => count(({ decision }) => decision?.via === platform);
-  const marks = new Set(evidence.cards.map(({ mark }) => mark));
+  const shortIds = new Set(evidence.cards.map(({ shortId }) => shortId));
   return {
     'opened twice': count((gate) => gate.succeeded('open').length > 1),
     'opposite verdicts raced': had(({ code, kind, saw }) => kind === 'decide' && code && saw?.decision),
@@ -38,7 +38,7 @@ export function situationsIn(evidence: Evidence): Counts {
     'decided in Telegram': decidedIn('telegram'),
     'decided in Discord': decidedIn('discord'),
     'decided in Slack': decidedIn('slack'),
-    'shown on a card': marks.size,
+    'shown on a card': shortIds.size,
   };
 }
 

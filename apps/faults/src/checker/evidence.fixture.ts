@@ -54,7 +54,7 @@ export class Story {
   }
 
   card(text: string, buttons: string[] = [], platform = 'slack'): this {
-    this.cards.push({ platform, chat: 'chat', mark: GATE.slice(0, 8), text, buttons });
+    this.cards.push({ platform, chat: 'chat', shortId: GATE.slice(0, 8), text, buttons });
     return this;
   }
 

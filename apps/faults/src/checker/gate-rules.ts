@@ -80,14 +80,14 @@ export function* nothingLost(gate: History): Iterable<string> {
   const claimedAt = gate.all('holdpoint.gate.claimed.v1')[0]?.time;
   if (gate.sights.some((sight) => sight.claimedAt && sight.claimedAt !== claimedAt))
     yield 'was shown with a claim that the log does not have';
-  const kept = {
+  const isLogged = {
     decide: gate.decision !== undefined,
     claim: claimedAt !== undefined,
     withdraw: status === 'withdrawn',
     outcome: gate.succeeded('outcome').every(({ outcome }) => outcome === gate.outcome),
   };
   for (const kind of ['decide', 'claim', 'withdraw', 'outcome'] as const)
-    if (!kept[kind] && gate.succeeded(kind).length > 0) yield `lacks its acknowledged ${kind}`;
+    if (!isLogged[kind] && gate.succeeded(kind).length > 0) yield `lacks its acknowledged ${kind}`;
 
   // Every deadline of a run is seconds away. Nobody reads an abandoned gate, so only its timer can settle it.
   if (status === 'pending' && deadline) yield `is still pending, with the deadline ${deadline}`;

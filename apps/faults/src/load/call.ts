@@ -89,7 +89,7 @@ export class Call {
     const [verdict, hasRival] = [this.verdict(), this.random.chance(30)];
     const label = verdict === 'approve' ? 'Approve' : 'Reject';
     for (let pauseMs = 0; !(await this.isAnsweredWithin(pauseMs));) {
-      const shown = cardsOf(owner).findLast(({ card }) => gateId.startsWith(card.mark));
+      const shown = cardsOf(owner).findLast(({ card }) => gateId.startsWith(card.shortId));
       pauseMs = LOOK_AT_CHAT_EVERY_MS;
       if (!shown?.card.buttons.includes(label)) continue;
       pauseMs = TAP_AGAIN_AFTER_MS;

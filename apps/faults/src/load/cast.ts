@@ -72,12 +72,12 @@ export function cardsOf({ fake, user: { chat } }: Owner) {
   return fake.messages(chat).flatMap((message) => {
     const { text, buttons } = message;
     // A notice may name a gate too, but only a card ends with it.
-    const mark = /\nGate (\w{8})\s*$/.exec(text)?.[1];
-    if (!mark) return [];
+    const shortId = /\nGate (\w{8})\s*$/.exec(text)?.[1];
+    if (!shortId) return [];
     const card: Card = {
       platform: fake.platform,
       chat,
-      mark,
+      shortId,
       text,
       buttons: buttons.map(({ label }) => label),
     };

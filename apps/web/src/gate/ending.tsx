@@ -47,7 +47,7 @@ export function Ending({ gate }: { gate: Gate }) {
       </Callout>
       {/* An approval has named its voters already. */}
       <Votes of={gate.approval.votes.filter(({ note }) => note || decision?.verdict !== 'approve')} />
-      <Run gate={gate} />
+      <ClaimOutcome gate={gate} />
       <Unsent gate={gate} />
     </section>
   );
@@ -75,7 +75,7 @@ export function Unsent({ gate }: { gate: Gate }) {
   );
 }
 
-function Run({ gate: { status, claim, claimBy } }: { gate: Gate }) {
+function ClaimOutcome({ gate: { status, claim, claimBy } }: { gate: Gate }) {
   const now = useNow();
   if (status === 'approved' && claimBy) {
     return (

@@ -11,7 +11,7 @@ import { AskView, isLarge, LargeAsk } from './ask';
 import { Decide } from './decide';
 import { Ending, Unsent } from './ending';
 import { Facts } from './facts';
-import { Flags, KindIcon, StatusChip } from './marks';
+import { Flags, KindIcon, StatusChip } from './badges';
 import { Timeline } from './timeline';
 import { KINDS } from './words';
 

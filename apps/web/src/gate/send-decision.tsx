@@ -33,7 +33,7 @@ export async function sendDecision(gate: Gate, request: DecisionRequest, me: Me)
     // The server answers a repeat of the standing verdict as a success, and keeps the first note.
     const standing = current.decision ?? current.approval.votes.find(({ by }) => by.id === me.id);
     if (standing && standing.by.id !== me.id) tell(overtaken);
-    else if (request.note && !isKeptAs(request.note, standing?.note))
+    else if (request.note && !isStoredAs(request.note, standing?.note))
       tell(`You had already decided it elsewhere${lostNote}.`);
     else dropDraft(gate.id);
     show(current);
@@ -52,6 +52,8 @@ export async function sendDecision(gate: Gate, request: DecisionRequest, me: Me)
 }
 
 /** The same text, but for what was masked. */
-const isKeptAs = (typed: string, kept: string | null | undefined): boolean =>
-  kept === typed ||
-  (!!kept && MASK.test(kept) && kept.split(MASK).every((part, at) => at % 2 === 1 || typed.includes(part)));
+const isStoredAs = (typed: string, stored: string | null | undefined): boolean =>
+  stored === typed ||
+  (!!stored &&
+    MASK.test(stored) &&
+    stored.split(MASK).every((part, at) => at % 2 === 1 || typed.includes(part)));

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
 import type { Pages } from '../api/queries';
-import { Flags, KindIcon, StatusChip, Summary } from '../gate/marks';
+import { Flags, KindIcon, StatusChip, Summary } from '../gate/badges';
 import { Table } from '../ui/table';
 import { Spans, Text } from '../ui/text';
 import { Countdown, Moment } from '../ui/time';

@@ -4,13 +4,13 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { type MouseEvent, useEffect, useEffectEvent, useRef } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
-import { Flags, KindIcon, StatusChip, Summary } from '../gate/marks';
+import { Flags, KindIcon, StatusChip, Summary } from '../gate/badges';
 import { Chip } from '../ui/parts';
 import { Spans, Text } from '../ui/text';
 import { Countdown } from '../ui/time';
 import type { Row } from './layout';
 import { endings } from './pending';
-import { keepPlace } from './place';
+import { rememberView } from './last-view';
 
 /** Fixed, so that no change in a row can move the ones below it. */
 const HEIGHTS_PX = { heading: 38, gate: 62 };
@@ -49,11 +49,15 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
   const choose = (gate: Gate) => (event: MouseEvent) => {
     if (isBeside) event.preventDefault();
     // The page may be gone before the new selection is drawn.
-    keepPlace({ selected: gate });
+    rememberView({ selected: gate });
     onSelect(gate);
   };
   return (
-    <div className="rows" ref={box} onScroll={({ currentTarget: { scrollTop } }) => keepPlace({ scrollTop })}>
+    <div
+      className="rows"
+      ref={box}
+      onScroll={({ currentTarget: { scrollTop } }) => rememberView({ scrollTop })}
+    >
       <div style={{ height: view.getTotalSize() }}>
         {view.getVirtualItems().map(({ index, start, size }) => {
           const { type, gate } = rows[index]!;

@@ -10,7 +10,7 @@ import { Awaited, Copyable, Empty, useTitle } from '../ui/parts';
 import { GateList } from './gate-list';
 import { extended } from './layout';
 import { pending } from './pending';
-import { keepPlace, placeAmong } from './place';
+import { rememberView, lastViewOf } from './last-view';
 import { StuckNotice } from './stuck';
 
 /** Room for a gate beside the list. The style sheet has the same width. */
@@ -30,7 +30,7 @@ function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
   const [, navigate] = useLocation();
   const isWide = useSyncExternalStore(onResize, () => WIDE.matches);
   const isAdmin = useRole('admin');
-  const [start] = useState(() => placeAmong(gates));
+  const [start] = useState(() => lastViewOf(gates));
   const [layout, setLayout] = useState(() => ({ gates, rows: extended(start.rows, gates.values()) }));
   if (layout.gates !== gates) setLayout({ gates, rows: extended(layout.rows, gates.values()) });
   const listed = layout.rows.filter(({ type }) => type === 'gate').map(({ gate }) => gate);
@@ -39,7 +39,7 @@ function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
   // Only the person changes it, so a key never acts on a gate that they did not choose.
   const [selected, select] = useState(start.selected);
   if (!selected && listed[0]) select(listed[0]);
-  useEffect(() => keepPlace({ rows: layout.rows, selected }), [layout.rows, selected]);
+  useEffect(() => rememberView({ rows: layout.rows, selected }), [layout.rows, selected]);
 
   const tidy = () => {
     setLayout({ gates, rows: extended([], gates.values()) });

@@ -8,7 +8,7 @@ type GateEvent = LoggedEvent<GateEventType>;
 const [SETTLED, CLAIMED, COMPLETED, UNKNOWN, ERASED] = [1, 2, 4, 8, 16];
 // The bits above those count its events.
 const ONE_EVENT = 32;
-const MARKS: Partial<Record<GateEventType, number>> = {
+const FLAGS: Partial<Record<GateEventType, number>> = {
   'holdpoint.gate.decided.v1': SETTLED,
   'holdpoint.gate.expired.v1': SETTLED,
   'holdpoint.gate.withdrawn.v1': SETTLED,
@@ -19,7 +19,7 @@ const MARKS: Partial<Record<GateEventType, number>> = {
 /** Replays gates through the aggregate, and finds any event that breaks one of Holdpoint's promises. */
 export class Promises {
   private readonly open = new Map<string, GateState>();
-  private readonly marks = new Map<string, number>();
+  private readonly flags = new Map<string, number>();
   readonly gates = { checked: 0, unchecked: 0, erased: 0 };
 
   check(event: LoggedEvent): Fault | undefined {
@@ -33,7 +33,7 @@ export class Promises {
     const { subject, position } = event;
     // One fault for a gate is enough, and its later events would only echo it.
     if (broken) this.giveUpOn(subject);
-    this.marks.set(subject, (this.marks.get(subject) ?? 0) + ONE_EVENT);
+    this.flags.set(subject, (this.flags.get(subject) ?? 0) + ONE_EVENT);
     if (!broken) return undefined;
     return new Fault(
       'broken_promise',
@@ -44,43 +44,43 @@ export class Promises {
 
   /** How many of the gate's events have been seen. Undefined once it has been erased. */
   eventsOf(gateId: string): number | undefined {
-    const marks = this.marks.get(gateId) ?? 0;
-    return marks & ERASED ? undefined : Math.floor(marks / ONE_EVENT);
+    const flags = this.flags.get(gateId) ?? 0;
+    return flags & ERASED ? undefined : Math.floor(flags / ONE_EVENT);
   }
 
   noteErased(gateId: string): void {
-    const marks = this.marks.get(gateId);
-    if ((marks ?? 0) & ERASED) return;
-    if (marks !== undefined) this.gates[marks & UNKNOWN ? 'unchecked' : 'checked']--;
+    const flags = this.flags.get(gateId);
+    if ((flags ?? 0) & ERASED) return;
+    if (flags !== undefined) this.gates[flags & UNKNOWN ? 'unchecked' : 'checked']--;
     this.open.delete(gateId);
-    this.marks.set(gateId, ERASED);
+    this.flags.set(gateId, ERASED);
     this.gates.erased++;
   }
 
   /** A newer form of a claim is still a claim, and so for the others that may happen once. */
   private passOver({ type, subject }: LoggedEvent): string | undefined {
     const first = type.replace(/\.v\d+$/, '.v1') as GateEventType;
-    const marks = this.marks.get(subject);
-    const broken = marks === undefined ? undefined : breachOfOnce(first, marks);
+    const flags = this.flags.get(subject);
+    const broken = flags === undefined ? undefined : breachOfOnce(first, flags);
     this.giveUpOn(subject);
-    this.marks.set(subject, this.marks.get(subject)! | (MARKS[first] ?? 0));
+    this.flags.set(subject, this.flags.get(subject)! | (FLAGS[first] ?? 0));
     return broken;
   }
 
   private replay(event: GateEvent): string | undefined {
     const { subject: id, type } = event;
-    const marks = this.marks.get(id);
-    const broken = breachOfOnce(type, marks);
+    const flags = this.flags.get(id);
+    const broken = breachOfOnce(type, flags);
     if (broken) return broken;
-    if (marks === undefined) this.gates.checked++;
-    this.marks.set(id, (marks ?? 0) | (MARKS[type] ?? 0));
-    if ((marks ?? 0) & UNKNOWN) return undefined;
+    if (flags === undefined) this.gates.checked++;
+    this.flags.set(id, (flags ?? 0) | (FLAGS[type] ?? 0));
+    if ((flags ?? 0) & UNKNOWN) return undefined;
     if (event.streamversion !== this.eventsOf(id)! + 1) return 'has lost an event, or has one too many';
     if (type === 'holdpoint.gate.completed.v1')
-      return marks! & CLAIMED ? undefined : 'has an outcome and no claim';
+      return flags! & CLAIMED ? undefined : 'has an outcome and no claim';
 
     const before = this.open.get(id);
-    if (marks !== undefined && !before)
+    if (flags !== undefined && !before)
       return type === 'holdpoint.gate.claimed.v1' ? UNAPPROVED : 'changes after it had ended';
     const breach = before && breachOfRules(before, event);
     if (breach) return breach;
@@ -94,11 +94,11 @@ export class Promises {
 
   /** From here on its state is not known, so only what may happen once is still checked. */
   private giveUpOn(id: string): void {
-    const marks = this.marks.get(id);
-    if ((marks ?? 0) & (UNKNOWN | ERASED)) return;
-    if (marks !== undefined) this.gates.checked--;
+    const flags = this.flags.get(id);
+    if ((flags ?? 0) & (UNKNOWN | ERASED)) return;
+    if (flags !== undefined) this.gates.checked--;
     this.gates.unchecked++;
-    this.marks.set(id, (marks ?? 0) | UNKNOWN);
+    this.flags.set(id, (flags ?? 0) | UNKNOWN);
     this.open.delete(id);
   }
 }
@@ -112,13 +112,13 @@ const RULINGS_WITHOUT_PERSON = new Map([
 
 const UNAPPROVED = 'is claimed with no approval in force';
 
-function breachOfOnce(type: GateEventType, marks: number | undefined): string | undefined {
-  if (marks === undefined) return type === 'holdpoint.gate.requested.v1' ? undefined : 'was never requested';
-  if (marks & ERASED) return 'has an event after it was erased';
+function breachOfOnce(type: GateEventType, flags: number | undefined): string | undefined {
+  if (flags === undefined) return type === 'holdpoint.gate.requested.v1' ? undefined : 'was never requested';
+  if (flags & ERASED) return 'has an event after it was erased';
   if (type === 'holdpoint.gate.requested.v1') return 'is requested a second time';
-  if (type === 'holdpoint.gate.decided.v1' && marks & SETTLED) return 'gets a verdict after it was settled';
-  if (type === 'holdpoint.gate.claimed.v1' && marks & CLAIMED) return 'is claimed a second time';
-  if (type === 'holdpoint.gate.completed.v1' && marks & COMPLETED) return 'gets a second outcome';
+  if (type === 'holdpoint.gate.decided.v1' && flags & SETTLED) return 'gets a verdict after it was settled';
+  if (type === 'holdpoint.gate.claimed.v1' && flags & CLAIMED) return 'is claimed a second time';
+  if (type === 'holdpoint.gate.completed.v1' && flags & COMPLETED) return 'gets a second outcome';
   return undefined;
 }
 

@@ -2,9 +2,9 @@ import type { BusLogger } from '../bus';
 import { Exchange } from './exchange';
 import { InProcessBus, messageOf, NEW_STREAM_SUBJECT } from './in-process-bus';
 import { LogStream } from './log-stream';
-import type { Place, StreamStore } from './stream-store';
+import type { Bookmark, StreamStore } from './stream-store';
 
-const SAVE_PLACES_EVERY_MS = 1000;
+const SAVE_BOOKMARKS_EVERY_MS = 1000;
 
 /** Takes the place of NATS for the services of one process. Each gets a connection of its own. */
 export class InProcessBroker {
@@ -17,18 +17,18 @@ export class InProcessBroker {
     private readonly logger: BusLogger,
   ) {}
 
-  /** Every log is a whole stream from the start, and every service goes on from its saved place. */
+  /** Every log is a whole stream from the start, and every service goes on from its saved bookmark. */
   static async open(store: StreamStore, logger: BusLogger): Promise<InProcessBroker> {
     const broker = new InProcessBroker(store, logger);
-    const places = await store.places();
+    const bookmarks = await store.bookmarks();
     for (const [name, head] of await store.heads()) {
       broker.addStream(
         name,
         head,
-        places.filter(({ workspace }) => workspace === name),
+        bookmarks.filter(({ workspace }) => workspace === name),
       );
     }
-    broker.timer = setInterval(() => void broker.savePlaces(), SAVE_PLACES_EVERY_MS);
+    broker.timer = setInterval(() => void broker.saveBookmarks(), SAVE_BOOKMARKS_EVERY_MS);
     return broker;
   }
 
@@ -43,21 +43,21 @@ export class InProcessBroker {
   /** Call it once the services have stopped. */
   async stop(): Promise<void> {
     clearInterval(this.timer);
-    await this.savePlaces();
+    await this.saveBookmarks();
     await this.store.close();
   }
 
-  private addStream(workspace: string, end: number | undefined, places: Place[]): LogStream {
+  private addStream(workspace: string, end: number | undefined, bookmarks: Bookmark[]): LogStream {
     const announce = () => this.exchange.send(messageOf(NEW_STREAM_SUBJECT, ''));
-    const stream = new LogStream(this.store, workspace, end, places, announce);
+    const stream = new LogStream(this.store, workspace, end, bookmarks, announce);
     this.streams.set(workspace, stream);
     return stream;
   }
 
-  /** A place that is not saved costs only a redelivery, and the services report an outage themselves. */
-  private async savePlaces(): Promise<void> {
-    await Promise.all([...this.streams.values()].map((stream) => stream.savePlaces())).catch((err: unknown) =>
-      this.logger.debug({ err }, "Cannot save the consumers' places"),
+  /** A bookmark that is not saved costs only a redelivery, and the services report an outage themselves. */
+  private async saveBookmarks(): Promise<void> {
+    await Promise.all([...this.streams.values()].map((stream) => stream.saveBookmarks())).catch(
+      (err: unknown) => this.logger.debug({ err }, "Cannot save the consumers' bookmarks"),
     );
   }
 }

@@ -1,6 +1,6 @@
 import type { Delivery, EventConsumer, EventStream, OutgoingEvent } from '../bus';
 import { Cursor } from './cursor';
-import type { Place, StreamStore } from './stream-store';
+import type { Bookmark, StreamStore } from './stream-store';
 
 const BATCH_EVENTS = 256;
 /** Also how late a redelivery can be. An idle consumer asks the database nothing. */
@@ -18,10 +18,10 @@ export class LogStream implements EventStream {
     private readonly workspace: string,
     /** Undefined while there is no stream. */
     private end: number | undefined,
-    places: Place[],
+    bookmarks: Bookmark[],
     private readonly onMade: () => void,
   ) {
-    for (const { service, position } of places) {
+    for (const { service, position } of bookmarks) {
       this.saved.set(service, position);
       this.cursorOf(service, position);
     }
@@ -74,7 +74,7 @@ export class LogStream implements EventStream {
     this.wake();
     return this.inTurn(() => {
       this.saved.clear();
-      return this.store.forgetPlaces(this.workspace);
+      return this.store.forgetBookmarks(this.workspace);
     });
   }
 
@@ -86,12 +86,12 @@ export class LogStream implements EventStream {
     return Promise.resolve(this.cursors.get(service)?.lagBehind(this.end ?? 0));
   }
 
-  /** Stores the places that have moved. What was acknowledged since is delivered again after a kill. */
-  savePlaces(): Promise<void> {
+  /** Stores the bookmarks that have moved. What was acknowledged since is delivered again after a kill. */
+  saveBookmarks(): Promise<void> {
     return this.inTurn(async () => {
       for (const [service, { settled: position }] of this.cursors) {
         if (position === this.saved.get(service)) continue;
-        await this.store.savePlace({ workspace: this.workspace, service, position });
+        await this.store.saveBookmark({ workspace: this.workspace, service, position });
         this.saved.set(service, position);
       }
     });
@@ -131,7 +131,7 @@ export class LogStream implements EventStream {
     this.waiters.forEach((finish) => finish());
   }
 
-  /** A place that is still being saved must not outlive the removal of its stream. */
+  /** A bookmark that is still being saved must not outlive the removal of its stream. */
   private inTurn(write: () => Promise<void>): Promise<void> {
     const written = this.writes.then(write);
     this.writes = written.catch(() => undefined);

@@ -7,14 +7,14 @@ export interface StreamStore {
     workspace: string,
     range: { after: number; before: number; limit: number },
   ): Promise<{ position: number; body: string }[]>;
-  places(): Promise<Place[]>;
-  savePlace(place: Place): Promise<void>;
-  forgetPlaces(workspace: string): Promise<void>;
+  bookmarks(): Promise<Bookmark[]>;
+  saveBookmark(bookmark: Bookmark): Promise<void>;
+  forgetBookmarks(workspace: string): Promise<void>;
   close(): Promise<void>;
 }
 
 /** A service has dealt with every event of the workspace up to `position`. */
-export interface Place {
+export interface Bookmark {
   workspace: string;
   service: string;
   position: number;

@@ -99,7 +99,7 @@ export async function askAndWait(api: GateApi, ask: AskInput, options: AskOption
 /** Cuts between words, because the first half of a secret may no longer look like one to the server's masking. */
 function fitted(summary: string): string {
   if (summary.length <= SUMMARY_LENGTH) return summary;
-  const kept = summary.slice(0, SUMMARY_LENGTH - CUT_MARK.length);
-  const lastBreak = Math.max(kept.lastIndexOf(' '), kept.lastIndexOf('\n'));
-  return kept.slice(0, lastBreak > kept.length - 1000 ? lastBreak : undefined) + CUT_MARK;
+  const start = summary.slice(0, SUMMARY_LENGTH - CUT_MARK.length);
+  const lastBreak = Math.max(start.lastIndexOf(' '), start.lastIndexOf('\n'));
+  return start.slice(0, lastBreak > start.length - 1000 ? lastBreak : undefined) + CUT_MARK;
 }

@@ -1,13 +1,13 @@
 // The SDK's approval parts, in its two kinds of message.
 import type { DynamicToolUIPart, ModelMessage, ToolUIPart, UIMessage } from 'ai';
-import type { Answer, Approval } from '../shared/answers';
+import type { ApprovalResponse, Approval } from '../shared/answers';
 
 type Request = Approval & { id: string };
 
 /** The approvals that a history is paused on, and how to add answers to it. */
 interface Paused<Message> {
   approvals: Request[];
-  answered(answers: Map<Request, Answer>): Message[];
+  answered(answers: Map<Request, ApprovalResponse>): Message[];
 }
 
 type Part = Exclude<ModelMessage['content'], string>[number];

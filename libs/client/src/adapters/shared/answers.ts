@@ -14,7 +14,7 @@ export interface Approval {
   approved: boolean | undefined;
 }
 
-export type Answer = { approved: true } | { approved: false; reason: string };
+export type ApprovalResponse = { approved: true } | { approved: false; reason: string };
 
 /**
  * Answers for the approvals that have none, or null while a gate is pending. Only a rejection becomes the
@@ -25,9 +25,9 @@ export async function answersFor<A extends Approval>(
   api: GateApi,
   approvals: A[],
   options: ResumeOptions,
-): Promise<Map<A, Answer> | null> {
+): Promise<Map<A, ApprovalResponse> | null> {
   const verdicts = new Verdicts(api, options);
-  const answers = new Map<A, Answer>();
+  const answers = new Map<A, ApprovalResponse>();
   let isReady = true;
   for (const approval of approvals) {
     const found = await verdicts.find(options.task, approval.callId);

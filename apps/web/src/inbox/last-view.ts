@@ -4,24 +4,24 @@ import { listen } from '../api/feed';
 import { rights } from '../api/session';
 import type { Row } from './layout';
 
-interface Place {
+interface InboxView {
   rows: Row[];
   selected: Gate | undefined;
   scrollTop: number;
 }
 
-let place: Place = { rows: [], selected: undefined, scrollTop: 0 };
+let view: InboxView = { rows: [], selected: undefined, scrollTop: 0 };
 
-export function keepPlace(change: Partial<Place>): void {
-  place = { ...place, ...change };
+export function rememberView(change: Partial<InboxView>): void {
+  view = { ...view, ...change };
 }
 
-const forgetRows = () => keepPlace({ rows: [], scrollTop: 0 });
+const forgetRows = () => rememberView({ rows: [], scrollTop: 0 });
 
 /** With nothing left in it that waits, the old list is of no use. */
-export function placeAmong(gates: ReadonlyMap<string, Gate>): Place {
-  if (place.rows.some(({ gate }) => gates.has(gate.id))) return place;
-  return { rows: [], selected: place.selected && gates.get(place.selected.id), scrollTop: 0 };
+export function lastViewOf(gates: ReadonlyMap<string, Gate>): InboxView {
+  if (view.rows.some(({ gate }) => gates.has(gate.id))) return view;
+  return { rows: [], selected: view.selected && gates.get(view.selected.id), scrollTop: 0 };
 }
 
 // A row keeps its gate's words, which this person may no longer read.
