@@ -5,7 +5,17 @@ const globals = require('globals');
 const ts = require('typescript-eslint');
 
 const SERVER_PACKAGES = ['@nestjs/*', 'typeorm', 'pg', 'nats', 'fastify', 'pino'];
-const LIBRARIES = ['contracts', 'domain', 'infrastructure', 'client', 'cards', 'audit', 'integration'];
+const LIBRARIES = [
+  'contracts',
+  'domain',
+  'infrastructure',
+  'client',
+  'cards',
+  'audit',
+  'integration',
+  'policy-file',
+  'history',
+];
 const SERVICES = '^@holdpoint/(\\w+-service|notifier-\\w+)$';
 
 /** For each tag in a project.json, the tags that it may import. */
@@ -17,6 +27,8 @@ const MAY_IMPORT = {
   cards: ['contracts', 'infrastructure', 'client'],
   integration: ['contracts', 'infrastructure', 'client', 'integration'],
   audit: ['contracts', 'domain'],
+  'policy-file': ['contracts', 'domain', 'client'],
+  history: ['contracts', 'domain', 'client', 'audit', 'policy-file'],
   service: LIBRARIES,
   installation: [...LIBRARIES, 'service'],
   cli: [...LIBRARIES, 'installation'],
