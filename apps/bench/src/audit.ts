@@ -2,21 +2,13 @@
 // Usage: node dist/apps/bench/src/audit.js [EVENTS…]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, statSync } from 'node:fs';
-import { cpus, loadavg } from 'node:os';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Holdpoint } from '@holdpoint/client';
-import {
-  cleanEnvironment,
-  eventually,
-  HOLDPOINT_BIN,
-  type Stack,
-  startStack,
-  tempFolder,
-  withTestServers,
-} from '@holdpoint/testing';
+import { cleanEnvironment, HOLDPOINT_BIN, tempFolder, withTestServers } from '@holdpoint/testing';
 import { growLog, runOneTask } from './grow-log';
+import { Installation } from './installation';
+import { MACHINE, megabytesIn, systemLoad } from './machine';
 
 const DEFAULT_SIZES = [100_000, 1_000_000];
 
@@ -25,11 +17,12 @@ const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
   import { readFileSync } from 'node:fs';
   process.on('exit', () => console.log(JSON.stringify({ ...process.cpuUsage(), status: readFileSync('/proc/self/status', 'utf8') })));`)}`;
 
-const peakMegabytes = (status: string) =>
-  Math.round((Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) * 1024) / 1e6);
 const seconds = (ms: number) => (ms / 1000).toFixed(1);
 
-async function measure({ folder }: Stack, args: string[]): Promise<{ events: number; figures: string }> {
+async function measure(
+  { folder }: Installation,
+  args: string[],
+): Promise<{ events: number; figures: string }> {
   const startedAtMs = performance.now();
   const child = spawn(
     process.execPath,
@@ -48,38 +41,27 @@ async function measure({ folder }: Stack, args: string[]): Promise<{ events: num
   const { user, system, status } = usage as NodeJS.CpuUsage & { status: string };
   return {
     events: (result as { events: number }).events,
-    figures: `${seconds(elapsedMs)} s, ${seconds((user + system) / 1000)} s of CPU, peak ${peakMegabytes(status)} MB, load ${loadavg()[0]!.toFixed(1)}`,
+    figures: `${seconds(elapsedMs)} s, ${seconds((user + system) / 1000)} s of CPU, peak ${megabytesIn(status, 'VmHWM')} MB, ${systemLoad()}`,
   };
 }
 
-async function run(stack: Stack, sizes: number[]): Promise<void> {
-  const admin = new Holdpoint({ url: stack.url, token: stack.adminToken });
-  const [taskId, file] = [await runOneTask(stack), join(tempFolder(), 'log.ndjson')];
-  const serverPid = readFileSync(join(stack.folder, 'lock'), 'utf8').trim();
-  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+async function run(installation: Installation, sizes: number[]): Promise<void> {
+  const [taskId, file] = [await runOneTask(installation), join(tempFolder(), 'log.ndjson')];
+  console.log(MACHINE);
   for (const wanted of sizes) {
-    const before = (await admin.getAuditState()).checkpoint.size;
-    const size = await growLog(stack, taskId, wanted);
+    const before = (await installation.admin.getAuditState()).checkpoint.size;
+    const size = await growLog(installation, taskId, wanted);
     const seededAtMs = performance.now();
-    const key = await eventually(
-      async () => {
-        const state = await admin.getAuditState();
-        if (state.checkpoint.size < size) throw new Error(`Only ${state.checkpoint.size} events are signed.`);
-        return state.key;
-      },
-      { timeoutMs: 600_000 },
-    );
+    const key = await installation.untilSigned(size);
     console.log(
       `\n${size} events\n  sign    ${size - before} more in ${seconds(performance.now() - seededAtMs)} s`,
     );
 
-    const exported = await measure(stack, ['export', file]);
+    const exported = await measure(installation, ['export', file]);
     console.log(`  export  ${exported.figures}; ${Math.round(statSync(file).size / 1e6)} MB written`);
-    const verified = await measure(stack, ['verify', file, '--key', key]);
+    const verified = await measure(installation, ['verify', file, '--key', key]);
     console.log(`  verify  ${verified.figures}`);
-    console.log(
-      `  server  peak ${peakMegabytes(readFileSync(`/proc/${serverPid}/status`, 'utf8'))} MB so far`,
-    );
+    console.log(`  server  peak ${installation.usage().peakMegabytes} MB so far`);
     if (exported.events !== size || verified.events !== size)
       throw new Error('Not every event was exported and verified.');
   }
@@ -89,8 +71,7 @@ async function main(args: string[]): Promise<void> {
   const sizes = args.length > 0 ? args.map(Number) : DEFAULT_SIZES;
   if (!sizes.every((size, index) => size >= (sizes[index - 1] ?? 0) + 1000))
     throw new Error('Give sizes in rising order, at least 1000 apart.');
-  const stack = await startStack();
-  await run(stack, sizes).finally(() => stack.stop());
+  await Installation.with((installation) => run(installation, sizes));
 }
 
 void withTestServers(() => main(process.argv.slice(2)));

@@ -2,9 +2,9 @@
 import { Holdpoint } from '@holdpoint/client';
 import { streamName } from '@holdpoint/contracts';
 import { savedServers } from '@holdpoint/launcher';
-import type { Stack } from '@holdpoint/testing';
-import { connect } from 'nats';
+import { connectToBroker } from '@holdpoint/testing';
 import { Client } from 'pg';
+import type { Installation } from './installation';
 
 const COPIES_AT_ONCE = 1000;
 
@@ -24,7 +24,7 @@ const COPY_TASK = `
 const fresh = (id: string) => `left(md5(${id} || start), 24)`;
 const COPIES =
   'generate_series(0, $3::int - 1) AS copy, LATERAL (SELECT $2::int + copy * $4::int AS start) AS block';
-const placeOf = (row: string) =>
+const positionOf = (row: string) =>
   `start + (SELECT count(*) FROM gate.events WHERE workspace = 'default' AND task = $1 AND position <= ${row}.position)`;
 
 // The same copies in the read tables.
@@ -32,25 +32,16 @@ const COPY_ROWS = `
   WITH tasks AS (
     INSERT INTO gate.tasks
     SELECT made.* FROM ${COPIES}, gate.tasks t, json_populate_record(t, json_build_object(
-      'id', ${fresh('t.id')}, 'key', t.key || start, 'position', ${placeOf('t')}, 'state', replace(t.state, t.id, ${fresh('t.id')}))) made
+      'id', ${fresh('t.id')}, 'key', t.key || start, 'position', ${positionOf('t')}, 'state', replace(t.state, t.id, ${fresh('t.id')}))) made
     WHERE t.workspace = 'default' AND t.id = $1)
   INSERT INTO gate.gates
   SELECT made.* FROM ${COPIES}, gate.gates g, json_populate_record(g, json_build_object(
-    'id', ${fresh('g.id')}, 'task', ${fresh('g.task')}, 'position', ${placeOf('g')})) made
+    'id', ${fresh('g.id')}, 'task', ${fresh('g.task')}, 'position', ${positionOf('g')})) made
   WHERE g.workspace = 'default' AND g.task = $1`;
 
-type Target = Pick<Stack, 'folder' | 'databaseUrl'>;
-
 /** A task of ten calls: a person approves half and policy allows the rest, and each is claimed and completed. */
-export async function runOneTask({
-  url,
-  adminToken,
-  agentToken,
-}: Pick<Stack, 'url' | 'adminToken' | 'agentToken'>): Promise<string> {
-  const [admin, agent] = [
-    new Holdpoint({ url, token: adminToken }),
-    new Holdpoint({ url, token: agentToken }),
-  ];
+export async function runOneTask({ admin, credentials }: Installation): Promise<string> {
+  const agent = new Holdpoint({ url: credentials.url, token: credentials.agentToken });
   await admin.savePolicy('default', {
     interactive: { default: 'manual', rules: [{ tool: 'Read', ruling: 'allow' }] },
   });
@@ -73,8 +64,8 @@ export async function runOneTask({
 }
 
 /** Repeats the task, under new ids, until the log has at least `events`. Resolves to its size. */
-export async function growLog(stack: Target, taskId: string, events: number): Promise<number> {
-  const database = new Client(stack.databaseUrl);
+export async function growLog(installation: Installation, taskId: string, events: number): Promise<number> {
+  const database = new Client(installation.databaseUrl);
   await database.connect();
   try {
     const { rows } = await database.query<{ size: number; each: number }>(
@@ -90,7 +81,7 @@ export async function growLog(stack: Target, taskId: string, events: number): Pr
     await database.query('UPDATE gate.workspaces SET position = $1', [last]);
     await database.query('ANALYZE gate.events, gate.gates, gate.tasks');
     await database.query('COMMIT');
-    await skipBrokerTo(stack, last);
+    await skipBrokerTo(installation, last);
     return last;
   } finally {
     await database.end();
@@ -98,9 +89,8 @@ export async function growLog(stack: Target, taskId: string, events: number): Pr
 }
 
 /** Spares the relay and the consumers the copies, which in a real log they would have dealt with long before. */
-async function skipBrokerTo({ folder }: Target, position: number): Promise<void> {
-  const { host, username, password } = new URL(savedServers(folder).natsUrl!);
-  const broker = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
+async function skipBrokerTo({ folder }: Installation, position: number): Promise<void> {
+  const broker = await connectToBroker(savedServers(folder).natsUrl!);
   const { streams } = await broker.jetstreamManager();
   await streams.purge(streamName('default'), { seq: position + 1 }).finally(() => broker.close());
 }

@@ -2,20 +2,16 @@
 // Usage: node dist/apps/bench/src/hook.js [RUNS]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile, chmod } from 'node:fs/promises';
-import { cpus, loadavg, tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Holdpoint } from '@holdpoint/client';
-import { freePort } from '@holdpoint/launcher';
-import { cleanEnvironment, HOLDPOINT_BIN, ServerProgram } from '@holdpoint/testing';
+import { cleanEnvironment, HOLDPOINT_BIN, tempFolder, withTestServers } from '@holdpoint/testing';
+import { Installation } from './installation';
+import { percentile } from './load';
+import { cpuMsOf, MACHINE, systemLoad } from './machine';
 
 const BUDGET_MS = 100;
 const WARM_UP_RUNS = 5;
 const RUNS = Number(process.argv[2] ?? 50);
-
-const percentile = (runs: Timing[], share: number) =>
-  runs.map(({ ms }) => ms).toSorted((a, b) => a - b)[Math.floor(runs.length * share)] ?? NaN;
 
 interface Timing {
   ms: number;
@@ -23,12 +19,12 @@ interface Timing {
   stdout: string;
 }
 
-/** Of the children that have exited, in ticks of 10 ms. A busy machine changes it little. Only Linux tells it. */
-function childrenCpuMs(): number {
-  if (!existsSync('/proc/self/stat')) return NaN;
-  const [user, system] = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]!.split(' ').slice(13);
-  return (Number(user) + Number(system)) * 10;
-}
+const childrenCpuMs = () => cpuMsOf('self', 'exitedChildren');
+const msAt = (timings: Timing[], share: number) =>
+  percentile(
+    timings.map(({ ms }) => ms),
+    share,
+  );
 
 async function timed(args: string[], home: string, input?: object): Promise<Timing> {
   const [startedMs, startedCpuMs] = [performance.now(), childrenCpuMs()];
@@ -68,51 +64,28 @@ async function measure(home: string, credentialsFile: string) {
   return times;
 }
 
-async function main(): Promise<void> {
-  if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error('RUNS must be a whole number from 1.');
-  const home = await mkdtemp(join(tmpdir(), 'holdpoint-bench-'));
-  // Under root, Postgres runs as another user, who must get through.
-  await chmod(home, 0o711);
-  const [data, port] = [join(home, 'data'), await freePort()];
-  const server = new ServerProgram(
-    ['up', '--data', data, '--port', String(port)],
-    {},
-    `http://127.0.0.1:${port}`,
-  );
-  try {
-    await server.start();
-    const { url } = server;
-    const { adminToken } = JSON.parse(await readFile(join(data, 'credentials.json'), 'utf8')) as {
-      adminToken: string;
-    };
-    const { token } = await new Holdpoint({ url, token: adminToken }).addAgent({
-      name: 'bench',
-      preset: 'coding',
-    });
-    const credentialsFile = join(home, 'agent.json');
-    await writeFile(credentialsFile, JSON.stringify({ url, agentToken: token }));
+async function report({ admin }: Installation): Promise<void> {
+  const home = tempFolder();
+  const { token } = await admin.addAgent({ name: 'bench', preset: 'coding' });
+  const credentialsFile = join(home, 'agent.json');
+  await writeFile(credentialsFile, JSON.stringify({ url: admin.url, agentToken: token }));
 
-    const times = await measure(home, credentialsFile);
-    const bareMs = percentile(times['node -e 0'], 0.5);
-    const rows = Object.entries(times).map(([what, each]) => ({
-      what,
-      medianMs: Math.round(percentile(each, 0.5)),
-      p95Ms: Math.round(percentile(each, 0.95)),
-      addedMs: Math.round(percentile(each, 0.5) - bareMs),
-      meanCpuMs: Math.round(each.reduce((sum, { cpuMs }) => sum + cpuMs, 0) / RUNS),
-    }));
-    console.log(
-      `${RUNS} runs, Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`,
-    );
-    console.table(rows);
-    if (rows.some(({ addedMs }) => addedMs > BUDGET_MS)) {
-      console.error(`The hook adds more than ${BUDGET_MS} ms.`);
-      process.exitCode = 1;
-    }
-  } finally {
-    await server.stop();
-    await rm(home, { recursive: true, force: true });
+  const times = await measure(home, credentialsFile);
+  const bareMs = msAt(times['node -e 0'], 0.5);
+  const rows = Object.entries(times).map(([what, each]) => ({
+    what,
+    medianMs: Math.round(msAt(each, 0.5)),
+    p95Ms: Math.round(msAt(each, 0.95)),
+    addedMs: Math.round(msAt(each, 0.5) - bareMs),
+    meanCpuMs: Math.round(each.reduce((sum, { cpuMs }) => sum + cpuMs, 0) / RUNS),
+  }));
+  console.log(`${RUNS} runs, ${MACHINE}, ${systemLoad()}`);
+  console.table(rows);
+  if (rows.some(({ addedMs }) => addedMs > BUDGET_MS)) {
+    console.error(`The hook adds more than ${BUDGET_MS} ms.`);
+    process.exitCode = 1;
   }
 }
 
-void main();
+if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error('RUNS must be a whole number from 1.');
+void withTestServers(() => Installation.with(report));

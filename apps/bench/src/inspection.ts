@@ -2,32 +2,22 @@
 // Usage: node dist/apps/bench/src/inspection.js [PART OF A SHAPE'S NAME]
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { cpus, loadavg, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Bus, NatsBus } from '@holdpoint/bus';
 import { COMMANDS, type GateRequest } from '@holdpoint/contracts';
 import { freePort, startNats } from '@holdpoint/launcher';
 import { Logger } from '@holdpoint/service';
+import { HOLDPOINT_BIN } from '@holdpoint/testing';
 import { type Shape, SHAPES } from './inspection-shapes';
+import { median } from './load';
+import { cpuMsOf, MACHINE, systemLoad } from './machine';
 
-const HOLDPOINT = join(__dirname, '../../../../bin/holdpoint.js');
 const [SMALL_BYTES, LARGE_BYTES] = [100 * 1024, 1024 * 1024];
 const RUNS = 7;
 const TIMEOUT_MS = 60_000;
-const MS_PER_TICK = 10;
-
-/** Unlike the time on the clock, it is little changed by a busy machine. Only Linux tells it for a child. */
-function cpuMs({ pid }: ChildProcess): number {
-  const file = `/proc/${pid}/stat`;
-  if (!existsSync(file)) return NaN;
-  const fields = readFileSync(file, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
-  return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK;
-}
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 /** The sizes take turns after a round that is not counted, so that neither warm-up nor drift favours one. */
 async function measure(bus: Bus, service: ChildProcess, { args, patterns = [] }: Shape) {
@@ -38,9 +28,9 @@ async function measure(bus: Bus, service: ChildProcess, { args, patterns = [] }:
       ask: { kind: 'tool', name: 'Bash', args: args(bytes) },
     };
     return async () => {
-      const [startedMs, startedCpuMs] = [performance.now(), cpuMs(service)];
+      const [startedMs, startedCpuMs] = [performance.now(), cpuMsOf(service.pid!)];
       await bus.request(COMMANDS.inspect, { request, patterns }, { timeoutMs: TIMEOUT_MS });
-      return { wallMs: performance.now() - startedMs, cpuMs: cpuMs(service) - startedCpuMs };
+      return { wallMs: performance.now() - startedMs, cpuMs: cpuMsOf(service.pid!) - startedCpuMs };
     };
   };
   const [small, large] = [inspectionOf(SMALL_BYTES), inspectionOf(LARGE_BYTES)];
@@ -65,9 +55,7 @@ async function untilAnswering(bus: Bus, service: ChildProcess): Promise<void> {
 
 async function report(bus: Bus, service: ChildProcess, shapes: Shape[]): Promise<void> {
   await untilAnswering(bus, service);
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}, median of ${RUNS}\n`,
-  );
+  console.log(`${MACHINE}, ${systemLoad()}, median of ${RUNS}\n`);
   console.log(
     '| Shape | 100 KiB, ms | 1 MiB, ms | Ratio | 1 MiB, CPU ms of the service |\n|---|--:|--:|--:|--:|',
   );
@@ -92,7 +80,7 @@ async function main(filter = ''): Promise<void> {
     cleanUps.push(() => broker.stop());
     const service = spawn(
       process.execPath,
-      [HOLDPOINT, 'serve', 'redaction-service', '--port', `${await freePort()}`],
+      [HOLDPOINT_BIN, 'serve', 'redaction-service', '--port', `${await freePort()}`],
       {
         env: { ...process.env, NATS_URL: broker.url, HOLDPOINT_LOG_LEVEL: 'error' },
         stdio: ['ignore', 'ignore', 'inherit'],

@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Holdpoint } from '@holdpoint/client';
 import { type Gate, streamName } from '@holdpoint/contracts';
 import { freePort, savedServers } from '@holdpoint/launcher';
-import { eventually, ServerProgram, tempFolder } from '@holdpoint/testing';
-import { connect, type JetStreamManager } from 'nats';
+import { connectToBroker, eventually, ServerProgram, tempFolder } from '@holdpoint/testing';
+import type { JetStreamManager } from 'nats';
 import { Client } from 'pg';
 import { Pool } from 'undici';
 import { ASK } from './load';
-
-const TICK_MS = 10;
+import { cpuMsOf, megabytesIn } from './machine';
 
 /** `holdpoint up` with its defaults, on private servers, and a client that takes little of the cores that they share. */
 export class Installation {
   private readonly http: Pool;
+  readonly admin: Holdpoint;
   readonly credentials: Record<'url' | 'adminToken' | 'agentToken', string>;
 
   private constructor(
@@ -24,6 +25,7 @@ export class Installation {
       readFileSync(join(folder, 'credentials.json'), 'utf8'),
     ) as typeof this.credentials;
     this.http = new Pool(server.url);
+    this.admin = new Holdpoint({ url: server.url, token: this.credentials.adminToken });
   }
 
   static async with<T>(work: (installation: Installation) => Promise<T>): Promise<T> {
@@ -94,24 +96,30 @@ export class Installation {
 
   /** Of Holdpoint's own process, without Postgres and NATS. It needs Linux's /proc. */
   usage(): { cpuMs: number; megabytes: number; peakMegabytes: number } {
-    const proc = `/proc/${readFileSync(join(this.folder, 'lock'), 'utf8').trim()}`;
-    const [user, system] = readFileSync(`${proc}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
-    const status = readFileSync(`${proc}/status`, 'utf8');
-    const megabytes = (name: string) =>
-      Math.round((Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1]) * 1024) / 1e6);
+    const pid = readFileSync(join(this.folder, 'lock'), 'utf8').trim();
+    const status = readFileSync(`/proc/${pid}/status`, 'utf8');
     return {
-      cpuMs: (Number(user) + Number(system)) * TICK_MS,
-      megabytes: megabytes('VmRSS'),
-      peakMegabytes: megabytes('VmHWM'),
+      cpuMs: cpuMsOf(pid),
+      megabytes: megabytesIn(status, 'VmRSS'),
+      peakMegabytes: megabytesIn(status, 'VmHWM'),
     };
+  }
+
+  /** Resolves to the verifier key once a checkpoint covers so many events. */
+  untilSigned(size: number): Promise<string> {
+    const keyIfSigned = async () => {
+      const { checkpoint, key } = await this.admin.getAuditState();
+      if (checkpoint.size < size) throw new Error(`Only ${checkpoint.size} events are signed.`);
+      return key;
+    };
+    return eventually(keyIfSigned, { timeoutMs: 600_000 });
   }
 
   /** Gives `work` the database, and a way to wait until every consumer has acknowledged every event. */
   async withServers<T>(
     work: (servers: { database: Client; drained: () => Promise<void> }) => Promise<T>,
   ): Promise<T> {
-    const { host, username, password } = new URL(savedServers(this.folder).natsUrl!);
-    const broker = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
+    const broker = await connectToBroker(savedServers(this.folder).natsUrl!);
     const database = new Client(this.databaseUrl);
     try {
       await database.connect();

@@ -1,7 +1,7 @@
 // Usage: npm run bench -- [NAME…]
-import { cpus, loadavg } from 'node:os';
 import { withTestServers } from '@holdpoint/testing';
 import { benchCycles } from './cycles';
+import { MACHINE, systemLoad } from './machine';
 import { benchDeadlines } from './scale/deadlines';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
@@ -23,9 +23,9 @@ async function main(names: string[]): Promise<void> {
     process.exitCode = 64;
     return;
   }
-  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+  console.log(MACHINE);
   for (const name of names.length > 0 ? names : ['cycles']) {
-    console.log(`\n== ${name} (load ${loadavg()[0]!.toFixed(1)})`);
+    console.log(`\n== ${name} (${systemLoad()})`);
     await withTestServers(BENCHMARKS.get(name)!);
   }
 }

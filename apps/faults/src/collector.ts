@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
 import type { Holdpoint } from '@holdpoint/client';
+import { collect } from '@holdpoint/console';
 import { streamName } from '@holdpoint/contracts';
-import { connect } from 'nats';
+import { connectToBroker } from '@holdpoint/testing';
 import type { Cluster } from './cluster/cluster';
 import { type Evidence, type Sight, sightOf } from './evidence';
 import type { Stage } from './load/call';
@@ -41,15 +42,12 @@ export class Collector {
   }
 
   async listGates(): Promise<Sight[]> {
-    const sights = [];
-    for await (const gate of this.admin.listGates({ limit: 500 })) sights.push(sightOf(gate));
-    return sights;
+    return (await collect(this.admin.listGates({ limit: 500 }))).map((gate) => sightOf(gate));
   }
 }
 
 async function lastPositionAt(url: string): Promise<number> {
-  const { host, username, password } = new URL(url);
-  const connection = await connect({ servers: host, user: username, pass: decodeURIComponent(password) });
+  const connection = await connectToBroker(url);
   try {
     const { streams } = await connection.jetstreamManager();
     return (await streams.info(streamName('default'))).state.last_seq;

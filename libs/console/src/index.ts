@@ -39,5 +39,5 @@ export {
 export { approversOf, cell, csvOf, erasedAmong } from './report';
 export { resolveGate, resolveTask, theOnly } from './resolve';
 export { escapeJson, type Span, type Style } from './text/escape';
-export { BAR, cut, field, fieldOf, indented, quoted, rowsOf, table, wrapped } from './text/layout';
+export { BAR, cut, field, fieldOf, indented, quoted, table, verbatim, wrapped } from './text/layout';
 export * from './text/line';

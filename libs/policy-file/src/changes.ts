@@ -1,4 +1,4 @@
-import { bad, faint, good, indented, type Line, line, rowsOf, warning } from '@holdpoint/console';
+import { bad, faint, good, indented, type Line, line, verbatim, warning } from '@holdpoint/console';
 import { printYaml } from '@holdpoint/console/policy-text';
 import { AgentPolicy, type PolicyChange } from '@holdpoint/contracts';
 import { initialPolicy } from '@holdpoint/policy';
@@ -23,7 +23,7 @@ export function leftOutLines(saved: AgentPolicy, leftOut: Part[]): Line[] {
   const yamlOf = (policy: AgentPolicy) => {
     const parts = partsOf(policy);
     const text = printYaml(Object.fromEntries(leftOut.map((part) => [part, parts[part]])));
-    return indented(rowsOf(text));
+    return indented(verbatim(text));
   };
   return [
     warning(

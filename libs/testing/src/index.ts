@@ -1,3 +1,4 @@
+export { connectToBroker } from './connect-to-broker';
 export { testBroker, type TestBroker } from './broker';
 export { execute, testDatabase, type TestDatabase } from './database';
 export { eventually } from './eventually';

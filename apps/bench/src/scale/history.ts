@@ -1,5 +1,4 @@
 import { Holdpoint } from '@holdpoint/client';
-import { eventually } from '@holdpoint/testing';
 import { growLog, runOneTask } from '../grow-log';
 import { Installation } from '../installation';
 import { ASK, inParallel, median } from '../load';
@@ -55,16 +54,16 @@ export function benchHistory(): Promise<void> {
 }
 
 async function fill(installation: Installation): Promise<void> {
-  const { url, adminToken } = installation.credentials;
+  const { url } = installation.credentials;
   // Another agent's, which is thereby past its own limit.
-  const { token } = await new Holdpoint({ url, token: adminToken }).addAgent({ name: 'backlog' });
+  const { token } = await installation.admin.addAgent({ name: 'backlog' });
   const pending = await new Holdpoint({ url, token }).openGate({
     task: { key: 'waits' },
     callId: '1',
     ask: ASK,
     timeout: { mode: 'hold' },
   });
-  const settled = await runOneTask(installation.credentials);
+  const settled = await runOneTask(installation);
   await installation.withServers(async ({ database, drained }) => {
     await drained();
     const count = async (rows: string) =>
@@ -72,11 +71,7 @@ async function fill(installation: Installation): Promise<void> {
     const pendingEvents = PENDING * (await count(`gate.events WHERE task = '${pending.task.id}'`));
     const first = await growLog(installation, settled, EVENTS - pendingEvents);
     const size = await growLog(installation, pending.task.id, first + pendingEvents);
-    const isSigned = async () => {
-      const { checkpoint } = await new Holdpoint({ url, token: adminToken }).getAuditState();
-      if (checkpoint.size < size) throw new Error(`Only ${checkpoint.size} events are signed.`);
-    };
-    await eventually(isSigned, { timeoutMs: 600_000 });
+    await installation.untilSigned(size);
     await database.query('VACUUM gate.events, gate.gates, gate.tasks');
     console.log(`${size} events, and ${await count(`gate.gates WHERE status = 'pending'`)} gates pending`);
   });

@@ -11,7 +11,7 @@ import {
   moment,
   resolveGate,
   type Result,
-  rowsOf,
+  verbatim,
   shellWords,
   warning,
 } from '@holdpoint/console';
@@ -70,7 +70,7 @@ export async function showKey(command: Command): Promise<void> {
 
 export async function showCheckpoint(command: Command): Promise<void> {
   const checkpoint = await (await connect(command)).getCheckpoint();
-  outputOf(command).result({ checkpoint }, rowsOf(checkpoint));
+  outputOf(command).result({ checkpoint }, verbatim(checkpoint));
 }
 
 export async function saveReceipt(typed: string, named: string | undefined, command: Command): Promise<void> {

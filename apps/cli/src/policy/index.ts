@@ -17,25 +17,24 @@ export function addPolicyCommands(program: Command): void {
         'holdpoint policy apply policy.yaml',
       ),
     );
+  const command = (name: string, description: string) => policy.command(name).description(description);
   const ofAgent = (name: string, description: string) =>
-    policy.command(name).description(description).option('--agent <name>', 'Whose policy', 'default');
+    command(name, description).option('--agent <name>', 'Whose policy', 'default');
 
-  const get = ofAgent('get', 'Print the policy, as a file that apply takes back')
+  ofAgent('get', 'Print the policy, as a file that apply takes back')
     .option('--version <number>', 'An older version', wholeNumber)
-    .action(async (): Promise<void> => (await versions()).get(get));
+    .action(async (_, cli: Command) => (await versions()).get(cli));
 
-  const apply = ofAgent('apply', 'Save a file as the next version, and show what changed')
+  ofAgent('apply', 'Save a file as the next version, and show what changed')
     .argument('<file>', FILE)
     .option('--dry-run', 'Show what would change, and save nothing')
-    .action(async (file: string): Promise<void> => (await versions()).apply(file, apply));
+    .action(async (file: string, _, cli: Command) => (await versions()).apply(file, cli));
 
-  const check = policy
-    .command('check')
-    .description('Check a file, without a server')
+  command('check', 'Check a file, without a server')
     .argument('<file>', FILE)
-    .action(async (file: string): Promise<void> => (await versions()).check(file, check));
+    .action(async (file: string, _, cli: Command) => (await versions()).check(file, cli));
 
-  const test = ofAgent('test', 'Explain what the policy would rule on a call. Nothing is run or stored')
+  ofAgent('test', 'Explain what the policy would rule on a call. Nothing is run or stored')
     .argument('[command...]', 'A shell command, after --')
     .option('--tool <name>', "The tool's name (default for a command: Bash)")
     .option('--args <json>', "The tool's arguments")
@@ -55,37 +54,30 @@ export function addPolicyCommands(program: Command): void {
         `holdpoint policy test --server stripe --tool refund --args '{"amount": 250}'`,
       ),
     )
-    .action(async (words: string[]): Promise<void> => (await import('./try-call')).tryCall(words, test));
+    .action(async (words: string[], _, cli: Command) => (await import('./try-call')).tryCall(words, cli));
 
-  const history = ofAgent('history', 'List the versions, newest first')
+  ofAgent('history', 'List the versions, newest first')
     .option('--limit <number>', 'How many to list', wholeNumber, 20)
-    .action(async (): Promise<void> => (await versions()).history(history));
+    .action(async (_, cli: Command) => (await versions()).history(cli));
 
-  const restore = ofAgent('restore', 'Save an old version as the newest')
+  ofAgent('restore', 'Save an old version as the newest')
     .argument('<version>', 'Its number, from history', wholeNumber)
-    .action(async (version: number): Promise<void> => (await versions()).restore(version, restore));
+    .action(async (version: number, _, cli: Command) => (await versions()).restore(version, cli));
 
-  const pin = policy
-    .command('pin')
-    .description("Keep a task on one version of its agent's policy")
+  command('pin', "Keep a task on one version of its agent's policy")
     .argument('<task>', "The start of the task's id, or its key")
     .argument('<version>', 'Its number, from history', wholeNumber)
-    .action(async (task: string, version: number): Promise<void> =>
-      (await versions()).pin(task, version, pin),
+    .action(async (task: string, version: number, _, cli: Command) =>
+      (await versions()).pin(task, version, cli),
     );
 
-  const unpin = policy
-    .command('unpin')
-    .description('Return a task to the newest version')
+  command('unpin', 'Return a task to the newest version')
     .argument('<task>', "The start of the task's id, or its key")
-    .action(async (task: string): Promise<void> => (await versions()).pin(task, null, unpin));
+    .action(async (task: string, _, cli: Command) => (await versions()).pin(task, null, cli));
 
-  policy
-    .command('schema')
-    .description('Print the JSON Schema of a policy file, for an editor')
-    .action(async () => {
-      process.stdout.write(
-        `${JSON.stringify((await import('@holdpoint/policy-file')).policySchema(), null, 2)}\n`,
-      );
-    });
+  command('schema', 'Print the JSON Schema of a policy file, for an editor').action(async () => {
+    process.stdout.write(
+      `${JSON.stringify((await import('@holdpoint/policy-file')).policySchema(), null, 2)}\n`,
+    );
+  });
 }

@@ -5,7 +5,7 @@ import { Icon } from '../ui/icon';
 import { Failure } from '../ui/parts';
 
 /** Long enough for the browser to have begun saving. */
-const KEPT_MS = 60_000;
+const REVOKE_AFTER_MS = 60_000;
 
 /** A link cannot do this, because the session counts only with a header. */
 export function Download({
@@ -21,7 +21,7 @@ export function Download({
     async mutationFn() {
       const href = URL.createObjectURL(new Blob([await read()].flat(), { type: 'application/octet-stream' }));
       Object.assign(document.createElement('a'), { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+      setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
     },
   });
   return (

@@ -1,5 +1,5 @@
 import type { GateFilter } from '@holdpoint/client';
-import { csvOf, erasedAmong, nameOf, shortId } from '@holdpoint/console';
+import { collect, csvOf, erasedAmong, nameOf, shortId } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
@@ -11,12 +11,6 @@ import { Filters, useFilter } from './filters';
 import { GateTable } from './gate-table';
 
 const MOST_ERASED_LISTED = 100;
-
-async function allOf<T>(items: AsyncIterable<T>): Promise<T[]> {
-  const all: T[] = [];
-  for await (const item of items) all.push(item);
-  return all;
-}
 
 export function HistoryPage() {
   const filter = useFilter();
@@ -31,7 +25,7 @@ export function HistoryPage() {
     <div className="page stack">
       <PageHead title="History" about="Every gate, newest first, with those that policy settled at once.">
         <div className="row">
-          <Download name="gates.csv" read={async () => allOf(await csvOf(client, filter))}>
+          <Download name="gates.csv" read={async () => collect(await csvOf(client, filter))}>
             Download CSV
           </Download>
         </div>
@@ -57,7 +51,7 @@ export function HistoryPage() {
 function Erased({ filter }: { filter: GateFilter }) {
   const { data = [], error } = useQuery({
     queryKey: ['history', 'erased', filter],
-    queryFn: ({ signal }) => allOf(erasedAmong(client, { ...filter, signal })),
+    queryFn: ({ signal }) => collect(erasedAmong(client, { ...filter, signal })),
   });
   if (data.length === 0) return <Failure error={error} />;
   return (

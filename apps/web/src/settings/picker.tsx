@@ -1,3 +1,4 @@
+import { collect } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { client } from '../api/client';
@@ -11,9 +12,8 @@ export const useNames = (of: 'people' | 'agents') =>
   useQuery({
     queryKey: ['settings', 'names', of],
     async queryFn({ signal }) {
-      const names: string[] = [];
       const listing = client[of === 'people' ? 'listPeople' : 'listAgents']({ limit: 500, signal });
-      for await (const { name } of listing) names.push(name);
+      const names = (await collect<{ name: string }>(listing)).map(({ name }) => name);
       return names.sort((one, other) => one.localeCompare(other));
     },
   });

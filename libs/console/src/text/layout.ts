@@ -26,7 +26,7 @@ export const indented = (lines: Line[], width = 2): Line[] =>
   lines.map((spans) => [...margin([spaces(width)]), ...spans]);
 
 /** Text that is laid out already, such as YAML. */
-export const rowsOf = (text: string): Line[] =>
+export const verbatim = (text: string): Line[] =>
   text
     .trimEnd()
     .split('\n')

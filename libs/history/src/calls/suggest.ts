@@ -1,4 +1,4 @@
-import { amount, faint, numeral, type Result, rowsOf } from '@holdpoint/console';
+import { amount, faint, numeral, type Result, verbatim } from '@holdpoint/console';
 import { printYaml } from '@holdpoint/console/policy-text';
 import type { Log } from '../log';
 import { type Habit, Habits } from './habits';
@@ -23,7 +23,7 @@ export async function suggest(log: Log, options: CallFilter & { atLeast: number 
     faint(
       `# Saves ${savings(saved)}. Approved ${amount(approvals, 'time')} by ${approvers.join(', ')}, and never rejected.`,
     ),
-    ...rowsOf(printYaml([rule])),
+    ...verbatim(printYaml([rule])),
   ];
   const lines =
     found.length === 0
