@@ -1,1 +1,1 @@
-export { serveProxy } from './serve';
+export { type ServeOptions, serveProxy } from './serve';

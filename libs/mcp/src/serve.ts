@@ -11,12 +11,14 @@ const CONNECT_SECONDS = 2;
 /** For each step of leaving. A child of the server's may hold its output open, and Holdpoint may be down. */
 const LEAVING_MS = 2000;
 
-interface ServeOptions {
+export interface ServeOptions {
   name?: string;
-  taskKey?: string;
-  labels?: Record<string, string>;
-  waitSeconds: number;
-  leaseSeconds: number;
+  /** The task's key. */
+  task?: string;
+  label?: Record<string, string>;
+  /** In seconds, as `lease` is. */
+  wait: number;
+  lease: number;
   warn: (text: string) => void;
 }
 
@@ -26,7 +28,7 @@ export async function serveProxy(
   words: string[],
   options: ServeOptions,
 ): Promise<number> {
-  const { name, taskKey, labels, waitSeconds, leaseSeconds, warn } = options;
+  const { name, task: taskKey, label: labels, wait: waitSeconds, lease: leaseSeconds, warn } = options;
   const upstream = await startUpstream(words);
   const key = taskKey ?? `mcp-${randomUUID()}`;
   let hasAsked = false;

@@ -19,15 +19,8 @@ const labelsOf = (agent: Agent) =>
     .map(([name, value]) => `${name}=${value}`)
     .join(' ');
 
-function natsUserLines({
-  url,
-  user,
-  password,
-  inboxPrefix,
-  requestPrefix,
-  events,
-  config,
-}: NatsUser): Line[] {
+function natsUserLines(natsUser: NatsUser): Line[] {
+  const { url, user, password, inboxPrefix, requestPrefix, events, config } = natsUser;
   return [
     // Not a field, which would be wrapped and could then not be copied.
     line(faint('URL'.padEnd(12)), url),

@@ -7,12 +7,6 @@ import {
 import { CommandError } from '@holdpoint/console';
 import { CliError, EXIT, type Failure } from '@holdpoint/contracts/cli-error';
 
-export interface Explanation {
-  exitCode: number;
-  /** What `--json` prints as `error`. */
-  error: { code: string; detail: string };
-}
-
 const BY_STATUS: Record<number, Failure> = {
   400: 'invalid',
   401: 'refused',
@@ -37,7 +31,8 @@ const CODES: Record<Failure, string> = {
   configuration: 'configuration',
 };
 
-export function explain(error: unknown): Explanation {
+/** `error` is what `--json` prints. */
+export function explain(error: unknown): { exitCode: number; error: { code: string; detail: string } } {
   // From the API, or from the server's own code where a command runs that directly.
   const problem = error instanceof Error && (error as { problem?: Problem }).problem;
   if (problem) return { exitCode: EXIT[BY_STATUS[problem.status] ?? 'internal'], error: problem };

@@ -1,14 +1,7 @@
 import { line } from '@holdpoint/console';
+import type { ServeOptions } from '@holdpoint/mcp';
 import type { Command } from 'commander';
 import { connect, durationOption, examples, labels, outputOf } from '../frame';
-
-interface McpOptions {
-  name?: string;
-  task?: string;
-  label?: Record<string, string>;
-  wait: number;
-  lease: number;
-}
 
 export function addMcpCommand(program: Command): void {
   program
@@ -32,16 +25,9 @@ export function addMcpCommand(program: Command): void {
       'after',
       examples('holdpoint mcp --name files -- npx -y @modelcontextprotocol/server-filesystem ~/notes'),
     )
-    .action(async (words: string[], { name, task, label, wait, lease }: McpOptions, cli: Command) => {
+    .action(async (words: string[], options: Omit<ServeOptions, 'warn'>, cli: Command) => {
       const { serveProxy } = await import('@holdpoint/mcp');
-      const status = await serveProxy(await connect(cli, 'agentToken'), words, {
-        name,
-        taskKey: task,
-        labels: label,
-        waitSeconds: wait,
-        leaseSeconds: lease,
-        warn: (text) => outputOf(cli).aside({ warning: text }, [line(`holdpoint: ${text}`)]),
-      });
-      process.exit(status);
+      const warn = (text: string) => outputOf(cli).aside({ warning: text }, [line(`holdpoint: ${text}`)]);
+      process.exit(await serveProxy(await connect(cli, 'agentToken'), words, { ...options, warn }));
     });
 }

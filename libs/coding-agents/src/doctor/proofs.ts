@@ -1,16 +1,37 @@
 // The checks that run the hook itself. Each returns what it saw, or throws what is wrong.
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Holdpoint } from '@holdpoint/client';
 import { freePort } from '@holdpoint/launcher';
 import { hookCommand } from '../setup/hook-command';
-import type { Installer } from '../setup/installer';
-import { type Trial, tryHook } from './run-hook';
+import type { HookVerdict, Installer } from '../setup/installer';
 
 const LOOK_EVERY_MS = 250;
+const PATIENCE_MS = 45_000;
+
+type Trial = HookVerdict & { ms: number };
+
+/** Runs a hook as the agent would, but from the root folder and with no PATH, neither of which it may need. */
+function tryHook(installer: Installer, command: string, input: string): Promise<Trial> {
+  const startedMs = performance.now();
+  const options = { cwd: '/', env: { ...process.env, HOME: homedir(), PATH: '' }, timeout: PATIENCE_MS };
+  return new Promise((resolve) => {
+    const child = execFile(
+      '/bin/sh',
+      ['-c', installer.guarding(command)],
+      options,
+      (_error, stdout, stderr) => {
+        const none: HookVerdict = { decision: 'none', reason: stderr.trim() || 'It gave no answer.' };
+        resolve({ ...(installer.verdictIn(stdout) ?? none), ms: Math.round(performance.now() - startedMs) });
+      },
+    );
+    child.stdin?.on('error', () => undefined).end(input);
+  });
+}
 
 const readingCall = (installer: Installer, sessionId: string) =>
   JSON.stringify(
