@@ -11,6 +11,8 @@ const PAGES = ['.', 'docs']
   .flatMap(filesIn)
   .filter((file) => file.endsWith('.md'))
   .concat('libs/client/README.md');
+/** One with a placeholder in capitals is no real path, and `tools/call` is a method of MCP. */
+const SOURCE_PATH = /^(?!tools\/call$)(apps|clients|deploy|docs|examples|libs|tools)\/[a-z0-9_./-]*$/;
 
 function tokensOf(page) {
   const tokens = [];
@@ -49,4 +51,15 @@ test('every relative link leads to a file, and to a heading that it has', () => 
 test('the README links to every page of the manual', () => {
   const linked = linksOf('README.md').map(({ target }) => target);
   expect(PAGES.filter((page) => page.startsWith('docs') && !linked.includes(page))).toEqual([]);
+});
+
+test('every path of the source that a page names exists', () => {
+  const missing = PAGES.flatMap((page) =>
+    TOKENS.get(page)
+      .filter(
+        ({ type, text }) => type === 'codespan' && SOURCE_PATH.test(text) && !existsSync(join(ROOT, text)),
+      )
+      .map(({ text }) => `${page}: ${text}`),
+  );
+  expect(missing).toEqual([]);
 });
