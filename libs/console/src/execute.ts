@@ -3,6 +3,7 @@ import type { Verdict } from '@holdpoint/contracts';
 import { decide, maskedLine } from './decide';
 import { parseAnswers } from './grammar/answers';
 import type { Command, Filter } from './grammar/command';
+import { assertOneGate } from './held';
 import { wasTaskNoteMasked } from './masked-note';
 import { gateLines } from './render/gate';
 import { approvalsLines, isIn, moreLine, tasksLines } from './render/lists';
@@ -73,6 +74,7 @@ export function requestOf({ name, note, extras = {} }: VerdictCommand, gate: Gat
 
 async function verdictOn(client: Holdpoint, command: VerdictCommand): Promise<Result> {
   const [before, me] = await Promise.all([resolveGate(client, command.gate), client.getMe()]);
+  await assertOneGate(client, command.note);
   const request = requestOf(command, before);
   const { gate, effect, lines } = await decide(client, me, before, request);
   return { data: { ...gate, effect }, lines };

@@ -2,7 +2,7 @@
 import type { Gate, Holdpoint } from '@holdpoint/client';
 import { CommandError } from './errors';
 import { firstWord, isCommand, looksLikeCommand, parseLine } from './grammar/command';
-import { isLiveWord, optionNamed, parseReply, type Question, withoutProgram } from './grammar/reply';
+import { isLiveWord, noteIn, optionNamed, parseReply, type Question, withoutProgram } from './grammar/reply';
 import { resolveTask } from './resolve';
 import { shortId } from './text/line';
 
@@ -42,7 +42,22 @@ export async function whyHeld(
   if (other) return `That names gate ${shortId(other.id)}, but would go to gate ${id}. ${byName}`;
   if (idWord?.isIdLike && !gate.id.startsWith(idWord.word) && (!isAnswer || isCommand(word)))
     return `"${idWord.word}" looks like an id or a number in a list, and is not this gate's. ${byName}`;
+  // It is also the command, whose next word is a gate, and no guess at what that word meant is safe.
+  if (word.toLowerCase() === 'approve' && !isAnswer && rest && noteIn(rest, gate.id) === rest)
+    return `After "approve" comes a gate's id, and that is not this gate's. To approve ${id} with a note, start with "yes".`;
   return null;
+}
+
+/** `reject A B` would reject A with the note "B", and leave B pending without a word. */
+export async function assertOneGate(client: Holdpoint, note = ''): Promise<void> {
+  const words = note.toLowerCase().split(/[\s,]+/);
+  if (!words.every((word) => word.length >= 4 && ID_START.test(word))) return;
+  const { items } = await client.listGates({ idPrefix: words[0], status: 'pending', limit: 1 });
+  if (items[0])
+    throw new CommandError(
+      'usage',
+      `That also names gate ${shortId(items[0].id)}. Decide one gate at a time.`,
+    );
 }
 
 /** For a command that was typed without its slash. */

@@ -74,7 +74,8 @@ export async function onCommand(
       }
       const gate = await GateInChat.open(context, account, named.id, said.chat);
       // A second id is no note, unless `--` says so.
-      if (command.note && !/\s--\s/.test(rest)) await gate.holdIfAstray(`${command.name} ${command.note}`);
+      if (command.note && !/\s--\s/.test(rest))
+        await gate.holdIfAstray(`${command.name === 'approve' ? 'yes' : 'reject'} ${command.note}`);
       const answer = await gate.decide(requestOf(command, named));
       // There may be no card here to show it.
       return answer.kind === 'done' ? notice(answer.text) : answer;

@@ -22,6 +22,11 @@ test.each([
   ...[
     'approve k3f9aaab',
     'approve 2',
+    'approve kfxq',
+    'approve k3f',
+    'approve run-42',
+    'approve 2 looks fine',
+    'approve the second one',
     'yes --grant',
     'yes fine --mode=x',
     'yes /skip',
@@ -74,6 +79,13 @@ test.each([
   await live.type(text);
   expect(live.decideGate.mock.calls).toMatchObject([[A.id, request]]);
   expect(requests(live)[0].note).toBe(request.note);
+});
+
+test('a command with two ids decides neither', async () => {
+  const live = await following([A, B]);
+  await live.type('/reject k3f9 7hq2');
+  expect(requests(live)).toEqual([]);
+  expect(live.seen.text).toContain('one gate at a time');
 });
 
 test('no line with the start of another id in it decides the gate on offer', async () => {

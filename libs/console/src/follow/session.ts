@@ -40,7 +40,7 @@ const termsOf = ({ approval: { approvers, quorum }, barred, grantOffer, safetyHo
   JSON.stringify([approvers, quorum, barred, grantOffer, safetyHold]);
 
 const HELP = [
-  'yes [note]    Approve the gate above (also y, ok, approve)',
+  'yes [note]    Approve the gate above (also y, ok)',
   'no [note]     Reject it (also n, reject, deny; on a question only the last two)',
   '/grant [note] Approve it, and allow what it offers for the rest of its task',
   '/skip         Leave it for later, and go on to the next',
