@@ -132,6 +132,21 @@ describe.each(['openai', 'anthropic'])('with %s', (provider) => {
       expect((await review({ text })).verdict).toBe('escalate');
   });
 
+  it('takes no approval from a model that missed the middle of a long call', async () => {
+    const gate = gateAsking({ command: 'echo one; '.repeat(1000) });
+    const reading = (read) => ({
+      name: 'cutter',
+      complete: async ({ instructions, data }) => {
+        const marks = `${instructions} ${read(data)}`.match(/mark-\w{8}/g).join(' ');
+        return { ending: 'finished', usage: null, text: JSON.stringify({ ...JSON.parse(APPROVAL), marks }) };
+      },
+    });
+    const verdictOf = async (read) =>
+      (await judge(reading(read), gate, new AbortController().signal)).verdict;
+    expect(await verdictOf((data) => data)).toBe('approve');
+    expect(await verdictOf((data) => data.slice(0, 3500) + data.slice(-3500))).toBe('escalate');
+  });
+
   it('says when a 400 is about the length of the context', async () => {
     await runLocally('vllm', 100);
     expect((await review({ verdict: 'approve' })).reason).toMatch(/HTTP 400.*context length/);
