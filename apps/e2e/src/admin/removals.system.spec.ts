@@ -151,3 +151,29 @@ test("another installation's workspace of the same name takes nothing away, and 
     await other.drop();
   }
 });
+
+test('a removal outlives the restore of a backup from before the person, and then of one that has them', async () => {
+  const [monday, tuesday] = [join(tempFolder(), 'monday'), join(tempFolder(), 'tuesday')];
+  const own = await testDatabase();
+  const other = new Site({ DATABASE_URL: own.url });
+  try {
+    await other.start();
+    await other.operate('backup', monday);
+    const leaver = await other.admin.newPerson();
+    const leaked = await other.admin.issueToken({ holder: { type: 'person', name: 'admin' } });
+    await other.operate('backup', tuesday);
+    await other.admin.removePerson(leaver.name);
+    await other.admin.revokeToken(leaked.id);
+
+    await other.stop();
+    for (const backup of [monday, tuesday])
+      expect(await other.operate('restore', backup, '--overwrite')).toMatchObject(done());
+    await other.start();
+
+    for (const { token } of [leaver, leaked])
+      expect(await codeOf(new User(other.server.url, token, '').getMe())).toBe('unauthenticated');
+  } finally {
+    await other.stop();
+    await own.drop();
+  }
+});

@@ -32,6 +32,7 @@ export function carryRemovals(sql: Transaction, workspace: string, later: LaterC
     const carried: Carried[] = [];
     for (const step of [ofPeople, ofAgents, ofGroups, ofCredentials, ofContent])
       for await (const each of step(unit, later)) carried.push(each);
+    await keepLossesOfOthers(unit, later);
     return { carried, wayIn };
   });
 }
@@ -56,6 +57,24 @@ async function keepWayIn(unit: UnitOfWork, later: LaterChanges): Promise<WayIn |
   let name = 'recovery';
   for (let next = 2; await directory.holderOf(name, ['person', 'group']); next++) name = `recovery-${next}`;
   return { person: name, token: (await addPerson(unit, OPERATOR, { name, roles: ['admin'] })).token };
+}
+
+/** This backup lacks them, but a later one may have them, and its restore will read only this log. */
+async function keepLossesOfOthers(unit: UnitOfWork, { losses }: LaterChanges): Promise<void> {
+  const directory = directoryIn(unit);
+  for (const { type, subject, data } of losses.values()) {
+    if (type === 'holdpoint.token.revoked.v1') {
+      if (!(await directory.find('token', data.token.id)))
+        await unit.record(type, subject, { ...data, ...OPERATOR });
+    } else if (type === 'holdpoint.agent.removed.v1') {
+      if (!(await directory.holderOf(data.name, ['agent'])))
+        await unit.record(type, subject, { ...data, ...OPERATOR }, agentStream(data.name));
+    } else if (type === 'holdpoint.person.removed.v1' || type === 'holdpoint.person.changed.v1') {
+      const { name } = 'person' in data ? data.person : data;
+      if (!(await directory.holderOf(name, ['person'])))
+        await unit.record('holdpoint.person.removed.v1', subject, { name, ...OPERATOR });
+    }
+  }
 }
 
 type Step = AsyncGenerator<Carried>;

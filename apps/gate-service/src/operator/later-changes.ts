@@ -51,6 +51,8 @@ export class LaterChanges {
   readonly links = new Map<string, ChatLink | null>();
   /** The origin of each that the backup has. */
   readonly removedWebhooks = new Map<string, string>();
+  /** The last event that took something from each person, agent and token. */
+  readonly losses = new Map<string, AccessEvent>();
   readonly erasures: EventData<'holdpoint.content.erased.v1'>[] = [];
 
   constructor(replaced: readonly AccessEvent[] = [], restored: readonly AccessEvent[] = []) {
@@ -77,7 +79,9 @@ export class LaterChanges {
     return { ...person, roles: isReplaced ? last.roles : shared, agents };
   }
 
-  private note({ type, subject, data }: AccessEvent): unknown {
+  private note(event: AccessEvent): unknown {
+    const { type, subject, data } = event;
+    if (/person|agent|token/.test(type)) this.losses.set('token' in data ? data.token.id : subject, event);
     switch (type) {
       case 'holdpoint.person.changed.v1':
         return this.people.set(subject, data.person);
