@@ -3,6 +3,7 @@ import { Controller } from '@nestjs/common';
 import { Authority, originOf } from '../callers';
 import { directoryIn, entryNamed } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
+import { Redaction } from '../masking';
 import { PolicyQueries } from './policy-queries';
 import { policyOf } from './ruling';
 import { assertSound, savePolicy, versionOf } from './versions';
@@ -11,18 +12,21 @@ import { assertSound, savePolicy, versionOf } from './versions';
 export class PolicyController {
   constructor(
     private readonly authority: Authority,
+    private readonly redaction: Redaction,
     private readonly queries: PolicyQueries,
   ) {}
 
   @Route('savePolicy')
-  save(@Input() { caller, params: { name }, body }: Call<'savePolicy'>): Answered<'savePolicy'> {
+  async save(@Input() { caller, params: { name }, body }: Call<'savePolicy'>): Answered<'savePolicy'> {
+    // A comment may hold a secret.
+    const { source } = await this.redaction.mask(caller, { source: body.source });
     return this.authority.commit(caller, async (unit) => {
       const policy = changePolicy(
         await policyOf(unit, await entryNamed(directoryIn(unit), 'agent', name)),
         body,
       );
       assertSound(policy);
-      return savePolicy(unit, originOf(caller), name, { ...policy, source: body.source });
+      return savePolicy(unit, originOf(caller), name, { ...policy, source });
     });
   }
 

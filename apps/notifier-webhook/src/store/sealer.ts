@@ -48,5 +48,8 @@ export class Sealer implements OnModuleInit, OnModuleDestroy {
         this.logger.warn({ workspace, webhook: id }, LOCKED);
       }
     }
+    // An update leaves the row that was in the clear in the table's file.
+    if (rows.some(({ key_id }) => key_id === null))
+      await this.database.query('VACUUM FULL webhook.endpoints');
   }
 }
