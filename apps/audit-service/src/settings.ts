@@ -1,3 +1,4 @@
+import { anyOf, PLATFORMS } from '@holdpoint/catalogue';
 import { DatabaseUrl } from '@holdpoint/service';
 import { z } from 'zod';
 
@@ -10,8 +11,8 @@ const Seconds = z.coerce.number(SECONDS).int(SECONDS).min(1, SECONDS).max(31_536
 const Chat = z
   .string()
   .regex(
-    /^(telegram|discord|slack):\S{1,100}$/,
-    "must be telegram, discord or slack, a colon and the chat's id, such as slack:C0123456789",
+    new RegExp(`^(${PLATFORMS.join('|')}):\\S{1,100}$`),
+    `must be ${anyOf(PLATFORMS)}, a colon and the chat's id, such as slack:C0123456789`,
   );
 
 export const Settings = z

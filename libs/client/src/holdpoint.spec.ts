@@ -33,7 +33,9 @@ test('every route that takes a token has a method of its name, which calls it', 
   const { client, requests } = await serving((response) =>
     response.setHeader('content-type', response.req.headers.accept).end('{}'),
   );
-  const { followEvents, uploadImage, ...routes } = ROUTES;
+  const { followEvents, uploadImage, findDecider, ...routes } = ROUTES;
+  await client.findDecider('a/b');
+  expect(requests.pop()).toEqual({ at: `${findDecider.at}?name=a%2Fb`, body: '' });
   for (const [name, { at, body }] of Object.entries(routes).filter(([, { roles }]) => roles.length > 0)) {
     expect(client).toHaveProperty(name);
     const answer = client[name](...(at.match(/\{/g) ?? []).map(() => 'a/b'), body ? { sent: 1 } : {});
