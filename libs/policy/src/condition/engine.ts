@@ -4,9 +4,11 @@ import type { Call, Target } from '../call';
 import { cached } from './cache';
 import { LOOP, STEPS_PER_CALL, STEPS_PER_TURN, stepsFor } from './cost';
 import { FUNCTIONS, mixesTypes } from './functions';
-import type { ConditionResult } from './index';
 import { childrenOf, ConditionMistake, type Expr, readCondition } from './syntax';
 import { bindVariables } from './variables';
+
+/** `failure` completes "The condition …", and holds no text of the call. */
+export type ConditionResult = boolean | { failure: string };
 
 const CACHED_CHARACTERS = 1_000_000;
 

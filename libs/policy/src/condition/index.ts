@@ -1,9 +1,7 @@
 import type { Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import type * as Engine from './engine';
-
-/** `failure` completes "The condition …", and holds no text of the call. */
-export type ConditionResult = boolean | { failure: string };
+import type { ConditionResult } from './engine';
 
 let loaded: typeof Engine | undefined;
 
