@@ -3,7 +3,7 @@ import { AgentsModule } from './agents';
 import { AsksModule } from './asks';
 import { AuditModule } from './audit';
 import { CallersModule } from './callers';
-import { ChangesModule } from './changes';
+import { Changes, ChangesModule } from './changes';
 import { ChatModule } from './chat';
 import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
@@ -19,13 +19,15 @@ import { PolicyModule } from './policy';
 import { RelayModule } from './relay';
 import { RunnersModule } from './runners';
 import { SessionsModule } from './sessions';
-import { Settings, SETTINGS } from './settings';
+import { Settings, SettingsModule } from './settings';
 import { StoreModule } from './store';
 import { TasksModule } from './tasks';
 import { TokensModule } from './tokens';
 import { VerdictsModule } from './verdicts';
 import { serveWebApp } from './web';
 import { WebhooksModule } from './webhooks';
+
+const endWaitsAtOnce = (changes: Changes) => ({ onModuleDestroy: () => changes.endWaits() });
 
 export const gateService: ServiceDefinition<Settings> = {
   name: 'gate-service',
@@ -39,40 +41,34 @@ export const gateService: ServiceDefinition<Settings> = {
   },
   module: (settings) => ({
     module: class GateServiceModule {},
-    global: true,
     imports: [
+      SettingsModule.of(settings),
       StoreModule.of({ url: settings.DATABASE_URL, ...gateSchema }, PROJECTIONS),
-      ...[
-        RelayModule,
-        DirectoryModule,
-        ChangesModule,
-        CallersModule,
-        HttpModule,
-        TokensModule,
-        SessionsModule,
-      ],
-      ...[
-        GatesModule,
-        AsksModule,
-        VerdictsModule,
-        TasksModule,
-        PolicyModule,
-        ImagesModule,
-        HistoryModule,
-        FeedModule,
-      ],
-      ...[
-        PeopleModule,
-        AgentsModule,
-        RunnersModule,
-        ChatModule,
-        AuditModule,
-        WebhooksModule,
-        ParkedModule,
-        MetricsModule,
-      ],
+      RelayModule,
+      DirectoryModule,
+      ChangesModule,
+      CallersModule,
+      HttpModule,
+      TokensModule,
+      SessionsModule,
+      GatesModule,
+      AsksModule,
+      VerdictsModule,
+      TasksModule,
+      PolicyModule,
+      ImagesModule,
+      HistoryModule,
+      FeedModule,
+      PeopleModule,
+      AgentsModule,
+      RunnersModule,
+      ChatModule,
+      AuditModule,
+      WebhooksModule,
+      ParkedModule,
+      MetricsModule,
     ],
-    providers: [{ provide: SETTINGS, useValue: settings }],
-    exports: [SETTINGS],
+    // Nest stops one module after another, and this one first. No runner should wait for the others' work to end.
+    providers: [{ provide: 'end waits', inject: [Changes], useFactory: endWaitsAtOnce }],
   }),
 };

@@ -27,15 +27,9 @@ export const originOf = ({ type, id, name, via }: Pick<Caller, 'type' | 'id' | '
   via,
 });
 
-export const meOf = ({ workspace, type, id, name, roles, agents, groups }: Me): Me => ({
-  workspace,
-  type,
-  id,
-  name,
-  roles,
-  agents,
-  groups,
-});
+export function meOf({ workspace, type, id, name, roles, agents, groups }: Me): Me {
+  return { workspace, type, id, name, roles, agents, groups };
+}
 
 type Rights = Pick<Me, 'roles' | 'agents'>;
 

@@ -4,21 +4,10 @@ import { Authority } from './authority';
 import { Passes } from './passes';
 import { SignInMethods } from './sign-in';
 
-export {
-  type Caller,
-  canSee,
-  hasRole,
-  lackOfRole,
-  meOf,
-  originOf,
-  outOfReach,
-  type Proof,
-  rootOf,
-  visibleAgents,
-} from './caller';
+export * from './caller';
 export { PASS_TABLES, Passes } from './passes';
 export { hashToken, newPassword } from './secrets';
-export { type Credential, type ProofHolder, type SignInMethod, SignInMethods } from './sign-in';
+export * from './sign-in';
 export { Authenticator, Authority };
 
 /** Who sent a request, and whether they still may when it commits. */

@@ -30,10 +30,6 @@ export interface SignInMethod {
 
 @Injectable()
 export class SignInMethods extends Map<string, SignInMethod> {
-  constructor() {
-    super();
-  }
-
   add(method: SignInMethod): void {
     this.set(method.name, method);
   }

@@ -55,14 +55,16 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
       await this.bus.subscribe(SUBJECT, (message) => this.hear(message)),
       this.bus.onReconnect(() => this.wake({ workspace: '', access: true, ids: null })),
     ];
-    // Another provider may have failed meanwhile, and stopped the service.
-    if (!this.isStopping) this.sweeper.start();
+    this.sweeper.start();
   }
 
   /** Ends every wait, so that its runner asks again elsewhere. */
-  async onModuleDestroy(): Promise<void> {
+  endWaits(): void {
     this.isStopping = true;
     for (const watches of this.watches.values()) for (const watch of watches) watch.end();
+  }
+
+  async onModuleDestroy(): Promise<void> {
     for (const subscription of this.subscriptions) subscription.unsubscribe();
     await this.sweeper.stop();
   }

@@ -2,7 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { Changes } from './changes';
 
 export { Changes } from './changes';
-export { Watch } from './watch';
+export type { Watch } from './watch';
 
 /** Wakes waiters, on every replica. */
 @Global()

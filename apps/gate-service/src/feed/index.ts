@@ -1,17 +1,6 @@
-import { Controller, Module, Res } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
-import { type Call, Input, Route } from '../http';
-import { Feed } from './feed';
+import { Module } from '@nestjs/common';
+import { FeedController } from './feed.controller';
 
-@Controller()
-class FeedController {
-  constructor(private readonly feed: Feed) {}
-
-  @Route('followEvents')
-  follow(@Input() call: Call<'followEvents'>, @Res() reply: FastifyReply): Promise<void> {
-    return this.feed.follow(call, reply);
-  }
-}
-
-@Module({ controllers: [FeedController], providers: [Feed] })
+/** The log as it grows, for pages and programs. */
+@Module({ controllers: [FeedController] })
 export class FeedModule {}

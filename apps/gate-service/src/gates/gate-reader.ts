@@ -8,13 +8,14 @@ import { type Context, context } from '@opentelemetry/api';
 import { Store } from '../store';
 import { runCommand } from './commands';
 import { forEachGate } from './each-gate';
-import { foldGate, isErased, pageOfOpenGates } from './gate-table';
+import { foldGate } from './gate-table';
 import { gateStream } from './ids';
 import { expecting, gateIn } from './projections';
 import { parseTask, readTasks } from './task-table';
 import { traceGate } from './trace';
 
 const GATES_AT_ONCE = 100;
+const OPEN_GATES_AT_ONCE = 2000;
 const SETTLED_AT_ONCE = 1000;
 
 interface Seen {
@@ -58,8 +59,19 @@ export class GateReader {
     return found?.workspace;
   }
 
-  pageOfOpen(which: 'pending' | 'due', cursor: string | null): Promise<Page<Timer>> {
-    return pageOfOpenGates(this.database, which, cursor);
+  /** For a service that reconciles: the pending gates, or those with something due, of all workspaces. */
+  async pageOfOpen(which: 'pending' | 'due', cursor: string | null): Promise<Page<Timer>> {
+    const rows = await this.database.query<Omit<Timer, 'dueAt'> & { position: string; dueAt: Date | null }>(
+      `SELECT workspace, position, id AS "gateId", version, due_at AS "dueAt" FROM gate.gates
+       WHERE is_open AND ${which === 'due' ? 'due_at IS NOT NULL' : `status = 'pending'`} AND (workspace, position) > ($1, $2)
+       ORDER BY workspace, position LIMIT ${OPEN_GATES_AT_ONCE}`,
+      cursor?.split('/') ?? ['', '0'],
+    );
+    const last = rows[OPEN_GATES_AT_ONCE - 1];
+    return {
+      items: rows.map(({ position, dueAt, ...timer }) => ({ ...timer, dueAt: dueAt?.toISOString() ?? null })),
+      nextCursor: last ? `${last.workspace}/${last.position}` : null,
+    };
   }
 
   /** Undefined also for an erased gate. */
@@ -123,7 +135,7 @@ async function unlessGone(seen: Promise<Seen>): Promise<GateState | undefined> {
   try {
     return (await seen).gate;
   } catch (error) {
-    if (isErased(error) || (error instanceof ProblemError && error.code === 'not_found')) return undefined;
+    if (error instanceof ProblemError && ['erased', 'not_found'].includes(error.code)) return undefined;
     throw error;
   }
 }

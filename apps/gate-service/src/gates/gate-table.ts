@@ -1,12 +1,4 @@
-import {
-  isGateEvent,
-  type LoggedEvent,
-  type Page,
-  ProblemError,
-  readOwnJson,
-  type Timer,
-  type Vote,
-} from '@holdpoint/contracts';
+import { isGateEvent, type LoggedEvent, ProblemError, readOwnJson, type Vote } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
 import { dependsOnRoster, evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
@@ -46,40 +38,6 @@ export const recordOf = (state: GateState, { position, body }: StoredEvent): Gat
 
 /** Small enough to keep in memory by the thousand. */
 export const isSmall = ({ bytes }: GateRecord) => bytes <= 8192;
-
-const OPEN_GATES_AT_ONCE = 2000;
-
-/** For a service that reconciles: the pending gates, or those with something due, of all workspaces. */
-export async function pageOfOpenGates(
-  sql: Sql,
-  which: 'pending' | 'due',
-  cursor: string | null,
-): Promise<Page<Timer>> {
-  const rows = await sql.query<{
-    workspace: string;
-    position: string;
-    id: string;
-    version: number;
-    due_at: Date | null;
-  }>(
-    `SELECT workspace, position, id, version, due_at FROM gate.gates
-     WHERE is_open AND ${which === 'due' ? 'due_at IS NOT NULL' : `status = 'pending'`} AND (workspace, position) > ($1, $2)
-     ORDER BY workspace, position LIMIT ${OPEN_GATES_AT_ONCE}`,
-    cursor?.split('/') ?? ['', '0'],
-  );
-  const last = rows[OPEN_GATES_AT_ONCE - 1];
-  return {
-    items: rows.map(({ workspace, id, version, due_at }) => ({
-      workspace,
-      gateId: id,
-      version,
-      dueAt: due_at?.toISOString() ?? null,
-    })),
-    nextCursor: last ? `${last.workspace}/${last.position}` : null,
-  };
-}
-
-export const isErased = (error: unknown) => error instanceof ProblemError && error.code === 'erased';
 
 export async function writeGates(sql: Sql, workspace: string, gates: readonly GateRecord[]): Promise<void> {
   if (gates.length === 0) return;

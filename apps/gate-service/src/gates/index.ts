@@ -7,7 +7,7 @@ import { GatesController } from './gates.controller';
 import { Leases } from './leases';
 import { Presence } from './presence';
 import { Reindexer } from './reindexer';
-import { TimersController } from './timers.controller';
+import { ServiceCallsController } from './service-calls.controller';
 
 export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
 export { isSameCard, readDeliveries } from './deliveries';
@@ -26,7 +26,7 @@ export { GateQueries, GateReader, Presence };
 
 /** The aggregate's home: it stores, reads and waits for gates, and runs the other features' commands on them. */
 @Module({
-  controllers: [GatesController, TimersController],
+  controllers: [GatesController, ServiceCallsController],
   providers: [GateCommands, GateQueries, GateReader, FreshGates, Presence, Leases, Reindexer],
   exports: [GateCommands, GateQueries, GateReader, Presence],
 })

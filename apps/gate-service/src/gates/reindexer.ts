@@ -73,5 +73,6 @@ export class Reindexer implements OnApplicationBootstrap, OnModuleDestroy {
 async function writeAgain(unit: UnitOfWork, gateId: string): Promise<void> {
   await recheck(unit, gateId);
   const gates = unit.of(GateProjection);
-  gates.put((await gates.records.get(gateId))!);
+  const record = await gates.records.get(gateId);
+  if (record) gates.put(record);
 }

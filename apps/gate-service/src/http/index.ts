@@ -2,7 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { Capacity } from './capacity';
 
 export { credentialOf } from './admission';
-export { Capacity, Share } from './capacity';
+export { Capacity, type Share } from './capacity';
 export { bodyTooLarge, problemOf } from './problems';
 export { type Answered, type Call, Input, Route } from './route';
 export { http } from './server';

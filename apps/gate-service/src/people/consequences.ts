@@ -1,9 +1,8 @@
 // What a change to people or groups does to rules, pending gates and agents: told before it, and applied with it.
 import type { Consequences, PlannedChange } from '@holdpoint/contracts';
-import type { Sql } from '@holdpoint/database';
 import { approversOf, decide, type GateState, type Roster, type TaskState } from '@holdpoint/gate';
 import { rulesIn } from '@holdpoint/policy';
-import { Directory, directoryIn, notFound } from '../directory';
+import { directoryIn, notFound } from '../directory';
 import { gateIn, GateProjection, recheck, taskIn, unlessNewer } from '../gates';
 import { policyIn, whyRuleIsStuck } from '../policy';
 import type { UnitOfWork } from '../store';
@@ -71,21 +70,16 @@ function rosterAfter(roster: Roster, { person, roles, agents, group, members = [
 /** The pending gates that name their approvers or their number, and all those of an agent that has no approver. */
 async function* gatesAtStake(unit: UnitOfWork, roster: Roster): AsyncGenerator<GateState> {
   await unit.flush();
-  const ids = await idsAtStake(unit.sql, unit.workspace, roster);
-  while (ids.length > 0) {
-    const some = ids.splice(0, GATES_AT_ONCE);
-    for (const id of some) unit.of(GateProjection).records.expect(id);
-    for (const id of some) yield* await unlessNewer(gateIn(unit, id).then((gate) => gate!));
-  }
-}
-
-async function idsAtStake(sql: Sql, workspace: string, roster: Roster): Promise<string[]> {
-  const agents = await new Directory(sql, workspace).all('agent');
+  const agents = await directoryIn(unit).all('agent');
   const unstaffed = agents.flatMap(({ name }) => (approversOf(roster, name, null).length === 0 ? name : []));
-  const rows = await sql.query<{ id: string }>(
+  const rows = await unit.sql.query<{ id: string }>(
     `SELECT id FROM gate.gates
      WHERE workspace = $1 AND is_open AND status = 'pending' AND (is_narrow IS NOT false OR agent = ANY($2)) ORDER BY position`,
-    [workspace, unstaffed],
+    [unit.workspace, unstaffed],
   );
-  return rows.map(({ id }) => id);
+  while (rows.length > 0) {
+    const some = rows.splice(0, GATES_AT_ONCE);
+    for (const { id } of some) unit.of(GateProjection).records.expect(id);
+    for (const { id } of some) yield* await unlessNewer(gateIn(unit, id).then((gate) => gate!));
+  }
 }

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { MaskingModule } from '../masking';
-import { PolicyQueries } from './policy-queries';
 import { PolicyController } from './policy.controller';
 
 export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
@@ -8,5 +7,5 @@ export { callOf, isRuledStricter, policyOf } from './ruling';
 export { pinTask, ruleWithoutLabels, savePolicy, whyRuleIsStuck } from './versions';
 
 /** Policy versions, and the ruling on a call. */
-@Module({ imports: [MaskingModule], controllers: [PolicyController], providers: [PolicyQueries] })
+@Module({ imports: [MaskingModule], controllers: [PolicyController] })
 export class PolicyModule {}

@@ -1,61 +1,91 @@
-import { changePolicy } from '@holdpoint/policy';
+import type { Agent, PolicyVersion } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { changePolicy, explain, grantOffer, riskOf } from '@holdpoint/policy';
 import { Controller } from '@nestjs/common';
-import { Authority, originOf } from '../callers';
-import { directoryIn, entryNamed } from '../directory';
+import { Authority, type Caller } from '../callers';
+import { Directories, directoryIn, entryNamed, notFound } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
-import { PolicyQueries } from './policy-queries';
-import { policyOf } from './ruling';
-import { assertSound, savePolicy, versionOf } from './versions';
+import { pageOf } from '../store';
+import { readPolicy } from './projection';
+import { callOf, policyOf } from './ruling';
+import { assertPeopleFit, assertSound, savePolicy, versionOf } from './versions';
 
 @Controller()
 export class PolicyController {
   constructor(
     private readonly authority: Authority,
+    private readonly database: Database,
+    private readonly directories: Directories,
     private readonly redaction: Redaction,
-    private readonly queries: PolicyQueries,
   ) {}
 
   @Route('savePolicy')
   async save(@Input() { caller, params: { name }, body }: Call<'savePolicy'>): Answered<'savePolicy'> {
     // A comment may hold a secret.
     const { source } = await this.redaction.mask(caller, { source: body.source });
-    return this.authority.commit(caller, async (unit) => {
-      const policy = changePolicy(
-        await policyOf(unit, await entryNamed(directoryIn(unit), 'agent', name)),
-        body,
-      );
+    return this.authority.change(caller, async (unit, origin) => {
+      const agent = await entryNamed(directoryIn(unit), 'agent', name);
+      const policy = changePolicy(await policyOf(unit, agent), body);
       assertSound(policy);
-      return savePolicy(unit, originOf(caller), name, { ...policy, source });
+      return savePolicy(unit, origin, name, { ...policy, source });
     });
   }
 
   @Route('restorePolicy')
   restore(@Input() { caller, params: { name }, body }: Call<'restorePolicy'>): Answered<'restorePolicy'> {
-    return this.authority.commit(caller, async (unit) => {
+    return this.authority.change(caller, async (unit, origin) => {
       await entryNamed(directoryIn(unit), 'agent', name);
-      return savePolicy(
-        unit,
-        originOf(caller),
-        name,
-        await versionOf(unit, name, body.version),
-        body.version,
-      );
+      return savePolicy(unit, origin, name, await versionOf(unit, name, body.version), body.version);
     });
   }
 
   @Route('getPolicy')
-  get(@Input() { caller, params, query }: Call<'getPolicy'>): Answered<'getPolicy'> {
-    return this.queries.read(caller, params.name, query.version);
+  async get(@Input() { caller, params: { name }, query }: Call<'getPolicy'>): Answered<'getPolicy'> {
+    return this.read(caller, name, query.version ?? (await this.agent(caller, name)).policyVersion);
   }
 
   @Route('listPolicyVersions')
-  versions(@Input() { caller, params, query }: Call<'listPolicyVersions'>): Answered<'listPolicyVersions'> {
-    return this.queries.versions(caller, params.name, query);
+  async list(@Input() { caller, params, query }: Call<'listPolicyVersions'>): Answered<'listPolicyVersions'> {
+    await this.agent(caller, params.name);
+    const rows = await this.database.query<{ position: number; policy: string }>(
+      `SELECT version AS position, policy FROM gate.policies
+       WHERE workspace = $1 AND agent = $2 AND ($3::bigint IS NULL OR version < $3) ORDER BY version DESC LIMIT $4`,
+      [caller.workspace, params.name, query.cursor, query.limit + 1],
+    );
+    return pageOf(rows, query.limit, ({ policy }) => JSON.parse(policy) as PolicyVersion);
   }
 
   @Route('testPolicy')
-  test(@Input() { caller, params, body }: Call<'testPolicy'>): Answered<'testPolicy'> {
-    return this.queries.test(caller, params.name, body);
+  async test(@Input() { caller, params, body }: Call<'testPolicy'>): Answered<'testPolicy'> {
+    const { draft, task, ...raw } = body;
+    const agent = await this.agent(caller, params.name);
+    const saved = await this.read(caller, agent.name, agent.policyVersion);
+    const policy = draft ? { ...changePolicy(saved, draft), version: saved.version + 1 } : saved;
+    if (draft) {
+      assertSound(policy);
+      await assertPeopleFit(this.directories.of(caller.workspace), agent.name, policy);
+    }
+
+    const asked = { ...raw, task: { ...task, key: task?.key ?? 'test' }, callId: 'test' };
+    const { request, inspection } = await this.redaction.inspect(caller, asked);
+    const call = callOf(agent, asked, request, inspection);
+    const { ruling, trace } = explain(call, policy);
+    return {
+      ruling,
+      risk: riskOf(inspection, policy),
+      grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
+      trace,
+    };
+  }
+
+  private async read({ workspace }: Caller, agent: string, version: number): Promise<PolicyVersion> {
+    const policy = await readPolicy(this.database, workspace, agent, version);
+    if (!policy) throw notFound('policy version');
+    return policy;
+  }
+
+  private agent({ workspace }: Caller, name: string): Promise<Agent> {
+    return entryNamed(this.directories.of(workspace), 'agent', name);
   }
 }

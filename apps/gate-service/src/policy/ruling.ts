@@ -78,17 +78,7 @@ export const isStricter = (gate: GateState, ruling: Ruling): boolean =>
 /** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */
 export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersion): Ruling {
   const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
-
-  const call = {
-    ask,
-    inspection: internal.inspection,
-    agent,
-    task,
-    labels,
-    impacts,
-    delegation,
-    safetyHold,
-  };
+  const call = { ask, inspection: internal.inspection, agent, task, labels, impacts, delegation, safetyHold };
   const grants = task.grants.filter(({ id }) => id === internal.ruling.grant?.id);
   return ruleOn(call, policy, grants);
 }

@@ -50,20 +50,15 @@ export async function assertPeopleFit(
   await assertNamesExist(directory, ['person', 'group'], namesIn(policy));
   const roster = await directory.roster();
   const errors = rulesIn(policy).flatMap(({ part, index, rule }) => {
-    const at = (why: string | null, ...field: string[]) =>
-      why
-        ? [
-            {
-              path: [part, 'rules', index, ...field],
-              message: `cannot be met. ${why} Name others, or change their roles or agents`,
-            },
-          ]
-        : [];
     const to = rule.escalate?.to;
-    return [
-      ...at(whyRuleIsStuck(roster, agent, rule), (rule.quorum ?? 1) > 1 ? 'quorum' : 'approvers'),
-      ...at(to ? whyUnmeetable(roster, agent, { approvers: to, quorum: 1 }) : null, 'escalate', 'to'),
+    const checks = [
+      { why: whyRuleIsStuck(roster, agent, rule), field: [(rule.quorum ?? 1) > 1 ? 'quorum' : 'approvers'] },
+      { why: to && whyUnmeetable(roster, agent, { approvers: to, quorum: 1 }), field: ['escalate', 'to'] },
     ];
+    return checks.flatMap(({ why, field }) => {
+      const message = `cannot be met. ${why} Name others, or change their roles or agents`;
+      return why ? { path: [part, 'rules', index, ...field], message } : [];
+    });
   });
   if (errors.length > 0) throw invalidFields(errors);
 }
@@ -73,16 +68,10 @@ export async function savePolicy(
   unit: UnitOfWork,
   origin: Origin,
   name: string,
-  {
-    interactive,
-    unattended,
-    tools,
-    claimWithinSeconds,
-    ignoreDanger,
-    source,
-  }: AgentPolicy & { source?: string },
+  content: AgentPolicy & { source?: string },
   restoredFrom: number | null = null,
 ): Promise<PolicyVersion> {
+  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, source } = content;
   const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
   const { id, policyVersion } = await entryNamed(directoryIn(unit), 'agent', name);
   await assertPeopleFit(directoryIn(unit), name, policy);

@@ -1,4 +1,5 @@
 import { DatabaseUrl } from '@holdpoint/service';
+import type { DynamicModule } from '@nestjs/common';
 import { z } from 'zod';
 
 const KEYS =
@@ -44,3 +45,9 @@ export const Settings = z.object({
 export type Settings = z.infer<typeof Settings>;
 
 export const SETTINGS = Symbol('Settings');
+
+export class SettingsModule {
+  static of(useValue: Settings): DynamicModule {
+    return { module: this, global: true, providers: [{ provide: SETTINGS, useValue }], exports: [SETTINGS] };
+  }
+}

@@ -1,4 +1,3 @@
-// For an event's subject and headers.
 import { Bus } from '@holdpoint/bus';
 import { Database, type DatabaseOptions } from '@holdpoint/database';
 import { type DynamicModule, Module } from '@nestjs/common';
@@ -14,6 +13,7 @@ export { timeline } from './timeline';
 export { type Needs, OWN_STREAM, type Projection, UnitOfWork } from './unit-of-work';
 export { type Rows, WorkingSet } from './working-set';
 
+// For an event's subject and headers.
 const BROKER_HEADROOM_BYTES = 4096;
 
 @Module({})

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-/** A row of one workspace's commits that were all this replica's own. */
+/** Commits of one workspace, one after another, that were all this replica's own. */
 export interface Streak {
   /** How the last of them left the log. */
   stamp: string;

@@ -1,16 +1,14 @@
 import { Module } from '@nestjs/common';
 import { GatesModule } from '../gates';
 import { MaskingModule } from '../masking';
-import { TaskCommands } from './task-commands';
-import { TaskQueries } from './task-queries';
-import { TasksController } from './tasks.controller';
+import { TaskCommandsController } from './commands.controller';
+import { TaskQueriesController } from './queries.controller';
 
 export { MESSAGE_TABLES, MessageProjection } from './messages';
 
 /** Starting, stopping and messaging tasks. */
 @Module({
   imports: [GatesModule, MaskingModule],
-  controllers: [TasksController],
-  providers: [TaskCommands, TaskQueries],
+  controllers: [TaskCommandsController, TaskQueriesController],
 })
 export class TasksModule {}

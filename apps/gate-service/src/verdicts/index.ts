@@ -1,9 +1,8 @@
 import { Module } from '@nestjs/common';
 import { GatesModule } from '../gates';
 import { MaskingModule } from '../masking';
-import { Verdicts } from './verdicts';
 import { VerdictsController } from './verdicts.controller';
 
 /** A person's or a model's side of a gate: decide, review and reassign. */
-@Module({ imports: [GatesModule, MaskingModule], controllers: [VerdictsController], providers: [Verdicts] })
+@Module({ imports: [GatesModule, MaskingModule], controllers: [VerdictsController] })
 export class VerdictsModule {}
