@@ -1,0 +1,41 @@
+import { APPROVE, REJECT, request, rules } from '@holdpoint/testing/api';
+import { sql, tablesOf } from '@holdpoint/testing/tables';
+import { startGateService } from '../gate-service.fixture';
+import { Operator } from '../operator';
+import { PROJECTIONS } from '.';
+
+describe('a commit and a rebuild leave the same rows', () => {
+  const TABLES = PROJECTIONS.flatMap(({ tables }) => tables);
+  let stack, committed, rebuilt;
+
+  beforeAll(async () => {
+    stack = await startGateService();
+    const { admin } = stack;
+    const [ana, leaver] = [await admin.newPerson(), await admin.newPerson()];
+    await admin.saveGroup('ops', { members: [ana.name, leaver.name] });
+    const agent = await admin.newAgent(rules({ tool: 'Bash', ruling: 'manual', approvers: ['ops'] }));
+    await admin.changeAgent(agent.name, { labels: { env: 'staging' } });
+
+    const open = () => agent.openGate(request({ task: { key: 'one' }, onBusy: 'join' }));
+    const [erased, approved] = [await open(), await open(), await open()];
+    await ana.decideGate(erased.id, REJECT);
+    await ana.decideGate(approved.id, APPROVE);
+    await agent.sendMessage(erased.task.id, { text: 'Which one?' });
+    await admin.eraseGate(erased.id, { reason: 'Private' });
+    await open();
+    await admin.removePerson(leaver.name);
+    await admin.restorePolicy(agent.name, { version: 1 });
+    await agent.openGate(request());
+
+    committed = await tablesOf(stack);
+    for (const table of TABLES) await sql(stack, `DELETE FROM gate.${table}`);
+    await Operator.with(stack.databaseUrl, (operator) => operator.rebuild('default'));
+    rebuilt = await tablesOf(stack);
+  });
+  afterAll(() => stack?.stop());
+
+  test.each(TABLES)('in %s', (table) => {
+    expect(committed[`gate.${table}`]).not.toEqual([]);
+    expect(rebuilt[`gate.${table}`]).toEqual(committed[`gate.${table}`]);
+  });
+});

@@ -1,0 +1,20 @@
+// Each module's tests get a service and a database of their own. They share this file, so Nest is loaded once.
+import './agents/agents.fixture';
+import './asks/asks.fixture';
+import './callers/callers.fixture';
+import './features/features.fixture';
+import './feed/feed.fixture';
+import './gates/gates.fixture';
+import './history/history.fixture';
+import './http/http.fixture';
+import './images/images.fixture';
+import './masking/masking.fixture';
+import './people/people.fixture';
+import './policy/policy.fixture';
+import './relay/relay.fixture';
+import './sessions/sessions.fixture';
+import './store/store.fixture';
+import './tasks/tasks.fixture';
+import './tokens/tokens.fixture';
+import './verdicts/verdicts.fixture';
+import './webhooks/webhooks.fixture';

@@ -1,0 +1,104 @@
+import type { LoggedEvent } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { type TaskState, taskView } from '@holdpoint/gate';
+import { Controller } from '@nestjs/common';
+import { type Caller, canSee, visibleAgents } from '../callers';
+import { Changes } from '../changes';
+import { notFound } from '../directory';
+import { GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
+import { type Answered, type Call, Input, Route } from '../http';
+import { Conditions, pageOf, timeline } from '../store';
+import { messagePosition } from './messages';
+
+// How soon to look again at a deadline that has passed by this machine's clock but not yet by the database's.
+const CLOCK_SKEW_MS = 100;
+
+@Controller()
+export class TaskQueriesController {
+  constructor(
+    private readonly database: Database,
+    private readonly gates: GateReader,
+    private readonly changes: Changes,
+    private readonly presence: Presence,
+  ) {}
+
+  private async visible(caller: Caller, id: string): Promise<TaskState> {
+    await this.gates.settleOverdue(caller.workspace, id);
+    const task = await this.gates.task(caller.workspace, id);
+    if (!task || !canSee(caller, task.agent)) throw notFound('task');
+    return task;
+  }
+
+  /** The task as soon as no turn is waiting, or after the wait. An agent's read renews the leases of that turn. */
+  @Route('getTask')
+  get(@Input() { caller, params, query, signal, ifStillAdmitted }: Call<'getTask'>): Answered<'getTask'> {
+    const seconds = query.wait ?? 0;
+    const leaving = new Map<string, () => void>();
+    const look = async () => {
+      const task = await this.visible(caller, params.id);
+      const pending = task.turn?.gates.filter(({ status }) => status === 'pending') ?? [];
+      for (const { id } of caller.type === 'agent' ? pending : [])
+        if (!leaving.has(id)) leaving.set(id, this.presence.arrive(caller.workspace, id, seconds));
+      const dueMs = Math.min(...pending.map(({ deadline }) => (deadline ? Date.parse(deadline) : Infinity)));
+      const dueInMs = Math.max(dueMs - Date.now(), CLOCK_SKEW_MS);
+      return { value: taskView(task), isDone: pending.length === 0, dueInMs };
+    };
+    return this.changes
+      .watching(caller.workspace, params.id, signal, (watch) => watch.until(seconds, look))
+      .finally(() => leaving.forEach((leave) => leave()))
+      .then(ifStillAdmitted);
+  }
+
+  @Route('listTasks')
+  async list(@Input() { caller, query }: Call<'listTasks'>): Answered<'listTasks'> {
+    await this.gates.settleOverdue(caller.workspace);
+    const where = new Conditions()
+      .and('workspace = ?', caller.workspace)
+      .and('agent = ANY(?)', visibleAgents(caller))
+      .and('position < ?', query.cursor)
+      .and('status = ?', query.status)
+      .and('agent = ?', query.agent)
+      .and('key = ?', query.key)
+      .and('has_grants = ?', query.hasGrants)
+      .idStartsWith(query.idPrefix);
+    const rows = await this.database.query<TaskRow>(
+      `SELECT ${TASK_COLUMNS} FROM gate.tasks WHERE ${where.toString()} ORDER BY tasks.position DESC LIMIT ${query.limit + 1}`,
+      where.values,
+    );
+    return pageOf(await upToDate(this.database, caller.workspace, rows), query.limit, (row) =>
+      taskView(parseTask(row).state),
+    );
+  }
+
+  @Route('listTaskEvents')
+  async events(@Input() { caller, params, query }: Call<'listTaskEvents'>): Answered<'listTaskEvents'> {
+    await this.visible(caller, params.id);
+    return timeline(this.database, caller.workspace, { task: params.id }, query);
+  }
+
+  @Route('listMessages')
+  async messages(@Input() call: Call<'listMessages'>): Answered<'listMessages'> {
+    const { caller, params, query, signal } = call;
+    const { id } = params;
+    const { database } = this;
+    const { workspace } = caller;
+    await this.visible(caller, id);
+    const after =
+      query.cursor ??
+      (query.after === undefined ? 0 : await messagePosition(database, workspace, id, query.after, 'after'));
+    const page = await this.changes.watching(workspace, id, signal, (watch) =>
+      watch.until(query.wait ?? 0, async () => {
+        const rows = await database.query<{ position: string; body: string }>(
+          `SELECT position, body FROM gate.messages m JOIN gate.events USING (workspace, position)
+           WHERE workspace = $1 AND m.task = $2 AND position > $3 AND ($4::text IS NULL OR sender = $4)
+           ORDER BY position LIMIT $5`,
+          [workspace, id, after, query.from, query.limit + 1],
+        );
+        const messageOf = (body: string) =>
+          (JSON.parse(body) as LoggedEvent<'holdpoint.task.messaged.v1'>).data.message;
+        return { value: pageOf(rows, query.limit, ({ body }) => messageOf(body)), isDone: rows.length > 0 };
+      }),
+    );
+    return call.ifStillAdmitted(page);
+  }
+}
