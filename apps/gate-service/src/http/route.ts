@@ -1,10 +1,4 @@
-import {
-  type Name,
-  type Route as RouteEntry,
-  type RouteName,
-  ROUTES,
-  type Routes,
-} from '@holdpoint/contracts';
+import { type Route as RouteEntry, type RouteName, ROUTES, type Routes } from '@holdpoint/contracts';
 import {
   applyDecorators,
   createParamDecorator,

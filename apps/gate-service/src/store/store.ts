@@ -39,7 +39,8 @@ export class Store {
   commit<T>(workspace: string, needs: Needs, work: Work<T>): Promise<T>;
   async commit<T>(workspace: string, ...rest: [Work<T>] | [Needs, Work<T>]): Promise<T> {
     for (const guard of this.guards) guard(workspace);
-    return this.commits.run(workspace, rest[1] && rest[0], rest[1] ?? (rest[0] as Work<T>));
+    const [needs, work] = rest.length === 2 ? rest : [undefined, rest[0]];
+    return this.commits.run(workspace, needs, work);
   }
 
   /** `guard` throws to refuse a command. */
