@@ -11,7 +11,7 @@ import { ChatAccounts } from './chat-accounts';
 import { type ChatReply, type ChatRequest, FromNotifiers } from './from-notifiers';
 import { strangerOrigin, unlink } from './links';
 
-const PLACE_OF_CODE = 'HOLDPOINT_LINK_CODE';
+const PLACE_OF_CODE = 'PLACE_OF_LINK_CODE';
 
 const badCode = () =>
   new ProblemError(
