@@ -1,6 +1,8 @@
 import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
-import { Argument, type Command, Option } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { addEraseCommand } from '../gates/erase';
+import { examples } from '../frame';
+import type { ParkedOptions } from './parked';
 
 export const DATA_HELP =
   'The data folder (default: HOLDPOINT_DATA, or ~/.holdpoint, or /var/lib/holdpoint for root)';
@@ -8,7 +10,14 @@ export const DATA_HELP =
 const OPERATOR_NOTE =
   "\nThis needs no token. It uses the database itself: DATABASE_URL, or the data folder's own.";
 
-export function addWorkspaceCommands(program: Command): void {
+export function addOperatorCommands(program: Command): void {
+  addWorkspaceCommands(program);
+  const admin = program.command('admin').description('Back up, upgrade and repair an installation');
+  addAdminCommands(admin);
+  addParkedCommands(admin);
+}
+
+function addWorkspaceCommands(program: Command): void {
   const workspaces = program.command('workspaces').description('Add and list workspaces');
   operatorCommand(workspaces, 'add', 'Make a workspace, and print its first two tokens')
     .alias('create')
@@ -21,7 +30,7 @@ export function addWorkspaceCommands(program: Command): void {
   );
 }
 
-export function addAdminCommands(admin: Command): void {
+function addAdminCommands(admin: Command): void {
   operatorCommand(admin, 'backup', 'Save the whole database to a file, while the services run')
     .argument('<file>', 'Or - for standard output')
     .action(async (file: string, _options, command: Command) =>
@@ -67,7 +76,37 @@ export function addAdminCommands(admin: Command): void {
     );
 }
 
-export const operatorCommand = (parent: Command, name: string, description: string) =>
+type Action = 'list' | 'retry' | 'dismiss';
+
+function wholeFrom(least: number) {
+  return (text: string): number => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+}
+
+function addParkedCommands(admin: Command): void {
+  operatorCommand(admin, 'parked', 'List, retry or dismiss the events that a service gave up on')
+    .addArgument(new Argument('[action]', 'What to do').choices(['list', 'retry', 'dismiss']).default('list'))
+    .argument('[position]', "The event's position in its workspace's log", wholeFrom(1))
+    .option('--all', 'Retry or dismiss every one')
+    .option('--workspace <name>', "Only this workspace's")
+    .option('--service <name>', "Only this service's")
+    .option('--wait <seconds>', 'How long a retry waits for the answers', wholeFrom(0), 30)
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint admin parked',
+        'holdpoint admin parked retry --all',
+        'holdpoint admin parked dismiss 1042 --service timeout-service',
+      ),
+    )
+    .action(async (action: Action, position: number | undefined, options: ParkedOptions, command: Command) =>
+      (await import('./parked'))[action](command, position, options),
+    );
+}
+
+const operatorCommand = (parent: Command, name: string, description: string) =>
   parent
     .command(name)
     .description(description)
