@@ -48,6 +48,11 @@ describe('the policy module', () => {
         await expect(admin.newAgent(under(terms))).rejects.toThrow(message);
     });
 
+    it('keeps no secret that a comment in its text holds', async () => {
+      const { name } = await admin.newAgent({ ...rules(), source: '# PASSWORD=hunter2hunter2' });
+      expect((await admin.getPolicy(name)).source).toMatch(/^# PASSWORD=\[masked:[\w-]+\]$/);
+    });
+
     it('keeps the text that it was typed as, through a restore', async () => {
       const source = '# Nobody deploys on a Friday.\ntools: all\n';
       const { name } = await admin.newAgent({ tools: 'all', source });
