@@ -1,9 +1,7 @@
 import type * as api from '@holdpoint/contracts';
-import { UnexpectedResponseError } from './errors';
 import { GateApi } from './gate-api';
 import type { CallOptions } from './inputs';
-import { Watchdog } from './time';
-import type { Endpoint, RequestParts } from './transport';
+import type { Endpoint } from './transport';
 
 /** Adds the routes of the verifiable log. */
 export class AuditApi extends GateApi {
@@ -15,7 +13,7 @@ export class AuditApi extends GateApi {
     signal,
     ...query
   }: CallOptions & { after?: number; until?: number } = {}): AsyncGenerator<Uint8Array> {
-    return this.chunks('GET /v1/audit/events', { query, signal }, 'application/x-ndjson');
+    return this.transport.stream('GET /v1/audit/events', { query, signal }, { type: 'application/x-ndjson' });
   }
 
   /** The newest checkpoint, as a signed note. Keep it where the operator cannot reach. */
@@ -54,42 +52,11 @@ export class AuditApi extends GateApi {
     return this.transport.send('GET /v1/gates/{id}/receipt', { ...options, path: [id] });
   }
 
-  private async text(endpoint: Endpoint, parts: RequestParts = {}): Promise<string> {
+  private async text(endpoint: Endpoint, options: CallOptions = {}): Promise<string> {
     const decoder = new TextDecoder();
     let text = '';
-    for await (const chunk of this.chunks(endpoint, parts, 'text/plain'))
+    for await (const chunk of this.transport.stream(endpoint, options, { type: 'text/plain' }))
       text += decoder.decode(chunk, { stream: true });
     return text;
-  }
-
-  private async *chunks(endpoint: Endpoint, parts: RequestParts, type: string): AsyncGenerator<Uint8Array> {
-    const { transport } = this;
-    const watchdog = new Watchdog(parts.signal);
-    let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-    try {
-      watchdog.arm(transport.timeoutSeconds);
-      const { body, headers, status } = await transport.open(
-        endpoint,
-        { ...parts, signal: watchdog.signal },
-        type,
-      );
-      reader = body?.getReader();
-      if (!reader || !headers.get('content-type')?.startsWith(type))
-        throw new UnexpectedResponseError(this.url, status, `something that is not ${type}`);
-      for (;;) {
-        // Armed only while reading, so that neither a long export nor a slow consumer is taken for a dead link.
-        watchdog.arm(transport.timeoutSeconds);
-        const { done, value } = await reader.read().catch(transport.unreachable);
-        watchdog.disarm();
-        if (done) return;
-        yield value;
-      }
-    } catch (error) {
-      parts.signal?.throwIfAborted();
-      throw error;
-    } finally {
-      watchdog.release();
-      await reader?.cancel().catch(() => undefined);
-    }
   }
 }

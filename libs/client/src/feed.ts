@@ -1,9 +1,8 @@
 import type { LoggedEvent, Tombstone } from '@holdpoint/contracts';
 import { readOwnJson } from '@holdpoint/contracts/json';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { UnexpectedResponseError, UnreachableError } from './errors';
+import { UnreachableError } from './errors';
 import { backOff, type Retry } from './retry';
-import { Watchdog } from './time';
 import type { Transport } from './transport';
 
 export interface EventOptions {
@@ -48,30 +47,15 @@ export async function* followFeed(transport: Transport, options: EventOptions): 
 
 /** The messages of one connection. It ends only by throwing. */
 async function* messages(transport: Transport, options: EventOptions): AsyncGenerator<EventSourceMessage> {
-  const { after, taskId, agent, silenceSeconds = 40 } = options;
-  const watchdog = new Watchdog(options.signal);
-  let reader: ReadableStreamDefaultReader<string> | undefined;
-  try {
-    watchdog.arm(transport.timeoutSeconds);
-    const parts = { query: { after, taskId, agent }, signal: watchdog.signal };
-    const { body, headers, status } = await transport.open('GET /v1/events', parts, 'text/event-stream');
-    reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-    if (!reader || !headers.get('content-type')?.startsWith('text/event-stream')) {
-      throw new UnexpectedResponseError(transport.url, status, 'something that is not an event stream');
-    }
-    const parsed: EventSourceMessage[] = [];
-    const parser = createParser({ onEvent: (message) => parsed.push(message) });
-    for (;;) {
-      // Armed only while reading, so that a slow consumer is not taken for a dead link.
-      watchdog.arm(silenceSeconds);
-      const { done, value } = await reader.read().catch(transport.unreachable);
-      watchdog.disarm();
-      if (done) throw new UnreachableError(transport.url, 'it closed the feed');
-      parser.feed(value);
-      yield* parsed.splice(0);
-    }
-  } finally {
-    watchdog.release();
-    await reader?.cancel().catch(() => undefined);
+  const { after, taskId, agent, signal, silenceSeconds = 40 } = options;
+  const parts = { query: { after, taskId, agent }, signal };
+  const streamed = { type: 'text/event-stream', what: 'an event stream', silenceSeconds };
+  const decoder = new TextDecoder();
+  const parsed: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (message) => parsed.push(message) });
+  for await (const chunk of transport.stream('GET /v1/events', parts, streamed)) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* parsed.splice(0);
   }
+  throw new UnreachableError(transport.url, 'it closed the feed');
 }

@@ -8,7 +8,7 @@ import { traceHeaders } from './trace-context';
 /** A method and a path. The compiler checks each one against the server's own table. */
 export type Endpoint = Routes[RouteName]['at'];
 
-export interface RequestParts {
+interface RequestParts {
   /** The values of the path's parameters, in order. */
   path?: string[];
   query?: object;
@@ -17,6 +17,8 @@ export interface RequestParts {
   waitSeconds?: number;
   signal?: AbortSignal;
 }
+
+type Streamed = { type: string; what?: string; silenceSeconds?: number };
 
 /** What a proxy in front of Holdpoint answers while Holdpoint is away. */
 const GATEWAY_STATUSES = [408, 429, 502, 503, 504];
@@ -30,7 +32,7 @@ const NETWORK_REASONS: Record<string, string> = {
 /** One HTTP exchange: exact JSON both ways, a time-out, and every failure as one of our errors. */
 export class Transport {
   readonly url: string;
-  readonly timeoutSeconds: number;
+  private readonly timeoutSeconds: number;
   // Private at run time too, so that logging a client never prints its token.
   readonly #token: string;
   readonly #headers: HoldpointOptions['headers'];
@@ -61,8 +63,39 @@ export class Transport {
     }
   }
 
+  /** The body, in chunks that are read only as fast as they are taken. `what` names it for an error. */
+  async *stream(
+    endpoint: Endpoint,
+    parts: RequestParts,
+    { type, what = type, silenceSeconds = this.timeoutSeconds }: Streamed,
+  ): AsyncGenerator<Uint8Array> {
+    const watchdog = new Watchdog(parts.signal);
+    let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+    try {
+      watchdog.arm(this.timeoutSeconds);
+      const response = await this.open(endpoint, { ...parts, signal: watchdog.signal }, type);
+      reader = response.body?.getReader();
+      if (!reader || !response.headers.get('content-type')?.startsWith(type))
+        throw new UnexpectedResponseError(this.url, response.status, `something that is not ${what}`);
+      for (;;) {
+        // Armed only while reading, so that neither a long body nor a slow consumer is taken for a dead link.
+        watchdog.arm(silenceSeconds);
+        const { done, value } = await reader.read().catch(this.unreachable);
+        watchdog.disarm();
+        if (done) return;
+        yield value;
+      }
+    } catch (error) {
+      parts.signal?.throwIfAborted();
+      throw error;
+    } finally {
+      watchdog.release();
+      await reader?.cancel().catch(() => undefined);
+    }
+  }
+
   /** A successful response whose body is still to be read. */
-  async open(endpoint: Endpoint, parts: RequestParts, accept: string): Promise<Response> {
+  private async open(endpoint: Endpoint, parts: RequestParts, accept: string): Promise<Response> {
     const [method, template = ''] = endpoint.split(' ');
     // Not `Headers`, which loads all of Node's fetch even when another one is given.
     const headers = Object.fromEntries(
@@ -85,7 +118,7 @@ export class Transport {
     throw await this.failureOf(response);
   }
 
-  readonly unreachable = (cause: unknown): never => {
+  private readonly unreachable = (cause: unknown): never => {
     throw new UnreachableError(this.url, reasonOf(cause), null, { cause });
   };
 

@@ -89,11 +89,7 @@ export class Attempt {
     const obstacle = obstacleOf(gate);
     if (obstacle) throw obstacle;
     const body = { claimKey: (this.claimKey = randomHex(24)), ask: this.request.ask };
-    try {
-      return await this.send((call) => this.api.claimGate(gate.id, body, call), GRACE_SECONDS);
-    } catch (error) {
-      throw await this.explained(error);
-    }
+    return this.write((call) => this.api.claimGate(gate.id, body, call));
   }
 
   report(gate: Gate, outcome: OutcomeRequest, seconds: number): Promise<Gate> {
@@ -135,18 +131,20 @@ export class Attempt {
     }
   }
 
-  private async open(): Promise<Gate> {
-    const open = (call: CallOptions) =>
+  private open(): Promise<Gate> {
+    return this.write((call) =>
       this.api.openGate(this.request, call).catch((error: unknown) => {
         const wasRefused = error instanceof ApiError && error.status < 500;
         this.mayHaveOpened ||= !wasRefused && !wasNeverSent(error);
         throw error;
-      });
-    try {
-      return await this.send(open, GRACE_SECONDS);
-    } catch (error) {
+      }),
+    );
+  }
+
+  private write(request: (call: CallOptions) => Promise<Gate>): Promise<Gate> {
+    return this.send(request, GRACE_SECONDS).catch(async (error: unknown) => {
       throw await this.explained(error);
-    }
+    });
   }
 
   private async explained(error: unknown): Promise<unknown> {

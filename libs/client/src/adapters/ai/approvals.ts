@@ -16,14 +16,8 @@ export const partsOf = (messages: ModelMessage[]) =>
   messages.flatMap<Part>(({ content }) => (typeof content === 'string' ? [] : content));
 
 export function pausedModelMessages(messages: ModelMessage[]): Paused<ModelMessage> {
-  const parts = partsOf(
-    messages.slice(
-      Math.max(
-        0,
-        messages.findLastIndex(({ role }) => role !== 'tool'),
-      ),
-    ),
-  );
+  const lastTurn = messages.findLastIndex(({ role }) => role !== 'tool');
+  const parts = partsOf(messages.slice(Math.max(0, lastTurn)));
   const responses = parts.filter((part) => part.type === 'tool-approval-response');
   const calls = parts.filter((part) => part.type === 'tool-call');
   const hasResult = (callId: string) =>

@@ -26,11 +26,8 @@ export async function resume<State extends Interrupted>(
     const approved = state._context.isToolApproved({ toolName: item.name ?? name, callId });
     return [{ item, callId, name, approved, isWellFormed: isJson(args) }];
   });
-  const answers = await answersFor(
-    holdpoint,
-    calls.filter((call) => call.isWellFormed),
-    options,
-  );
+  const wellFormed = calls.filter((call) => call.isWellFormed);
+  const answers = await answersFor(holdpoint, wellFormed, options);
   if (!answers) return null;
 
   for (const [{ item }, answer] of answers) {
