@@ -1,18 +1,31 @@
 import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, type Line, line, type Part, table } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { collect, connect, outputOf } from '../frame';
+import { CliError, collect, connect, outputOf } from '../frame';
 
 export const EVERY = { limit: 500 };
 
 export const tokenLines = (token: string): Line[] => [faint('This token is shown only once:'), code(token)];
+
+/** What was typed is not repeated, because it may be the secret itself. */
+export function idPrefixOf(typed: string, what: string, listedBy: string): string {
+  if (/^[a-z0-9]{1,32}$/i.test(typed)) return typed.toLowerCase();
+  throw new CliError('usage', `That is not ${what}. Find the id with \`holdpoint ${listedBy}\`.`);
+}
+
+export type Columns<T> = Record<string, (item: T) => Part>;
+
+export function tableOf<T>(items: T[], columns: Columns<T>, ifNone: string): Line[] {
+  const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
+  return rows.length > 0 ? table(Object.keys(columns), rows) : [faint(ifNone)];
+}
 
 /** `list`, which prints every page as one table. */
 export function addList<T>(
   parent: Command,
   description: string,
   fetch: (client: Holdpoint) => AsyncIterable<T>,
-  columns: Record<string, (item: T) => Part>,
+  columns: Columns<T>,
   noun = parent.name(),
 ): void {
   parent
@@ -20,11 +33,7 @@ export function addList<T>(
     .description(description)
     .action(async (_options, cli: Command) => {
       const items = await collect(fetch(await connect(cli)));
-      const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
-      outputOf(cli).result(
-        { items },
-        rows.length > 0 ? table(Object.keys(columns), rows) : [faint(`There are no ${noun}.`)],
-      );
+      outputOf(cli).result({ items }, tableOf(items, columns, `There are no ${noun}.`));
     });
 }
 

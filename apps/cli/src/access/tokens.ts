@@ -2,7 +2,7 @@ import type { Token } from '@holdpoint/client';
 import { faint, good, idOf, line, moment, strong, theOnly } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
 import { CliError, collect, connect, duration, examples, outputOf } from '../frame';
-import { addList, EVERY, tokenLines } from './shared';
+import { addList, EVERY, idPrefixOf, tokenLines } from './shared';
 
 interface IssueOptions {
   person?: string;
@@ -56,14 +56,9 @@ export function addTokenCommands(program: Command): void {
     .description('Revoke a token at once')
     .argument('<id>', 'Its id from `tokens list`, or enough of its start to match only one')
     .action(async (typed: string, _options, cli: Command) => {
-      // What was typed is not repeated, because it may be the secret itself.
-      if (!/^[a-z0-9]{1,32}$/i.test(typed)) {
-        throw new CliError('usage', "That is not a token's id. Find the id with `holdpoint tokens list`.");
-      }
+      const prefix = idPrefixOf(typed, "a token's id", 'tokens list');
       const client = await connect(cli);
-      const matches = (await collect(client.listTokens(EVERY))).filter(({ id }) =>
-        id.startsWith(typed.toLowerCase()),
-      );
+      const matches = (await collect(client.listTokens(EVERY))).filter(({ id }) => id.startsWith(prefix));
       const token = await client.revokeToken(theOnly('token', typed, matches, holderOf).id);
       outputOf(cli).result(token, [line(good('Revoked'), ' token ', idOf(token), ` of ${holderOf(token)}`)]);
     });

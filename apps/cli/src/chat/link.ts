@@ -3,20 +3,22 @@ import { anyOf, CHATS } from '@holdpoint/catalogue';
 import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, good, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
-import { CliError, type Output } from '../frame';
+import { EVERY } from '../access/shared';
+import { CliError, collect, type Output } from '../frame';
 
 const LOOK_EVERY_MS = 1000;
 
 /** Gets a code and shows how to send it to each running bot. `linked` resolves once one of them has it. */
 export async function startLinking(client: Holdpoint, output: Output) {
-  const [me, before] = await Promise.all([client.getMe(), allLinks(client)]);
+  const allLinks = () => collect(client.listChatLinks(EVERY));
+  const [me, before] = await Promise.all([client.getMe(), allLinks()]);
   const started = await client.startChatLink();
   await show(started, me.name, output);
 
   const isNew = ({ id, person }: ChatLink) => person === me.name && !before.some((old) => old.id === id);
   async function linked(): Promise<ChatLink> {
     for (; Date.now() < Date.parse(started.expiresAt); await delay(LOOK_EVERY_MS)) {
-      const link = (await allLinks(client)).find(isNew);
+      const link = (await allLinks()).find(isNew);
       if (!link) continue;
       output.result(link, [
         line(good('Linked'), ` ${link.account.name} on ${link.account.platform} to ${me.name}.`),
@@ -26,12 +28,6 @@ export async function startLinking(client: Holdpoint, output: Output) {
     throw new CliError('tryAgain', 'The code was not used in time. Run `holdpoint link` for a new one.');
   }
   return { ...started, linked };
-}
-
-async function allLinks(client: Holdpoint): Promise<ChatLink[]> {
-  const links = [];
-  for await (const link of client.listChatLinks({ limit: 500 })) links.push(link);
-  return links;
 }
 
 async function show(started: ChatLinkCode, person: string, output: Output): Promise<void> {

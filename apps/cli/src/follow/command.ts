@@ -71,14 +71,8 @@ async function converse(
   });
   const session = new FollowSession(client, me, screen, task?.id);
   const what = task ? line('task ', idOf(task)) : `workspace ${me.workspace}`;
-  screen.print([
-    line(
-      strong('Following '),
-      what,
-      ` as ${me.name}. `,
-      faint('/help lists what you can type, and Ctrl-C leaves.'),
-    ),
-  ]);
+  const hint = faint('/help lists what you can type, and Ctrl-C leaves.');
+  screen.print([line(strong('Following '), what, ` as ${me.name}. `, hint)]);
   try {
     await feedSession(client, session, screen, { taskId: task?.id, after, signal: quit.signal });
   } finally {

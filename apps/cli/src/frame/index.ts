@@ -4,15 +4,5 @@ export { collect } from '@holdpoint/console';
 export { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 export { connect } from './connect';
 export { explain } from './failure';
-export { examples } from './help';
-export {
-  duration,
-  durationOption,
-  labels,
-  names,
-  refuseSecondValues,
-  repeated,
-  someOf,
-  wholeNumber,
-} from './options';
+export * from './options';
 export { Output, outputOf, paint } from './output';

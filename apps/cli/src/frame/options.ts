@@ -1,4 +1,4 @@
-// Parsers for commander's options.
+// Parsers for commander's options, and its help.
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
@@ -66,3 +66,7 @@ export function refuseSecondValues(command: Command, given = new Map<string, str
   }
   for (const each of command.commands) refuseSecondValues(each, given);
 }
+
+/** For `command.addHelpText('after', …)`. */
+export const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((example) => `  ${example}`).join('\n')}`;

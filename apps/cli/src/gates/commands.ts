@@ -20,10 +20,8 @@ function shared(this: Command): Promise<void> {
 
 function list(this: Command): Promise<void> {
   const { filter = [] } = this.opts<{ filter?: string[] }>();
-  return runShared(
-    this,
-    filter.map((word) => `--filter=${word}`),
-  );
+  const words = filter.map((word) => `--filter=${word}`);
+  return runShared(this, words);
 }
 
 export function addGateCommands(program: Command): void {
@@ -77,29 +75,14 @@ export function addGateCommands(program: Command): void {
 }
 
 export function addTaskCommands(program: Command): void {
+  const onTask = (name: string, description: string) =>
+    program.command(name).description(description).argument('<task>', TASK).action(shared);
+
   program.command('tasks').description('List the live tasks').action(shared);
-  program
-    .command('why')
-    .description('Say what a task waits for, and what failed')
-    .argument('<task>', TASK)
-    .action(shared);
-  program
-    .command('intervene')
-    .description('Send a task a message')
-    .argument('<task>', TASK)
+  onTask('why', 'Say what a task waits for, and what failed');
+  onTask('intervene', 'Send a task a message')
     .argument('<message...>', 'It blocks and decides nothing')
-    .addHelpText('after', examples('holdpoint intervene run-42 leave the billing tables alone'))
-    .action(shared);
-  program
-    .command('stop')
-    .description("Withdraw a task's gates, and refuse new ones")
-    .argument('<task>', TASK)
-    .argument('[note...]', NOTE)
-    .action(shared);
-  program
-    .command('restart')
-    .description('Let a stopped task ask again')
-    .argument('<task>', TASK)
-    .argument('[note...]', NOTE)
-    .action(shared);
+    .addHelpText('after', examples('holdpoint intervene run-42 leave the billing tables alone'));
+  onTask('stop', "Withdraw a task's gates, and refuse new ones").argument('[note...]', NOTE);
+  onTask('restart', 'Let a stopped task ask again').argument('[note...]', NOTE);
 }

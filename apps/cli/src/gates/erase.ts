@@ -20,13 +20,7 @@ export function addEraseCommand(admin: Command): void {
       const client = await connect(command);
       const gate = await resolveGate(client, typed);
       const erasure = await client.eraseGate(gate.id, { reason });
-      outputOf(command).result(erasure, [
-        line(
-          good('Erased'),
-          ' ',
-          idOf(gate),
-          `. The log keeps only the hashes of its ${count(erasure.positions.length, 'event')}.`,
-        ),
-      ]);
+      const remains = `The log keeps only the hashes of its ${count(erasure.positions.length, 'event')}.`;
+      outputOf(command).result(erasure, [line(good('Erased'), ' ', idOf(gate), `. ${remains}`)]);
     });
 }

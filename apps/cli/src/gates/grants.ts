@@ -1,23 +1,13 @@
 import type { Holdpoint } from '@holdpoint/client';
-import {
-  faint,
-  good,
-  idOf,
-  line,
-  resolveTask,
-  scopeOf,
-  since,
-  table,
-  taskName,
-  theOnly,
-} from '@holdpoint/console';
+import { good, idOf, line, resolveTask, scopeOf, since, taskName, theOnly } from '@holdpoint/console';
 import type { Command } from 'commander';
+import { type Columns, EVERY, tableOf } from '../access/shared';
 import { collect, connect, outputOf } from '../frame';
 
 async function liveGrants(client: Holdpoint, typedTask?: string) {
   const tasks =
     typedTask === undefined
-      ? await collect(client.listTasks({ hasGrants: true, limit: 500 }))
+      ? await collect(client.listTasks({ ...EVERY, hasGrants: true }))
       : [await resolveTask(client, typedTask)];
   return tasks.flatMap(({ id, key, title, agent, grants }) =>
     grants.map((grant) => ({ ...grant, agent, task: { id, key, title } })),
@@ -33,19 +23,14 @@ export function addGrantCommands(program: Command): void {
     .argument('[task]', 'Only those of this task')
     .action(async (task: string | undefined, _options, cli: Command) => {
       const items = await liveGrants(await connect(cli), task);
-      const rows = items.map((grant) => [
-        idOf(grant),
-        grant.agent,
-        line(idOf(grant.task), ' ', taskName(grant.task)),
-        `${grant.by.name}, ${since(grant.at, new Date())} ago`,
-        scopeOf(grant.scope),
-      ]);
-      outputOf(cli).result(
-        { items },
-        rows.length > 0
-          ? table(['ID', 'AGENT', 'TASK', 'GIVEN BY', 'ALLOWS'], rows)
-          : [faint('No grant is live.')],
-      );
+      const columns: Columns<(typeof items)[number]> = {
+        ID: idOf,
+        AGENT: ({ agent }) => agent,
+        TASK: (grant) => line(idOf(grant.task), ' ', taskName(grant.task)),
+        'GIVEN BY': ({ by, at }) => `${by.name}, ${since(at, new Date())} ago`,
+        ALLOWS: ({ scope }) => scopeOf(scope),
+      };
+      outputOf(cli).result({ items }, tableOf(items, columns, 'No grant is live.'));
     });
 
   grants

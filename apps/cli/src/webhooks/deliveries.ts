@@ -1,24 +1,29 @@
-import { bad, count, faint, good, idOf, line, moment, type Part, table, warning } from '@holdpoint/console';
+import type { Holdpoint } from '@holdpoint/client';
+import { bad, count, faint, good, idOf, line, moment, theOnly, warning } from '@holdpoint/console';
 import type { WebhookDelivery } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { EVERY } from '../access/shared';
+import { type Columns, EVERY, idPrefixOf, tableOf } from '../access/shared';
 import { CliError, collect, connect, examples, outputOf, wholeNumber } from '../frame';
-import { resolveDelivery, resolveWebhook, WEBHOOK_HELP } from './resolve';
-import { whyStopped } from './status';
+import { resolveWebhook, WEBHOOK_HELP, whyStopped } from './shared';
 
 type Status = WebhookDelivery['status'];
 
-const LOOKS = { pending: warning, delivered: good, failed: bad, erased: faint } satisfies Record<
-  Status,
-  unknown
->;
-const HEADINGS = ['ID', 'QUEUED', 'EVENT', 'STATUS', 'TRIES', 'DETAIL'];
+const LOOKS: Record<Status, typeof good> = { pending: warning, delivered: good, failed: bad, erased: faint };
 
-function rowOf(delivery: WebhookDelivery): Part[] {
-  const { queuedAt, event, status, attempts, lastAttempt, nextAttemptAt } = delivery;
-  const next = nextAttemptAt && `Next try at ${moment(nextAttemptAt)}.`;
-  const detail = [lastAttempt?.failure, next].filter(Boolean).join(' ');
-  return [idOf(delivery), moment(queuedAt), event.type, LOOKS[status](status), String(attempts), detail];
+const COLUMNS: Columns<WebhookDelivery> = {
+  ID: idOf,
+  QUEUED: ({ queuedAt }) => moment(queuedAt),
+  EVENT: ({ event }) => event.type,
+  STATUS: ({ status }) => LOOKS[status](status),
+  TRIES: ({ attempts }) => String(attempts),
+  DETAIL: ({ lastAttempt, nextAttemptAt: next }) =>
+    [lastAttempt?.failure, next && `Next try at ${moment(next)}.`].filter(Boolean).join(' '),
+};
+
+async function resolveDelivery(client: Holdpoint, id: string, typed: string): Promise<WebhookDelivery> {
+  const idPrefix = idPrefixOf(typed, 'an id', 'webhooks deliveries');
+  const { items } = await client.listWebhookDeliveries(id, { idPrefix });
+  return theOnly('delivery', typed, items, ({ event, status }) => `${event.type}, ${status}`);
 }
 
 export function addDeliveryCommands(webhooks: Command): void {
@@ -33,9 +38,7 @@ export function addDeliveryCommands(webhooks: Command): void {
       const webhook = await resolveWebhook(client, typed);
       const page = await client.listWebhookDeliveries(webhook.id, { status, limit });
       outputOf(cli).result(page, [
-        ...(page.items.length > 0
-          ? table(HEADINGS, page.items.map(rowOf))
-          : [faint('There are no deliveries.')]),
+        ...tableOf(page.items, COLUMNS, 'There are no deliveries.'),
         ...(page.nextCursor ? [faint('There are older ones.')] : []),
         ...whyStopped(webhook),
       ]);

@@ -1,11 +1,10 @@
-import { code, faint, good, idOf, line, moment, type Part, table } from '@holdpoint/console';
+import { bad, code, faint, good, idOf, line, moment } from '@holdpoint/console';
 import type { Webhook } from '@holdpoint/contracts';
 import type { Command } from 'commander';
-import { EVERY } from '../access/shared';
+import { type Columns, EVERY, tableOf } from '../access/shared';
 import { CliError, collect, connect, examples, names, outputOf } from '../frame';
 import { addDeliveryCommands } from './deliveries';
-import { resolveWebhook, WEBHOOK_HELP } from './resolve';
-import { statusOf, whyStopped } from './status';
+import { resolveWebhook, WEBHOOK_HELP, whyStopped } from './shared';
 
 interface AddOptions {
   agent?: string[];
@@ -16,12 +15,14 @@ interface AddOptions {
 const inFull = (type: string) =>
   `holdpoint.${type.replace(/^holdpoint\./, '')}${/(\*|\.v\d+)$/.test(type) ? '' : '.v1'}`;
 
-const HEADINGS = ['ID', 'STATUS', 'AGENTS', 'EVENTS', 'ADDED', 'URL'];
-
-function rowOf(webhook: Webhook): Part[] {
-  const filters = [webhook.agents, webhook.types].map((list) => list?.join(',') ?? 'all');
-  return [idOf(webhook), statusOf(webhook), ...filters, moment(webhook.createdAt), webhook.url];
-}
+const COLUMNS: Columns<Webhook> = {
+  ID: idOf,
+  STATUS: ({ status }) => (status === 'active' ? good(status) : bad(status)),
+  AGENTS: ({ agents }) => agents?.join(',') ?? 'all',
+  EVENTS: ({ types }) => types?.join(',') ?? 'all',
+  ADDED: ({ createdAt }) => moment(createdAt),
+  URL: ({ url }) => url,
+};
 
 export function addWebhookCommands(program: Command): void {
   const webhooks = program.command('webhooks').description('Send events to your own endpoints');
@@ -50,7 +51,7 @@ export function addWebhookCommands(program: Command): void {
     .description('List webhooks, without their secrets')
     .action(async (_options, cli: Command) => {
       const items = await collect((await connect(cli)).listWebhooks(EVERY));
-      const rows = items.length > 0 ? table(HEADINGS, items.map(rowOf)) : [faint('There are no webhooks.')];
+      const rows = tableOf(items, COLUMNS, 'There are no webhooks.');
       outputOf(cli).result({ items }, [...rows, ...items.flatMap(whyStopped)]);
     });
 
