@@ -60,15 +60,10 @@ export class Alerts {
   }
 
   async workspacesBehind(): Promise<string[]> {
-    return (await this.lasting())
-      .filter(({ kinds }) => kinds.includes('behind'))
-      .map((tree) => tree.workspace);
-  }
-
-  private lasting(): Promise<{ workspace: string; kinds: AuditAlert['kind'][] }[]> {
-    return this.database.query(
-      `SELECT workspace, ARRAY(SELECT kind FROM audit.alerts WHERE origin = trees.origin AND ended_at IS NULL) AS kinds
-       FROM audit.trees WHERE retired_at IS NULL`,
+    const trees = await this.database.query<{ workspace: string }>(
+      `SELECT DISTINCT workspace FROM audit.trees JOIN audit.alerts USING (origin)
+       WHERE retired_at IS NULL AND ended_at IS NULL AND kind = 'behind'`,
     );
+    return trees.map(({ workspace }) => workspace);
   }
 }

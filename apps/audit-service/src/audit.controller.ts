@@ -1,4 +1,4 @@
-import { COMMANDS, ProblemError, type ReplyOf, type RequestOf } from '@holdpoint/contracts';
+import { COMMANDS, type Payloads, ProblemError, type Reply } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { Controller } from '@nestjs/common';
@@ -8,9 +8,6 @@ import { Sender } from './sending/sender';
 import { Signer } from './signer';
 import { Tiles } from './tree/tiles';
 import { type Tree, Trees } from './tree/trees';
-
-type Request<Name extends keyof typeof COMMANDS> = RequestOf<(typeof COMMANDS)[Name]>;
-type Reply<Name extends keyof typeof COMMANDS> = Promise<ReplyOf<(typeof COMMANDS)[Name]>>;
 
 const inBase64 = (hashes: Buffer[]) => hashes.map((hash) => hash.toString('base64'));
 
@@ -25,13 +22,13 @@ export class AuditController {
   ) {}
 
   @MessagePattern(COMMANDS.readCheckpoint.subject)
-  async checkpoint(@Payload() { workspace }: Request<'readCheckpoint'>): Reply<'readCheckpoint'> {
+  async checkpoint(@Payload() { workspace }: Payloads['readCheckpoint']): Reply<'readCheckpoint'> {
     const { checkpoint, origin } = await this.treeOf(workspace);
     return { checkpoint, key: this.trees.verifierKey(origin) };
   }
 
   @MessagePattern(COMMANDS.readAuditState.subject)
-  async state(@Payload() { workspace }: Request<'readAuditState'>): Reply<'readAuditState'> {
+  async state(@Payload() { workspace }: Payloads['readAuditState']): Reply<'readAuditState'> {
     const { origin, size, checkpoint, signedAt } = await this.treeOf(workspace);
     // Before the alerts, so that a comparison is never shown without what it found.
     const [compared] = await this.database.query<{ size: number; at: Date }>(
@@ -52,7 +49,7 @@ export class AuditController {
   }
 
   @MessagePattern(COMMANDS.proveInclusion.subject)
-  async inclusion(@Payload() request: Request<'proveInclusion'>): Reply<'proveInclusion'> {
+  async inclusion(@Payload() request: Payloads['proveInclusion']): Reply<'proveInclusion'> {
     const { workspace, positions } = request;
     const last = positions.reduce((most, position) => Math.max(most, position));
     const tree = await this.treeOf(workspace, request.size ?? last);
@@ -68,16 +65,13 @@ export class AuditController {
   }
 
   @MessagePattern(COMMANDS.proveConsistency.subject)
-  async consistency(@Payload() request: Request<'proveConsistency'>): Reply<'proveConsistency'> {
+  async consistency(@Payload() request: Payloads['proveConsistency']): Reply<'proveConsistency'> {
     const tree = await this.treeOf(request.workspace);
     const { from, to = tree.size } = request;
     requireWithin('to', to, tree.size);
     requireWithin('from', from, to);
-    return {
-      from,
-      to,
-      proof: inBase64(await new Tiles(this.database, tree.origin).consistencyProof(from, to)),
-    };
+    const proof = await new Tiles(this.database, tree.origin).consistencyProof(from, to);
+    return { from, to, proof: inBase64(proof) };
   }
 
   @MessagePattern(COMMANDS.listLogsBehind.subject)

@@ -53,13 +53,10 @@ export class Comparer extends Background {
     const { reached, findings } = isFinding(signed)
       ? { reached: comparison.goal, findings: [signed] }
       : await compareSlice(sql, comparison, signed);
-    for (const kind of new Set(findings.map(({ kind }) => kind)))
-      await this.alerts.raise(
-        sql,
-        comparison,
-        'comparison',
-        findings.find((each) => each.kind === kind)!,
-      );
+    const firstOfEachKind = findings.filter(
+      (each) => each === findings.find(({ kind }) => kind === each.kind),
+    );
+    for (const finding of firstOfEachKind) await this.alerts.raise(sql, comparison, 'comparison', finding);
 
     if (reached < comparison.goal) {
       const values = [origin, reached, comparison.goal, comparison.startedAt];

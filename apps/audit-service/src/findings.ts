@@ -8,22 +8,16 @@ export const isFinding = (value: object): value is Finding => 'kind' in value;
 const RECOVER = 'Find out who did it, and put the row back from a backup or an export.';
 const ACCEPT_LOSS = 'stop the services and run `holdpoint admin restore --in-place`';
 
+const ofEvent = (kind: Finding['kind'], what: string) => (position: number) => ({
+  kind,
+  position,
+  detail: `The event at position ${position} is ${what}. ${RECOVER}`,
+});
+
 export const FINDINGS = {
-  changed: (position: number): Finding => ({
-    kind: 'changed',
-    position,
-    detail: `The event at position ${position} is not the one that was signed. ${RECOVER}`,
-  }),
-  missing: (position: number): Finding => ({
-    kind: 'missing',
-    position,
-    detail: `The event at position ${position} is gone from the log. ${RECOVER}`,
-  }),
-  unexplainedTombstone: (position: number): Finding => ({
-    kind: 'unexplained_tombstone',
-    position,
-    detail: `The event at position ${position} is a tombstone that no erasure event names. ${RECOVER}`,
-  }),
+  changed: ofEvent('changed', 'not the one that was signed'),
+  missing: ofEvent('missing', 'gone from the log'),
+  unexplainedTombstone: ofEvent('unexplained_tombstone', 'a tombstone that no erasure event names'),
   behind: (position: number): Finding => ({
     kind: 'behind',
     position,

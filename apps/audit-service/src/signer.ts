@@ -12,6 +12,8 @@ import { type Tree, Trees } from './tree/trees';
 const LOOK_EVERY_MS = 500;
 const EVENTS_AT_ONCE = 2048;
 
+type Growth = { checkpoint: Checkpoint; hasMore: boolean };
+
 /**
  * Grows each tree from its log and signs it. A leaf is never read twice: a new checkpoint is the last signed one
  * plus the rows after it. So whatever happens to the log or the bus, it cannot be a fork.
@@ -78,10 +80,7 @@ export class Signer extends Background {
     }
   }
 
-  private async extend(
-    sql: Sql,
-    tree: Tree,
-  ): Promise<{ checkpoint: Checkpoint; hasMore: boolean } | Finding> {
+  private async extend(sql: Sql, tree: Tree): Promise<Growth | Finding> {
     const last = this.trees.open(tree);
     if (isFinding(last)) return last;
     const { origin, size } = last;

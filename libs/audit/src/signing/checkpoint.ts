@@ -14,6 +14,9 @@ export interface Note extends Checkpoint {
   signatures: { name: string; id: string; bytes: Buffer }[];
 }
 
+export const largestSize = (checkpoints: readonly Checkpoint[]): number =>
+  checkpoints.reduce((most, { size }) => Math.max(most, size), 0);
+
 const MOST_SIGNATURES = 100;
 const SIGNATURE = /^\u2014 ([^\s+]{1,300}) ([A-Za-z0-9+/]{7,8000}={0,2})$/;
 
@@ -41,13 +44,8 @@ export function readNotes(file: string): [Note, ...Note[]] {
     const firstLine = at + 1;
     const text = take((line) => line !== '' && !line.startsWith('\u2014'));
     skipBlanks();
-    notes.push(
-      noteOf(
-        text,
-        take((line) => line.startsWith('\u2014')),
-        firstLine,
-      ),
-    );
+    const signatures = take((line) => line.startsWith('\u2014'));
+    notes.push(noteOf(text, signatures, firstLine));
   }
   const [first, ...rest] = notes;
   if (first) return [first, ...rest];

@@ -26,10 +26,8 @@ function descend(leaf: number, size: number, isFarEnough: (node: Span) => boolea
   let node = { start: 0, end: size };
   while (!isFarEnough(node)) {
     const middle = node.start + largestPowerOfTwoUpTo(node.end - node.start - 1);
-    const [left, right] = [
-      { start: node.start, end: middle },
-      { start: middle, end: node.end },
-    ];
+    const left = { start: node.start, end: middle };
+    const right = { start: middle, end: node.end };
     siblings.unshift(leaf < middle ? right : left);
     node = leaf < middle ? left : right;
   }
@@ -60,12 +58,9 @@ export function isIncluded(index: number, leaf: Buffer, tree: TreeHead, proof: r
   if (!isCount(index) || !isCount(tree.size) || index >= tree.size) return false;
   const path = inclusionPath(index, tree.size);
   if (path.length !== proof.length || ![leaf, ...proof].every(isHash)) return false;
-  return proof
-    .reduce(
-      (below, hash, at) => (path[at]!.start > index ? nodeHash(below, hash) : nodeHash(hash, below)),
-      leaf,
-    )
-    .equals(tree.root);
+  const join = (below: Buffer, hash: Buffer, at: number) =>
+    path[at]!.start > index ? nodeHash(below, hash) : nodeHash(hash, below);
+  return proof.reduce(join, leaf).equals(tree.root);
 }
 
 /** False for an empty older tree, of which a proof says nothing. */

@@ -2,7 +2,7 @@ import { Erasure, isKnownEvent, type LoggedEvent } from '@holdpoint/contracts';
 import { type Entry, ERASURE, erasedBy, isAmbiguous, leafOf, readEntry } from '../entry';
 import { Fault } from '../fault';
 import { type Chunks, linesOf } from '../lines';
-import type { Checkpoint } from '../signing/checkpoint';
+import { type Checkpoint, largestSize } from '../signing/checkpoint';
 import { Disorder } from './order';
 import { Promises } from './promises';
 import { formerFaults, type Restore, restoreIn } from './restores';
@@ -65,7 +65,7 @@ class Verifier {
     private readonly former: readonly Checkpoint[],
   ) {
     this.roots = new Roots(checkpoints, new Set(former.map(({ size }) => size)));
-    this.covered = checkpoints.reduce((most, { size }) => Math.max(most, size), 0);
+    this.covered = largestSize(checkpoints);
   }
 
   /** Returns true once more lines would tell nothing more. */
@@ -86,13 +86,11 @@ class Verifier {
 
   finish(): ExportReport {
     const stoppedBy = this.disorder?.fault() ?? this.garbledLine();
+    const faults = stoppedBy
+      ? [stoppedBy]
+      : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults()];
     return {
-      faults: [
-        ...(stoppedBy
-          ? [stoppedBy]
-          : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults()]),
-        ...this.broken,
-      ],
+      faults: [...faults, ...this.broken],
       events: Math.min(this.position, this.covered),
       uncovered: Math.max(0, this.position - this.covered),
       unknown: { events: this.unknown.events, types: [...this.unknown.types] },

@@ -1,6 +1,6 @@
 import { ACCESS_EVENTS, type LoggedEvent } from '@holdpoint/contracts';
 import { Fault } from '../fault';
-import type { Checkpoint } from '../signing/checkpoint';
+import { type Checkpoint, largestSize } from '../signing/checkpoint';
 
 const RESTORED = 'holdpoint.workspace.restored.v1';
 
@@ -44,11 +44,7 @@ export function formerFaults(
     if (!largest) return [];
     // Of the same origin, since one that was signed after the restore says nothing of what came before.
     const proven = former.filter((each) => each.origin === largest.origin && matches(each));
-    return lost(
-      largest,
-      restore,
-      proven.reduce((most, { size }) => Math.max(most, size), 0),
-    );
+    return lost(largest, restore, largestSize(proven));
   });
 }
 
