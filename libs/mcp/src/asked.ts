@@ -19,12 +19,11 @@ export class Asked {
     readonly ask: ToolAsk,
     options: AskOptions,
   ) {
-    const onPending = (gate: Gate) => void (this.gate = gate);
     this.settled = holdpoint.ask(ask, {
       ...options,
       callId: this.callId,
       signal: this.interrupt.signal,
-      onPending,
+      onPending: (gate) => void (this.gate = gate),
     });
     this.settled.catch(() => undefined);
   }

@@ -9,7 +9,7 @@ import {
 import { shortId } from '@holdpoint/console';
 import { isJsonObject, type JsonObject, writeJson } from '@holdpoint/contracts/json';
 import type { CallToolResult, ProgressNotificationParams } from '@modelcontextprotocol/sdk/types.js';
-import { type Asked, AskedGates } from './asked';
+import type { Asked, AskedGates } from './asked';
 import type { ToolCall } from './screen';
 
 const PROGRESS_EVERY_MS = 5000;
@@ -35,15 +35,12 @@ export interface Ends {
 
 /** Takes each tool call through its gate. A call runs only while a request for it is waiting. */
 export class GatedCalls {
-  private readonly gates: AskedGates;
-
   constructor(
     private readonly holdpoint: Holdpoint,
+    private readonly gates: AskedGates,
     private readonly ends: Ends,
     private readonly waitSeconds: number,
-  ) {
-    this.gates = new AskedGates(holdpoint);
-  }
+  ) {}
 
   /** `gone` aborts when the client no longer waits for this request. */
   async handle(call: ToolCall, server: string, options: AskOptions, gone: AbortSignal): Promise<void> {
@@ -69,10 +66,6 @@ export class GatedCalls {
       const { message } = error as Error;
       await this.refuse(call, error instanceof GateError ? message : `The call was not run. ${message}`);
     }
-  }
-
-  withdrawAll(): Promise<void> {
-    return this.gates.withdrawAll();
   }
 
   /** How things stand with the gate when the request has to be answered, or has gone. */

@@ -9,6 +9,7 @@ import {
   writeJson,
 } from '@holdpoint/contracts/json';
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { AskedGates } from './asked';
 import { GatedCalls, type Response } from './gated-calls';
 import { linesOf, writeLine } from './lines';
 import { errorReply, MAX_DEPTH, screen, type ToolCall } from './screen';
@@ -30,6 +31,7 @@ interface OpenCall {
 
 /** Carries lines between a client and a server, and turns tool calls aside to their gates. */
 export class Proxy {
+  private readonly gates: AskedGates;
   private readonly calls: GatedCalls;
   private readonly open = new Map<string, OpenCall>();
   private readonly working = new Set<Promise<void>>();
@@ -48,7 +50,8 @@ export class Proxy {
       toClient: (line: Buffer | string) => writeLine(client, line),
       callUpstream: (call: ToolCall) => this.callUpstream(call),
     };
-    this.calls = new GatedCalls(holdpoint, ends, options.waitSeconds);
+    this.gates = new AskedGates(holdpoint);
+    this.calls = new GatedCalls(holdpoint, this.gates, ends, options.waitSeconds);
   }
 
   async readClient(input: Readable): Promise<void> {
@@ -82,7 +85,7 @@ export class Proxy {
   async close(): Promise<void> {
     this.isClosed = true;
     for (const { gone, respond } of this.open.values()) if (!respond) gone.abort();
-    await this.calls.withdrawAll();
+    await this.gates.withdrawAll();
   }
 
   /** Once the server has gone. Resolves when every known outcome is reported. */

@@ -7,15 +7,8 @@ import { CliError } from '@holdpoint/contracts/cli-error';
 /** Between the steps of a shutdown: the end of its input, SIGTERM and SIGKILL. A client gives us about four seconds. */
 const STEP_MS = 1500;
 
-export interface Upstream {
-  input: Writable;
-  output: Readable;
-  /** The status that a shell would give. */
-  exit: Promise<number>;
-  stop(): Promise<number>;
-}
-
-export async function startUpstream([program = '', ...args]: string[]): Promise<Upstream> {
+/** `exit` is the status that a shell would give. */
+export async function startUpstream([program = '', ...args]: string[]) {
   // With our token the server could ask in the agent's name, and with the data folder decide.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^HOLDPOINT_/i.test(name)));
   let child: ChildProcessByStdio<Writable, Readable, null>;

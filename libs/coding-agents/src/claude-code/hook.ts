@@ -29,15 +29,10 @@ export const protocol: HookProtocol<HookOutput, Call> = {
     if (!input) return null;
     const sessionId = input.session_id;
     switch (input.hook_event_name) {
-      case 'PreToolUse':
-        return {
-          type: 'call',
-          sessionId,
-          callId: input.tool_use_id,
-          cwd: input.cwd,
-          use: input,
-          ...askingOf(input),
-        };
+      case 'PreToolUse': {
+        const { tool_use_id: callId, cwd } = input;
+        return { type: 'call', sessionId, callId, cwd, use: input, ...askingOf(input) };
+      }
       case 'PostToolUse':
       case 'PostToolUseFailure': {
         const hasFailed = input.hook_event_name === 'PostToolUseFailure';

@@ -18,17 +18,13 @@ type Trial = HookVerdict & { ms: number };
 /** Runs a hook as the agent would, but from the root folder and with no PATH, neither of which it may need. */
 function tryHook(installer: Installer, command: string, input: string): Promise<Trial> {
   const startedMs = performance.now();
+  const args = ['-c', installer.guarding(command)];
   const options = { cwd: '/', env: { ...process.env, HOME: homedir(), PATH: '' }, timeout: PATIENCE_MS };
   return new Promise((resolve) => {
-    const child = execFile(
-      '/bin/sh',
-      ['-c', installer.guarding(command)],
-      options,
-      (_error, stdout, stderr) => {
-        const none: HookVerdict = { decision: 'none', reason: stderr.trim() || 'It gave no answer.' };
-        resolve({ ...(installer.verdictIn(stdout) ?? none), ms: Math.round(performance.now() - startedMs) });
-      },
-    );
+    const child = execFile('/bin/sh', args, options, (_error, stdout, stderr) => {
+      const none: HookVerdict = { decision: 'none', reason: stderr.trim() || 'It gave no answer.' };
+      resolve({ ...(installer.verdictIn(stdout) ?? none), ms: Math.round(performance.now() - startedMs) });
+    });
     child.stdin?.on('error', () => undefined).end(input);
   });
 }

@@ -36,12 +36,8 @@ export class HookFlow<Output> {
   }
 
   /** Never rejects, because an agent lets a call through when its hook fails. An abort withdraws the gate. */
-  async answer(input: unknown, signal?: AbortSignal): Promise<Output> {
-    try {
-      return await this.route(input, signal);
-    } catch (error) {
-      return failure(this.protocol, input, error);
-    }
+  answer(input: unknown, signal?: AbortSignal): Promise<Output> {
+    return this.route(input, signal).catch((error: unknown) => failure(this.protocol, input, error));
   }
 
   /** Ends the session's task, with its open gates and its grants. A stopped task stays stopped. */

@@ -16,11 +16,8 @@ async function send(url: string, { body, ...options }: Request) {
     const response = await new Promise<IncomingMessage>((resolve, reject) =>
       request(url, options, resolve).on('error', reject).end(body),
     );
-    const text = await new Promise<string>((resolve, reject) => {
-      let read = '';
-      response.setEncoding('utf8').on('data', (chunk: string) => (read += chunk));
-      response.on('end', () => resolve(read)).on('error', reject);
-    });
+    let text = '';
+    for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
     const status = response.statusCode ?? 0;
     return {
       status,

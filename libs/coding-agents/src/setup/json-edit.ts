@@ -32,18 +32,13 @@ export function remove(text: string, value: Node): string {
   if (before && space(endOf(before), node.offset).trim() === ',')
     return splice(text, endOf(before), endOf(node));
   const isAlone = (from: number, to: number) => /^\s*,?\s*$/.test(space(from, to));
-  if (
-    !before &&
-    !after &&
-    isAlone(container.offset + 1, node.offset) &&
-    isAlone(endOf(node), endOf(container) - 1)
-  ) {
-    return splice(text, container.offset + 1, endOf(container) - 1);
-  }
+  const [start, end] = [container.offset + 1, endOf(container) - 1];
+  if (siblings.length === 1 && isAlone(start, node.offset) && isAlone(endOf(node), end))
+    return splice(text, start, end);
   if (after && isAlone(endOf(node), after.offset)) return splice(text, node.offset, after.offset);
 
   // There are comments around it, and they stay. So does one of its two commas.
-  const following = commaIn(text, endOf(node), after?.offset ?? endOf(container) - 1);
+  const following = commaIn(text, endOf(node), after?.offset ?? end);
   if (following !== null) return splice(splice(text, following, following + 1), node.offset, endOf(node));
   const without = splice(text, node.offset, endOf(node));
   const preceding = before ? commaIn(text, endOf(before), node.offset) : null;

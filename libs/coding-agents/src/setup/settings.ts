@@ -47,10 +47,8 @@ export class Settings {
 
     const hooks = this.at('hooks');
     if (hooks && hooks.type !== 'object') this.refuse('has a "hooks" that is not an object');
-    for (const keys of [
-      root.children?.map(keyOf).filter((key) => key === 'hooks'),
-      hooks?.children?.map(keyOf),
-    ]) {
+    const outerKeys = root.children?.map(keyOf).filter((key) => key === 'hooks');
+    for (const keys of [outerKeys, hooks?.children?.map(keyOf)]) {
       if (keys && new Set(keys).size < keys.length) this.refuse('repeats "hooks", or an event in it');
     }
   }
