@@ -15,3 +15,5 @@ export function setClockBy({ headers }: Response): void {
   offsetMs = measuredMs;
   tick();
 }
+
+export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));

@@ -3,6 +3,7 @@
 import type { LoggedEvent } from '@holdpoint/client';
 import { readOwnJson, writeJson } from '@holdpoint/contracts/json';
 import { client, isProblem } from './client';
+import { sleep } from './clock';
 import { forgetSession } from './session';
 import { Store } from './store';
 
@@ -73,7 +74,7 @@ export function joinFeed(personId: string, signal: AbortSignal): void {
         // A restored log may end before our position.
         position = undefined;
         onRetry();
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await sleep(RETRY_MS);
       }
     }
   };

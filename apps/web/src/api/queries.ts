@@ -9,6 +9,7 @@ import {
 } from '@tanstack/react-query';
 import { useRef } from 'react';
 import { isProblem } from './client';
+import { sleep } from './clock';
 import type { FeedListener } from './feed';
 import { forgetSession, identify, rights, session } from './session';
 
@@ -57,7 +58,7 @@ async function refresh(topic: string): Promise<void> {
   refreshing.set(topic, true);
   if (isUnderWay) return;
   for (let pauseMs = REFRESH_MS; ;) {
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    await sleep(pauseMs);
     if (!refreshing.get(topic)) break;
     // A read that was already on its way may have missed the event.
     refreshing.set(topic, queries.isFetching(filter) > 0);

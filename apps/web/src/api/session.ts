@@ -2,6 +2,7 @@ import type { Me } from '@holdpoint/client';
 import type { PersonRole } from '@holdpoint/contracts';
 import { createContext, use } from 'react';
 import { client, isProblem } from './client';
+import { sleep } from './clock';
 import { Store } from './store';
 
 const RETRY_MS = 2000;
@@ -26,7 +27,7 @@ export async function identify(onFailure?: () => void): Promise<void> {
   } catch (error) {
     if (isProblem(error, 'unauthenticated')) return forgetSession();
     onFailure?.();
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await sleep(RETRY_MS);
     return identify();
   }
 }

@@ -31,17 +31,15 @@ export default function AuditPage() {
 
 function Verdict({ state: { status, comparison, alerts } }: { state: AuditState }) {
   if (status === 'alert') {
+    const open = alerts.filter(({ endedAt }) => !endedAt);
     return (
       <Callout tone="bad" icon="warning">
         <strong>The log failed verification.</strong>
-        {alerts.map(
-          ({ kind, detail, endedAt, raisedAt }) =>
-            !endedAt && (
-              <p key={kind + raisedAt}>
-                <Text of={detail} /> Raised <Ago time={raisedAt} />.
-              </p>
-            ),
-        )}
+        {open.map(({ kind, detail, raisedAt }) => (
+          <p key={kind + raisedAt}>
+            <Text of={detail} /> Raised <Ago time={raisedAt} />.
+          </p>
+        ))}
       </Callout>
     );
   }

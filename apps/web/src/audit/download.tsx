@@ -7,16 +7,14 @@ import { Failure } from '../ui/parts';
 /** Long enough for the browser to have begun saving. */
 const REVOKE_AFTER_MS = 60_000;
 
-/** A link cannot do this, because the session counts only with a header. */
-export function Download({
-  name,
-  read,
-  children,
-}: {
+interface Props {
   name: string;
   read: () => Promise<string | string[]>;
   children: string;
-}) {
+}
+
+/** A link cannot do this, because the session counts only with a header. */
+export function Download({ name, read, children }: Props) {
   const save = useMutation({
     async mutationFn() {
       const href = URL.createObjectURL(new Blob([await read()].flat(), { type: 'application/octet-stream' }));

@@ -34,7 +34,7 @@ export function LargeAsk({ ask, onEnd }: { ask: Ask; onEnd: () => void }) {
 /** Of a large ask, only what its plain rows cannot be: the form and the screenshots. */
 export function AskView({ gate, isLarge, onLoaded }: { gate: Gate; isLarge: boolean; onLoaded: () => void }) {
   const { ask } = gate;
-  if (ask.kind === 'question') return <Questions gate={gate} questions={ask.questions} isBrief={isLarge} />;
+  if (ask.kind === 'question') return <Questions gate={gate} isBrief={isLarge} />;
   if (ask.kind === 'visual')
     return <Visual gateId={gate.id} ask={ask} isBrief={isLarge} onLoaded={onLoaded} />;
   if (isLarge) return <Excerpts gate={gate} />;
@@ -48,9 +48,7 @@ export function AskView({ gate, isLarge, onLoaded }: { gate: Gate; isLarge: bool
         <Block title="Continue on a weaker model">
           <div className="stack tight padded">
             <p className="row models">
-              <code>
-                <Text of={ask.from} />
-              </code>
+              <Text as="code" of={ask.from} />
               <Icon name="arrow" />
               <span className="unseen">to</span>
               <code className="tone-warning">
@@ -75,17 +73,16 @@ export function AskView({ gate, isLarge, onLoaded }: { gate: Gate; isLarge: bool
 
 function Excerpts({ gate }: { gate: Gate }) {
   const excerpts = [...new Set(gate.risk.findings.flatMap(({ excerpt }) => excerpt ?? []))];
+  if (excerpts.length === 0) return null;
   return (
-    excerpts.length > 0 && (
-      <Block title="The risky parts">
-        {excerpts.map((excerpt) => (
-          <pre key={excerpt}>
-            <mark>
-              <Prose of={excerpt} />
-            </mark>
-          </pre>
-        ))}
-      </Block>
-    )
+    <Block title="The risky parts">
+      {excerpts.map((excerpt) => (
+        <pre key={excerpt}>
+          <mark>
+            <Prose of={excerpt} />
+          </mark>
+        </pre>
+      ))}
+    </Block>
   );
 }

@@ -1,5 +1,7 @@
-// How a gate is marked, in a list and on its own page.
-import type { Gate, GateStatus } from '@holdpoint/client';
+// What stands for a gate and its task, in a list and on its own page.
+import type { Gate, GateStatus, Task } from '@holdpoint/client';
+import { taskName } from '@holdpoint/console';
+import { Link } from 'wouter';
 import { Icon } from '../ui/icon';
 import { Chip } from '../ui/parts';
 import { Spans } from '../ui/text';
@@ -45,5 +47,13 @@ export function Flags({ gate }: { gate: Gate }) {
         </Chip>
       )}
     </>
+  );
+}
+
+export function TaskLink({ task, columns }: { task: Gate['task'] | Task; columns?: number }) {
+  return (
+    <Link href={`/tasks/${task.id}`}>
+      <Spans of={taskName(task, columns)} />
+    </Link>
   );
 }

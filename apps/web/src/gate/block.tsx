@@ -16,14 +16,8 @@ export function Block({ title, detail, controls, children }: Props) {
   return (
     <div className="block">
       <div className="block-head">
-        <strong>
-          <Text of={title} />
-        </strong>
-        {detail && (
-          <code>
-            <Text of={detail} />
-          </code>
-        )}
+        <Text as="strong" of={title} />
+        {detail && <Text as="code" of={detail} />}
         {controls}
       </div>
       {children}

@@ -11,9 +11,7 @@ export const choiceButton = (which: 'approve' | 'danger') =>
 /** What the log keeps of what was on the screen. Browsers have WebCrypto only on HTTPS and loopback. */
 export async function shownHash({ id, intent, ask }: Gate): Promise<string | undefined> {
   if (!isSecureContext) return undefined;
-  const digest = await crypto.subtle.digest(
-    'SHA-256',
-    new TextEncoder().encode(canonicalJson({ id, intent, ask })),
-  );
+  const shown = new TextEncoder().encode(canonicalJson({ id, intent, ask }));
+  const digest = await crypto.subtle.digest('SHA-256', shown);
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

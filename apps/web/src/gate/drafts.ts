@@ -33,8 +33,8 @@ export const dropDraft = (gateId: string): void =>
 export const questionsOf = ({ ask }: Gate) => (ask.kind === 'question' ? ask.questions : []);
 
 export function answersIn({ replies }: Draft, gate: Gate): Answers | undefined {
-  const answered = questionsOf(gate).flatMap(({ id, options }, place) => {
-    const { picks = [], text = '' } = replies[place] ?? {};
+  const answered = questionsOf(gate).flatMap(({ id, options }, nth) => {
+    const { picks = [], text = '' } = replies[nth] ?? {};
     const picked = options?.filter((_, index) => picks.includes(index)).map(({ label }) => label) ?? [];
     const all = [...picked, text.trim()].filter(Boolean);
     return all.length > 0 ? [[id, all] as const] : [];
@@ -44,8 +44,8 @@ export function answersIn({ replies }: Draft, gate: Gate): Answers | undefined {
 
 /** All that was typed, as one text. A rejection has no answers, so this is its note. */
 export function typedIn({ note, replies }: Draft, gate: Gate): string {
-  const typed = questionsOf(gate).map(({ id }, place, all) => {
-    const text = replies[place]?.text.trim();
+  const typed = questionsOf(gate).map(({ id }, nth, all) => {
+    const text = replies[nth]?.text.trim();
     return text && all.length > 1 ? `${id}: ${text}` : text;
   });
   return [...typed, note.trim()].filter(Boolean).join('\n');

@@ -27,9 +27,7 @@ export function Ending({ gate }: { gate: Gate }) {
         </p>
         {Object.entries(decision?.answers ?? {}).map(([id, answers]) => (
           <div key={id}>
-            <small>
-              <Text of={id} />
-            </small>
+            <Text as="small" of={id} />
             <Quote of={answers.join('\n')} />
           </div>
         ))}
@@ -65,13 +63,12 @@ export function Votes({ of }: { of: Vote[] }) {
 /** In place of a form that has gone, so that its text can still be copied. */
 export function Unsent({ gate }: { gate: Gate }) {
   const typed = typedIn(useDraft(gate.id), gate);
+  if (!typed) return null;
   return (
-    typed && (
-      <Callout tone="warning" icon="chat">
-        <p>What you typed was not sent:</p>
-        <Quote of={typed} />
-      </Callout>
-    )
+    <Callout tone="warning" icon="chat">
+      <p>What you typed was not sent:</p>
+      <Quote of={typed} />
+    </Callout>
   );
 }
 

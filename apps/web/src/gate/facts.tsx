@@ -6,7 +6,7 @@ import { Link } from 'wouter';
 import { client } from '../api/client';
 import { useMe, useRole } from '../api/session';
 import { ReceiptButton } from '../audit/download';
-import { Chip, Fact } from '../ui/parts';
+import { Chip, Fact, Section } from '../ui/parts';
 import { Quote, Text } from '../ui/text';
 import { Ago } from '../ui/time';
 import { isBlocked } from './decider';
@@ -18,8 +18,7 @@ export function Facts({ gate }: { gate: Gate }) {
   const { labels, impacts, boundaries, deliveries, userRequest } = gate;
   const isPending = gate.status === 'pending';
   return (
-    <section className="stack tight">
-      <h2 className="label">Details</h2>
+    <Section title="Details">
       <dl className="facts">
         <Fact name={isPending ? 'Why it is here' : 'Ruling'}>
           <Ruling gate={gate} />
@@ -44,16 +43,14 @@ export function Facts({ gate }: { gate: Gate }) {
         <Fact name="Boundaries">{boundaries.join(', ')}</Fact>
         <Fact name="Labels">{Object.keys(labels).length > 0 && <Labels of={labels} />}</Fact>
         <Fact name="Call">
-          <code>
-            <Text of={gate.turn ? `${gate.callId} in ${gate.turn}` : gate.callId} />
-          </code>
+          <Text as="code" of={gate.turn ? `${gate.callId} in ${gate.turn}` : gate.callId} />
         </Fact>
         <Trace gateId={gate.id} />
         <Fact name="Receipt">
           <ReceiptButton gateId={gate.id} />
         </Fact>
       </dl>
-    </section>
+    </Section>
   );
 }
 
@@ -166,11 +163,7 @@ function Delivered({ delivery: { platform, to, status, detail } }: { delivery: D
   return (
     <p>
       <Text of={`${to}, on ${platform}`} /> <Chip tone={DELIVERY_TONES[status]}>{status}</Chip>
-      {detail && (
-        <small>
-          <Text of={detail} />
-        </small>
-      )}
+      {detail && <Text as="small" of={detail} />}
     </p>
   );
 }

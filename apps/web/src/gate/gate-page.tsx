@@ -11,7 +11,7 @@ import { GateView } from './gate-view';
 /** The runner's presence raises no event. */
 const PRESENCE_MS = 10_000;
 
-function LiveGate({ id, known, heading }: { id: string; known?: Gate; heading: 'h1' | 'h2' }) {
+export function LiveGate({ id, known, heading }: { id: string; known?: Gate; heading: 'h1' | 'h2' }) {
   const { data, error } = useQuery({
     queryKey: [id, 'gate'],
     queryFn: ({ signal }) => client.getGate(id, { signal }),
@@ -34,15 +34,6 @@ function LiveGate({ id, known, heading }: { id: string; known?: Gate; heading: '
     );
   }
   return data ? <GateView gate={data} heading={heading} /> : <Awaited error={error} />;
-}
-
-/** Beside the inbox's list. */
-export function GatePane({ id, known }: { id: string; known: Gate | undefined }) {
-  return (
-    <section className="pane" aria-label="The selected gate">
-      <LiveGate id={id} known={known} heading="h2" />
-    </section>
-  );
 }
 
 /** Where a card's link leads. */

@@ -1,17 +1,17 @@
 import type { Gate } from '@holdpoint/client';
-import { ENFORCEMENTS, shortId, taskName } from '@holdpoint/console';
+import { ENFORCEMENTS, shortId } from '@holdpoint/console';
 import { useCallback, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { client, gatePath } from '../api/client';
 import { usePages } from '../api/queries';
-import { Callout, Chip } from '../ui/parts';
-import { Prose, Spans, Text } from '../ui/text';
+import { Callout, Chip, Section } from '../ui/parts';
+import { Prose, Text } from '../ui/text';
 import { Ago, Countdown, useIsPast } from '../ui/time';
 import { AskView, isLarge, LargeAsk } from './ask';
 import { Decide } from './decide';
 import { Ending, Unsent } from './ending';
 import { Facts } from './facts';
-import { Flags, KindIcon, StatusChip } from './badges';
+import { Flags, KindIcon, StatusChip, TaskLink } from './badges';
 import { Timeline } from './timeline';
 import { KINDS } from './words';
 
@@ -40,10 +40,8 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
           {isPending && <Countdown deadline={gate.deadline} />}
         </div>
         <p className="faint">
-          <Link href={`/tasks/${gate.task.id}`}>
-            <Spans of={taskName(gate.task, 80)} />
-          </Link>{' '}
-          · agent {gate.agent} · asked <Ago time={gate.requestedAt} /> ·{' '}
+          <TaskLink task={gate.task} columns={80} /> · agent {gate.agent} · asked{' '}
+          <Ago time={gate.requestedAt} /> ·{' '}
           <Link href={gatePath(gate)} className="mono" aria-label={`Gate ${shortId(gate.id)}`}>
             {shortId(gate.id)}
           </Link>
@@ -71,10 +69,9 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
       </div>
       <div className="side">
         <Facts gate={gate} />
-        <section className="stack tight">
-          <h2 className="label">Timeline</h2>
+        <Section title="Timeline">
           <Timeline of={events} within="gate" />
-        </section>
+        </Section>
       </div>
     </article>
   );
@@ -107,9 +104,7 @@ function Warnings({ gate: { safetyHold, risk, delegation } }: { gate: Gate }) {
       {risk.level === 'danger' && reasons.length > 0 && (
         <Callout tone="bad" icon="warning">
           {reasons.map((reason) => (
-            <p key={reason}>
-              <Text of={reason} />
-            </p>
+            <Text key={reason} as="p" of={reason} />
           ))}
         </Callout>
       )}

@@ -5,39 +5,31 @@ import { enterLeadsTo } from '../ui/commit';
 import { Prose, Spans, Text } from '../ui/text';
 import { useIsPast } from '../ui/time';
 import { choiceButton } from './decider';
-import { editDraft, type Reply, useDraft } from './drafts';
+import { editDraft, questionsOf, type Reply, useDraft } from './drafts';
 
 type Question = AskOf<'question'>['questions'][number];
 
 const BRIEF_COLUMNS = 200;
 
-export function Questions({
-  gate,
-  questions,
-  isBrief,
-}: {
-  gate: Gate;
-  questions: Question[];
-  isBrief: boolean;
-}) {
+export function Questions({ gate, isBrief }: { gate: Gate; isBrief: boolean }) {
   const { replies } = useDraft(gate.id);
   const isOverdue = useIsPast(gate.deadline);
   const isOpen = gate.status === 'pending' && !isOverdue && !gate.barred?.approve;
   const answers = new Map(Object.entries(gate.decision?.answers ?? {}));
-  return questions.map((question, place) => (
+  return questionsOf(gate).map((question, nth) => (
     <QuestionFields
-      key={place}
-      {...{ question, place, isOpen, isBrief }}
+      key={nth}
+      {...{ question, nth, isOpen, isBrief }}
       given={answers.get(question.id) ?? []}
-      reply={replies[place] ?? { picks: [], text: '' }}
-      onReply={(reply) => editDraft(gate.id, { replies: { ...replies, [place]: reply } })}
+      reply={replies[nth] ?? { picks: [], text: '' }}
+      onReply={(reply) => editDraft(gate.id, { replies: { ...replies, [nth]: reply } })}
     />
   ));
 }
 
 interface Props {
   question: Question;
-  place: number;
+  nth: number;
   isOpen: boolean;
   isBrief: boolean;
   given: string[];
@@ -45,15 +37,8 @@ interface Props {
   onReply: (reply: Reply) => void;
 }
 
-function QuestionFields({
-  question: { text, options = [], multiple },
-  place,
-  isOpen,
-  isBrief,
-  given,
-  reply,
-  onReply,
-}: Props) {
+function QuestionFields({ question, nth, isOpen, isBrief, given, reply, onReply }: Props) {
+  const { text, options = [], multiple } = question;
   // A question with one answer takes an option or typed text, never both.
   const pick = (index: number, isOn: boolean) => {
     const others = reply.picks.filter((each) => each !== index);
@@ -74,7 +59,7 @@ function QuestionFields({
             {isOpen && (
               <input
                 type={multiple ? 'checkbox' : 'radio'}
-                name={`pick-${place}`}
+                name={`pick-${nth}`}
                 checked={reply.picks.includes(index)}
                 onChange={({ target }) => pick(index, target.checked)}
               />
@@ -95,7 +80,7 @@ function QuestionFields({
           type="text"
           maxLength={10_000}
           autoComplete="off"
-          aria-label={`Your own answer to question ${place + 1}`}
+          aria-label={`Your own answer to question ${nth + 1}`}
           placeholder={options.length > 0 ? 'Or type your own answer' : 'Your answer'}
           value={reply.text}
           onChange={({ target }) => onReply({ picks: multiple ? reply.picks : [], text: target.value })}

@@ -1,6 +1,7 @@
 import type { Gate } from '@holdpoint/client';
 import { client } from '../api/client';
-import { Action, type Entries, Field } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
 
 export const reassignmentIn = (entries: Entries) => ({
   approvers: entries.list('approvers'),

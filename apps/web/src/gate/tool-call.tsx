@@ -5,16 +5,16 @@ import { Lines, linesOf, Spans, Text } from '../ui/text';
 import { Block, Outline } from './block';
 import { piecesOf } from './risky';
 
-export const ToolCall = memo(function ToolCall({
-  ask,
-  findings,
-}: {
+interface Props {
   ask: AskOf<'tool'>;
   findings: Finding[];
-}) {
+}
+
+export const ToolCall = memo(function ToolCall({ ask, findings }: Props) {
   const { command, folder, path, content, edits, otherArgs, otherContext } = toolParts(ask);
   const excerpts = findings.flatMap(({ excerpt }) => excerpt ?? []);
   const rest = Object.entries({ Arguments: otherArgs, Context: otherContext });
+  const filled = rest.filter(([, value]) => Object.keys(value).length > 0);
   return (
     <Block title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name} detail={path}>
       {command && (
@@ -37,21 +37,15 @@ export const ToolCall = memo(function ToolCall({
           ))}
         </div>
       )}
-      {rest.map(
-        ([name, value]) =>
-          Object.keys(value).length > 0 && (
-            <div key={name}>
-              <p className="label">{name}</p>
-              <Outline of={value} />
-            </div>
-          ),
-      )}
+      {filled.map(([name, value]) => (
+        <div key={name}>
+          <p className="label">{name}</p>
+          <Outline of={value} />
+        </div>
+      ))}
       {folder && (
         <p className="block-foot">
-          in{' '}
-          <code>
-            <Text of={folder} />
-          </code>
+          in <Text as="code" of={folder} />
         </p>
       )}
     </Block>

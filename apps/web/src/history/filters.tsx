@@ -3,7 +3,7 @@ import type { GateFilter } from '@holdpoint/client';
 import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { KINDS, STATUSES } from '../gate/words';
-import { Entries, Field } from '../ui/dialog';
+import { type Entries, Field, Form } from '../ui/form';
 import { Chip, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
 
@@ -83,13 +83,7 @@ export function Filters() {
     }
   };
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        apply(() => searchOf(new Entries(event.currentTarget)));
-      }}
-    >
+    <Form className="stack" onSend={(entries) => apply(() => searchOf(entries))}>
       <div className="row filters">
         {Object.entries(CHOICES).map(([name, [label, options]]) => (
           <select
@@ -162,6 +156,6 @@ export function Filters() {
         </small>
       </div>
       <Failure error={error} />
-    </form>
+    </Form>
   );
 }

@@ -1,12 +1,12 @@
 import type { Gate } from '@holdpoint/client';
-import { approversOf, nameOf, taskName } from '@holdpoint/console';
+import { approversOf, nameOf } from '@holdpoint/console';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
 import type { Pages } from '../api/queries';
-import { Flags, KindIcon, StatusChip, Summary } from '../gate/badges';
+import { Flags, KindIcon, StatusChip, Summary, TaskLink } from '../gate/badges';
 import { Table } from '../ui/table';
-import { Spans, Text } from '../ui/text';
+import { Text } from '../ui/text';
 import { Countdown, Moment } from '../ui/time';
 import { VERDICTS } from './filters';
 
@@ -36,22 +36,11 @@ const COLUMNS = {
   Status: ({ status }: Gate) => <StatusChip status={status} />,
   Verdict: ({ decision }: Gate) => decision && VERDICTS[decision.verdict],
   'Decided by': deciders,
-  Task: ({ task }: Gate) => (
-    <Link href={`/tasks/${task.id}`}>
-      <Spans of={taskName(task)} />
-    </Link>
-  ),
+  Task: ({ task }: Gate) => <TaskLink task={task} />,
   Agent: ({ agent }: Gate) => agent,
   Asked: ({ requestedAt }: Gate) => <Moment time={requestedAt} />,
 };
 
 export function GateTable({ of, isBrief, empty }: { of: Pages<Gate>; isBrief?: boolean; empty: ReactNode }) {
-  return (
-    <Table
-      of={of}
-      keyOf={({ id }) => id}
-      columns={isBrief ? { Ask: ask, Waiting: due } : COLUMNS}
-      empty={empty}
-    />
-  );
+  return <Table of={of} columns={isBrief ? { Ask: ask, Waiting: due } : COLUMNS} empty={empty} />;
 }

@@ -1,12 +1,11 @@
 import type { Gate } from '@holdpoint/client';
-import { taskName } from '@holdpoint/console';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type MouseEvent, useEffect, useEffectEvent, useRef } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
-import { Flags, KindIcon, StatusChip, Summary } from '../gate/badges';
+import { Flags, KindIcon, StatusChip, Summary, TaskLink } from '../gate/badges';
 import { Chip } from '../ui/parts';
-import { Spans, Text } from '../ui/text';
+import { Text } from '../ui/text';
 import { Countdown } from '../ui/time';
 import type { Row } from './layout';
 import { endings } from './pending';
@@ -53,23 +52,19 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
     onSelect(gate);
   };
   return (
-    <div
-      className="rows"
-      ref={box}
-      onScroll={({ currentTarget: { scrollTop } }) => rememberView({ scrollTop })}
-    >
+    <div className="rows" ref={box} onScroll={() => rememberView({ scrollTop: box.current!.scrollTop })}>
       <div style={{ height: view.getTotalSize() }}>
         {view.getVirtualItems().map(({ index, start, size }) => {
           const { type, gate } = rows[index]!;
-          const place = { top: start, height: size };
+          const bounds = { top: start, height: size };
           return type === 'heading' ? (
-            <Heading key={`over-${gate.id}`} gate={gate} place={place} />
+            <Heading key={`over-${gate.id}`} gate={gate} bounds={bounds} />
           ) : (
             <Link
               key={gate.id}
               href={gatePath(gate)}
               className={`gate-row ${gates.has(gate.id) ? '' : 'settled'}`}
-              style={place}
+              style={bounds}
               aria-current={gate.id === selectedId}
               onClick={choose(gate)}
             >
@@ -84,12 +79,10 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
   );
 }
 
-function Heading({ gate, place }: { gate: Gate; place: { top: number; height: number } }) {
+function Heading({ gate, bounds }: { gate: Gate; bounds: { top: number; height: number } }) {
   return (
-    <h2 className="task-row" style={place}>
-      <Link href={`/tasks/${gate.task.id}`}>
-        <Spans of={taskName(gate.task, 80)} />
-      </Link>
+    <h2 className="task-row" style={bounds}>
+      <TaskLink task={gate.task} columns={80} />
       <span className="faint">
         <Text of={gate.turn ? `${gate.agent} · ${gate.turn}` : gate.agent} />
       </span>

@@ -4,7 +4,7 @@ import { Link, useLocation } from 'wouter';
 import { gatePath } from '../api/client';
 import { useRole } from '../api/session';
 import { useStore } from '../api/store';
-import { GatePane } from '../gate/gate-page';
+import { LiveGate } from '../gate/gate-page';
 import { useKeys } from '../ui/keys';
 import { Awaited, Copyable, Empty, useTitle } from '../ui/parts';
 import { GateList } from './gate-list';
@@ -80,7 +80,11 @@ function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
         />
         {isAdmin && <StuckNotice gates={gates} />}
       </section>
-      {isWide && selected && <GatePane key={selected.id} id={selected.id} known={gates.get(selected.id)} />}
+      {isWide && selected && (
+        <section key={selected.id} className="pane" aria-label="The selected gate">
+          <LiveGate id={selected.id} known={gates.get(selected.id)} heading="h2" />
+        </section>
+      )}
     </div>
   );
 }

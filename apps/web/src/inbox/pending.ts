@@ -1,11 +1,13 @@
 // Every pending gate, kept equal to the server's by the feed.
 import type { Gate, GateStatus } from '@holdpoint/client';
+import { collect } from '@holdpoint/console';
 import { client, isProblem } from '../api/client';
+import { sleep } from '../api/clock';
 import { connection, listen } from '../api/feed';
 import { rights } from '../api/session';
 import { Store } from '../api/store';
 
-const BATCH_MS = 100;
+const PAUSE_MS = 100;
 const RETRY_MS = 2000;
 /** Past this, reading the list again is cheaper than reading each gate. */
 const MOST_READ_SINGLY = 40;
@@ -17,20 +19,16 @@ interface Pending {
   error: Error | null;
 }
 
-export const pending = new Store<Pending>({ gates: null, error: null });
+const UNREAD: Pending = { gates: null, error: null };
+export const pending = new Store(UNREAD);
 
 /** How gates that waited here have ended, for the rows that they leave behind. */
 export const endings = new Map<string, GateStatus>();
 
-async function readAll(signal: AbortSignal): Promise<Gate[]> {
-  const gates: Gate[] = [];
-  for await (const gate of client.listGates({ status: 'pending', limit: 500, signal })) gates.push(gate);
-  return gates.reverse();
-}
-
-async function readEach(ids: string[], signal: AbortSignal): Promise<Gate[]> {
-  return Promise.all(ids.map((id) => client.getGate(id, { signal })));
-}
+const readAll = async (signal: AbortSignal) =>
+  (await collect(client.listGates({ status: 'pending', limit: 500, signal }))).reverse();
+const readEach = (ids: string[], signal: AbortSignal) =>
+  Promise.all(ids.map((id) => client.getGate(id, { signal })));
 
 interface News {
   onArrival: (gate: Gate) => void;
@@ -73,15 +71,15 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
     isBusy = true;
     while (!signal.aborted && (needsAll || changed.size + ended.size > 0)) {
       const pauseMs = await round().then(
-        () => BATCH_MS,
+        () => PAUSE_MS,
         (error: Error) => {
           needsAll = true;
-          if (isProblem(error, 'erased') || signal.aborted) return BATCH_MS;
+          if (isProblem(error, 'erased') || signal.aborted) return PAUSE_MS;
           pending.set({ ...pending.get(), error });
           return RETRY_MS;
         },
       );
-      await new Promise((resolve) => setTimeout(resolve, pauseMs));
+      await sleep(pauseMs);
     }
     isBusy = false;
   };
@@ -90,21 +88,16 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
     needsAll = true;
     void work();
   };
+  const readAfresh = () => {
+    pending.set(UNREAD);
+    readAgain();
+  };
   // Behind a proxy that holds the feed back, the list is still worth having.
-  signal.addEventListener(
-    'abort',
-    connection.subscribe(() => {
-      if (connection.get() === 'down' && !pending.get().gates) readAgain();
-    }),
-  );
-  signal.addEventListener(
-    'abort',
-    rights.subscribe(() => {
-      pending.set({ gates: null, error: null });
-      readAgain();
-    }),
-  );
-  const stop = listen({
+  const readWithoutFeed = () => {
+    if (connection.get() === 'down' && !pending.get().gates) readAgain();
+  };
+  const stops = [connection.subscribe(readWithoutFeed), rights.subscribe(readAfresh)];
+  const stopListening = listen({
     connected: readAgain,
     event({ subject, data }) {
       if (!('awaiting' in data)) return;
@@ -118,7 +111,7 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
     },
   });
   signal.addEventListener('abort', () => {
-    stop();
-    pending.set({ gates: null, error: null });
+    for (const stop of [...stops, stopListening]) stop();
+    pending.set(UNREAD);
   });
 }

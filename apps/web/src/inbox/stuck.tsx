@@ -5,7 +5,8 @@ import { useState } from 'react';
 import { client } from '../api/client';
 import { ReassignmentFields, reassignmentIn } from '../gate/reassign';
 import { areStuck, summaryOf } from '../gate/words';
-import { ActionDialog, type Entries } from '../ui/dialog';
+import { ActionDialog } from '../ui/dialog';
+import type { Entries } from '../ui/form';
 import { Icon } from '../ui/icon';
 import { Callout } from '../ui/parts';
 import { Spans, Text } from '../ui/text';
@@ -55,9 +56,7 @@ export function StuckNotice({ gates }: { gates: ReadonlyMap<string, Gate> }) {
                   <input type="checkbox" name="gates" value={gate.id} defaultChecked />
                   <span>
                     <Spans of={summaryOf(gate)} />
-                    <small>
-                      <Text of={gate.stuck ?? ''} />
-                    </small>
+                    <Text as="small" of={gate.stuck ?? ''} />
                   </span>
                 </label>
               ))}

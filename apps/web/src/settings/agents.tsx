@@ -4,12 +4,13 @@ import { Link } from 'wouter';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { Labels } from '../gate/facts';
-import { Action, type Entries, Field } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
 import { Chip, Empty, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
 import { useNames } from './picker';
-import { AdminOnly, LABELS_HINT, labelsIn, NAME_IS_SPENT, Remove, shownOnce } from './shared';
+import { AdminOnly, Edit, LABELS_HINT, labelsIn, NAME_IS_SPENT, Remove, shownOnce } from './shared';
 
 function LabelsField({ labels = {} }: Partial<Agent>) {
   const rows = Object.entries(labels).map((label) => label.join('='));
@@ -45,6 +46,9 @@ const add = (entries: Entries) =>
     labels: labelsIn(entries),
   });
 
+const edit = (name: string, entries: Entries) =>
+  client.changeAgent(name, { labels: labelsIn(entries), owner: entries.optional('owner') });
+
 export function Agents() {
   const agents = usePages(['settings', 'agents'], (cursor) => client.listAgents({ cursor }));
   const people = useNames('people').data;
@@ -71,7 +75,6 @@ export function Agents() {
       </PageHead>
       <Table
         of={agents}
-        keyOf={({ id }) => id}
         empty={
           <Empty icon="tool" title="No agents">
             <p>Add one to get a token for its runner.</p>
@@ -97,17 +100,10 @@ export function Agents() {
           ),
           Actions: ({ name, labels, owner }) => (
             <AdminOnly>
-              <Action
-                label="Edit"
-                title={`Edit ${name}`}
-                look="quiet"
-                send={(entries) =>
-                  client.changeAgent(name, { labels: labelsIn(entries), owner: entries.optional('owner') })
-                }
-              >
+              <Edit what={name} send={(entries) => edit(name, entries)}>
                 <OwnerField owner={owner} />
                 <LabelsField labels={labels} />
-              </Action>
+              </Edit>
               <Remove
                 what={name}
                 effect={`Its tasks end and its credentials are revoked. Its gates stay in the log, and anyone who was limited to it alone decides for no agent. ${NAME_IS_SPENT}`}

@@ -62,7 +62,6 @@ export function Chat() {
       )}
       <Table
         of={links}
-        keyOf={({ id }) => id}
         empty={
           <Empty icon="chat" title="No chat is linked">
             <p>Link one to get a card with buttons whenever an agent waits for you.</p>

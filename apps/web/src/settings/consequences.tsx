@@ -3,7 +3,7 @@ import { shortId } from '@holdpoint/console';
 import type { Consequences, PlannedChange } from '@holdpoint/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { client } from '../api/client';
-import type { Entries } from '../ui/dialog';
+import type { Entries } from '../ui/form';
 import { Callout, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
 

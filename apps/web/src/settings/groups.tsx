@@ -3,13 +3,14 @@ import type { GroupChange } from '@holdpoint/contracts';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
-import { Action, type Entries, Field } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
 import { Empty, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
 import { Affected, assertAffectedShown } from './consequences';
 import { Picker } from './picker';
-import { AdminOnly, Carried, carriedIn, Remove } from './shared';
+import { AdminOnly, Carried, carriedIn, Edit, Remove } from './shared';
 
 const shrinks = ({ members, replaces = [] }: GroupChange) => replaces.some((name) => !members.includes(name));
 
@@ -57,7 +58,6 @@ export function Groups() {
       </PageHead>
       <Table
         of={groups}
-        keyOf={({ name }) => name}
         empty={
           <Empty icon="people" title="No groups yet">
             <p>
@@ -70,14 +70,9 @@ export function Groups() {
           Members: ({ members }) => <Text of={members.join(', ') || 'Nobody'} />,
           Actions: ({ name, members }) => (
             <AdminOnly>
-              <Action
-                label="Edit"
-                title={`Edit ${name}`}
-                look="quiet"
-                send={(entries) => save(name, entries)}
-              >
+              <Edit what={name} send={(entries) => save(name, entries)}>
                 <MembersField group={{ name, members }} />
-              </Action>
+              </Edit>
               <Remove
                 what={name}
                 effect="Its members stay."

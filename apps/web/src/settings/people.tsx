@@ -3,14 +3,15 @@ import type { PersonChange, PersonRole } from '@holdpoint/contracts';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
-import { Action, type Entries, Field } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
 import { Chip, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
 import { Moment } from '../ui/time';
 import { Affected, assertAffectedShown } from './consequences';
 import { Picker, toggled } from './picker';
-import { AdminOnly, Carried, carriedIn, NAME_IS_SPENT, Remove, shownOnce } from './shared';
+import { AdminOnly, Carried, carriedIn, Edit, NAME_IS_SPENT, Remove, shownOnce } from './shared';
 
 const ROLES: Record<PersonRole, string> = {
   approver: 'Reads gates, decides them, and messages and stops tasks.',
@@ -122,8 +123,6 @@ export function People() {
       </PageHead>
       <Table
         of={people}
-        keyOf={({ id }) => id}
-        empty={null}
         columns={{
           Name: ({ name }) => <Text of={name} />,
           Roles: ({ roles }) => (
@@ -137,14 +136,9 @@ export function People() {
           Added: ({ createdAt }) => <Moment time={createdAt} />,
           Actions: (person) => (
             <AdminOnly>
-              <Action
-                label="Edit"
-                title={`Edit ${person.name}`}
-                look="quiet"
-                send={(entries) => edit(person.name, entries)}
-              >
+              <Edit what={person.name} send={(entries) => edit(person.name, entries)}>
                 <AccessFields person={person} />
-              </Action>
+              </Edit>
               <Remove
                 what={person.name}
                 effect={`Their tokens are revoked. What they decided stays in the log. ${NAME_IS_SPENT}`}

@@ -5,7 +5,7 @@ import { Link, useSearchParams } from 'wouter';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { Action } from '../ui/dialog';
-import { Awaited, Callout, More, PageHead } from '../ui/parts';
+import { Awaited, Callout, More, PageHead, Section } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Ago } from '../ui/time';
 import { useDraft } from './policy-draft';
@@ -65,38 +65,25 @@ export function PolicyPage({ agent }: { agent: string }) {
         <PolicyTester agent={agent} text={draft && !isOld ? draft.text : textOfPolicy(shown)} />
       </div>
       <div className="side">
-        <section className="stack tight">
-          <h2 className="label">Versions</h2>
+        <Section title="Versions">
           <ol className="versions">
             {versions.items?.map((each) => (
-              <Version
-                key={each.version}
-                policy={each}
-                isShown={each.version === shown.version}
-                isNewest={each === newest}
-              />
+              <Version key={each.version} of={each} shown={shown.version} isNewest={each === newest} />
             ))}
           </ol>
           <More of={versions} />
-        </section>
+        </Section>
       </div>
     </div>
   );
 }
 
-function Version({
-  policy,
-  isShown,
-  isNewest,
-}: {
-  policy: PolicyVersion;
-  isShown: boolean;
-  isNewest: boolean;
-}) {
-  const { agent, version, savedBy, savedAt, restoredFrom } = policy;
+function Version({ of, shown, isNewest }: { of: PolicyVersion; shown: number; isNewest: boolean }) {
+  const { agent, version, savedBy, savedAt, restoredFrom } = of;
+  const href = `/settings/agents/${agent}${isNewest ? '' : `?version=${version}`}`;
   return (
     <li>
-      <Link href={`/settings/agents/${agent}${isNewest ? '' : `?version=${version}`}`} aria-current={isShown}>
+      <Link href={href} aria-current={version === shown}>
         Version {version}
       </Link>
       {isNewest && <span className="good"> · in force</span>}

@@ -2,7 +2,7 @@ import type { PolicyTest, RuleRuling } from '@holdpoint/contracts';
 import { isJsonObject, readJson } from '@holdpoint/contracts/json';
 import { useMutation } from '@tanstack/react-query';
 import { client } from '../api/client';
-import { Entries, Field } from '../ui/dialog';
+import { type Entries, Field, Form } from '../ui/form';
 import { Callout, Failure, type Tone } from '../ui/parts';
 import { Text } from '../ui/text';
 import { withDraft } from './policy-draft';
@@ -54,13 +54,10 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
       ),
   });
   return (
-    <form
+    <Form
       className="card stack tester"
       onChange={() => test.reset()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        test.mutate({ entries: new Entries(event.currentTarget), of: text });
-      }}
+      onSend={(entries) => test.mutate({ entries, of: text })}
     >
       <div>
         <h2>Test a call</h2>
@@ -97,7 +94,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
       </details>
       {test.variables?.of === text &&
         (test.data ? <Result test={test.data} /> : <Failure error={test.error} />)}
-    </form>
+    </Form>
   );
 }
 

@@ -11,6 +11,7 @@ const TABS = { agents: 'Agents', people: 'People', groups: 'Groups', tokens: 'To
 
 export default function SettingsPage() {
   const [path] = useLocation();
+  const current = path.split('/')[2];
   // An approver has only their own chat links to manage.
   if (!useRole('auditor')) {
     return (
@@ -23,11 +24,7 @@ export default function SettingsPage() {
     <div className="page stack">
       <nav className="tabs" aria-label="Settings">
         {Object.entries(TABS).map(([tab, name]) => (
-          <Link
-            key={tab}
-            href={`/settings/${tab}`}
-            aria-current={path.split('/')[2] === tab ? 'page' : undefined}
-          >
+          <Link key={tab} href={`/settings/${tab}`} aria-current={tab === current ? 'page' : undefined}>
             {name}
           </Link>
         ))}

@@ -1,7 +1,8 @@
 import type { PlannedChange } from '@holdpoint/contracts';
 import type { ReactNode } from 'react';
 import { useRole } from '../api/session';
-import { Action, type Entries } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import type { Entries } from '../ui/form';
 import { Callout, Copyable } from '../ui/parts';
 import { Affected, assertAffectedShown } from './consequences';
 
@@ -17,6 +18,17 @@ export const shownOnce = ({ token }: { token: string }): ReactNode => (
     <Copyable text={token} label="the token" />
   </>
 );
+
+export function Edit({
+  what,
+  ...rest
+}: {
+  what: string;
+  send: (entries: Entries) => Promise<unknown>;
+  children: ReactNode;
+}) {
+  return <Action label="Edit" title={`Edit ${what}`} look="quiet" {...rest} />;
+}
 
 export function Remove(props: {
   label?: string;

@@ -2,7 +2,8 @@ import type { Token } from '@holdpoint/client';
 import { shortId } from '@holdpoint/console';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
-import { Action, type Entries, Field } from '../ui/dialog';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
 import { Chip, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
 import { Text } from '../ui/text';
@@ -20,11 +21,8 @@ const issue = (entries: Entries) =>
 
 function stateOf({ revokedAt, expiresAt }: Token) {
   if (revokedAt) return <Chip>Revoked</Chip>;
-  return expiresAt && new Date(expiresAt) < new Date() ? (
-    <Chip>Expired</Chip>
-  ) : (
-    <Chip tone="good">Active</Chip>
-  );
+  if (expiresAt && new Date(expiresAt) < new Date()) return <Chip>Expired</Chip>;
+  return <Chip tone="good">Active</Chip>;
 }
 
 export function Tokens() {
@@ -57,8 +55,6 @@ export function Tokens() {
       </PageHead>
       <Table
         of={tokens}
-        keyOf={({ id }) => id}
-        empty={null}
         columns={{
           Holder: ({ holder, isCurrent }) => (
             <>

@@ -48,27 +48,26 @@ export function NotifySwitch() {
     setPressed(isOn());
     setBlocked(permission === 'denied');
   };
+  if (!isAvailable) return null;
   return (
-    isAvailable && (
-      <>
-        <button
-          className="quiet square wide-only"
-          aria-label="Notify me of new gates"
-          title="Notify me of new gates"
-          aria-pressed={isPressed}
-          onClick={() => void toggle()}
-          onBlur={() => setBlocked(false)}
-        >
-          <Icon name="bell" />
-        </button>
-        {isBlocked && (
-          <div className="toasts">
-            <p className="toast" role="alert">
-              Your browser blocks notifications from this site. Allow them in its site settings.
-            </p>
-          </div>
-        )}
-      </>
-    )
+    <>
+      <button
+        className="quiet square wide-only"
+        aria-label="Notify me of new gates"
+        title="Notify me of new gates"
+        aria-pressed={isPressed}
+        onClick={() => void toggle()}
+        onBlur={() => setBlocked(false)}
+      >
+        <Icon name="bell" />
+      </button>
+      {isBlocked && (
+        <div className="toasts">
+          <p className="toast" role="alert">
+            Your browser blocks notifications from this site. Allow them in its site settings.
+          </p>
+        </div>
+      )}
+    </>
   );
 }

@@ -12,11 +12,10 @@ import { typing, useKeys } from '../ui/keys';
 import { Notices } from '../ui/notices';
 import { Failure, pageTitle } from '../ui/parts';
 import { Text } from '../ui/text';
-import { Help } from './help';
+import { Help, SECTIONS } from './help';
 import logo from './logo.svg';
 import { notify, notifyStuck, NotifySwitch } from './notifications';
 import { Pages } from './pages';
-import { SECTIONS } from './sections';
 
 const CONNECTIONS = { connecting: 'Connecting', live: 'Live', down: 'Disconnected' };
 
@@ -26,6 +25,7 @@ export function Shell() {
   const [isHelpOpen, setHelpOpen] = useState(false);
   const isAuditor = useRole('auditor');
   const sections = SECTIONS.filter(({ href }) => href !== '/audit' || isAuditor);
+  const current = `/${path.split('/')[1]}`;
   const state = useStore(connection);
   const signOut = useChange(async () => {
     await client.signOut();
@@ -56,11 +56,7 @@ export function Shell() {
         </Link>
         <nav aria-label="Sections">
           {sections.map(({ href, name }) => (
-            <Link
-              key={href}
-              href={href}
-              aria-current={href === `/${path.split('/')[1]}` ? 'page' : undefined}
-            >
+            <Link key={href} href={href} aria-current={href === current ? 'page' : undefined}>
               {name}
               {href === '/' && <WaitingCount />}
             </Link>
@@ -95,14 +91,7 @@ export function Shell() {
         <Pages />
         {/* It floats, because a banner would move the page under the pointer. */}
         <div className="toasts">
-          {state === 'down' && (
-            <p className="toast" role="alert">
-              <Icon name="warning" /> Disconnected, so this page may be out of date. It catches up by itself.
-            </p>
-          )}
-          {state === 'live' && <StaleInbox />}
-          <Notices />
-          <StrayTyping />
+          <Warnings />
           <Failure error={signOut.error} />
         </div>
       </main>
@@ -111,28 +100,32 @@ export function Shell() {
   );
 }
 
-function StrayTyping() {
-  return (
-    useStore(typing) === 'nowhere' && (
-      <p className="toast" role="status">
-        <Icon name="keyboard" /> You are typing outside a field, so shortcuts are off until you pause or press
-        Esc.
-      </p>
-    )
-  );
-}
-
-/** The feed can be live while the gates that it tells of cannot be read. */
-function StaleInbox() {
+function Warnings() {
+  const state = useStore(connection);
   const { gates, error } = useStore(pending);
+  const isTypingNowhere = useStore(typing) === 'nowhere';
   return (
-    gates &&
-    error && (
-      <p className="toast" role="alert">
-        <Icon name="warning" /> The inbox could not be read, so it may be out of date. It tries again by
-        itself.
-      </p>
-    )
+    <>
+      {state === 'down' && (
+        <p className="toast" role="alert">
+          <Icon name="warning" /> Disconnected, so this page may be out of date. It catches up by itself.
+        </p>
+      )}
+      {/* The feed can be live while the gates that it tells of cannot be read. */}
+      {state === 'live' && gates && error && (
+        <p className="toast" role="alert">
+          <Icon name="warning" /> The inbox could not be read, so it may be out of date. It tries again by
+          itself.
+        </p>
+      )}
+      <Notices />
+      {isTypingNowhere && (
+        <p className="toast" role="status">
+          <Icon name="keyboard" /> You are typing outside a field, so shortcuts are off until you pause or
+          press Esc.
+        </p>
+      )}
+    </>
   );
 }
 

@@ -1,7 +1,7 @@
 import { client } from '../api/client';
 import { useOnce } from '../api/queries';
 import { session, sessionChanges } from '../api/session';
-import { Entries, Field } from '../ui/dialog';
+import { Form, Field } from '../ui/form';
 import { Copyable, Failure } from '../ui/parts';
 import logo from './logo.svg';
 
@@ -19,13 +19,7 @@ export function SignIn({ linkFailure }: { linkFailure: Error | null }) {
           <h1>Sign in to Holdpoint</h1>
           <p className="faint">Where agents wait for a person before they act.</p>
         </header>
-        <form
-          className="card stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            signIn.mutate(new Entries(event.currentTarget).text('token'));
-          }}
-        >
+        <Form className="card stack" onSend={(entries) => signIn.mutate(entries.text('token'))}>
           <Failure error={signIn.error ?? linkFailure} />
           <p>Run this for a link that signs you in:</p>
           <Copyable text="holdpoint open" label="the command" />
@@ -36,7 +30,7 @@ export function SignIn({ linkFailure }: { linkFailure: Error | null }) {
           <button className="primary" disabled={signIn.isPending}>
             Sign in
           </button>
-        </form>
+        </Form>
       </div>
     </main>
   );

@@ -1,24 +1,20 @@
+import { collect } from '@holdpoint/console';
 import type { Message } from '@holdpoint/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { useChange } from '../api/queries';
+import { Form } from '../ui/form';
 import { Callout, Failure, MaskedNotice } from '../ui/parts';
 import { Quote } from '../ui/text';
 
 const QUESTIONS_AT_ONCE = 20;
 
-async function readMessages(taskId: string, signal: AbortSignal): Promise<Message[]> {
-  const messages: Message[] = [];
-  for await (const message of client.listMessages(taskId, { limit: 500, signal })) messages.push(message);
-  return messages;
-}
-
 /** A field for each question of the agent's that nobody has answered, and one for any other message. */
 export function Composer({ taskId }: { taskId: string }) {
   const { data: messages = [], error } = useQuery({
     queryKey: [`messages of ${taskId}`],
-    queryFn: ({ signal }) => readMessages(taskId, signal),
+    queryFn: ({ signal }) => collect(client.listMessages(taskId, { limit: 500, signal })),
   });
   // By the id of the question, or of the task.
   const [drafts, setDrafts] = useState<Record<string, string | undefined>>({});
@@ -80,13 +76,7 @@ function MessageForm({ question, draft, onEdit, send }: Props) {
     </div>
   );
   return (
-    <form
-      className="stack tight message"
-      onSubmit={(event) => {
-        event.preventDefault();
-        sending.mutate();
-      }}
-    >
+    <Form className="stack tight message" onSend={() => sending.mutate()}>
       {question ? (
         <Callout tone="warning" icon="chat">
           <strong>The agent asks, and goes on meanwhile:</strong>
@@ -97,6 +87,6 @@ function MessageForm({ question, draft, onEdit, send }: Props) {
         field
       )}
       <Failure error={sending.error} />
-    </form>
+    </Form>
   );
 }

@@ -9,8 +9,9 @@ import { useRole } from '../api/session';
 import { Timeline } from '../gate/timeline';
 import { GateTable } from '../history/gate-table';
 import { Commit } from '../ui/commit';
-import { Action, type Entries, Field } from '../ui/dialog';
-import { Awaited, Callout, Fact, Failure, MaskedNotice, useTitle } from '../ui/parts';
+import { Action } from '../ui/dialog';
+import { type Entries, Field } from '../ui/form';
+import { Awaited, Callout, Fact, Failure, MaskedNotice, Section, useTitle } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, Moment } from '../ui/time';
 import { Composer } from './composer';
@@ -39,9 +40,7 @@ export function TaskPage({ id }: { id: string }) {
       <div className="gate">
         <div className="page-head">
           <div className="row">
-            <h1>
-              <Text of={task.title || task.key} />
-            </h1>
+            <Text as="h1" of={task.title || task.key} />
             <TaskState task={task} />
           </div>
           {maySteer && <Steering task={task} />}
@@ -57,14 +56,12 @@ export function TaskPage({ id }: { id: string }) {
             </Callout>
           )}
           {maySteer && <Composer taskId={id} />}
-          <section className="stack tight">
-            <h2 className="label">Waiting</h2>
+          <Section title="Waiting">
             <GateTable of={waiting} isBrief empty={<p className="faint">This task waits for nobody.</p>} />
-          </section>
-          <section className="stack tight">
-            <h2 className="label">Live feed</h2>
+          </Section>
+          <Section title="Live feed">
             <Timeline of={events} within="task" />
-          </section>
+          </Section>
         </div>
         <div className="side">
           <Grants task={task} maySteer={maySteer} />
@@ -118,8 +115,7 @@ function Steering({ task: { id, status } }: { task: Task }) {
 function Grants({ task, maySteer }: { task: Task; maySteer: boolean }) {
   const revoke = useChange((grantId: string) => client.revokeGrant(task.id, grantId));
   return (
-    <section className="stack tight">
-      <h2 className="label">Grants</h2>
+    <Section title="Grants">
       {task.grants.length === 0 && (
         <p className="faint">None. “Approve for this task” on a gate gives one.</p>
       )}
@@ -139,15 +135,14 @@ function Grants({ task, maySteer }: { task: Task; maySteer: boolean }) {
         </div>
       ))}
       <Failure error={revoke.error} />
-    </section>
+    </Section>
   );
 }
 
 function TaskFacts({ task }: { task: Task }) {
   const { usage, mode, pinnedPolicyVersion } = task;
   return (
-    <section className="stack tight">
-      <h2 className="label">Details</h2>
+    <Section title="Details">
       <dl className="facts">
         <Fact name="Agent">{task.agent}</Fact>
         <Fact name="Owner">
@@ -155,9 +150,7 @@ function TaskFacts({ task }: { task: Task }) {
           {task.unattended && <small>Unattended: it cannot wait for a person</small>}
         </Fact>
         <Fact name="Key">
-          <code>
-            <Text of={task.key} />
-          </code>
+          <Text as="code" of={task.key} />
         </Fact>
         <Fact name="Started">
           <Moment time={task.startedAt} />
@@ -173,6 +166,6 @@ function TaskFacts({ task }: { task: Task }) {
           <Link href={`/history?taskId=${task.id}`}>All in the history</Link>
         </Fact>
       </dl>
-    </section>
+    </Section>
   );
 }

@@ -1,15 +1,15 @@
 import type { Task } from '@holdpoint/client';
-import { count, taskName } from '@holdpoint/console';
+import { count } from '@holdpoint/console';
 import { useState } from 'react';
-import { Link } from 'wouter';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { useStore } from '../api/store';
+import { TaskLink } from '../gate/badges';
 import { Toggle } from '../gate/block';
 import { pending } from '../inbox/pending';
 import { Chip, Empty, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
-import { Spans, Text } from '../ui/text';
+import { Text } from '../ui/text';
 import { Ago } from '../ui/time';
 
 const VIEWS = { All: undefined, Active: 'active', Stopped: 'stopped', Ended: 'ended' } as const;
@@ -20,11 +20,8 @@ export function TaskState({ task }: { task: Task }) {
   if (task.status === 'stopped') return <Chip tone="bad">Stopped</Chip>;
   if (task.status === 'ended') return <Chip>Ended</Chip>;
   const waiting = task.turn?.gates.filter(({ id }) => gates?.has(id)).length ?? 0;
-  return waiting > 0 ? (
-    <Chip tone="warning">Waits on {count(waiting, 'gate')}</Chip>
-  ) : (
-    <Chip tone="good">Active</Chip>
-  );
+  if (waiting > 0) return <Chip tone="warning">Waits on {count(waiting, 'gate')}</Chip>;
+  return <Chip tone="good">Active</Chip>;
 }
 
 export function TasksPage() {
@@ -37,13 +34,8 @@ export function TasksPage() {
       </PageHead>
       <Table
         of={tasks}
-        keyOf={({ id }) => id}
         columns={{
-          Task: (task) => (
-            <Link href={`/tasks/${task.id}`}>
-              <Spans of={taskName(task, 70)} />
-            </Link>
-          ),
+          Task: (task) => <TaskLink task={task} columns={70} />,
           State: (task) => <TaskState task={task} />,
           Agent: ({ agent }) => agent,
           Owner: ({ owner }) => <Text of={owner} />,

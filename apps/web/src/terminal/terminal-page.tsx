@@ -5,6 +5,7 @@ import { client } from '../api/client';
 import { useMe } from '../api/session';
 import { useStore } from '../api/store';
 import { pending } from '../inbox/pending';
+import { Form } from '../ui/form';
 import { LongLines } from '../ui/long-lines';
 import { PageHead } from '../ui/parts';
 import { Spans } from '../ui/text';
@@ -97,11 +98,7 @@ const Printed = memo(function Printed({ block: { lines, isEcho, onEnd } }: { blo
 function Input({ terminal, prompt, isLive }: { terminal: Terminal; prompt: Line | null; isLive: boolean }) {
   const { id } = useMe();
   const history = histories.get(id) ?? [];
-  const [draft, setDraft] = useState<{ text: string; ticket: Ticket; back: number }>({
-    text: '',
-    ticket: null,
-    back: 0,
-  });
+  const [draft, setDraft] = useState({ text: '', ticket: null as Ticket, back: 0 });
   const write = (text: string, back = 0) =>
     setDraft({ text, back, ticket: draft.text ? draft.ticket : terminal.ticket() });
   const tasks = useQuery({ queryKey: ['tasks', 'recent'], queryFn: () => client.listTasks({ limit: 200 }) });
@@ -130,17 +127,15 @@ function Input({ terminal, prompt, isLive }: { terminal: Terminal; prompt: Line 
     event.preventDefault();
   };
 
+  const enter = () => {
+    const { text, ticket } = draft;
+    if (text.trim() && text !== history.at(-1)) histories.set(id, [...history, text]);
+    terminal.enter(text, text ? ticket : terminal.ticket());
+    write('');
+  };
+
   return (
-    <form
-      className="prompt"
-      onSubmit={(event) => {
-        event.preventDefault();
-        const { text, ticket } = draft;
-        if (text.trim() && text !== history.at(-1)) histories.set(id, [...history, text]);
-        terminal.enter(text, text ? ticket : terminal.ticket());
-        write('');
-      }}
-    >
+    <Form className="prompt" onSend={enter}>
       <span id="prompt" aria-live="polite">
         {prompt ? <Spans of={prompt} /> : isLive ? 'live ›' : '›'}
       </span>
@@ -155,6 +150,6 @@ function Input({ terminal, prompt, isLive }: { terminal: Terminal; prompt: Line 
         onChange={({ target }) => write(target.value)}
         onKeyDown={onKeyDown}
       />
-    </form>
+    </Form>
   );
 }

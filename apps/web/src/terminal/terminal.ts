@@ -16,6 +16,7 @@ import {
   type Ticket,
   USAGE,
 } from '@holdpoint/console';
+import { sleep } from '../api/clock';
 import { Store } from '../api/store';
 import { TerminalClient } from './terminal-client';
 
@@ -105,7 +106,7 @@ export class Terminal {
     const screen: Screen = {
       print: (lines) => quit.signal.aborted || this.print(lines),
       prompt: (prompt) => quit.signal.aborted || this.update({ prompt }),
-      linger: () => new Promise((resolve) => setTimeout(resolve, LINGER_MS)),
+      linger: () => sleep(LINGER_MS),
       columns: () => this.columns,
     };
     const session = new FollowSession(this.client, this.me, screen, task?.id);

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { useChange } from '../api/queries';
 import { Commit, enterLeadsTo, onFirstClick } from './commit';
+import { Entries, Form } from './form';
 import { Icon } from './icon';
 import { Failure } from './parts';
 import { Text } from './text';
@@ -22,35 +23,6 @@ export function Dialog(props: { title: string; onClose: () => void; children: Re
       </button>
     </dialog>
   );
-}
-
-/** What was typed into a form, by the fields' names. */
-export class Entries {
-  private readonly data: FormData;
-
-  constructor(form: HTMLFormElement) {
-    this.data = new FormData(form);
-  }
-
-  all(name: string): string[] {
-    return this.data.getAll(name).filter((value) => typeof value === 'string');
-  }
-
-  text(name: string): string {
-    return this.all(name)[0]?.trim() ?? '';
-  }
-
-  optional(name: string): string | undefined {
-    return this.text(name) || undefined;
-  }
-
-  /** Separated by commas or lines. */
-  list(name: string): string[] {
-    return this.text(name)
-      .split(/[,\n]/)
-      .map((item) => item.trim())
-      .filter(Boolean);
-  }
 }
 
 interface ActionProps<T> {
@@ -98,12 +70,7 @@ function ActionForm<T>({ label, look, send, result, children }: ActionProps<T>) 
       change.mutate(new Entries(form.current), { onSuccess: result ? undefined : close });
   };
   return (
-    <form
-      ref={form}
-      className="stack"
-      onSubmit={(event) => event.preventDefault()}
-      onKeyDown={(event) => enterLeadsTo(button.current, event)}
-    >
+    <Form ref={form} className="stack" onKeyDown={(event) => enterLeadsTo(button.current, event)}>
       {outcome || children}
       <Failure error={change.error} />
       <div className="row end">
@@ -121,16 +88,6 @@ function ActionForm<T>({ label, look, send, result, children }: ActionProps<T>) 
           </Commit>
         )}
       </div>
-    </form>
-  );
-}
-
-export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
-  return (
-    <label className="field">
-      <span>{label}</span>
-      {children}
-      {hint && <small>{hint}</small>}
-    </label>
+    </Form>
   );
 }

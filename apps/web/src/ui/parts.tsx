@@ -73,6 +73,15 @@ export function PageHead({ title, about, children }: { title: string; about: str
   );
 }
 
+export function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section className="stack tight">
+      <h2 className="label">{title}</h2>
+      {children}
+    </section>
+  );
+}
+
 /** A term and its value in a `dl`, left out when there is no value. */
 export function Fact({ name, children }: { name: string; children: ReactNode }) {
   return children ? (
@@ -104,12 +113,11 @@ export function Copyable({ text, label }: { text: string; label: string }) {
 }
 
 export function More<T>({ of, children = 'Show more' }: { of: Pages<T>; children?: string }) {
+  if (!of.hasNextPage) return null;
   return (
-    of.hasNextPage && (
-      <button className="more" disabled={of.isFetchingNextPage} onClick={() => void of.fetchNextPage()}>
-        {children}
-      </button>
-    )
+    <button className="more" disabled={of.isFetchingNextPage} onClick={() => void of.fetchNextPage()}>
+      {children}
+    </button>
   );
 }
 

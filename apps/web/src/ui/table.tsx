@@ -6,11 +6,10 @@ interface Props<T> {
   of: Pages<T>;
   /** By heading. The first names the row, and `Actions` holds its buttons. */
   columns: Record<string, (item: T) => ReactNode>;
-  keyOf: (item: T) => string;
-  empty: ReactNode;
+  empty?: ReactNode;
 }
 
-export function Table<T>({ of, columns, keyOf, empty }: Props<T>) {
+export function Table<T extends { id: string } | { name: string }>({ of, columns, empty }: Props<T>) {
   if (!of.items) return <Awaited error={of.error} />;
   if (of.items.length === 0) return <div className="card">{empty}</div>;
   const entries = Object.entries(columns);
@@ -29,7 +28,7 @@ export function Table<T>({ of, columns, keyOf, empty }: Props<T>) {
           </thead>
           <tbody>
             {of.items.map((item) => (
-              <tr key={keyOf(item)}>
+              <tr key={'id' in item ? item.id : item.name}>
                 {entries.map(([heading, cell]) => (
                   <td key={heading} data-heading={heading}>
                     {cell(item)}

@@ -41,12 +41,15 @@ export function Lines({ of }: { of: Line[] }) {
   ));
 }
 
-/** Text that stays on one line. */
-export function Text({ of }: { of: string }) {
+/** Text that stays on one line, inside an element of the kind `as` if one is given. */
+export function Text({ of, as }: { of: string; as?: 'code' | 'small' | 'strong' | 'p' | 'h1' }) {
+  const Around = as ?? Fragment;
   return (
-    <bdi>
-      <Spans of={line(of)} />
-    </bdi>
+    <Around>
+      <bdi>
+        <Spans of={line(of)} />
+      </bdi>
+    </Around>
   );
 }
 
