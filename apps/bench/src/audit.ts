@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { cleanEnvironment, HOLDPOINT_BIN, tempFolder, withTestServers } from '@holdpoint/testing';
 import { growLog, runOneTask } from './grow-log';
 import { Installation } from './installation';
-import { MACHINE, megabytesIn, systemLoad } from './machine';
+import { machine, machineLoad, megabytesIn } from './measure';
 
 const DEFAULT_SIZES = [100_000, 1_000_000];
 
@@ -19,18 +19,10 @@ const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
 
 const seconds = (ms: number) => (ms / 1000).toFixed(1);
 
-async function measure(
-  { folder }: Installation,
-  args: string[],
-): Promise<{ events: number; figures: string }> {
+async function measure({ folder }: Installation, args: string[]) {
   const startedAtMs = performance.now();
-  const child = spawn(
-    process.execPath,
-    ['--import', REPORT_USAGE, HOLDPOINT_BIN, 'audit', ...args, '--json'],
-    {
-      env: { ...cleanEnvironment(), HOLDPOINT_DATA: folder },
-    },
-  );
+  const command = ['--import', REPORT_USAGE, HOLDPOINT_BIN, 'audit', ...args, '--json'];
+  const child = spawn(process.execPath, command, { env: { ...cleanEnvironment(), HOLDPOINT_DATA: folder } });
   const [output, errors] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   const elapsedMs = performance.now() - startedAtMs;
   if (child.exitCode !== 0) throw new Error(`holdpoint audit ${args[0]} failed:\n${output}${errors}`);
@@ -41,18 +33,18 @@ async function measure(
   const { user, system, status } = usage as NodeJS.CpuUsage & { status: string };
   return {
     events: (result as { events: number }).events,
-    figures: `${seconds(elapsedMs)} s, ${seconds((user + system) / 1000)} s of CPU, peak ${megabytesIn(status, 'VmHWM')} MB, ${systemLoad()}`,
+    figures: `${seconds(elapsedMs)} s, ${seconds((user + system) / 1000)} s of CPU, peak ${megabytesIn(status, 'VmHWM')} MB, ${machineLoad()}`,
   };
 }
 
-async function run(installation: Installation, sizes: number[]): Promise<void> {
+async function benchAudit(installation: Installation, sizes: number[]): Promise<void> {
   const [taskId, file] = [await runOneTask(installation), join(tempFolder(), 'log.ndjson')];
-  console.log(MACHINE);
+  console.log(machine());
   for (const wanted of sizes) {
     const before = (await installation.admin.getAuditState()).checkpoint.size;
     const size = await growLog(installation, taskId, wanted);
     const seededAtMs = performance.now();
-    const key = await installation.untilSigned(size);
+    const key = await installation.signed(size);
     console.log(
       `\n${size} events\n  sign    ${size - before} more in ${seconds(performance.now() - seededAtMs)} s`,
     );
@@ -71,7 +63,7 @@ async function main(args: string[]): Promise<void> {
   const sizes = args.length > 0 ? args.map(Number) : DEFAULT_SIZES;
   if (!sizes.every((size, index) => size >= (sizes[index - 1] ?? 0) + 1000))
     throw new Error('Give sizes in rising order, at least 1000 apart.');
-  await Installation.with((installation) => run(installation, sizes));
+  await Installation.with((installation) => benchAudit(installation, sizes));
 }
 
 void withTestServers(() => main(process.argv.slice(2)));

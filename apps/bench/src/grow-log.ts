@@ -1,9 +1,5 @@
 // Fills a log quickly, by copying in SQL the events of one real task.
-import { Holdpoint } from '@holdpoint/client';
-import { streamName } from '@holdpoint/contracts';
-import { savedServers } from '@holdpoint/launcher';
-import { connectToBroker } from '@holdpoint/testing';
-import { Client } from 'pg';
+import { type Ask, streamName } from '@holdpoint/contracts';
 import type { Installation } from './installation';
 
 const COPIES_AT_ONCE = 1000;
@@ -24,7 +20,7 @@ const COPY_TASK = `
 const fresh = (id: string) => `left(md5(${id} || start), 24)`;
 const COPIES =
   'generate_series(0, $3::int - 1) AS copy, LATERAL (SELECT $2::int + copy * $4::int AS start) AS block';
-const positionOf = (row: string) =>
+const placeOf = (row: string) =>
   `start + (SELECT count(*) FROM gate.events WHERE workspace = 'default' AND task = $1 AND position <= ${row}.position)`;
 
 // The same copies in the read tables.
@@ -32,29 +28,27 @@ const COPY_ROWS = `
   WITH tasks AS (
     INSERT INTO gate.tasks
     SELECT made.* FROM ${COPIES}, gate.tasks t, json_populate_record(t, json_build_object(
-      'id', ${fresh('t.id')}, 'key', t.key || start, 'position', ${positionOf('t')}, 'state', replace(t.state, t.id, ${fresh('t.id')}))) made
+      'id', ${fresh('t.id')}, 'key', t.key || start, 'position', ${placeOf('t')}, 'state', replace(t.state, t.id, ${fresh('t.id')}))) made
     WHERE t.workspace = 'default' AND t.id = $1)
   INSERT INTO gate.gates
   SELECT made.* FROM ${COPIES}, gate.gates g, json_populate_record(g, json_build_object(
-    'id', ${fresh('g.id')}, 'task', ${fresh('g.task')}, 'position', ${positionOf('g')})) made
+    'id', ${fresh('g.id')}, 'task', ${fresh('g.task')}, 'position', ${placeOf('g')})) made
   WHERE g.workspace = 'default' AND g.task = $1`;
 
 /** A task of ten calls: a person approves half and policy allows the rest, and each is claimed and completed. */
-export async function runOneTask({ admin, credentials }: Installation): Promise<string> {
-  const agent = new Holdpoint({ url: credentials.url, token: credentials.agentToken });
+export async function runOneTask(installation: Installation): Promise<string> {
+  const { admin, credentials } = installation;
+  const agent = installation.clientOf(credentials.agentToken);
   await admin.savePolicy('default', {
     interactive: { default: 'manual', rules: [{ tool: 'Read', ruling: 'allow' }] },
   });
   const task = await agent.startTask({ key: 'run-42', title: 'Fix the login page' });
+  const context = { cwd: '/srv/app' };
   for (let call = 0; call < 10; call++) {
-    const args: Record<string, string> =
-      call % 2 ? { file_path: '/srv/app/src/login.ts' } : { command: 'npm test -- login' };
-    const ask = {
-      kind: 'tool' as const,
-      name: call % 2 ? 'Read' : 'Bash',
-      args,
-      context: { cwd: '/srv/app' },
-    };
+    const ask: Ask =
+      call % 2
+        ? { kind: 'tool', name: 'Read', args: { file_path: '/srv/app/src/login.ts' }, context }
+        : { kind: 'tool', name: 'Bash', args: { command: 'npm test -- login' }, context };
     const { id, status } = await agent.openGate({ task: { key: task.key }, callId: `call-${call}`, ask });
     if (status === 'pending') await admin.decideGate(id, { verdict: 'approve' });
     await agent.claimGate(id, { claimKey: `a-claim-key-for-${id}`, ask });
@@ -64,10 +58,8 @@ export async function runOneTask({ admin, credentials }: Installation): Promise<
 }
 
 /** Repeats the task, under new ids, until the log has at least `events`. Resolves to its size. */
-export async function growLog(installation: Installation, taskId: string, events: number): Promise<number> {
-  const database = new Client(installation.databaseUrl);
-  await database.connect();
-  try {
+export function growLog(installation: Installation, taskId: string, events: number): Promise<number> {
+  return installation.withServers(async ({ database, broker }) => {
     const { rows } = await database.query<{ size: number; each: number }>(
       'SELECT position::int AS size, (SELECT count(*)::int FROM gate.events WHERE workspace = name AND task = $1) AS each FROM gate.workspaces',
       [taskId],
@@ -81,16 +73,8 @@ export async function growLog(installation: Installation, taskId: string, events
     await database.query('UPDATE gate.workspaces SET position = $1', [last]);
     await database.query('ANALYZE gate.events, gate.gates, gate.tasks');
     await database.query('COMMIT');
-    await skipBrokerTo(installation, last);
+    // Spares the relay and the consumers the copies, which in a real log they would have dealt with long before.
+    await broker.streams.purge(streamName('default'), { seq: last + 1 });
     return last;
-  } finally {
-    await database.end();
-  }
-}
-
-/** Spares the relay and the consumers the copies, which in a real log they would have dealt with long before. */
-async function skipBrokerTo({ folder }: Installation, position: number): Promise<void> {
-  const broker = await connectToBroker(savedServers(folder).natsUrl!);
-  const { streams } = await broker.jetstreamManager();
-  await streams.purge(streamName('default'), { seq: position + 1 }).finally(() => broker.close());
+  });
 }

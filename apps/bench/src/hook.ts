@@ -4,10 +4,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { cleanEnvironment, HOLDPOINT_BIN, tempFolder, withTestServers } from '@holdpoint/testing';
 import { Installation } from './installation';
-import { percentile } from './load';
-import { cpuMsOf, MACHINE, systemLoad } from './machine';
+import { cpuMsOf, machine, machineLoad, mean, median, percentile } from './measure';
 
 const BUDGET_MS = 100;
 const WARM_UP_RUNS = 5;
@@ -19,21 +19,14 @@ interface Timing {
   stdout: string;
 }
 
-const childrenCpuMs = () => cpuMsOf('self', 'exitedChildren');
-const msAt = (timings: Timing[], share: number) =>
-  percentile(
-    timings.map(({ ms }) => ms),
-    share,
-  );
-
 async function timed(args: string[], home: string, input?: object): Promise<Timing> {
-  const [startedMs, startedCpuMs] = [performance.now(), childrenCpuMs()];
+  const [startedMs, startedCpuMs] = [performance.now(), cpuMsOf(process.pid, 'children')];
   const child = spawn(process.execPath, args, { env: { ...cleanEnvironment(), HOME: home } });
-  let stdout = '';
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+
   child.stdin.end(input && JSON.stringify(input));
-  await once(child, 'close');
-  return { ms: performance.now() - startedMs, cpuMs: childrenCpuMs() - startedCpuMs, stdout };
+  const [stdout] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  const cpuMs = cpuMsOf(process.pid, 'children') - startedCpuMs;
+  return { ms: performance.now() - startedMs, cpuMs, stdout };
 }
 
 /** The three take turns, so that a change in the machine's load falls on all alike. */
@@ -64,22 +57,23 @@ async function measure(home: string, credentialsFile: string) {
   return times;
 }
 
-async function report({ admin }: Installation): Promise<void> {
-  const home = tempFolder();
+async function benchHook({ admin }: Installation): Promise<void> {
   const { token } = await admin.addAgent({ name: 'bench', preset: 'coding' });
+  const home = tempFolder();
   const credentialsFile = join(home, 'agent.json');
   await writeFile(credentialsFile, JSON.stringify({ url: admin.url, agentToken: token }));
 
   const times = await measure(home, credentialsFile);
-  const bareMs = msAt(times['node -e 0'], 0.5);
+  const wallMs = (timings: Timing[]) => timings.map(({ ms }) => ms);
+  const bareMs = median(wallMs(times['node -e 0']));
   const rows = Object.entries(times).map(([what, each]) => ({
     what,
-    medianMs: Math.round(msAt(each, 0.5)),
-    p95Ms: Math.round(msAt(each, 0.95)),
-    addedMs: Math.round(msAt(each, 0.5) - bareMs),
-    meanCpuMs: Math.round(each.reduce((sum, { cpuMs }) => sum + cpuMs, 0) / RUNS),
+    medianMs: Math.round(median(wallMs(each))),
+    p95Ms: Math.round(percentile(wallMs(each), 0.95)),
+    addedMs: Math.round(median(wallMs(each)) - bareMs),
+    meanCpuMs: Math.round(mean(each.map(({ cpuMs }) => cpuMs))),
   }));
-  console.log(`${RUNS} runs, ${MACHINE}, ${systemLoad()}`);
+  console.log(`${RUNS} runs, ${machine()}, ${machineLoad()}`);
   console.table(rows);
   if (rows.some(({ addedMs }) => addedMs > BUDGET_MS)) {
     console.error(`The hook adds more than ${BUDGET_MS} ms.`);
@@ -88,4 +82,4 @@ async function report({ admin }: Installation): Promise<void> {
 }
 
 if (!Number.isInteger(RUNS) || RUNS < 1) throw new Error('RUNS must be a whole number from 1.');
-void withTestServers(() => Installation.with(report));
+void withTestServers(() => Installation.with(benchHook));

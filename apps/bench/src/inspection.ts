@@ -2,18 +2,14 @@
 // Usage: node dist/apps/bench/src/inspection.js [PART OF A SHAPE'S NAME]
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Bus, NatsBus } from '@holdpoint/bus';
 import { COMMANDS, type GateRequest } from '@holdpoint/contracts';
 import { freePort, startNats } from '@holdpoint/launcher';
 import { Logger } from '@holdpoint/service';
-import { HOLDPOINT_BIN } from '@holdpoint/testing';
+import { HOLDPOINT_BIN, tempFolder, withTestServers } from '@holdpoint/testing';
 import { type Shape, SHAPES } from './inspection-shapes';
-import { median } from './load';
-import { cpuMsOf, MACHINE, systemLoad } from './machine';
+import { cpuMsOf, machine, machineLoad, median } from './measure';
 
 const [SMALL_BYTES, LARGE_BYTES] = [100 * 1024, 1024 * 1024];
 const RUNS = 7;
@@ -55,7 +51,7 @@ async function untilAnswering(bus: Bus, service: ChildProcess): Promise<void> {
 
 async function report(bus: Bus, service: ChildProcess, shapes: Shape[]): Promise<void> {
   await untilAnswering(bus, service);
-  console.log(`${MACHINE}, ${systemLoad()}, median of ${RUNS}\n`);
+  console.log(`${machine()}, ${machineLoad()}, median of ${RUNS}\n`);
   console.log(
     '| Shape | 100 KiB, ms | 1 MiB, ms | Ratio | 1 MiB, CPU ms of the service |\n|---|--:|--:|--:|--:|',
   );
@@ -74,28 +70,18 @@ async function main(filter = ''): Promise<void> {
     throw new Error(`No shape has "${filter}" in its name. Leave it out to run them all.`);
   const cleanUps: (() => Promise<unknown>)[] = [];
   try {
-    const folder = await mkdtemp(join(tmpdir(), 'holdpoint-bench-'));
-    cleanUps.push(() => rm(folder, { recursive: true, force: true }));
-    const broker = await startNats({ folder });
+    const broker = await startNats({ folder: tempFolder() });
     cleanUps.push(() => broker.stop());
-    const service = spawn(
-      process.execPath,
-      [HOLDPOINT_BIN, 'serve', 'redaction-service', '--port', `${await freePort()}`],
-      {
-        env: { ...process.env, NATS_URL: broker.url, HOLDPOINT_LOG_LEVEL: 'error' },
-        stdio: ['ignore', 'ignore', 'inherit'],
-      },
-    );
+    const args = [HOLDPOINT_BIN, 'serve', 'redaction-service', '--port', `${await freePort()}`];
+    const env = { ...process.env, NATS_URL: broker.url, HOLDPOINT_LOG_LEVEL: 'error' };
+    const service = spawn(process.execPath, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
     const exited = once(service, 'exit');
     cleanUps.push(() => {
       service.kill();
       return exited;
     });
-    const bus = await NatsBus.connect({
-      url: broker.url,
-      name: 'bench',
-      logger: Logger.create('bench', 'error'),
-    });
+    const logger = Logger.create('bench', 'error');
+    const bus = await NatsBus.connect({ url: broker.url, name: 'bench', logger });
     cleanUps.push(() => bus.close());
     await report(bus, service, shapes);
   } finally {
@@ -103,7 +89,7 @@ async function main(filter = ''): Promise<void> {
   }
 }
 
-main(process.argv[2]).catch((error: unknown) => {
+withTestServers(() => main(process.argv[2])).catch((error: unknown) => {
   console.error(error instanceof Error ? error.message : error);
   process.exitCode = 1;
 });

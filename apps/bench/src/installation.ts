@@ -4,39 +4,50 @@ import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { type Gate, streamName } from '@holdpoint/contracts';
 import { freePort, savedServers } from '@holdpoint/launcher';
-import { connectToBroker, eventually, ServerProgram, tempFolder } from '@holdpoint/testing';
+import {
+  connectToBroker,
+  type Credentials,
+  credentialsIn,
+  eventually,
+  ServerProgram,
+  tempFolder,
+} from '@holdpoint/testing';
 import type { JetStreamManager } from 'nats';
 import { Client } from 'pg';
 import { Pool } from 'undici';
 import { ASK } from './load';
-import { cpuMsOf, megabytesIn } from './machine';
+import { cpuMsOf, megabytesIn } from './measure';
+
+const PATIENTLY = { timeoutMs: 600_000 };
+
+interface Servers {
+  database: Client;
+  broker: JetStreamManager;
+  /** Waits until every consumer has acknowledged every event. */
+  drained: () => Promise<void>;
+}
 
 /** `holdpoint up` with its defaults, on private servers, and a client that takes little of the cores that they share. */
 export class Installation {
   private readonly http: Pool;
+  readonly credentials: Credentials;
   readonly admin: Holdpoint;
-  readonly credentials: Record<'url' | 'adminToken' | 'agentToken', string>;
 
   private constructor(
     readonly folder: string,
     readonly server: ServerProgram,
   ) {
-    this.credentials = JSON.parse(
-      readFileSync(join(folder, 'credentials.json'), 'utf8'),
-    ) as typeof this.credentials;
+    this.credentials = credentialsIn(folder);
+    this.admin = this.clientOf(this.credentials.adminToken);
     this.http = new Pool(server.url);
-    this.admin = new Holdpoint({ url: server.url, token: this.credentials.adminToken });
   }
 
   static async with<T>(work: (installation: Installation) => Promise<T>): Promise<T> {
     const [folder, port] = [tempFolder(), await freePort()];
     // For a profile: BENCH_NODE_OPTIONS='--inspect'
     const env = { NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS };
-    const server = new ServerProgram(
-      ['up', '--data', folder, '--port', `${port}`],
-      env,
-      `http://127.0.0.1:${port}`,
-    );
+    const args = ['up', '--data', folder, '--port', `${port}`];
+    const server = new ServerProgram(args, env, `http://127.0.0.1:${port}`);
     try {
       await server.start();
       const installation = new Installation(folder, server);
@@ -50,14 +61,24 @@ export class Installation {
     return savedServers(this.folder).databaseUrl!;
   }
 
+  /** The SDK, for what is not timed. */
+  clientOf(token: string): Holdpoint {
+    return new Holdpoint({ url: this.server.url, token });
+  }
+
+  /** Resolves to the verifier key once a checkpoint covers so many events. */
+  signed(size: number): Promise<string> {
+    return eventually(async () => {
+      const { checkpoint, key } = await this.admin.getAuditState();
+      if (checkpoint.size < size) throw new Error(`Only ${checkpoint.size} events are signed.`);
+      return key;
+    }, PATIENTLY);
+  }
+
   /** A gate that waits for a person, in a task of its own. */
   async open(more?: object, key: string = randomUUID()): Promise<Gate> {
-    const gate = await this.send('agent', 'POST', '/v1/gates', {
-      task: { key },
-      callId: 'call-1',
-      ask: ASK,
-      ...more,
-    });
+    const request = { task: { key }, callId: 'call-1', ask: ASK, ...more };
+    const gate = await this.send('agent', 'POST', '/v1/gates', request);
     if (gate.status !== 'pending') throw new Error(`The gate is ${gate.status}, and waits for nobody.`);
     return gate;
   }
@@ -68,12 +89,8 @@ export class Installation {
 
   /** Rejects on any answer but success. */
   send<T = Gate>(as: 'admin' | 'agent', method: string, path: string, body?: object): Promise<T> {
-    const headers = [
-      'authorization',
-      `Bearer ${this.credentials[`${as}Token`]}`,
-      'content-type',
-      'application/json',
-    ];
+    const token = this.credentials[`${as}Token`];
+    const headers = ['authorization', `Bearer ${token}`, 'content-type', 'application/json'];
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let status = 0;
@@ -96,7 +113,7 @@ export class Installation {
 
   /** Of Holdpoint's own process, without Postgres and NATS. It needs Linux's /proc. */
   usage(): { cpuMs: number; megabytes: number; peakMegabytes: number } {
-    const pid = readFileSync(join(this.folder, 'lock'), 'utf8').trim();
+    const pid = Number(readFileSync(join(this.folder, 'lock'), 'utf8'));
     const status = readFileSync(`/proc/${pid}/status`, 'utf8');
     return {
       cpuMs: cpuMsOf(pid),
@@ -105,31 +122,23 @@ export class Installation {
     };
   }
 
-  /** Resolves to the verifier key once a checkpoint covers so many events. */
-  untilSigned(size: number): Promise<string> {
-    const keyIfSigned = async () => {
-      const { checkpoint, key } = await this.admin.getAuditState();
-      if (checkpoint.size < size) throw new Error(`Only ${checkpoint.size} events are signed.`);
-      return key;
-    };
-    return eventually(keyIfSigned, { timeoutMs: 600_000 });
-  }
-
-  /** Gives `work` the database, and a way to wait until every consumer has acknowledged every event. */
-  async withServers<T>(
-    work: (servers: { database: Client; drained: () => Promise<void> }) => Promise<T>,
-  ): Promise<T> {
-    const broker = await connectToBroker(savedServers(this.folder).natsUrl!);
+  async withServers<T>(work: (servers: Servers) => Promise<T>): Promise<T> {
+    const nats = await connectToBroker(savedServers(this.folder).natsUrl!);
     const database = new Client(this.databaseUrl);
     try {
       await database.connect();
-      const manager = await broker.jetstreamManager();
-      const drained = () => eventually(() => assertDrained(database, manager), { timeoutMs: 600_000 });
-      return await work({ database, drained });
+      const broker = await nats.jetstreamManager();
+      const drained = () => eventually(() => assertDrained(database, broker), PATIENTLY);
+      return await work({ database, broker, drained });
     } finally {
-      await Promise.all([broker.close(), database.end()]);
+      await Promise.all([nats.close(), database.end()]);
     }
   }
+}
+
+/** `rows` is a table, with any condition. */
+export async function countOf(database: Client, rows: string): Promise<number> {
+  return (await database.query<{ count: number }>(`SELECT count(*)::int FROM ${rows}`)).rows[0]!.count;
 }
 
 async function assertDrained(database: Client, { consumers }: JetStreamManager): Promise<void> {

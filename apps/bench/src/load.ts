@@ -22,8 +22,3 @@ export async function inParallel<T>(
   await Promise.all(Array.from({ length: concurrency }, worker));
   return results;
 }
-
-export const percentile = (values: readonly number[], share: number) =>
-  [...values].sort((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]!;
-
-export const median = (values: readonly number[]) => percentile(values, 0.5);

@@ -1,7 +1,8 @@
 // Usage: npm run bench -- [NAME…]
 import { withTestServers } from '@holdpoint/testing';
 import { benchCycles } from './cycles';
-import { MACHINE, systemLoad } from './machine';
+import { Installation } from './installation';
+import { machine, machineLoad } from './measure';
 import { benchDeadlines } from './scale/deadlines';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
@@ -23,10 +24,10 @@ async function main(names: string[]): Promise<void> {
     process.exitCode = 64;
     return;
   }
-  console.log(MACHINE);
+  console.log(machine());
   for (const name of names.length > 0 ? names : ['cycles']) {
-    console.log(`\n== ${name} (${systemLoad()})`);
-    await withTestServers(BENCHMARKS.get(name)!);
+    console.log(`\n== ${name} (${machineLoad()})`);
+    await withTestServers(() => Installation.with(BENCHMARKS.get(name)!));
   }
 }
 

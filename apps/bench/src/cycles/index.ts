@@ -1,5 +1,5 @@
-import { Installation } from '../installation';
-import { median, percentile } from '../load';
+import type { Installation } from '../installation';
+import { median, percentile } from '../measure';
 import { type Contender, holdpoint, peer } from './contenders';
 import type { Round, RoundResult } from './round';
 
@@ -10,20 +10,18 @@ const ALONE: Round = { concurrency: 1, cycles: 60, thinkMs: 50 };
 const ROUNDS = 5;
 
 /** Holdpoint beside DBOS and LangGraph, on one Postgres. */
-export function benchCycles(): Promise<void> {
-  return Installation.with((installation) =>
-    installation.withServers(async ({ drained }) => {
-      const contenders = [holdpoint(installation, drained)];
-      try {
-        contenders.push(await peer('DBOS', installation.databaseUrl));
-        contenders.push(await peer('LangGraph', installation.databaseUrl));
-        for (const contender of contenders) await contender.run(WARM_UP);
-        for (const round of [BUSY, ALONE]) await compare(contenders, round);
-      } finally {
-        for (const contender of contenders) contender.stop?.();
-      }
-    }),
-  );
+export function benchCycles(installation: Installation): Promise<void> {
+  return installation.withServers(async ({ drained }) => {
+    const contenders = [holdpoint(installation, drained)];
+    try {
+      contenders.push(await peer('DBOS', installation.databaseUrl));
+      contenders.push(await peer('LangGraph', installation.databaseUrl));
+      for (const contender of contenders) await contender.run(WARM_UP);
+      for (const round of [BUSY, ALONE]) await compare(contenders, round);
+    } finally {
+      for (const contender of contenders) contender.stop?.();
+    }
+  });
 }
 
 async function compare(contenders: Contender[], round: Round): Promise<void> {

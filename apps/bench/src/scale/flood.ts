@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { request } from 'undici';
-import { Installation } from '../installation';
-import { inParallel, percentile } from '../load';
+import type { Installation } from '../installation';
+import { inParallel } from '../load';
+import { mean, percentile } from '../measure';
 
 const IN_FLIGHT = 20;
 const ASK_BYTES = 900_000;
@@ -18,36 +19,34 @@ interface Flooder {
 }
 
 /** What one agent's flood of large asks does to another's small one. Quiet and flooded rounds take turns. */
-export function benchFlood(): Promise<void> {
-  return Installation.with(async (installation) => {
-    const { token } = await installation.send<Flooder>('admin', 'POST', '/v1/agents', { name: 'flooder' });
-    const times = { quiet: [] as number[], flooded: [] as number[] };
-    const answers: Record<string, number> = {};
-    await inParallel(8, 500, () => installation.open());
-    for (let round = 0; round < ROUNDS; round++) {
-      await installation.withServers(({ drained }) => drained());
-      await timeOpens(installation, times.quiet);
-      // On a thread of its own, so that sending does not delay the clock.
-      const flooder = new Worker(__filename, { workerData: { url: installation.credentials.url, token } });
-      await once(flooder, 'message');
-      const ended = once(flooder, 'message') as Promise<[number[]]>;
-      await timeOpens(installation, times.flooded);
-      for (const status of (await ended)[0]) answers[status] = (answers[status] ?? 0) + 1;
-    }
+export async function benchFlood(installation: Installation): Promise<void> {
+  const { token } = await installation.admin.addAgent({ name: 'flooder' });
+  const times = { quiet: [] as number[], flooded: [] as number[] };
+  const answers: Record<string, number> = {};
+  await inParallel(8, 500, () => installation.open());
+  for (let round = 0; round < ROUNDS; round++) {
+    await installation.withServers(({ drained }) => drained());
+    await timeOpens(installation, times.quiet);
+    // On a thread of its own, so that sending does not delay the clock.
+    const flooder = new Worker(__filename, { workerData: { url: installation.credentials.url, token } });
+    await once(flooder, 'message');
+    const ended = once(flooder, 'message') as Promise<[number[]]>;
+    await timeOpens(installation, times.flooded);
+    for (const status of (await ended)[0]) answers[status] = (answers[status] ?? 0) + 1;
+  }
 
-    const figures = (all: number[]) => ({
-      'p50 ms': percentile(all, 0.5),
-      'mean ms': all.reduce((sum, ms) => sum + ms) / all.length,
-      'p99 ms': percentile(all, 0.99),
-    });
-    const [quiet, flooded] = [figures(times.quiet), figures(times.flooded)];
-    const rows = Object.entries(quiet).map(([name, ms]) => {
-      const under = flooded[name as keyof typeof flooded];
-      return [name, { quiet: ms.toFixed(1), flooded: under.toFixed(1), ratio: (under / ms).toFixed(1) }];
-    });
-    console.table(Object.fromEntries(rows));
-    console.log("The flooder's answers:", answers);
+  const figures = (all: number[]) => ({
+    'p50 ms': percentile(all, 0.5),
+    'mean ms': mean(all),
+    'p99 ms': percentile(all, 0.99),
   });
+  const [quiet, flooded] = [figures(times.quiet), figures(times.flooded)];
+  const rows = Object.entries(quiet).map(([name, ms]) => {
+    const under = flooded[name as keyof typeof flooded];
+    return [name, { quiet: ms.toFixed(1), flooded: under.toFixed(1), ratio: (under / ms).toFixed(1) }];
+  });
+  console.table(Object.fromEntries(rows));
+  console.log("The flooder's answers:", answers);
 }
 
 async function timeOpens(installation: Installation, times: number[]): Promise<void> {
