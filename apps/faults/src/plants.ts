@@ -98,8 +98,8 @@ export const PLANTS: Record<string, Plant> = {
     rule: 'cards',
     reports: /says so but still has buttons/,
     file: 'libs/cards/src/card/gate-card.js',
-    from: 'const buttons = isPending ?',
-    to: 'const buttons = true ?',
+    from: 'const buttons = isPending &&',
+    to: 'const buttons = true &&',
     platforms: ['telegram'],
   },
   'unmasked-note': {

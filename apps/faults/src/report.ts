@@ -4,7 +4,7 @@ import { slowestWakeMs } from './checker/gate-rules';
 import { historiesOf } from './checker/history';
 import { type Operation, OPERATION_KINDS } from './evidence';
 import { FAULT_KINDS } from './faults/plan';
-import type { Run } from './run';
+import type { Findings } from './run';
 
 const MOST_SHOWN = 5;
 const COLUMNS = ['succeeded', 'failed', 'unknown', 'not sent'] as const;
@@ -21,16 +21,16 @@ export const listed = (lines: string[]): string[] => [
 ];
 
 /** A request that found no replica listening tested nothing, so it is not counted as an operation. */
-const sentIn = ({ evidence }: Run) =>
+const sentIn = ({ evidence }: Findings) =>
   evidence.operations.filter((each) => columnOf(each) !== 'not sent').length;
 
-export function summaryOf(run: Run): string[] {
-  const { evidence, faults, tookMs, violations } = run;
+export function summaryOf(findings: Findings): string[] {
+  const { evidence, faults, tookMs, violations } = findings;
   const gates = historiesOf(evidence);
   const slowestMs = gates.reduce((most, gate) => Math.max(most, slowestWakeMs(gate)), 0);
   const times = Object.entries(tookMs).map(([phase, ms]) => `${phase} ${Math.round(ms / 1000)} s`);
   return [
-    `  ${number(sentIn(run))} operations and ${faults.length} faults, on ${number(gates.length)} gates with ` +
+    `  ${number(sentIn(findings))} operations and ${faults.length} faults, on ${number(gates.length)} gates with ` +
       `${number(evidence.log.length)} events and ${number(evidence.cards.length)} cards`,
     `  ${times.join(', ')}; slowest wake ${(slowestMs / 1000).toFixed(1)} s`,
     ...(Object.keys(RULES) as Rule[]).flatMap((rule) => [
@@ -47,16 +47,16 @@ export class Totals {
   private readonly situations: Counts = {};
   private sent = 0;
 
-  add(run: Run): void {
+  add(findings: Findings): void {
     const count = (counts: Counts, key: string, more = 1) => (counts[key] = (counts[key] ?? 0) + more);
-    for (const each of run.evidence.operations) {
+    for (const each of findings.evidence.operations) {
       count(this.operations, `${each.kind} ${columnOf(each)}`);
       count(this.operations, `all ${columnOf(each)}`);
     }
-    for (const { kind } of run.faults) for (const key of [kind, 'all']) count(this.faults, key);
-    for (const [what, gates] of Object.entries(situationsIn(run.evidence)))
+    for (const { kind } of findings.faults) for (const key of [kind, 'all']) count(this.faults, key);
+    for (const [what, gates] of Object.entries(situationsIn(findings.evidence)))
       count(this.situations, what, gates);
-    this.sent += sentIn(run);
+    this.sent += sentIn(findings);
   }
 
   get headline(): string {

@@ -41,7 +41,7 @@ export interface RunOptions {
   isConclusive?: (violations: Violations) => boolean;
 }
 
-export interface Run {
+export interface Findings {
   evidence: Evidence;
   violations: Violations;
   faults: StruckFault[];
@@ -51,7 +51,7 @@ export interface Run {
 }
 
 /** However it ends, it has stopped everything that it started. */
-export async function run(options: RunOptions): Promise<Run> {
+export async function run(options: RunOptions): Promise<Findings> {
   const { seconds, folder, command, platforms, signal } = options;
   const isFilled = options.faults.some(({ kind }) => kind === 'fill the disk');
   const disk = isFilled
@@ -71,7 +71,7 @@ export async function run(options: RunOptions): Promise<Run> {
   }
 }
 
-async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal): Promise<Run> {
+async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal): Promise<Findings> {
   const { random, seconds, finishWithinMs = RUNNERS_FINISH_WITHIN_MS, isConclusive = isClean } = options;
   const lap = stopwatch();
   await cluster.start();

@@ -24,6 +24,7 @@ export function searchEverywhere(cluster: Cluster, marker: string): Promise<Sear
   const { folders, postgres, outside } = cluster;
   const calls = (requests: { body: unknown }[]) =>
     requests.map(({ body }, index): [string, string] => [`call ${index + 1}`, JSON.stringify(body ?? null)]);
+  const posts = outside.webhook.posted.map((body) => ({ body }));
   return Promise.all([
     // The tables hold what Postgres has compressed, and its files what was deleted or rolled back.
     search("the database's tables", tablesOf(postgres.url), marker),
@@ -34,12 +35,7 @@ export function searchEverywhere(cluster: Cluster, marker: string): Promise<Sear
       search(`the calls to ${platform}`, calls(requests), marker),
     ),
     search('the calls to the model', calls(outside.model.requests), marker),
-    search(
-      'the calls to the webhook',
-      calls(outside.webhook.posted.map((body) => ({ body }))),
-      marker,
-      'expired',
-    ),
+    search('the calls to the webhook', calls(posts), marker, 'expired'),
   ]);
 }
 

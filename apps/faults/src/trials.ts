@@ -11,7 +11,7 @@ import { missedFaults, planFaults } from './faults/plan';
 import { plantIn, PLANTS } from './plants';
 import { Random } from './random';
 import { listed, summaryOf, type Totals } from './report';
-import { type Run, run } from './run';
+import { type Findings, run } from './run';
 
 export interface Trial {
   seed: number;
@@ -63,7 +63,7 @@ export function tryPlant({ seed, seconds, signal }: Trial, name: string): Promis
 async function inFolder(
   flags: string,
   signal: AbortSignal,
-  work: (folder: string) => Promise<{ result: Run; hasPassed: boolean }>,
+  work: (folder: string) => Promise<{ result: Findings; hasPassed: boolean }>,
 ): Promise<boolean> {
   const folder = mkdtempSync(join(tmpdir(), 'holdpoint-faults-'));
   let hasPassed = false;

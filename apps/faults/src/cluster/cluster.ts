@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, startNats, startPostgres } from '@holdpoint/launcher';
-import { eventually, type SmallDisk } from '@holdpoint/testing';
+import { credentialsIn, eventually, type SmallDisk } from '@holdpoint/testing';
 import type { Outside } from './outside';
 import { Server } from './server';
 import { Service } from './service';
@@ -57,12 +57,8 @@ export class Cluster {
       HOLDPOINT_WEBHOOK_RETRY_SECONDS: '1,1,1,2,2,2,5,5,5',
     };
     await Promise.all([this.postgres.start(), this.nats.start()]);
-    for (const name of [
-      ...REPLICAS,
-      ...SUPPORTING_SERVICES,
-      ...chats.map(({ platform }) => `notifier-${platform}`),
-    ])
-      await this.add(name, env);
+    const notifiers = chats.map(({ platform }) => `notifier-${platform}`);
+    for (const name of [...REPLICAS, ...SUPPORTING_SERVICES, ...notifiers]) await this.add(name, env);
     await this.ready();
   }
 
@@ -76,8 +72,7 @@ export class Cluster {
   }
 
   get adminToken(): string {
-    const text = readFileSync(join(this.folders.data, 'credentials.json'), 'utf8');
-    return (JSON.parse(text) as { adminToken: string }).adminToken;
+    return credentialsIn(this.folders.data).adminToken;
   }
 
   get crashes(): string[] {
@@ -96,17 +91,10 @@ export class Cluster {
 
   private async add(name: string, env: Record<string, string>): Promise<void> {
     const [port, postgres, nats] = await Promise.all([lastingPort(), this.postgres.link(), this.nats.link()]);
+    const kind = name.replace(/-\d$/, '');
     const service = new Service({
       name,
-      args: [
-        this.command,
-        'serve',
-        name.replace(/-\d$/, ''),
-        '--data',
-        this.folders.data,
-        '--port',
-        `${port}`,
-      ],
+      args: [this.command, 'serve', kind, '--data', this.folders.data, '--port', `${port}`],
       env: { ...env, DATABASE_URL: postgres.url, NATS_URL: nats.url },
       url: `http://127.0.0.1:${port}`,
       logFile: join(this.folders.logs, `${name}.log`),

@@ -83,12 +83,7 @@ export class Injector {
       case 'fill the disk':
         return this.fillDisk(fault);
       case 'revoke during a request':
-        return revokeDuringRequest(
-          this.stage,
-          this.admin,
-          fault,
-          this.random.fork(`${fault.target} ${fault.atMs}`),
-        );
+        return revokeDuringRequest(this.stage, this.admin, fault, this.random);
       case 'fail chat calls':
         return this.failChatCalls(fault);
     }

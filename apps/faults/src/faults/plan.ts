@@ -71,8 +71,7 @@ export function missedFaults(planned: Fault[], struck: Fault[]): string[] {
   const missed = [...new Set(planned.map(({ kind }) => kind))]
     .filter((kind) => !struck.some((fault) => fault.kind === kind))
     .map((kind) => `No fault of the kind "${kind}" met its target.`);
-  const isTooFew = struck.length < planned.length * 0.75;
-  return isTooFew
-    ? [...missed, `Only ${struck.length} of ${planned.length} faults met their target.`]
-    : missed;
+  if (struck.length < planned.length * 0.75)
+    missed.push(`Only ${struck.length} of ${planned.length} faults met their target.`);
+  return missed;
 }

@@ -14,9 +14,10 @@ const PATIENTLY = { timeoutMs: 60_000 };
 export async function revokeDuringRequest(
   stage: Stage,
   admin: Holdpoint,
-  { target, forMs }: Fault,
-  random: Random,
+  { target, atMs, forMs }: Fault,
+  parent: Random,
 ): Promise<boolean> {
+  const random = parent.fork(`${target} ${atMs}`);
   // A new name each time, since a try that got no answer may have taken the last.
   const leaver = await eventually(
     () => admin.addPerson({ name: `leaver-${random.word(8).toLowerCase()}`, roles: ['approver'] }),
