@@ -21,14 +21,8 @@ function install() {
 
   console.error('Installing dependencies…');
   // With scripts, this would run `prepare`, and so itself.
-  const { status } = spawnSync(
-    'npm',
-    ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', ...HERE],
-    {
-      cwd: ROOT,
-      stdio: ['ignore', process.stderr, process.stderr],
-    },
-  );
+  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', ...HERE];
+  const { status } = spawnSync('npm', args, { cwd: ROOT, stdio: ['ignore', process.stderr, process.stderr] });
   if (status === 0) return;
   console.error('`npm ci` failed. Mend what it reports above, then run this again.');
   process.exit(1);

@@ -36,7 +36,8 @@ export {
   until,
   whyWithdrawn,
 } from './render/words';
-export { approversOf, cell, csvOf, erasedAmong } from './report';
+export { cell, csvOf } from './report/csv';
+export { approversOf, erasedAmong } from './report/gates';
 export { resolveGate, resolveTask, theOnly } from './resolve';
 export { escapeJson, type Span, type Style } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, table, verbatim, wrapped } from './text/layout';

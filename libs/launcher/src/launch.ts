@@ -44,13 +44,15 @@ export async function launchServers(options: LaunchOptions): Promise<Servers> {
       : Promise.resolve(givenPostgres!),
     givenNats || isEmbedded ? Promise.resolve(givenNats) : startNatsIfAny(options),
   ];
+  let stopWatching: (() => void) | undefined;
   const stop = async () => {
+    stopWatching?.();
     await Promise.allSettled(starting.map(async (server) => (await server)?.stop()));
   };
   try {
     const [postgres, nats] = await Promise.all(starting);
     const usesDisk = !givenPostgres || nats?.setRunnerUser !== undefined;
-    const stopWatching = usesDisk ? watchDisk(options) : undefined;
+    if (usesDisk) stopWatching = watchDisk(options);
     return {
       databaseUrl: postgres.url,
       natsUrl: nats?.url,
@@ -60,10 +62,7 @@ export async function launchServers(options: LaunchOptions): Promise<Servers> {
         setRunnerUser: nats?.setRunnerUser,
       },
       isDiskFull: usesDisk ? () => isDiskFull(options.folder) : undefined,
-      stop() {
-        stopWatching?.();
-        return stop();
-      },
+      stop,
     };
   } catch (error) {
     await stop();

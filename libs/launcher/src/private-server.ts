@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Progress } from './binaries/binary';
 import type { Child } from './child/child';
 import { readIfPresent, writePrivateFile } from './files';
-import type { Progress } from './progress';
 
 export const LOOPBACK = '127.0.0.1';
 export const SERVICE_USER = 'holdpoint';

@@ -43,13 +43,8 @@ export class Offer {
     const more = othersWaiting > 0 && faint(` (+${othersWaiting} waiting)`);
     if (gate.barred?.approve) return line(strong('Reject '), idOf(gate), '?', more, ' [reject, or /skip] ');
     if (!question) {
-      return line(
-        strong(gate.safetyHold?.enforcement === 'soft' ? 'Allow ' : 'Approve '),
-        idOf(gate),
-        '?',
-        more,
-        ` [yes/no${this.grantHint}] `,
-      );
+      const verb = gate.safetyHold?.enforcement === 'soft' ? 'Allow ' : 'Approve ';
+      return line(strong(verb), idOf(gate), '?', more, ` [yes/no${this.grantHint}] `);
     }
     const place = questions.length > 1 && ` question ${answers.length + 1} of ${questions.length}`;
     const ways = question.options?.length

@@ -13,10 +13,9 @@ export function printYaml(policy: object): string {
       if (escapeLine(text) !== text || /^\P{ASCII}/u.test(text)) node.type = 'QUOTE_DOUBLE';
     },
   });
-  return escapeLines(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
+  const yaml = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  return yaml.split('\n').map(escapeLine).join('\n');
 }
-
-const escapeLines = (text: string) => text.split('\n').map(escapeLine).join('\n');
 
 export function escapeLine(text: string): string {
   const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -16,12 +16,10 @@ interface PolicyText {
 /** From YAML or JSON. Throws a `PolicyTextError` where the text would be misread. */
 export function readPolicyText(name: string, text: string): PolicyText {
   const document = parseDocument(name, text);
-  const locate = (errors: FieldError[]) =>
-    faultsIn(
-      name,
-      text,
-      errors.map((error) => faultOf(document, error)),
-    );
+  const locate = (errors: FieldError[]) => {
+    const faults = errors.map((error) => faultOf(document, error));
+    return faultsIn(name, text, faults);
+  };
   const whole = (message: string) => locate([{ path: [], message }]);
 
   if (!isMap(document.contents))
@@ -64,14 +62,14 @@ function faultOf(document: Document, { path, message }: FieldError) {
     if (isNode(place)) offset = place.range?.[0] ?? offset;
     node = pair?.value ?? item;
   }
-  const isKept = path.length > 1 && !document.has(path[0]);
+  const isInherited = path.length > 1 && !document.has(path[0]);
   const isCut =
     isScalar(node) && node.type === 'PLAIN' && node.comment && message.startsWith('is not valid CEL');
   const field = path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
     .join('')
     .replace(/^\./, '');
-  const subject = isKept ? `In the saved policy, which this file keeps, ${field}` : field || 'The file';
+  const subject = isInherited ? `In the saved policy, which this file keeps, ${field}` : field || 'The file';
   const hint = isCut
     ? ' The # on this line starts a comment; if it is part of the condition, quote the whole value.'
     : '';

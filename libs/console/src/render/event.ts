@@ -63,14 +63,10 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
       return data.delivery.status === 'failed' ? [notice(gate, 'card on ', delivered(data.delivery))] : null;
     case 'holdpoint.workspace.restored.v1':
       return [notice('a backup was restored, so open gates are withdrawn and grants end')];
-    case 'holdpoint.decision.refused.v1':
-      return [
-        notice(
-          'a decision on gate ',
-          idOf({ id: data.gateId }),
-          ` ${byWhom(data)} was refused: ${data.reason}`,
-        ),
-      ];
+    case 'holdpoint.decision.refused.v1': {
+      const why = ` ${byWhom(data)} was refused: ${data.reason}`;
+      return [notice('a decision on gate ', idOf({ id: data.gateId }), why)];
+    }
     default:
       return null;
   }

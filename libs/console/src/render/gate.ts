@@ -24,6 +24,9 @@ export const ENFORCEMENTS: Record<SafetyHold['enforcement'], string | null> = {
   soft: 'The run is still going. Allowing it dismisses this hold; denying it stops the task.',
 };
 
+const reported = (name: string, source: string, text: string | null): Line[] =>
+  text ? fieldOf(name, [faint(source), ...quoted(text)]) : [];
+
 /** One gate, whole: nothing is cut. */
 export function gateLines(gate: Gate, now: Date): Line[] {
   const { task, intent, labels } = gate;
@@ -43,13 +46,8 @@ export function gateLines(gate: Gate, now: Date): Line[] {
     ...fieldOf('', [line([BAR], task.title ? line(task.title, faint(` (${task.key})`)) : task.key)]),
     ...textField('Owner', gate.owner),
     ...safetyLines(gate),
-    ...(intent ? fieldOf('Intent', [faint("in the agent's own words:"), ...quoted(intent)]) : []),
-    ...(gate.userRequest
-      ? fieldOf('Request', [
-          faint("of the agent's user, as the agent reports it:"),
-          ...quoted(gate.userRequest),
-        ])
-      : []),
+    ...reported('Intent', "in the agent's own words:", intent),
+    ...reported('Request', "of the agent's user, as the agent reports it:", gate.userRequest),
     ...delegationLines(gate),
     ...askLines(gate.ask),
     ...riskLines(gate),

@@ -3,7 +3,6 @@ import { existsSync, realpathSync } from 'node:fs';
 import { chmod, mkdir, rm, stat, symlink } from 'node:fs/promises';
 import { basename, delimiter, join } from 'node:path';
 import { errorCode, errorText } from '../files';
-import type { Progress } from '../progress';
 import { libraryFolders, unpackSystemPackage } from './apt';
 import { cacheFolder } from './cache';
 import { entriesOf, isExecutable, isOnPath, pathFolders, run } from './run';
@@ -32,6 +31,9 @@ export interface Wanted {
   /** What to do if it cannot be had. */
   remedy: string;
 }
+
+/** Tells the user of slow work, such as a download. */
+export type Progress = (line: string) => void;
 
 export class NoBinary extends Error {}
 
@@ -72,19 +74,9 @@ function sourcesOf({ aptPackage, condaPackage }: Wanted): { name: string; tool: 
   const fromApt: Unpack = (root, scratch) => unpackSystemPackage(aptPackage, root, scratch);
   const apt = { name: `apt-${aptPackage}`, tool: 'apt-get', unpack: fromApt };
   if (!condaPackage) return [apt];
+  const channel = ['--override-channels', '-c', 'conda-forge'];
   const fromConda: Unpack = (root, scratch) =>
-    run('micromamba', [
-      'create',
-      '-qy',
-      '-r',
-      scratch,
-      '-p',
-      root,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      condaPackage,
-    ]);
+    run('micromamba', ['create', '-qy', '-r', scratch, '-p', root, ...channel, condaPackage]);
   return [apt, { name: `conda-${condaPackage.replace('=', '-')}`, tool: 'micromamba', unpack: fromConda }];
 }
 

@@ -20,10 +20,8 @@ const MAIN = join(__dirname.replace(/(\/dist)?(\/libs\/launcher\/src\/pglite)$/,
 
 function filesIn(folder: string) {
   const home = resolve(folder, 'pglite');
-  const [data, log, pid, address] = ['data', 'pglite.log', 'pglite.pid', 'address'].map((name) =>
-    join(home, name),
-  );
-  return { home, data: data!, log: log!, pid: pid!, address: address! };
+  const at = (name: string) => join(home, name);
+  return { home, data: at('data'), log: at('pglite.log'), pid: at('pglite.pid'), address: at('address') };
 }
 
 const urlOf = (socketFolder: string) =>

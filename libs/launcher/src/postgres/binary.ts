@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path';
-import { HOMEBREW_PREFIXES, obtainBinary, type Binary } from '../binaries/binary';
+import { HOMEBREW_PREFIXES, obtainBinary, type Binary, type Progress } from '../binaries/binary';
 import { entriesOf, isExecutable } from '../binaries/run';
-import type { Progress } from '../progress';
 import type { Cluster } from './cluster';
 
 const OLDEST_MAJOR = 14;

@@ -1,2 +1,0 @@
-/** Tells the user of slow work, such as a download. */
-export type Progress = (line: string) => void;
