@@ -78,12 +78,11 @@ export function addAgentCommands(program: Command): void {
       if (!label && !clearLabels && owner === undefined)
         throw new CliError('usage', 'Say what to change, with --label, --clear-labels or --owner.');
       const agent = await (await connect(cli)).changeAgent(name, { labels: clearLabels ? {} : label, owner });
-      outputOf(cli).result(agent, [
-        line(
-          good('Changed'),
-          ` agent ${agent.name}: owned by ${agent.owner}, ${labelsOf(agent) || 'no labels'}`,
-        ),
-      ]);
+      outputOf(cli).done(
+        agent,
+        'Changed',
+        ` agent ${agent.name}: owned by ${agent.owner}, ${labelsOf(agent) || 'no labels'}`,
+      );
     });
 
   addRemove(agents, 'Remove an agent, end its tasks and revoke its credentials', (client, name) =>
@@ -99,9 +98,7 @@ export function addAgentCommands(program: Command): void {
       const client = await connect(cli);
       if (revoke) {
         await client.revokeNatsUser(name);
-        return outputOf(cli).result({ revoked: name }, [
-          line(good('Revoked'), ` the NATS user of agent ${name}`),
-        ]);
+        return outputOf(cli).done({ revoked: name }, 'Revoked', ` the NATS user of agent ${name}`);
       }
       const user = await client.issueNatsUser(name);
       outputOf(cli).result(user, natsUserLines(user));

@@ -1,4 +1,3 @@
-import { good, line } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, connect, examples, outputOf } from '../frame';
 import { addList, addRemove } from './shared';
@@ -32,7 +31,7 @@ export function addMaskingCommands(program: Command): void {
         );
       }
       await client.saveMasking({ patterns: [...patterns, { name, pattern }] });
-      outputOf(cli).result({ name, pattern }, [line(good('Added'), ` ${name}`)]);
+      outputOf(cli).done({ name, pattern }, 'Added', ` ${name}`);
     });
 
   addRemove(masking, 'Remove a pattern', async (client, name) => {

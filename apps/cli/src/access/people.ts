@@ -78,7 +78,7 @@ export function addPeopleCommands(program: Command): void {
       const change = { roles: role, agents: allAgents ? ('all' as const) : agent };
       await announce(client, { person: name, ...change }, cli);
       const person = await client.changePerson(name, change);
-      outputOf(cli).result(person, [line(good('Changed'), described(person))]);
+      outputOf(cli).done(person, 'Changed', described(person));
     });
 
   addRemove(people, 'Remove a person, and revoke their tokens', async (client, name, cli) => {
@@ -100,7 +100,7 @@ export function addGroupCommands(program: Command): void {
       const client = await connect(cli);
       await announce(client, { group: name, members }, cli);
       const group = await client.saveGroup(name, { members });
-      outputOf(cli).result(group, [line(good('Saved'), ` ${group.name}: ${group.members.join(', ')}`)]);
+      outputOf(cli).done(group, 'Saved', ` ${group.name}: ${group.members.join(', ')}`);
     });
 
   addList(groups, 'List groups', (client) => client.listGroups(EVERY), {

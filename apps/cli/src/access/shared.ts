@@ -1,5 +1,5 @@
 import type { Holdpoint } from '@holdpoint/client';
-import { code, faint, good, type Line, line, type Part, table } from '@holdpoint/console';
+import { code, faint, type Line, type Part, table } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, collect, connect, outputOf } from '../frame';
 
@@ -48,6 +48,6 @@ export function addRemove(
     .argument('<name>')
     .action(async (name: string, _options, cli: Command) => {
       await remove(await connect(cli), name, cli);
-      outputOf(cli).result({ removed: name }, [line(good('Removed'), ` ${name}`)]);
+      outputOf(cli).done({ removed: name }, 'Removed', ` ${name}`);
     });
 }

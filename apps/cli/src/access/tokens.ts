@@ -60,6 +60,6 @@ export function addTokenCommands(program: Command): void {
       const client = await connect(cli);
       const matches = (await collect(client.listTokens(EVERY))).filter(({ id }) => id.startsWith(prefix));
       const token = await client.revokeToken(theOnly('token', typed, matches, holderOf).id);
-      outputOf(cli).result(token, [line(good('Revoked'), ' token ', idOf(token), ` of ${holderOf(token)}`)]);
+      outputOf(cli).done(token, 'Revoked', ' token ', idOf(token), ` of ${holderOf(token)}`);
     });
 }

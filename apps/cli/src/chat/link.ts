@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { anyOf, CHATS } from '@holdpoint/catalogue';
 import type { Holdpoint } from '@holdpoint/client';
-import { code, faint, good, line, strong, warning } from '@holdpoint/console';
+import { code, faint, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
 import { EVERY } from '../access/shared';
 import { CliError, collect, type Output } from '../frame';
@@ -20,9 +20,7 @@ export async function startLinking(client: Holdpoint, output: Output) {
     for (; Date.now() < Date.parse(started.expiresAt); await delay(LOOK_EVERY_MS)) {
       const link = (await allLinks()).find(isNew);
       if (!link) continue;
-      output.result(link, [
-        line(good('Linked'), ` ${link.account.name} on ${link.account.platform} to ${me.name}.`),
-      ]);
+      output.done(link, 'Linked', ` ${link.account.name} on ${link.account.platform} to ${me.name}.`);
       return link;
     }
     throw new CliError('tryAgain', 'The code was not used in time. Run `holdpoint link` for a new one.');

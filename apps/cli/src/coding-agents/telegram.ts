@@ -46,6 +46,6 @@ async function startBot(admin: Holdpoint, folder: string, output: Output): Promi
     ),
   ]);
   const saved = await saveBotToken(folder, await askSecret('Bot token (not shown): '));
-  output.result(saved, [line(good('Saved'), ` the token of @${saved.bot} in ${saved.tokenFile}`)]);
+  output.done(saved, 'Saved', ` the token of @${saved.bot} in ${saved.tokenFile}`);
   await awaitBot(admin);
 }

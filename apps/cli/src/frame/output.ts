@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { escapeJson, type Line, type Style, wrapped } from '@holdpoint/console';
+import { escapeJson, good, type Line, line, type Part, type Style, wrapped } from '@holdpoint/console';
 import { writeJson } from '@holdpoint/contracts/json';
 import type { Command } from 'commander';
 
@@ -35,6 +35,11 @@ export class Output {
 
   result(data: unknown, lines: Line[]): void {
     this.write(process.stdout, data, lines);
+  }
+
+  /** The result of a change: what was done, in a word, and then to what. */
+  done(data: unknown, word: string, ...parts: Part[]): void {
+    this.result(data, [line(good(word), ...parts)]);
   }
 
   aside(data: unknown, lines: Line[]): void {

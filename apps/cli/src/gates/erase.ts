@@ -1,4 +1,4 @@
-import { count, good, idOf, line, resolveGate, SHOWN_ID_LENGTH } from '@holdpoint/console';
+import { count, idOf, resolveGate, SHOWN_ID_LENGTH } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { CliError, connect, examples, outputOf } from '../frame';
 
@@ -21,6 +21,6 @@ export function addEraseCommand(admin: Command): void {
       const gate = await resolveGate(client, typed);
       const erasure = await client.eraseGate(gate.id, { reason });
       const remains = `The log keeps only the hashes of its ${count(erasure.positions.length, 'event')}.`;
-      outputOf(command).result(erasure, [line(good('Erased'), ' ', idOf(gate), `. ${remains}`)]);
+      outputOf(command).done(erasure, 'Erased', ' ', idOf(gate), `. ${remains}`);
     });
 }

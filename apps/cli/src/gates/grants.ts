@@ -1,5 +1,5 @@
 import type { Holdpoint } from '@holdpoint/client';
-import { good, idOf, line, resolveTask, scopeOf, since, taskName, theOnly } from '@holdpoint/console';
+import { idOf, line, resolveTask, scopeOf, since, taskName, theOnly } from '@holdpoint/console';
 import type { Command } from 'commander';
 import { type Columns, EVERY, tableOf } from '../access/shared';
 import { collect, connect, outputOf } from '../frame';
@@ -44,8 +44,6 @@ export function addGrantCommands(program: Command): void {
       );
       const grant = theOnly('live grant', typed, matches, ({ agent }) => agent);
       await client.revokeGrant(grant.task.id, grant.id);
-      outputOf(cli).result(grant, [
-        line(good('Revoked'), ' grant ', idOf(grant), ' for ', scopeOf(grant.scope)),
-      ]);
+      outputOf(cli).done(grant, 'Revoked', ' grant ', idOf(grant), ' for ', scopeOf(grant.scope));
     });
 }

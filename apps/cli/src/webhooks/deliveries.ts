@@ -1,5 +1,5 @@
 import type { Holdpoint } from '@holdpoint/client';
-import { bad, count, faint, good, idOf, line, moment, theOnly, warning } from '@holdpoint/console';
+import { bad, count, faint, good, idOf, moment, theOnly, warning } from '@holdpoint/console';
 import type { WebhookDelivery } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
 import { type Columns, EVERY, idPrefixOf, tableOf } from '../access/shared';
@@ -65,6 +65,6 @@ export function addDeliveryCommands(webhooks: Command): void {
           : [await resolveDelivery(client, id, one)];
       const items = [];
       for (const delivery of chosen.reverse()) items.push(await client.redeliverWebhook(id, delivery.id));
-      outputOf(cli).result({ items }, [line(good('Queued'), ` ${count(items.length, 'event')} again`)]);
+      outputOf(cli).done({ items }, 'Queued', ` ${count(items.length, 'event')} again`);
     });
 }

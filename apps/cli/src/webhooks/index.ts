@@ -80,6 +80,6 @@ export function addWebhookCommands(program: Command): void {
       const client = await connect(cli);
       const webhook = await resolveWebhook(client, typed);
       await client.removeWebhook(webhook.id);
-      outputOf(cli).result({ removed: webhook.id }, [line(good('Removed'), ' webhook ', idOf(webhook))]);
+      outputOf(cli).done({ removed: webhook.id }, 'Removed', ' webhook ', idOf(webhook));
     });
 }
