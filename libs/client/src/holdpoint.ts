@@ -1,10 +1,9 @@
 import type { Gate, LoggedEvent } from '@holdpoint/contracts';
-
+import { HoldpointApi } from './api';
 import { type EventOptions, followFeed } from './feed';
 import { type Action, askAndWait, guard } from './guard/guard';
 import type { AskOptions, GuardOptions } from './guard/options';
 import type { ActionAsk, AskInput } from './inputs';
-import { WebhookApi } from './webhook-api';
 
 /**
  * A client for one token. It holds no connection, and may be shared.
@@ -13,7 +12,7 @@ import { WebhookApi } from './webhook-api';
  * const holdpoint = new Holdpoint();
  * await holdpoint.guard({ kind: 'tool', name: 'refund', args: { order: 7 } }, ({ args }) => refund(args.order));
  */
-export class Holdpoint extends WebhookApi {
+export class Holdpoint extends HoldpointApi {
   /**
    * Asks, waits through any outage, claims the approval, runs the action once and reports how it went.
    * It returns or throws what the action did. If the action was not allowed, it throws a `GateError`.

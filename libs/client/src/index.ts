@@ -55,4 +55,4 @@ export {
 export type { Action } from './guard/guard';
 export { approvalNotes } from './guard/notes';
 export type { AskOptions, GuardOptions } from './guard/options';
-export type { DeliveryFilter } from './webhook-api';
+export type { DeliveryFilter } from './api';

@@ -26,11 +26,8 @@ export class Child {
       });
       this.process.on('exit', (code, signal) => {
         const status = signal ? statusOf(signal) : (code ?? 1);
-        resolve({
-          status,
-          summary: signal ? `killed by ${signal}` : `exit status ${status}`,
-          hasStarted: true,
-        });
+        const summary = signal ? `killed by ${signal}` : `exit status ${status}`;
+        resolve({ status, summary, hasStarted: true });
       });
     }).catch(({ code }: NodeJS.ErrnoException) =>
       code === 'ENOENT'

@@ -6,14 +6,10 @@ const [PAGE, WHITE, LINE, GREY, INK, BLUE] = [0xf3f4f6, 0xffffff, 0xdfe2e7, 0xb4
 
 type Box = [x: number, y: number, width: number, height: number, colour: number, radius?: number];
 
-const text = (x: number, y: number, width: number, colour = GREY, size = 12): Box => [
-  x,
-  y,
-  width,
-  size,
-  colour,
-  size / 2,
-];
+function text(x: number, y: number, width: number, colour = GREY, size = 12): Box {
+  return [x, y, width, size, colour, size / 2];
+}
+
 const framed = (x: number, y: number, width: number, height: number): Box[] => [
   [x, y, width, height, LINE, 12],
   [x + 2, y + 2, width - 4, height - 4, WHITE, 10],

@@ -16,7 +16,7 @@ import type { AskOptions } from './options';
 import { snapshot } from './snapshot';
 
 /** Under the idle time-out of common proxies. */
-const WAIT_SECONDS = 25;
+export const WAIT_SECONDS = 25;
 /** After an abort, a write in flight may still finish, so that the clean-up does not overtake it. */
 const GRACE_SECONDS = 2;
 export const CLEAN_UP_SECONDS = 3;

@@ -164,8 +164,7 @@ export function obstacleOf(gate: Gate): GateError | null {
       return new AlreadyClaimedError(gate);
     default:
       if (gate.withdrawal?.reason === 'task_stopped') return new TaskStoppedError(gate, gate.withdrawal);
-      return gate.withdrawal?.reason === 'call_changed'
-        ? new CallChangedError(gate)
-        : new WithdrawnError(gate);
+      if (gate.withdrawal?.reason === 'call_changed') return new CallChangedError(gate);
+      return new WithdrawnError(gate);
   }
 }

@@ -24,9 +24,8 @@ export const setupCommand = (words: string): string => `\`holdpoint setup ${word
 /** The credentials, or why the file gives none. */
 function parse(file: string): AgentCredentials | string {
   try {
-    const { url, agentToken, tokenId, usedBy } = JSON.parse(
-      readFileSync(file, 'utf8').trim(),
-    ) as AgentCredentials;
+    const text = readFileSync(file, 'utf8').trim();
+    const { url, agentToken, tokenId, usedBy } = JSON.parse(text) as AgentCredentials;
     if (typeof url === 'string' && typeof agentToken === 'string')
       return { url, agentToken, tokenId, usedBy };
     return 'has no "url" and "agentToken"';

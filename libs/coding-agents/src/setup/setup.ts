@@ -49,9 +49,8 @@ export async function undo(codingAgent: CodingAgent, { agent: defaultAgent, scop
   const changed = installer.uninstall(settingsFile);
   const tokens: { agent: string; tokenId?: string; error?: unknown }[] = [];
   for (const agent of agents) {
-    const released = await releaseAgent(credentialsFileOf(codingAgent.name, agent), (file) =>
-      mayUse(file, agent),
-    );
+    const credentialsFile = credentialsFileOf(codingAgent.name, agent);
+    const released = await releaseAgent(credentialsFile, (file) => mayUse(file, agent));
     if (!released) continue;
     const { url, tokenId } = released;
     try {

@@ -1,12 +1,13 @@
-import type { ModelMessage, ToolSet } from 'ai';
+import type { JSONValue, ModelMessage, ToolResultPart, ToolSet } from 'ai';
 import { GateError } from '../../guard/gate-errors';
 import type { Holdpoint } from '../../holdpoint';
 import { noGate } from '../shared/answers';
 import { GuardedCall, isStream } from '../shared/guarded-call';
-import { type GuardToolOptions, keyOf } from '../shared/options';
+import { type GuardToolOptions, keyOf, ownApproval } from '../shared/options';
 import { Verdicts } from '../shared/verdicts';
 import { partsOf } from './approvals';
-import { type ModelOutput, plainOutput, withNote } from './model-output';
+
+type ModelOutput = ToolResultPart['output'];
 
 /** What versions 6 and 7 have in common. */
 interface Tool {
@@ -46,11 +47,7 @@ function guardTool(holdpoint: Holdpoint, name: string, tool: Tool, options: Guar
       `The tool "${name}" has no \`execute\`, so it cannot be guarded. Pass it beside the guarded tools.`,
     );
   }
-  if (options.park && tool.needsApproval) {
-    throw new TypeError(
-      `Remove \`needsApproval\` from the tool "${name}". With \`park\`, Holdpoint's policy decides.`,
-    );
-  }
+  if (options.park && tool.needsApproval) throw ownApproval(name);
   const callOf = (args: unknown, { toolCallId }: Execution) =>
     new GuardedCall(holdpoint, { name, args, callId: toolCallId }, options);
   // By the call's input, which is the one object that `execute` and `toModelOutput` both get.
@@ -101,4 +98,25 @@ async function lastOf(output: unknown): Promise<unknown> {
   let last: unknown;
   for await (const item of output) last = item;
   return last;
+}
+
+/** What the SDK sends for a tool that has no `toModelOutput`. */
+function plainOutput(output: unknown): ModelOutput {
+  if (typeof output === 'string') return { type: 'text', value: output };
+  return { type: 'json', value: JSON.parse(JSON.stringify(output) ?? 'null') as JSONValue };
+}
+
+function withNote(output: ModelOutput, note: string): ModelOutput {
+  switch (output.type) {
+    case 'text':
+    case 'error-text':
+      return { ...output, value: `${output.value}\n\n${note}` };
+    case 'json':
+    case 'error-json':
+      return { ...output, value: { result: output.value, note } };
+    case 'content':
+      return { ...output, value: [...output.value, { type: 'text', text: note }] };
+    default:
+      return output;
+  }
 }

@@ -8,7 +8,7 @@ import type {
 import { GateError } from '../../guard/gate-errors';
 import type { Holdpoint } from '../../holdpoint';
 import { GuardedCall } from '../shared/guarded-call';
-import { type GuardToolOptions, keyOf, type TaskInput } from '../shared/options';
+import { type GuardToolOptions, keyOf, ownApproval, type TaskInput } from '../shared/options';
 
 interface Definition<Context> {
   name?: string;
@@ -45,11 +45,7 @@ export function guardTool<
     );
   }
   const name = named.name || execute.name;
-  if (options?.park && needsApproval) {
-    throw new TypeError(
-      `Remove \`needsApproval\` from the tool "${name}". With \`park\`, Holdpoint's policy decides.`,
-    );
-  }
+  if (options?.park && needsApproval) throw ownApproval(name);
   if (typeof options?.task !== 'function') keyOf(options?.task);
 
   function callOf(args: unknown, context: RunContext<Context>, callId: string | undefined) {

@@ -41,3 +41,8 @@ export function keyOf(task: TaskInput | undefined): string {
   if (typeof key === 'string' && key) return key;
   throw new TypeError('Pass `task`: a key for this run or conversation, the same whenever it is resumed.');
 }
+
+export const ownApproval = (tool: string) =>
+  new TypeError(
+    `Remove \`needsApproval\` from the tool "${tool}". With \`park\`, Holdpoint's policy decides.`,
+  );

@@ -1,11 +1,9 @@
 // Reading the gates of a parked run. Nothing here can start a tool: that takes a claim.
 import type { Gate } from '@holdpoint/contracts';
 import type { GateApi } from '../../gate-api';
+import { WAIT_SECONDS } from '../../guard/attempt';
 import { persist, type Retry } from '../../retry';
 import { keyOf, type ResumeOptions, type WaitForVerdictsOptions } from './options';
-
-/** Under the idle time-out of common proxies. */
-const WAIT_SECONDS = 25;
 
 /** Reads that share one deadline, and wait out an outage until then. */
 export class Verdicts {
@@ -31,10 +29,8 @@ export class Verdicts {
     do {
       const gate = await this.read(() => {
         const secondsLeft = Math.max(0, Math.ceil((this.deadlineMs - Date.now()) / 1000));
-        return this.api.getGate(gateId, {
-          waitSeconds: Math.min(secondsLeft, WAIT_SECONDS),
-          signal: this.signal,
-        });
+        const waitSeconds = Math.min(secondsLeft, WAIT_SECONDS);
+        return this.api.getGate(gateId, { waitSeconds, signal: this.signal });
       });
       if (gate.status !== 'pending') return gate;
     } while (Date.now() < this.deadlineMs);
