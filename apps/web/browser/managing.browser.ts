@@ -147,7 +147,8 @@ test("a group's members are picked, and one who has gone meanwhile is named", as
 
 test('of two admins who edit one group, the second gets a conflict', async () => {
   await app.person('ravi', 'approver');
-  await app.admin.saveGroup('shared', { members: ['admin'] });
+  await app.person('rosa', 'approver');
+  await app.admin.saveGroup('shared', { members: ['rosa'] });
   const page = await app.visit('/settings/groups');
   const dialog = await opened(page, 'Edit', 'shared');
   await app.admin.saveGroup('shared', { members: ['ravi'] });

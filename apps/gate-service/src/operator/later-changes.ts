@@ -57,9 +57,9 @@ export class LaterChanges {
 
   constructor(replaced: readonly AccessEvent[] = [], restored: readonly AccessEvent[] = []) {
     // By id, not position: after an earlier restore the two logs are branches.
-    const kept = new Set(restored.map(({ id }) => id));
-    this.isSameWorkspace = replaced.some(({ id }) => kept.has(id));
-    if (this.isSameWorkspace) for (const event of replaced) if (!kept.has(event.id)) this.note(event);
+    const inBackup = new Set(restored.map(({ id }) => id));
+    this.isSameWorkspace = replaced.some(({ id }) => inBackup.has(id));
+    if (this.isSameWorkspace) for (const event of replaced) if (!inBackup.has(event.id)) this.note(event);
     for (const id of this.removedWebhooks.keys()) {
       const last = restored.filter(({ subject }) => subject === id).at(-1);
       if (last?.type !== 'holdpoint.webhook.added.v1') this.removedWebhooks.delete(id);

@@ -1,3 +1,4 @@
+import { ANY_CHAT, CHATS } from '@holdpoint/catalogue';
 import { until } from '@holdpoint/console';
 import type { ChatLinkCode } from '@holdpoint/contracts';
 import { create } from 'qrcode';
@@ -34,10 +35,7 @@ export function Chat() {
 
   return (
     <>
-      <PageHead
-        title="Chat"
-        about="A linked account gets cards in Telegram, Discord or Slack, and decides as you."
-      >
+      <PageHead title="Chat" about={`A linked account gets cards in ${ANY_CHAT}, and decides as you.`}>
         <button
           className="primary"
           disabled={code.isPending || !links.items}
@@ -95,8 +93,8 @@ function Invitation({ code: { bots, problems, expiresAt } }: { code: ChatLinkCod
       <Callout tone="warning" icon="warning">
         <strong>No chat bot is running.</strong>
         <p>
-          Start Holdpoint with <code>HOLDPOINT_TELEGRAM_TOKEN</code>, <code>HOLDPOINT_DISCORD_TOKEN</code>, or{' '}
-          <code>HOLDPOINT_SLACK_BOT_TOKEN</code> and <code>HOLDPOINT_SLACK_APP_TOKEN</code>, then try again.
+          Start Holdpoint with {CHATS.map(({ tokens }) => tokens.join(' and ')).join(', or ')}, then try
+          again.
         </p>
       </Callout>
     );
