@@ -45,12 +45,12 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, whole = 'the b
 }
 
 /** The path of a `__proto__` key that was sent and not kept. zod drops one from a record without a word. */
-function droppedProto(sent: unknown, kept: unknown): FieldError['path'] | undefined {
-  if (sent === kept || !hasMembers(sent) || !hasMembers(kept)) return undefined;
-  if (Object.hasOwn(sent, '__proto__') && !Object.hasOwn(kept, '__proto__')) return ['__proto__'];
-  for (const key of Object.keys(kept)) {
-    const rest = droppedProto(sent[key], kept[key]);
-    if (rest) return [Array.isArray(kept) ? Number(key) : key, ...rest];
+function droppedProto(sent: unknown, parsed: unknown): FieldError['path'] | undefined {
+  if (sent === parsed || !hasMembers(sent) || !hasMembers(parsed)) return undefined;
+  if (Object.hasOwn(sent, '__proto__') && !Object.hasOwn(parsed, '__proto__')) return ['__proto__'];
+  for (const key of Object.keys(parsed)) {
+    const rest = droppedProto(sent[key], parsed[key]);
+    if (rest) return [Array.isArray(parsed) ? Number(key) : key, ...rest];
   }
   return undefined;
 }
