@@ -1,14 +1,5 @@
 import type { APIApplication } from '@discordjs/core';
-import type {
-  Card,
-  ChatPlatform,
-  Inbox,
-  Pace,
-  Destination,
-  Posted,
-  SendOptions,
-  Upload,
-} from '@holdpoint/cards';
+import type { Card, ChatPlatform, Inbox, Destination, Posted, SendOptions, Upload } from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import type { DiscordApi } from './discord-api';
 import { isTransient } from './patiently';
@@ -20,7 +11,7 @@ export class DiscordPlatform implements ChatPlatform {
   readonly buttonRows = MAX_ROWS;
   readonly hasThreads = false;
   /** Discord allows 50 calls in any second. */
-  readonly pace: Pace = { everyMs: 25, burst: 8 };
+  readonly pace = { everyMs: 25, burst: 8 };
   readonly fits = fits;
   private loading?: Promise<DiscordApi>;
   private application?: APIApplication;
@@ -30,7 +21,7 @@ export class DiscordPlatform implements ChatPlatform {
     private readonly logger: Logger,
   ) {}
 
-  paceOf(): Pace {
+  paceOf() {
     return { everyMs: 1000, burst: 5 };
   }
 

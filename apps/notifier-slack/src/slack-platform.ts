@@ -3,7 +3,6 @@ import {
   ChatFailure,
   type ChatPlatform,
   type Inbox,
-  type Pace,
   type Destination,
   type SendOptions,
   type Upload,
@@ -27,7 +26,7 @@ export class SlackPlatform implements ChatPlatform {
   readonly buttonRows = 10;
   readonly hasThreads = true;
   /** Slack has no limit on all calls together, and states only a floor for each method. Its 429s say the rest. */
-  readonly pace: Pace = { everyMs: 20, burst: 50 };
+  readonly pace = { everyMs: 20, burst: 50 };
   readonly fits = fits;
 
   private readonly api: WebApi;
@@ -42,7 +41,7 @@ export class SlackPlatform implements ChatPlatform {
     this.receiver = new Receiver(this.api, logger);
   }
 
-  paceOf(): Pace {
+  paceOf() {
     return { everyMs: 1000, burst: 5 };
   }
 

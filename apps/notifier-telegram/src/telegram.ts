@@ -1,13 +1,4 @@
-import type {
-  Card,
-  ChatPlatform,
-  Inbox,
-  Pace,
-  Destination,
-  Posted,
-  SendOptions,
-  Upload,
-} from '@holdpoint/cards';
+import type { Card, ChatPlatform, Inbox, Destination, Posted, SendOptions, Upload } from '@holdpoint/cards';
 import type { Logger } from '@holdpoint/service';
 import { Api } from 'grammy';
 import { findCopies } from './copies';
@@ -47,7 +38,7 @@ export class Telegram implements ChatPlatform {
     this.receiver = new Receiver(apiOf(POLL_SECONDS + CALL_SECONDS), logger);
   }
 
-  paceOf(chat: string): Pace {
+  paceOf(chat: string) {
     return chat.startsWith('-') ? { everyMs: 3500, burst: 3 } : { everyMs: 1000, burst: 3 };
   }
 

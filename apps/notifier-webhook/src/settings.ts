@@ -1,4 +1,4 @@
-import { DatabaseUrl } from '@holdpoint/service';
+import { DatabaseUrl, wholeNumber } from '@holdpoint/service';
 import { z } from 'zod';
 import { Ranges } from './targets/addresses';
 
@@ -9,11 +9,6 @@ const RETRY_SECONDS = '5,30,120,600,1800,3600,7200,18000,36000,86400,86400,86400
 
 const KEYS =
   'must be secrets of 32 characters or more, separated by commas. Make one with `openssl rand -hex 32`';
-
-const between = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.coerce.number(error).int(error).min(least, error).max(most, error);
-};
 
 export const Settings = z.object({
   DATABASE_URL: DatabaseUrl,
@@ -43,10 +38,10 @@ export const Settings = z.object({
     )
     .prefault(RETRY_SECONDS)
     .describe('The waits between the attempts at one delivery.'),
-  HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: between(1, 300)
+  HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: wholeNumber(1, 300)
     .default(15)
     .describe('How long one attempt may take from start to end, at most 300.'),
-  HOLDPOINT_WEBHOOK_RETENTION_DAYS: between(1, 3650).default(14).describe('How long a delivery is kept.'),
+  HOLDPOINT_WEBHOOK_RETENTION_DAYS: wholeNumber(1, 3650).default(14).describe('How long a delivery is kept.'),
 });
 export type Settings = z.infer<typeof Settings>;
 

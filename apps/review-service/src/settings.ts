@@ -1,3 +1,4 @@
+import { wholeNumber } from '@holdpoint/service';
 import { z } from 'zod';
 
 const Provider = z.enum(['openai', 'anthropic']);
@@ -16,8 +17,6 @@ export interface ReviewSettings {
   model: ModelSettings | null;
   deadlineSeconds: number;
 }
-
-const SECONDS = 'must be a whole number of seconds from 1 to 600';
 
 function isBaseUrl(text: string): boolean {
   if (!URL.canParse(text)) return false;
@@ -52,11 +51,7 @@ export const ReviewSettings: z.ZodType<ReviewSettings> = z
       .regex(/^[!-~]+$/, 'must be plain ASCII with no spaces')
       .optional()
       .describe("The API's key, which may be left out when the URL is set."),
-    HOLDPOINT_REVIEW_DEADLINE_SECONDS: z.coerce
-      .number(SECONDS)
-      .int(SECONDS)
-      .min(1, SECONDS)
-      .max(600, SECONDS)
+    HOLDPOINT_REVIEW_DEADLINE_SECONDS: wholeNumber(1, 600, 'a whole number of seconds')
       .default(30)
       .describe('How long a review may take, from 1 to 600.'),
   })

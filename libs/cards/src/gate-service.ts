@@ -44,14 +44,10 @@ export class GateService {
   }
 
   async *pending(): AsyncGenerator<{ workspace: string; gateId: string }> {
+    const { listPending } = this.commands;
     let cursor: string | null = null;
     do {
-      const page: ReplyOf<NotifierCommands['listPending']> = await this.bus.request(
-        this.commands.listPending,
-        {
-          cursor,
-        },
-      );
+      const page: ReplyOf<typeof listPending> = await this.bus.request(listPending, { cursor });
       yield* page.gates;
       cursor = page.nextCursor;
     } while (cursor !== null);

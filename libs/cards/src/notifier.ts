@@ -1,8 +1,8 @@
 import { type Bus, NoResponders } from '@holdpoint/bus';
 import type { LoggedEvent } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
-import { Repeater } from '@holdpoint/service';
-import type { OnApplicationShutdown, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
+import { Background } from '@holdpoint/service';
+import type { OnApplicationShutdown } from '@nestjs/common';
 import type { Context } from './context';
 import { Lanes, MISCONFIGURED_RETRY_MS } from './delivery/lanes';
 import { rest, retryMs } from './delivery/pacer';
@@ -23,12 +23,11 @@ const STEADY_MS = 60_000;
 type Given = Pick<Context, 'name' | 'platform' | 'channels' | 'logger'>;
 
 /** Every replica plans posts from events. The one with the lease delivers them, and hears what people do. */
-export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShutdown {
+export class Notifier extends Background implements OnApplicationShutdown {
   readonly context: Context;
   private readonly planner: Planner;
   private readonly lanes: Lanes;
   private readonly lease: Lease;
-  private readonly reconciler: Repeater;
   private reconcileAtMs = 0;
   private areLinksNew = false;
   private isStopping = false;
@@ -43,7 +42,7 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
   }
 
   private constructor(given: Given, bus: Bus, database: Database, schema: string, firstStartedAt: Date) {
-    const { logger } = given;
+    super('reconcile cards', 1000, given.logger);
     this.context = {
       ...given,
       database,
@@ -54,26 +53,20 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
     };
     this.planner = new Planner(this.context, firstStartedAt);
     this.lanes = new Lanes(this.context);
-    this.lease = new Lease(database, schema, logger, (signal) =>
+    this.lease = new Lease(database, schema, given.logger, (signal) =>
       Promise.all([this.lanes.run(signal), this.receive(signal)]),
     );
-    this.reconciler = new Repeater({
-      name: 'reconcile cards',
-      everyMs: 1000,
-      logger,
-      run: () => this.reconcileIfDue(),
-    });
     bus.onReconnect(() => (this.reconcileAtMs = 0));
   }
 
-  onModuleInit(): void {
-    this.lease.start();
-    this.reconciler.start();
+  override onModuleInit(): void {
+    this.lease.onModuleInit();
+    this.repeater.start();
   }
 
-  async onModuleDestroy(): Promise<void> {
+  override async onModuleDestroy(): Promise<void> {
     this.isStopping = true;
-    await Promise.all([this.reconciler.stop(), this.lease.stop()]);
+    await Promise.all([this.repeater.stop(), this.lease.onModuleDestroy()]);
   }
 
   onApplicationShutdown(): Promise<void> {
@@ -98,7 +91,7 @@ export class Notifier implements OnModuleInit, OnModuleDestroy, OnApplicationShu
     return platform.describeBot(code);
   }
 
-  private async reconcileIfDue(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const isDue = performance.now() >= this.reconcileAtMs;
     if (!isDue && !this.areLinksNew) return;
     this.areLinksNew = false;

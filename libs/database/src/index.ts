@@ -8,10 +8,10 @@ export {
   migrate,
   migrateIn,
   type Migration,
+  migrationsOf,
   pendingMigrations,
   type Schema,
 } from './migrate';
 export { inSession, isBehindPooler, type Session } from './session';
 export type { Sql } from './sql';
 export type { Transaction } from './transaction';
-export { migrationsOf } from './migrate';

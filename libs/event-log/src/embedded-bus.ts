@@ -1,33 +1,21 @@
 import { type BusLogger, InProcessBroker, type Bookmark, type StreamStore } from '@holdpoint/bus';
-import { Database } from '@holdpoint/database';
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { Database, migrationsOf } from '@holdpoint/database';
 import { readHeads, readLog } from './read';
 
-class CreatePlaces1798000000100 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+const migrations = migrationsOf({
+  CreatePlaces1798000000100: `
       -- Disposable, like a broker's store: a service with no row starts from the first event.
       CREATE TABLE bus.places (
         workspace text COLLATE "C" NOT NULL,
         service   text COLLATE "C" NOT NULL,
         position  bigint NOT NULL,
         PRIMARY KEY (workspace, service)
-      ) WITH (fillfactor = 20)`);
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE bus.places');
-  }
-}
+      ) WITH (fillfactor = 20)`,
+});
 
 /** The bus for a process that has no NATS, fed from the log at `url`, which must have been migrated. */
 export async function startEmbeddedBus(url: string, logger: BusLogger): Promise<InProcessBroker> {
-  const database = await Database.open({
-    url,
-    schema: 'bus',
-    migrations: [CreatePlaces1798000000100],
-    poolSize: 4,
-  });
+  const database = await Database.open({ url, schema: 'bus', migrations, poolSize: 4 });
   return InProcessBroker.open(storeOn(database), logger).catch(async (error: unknown) => {
     await database.close();
     throw error;

@@ -98,13 +98,7 @@ export class LogWriter {
   }
 
   private async takeLock(): Promise<void> {
-    const [row] = await this.sql.query<{
-      position: number;
-      lastWriter: string;
-      own: string;
-      server: string;
-      now: string;
-    }>(
+    const [row] = await this.sql.query<LogWriter['transactions'] & { position: number; now: string }>(
       `WITH locked AS MATERIALIZED (SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own,
          pg_postmaster_start_time()::text AS server
        FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE)

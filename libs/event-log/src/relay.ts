@@ -79,12 +79,8 @@ export class Relay {
   private repeaterOf(workspace: string): Repeater | undefined {
     if (!this.workspaces.has(workspace) && !this.isStopped) {
       const run = () => this.round(workspace);
-      const repeater = new Repeater({
-        name: `relay of ${workspace}`,
-        everyMs: CHECK_EVERY_MS,
-        logger: this.logger,
-        run,
-      });
+      const name = `relay of ${workspace}`;
+      const repeater = new Repeater({ name, everyMs: CHECK_EVERY_MS, logger: this.logger, run });
       this.workspaces.set(workspace, repeater);
       repeater.start();
     }

@@ -2,11 +2,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { type Bus, NatsBus } from '@holdpoint/bus';
 import { z } from 'zod';
 import type { Logger } from './logger';
-import { type Environment, readSettings } from './settings';
+import { type Environment, readSettings, wholeNumber } from './settings';
 
 export type ConnectBus = (options: { name: string; env: Environment; logger: Logger }) => Promise<Bus>;
 
-const REPLICAS = 'must be a whole number from 1 to 5';
 const File = z.string().refine(isReadableFile, 'must name a file that this user can read').optional();
 
 export const NatsSettings = z
@@ -18,11 +17,7 @@ export const NatsSettings = z
     NATS_CERT_FILE: File.describe('A PEM client certificate, for a NATS server that verifies its clients.'),
     NATS_KEY_FILE: File.describe('The PEM private key of the client certificate.'),
     NATS_CREDS_FILE: File.describe('A `.creds` file, for a NATS server that authenticates users by JWT.'),
-    HOLDPOINT_STREAM_REPLICAS: z.coerce
-      .number(REPLICAS)
-      .int(REPLICAS)
-      .min(1, REPLICAS)
-      .max(5, REPLICAS)
+    HOLDPOINT_STREAM_REPLICAS: wholeNumber(1, 5)
       .optional()
       .describe('How many NATS servers keep each stream: 3 on a cluster and otherwise 1, unless set.'),
   })

@@ -5,6 +5,6 @@ export { Metrics } from './metrics/metrics';
 export { Readiness } from './readiness';
 export { Repeater } from './repeater';
 export * from './service';
-export { DatabaseUrl, type Environment, readSettings } from './settings';
+export { DatabaseUrl, type Environment, readSettings, wholeNumber } from './settings';
 export { untilSignalled } from './signals';
 export { startTelemetry } from './telemetry';

@@ -9,6 +9,11 @@ export const DatabaseUrl = z
   .regex(/^postgres(ql)?:\/\//i, POSTGRES_URL)
   .describe('The Postgres database, as `postgres://USER:PASSWORD@HOST:5432/DATABASE`.');
 
+export function wholeNumber(least: number, most: number, kind = 'a whole number') {
+  const error = `must be ${kind} from ${least} to ${most}`;
+  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+}
+
 /**
  * Parses the environment with each schema, or throws one error that names every variable at fault and never a
  * value. An empty variable is unset, and `NAME_FILE` may name a file that holds `NAME`.

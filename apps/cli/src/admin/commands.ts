@@ -1,8 +1,10 @@
-import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
+import { KEY_VARIABLES } from '@holdpoint/catalogue';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { addEraseCommand } from '../gates/erase';
 import { examples } from '../frame';
-import type { ParkedOptions } from './parked';
+import { lazily } from '../lazily';
+
+const operator = lazily(() => import('./operate'));
 
 export const DATA_HELP =
   'The data folder (default: HOLDPOINT_DATA, or ~/.holdpoint, or /var/lib/holdpoint for root)';
@@ -22,12 +24,8 @@ function addWorkspaceCommands(program: Command): void {
   operatorCommand(workspaces, 'add', 'Make a workspace, and print its first two tokens')
     .alias('create')
     .argument('<name>', 'Lower-case letters, digits and "-"')
-    .action(async (name: string, _options, command: Command) =>
-      (await import('./operate')).addWorkspace(command, name),
-    );
-  operatorCommand(workspaces, 'list', 'List the workspaces').action(async (_options, command: Command) =>
-    (await import('./operate')).listWorkspaces(command),
-  );
+    .action(operator('addWorkspace'));
+  operatorCommand(workspaces, 'list', 'List the workspaces').action(operator('listWorkspaces'));
 }
 
 function addAdminCommands(admin: Command): void {
@@ -54,26 +52,18 @@ function addAdminCommands(admin: Command): void {
   operatorCommand(admin, 'rotate-key', "Replace one of the data folder's keys")
     .addArgument(new Argument('<key>', 'Which one').choices(Object.keys(KEY_VARIABLES)))
     .option('--finish', 'Remove the old key, if nothing needs it any more')
-    .action(async (key: KeyName, { finish = false }: { finish?: boolean }, command: Command) =>
-      (await import('./operate')).rotateKey(command, key, finish),
-    );
+    .action(operator('rotateKey'));
   operatorCommand(admin, 'migrate', "Bring every service's schema up to date")
     .option('--check', 'Change nothing, and exit with 73 if a migration is pending')
-    .action(async ({ check = false }: { check?: boolean }, command: Command) =>
-      (await import('./operate')).migrate(command, check),
-    );
+    .action(operator('migrate'));
   addEraseCommand(admin);
   operatorCommand(admin, 'rebuild', 'Make the read tables again from the log')
     .option('--workspace <name>', 'Only this one')
-    .action(async ({ workspace }: { workspace?: string }, command: Command) =>
-      (await import('./operate')).rebuild(command, workspace),
-    );
+    .action(operator('rebuild'));
   operatorCommand(admin, 'token', "Issue a person a token when every admin's is lost")
     .argument('[person]', 'Whose token', 'admin')
     .option('--workspace <name>', 'Their workspace', 'default')
-    .action(async (person: string, { workspace }: { workspace: string }, command: Command) =>
-      (await import('./operate')).recoverToken(command, workspace, person),
-    );
+    .action(operator('recoverToken'));
 }
 
 type Action = 'list' | 'retry' | 'dismiss';
@@ -101,8 +91,8 @@ function addParkedCommands(admin: Command): void {
         'holdpoint admin parked dismiss 1042 --service timeout-service',
       ),
     )
-    .action(async (action: Action, position: number | undefined, options: ParkedOptions, command: Command) =>
-      (await import('./parked'))[action](command, position, options),
+    .action(async (action: Action, position: number | undefined, _options, command: Command) =>
+      (await import('./parked'))[action](position, command),
     );
 }
 

@@ -16,7 +16,7 @@ export function onInstallation<T>(
 export const operate = <T>(command: Command, work: (operator: admin.Operator) => Promise<T>) =>
   onInstallation(command, (installation) => admin.operate(installation, work));
 
-export async function addWorkspace(command: Command, name: string): Promise<void> {
+export async function addWorkspace(name: string, command: Command): Promise<void> {
   const tokens = await operate(command, (operator) => operator.createWorkspace(name));
   if (!tokens) throw new CliError('conflict', `The workspace "${name}" exists already. Choose another name.`);
   outputOf(command).result({ workspace: name, ...tokens }, [
@@ -35,14 +35,16 @@ export async function listWorkspaces(command: Command): Promise<void> {
   );
 }
 
-export async function recoverToken(command: Command, workspace: string, person: string): Promise<void> {
+export async function recoverToken(person: string, command: Command): Promise<void> {
+  const { workspace } = command.opts<{ workspace: string }>();
   const token = await operate(command, (operator) => operator.recoverToken(workspace, person));
   outputOf(command).result({ workspace, person, token }, [line(token)]);
 }
 
 const PROGRESS_EVERY_MS = 2000;
 
-export async function rebuild(command: Command, only?: string): Promise<void> {
+export async function rebuild(command: Command): Promise<void> {
+  const { workspace: only } = command.opts<{ workspace?: string }>();
   const output = outputOf(command);
   const items = await operate(command, async (operator) => {
     const rebuilt: { name: string; events: number }[] = [];
@@ -63,7 +65,8 @@ export async function rebuild(command: Command, only?: string): Promise<void> {
   );
 }
 
-export async function migrate(command: Command, check: boolean): Promise<void> {
+export async function migrate(command: Command): Promise<void> {
+  const { check = false } = command.opts<{ check?: boolean }>();
   const steps = await onInstallation(command, (installation) => admin.migrateAll(installation, check));
   if (check && steps.length > 0) process.exitCode = EXIT.conflict;
 
@@ -77,7 +80,8 @@ export async function migrate(command: Command, check: boolean): Promise<void> {
   ]);
 }
 
-export async function rotateKey(command: Command, key: KeyName, finish: boolean): Promise<void> {
+export async function rotateKey(key: KeyName, command: Command): Promise<void> {
+  const { finish = false } = command.opts<{ finish?: boolean }>();
   const { file, sentences } = await onInstallation(command, (installation) =>
     admin.rotateKey(installation, key, finish),
   );

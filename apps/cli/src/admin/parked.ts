@@ -9,7 +9,7 @@ import type { Command } from 'commander';
 import { CliError, outputOf } from '../frame';
 import { operate } from './operate';
 
-export interface ParkedOptions {
+interface ParkedOptions {
   workspace?: string;
   service?: string;
   all?: true;
@@ -21,11 +21,8 @@ const LOOKS = { handled: good, failed: bad, waiting: warning };
 const cellsOf = ({ workspace, service, position }: ParkedEventKey) => [workspace, service, String(position)];
 const NONE = faint('Nothing is parked.');
 
-export async function list(
-  command: Command,
-  position: number | undefined,
-  { workspace, service }: ParkedOptions,
-): Promise<void> {
+export async function list(position: number | undefined, command: Command): Promise<void> {
+  const { workspace, service } = command.opts<ParkedOptions>();
   const items = await operate(command, ({ parked }) => parked.list({ workspace, service, position }));
   const rows = items.map((item) => [
     ...cellsOf(item),
@@ -38,13 +35,9 @@ export async function list(
   outputOf(command).result({ items }, rows.length > 0 ? table(headings, rows) : [NONE]);
 }
 
-export async function retry(
-  command: Command,
-  position: number | undefined,
-  options: ParkedOptions,
-): Promise<void> {
-  const items = await withChosen(command, position, options, (operator, filter) =>
-    retryParked(operator, filter, options.wait * 1000),
+export async function retry(position: number | undefined, command: Command): Promise<void> {
+  const items = await withChosen(command, position, (operator, filter) =>
+    retryParked(operator, filter, command.opts<ParkedOptions>().wait * 1000),
   );
   const rows = items.map((item) => [...cellsOf(item), LOOKS[item.result](item.result), item.reason]);
   outputOf(command).result(
@@ -52,7 +45,8 @@ export async function retry(
     rows.length > 0 ? table([...KEY_HEADINGS, 'RESULT', 'REASON'], rows) : [NONE],
   );
 
-  const [failed, waiting] = [only(items, 'failed'), only(items, 'waiting')];
+  const failed = items.filter(({ result }) => result === 'failed');
+  const waiting = items.filter(({ result }) => result === 'waiting');
   if (failed.length > 0)
     throw new CliError(
       'invalid',
@@ -67,24 +61,17 @@ export async function retry(
   }
 }
 
-const only = <Item extends { result: string }>(items: Item[], wanted: keyof typeof LOOKS) =>
-  items.filter(({ result }) => result === wanted);
-
-export async function dismiss(
-  command: Command,
-  position: number | undefined,
-  options: ParkedOptions,
-): Promise<void> {
-  const items = await withChosen(command, position, options, ({ parked }, filter) => parked.dismiss(filter));
+export async function dismiss(position: number | undefined, command: Command): Promise<void> {
+  const items = await withChosen(command, position, ({ parked }, filter) => parked.dismiss(filter));
   outputOf(command).result({ items }, [line(`Dismissed ${count(items.length, 'event')}.`)]);
 }
 
 function withChosen<T>(
   command: Command,
   position: number | undefined,
-  { workspace, service, all }: ParkedOptions,
   work: (operator: Operator, filter: ParkedFilter) => Promise<T>,
 ): Promise<T> {
+  const { workspace, service, all } = command.opts<ParkedOptions>();
   if ((position === undefined) === !all)
     throw new CliError('usage', "Give either an event's position or --all.");
   const filter = { workspace, service, position };

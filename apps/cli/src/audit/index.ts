@@ -1,9 +1,10 @@
 // Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
 import type { Command } from 'commander';
 import { examples, labels, repeated, wholeNumber } from '../frame';
+import { lazily } from '../lazily';
 import { since, until } from './time';
 
-const commands = () => import('./commands');
+const commands = lazily(() => import('./commands'));
 const FROM = ['--from <export>', 'Read this export, not the server'] as const;
 
 export function addAuditCommands(program: Command): void {
@@ -22,15 +23,9 @@ export function addAuditCommands(program: Command): void {
     );
   const command = (name: string, description: string) => audit.command(name).description(description);
 
-  command('status', 'Say whether the log still matches what was signed').action(async (_, cli: Command) =>
-    (await commands()).showStatus(cli),
-  );
-  command('key', 'Print the key that verifies checkpoints').action(async (_, cli: Command) =>
-    (await commands()).showKey(cli),
-  );
-  command('checkpoint', 'Print the newest checkpoint, to keep').action(async (_, cli: Command) =>
-    (await commands()).showCheckpoint(cli),
-  );
+  command('status', 'Say whether the log still matches what was signed').action(commands('showStatus'));
+  command('key', 'Print the key that verifies checkpoints').action(commands('showKey'));
+  command('checkpoint', 'Print the newest checkpoint, to keep').action(commands('showCheckpoint'));
 
   command('export', 'Save the whole log with its checkpoint, or a CSV of gates')
     .argument('[file]', 'Where to save it (default: standard output, with no checkpoint)')
@@ -62,20 +57,18 @@ export function addAuditCommands(program: Command): void {
     .requiredOption('--key <key>', 'The verifier key, or a file that holds it; may be repeated', repeated)
     .option('--checkpoint <file>', "The export's checkpoint (default: FILE.checkpoint)")
     .option('--against <file>', 'Older checkpoints that you kept; may be repeated', repeated)
-    .action(async (file: string, _, cli: Command) => (await commands()).verify(file, cli));
+    .action(commands('verify'));
 
   command('replay', "Show how things stood at any moment, or one gate's story")
     .argument('[gate]', "The gate's id, or enough of its start to match only one")
     .option('--until <time>', 'The moment (default: now)', until)
     .option(...FROM)
-    .action(async (gate: string | undefined, _, cli: Command) => (await commands()).replay(gate, cli));
+    .action(commands('replay'));
 
   command('receipt', 'Save a proof of who decided one gate, which shows nothing else of the log')
     .argument('<gate>', "The gate's id, or enough of its start to match only one")
     .argument('[file]', 'Where to save it (default: standard output)')
-    .action(async (gate: string, file: string | undefined, _, cli: Command) =>
-      (await commands()).saveReceipt(gate, file, cli),
-    );
+    .action(commands('saveReceipt'));
 
   addLearningCommands(program.commands.find((each) => each.name() === 'policy')!);
 }
@@ -92,9 +85,9 @@ function addLearningCommands(policy: Command): void {
   ofPastCalls('simulate', 'Show what a draft would have done to past calls')
     .argument('<file>', 'YAML or JSON, or - for standard input')
     .option('--limit <number>', 'How many of the changed calls to list', wholeNumber, 20)
-    .action(async (file: string, _, cli: Command) => (await commands()).simulate(file, cli));
+    .action(commands('simulate'));
 
   ofPastCalls('suggest', 'Suggest rules for what people keep approving')
     .option('--at-least <number>', 'How many approvals make a habit', wholeNumber, 5)
-    .action(async (_, cli: Command) => (await commands()).suggest(cli));
+    .action(commands('suggest'));
 }

@@ -1,8 +1,9 @@
 // Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
 import type { Command } from 'commander';
 import { examples, labels, names, wholeNumber } from '../frame';
+import { lazily } from '../lazily';
 
-const versions = () => import('./versions');
+const versions = lazily(() => import('./versions'));
 const FILE = 'YAML or JSON, or - for standard input';
 
 export function addPolicyCommands(program: Command): void {
@@ -23,16 +24,14 @@ export function addPolicyCommands(program: Command): void {
 
   ofAgent('get', 'Print the policy, as a file that apply takes back')
     .option('--version <number>', 'An older version', wholeNumber)
-    .action(async (_, cli: Command) => (await versions()).get(cli));
+    .action(versions('get'));
 
   ofAgent('apply', 'Save a file as the next version, and show what changed')
     .argument('<file>', FILE)
     .option('--dry-run', 'Show what would change, and save nothing')
-    .action(async (file: string, _, cli: Command) => (await versions()).apply(file, cli));
+    .action(versions('apply'));
 
-  command('check', 'Check a file, without a server')
-    .argument('<file>', FILE)
-    .action(async (file: string, _, cli: Command) => (await versions()).check(file, cli));
+  command('check', 'Check a file, without a server').argument('<file>', FILE).action(versions('check'));
 
   ofAgent('test', 'Explain what the policy would rule on a call. Nothing is run or stored')
     .argument('[command...]', 'A shell command, after --')
@@ -58,22 +57,20 @@ export function addPolicyCommands(program: Command): void {
 
   ofAgent('history', 'List the versions, newest first')
     .option('--limit <number>', 'How many to list', wholeNumber, 20)
-    .action(async (_, cli: Command) => (await versions()).history(cli));
+    .action(versions('history'));
 
   ofAgent('restore', 'Save an old version as the newest')
     .argument('<version>', 'Its number, from history', wholeNumber)
-    .action(async (version: number, _, cli: Command) => (await versions()).restore(version, cli));
+    .action(versions('restore'));
 
   command('pin', "Keep a task on one version of its agent's policy")
     .argument('<task>', "The start of the task's id, or its key")
     .argument('<version>', 'Its number, from history', wholeNumber)
-    .action(async (task: string, version: number, _, cli: Command) =>
-      (await versions()).pin(task, version, cli),
-    );
+    .action(versions('pin'));
 
   command('unpin', 'Return a task to the newest version')
     .argument('<task>', "The start of the task's id, or its key")
-    .action(async (task: string, _, cli: Command) => (await versions()).pin(task, null, cli));
+    .action(versions('unpin'));
 
   command('schema', 'Print the JSON Schema of a policy file, for an editor').action(async () => {
     process.stdout.write(

@@ -123,7 +123,8 @@ function describeChange(before: PolicyVersion | undefined, after: PolicyVersion)
   return before ? changedParts(before, after).join(', ') || 'none' : 'first version';
 }
 
-/** A null version unpins. */
+export const unpin = (typed: string, command: Command) => pin(typed, null, command);
+
 export async function pin(typed: string, version: number | null, command: Command): Promise<void> {
   const client = await connect(command);
   const { id } = await resolveTask(client, typed);

@@ -1,56 +1,32 @@
 import { withinMs } from '@holdpoint/bus';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../settings';
-import { Deliveries } from '../store/deliveries';
 import { Queue, type Taken } from '../store/queue';
 import { Sender } from './sender';
 
 // A replica wakes for what it has queued. Looking finds late retries, and the work of a replica that has died.
 const LOOK_EVERY_MS = 5000;
-const FORGET_EVERY_MS = 10 * 60_000;
 const PLACES_FOR_EACH_ENDPOINT = 8;
 const LEASE_MARGIN_SECONDS = 10;
 const FINISH_WITHIN_MS = 3000;
 
 /** Starts the deliveries that are due. Endpoints share no places, so a slow one holds up no other. */
 @Injectable()
-export class Dispatcher implements OnModuleInit, OnModuleDestroy {
-  private readonly looker: Repeater;
-  private readonly forgetter: Repeater;
+export class Dispatcher extends Background {
   private readonly underWay = new Map<Taken, { attempt: AbortController; done: Promise<void> }>();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly queue: Queue,
     private readonly sender: Sender,
-    deliveries: Deliveries,
     logger: Logger,
   ) {
-    const forget = async () => {
-      if (await deliveries.forgetOlderThan(settings.HOLDPOINT_WEBHOOK_RETENTION_DAYS)) this.forgetter.nudge();
-    };
-    this.looker = new Repeater({
-      name: 'send webhooks',
-      everyMs: LOOK_EVERY_MS,
-      logger,
-      run: () => this.look(),
-    });
-    this.forgetter = new Repeater({
-      name: 'forget deliveries',
-      everyMs: FORGET_EVERY_MS,
-      logger,
-      run: forget,
-    });
+    super('send webhooks', LOOK_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.looker.start();
-    this.forgetter.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
-    await Promise.all([this.looker.stop(), this.forgetter.stop()]);
+  override async onModuleDestroy(): Promise<void> {
+    await this.repeater.stop();
     const finished = Promise.all([...this.underWay.values()].map(({ done }) => done));
     await withinMs(FINISH_WITHIN_MS, finished);
     for (const { attempt } of this.underWay.values()) attempt.abort();
@@ -59,10 +35,10 @@ export class Dispatcher implements OnModuleInit, OnModuleDestroy {
 
   /** Something has come due. */
   nudge(): void {
-    this.looker.nudge();
+    this.repeater.nudge();
   }
 
-  private async look(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const busy = [...this.underWay.keys()].map(({ endpoint }) => endpoint);
     const leaseSeconds = this.settings.HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS + LEASE_MARGIN_SECONDS;
     for (const taken of await this.queue.take(PLACES_FOR_EACH_ENDPOINT, busy, leaseSeconds)) {

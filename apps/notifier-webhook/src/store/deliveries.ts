@@ -7,9 +7,12 @@ import {
   type WebhookDelivery,
 } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
-import { Injectable } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../settings';
 import { paged } from './paging';
 
+const FORGET_EVERY_MS = 10 * 60_000;
 const FORGET_AT_ONCE = 10_000;
 
 export interface NewDelivery {
@@ -44,8 +47,14 @@ function theDelivery([row]: Row[]): WebhookDelivery {
 
 /** The record of which events are for which endpoints. `Queue` hands them out to be sent. */
 @Injectable()
-export class Deliveries {
-  constructor(private readonly database: Database) {}
+export class Deliveries extends Background {
+  constructor(
+    private readonly database: Database,
+    @Inject(SETTINGS) private readonly settings: Settings,
+    logger: Logger,
+  ) {
+    super('forget deliveries', FORGET_EVERY_MS, logger);
+  }
 
   /** Adds those that are new. The lock keeps an endpoint from being removed, or its past forgotten, meanwhile. */
   async add(deliveries: NewDelivery[]): Promise<void> {
@@ -96,8 +105,9 @@ export class Deliveries {
     return theDelivery(rows);
   }
 
-  /** Resolves to whether there may be more. The endpoint's start moves first, so a replay brings none of them back. */
-  async forgetOlderThan(days: number): Promise<boolean> {
+  /** Forgets the old ones. The endpoint's start moves first, so a replay brings none of them back. */
+  protected async repeat(): Promise<void> {
+    const days = this.settings.HOLDPOINT_WEBHOOK_RETENTION_DAYS;
     const old = await this.database.query<{ id: string }>(
       `WITH old AS (
          SELECT id, endpoint, position FROM webhook.deliveries
@@ -108,11 +118,11 @@ export class Deliveries {
        SELECT id FROM old`,
       [days, FORGET_AT_ONCE],
     );
-    if (old.length === 0) return false;
+    if (old.length === 0) return;
     await this.database.query(
       `DELETE FROM webhook.deliveries WHERE id = ANY($1) AND queued_at < now() - $2 * interval '1 day'`,
       [old.map(({ id }) => id), days],
     );
-    return old.length === FORGET_AT_ONCE;
+    if (old.length === FORGET_AT_ONCE) this.repeater.nudge();
   }
 }

@@ -22,11 +22,8 @@ export class InProcessBroker {
     const broker = new InProcessBroker(store, logger);
     const bookmarks = await store.bookmarks();
     for (const [name, head] of await store.heads()) {
-      broker.addStream(
-        name,
-        head,
-        bookmarks.filter(({ workspace }) => workspace === name),
-      );
+      const own = bookmarks.filter(({ workspace }) => workspace === name);
+      broker.addStream(name, head, own);
     }
     broker.timer = setInterval(() => void broker.saveBookmarks(), SAVE_BOOKMARKS_EVERY_MS);
     return broker;

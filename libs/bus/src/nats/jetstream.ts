@@ -1,4 +1,4 @@
-import { ProblemError, streamName, workspaceEvents, workspaceOfStream } from '@holdpoint/contracts';
+import { ProblemError, streamName, workspaceOfStream } from '@holdpoint/contracts';
 import {
   AckPolicy,
   type ConsumerConfig,
@@ -7,7 +7,6 @@ import {
   type JetStreamClient,
   type JetStreamManager,
   type NatsError,
-  StorageType,
 } from 'nats';
 import { DEFAULT_TIMEOUT_MS } from '../bus';
 import { backOff } from '../transport/back-off';
@@ -25,11 +24,11 @@ const ELECTION_MS = 20_000;
 // No leader just now, the stream's servers are away, and another replica has just made the stream.
 const UNSETTLED = [10008, 10118, 10058];
 
-/** The management of streams and consumers. Every failure is thrown as the problem `unavailable`. */
+/** The broker's management API. Every failure is thrown as the problem `unavailable`. */
 export class JetStream {
   readonly client: JetStreamClient;
   private readonly manager: Promise<JetStreamManager>;
-  private readonly replication: Replication;
+  readonly replication: Replication;
 
   constructor(
     readonly connection: Connection,
@@ -48,32 +47,6 @@ export class JetStream {
     });
   }
 
-  /** Unless `readOnly`, makes the stream if it is missing, and sees to its replicas. */
-  lastSequence(workspace: string, readOnly: boolean): Promise<number> {
-    return this.manage(async ({ streams }) => {
-      const name = streamName(workspace);
-      const found = await streams.info(name).catch(ignoring(API_ERRORS.noStream));
-      if (readOnly) return found?.state.last_seq ?? 0;
-      if (found) {
-        this.replication.raise(streams, found.config);
-        return found.state.last_seq;
-      }
-      const made = await this.replication.make(streams, {
-        name,
-        subjects: [workspaceEvents(workspace)],
-        storage: StorageType.File,
-      });
-      this.connection.nats.publish(NEW_STREAM_SUBJECT);
-      return made.state.last_seq;
-    });
-  }
-
-  async removeStream(workspace: string): Promise<void> {
-    await this.manage(({ streams }) =>
-      streams.delete(streamName(workspace)).catch(ignoring(API_ERRORS.noStream)),
-    );
-  }
-
   /** Makes a durable pull consumer if it is missing. Resolves to false if there is no stream. */
   addConsumer(workspace: string, name: string, config: Partial<ConsumerConfig>): Promise<boolean> {
     return this.manage(async ({ consumers }) => {
@@ -90,40 +63,8 @@ export class JetStream {
     });
   }
 
-  async removeConsumer(workspace: string, name: string): Promise<void> {
-    await this.manage(({ consumers }) =>
-      consumers
-        .delete(streamName(workspace), name)
-        .catch(ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer)),
-    );
-  }
-
-  /** The events that a consumer has yet to acknowledge. */
-  unacknowledged(workspace: string, name: string): Promise<number | undefined> {
-    return this.manage(async ({ consumers }) => {
-      const found = await consumers
-        .info(streamName(workspace), name)
-        .catch(ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer));
-      return found && found.num_pending + found.num_ack_pending;
-    });
-  }
-
-  readMessage(workspace: string, seq: number): Promise<string | undefined> {
-    return this.manage(async ({ streams }) => {
-      const stored = await streams
-        .getMessage(streamName(workspace), { seq })
-        .catch(ignoring(API_ERRORS.noMessage));
-      return stored?.string();
-    });
-  }
-
-  /** The broker overwrites the message's bytes on disk. */
-  async eraseMessage(workspace: string, seq: number): Promise<void> {
-    await this.manage(({ streams }) => streams.deleteMessage(streamName(workspace), seq, true));
-  }
-
   /** On a cluster it waits out an election, or a service that started during one would fail. `work` may run again. */
-  private async manage<T>(work: (manager: JetStreamManager) => Promise<T>): Promise<T> {
+  async manage<T>(work: (manager: JetStreamManager) => Promise<T>): Promise<T> {
     const { connection } = this;
     const giveUpAtMs = performance.now() + ELECTION_MS;
     for (let failures = 0; ; failures++) {
@@ -157,7 +98,7 @@ const noLeader = (cause: unknown) =>
     { cause },
   );
 
-const ignoring =
+export const ignoring =
   (...codes: number[]) =>
   (error: unknown): undefined => {
     if (!codes.includes(apiError(error) ?? 0)) throw error;

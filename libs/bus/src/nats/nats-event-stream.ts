@@ -1,18 +1,33 @@
-import { isTombstone, ProblemError, runnerNames } from '@holdpoint/contracts';
-import { ErrorCode, headers, type NatsError } from 'nats';
+import { isTombstone, ProblemError, runnerNames, streamName, workspaceEvents } from '@holdpoint/contracts';
+import { ErrorCode, headers, type NatsError, StorageType } from 'nats';
 import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
 import { brokerOutage, hasCode } from './connection';
-import { API_ERRORS, apiError, type JetStream } from './jetstream';
+import { API_ERRORS, apiError, ignoring, type JetStream, NEW_STREAM_SUBJECT } from './jetstream';
 import { PullConsumer } from './pull-consumer';
 
+const ifNoConsumer = ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer);
+
 export class NatsEventStream implements EventStream {
+  private readonly name: string;
+
   constructor(
     private readonly jetStream: JetStream,
     private readonly workspace: string,
-  ) {}
+  ) {
+    this.name = streamName(workspace);
+  }
 
   lastPosition({ readOnly = false } = {}): Promise<number> {
-    return this.jetStream.lastSequence(this.workspace, readOnly);
+    const { connection, replication } = this.jetStream;
+    return this.jetStream.manage(async ({ streams }) => {
+      const found = await streams.info(this.name).catch(ignoring(API_ERRORS.noStream));
+      if (found && !readOnly) replication.raise(streams, found.config);
+      if (found || readOnly) return found?.state.last_seq ?? 0;
+      const subjects = [workspaceEvents(this.workspace)];
+      const made = await replication.make(streams, { name: this.name, subjects, storage: StorageType.File });
+      connection.nats.publish(NEW_STREAM_SUBJECT);
+      return made.state.last_seq;
+    });
   }
 
   async publish(events: readonly OutgoingEvent[]): Promise<boolean> {
@@ -31,19 +46,25 @@ export class NatsEventStream implements EventStream {
   }
 
   bodyAt(position: number): Promise<string | undefined> {
-    return this.jetStream.readMessage(this.workspace, position);
+    return this.jetStream.manage(async ({ streams }) => {
+      const stored = streams.getMessage(this.name, { seq: position });
+      return (await stored.catch(ignoring(API_ERRORS.noMessage)))?.string();
+    });
   }
 
+  /** The broker overwrites each message's bytes on disk. */
   async erase(positions: readonly number[]): Promise<void> {
     for (const position of positions) {
       const body = await this.bodyAt(position);
       if (body && !isTombstone(JSON.parse(body) as object))
-        await this.jetStream.eraseMessage(this.workspace, position);
+        await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
     }
   }
 
-  remove(): Promise<void> {
-    return this.jetStream.removeStream(this.workspace);
+  async remove(): Promise<void> {
+    await this.jetStream.manage(({ streams }) =>
+      streams.delete(this.name).catch(ignoring(API_ERRORS.noStream)),
+    );
   }
 
   async addRunnerConsumer(agent: string): Promise<void> {
@@ -53,8 +74,9 @@ export class NatsEventStream implements EventStream {
     if (!hasStream) throw brokerOutage();
   }
 
-  removeRunnerConsumer(agent: string): Promise<void> {
-    return this.jetStream.removeConsumer(this.workspace, runnerNames(this.workspace, agent).events.consumer);
+  async removeRunnerConsumer(agent: string): Promise<void> {
+    const { consumer } = runnerNames(this.workspace, agent).events;
+    await this.jetStream.manage(({ consumers }) => consumers.delete(this.name, consumer).catch(ifNoConsumer));
   }
 
   consumer(service: string): EventConsumer {
@@ -62,7 +84,10 @@ export class NatsEventStream implements EventStream {
   }
 
   lag(service: string): Promise<number | undefined> {
-    return this.jetStream.unacknowledged(this.workspace, service);
+    return this.jetStream.manage(async ({ consumers }) => {
+      const found = await consumers.info(this.name, service).catch(ifNoConsumer);
+      return found && found.num_pending + found.num_ack_pending;
+    });
   }
 
   private send({ position, subject, body }: OutgoingEvent): void {

@@ -47,10 +47,8 @@ export class Supervisor {
   private async discover(): Promise<void> {
     for (const workspace of await this.bus.workspaces()) {
       if (this.running.has(workspace) || this.consumption.stopping.aborted) continue;
-      this.running.set(
-        workspace,
-        this.consume(workspace).finally(() => this.running.delete(workspace)),
-      );
+      const consuming = this.consume(workspace).finally(() => this.running.delete(workspace));
+      this.running.set(workspace, consuming);
     }
   }
 

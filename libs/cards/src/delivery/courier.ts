@@ -193,20 +193,14 @@ export class Courier {
 
   private async giveUp(post: Post, { kind, message }: ChatFailure): Promise<void> {
     const { posts, logger } = this.context;
+    const { chat, subject, role } = post;
     logger.warn(
-      {
-        chat: post.chat,
-        subject: post.subject,
-        gateId: gateIdOf(post),
-        role: post.role,
-        kind,
-        reason: message,
-      },
+      { chat, subject, gateId: gateIdOf(post), role, kind, reason: message },
       'Gave up on a message',
     );
     await posts.change(post, { failure: message, isUnreachable: kind === 'unreachable', isOpen: false });
     // A receipt tells of its target's failure.
-    if (post.role === 'card') await posts.prompt([post.subject]);
+    if (role === 'card') await posts.prompt([subject]);
   }
 
   private async report(post: Post, { facts }: Wanted, retrying?: string): Promise<void> {

@@ -33,14 +33,9 @@ export async function loadImages(
   const uploads: Upload[] = [];
   for (const { id, name, caption } of imagesOf(gate)[group] ?? []) {
     const image = await gates.image(workspace, gate.id, id);
-    const extension = image?.type.replace('image/', '');
-    if (image)
-      uploads.push({
-        name: `${name}.${extension}`,
-        type: image.type as Upload['type'],
-        bytes: image.bytes,
-        caption,
-      });
+    if (!image) continue;
+    const type = image.type as Upload['type'];
+    uploads.push({ name: `${name}.${type.replace('image/', '')}`, type, bytes: image.bytes, caption });
   }
   return uploads;
 }

@@ -32,10 +32,8 @@ export class Lanes {
     const open = async () => {
       for (const chat of await posts.dueChats()) {
         if (this.running.has(chat)) continue;
-        this.running.set(
-          chat,
-          this.drain(chat, signal).finally(() => this.running.delete(chat)),
-        );
+        const draining = this.drain(chat, signal).finally(() => this.running.delete(chat));
+        this.running.set(chat, draining);
       }
     };
     this.repeater = new Repeater({ name: 'find due posts', everyMs: LOOK_EVERY_MS, logger, run: open });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Sql } from '@holdpoint/database';
-import { type Logger, Repeater } from '@holdpoint/service';
+import { Background, type Logger } from '@holdpoint/service';
 
 const LEASE_MS = 6000;
 const RENEW_EVERY_MS = 1000;
@@ -8,9 +8,8 @@ const RENEW_EVERY_MS = 1000;
 const MARGIN_MS = 1000;
 
 /** Runs `work` on one replica at a time. A row, not a session lock, so that it works through a pooler. */
-export class Lease {
+export class Lease extends Background {
   private readonly holder = randomUUID();
-  private readonly repeater: Repeater;
   private term: AbortController | undefined;
   private working: Promise<unknown> = Promise.resolve();
   private lapse: NodeJS.Timeout | undefined;
@@ -21,19 +20,10 @@ export class Lease {
     logger: Logger,
     private readonly work: (signal: AbortSignal) => Promise<unknown>,
   ) {
-    this.repeater = new Repeater({
-      name: 'hold the lease',
-      everyMs: RENEW_EVERY_MS,
-      logger,
-      run: () => this.renew(),
-    });
+    super('hold the lease', RENEW_EVERY_MS, logger);
   }
 
-  start(): void {
-    this.repeater.start();
-  }
-
-  async stop(): Promise<void> {
+  override async onModuleDestroy(): Promise<void> {
     await this.repeater.stop();
     this.endTerm();
     await this.working;
@@ -45,7 +35,7 @@ export class Lease {
       .catch(() => undefined);
   }
 
-  private async renew(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const askedAtMs = performance.now();
     const held = await this.sql.query(
       `UPDATE ${this.schema}.notifier SET lease_holder = $1, lease_until = now() + $2 * interval '1 ms'

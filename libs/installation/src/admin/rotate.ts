@@ -32,11 +32,9 @@ const STEPS = {
 
 /** Resolves to the key's file, and to what the operator must know and do next. */
 export async function rotateKey(installation: Installation, name: KeyName, finish: boolean) {
-  const [folder, variable, { byHand }] = [
-    dataFolder(installation.data),
-    KEY_VARIABLES[name],
-    KEY_ADVICE[name],
-  ];
+  const folder = dataFolder(installation.data);
+  const variable = KEY_VARIABLES[name];
+  const { byHand } = KEY_ADVICE[name];
   const file = keyFile(folder, name);
   const given = [variable, `${variable}_FILE`].find((each) => process.env[each]);
   if (given)

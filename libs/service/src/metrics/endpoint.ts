@@ -1,18 +1,13 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { z } from 'zod';
+import { wholeNumber } from '../settings';
 import { Metrics } from './metrics';
 import { measureProcess } from './process';
 import { Scraper } from './scraper';
 
-const PORT = 'must be a port from 1 to 65535';
-
 export const MetricsSettings = z.object({
-  HOLDPOINT_METRICS_PORT: z.coerce
-    .number(PORT)
-    .int(PORT)
-    .min(1, PORT)
-    .max(65_535, PORT)
+  HOLDPOINT_METRICS_PORT: wholeNumber(1, 65_535, 'a port')
     .optional()
     .describe('The port that serves /metrics to Prometheus, which is off when this is not set.'),
   HOLDPOINT_METRICS_HOST: z

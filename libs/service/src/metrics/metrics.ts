@@ -1,4 +1,4 @@
-import type { Counter, Histogram } from 'prom-client';
+import { Counter, Histogram } from 'prom-client';
 import type { Measurement, MetricDefinition } from './definition';
 import type { Scraper } from './scraper';
 
@@ -12,13 +12,16 @@ export class Metrics {
   ) {}
 
   counter<Label extends string>(definition: MetricDefinition<Label>): Counter<Label> {
-    return this.scraper.counter(definition);
+    return this.scraper.shared(definition, (config) => new Counter(config));
   }
 
   histogram<Label extends string>(
     definition: MetricDefinition<Label> & { buckets: number[] },
   ): Histogram<Label> {
-    return this.scraper.histogram(definition);
+    return this.scraper.shared(
+      definition,
+      (config) => new Histogram({ ...config, buckets: definition.buckets }),
+    );
   }
 
   /** When `read` fails or is late, its gauges are left out of that scrape, and never shown stale. */

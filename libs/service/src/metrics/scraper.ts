@@ -1,11 +1,18 @@
 import { withinMs } from '@holdpoint/bus';
-import { Counter, Gauge, Histogram, type Metric, Registry } from 'prom-client';
+import { Gauge, type Metric, Registry } from 'prom-client';
 import type { Measurement, MetricDefinition } from './definition';
 
 // Longer than a readiness check may take, and well within Prometheus's ten seconds.
 const READ_LIMIT_MS = 3000;
 
 type Row = Record<string, string | number>;
+
+type MetricConfig<Label> = {
+  name: string;
+  help: string;
+  labelNames: readonly Label[];
+  registers: Registry[];
+};
 
 interface Collector {
   owner: object;
@@ -20,16 +27,6 @@ export class Scraper {
   private collectors: Collector[] = [];
   private readonly measured = new Set<Gauge>();
   private scraping: Promise<string> | undefined;
-
-  counter<Label extends string>(definition: MetricDefinition<Label>): Counter<Label> {
-    return this.shared(definition, (config) => new Counter(config));
-  }
-
-  histogram<Label extends string>(
-    definition: MetricDefinition<Label> & { buckets: number[] },
-  ): Histogram<Label> {
-    return this.shared(definition, (config) => new Histogram({ ...config, buckets: definition.buckets }));
-  }
 
   add(owner: object, component: string, measurement: Collector['measurement']): void {
     this.collectors.push({ owner, component, measurement });
@@ -72,14 +69,10 @@ export class Scraper {
     return gauge;
   }
 
-  private shared<Label extends string, Made extends Metric<Label>>(
+  /** The metric of that name, which is made for the first who asks. */
+  shared<Label extends string, Made extends Metric<Label>>(
     { name, help, labels }: MetricDefinition<Label>,
-    make: (config: {
-      name: string;
-      help: string;
-      labelNames: readonly Label[];
-      registers: Registry[];
-    }) => Made,
+    make: (config: MetricConfig<Label>) => Made,
   ): Made {
     const known = this.registry.getSingleMetric(name) as Made | undefined;
     return known ?? make({ name, help, labelNames: labels, registers: [this.registry] });
