@@ -1,6 +1,6 @@
 import { Database } from '@holdpoint/database';
-import { Metrics, Readiness, type ServiceDefinition } from '@holdpoint/service';
-import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Metrics, ownDatabase, type ServiceDefinition } from '@holdpoint/service';
+import { Module } from '@nestjs/common';
 import { CommandsController } from './commands.controller';
 import { EventsController } from './events.controller';
 import { Dispatcher } from './sending/dispatcher';
@@ -19,19 +19,9 @@ import { TargetGuard } from './targets/target-guard';
   controllers: [EventsController, CommandsController],
   providers: [Sealer, Endpoints, Deliveries, Queue, Sender, Dispatcher],
 })
-class WebhookModule implements OnApplicationShutdown {
-  constructor(
-    private readonly store: Database,
-    readiness: Readiness,
-    metrics: Metrics,
-    keyring: Keyring,
-  ) {
-    readiness.add('database', () => store.query('SELECT 1'));
-    measureBacklog(metrics, store, keyring);
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.store.close();
+class WebhookModule {
+  constructor(metrics: Metrics, database: Database, keyring: Keyring) {
+    measureBacklog(metrics, database, keyring);
   }
 }
 
@@ -45,10 +35,9 @@ export const webhookNotifier: ServiceDefinition<Settings> = {
       { provide: SETTINGS, useValue: settings },
       { provide: Keyring, useValue: new Keyring(settings.HOLDPOINT_WEBHOOK_KEYS) },
       { provide: TargetGuard, useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS) },
-      {
-        provide: Database,
-        useFactory: () => Database.open({ url: settings.DATABASE_URL, ...webhookSchema, poolSize: 4 }),
-      },
+      ...ownDatabase(Database, () =>
+        Database.open({ url: settings.DATABASE_URL, ...webhookSchema, poolSize: 4 }),
+      ),
     ],
   }),
 };

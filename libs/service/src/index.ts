@@ -2,6 +2,7 @@ export { Background } from './background';
 export * from './connect-bus';
 export { Logger } from './logger';
 export { Metrics } from './metrics/metrics';
+export { ownDatabase } from './own-database';
 export { Readiness } from './readiness';
 export { Repeater } from './repeater';
 export * from './service';
