@@ -2,12 +2,36 @@ import { z } from 'zod';
 import { AnyJson, AnyObject, optional, RunnerKey, text } from './fields';
 import { LIMITS } from './limits';
 
+/** Stands for an attachment's digest wherever an ask is stored or shown: a short file could be guessed from it. */
+export const HIDDEN_DIGEST = '[masked:digest]';
+
+/** A file that the call runs or applies. */
+export const Attachment = z
+  .strictObject({
+    path: text(LIMITS.pathLength),
+    digest: z
+      .string()
+      .regex(/^(?:[0-9a-f]{64}|\[masked:digest\])$/, 'must be a SHA-256 in lower-case hex')
+      .describe("The SHA-256 of its bytes. Only the ask's HMAC keeps it."),
+    content: optional(z.string().max(LIMITS.attachmentLength)),
+    omitted: optional(
+      z.enum(['outside', 'credential', 'too_large', 'binary', 'missing']).describe('Why there is no content'),
+    ),
+  })
+  .refine(
+    ({ content, omitted }) => (content === undefined) !== (omitted === undefined),
+    'must have either content or omitted',
+  );
+export type Attachment = z.infer<typeof Attachment>;
+
 const ToolAsk = z.strictObject({
   kind: z.literal('tool'),
   name: RunnerKey,
   args: AnyObject,
   server: optional(RunnerKey.describe('The MCP server that has the tool')),
   context: optional(AnyObject.describe('Where the call runs, such as `cwd`. Part of what is approved.')),
+  attachments: optional(
+ z.array(Attachment).max(LIMITS.attachments).describe('The files that it runs. Part of what is approved.')),
 });
 
 const Question = z.strictObject({

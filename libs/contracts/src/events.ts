@@ -99,6 +99,7 @@ export const TASK_EVENTS = {
   'holdpoint.task.pinned.v1': OfTask.extend({ policyVersion: z.int().nullable(), ...ByAdmin.shape }),
   'holdpoint.turn.ready.v1': OfTask.extend({ turn: z.string().nullable(), gates: z.array(TurnGate) }),
   'holdpoint.grant.given.v1': OfTask.extend({ grant: Grant }),
+  'holdpoint.lasting-grant.given.v1': OfTask.extend({ grant: Grant.required({ project: true }) }),
   'holdpoint.grant.ended.v1': OfTask.extend({
     grantId: z.string(),
     reason: z.enum(['revoked', 'task_stopped', 'task_ended', 'policy_changed', 'mode_changed', 'restored']),
@@ -130,6 +131,11 @@ export const ACCESS_EVENTS = {
     policy: AgentPolicy,
     source: PolicySource.optional(),
     restoredFrom: z.int().nullable(),
+  }),
+  'holdpoint.lasting-grant.ended.v1': ByAdmin.extend({
+    agent: z.string(),
+    grantId: z.string(),
+    reason: z.enum(['revoked', 'lapsed', 'restored', 'agent_removed']),
   }),
   'holdpoint.token.issued.v1': ByAdmin.extend({ token: Token }),
   'holdpoint.token.revoked.v1': ByAdmin.extend({ token: Token }),

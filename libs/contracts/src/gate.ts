@@ -1,6 +1,7 @@
 // A gate and a task, as the API shows them.
 import { z } from 'zod';
 import { Ask, Kind } from './ask';
+import { Effect } from './effects';
 import { Actor, Labels, Time, Via } from './fields';
 import { Risk } from './inspection';
 import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
@@ -30,6 +31,7 @@ export const Decision = Act.extend({
   answers: Answers.nullable(),
   mode: PlanMode.nullable(),
   grant: z.boolean(),
+  lasting: z.boolean().optional().describe('The grant is for the project'),
   onBehalfOf: OnBehalfOf.nullable(),
   masked: z.boolean().describe('A secret in the note or the answers was masked'),
 });
@@ -125,6 +127,7 @@ export const Gate = z
     intent: z.string().nullable(),
     ask: Ask,
     risk: Risk,
+    effects: z.array(Effect).optional().describe('What a tool call does. A gate opened by 0.1.0 has none.'),
     requestedAt: Time,
     deadline: Time.nullable().describe('Null for a gate that holds'),
     decision: Decision.nullable(),

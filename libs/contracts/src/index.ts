@@ -4,6 +4,8 @@ export * from './audit';
 export * from './chat';
 export * from './command';
 export * from './commands';
+export * from './effect-words';
+export * from './effects';
 export * from './events';
 export * from './fields';
 export * from './file-tools';

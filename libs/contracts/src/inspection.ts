@@ -1,5 +1,6 @@
 // What redaction-service finds out about a raw call.
 import { z } from 'zod';
+import { Effect } from './effects';
 import { text } from './fields';
 import { LIMITS } from './limits';
 import { Boundary } from './requests';
@@ -47,10 +48,14 @@ export const Inspection = z.object({
   /** Null unless the tool is a shell. */
   shell: z
     .object({
-      /** The one program and subcommand that the line amounts to, such as `npm test`. Null if no grant may cover it. */
+      /** The one program and subcommand that the line amounts to, such as `npm test`, if there is one. */
       scope: z.string().nullable(),
     })
     .nullable(),
+  /** At least one for a tool call. 0.1.0 kept none. */
+  effects: z.array(Effect).optional(),
+  /** What a lasting grant belongs to. Absent if the runner does not say, or if it had to be masked. */
+  project: z.string().optional(),
 });
 export type Inspection = z.infer<typeof Inspection>;
 

@@ -17,6 +17,11 @@ export const LIMITS = {
   pendingGates: 20_000,
   gatesInTurn: 1000,
   grantsInTask: 200,
+  /** Of one call. */
+  effects: 32,
+  attachments: 16,
+  attachmentLength: 65_536,
+  pathLength: 4096,
   rules: 1000,
   policySourceLength: 500_000,
   maskPatterns: 50,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Effect } from './effects';
 import { Actor, Name, optional, RunnerKey, Seconds, text, Time, Timeout } from './fields';
 import { DangerFamily, Risk } from './inspection';
 import { LIMITS } from './limits';
@@ -88,13 +89,18 @@ export type PolicyVersion = z.infer<typeof PolicyVersion>;
 export const Preset = z.enum(['coding']);
 export type Preset = z.infer<typeof Preset>;
 
-/** What "allow for this task" covers. */
+/** What a grant covers. */
 export const GrantScope = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('tool'),
     tool: z.string(),
     server: z.string().nullable(),
     command: z.string().nullable().describe('For a shell, the program and subcommand'),
+    effects: z
+      .array(Effect)
+      .optional()
+      .describe('What it covers, through any tool. The other fields name the call that it came from.'),
+    lasting: z.boolean().optional().describe('It may be given for the project, and not only for the task'),
   }),
   z.object({ type: z.literal('edits') }),
 ]);
@@ -105,8 +111,19 @@ export const Grant = z.object({
   scope: GrantScope,
   by: Actor,
   at: Time,
+  project: z.string().optional().describe('Only a lasting grant has one'),
 });
 export type Grant = z.infer<typeof Grant>;
+
+/** "Always in this project". */
+export const LastingGrant = Grant.extend({
+  agent: z.string(),
+  project: z.string(),
+  uses: z.int(),
+  lastUsedAt: Time.nullable(),
+  lapsesAt: Time.describe('Unless it is used before then'),
+});
+export type LastingGrant = z.infer<typeof LastingGrant>;
 
 /** Who must decide, and what happens while they do not. */
 export const ApprovalTerms = z.object({
@@ -140,6 +157,8 @@ export const Ruling = z.object({
   policyVersion: z.int(),
   rule: z.int().nullable().describe('The rule that matched, counted from 1'),
   grant: Grant.nullable().describe('The grant that approved it'),
+  grantIds: z.array(z.string()).optional().describe('Every grant that it took, where grants approved it'),
+  uncovered: z.array(Effect).optional().describe('The effects that neither policy nor a grant allows'),
   timeout: Timeout.nullable().describe("Wins over the runner's"),
   terms: ApprovalTerms,
 });
@@ -168,6 +187,7 @@ export type RuleTrace = z.infer<typeof RuleTrace>;
 export const PolicyTest = z.object({
   ruling: Ruling,
   risk: Risk,
+  effects: z.array(Effect).optional(),
   grantOffer: GrantScope.nullable(),
   trace: z.array(RuleTrace).describe('Each rule that was tried, in order'),
 });

@@ -28,6 +28,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     intent: data.intent,
     ask: data.ask,
     risk: data.risk,
+    ...(data.inspection.effects && { effects: data.inspection.effects }),
     requestedAt: time,
     deadline: data.deadline,
     decision: null,

@@ -4,6 +4,7 @@ import {
   type Decision,
   EDITING_TOOLS,
   type GrantScope,
+  isProjectEdit,
   LIMITS,
   type Vote,
 } from '@holdpoint/contracts';
@@ -42,7 +43,11 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   }
 
   draft.decide(gate.id, decision);
-  if (decision.grant && gate.grantOffer) giveGrant(draft, command, gate.grantOffer);
+  const { project } = gate.kept.inspection;
+  if (decision.lasting && gate.grantOffer && project) {
+    const grant = { id: gate.id, scope: gate.grantOffer, by: command.by, at: draft.now, project };
+    draft.onTask('holdpoint.lasting-grant.given.v1', { grant });
+  } else if (decision.grant && gate.grantOffer) giveGrant(draft, command, gate.grantOffer);
   if (decision.mode === 'accept_edits') giveGrant(draft, command, { type: 'edits' });
   if (decision.mode === 'ask_edits')
     endGrants(draft, 'mode_changed', command, ({ scope }) => allowsEdits(scope));
@@ -50,7 +55,7 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
 }
 
 const allowsEdits = (scope: GrantScope) =>
-  scope.type === 'edits' || (scope.server === null && EDITING_TOOLS.has(scope.tool));
+  scope.type === 'edits' || (scope.server === null && EDITING_TOOLS.has(scope.tool)) || scope.effects?.some(isProjectEdit) === true;
 
 export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal | void {
   const { gateId, approvers, reason, by, via } = command;
@@ -92,7 +97,8 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
     ...draft.act(command, command.note),
     answers: answered.length > 0 ? Object.fromEntries(answered) : null,
     mode: command.mode ?? (approvesPlan ? 'ask_edits' : null),
-    grant: command.grant ?? false,
+    grant: Boolean(command.grant),
+    ...(command.grant === 'project' && { lasting: true }),
     onBehalfOf: command.onBehalfOf ?? null,
     masked: command.masked,
     ...shownIn(command),
@@ -102,8 +108,8 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
 const shownIn = ({ shownHash }: DecideGate) => (shownHash ? { shownHash } : {});
 
 function isRepeat(standing: Decision, offered: Decision): boolean {
-  const essence = ({ verdict, mode, grant, answers }: Decision) =>
-    canonicalJson([verdict, mode, grant, answers && sorted(answers)]);
+  const essence = ({ verdict, mode, grant, lasting = false, answers }: Decision) =>
+    canonicalJson([verdict, mode, grant, lasting, answers && sorted(answers)]);
   return essence(standing) === essence(offered);
 }
 
@@ -111,14 +117,16 @@ const sorted = (answers: Answers) =>
   Object.fromEntries(Object.entries(answers).map(([id, texts]) => [id, texts.toSorted()]));
 
 function whyInvalid({ ask, grantOffer }: GateState, task: TaskState, decision: Decision): string | undefined {
-  const { verdict, answers, mode, grant, note } = decision;
+  const { verdict, answers, mode, grant, lasting, note } = decision;
   if (verdict === 'reject') {
     const extra = (answers && 'answers') ?? (mode && 'mode') ?? (grant && 'grant');
     return extra ? `${extra} goes with an approval. Leave it out of a rejection.` : undefined;
   }
   if (mode && ask.kind !== 'plan') return 'mode is only for a plan. Leave it out.';
   if (grant && !grantOffer) return 'grant is not offered for this gate. Approve it without one.';
-  if (grant && task.grants.length >= LIMITS.grantsInTask) {
+  if (lasting && !(grantOffer?.type === 'tool' && grantOffer.lasting))
+    return 'grant "project" is not offered for this gate. Send grant true, which lasts for the task.';
+  if (grant && !lasting && task.grants.length >= LIMITS.grantsInTask) {
     return `grant would be past the limit of ${LIMITS.grantsInTask} for a task. Revoke one, or approve without it.`;
   }
   if (ask.kind !== 'question') return answers ? 'answers is only for a question. Leave it out.' : undefined;

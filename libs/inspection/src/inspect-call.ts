@@ -1,10 +1,13 @@
-import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject } from '@holdpoint/contracts';
+import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject, LIMITS } from '@holdpoint/contracts';
 import { membersOf } from '@holdpoint/contracts/json';
+import { inspectAttachment } from './attachments';
 import { withDeadline } from './budget';
+import { noteTool, typedText } from './effects/tools';
 import { literal, NOTHING, type Stream, textStream } from './shell/command';
 import { inspectCommand } from './shell/inspect-command';
 import { inspectScript } from './shell/inspect-script';
 import { Walk } from './shell/walk';
+import { inspectWindowsText } from './shell/windows';
 import { REASONS } from './tables/reasons';
 import { COMMAND_KEYS, FOLDER_KEYS, INERT_SHELL_KEYS, SHELL_TOOLS } from './tables/tools';
 import { inspectToolArguments, lengthOf } from './tool-arguments';
@@ -23,19 +26,29 @@ export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspectio
   if (isShell) boundaries.add('command');
   if (ask.server) boundaries.add('mcp');
 
-  const walk = new Walk(folderOf(ask), { script: inspectScript, command: inspectCommand });
+  const walk = new Walk(folderOf(ask), ask.context ?? {}, { script: inspectScript, command: inspectCommand });
   try {
-    if (lengthOf(ask.args) <= SMALL_CALL_LENGTH) read(ask, isShell, walk);
+    const length = (ask.attachments ?? []).reduce((sum, { content = '' }) => sum + content.length, lengthOf(ask.args));
+    if (length <= SMALL_CALL_LENGTH) read(ask, isShell, walk);
     else withDeadline(() => read(ask, isShell, walk));
   } catch {
     walk.findings.add(REASONS.tooBig, null);
   }
+  if (walk.findings.all.some(({ family }) => family === 'uninspectable')) walk.effects.unknown();
+  const project = projectOf(ask);
   return {
     readOnly: isShell && walk.onlyReads(),
     findings: walk.findings.all,
     boundaries: [...boundaries],
     shell: isShell ? { scope: walk.scope() } : null,
+    effects: walk.effects.finish(),
+    ...(project && { project }),
   };
+}
+
+function projectOf({ context = {} }: ToolAsk): string | undefined {
+  const name = context['project'] ?? context['root'] ?? context['cwd'];
+  return typeof name === 'string' && name.length <= LIMITS.pathLength ? name : undefined;
 }
 
 function folderOf({ args, context }: ToolAsk): string {
@@ -45,9 +58,27 @@ function folderOf({ args, context }: ToolAsk): string {
 }
 
 function read(ask: ToolAsk, isShell: boolean, walk: Walk): void {
-  const { args } = ask;
+  const { effects } = walk;
   inspectToolArguments(ask, walk);
+  if (isShell) {
+    const folders = FOLDER_KEYS.map((key) => ask.args[key]).filter((folder) => typeof folder === 'string');
+    effects.within(folders.filter(Boolean).map(literal), () => readCommands(ask, true, walk));
+  } else {
+    // Whether and where such a tool runs its `command` is not known, so that is only searched for danger.
+    effects.apart(() => readCommands(ask, false, walk));
+    noteTool(ask, effects);
+  }
+  const typed = typedText(ask);
+  if (typed) walk.begin(typed).suspect(typed, () => walk.script(typed, NOTHING));
+  const { command } = ask.args;
+  if (/powershell|pwsh|^cmd$/i.test(ask.name) && typeof command === 'string') {
+    walk.actsUnseen('code');
+    inspectWindowsText(command, command, walk.begin(command));
+  }
+  for (const attachment of ask.attachments ?? []) inspectAttachment(attachment, walk);
+}
 
+function readCommands({ args }: ToolAsk, isShell: boolean, walk: Walk): void {
   const commands = COMMAND_KEYS.map((key) => args[key]).filter((command) => command != null);
   const { keys, values } = membersOf(args);
   const hasUnknownArgument = keys.some((key, index) => values[index] !== null && !INERT_SHELL_KEYS.has(key));

@@ -96,12 +96,14 @@ function wellKnownMatches(path: string): string[] {
 }
 
 /** Build output, caches and scratch files: what can be made again. */
-export function isDisposable(path: string, folder: string): boolean {
-  const own = resolvePath(path, folder);
-  if (PATHS.isTemporary(own)) return true;
+export function isDisposable(path: string, folder: string, root = ''): boolean {
+  const whole = resolvePath(path, folder);
+  if (PATHS.isTemporary(whole)) return true;
+  const own = root && whole.startsWith(`${root}/`) ? whole.slice(root.length + 1) : whole;
   if (PATHS.isSystemPath(own)) return false;
   const names = own.split('/');
   if (names.includes('.git')) return names.at(-1)?.endsWith('.lock') ?? false;
+  if (/^\.git[._-]/.test(baseName(own))) return false;
   if (PATHS.isDisposableFile(baseName(own))) return !isAnchored(own) || !own.includes('*');
   if (own.startsWith('$'))
     return /te?mp|build|dist(?!r)|cache|\bout/.test(names[0] ?? '') || names.some(PATHS.isCache);

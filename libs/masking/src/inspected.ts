@@ -1,5 +1,5 @@
 // Risk is judged on the raw call, so what it quotes from the call is raw too.
-import type { Ask, GateRequest, Inspection, MaskPattern } from '@holdpoint/contracts';
+import type { Ask, Effect, GateRequest, Inspection, MaskPattern } from '@holdpoint/contracts';
 import { COPY, maskFields } from './fields';
 import { Masker } from './masker';
 import { maskRequest } from './request';
@@ -15,11 +15,42 @@ function cut(text: string): string {
   return text.slice(0, end);
 }
 
+const MASKED_NAME = '[masked:name]';
+
+/** A name is put together from pieces of the call, so it is hidden if masking took any of its words away. */
+function hidesName(masker: Masker, rawAsk: Ask, maskedAsk: Ask): (name: string) => boolean {
+  let lost: Set<string> | undefined;
+  const wordsOf = (text: string) => text.toLowerCase().split(/[^\p{L}\p{N}]/u);
+  const lostWords = () => {
+    const [raw = '', masked = ''] = [rawAsk, maskedAsk].map((ask) => textsOf(ask).join(' '));
+    if (raw === masked) return new Set<string>();
+    const kept = new Set(wordsOf(masked));
+    return new Set(wordsOf(raw).filter((word) => word && !kept.has(word)));
+  };
+  return (name) => {
+    if (name === '') return false;
+    const words = (lost ??= lostWords());
+    return (
+      name.includes('[masked:') ||
+      (words.size > 0 && wordsOf(name).some((word) => words.has(word))) ||
+      masker.identifier(name) !== name
+    );
+  };
+}
+
+/** Two secrets look the same once they are masked, so no grant covers an effect that names one. */
+function maskEffect(effect: Effect, isHidden: (name: string) => boolean): Effect {
+  const name = (raw: string) => (isHidden(raw) ? MASKED_NAME : raw);
+  const masked = maskFields(effect, { kind: COPY, place: COPY, target: name, detail: name, grantable: COPY });
+  return [masked.target, masked.detail].includes(MASKED_NAME) ? { ...masked, grantable: 'never' } : masked;
+}
+
 /**
  * An excerpt lacks the context that may have marked a part of it as secret. So it is shown only if the masked
  * call shows the very same text.
  */
-function maskQuotations(masker: Masker, maskedAsk: Ask, inspection: Inspection): Inspection {
+function maskQuotations(masker: Masker, rawAsk: Ask, maskedAsk: Ask, inspection: Inspection): Inspection {
+  const isHidden = hidesName(masker, rawAsk, maskedAsk);
   let visible: string | undefined;
   const isVisible = (text: string) => (visible ??= textsOf(maskedAsk).join(' ')).includes(text);
 
@@ -47,6 +78,8 @@ function maskQuotations(masker: Masker, maskedAsk: Ask, inspection: Inspection):
       ),
     boundaries: COPY,
     shell: (shell) => maskFields(shell, { scope: (scope) => (isPlain(scope) ? scope : null) }),
+    effects: (effects) => effects.map((effect) => maskEffect(effect, isHidden)),
+    project: (project) => (isHidden(project) ? undefined : project),
   });
 }
 
@@ -58,5 +91,5 @@ export function maskInspected(
 ): { request: GateRequest; inspection: Inspection } {
   const masker = new Masker(patterns, textsOf(raw.ask));
   const request = maskRequest(masker, raw);
-  return { request, inspection: maskQuotations(masker, request.ask, inspection) };
+  return { request, inspection: maskQuotations(masker, raw.ask, request.ask, inspection) };
 }

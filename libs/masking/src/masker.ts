@@ -1,4 +1,5 @@
 import type { MaskPattern } from '@holdpoint/contracts';
+import { findCardNumbers } from './detectors/cards';
 import { findInCommandLines } from './detectors/command-lines';
 import { findByContext, findCookies, findKubernetesSecrets, readCookies } from './detectors/contexts';
 import { findProbableTokens, findUnmistakableTokens, FORMAT_KINDS } from './detectors/formats';
@@ -13,7 +14,7 @@ import { Scan } from './scan';
 import { blankMasks, hide, isAllBlank, maskOf, type Span } from './spans';
 import { WorkspacePatterns } from './workspace-patterns';
 
-const KINDS: ReadonlySet<string> = new Set([...FORMAT_KINDS, ...CONTEXT_KINDS]);
+const KINDS: ReadonlySet<string> = new Set([...FORMAT_KINDS, ...CONTEXT_KINDS, 'card-number']);
 
 const DETECTORS = [
   findProbableTokens,
@@ -26,6 +27,7 @@ const DETECTORS = [
   findKubernetesSecrets,
   findInTables,
   findBesideCues,
+  findCardNumbers,
 ];
 
 /** A mask changes what its neighbours look like, so a text is read again until it stands still. */

@@ -1,5 +1,5 @@
 // Our own envelope is masked field by field: its names, such as `task.key`, say nothing about secrets.
-import { type Ask, type GateRequest, type Labels, LIMITS } from '@holdpoint/contracts';
+import { type Ask, type GateRequest, HIDDEN_DIGEST, type Labels, LIMITS } from '@holdpoint/contracts';
 import { COPY, maskFields } from './fields';
 import { hintOfName } from './judge/names';
 import type { Masker } from './masker';
@@ -25,6 +25,16 @@ function maskAsk(masker: Masker, ask: Ask): Ask {
         server: id,
         args: (args) => maskArguments(masker, args),
         context: (context) => maskArguments(masker, context),
+        attachments: (attachments) =>
+          attachments.map((attachment) =>
+            maskFields(attachment, {
+              path: text(LIMITS.pathLength),
+              digest: () => HIDDEN_DIGEST,
+              // Any of them may be run by a shell, so no mask may cover a command.
+              content: (content) => masker.text(content, { isShell: true, maxLength: LIMITS.attachmentLength }),
+              omitted: COPY,
+            }),
+          ),
       });
     case 'question': {
       const ids = distinctly(

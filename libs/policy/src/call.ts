@@ -2,6 +2,7 @@ import type {
   AgentPolicy,
   Ask,
   Delegation,
+  Effect,
   Impact,
   Inspection,
   Labels,
@@ -36,3 +37,8 @@ export function targetOf(ask: Ask): Target | null {
   if (ask.kind === 'workflow') return { tool: `${ask.workflow}/${ask.step}`, server: null };
   return null;
 }
+
+const NOT_KEPT: Effect = { kind: 'unknown', place: '', target: '', detail: '', grantable: 'never' };
+
+/** Never empty, so that "every effect is covered" cannot be true of nothing. */
+export const effectsOf = ({ inspection: { effects } }: Call): Effect[] => (effects?.length ? effects : [NOT_KEPT]);

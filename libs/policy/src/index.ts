@@ -3,4 +3,4 @@ export { checkPolicy, namesIn, rulesIn } from './check';
 export { grantOffer } from './grants';
 export { riskOf } from './risk';
 export { explain, ruleOn, rulingChanged } from './ruling';
-export { changePolicy, initialPolicy } from './versions';
+export { changePolicy, initialPolicy, upgradePreset } from './versions';

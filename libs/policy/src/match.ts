@@ -1,5 +1,5 @@
-import type { Risk, Rule, RuleTrace } from '@holdpoint/contracts';
-import type { Call, Target } from './call';
+import type { Effect, Risk, Rule, RuleTrace } from '@holdpoint/contracts';
+import { type Call, effectsOf, type Target } from './call';
 import { conditionsOn } from './condition';
 import { matchesGlob } from './glob';
 
@@ -10,31 +10,43 @@ export interface NumberedRule {
 }
 
 export interface Match {
-  /** The first rule that matches for certain. */
-  matched: NumberedRule | null;
-  /** The rules before it whose condition could not be evaluated. */
+  /** In order, each rule that is the first to match some of the effects. One that does not read `effect` takes all. */
+  matched: (NumberedRule & { effects: Effect[] })[];
+  /** The effects that are left to the default. */
+  unmatched: Effect[];
+  /** The rules that were tried and whose condition could not be evaluated. */
   failed: (NumberedRule & { why: string })[];
   trace: RuleTrace[];
 }
 
+/** The word inside a quoted text does no harm: the condition then says the same of every effect. */
+const READS_EFFECT = /\beffect\b/;
+
 /** Goes on past a failed condition, so that a malformed call cannot slip out from under a later `deny`. */
 export function matchRules(rules: Rule[], call: Call, target: Target, risk: Risk): Match {
   const evaluate = conditionsOn(call, target, risk);
-  const match: Match = { matched: null, failed: [], trace: [] };
+  const match: Match = { matched: [], unmatched: effectsOf(call), failed: [], trace: [] };
   for (const [index, rule] of rules.entries()) {
-    const number = index + 1;
+    const [number, { when }, left] = [index + 1, rule, match.unmatched];
     const why = mismatch(rule, target, call);
-    const holds = why === null && (rule.when === undefined || evaluate(rule.when));
-    if (holds === true) {
-      match.trace.push({ rule: number, result: 'matched', why: matchedBy(rule) });
-      return { ...match, matched: { number, rule } };
-    }
-    if (holds === false) {
-      match.trace.push({ rule: number, result: 'skipped', why: why ?? 'its condition is false' });
-    } else {
-      match.trace.push({ rule: number, result: 'failed', why: `its condition ${holds.failure}` });
-      match.failed.push({ number, rule, why: holds.failure });
-    }
+    const isForEach = why === null && when !== undefined && READS_EFFECT.test(when);
+    const results = isForEach
+      ? left.map((effect) => evaluate(when, effect))
+      : [why === null && (when === undefined || evaluate(when))];
+    const effects = left.filter((_, position) => results[isForEach ? position : 0] === true);
+    const failure = results.find((result) => typeof result === 'object')?.failure;
+
+    if (effects.length > 0) match.matched.push({ number, rule, effects });
+    if (failure) {
+      match.trace.push({ rule: number, result: 'failed', why: `its condition ${failure}` });
+      match.failed.push({ number, rule, why: failure });
+    } else if (effects.length > 0) {
+      const share = effects.length < left.length ? ` of ${effects.length} of the effects` : '';
+      match.trace.push({ rule: number, result: 'matched', why: matchedBy(rule) + share });
+    } else match.trace.push({ rule: number, result: 'skipped', why: why ?? 'its condition is false' });
+
+    match.unmatched = left.filter((effect) => !effects.includes(effect));
+    if (match.unmatched.length === 0) break;
   }
   return match;
 }

@@ -1,22 +1,22 @@
 import type { Grant, Risk, RuleRuling, RuleTrace, Ruling } from '@holdpoint/contracts';
-import { type Call, targetOf, type VersionedPolicy } from './call';
-import { coveringGrant } from './grants';
-import { type Match, matchRules } from './match';
+import { type Call, effectsOf, targetOf, type VersionedPolicy } from './call';
+import { type Coverage, coverageOf } from './grants';
+import { type Match, matchRules, type NumberedRule } from './match';
 import { riskOf } from './risk';
 import { escalatesToStrangers, narrowsApproval, sameDeciders, strictestOf, termsOf } from './terms';
 
 interface Facts extends Match {
   call: Call;
   risk: Risk;
-  grants: readonly Grant[];
+  coverage: Coverage;
   hasTool: boolean;
-  /** What the matching rule, or else the default, says. */
+  /** The strictest of what the rules and the default say of its effects. */
   written: Finding;
   terms: Ruling['terms'];
 }
 
 type Finding = Pick<Ruling, 'outcome' | 'cause' | 'reason'> &
-  Partial<Pick<Ruling, 'rule' | 'grant' | 'timeout'>>;
+  Partial<Pick<Ruling, 'rule' | 'grant' | 'grantIds' | 'timeout'>>;
 type Step = (facts: Facts) => Finding | null;
 
 const unknownTool: Step = ({ hasTool }) =>
@@ -51,15 +51,17 @@ const conditionFailed: Step = ({ failed: [first] }) => {
   return { outcome: 'manual', cause: 'condition_failed', reason, rule: first.number };
 };
 
-const granted: Step = ({ call, grants, terms }) => {
-  const grant = narrowsApproval(terms) ? undefined : coveringGrant(call, grants);
-  if (!grant) return null;
-  return { outcome: 'allow', cause: 'grant', reason: `${grant.by.name} allowed this for the task.`, grant };
+const granted: Step = ({ coverage: { used, uncovered } }) => {
+  const [grant] = used;
+  if (!grant || uncovered.length > 0) return null;
+  const reason = `${grant.by.name} allowed this for the ${grant.project ? 'project' : 'task'}.`;
+  return { outcome: 'allow', cause: 'grant', reason, grant, grantIds: used.map(({ id }) => id) };
 };
 
 /** The first step with something to say rules. If none has, the policy's own word stands. */
 const PRECEDENCE = [unknownTool, denied, held, delegated, conditionFailed, granted];
 
+/** `grants` are the live ones of the call's task, and the live lasting ones of its agent. */
 export function ruleOn(call: Call, policy: VersionedPolicy, grants: readonly Grant[]): Ruling {
   return judge(call, policy, grants).ruling;
 }
@@ -87,10 +89,16 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
   const match: Match =
     target && hasTool
       ? matchRules(policy[name].rules, call, target, risk)
-      : { matched: null, failed: [], trace: [] };
-  const governing = strictestOf([...match.failed, match.matched].flatMap((each) => each?.rule ?? []));
-  const written = target ? writtenRuling(match, policy[name].default) : OTHER_KIND;
-  const facts: Facts = { call, risk, grants, hasTool, written, terms: termsOf(governing), ...match };
+      : { matched: [], unmatched: effectsOf(call), failed: [], trace: [] };
+  const fallback = policy[name].default;
+  const deciding = decidingRule(match, fallback);
+  const asking = match.matched.filter((each) => each.rule.ruling !== 'allow' || each === deciding);
+  const governing = strictestOf([...match.failed, ...asking].map(({ rule }) => rule));
+  const written = target ? writtenRuling(deciding, fallback) : OTHER_KIND;
+  const terms = termsOf(governing);
+  const mayUseGrants = written.outcome !== 'deny' && !narrowsApproval(terms);
+  const coverage = coverageOf(call, match, fallback, mayUseGrants ? grants : []);
+  const facts: Facts = { call, risk, coverage, hasTool, written, terms, ...match };
 
   const found = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
@@ -98,10 +106,11 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
   const ruling: Ruling = {
     policy: name,
     policyVersion: policy.version,
-    rule: match.matched?.number ?? null,
+    rule: deciding?.number ?? null,
     grant: null,
     timeout: (waits && governing?.timeout) || null,
     terms: waits ? facts.terms : termsOf(),
+    ...(call.ask.kind === 'tool' && { uncovered: coverage.uncovered }),
     ...finding,
   };
   return { ruling, trace: match.trace };
@@ -125,7 +134,16 @@ const SAYS: Record<RuleRuling, string> = {
   review: 'sends this to a model for review',
 };
 
-function writtenRuling({ matched }: Match, fallback: RuleRuling): Finding {
+const STRICTNESS: Record<RuleRuling, number> = { allow: 0, review: 1, manual: 2, deny: 3 };
+
+/** The strictest rule that matched, the last among equals. Undefined where the default is stricter still. */
+function decidingRule({ matched, unmatched }: Match, fallback: RuleRuling): NumberedRule | undefined {
+  const strictest = matched.toSorted((a, b) => STRICTNESS[a.rule.ruling] - STRICTNESS[b.rule.ruling]).at(-1);
+  const least = unmatched.length > 0 ? STRICTNESS[fallback] : 0;
+  return strictest && STRICTNESS[strictest.rule.ruling] >= least ? strictest : undefined;
+}
+
+function writtenRuling(matched: NumberedRule | undefined, fallback: RuleRuling): Finding {
   if (!matched)
     return {
       outcome: fallback,

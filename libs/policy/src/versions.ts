@@ -2,6 +2,25 @@ import type { AgentPolicy, PolicyChange, Preset, Rule } from '@holdpoint/contrac
 
 const PRESETS: Record<Preset, Rule[]> = {
   coding: [
+    {
+      when: "effect.kind == 'read' && effect.place == 'project'",
+      ruling: 'allow',
+      description: 'It only reads in the project.',
+    },
+    {
+      when: "effect.kind in ['read', 'write', 'delete'] && effect.place in ['scratch', 'agent']",
+      ruling: 'allow',
+      description: "It keeps to temporary files and the agent's own notes.",
+    },
+    {
+      when: "effect.kind == 'write' && effect.place == 'project' && task.mode != 'ask_edits'",
+      ruling: 'allow',
+      description: 'It writes in the project.',
+    },
+  ],
+};
+
+const CODING_OF_0_1_0: Rule[] = [
     { when: "file.action == 'read'", ruling: 'allow', description: 'The tool only reads files.' },
     {
       boundary: 'command',
@@ -14,8 +33,22 @@ const PRESETS: Record<Preset, Rule[]> = {
       ruling: 'allow',
       description: 'The edit is inside the working folder.',
     },
-  ],
-};
+  ];
+
+/**
+ * The policy with today's `coding` rules in the place of 0.1.0's, or null if it has none. Only a list that is still
+ * just the preset is touched: beside other rules, the new ones could allow what a later rule denies.
+ */
+export function upgradePreset(current: AgentPolicy): AgentPolicy | null {
+  const essence = (rules: Rule[]) =>
+    JSON.stringify(rules.map((rule) => Object.entries(rule).filter(([name, value]) => name !== 'description' && value != null).sort()));
+  const [interactive, unattended] = [current.interactive, current.unattended].map((policy) =>
+    essence(policy.rules) === essence(CODING_OF_0_1_0)
+      ? { ...policy, rules: initialPolicy('coding').interactive.rules }
+      : undefined,
+  );
+  return interactive || unattended ? changePolicy(current, { interactive, unattended }) : null;
+}
 
 /** A new agent's first version. */
 export function initialPolicy(preset?: Preset): AgentPolicy {

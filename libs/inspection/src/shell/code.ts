@@ -1,4 +1,5 @@
 // Shells and interpreters: where their code comes from, and what it plainly does.
+import { noteInterpreter, noteModule } from '../effects/interpreters';
 import { isDecisionAddress } from '../paths';
 import { dangersOfStatements } from '../statements';
 import { BASH_ONLY_SYNTAX, CODE_CALLS, INTERPRETERS, READS_LIKE_BASH, SHELLS } from '../tables/interpreters';
@@ -40,6 +41,8 @@ export function inspectCode(command: Command, walk: Walk): Stream | undefined {
   const understood =
     first !== undefined && READS_LIKE_BASH.has(program) && (isBash || !BASH_ONLY_SYNTAX.test(first.value));
   walk.record({ reads: inline && plain && understood, scope: null });
+  const how = checksSyntax ? 'syntax' : inline ? (plain && understood ? 'shown' : 'inline') : 'file';
+  noteInterpreter(command, how, flags, first, rest, walk);
   if (checksSyntax) return NOTHING;
 
   const kind = isShell ? 'shell' : 'other';
@@ -48,7 +51,10 @@ export function inspectCode(command: Command, walk: Walk): Stream | undefined {
       for (const [position, arg] of rest.slice(0, 10).entries())
         assign(`${position}`, [arg], 'shell', source, walk);
       if (rest.length > 1) assign('@', rest.slice(1), 'shell', source, walk);
-      return runText(first, input, source, walk);
+      const { folders } = walk.effects;
+      const output = runText(first, input, source, walk);
+      walk.effects.folders = folders;
+      return output;
     }
     if (inline && first) {
       runStream({ ...first.from, texts: [first.value] }, kind, command, walk);
@@ -60,13 +66,13 @@ export function inspectCode(command: Command, walk: Walk): Stream | undefined {
       if (input.origin && CODE_CALLS.evaluates.test(first.value)) walk.flag(REASONS[input.origin], source);
     } else if (!first || STANDARD_INPUT.includes(first.value) || (isShell && flags.includes('-s'))) {
       runStream(input, kind, command, walk);
-    } else if (first.value === '-m') walk.run(rest, input, source);
+    } else if (first.value === '-m') noteModule(rest, walk.effects, () => walk.run(rest, input, source));
     else {
       runFile(first, kind, command, walk);
       checkPath(first.value, { reads: true, writes: false }, source, walk);
 
       // A script is judged by its name and arguments, as if it had been called directly.
-      walk.run([literal(`./${baseName(first.value)}`), ...rest], input, source);
+      walk.effects.apart(() => walk.run([literal(`./${baseName(first.value)}`), ...rest], input, source));
     }
     return input.origin ? { ...NOTHING, origin: input.origin } : NOTHING;
   });
@@ -79,7 +85,7 @@ export function runText(
   source: string,
   walk: Walk,
 ): Stream {
-  if (dynamic || unseen) walk.actsUnseen();
+  if (dynamic || unseen) walk.actsUnseen('code');
   if (from.origin) walk.flag(REASONS[from.origin], source);
   return walk.script(value, input);
 }

@@ -79,6 +79,8 @@ export interface Command {
   source: string;
 }
 
+const NEW_BRANCH = new Set(['-b']);
+
 function programOf(name: string): string {
   const plain = baseName(name)
     .toLowerCase()
@@ -111,7 +113,9 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
       const mayBeValue = before ? !switches?.has(before.name) : args[index - 1]?.loose;
       options.push({ name: '--', word: '--', index, known: true, disputed: mayBeValue });
     } else {
-      for (const [name, attached] of splitOption(arg.value, valued)) {
+      // Elsewhere git's `-b` takes no value.
+      const namesBranch = program === 'git' && operands[0]?.value === 'checkout' && /^-b./.test(arg.value);
+      for (const [name, attached] of splitOption(arg.value, namesBranch ? NEW_BRANCH : valued)) {
         const known =
           !disputed && Boolean(valued?.has(name) || switches?.has(name) || switches?.has(arg.value));
         const value = attached === undefined ? undefined : { ...arg, value: attached };

@@ -3,6 +3,7 @@ import type { Danger } from '../findings';
 import { dangersOfStatements } from '../statements';
 import { DANGER_RULES } from '../tables/danger';
 import { VERB_RULES } from '../tables/danger/verbs';
+import { IGNORES_HELP } from '../tables/help';
 import { NO_SUBCOMMANDS } from '../tables/scopes';
 import { DRY_RUN_OPTIONS } from '../tables/options';
 import { HARMLESS_NAME_WORDS, SCRIPT_DANGERS, SCRIPT_RUNNERS } from '../tables/scripts';
@@ -20,17 +21,24 @@ const RULES = new CommandTable(DANGER_RULES);
 const VERBS = new CommandTable(VERB_RULES);
 const RUNNERS = new CommandTable(SCRIPT_RUNNERS.map(({ commands, targets }) => [commands, targets]));
 
-export function dangersOf(command: Command, folder: string): Danger[] {
+export function dangersOf(command: Command, folder: string, root: string): Danger[] {
   const listed = RULES.matches(command).map(({ entry }) => entry);
   const found = listed.length > 0 ? listed : [...dangersOfScripts(command), ...dangersOfVerbs(command)];
-  const rehearsed = found.length > 0 && isDryRun(command);
+  const rehearsed = found.length > 0 && (isDryRun(command) || (listed.length > 0 && endsInHelp(command)));
   return [
     ...found.filter(({ family }) => !rehearsed || family === 'credentials' || family === 'holdpoint'),
     ...dangersOfQueries(command),
-    dangerOfDeletion(command, folder),
+    dangerOfDeletion(command, folder, root),
     dangerOfPermissions(command),
     dangerOfRequest(command),
   ].filter((danger) => danger !== undefined);
+}
+
+/** A tool of the danger tables prints its usage, unless the word may be a value or is passed on to something else. */
+function endsInHelp({ program, args }: Command): boolean {
+  const words = args.map(({ value }) => value);
+  const isPlain = words.slice(0, -1).every((word) => /^[a-z][a-z0-9:-]{0,40}$/.test(word) && word !== 'run');
+  return words.at(-1) === '--help' && isPlain && !IGNORES_HELP.has(program);
 }
 
 /** Only a tool that is known to honour the option is believed: a script may ignore it. */

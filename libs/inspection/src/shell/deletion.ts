@@ -12,6 +12,7 @@ const ALWAYS_RECURSIVE = setOf('rimraf del-cli');
 export function dangerOfDeletion(
   { program, options, operands }: Command,
   folder: string,
+  root: string,
 ): Danger | undefined {
   if (program === 'rsync') {
     const has = (pattern: RegExp) => options.some(({ name, disputed }) => pattern.test(name) && !disputed);
@@ -20,7 +21,7 @@ export function dangerOfDeletion(
     return has(/^--del(?:$|ete)/) && !spared ? REASONS.mirror : undefined;
   }
   if (!DELETERS.has(program)) return undefined;
-  const lasting = operands.filter(({ value }) => value !== '' && !isDisposable(value, folder));
+  const lasting = operands.filter(({ value }) => value !== '' && !isDisposable(value, folder, root));
   if (lasting.length === 0) return undefined;
 
   const recursive = options.some(

@@ -76,7 +76,7 @@ export function fileOperands(command: Command): Command['operands'] {
   const given = hasOption(command, '-f', '--file', '--regexp', '--expression', '--files');
   const givenByE = !['jq', 'yq'].includes(program) && hasOption(command, '-e');
   const skipped = program === 'yq' && /^(?:e|eval|ea|eval-all)$/.test(rest[0]?.value ?? '') ? 2 : 1;
-  return given || givenByE || (program === 'yq' && rest.length === 1) ? rest : rest.slice(skipped);
+  return given || givenByE || (program === 'yq' && rest.length === 1 && !/^\.(?!env)\w/.test(rest[0]?.value ?? '')) ? rest : rest.slice(skipped);
 }
 
 /** The path in `if=PATH`, `file=@PATH`, `host:PATH` or `PATH:/mount`. A sentence is not a path. */

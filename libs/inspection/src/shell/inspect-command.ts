@@ -1,4 +1,6 @@
 // Judges one simple command: its danger, whether it only reads, and what it runs in turn.
+import { isProjectTool, noteCommand } from '../effects/command';
+import { noteScript } from '../effects/projects';
 import { resolvePath } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { inspectBuiltin } from './builtins';
@@ -12,7 +14,8 @@ import { outputOf } from './output';
 import { asksForHelp, isSystemProgram, onlyReads } from './reading';
 import { scopeOf } from './scope';
 import { mayShowSecrets } from './secrets';
-import { unwrap } from './wrappers';
+import { inspectWindowsShell } from './windows';
+import { suspectWrapper, unwrap } from './wrappers';
 
 export function inspectCommand([name, ...args]: Arg[], input: Stream, source: string, walk: Walk): Stream {
   if (!name) return NOTHING;
@@ -28,13 +31,16 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   if (name.value.includes('/')) runFile(name, 'shell', command, walk);
   if (asksForHelp(command)) {
     walk.record({ reads: isSystemProgram(name), scope: null });
+    if (!isSystemProgram(name)) noteCommand(command, false, walk);
     return NOTHING;
   }
-  for (const danger of dangersOf(command, walk.entered)) walk.flag(danger, source);
+  for (const danger of dangersOf(command, walk.entered, walk.effects.places.root.toLowerCase())) walk.flag(danger, source);
 
-  const output = unwrap(command, walk) ?? inspectCode(command, walk);
+  const output = unwrap(command, walk) ?? inspectWindowsShell(command, walk) ?? inspectCode(command, walk);
   if (output) {
-    if (!isSystemProgram(name)) walk.actsUnseen();
+    if (isSystemProgram(name)) return output;
+    walk.acts();
+    if (!isProjectTool(name, walk.effects)) noteScript({ ...command, program: '', args: [] }, walk.effects, walk);
     return output;
   }
   const reads = isSystemProgram(name) && onlyReads(command);
@@ -42,7 +48,9 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   inspectBuiltin(command, walk);
   if (command.program === 'awk' && !reads) inspectProgram(command.operands[0]?.value ?? '', source, walk);
   // A grant for `cat` or `kubectl get` is not meant to cover secrets.
-  if (reads && mayShowSecrets(command, walk.folder)) walk.actsUnseen();
+  if (reads && mayShowSecrets(command, walk.folder)) walk.mayShowSecret();
+  if (!reads) suspectWrapper(command, walk);
+  noteCommand(command, reads, walk);
   walk.record({ reads, scope: scopeOf(command) });
   if (['cd', 'pushd', 'popd'].includes(command.program)) {
     walk.entered = '';

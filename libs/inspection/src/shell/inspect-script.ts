@@ -86,8 +86,10 @@ class SyntaxVisitor {
         return this.andOr(node, input);
       case 'Subshell': {
         const { folder } = walk;
+        const { folders } = walk.effects;
         const output = this.children(node, input);
         walk.folder = folder;
+        walk.effects.folders = folders;
         return output;
       }
       case 'Redirected':
@@ -161,15 +163,28 @@ class SyntaxVisitor {
   private loop(visit: () => Stream): Stream {
     const outer = this.walk.readInLoop;
     this.walk.readInLoop ??= new Set();
+    const { effects } = this.walk;
+    const before = effects.folders;
     const output = visit();
+    // The next round starts where this one ended.
+    if (effects.folders.some((folder) => !before.includes(folder) && !effects.places.isInProject(folder))) effects.unknown();
     this.walk.readInLoop = outer;
     return output;
   }
 
   private andOr({ commands, operators }: AndOr, input: Stream): Stream {
     const chained = operators.every((operator) => operator === '&&');
+    const { effects } = this.walk;
+    const passed = new Set(effects.folders);
+    const firstOr = chained ? operators.length : operators.indexOf('||');
     const outputs = commands.map((command, position) => {
+      if (position > firstOr) effects.mayBeIn([...passed]);
+      effects.isSure = chained && position < firstOr && command.type === 'Command';
       const output = this.visit(command, input);
+      effects.isSure = false;
+      for (const each of effects.folders) passed.add(each);
+      const isCd = command.type === 'Command' && command.name?.text === 'cd';
+      if (isCd && position < firstOr) effects.folders = effects.entered;
       const folder = /^cd ([\w./~-]{1,200})$/.exec(
         position === 0 && chained ? this.sourceOf(command) : '',
       )?.[1];
@@ -177,6 +192,7 @@ class SyntaxVisitor {
       return output;
     });
     this.walk.entered = '';
+    effects.mayBeIn([...passed]);
     return merge(outputs);
   }
 
@@ -240,21 +256,31 @@ class SyntaxVisitor {
       else if (redirect.type === 'HereString')
         inputs.push(...this.fed(this.expand(redirect.target, piped, false)));
       else if (redirect.operator === '<') {
-        for (const { value, from, opaque, unseen } of this.expand(redirect.target, piped)) {
+        for (const file of this.expand(redirect.target, piped)) {
+          const { value, from, opaque, unseen } = file;
+          this.walk.effects.touch('read', file);
           checkPath(value, { reads: true, writes: false }, source, this.walk);
           const mayConnect =
             unseen === 'data' ? opaque || value.startsWith('/') : /^\/dev\/(?:tcp|udp)\//.test(value);
-          if (mayConnect || mayBeCredential(value, this.walk.folder)) this.walk.actsUnseen();
+          if (mayConnect) this.walk.actsUnseen();
+          else if (mayBeCredential(value, this.walk.folder)) this.walk.mayShowSecret();
           inputs.push(from, this.walk.contentOf(value));
         }
       } else if (!redirect.operator.endsWith('&') || !/^(?:\d{1,4}-?|-)$/.test(redirect.target.text)) {
         written.push(redirect.target);
       }
     }
+    const { effects } = this.walk;
+    const before = effects.folders;
     const output = run(merge(inputs));
-    for (const { value, dynamic } of written.flatMap((target) => this.expand(target, output))) {
+    // A file is opened before the command runs, and so before any `cd` in it.
+    if (written.length > 0) effects.mayBeIn(before);
+    for (const file of written.flatMap((target) => this.expand(target, output))) {
+      const { value, dynamic } = file;
       if (!dynamic && HARMLESS_TARGET.test(value)) continue;
-      this.walk.actsUnseen();
+      this.walk.acts();
+      if (value.startsWith('/dev/')) effects.unknown();
+      else effects.touch('write', file);
       checkPath(value, { reads: false, writes: true }, source, this.walk);
       this.walk.write(value, output);
     }
@@ -262,7 +288,7 @@ class SyntaxVisitor {
   }
 
   private fed(texts: Arg[]): Stream[] {
-    if (texts.some(expandsSecret)) this.walk.actsUnseen();
+    if (texts.some(expandsSecret)) this.walk.mayShowSecret();
     return texts.map(({ value, from }) => ({ ...from, texts: [value] }));
   }
 

@@ -1,7 +1,7 @@
 // Whether a command only reads. Anything that the tables do not vouch for does not.
 import { CLOUD_READERS } from '../tables/cloud-readers';
 import { GLOBAL_BARS, NAMES_A_HOST } from '../tables/exceptions';
-import { ANSWERS_HELP, LOADS_PLUGINS_FOR_HELP, VERSION_OPTIONS } from '../tables/help';
+import { ANSWERS_HELP, LOADS_PLUGINS_FOR_HELP, OWN_SUBCOMMANDS, SCRIPT_OR_SUBCOMMAND, SHORT_HELP, VERSION_OPTIONS } from '../tables/help';
 import { OPTIONS_FIRST } from '../tables/options';
 import { READERS } from '../tables/readers';
 import { type Arg, type Command, commandOf, hasOption, mayBeMisread, mayShift, valuesOf } from './command';
@@ -20,7 +20,11 @@ export function asksForHelp({ program, args }: Command): boolean {
   if (!ANSWERS_HELP.has(program) || args.some(({ dynamic }) => dynamic)) return false;
   const words = args.map(({ value }) => value);
   if (LOADS_PLUGINS_FOR_HELP.has(program) && words.includes('--help')) return false;
-  if (words.length === 1) return ['--version', '--help', VERSION_OPTIONS.get(program)].includes(words[0]);
+  if (words.length === 1)
+    return ['--version', '--help', VERSION_OPTIONS.get(program), SHORT_HELP.has(program) && '-h'].includes(words[0]);
+  // Any other word is the name of a script, which is handed the option.
+  if (SCRIPT_OR_SUBCOMMAND.has(program))
+    return words.length === 2 && words[1] === '--help' && OWN_SUBCOMMANDS.has(words[0] ?? '');
   const takesSubcommands = ANSWERS_HELP.get(program) === 'after subcommands';
   const subcommands = words.slice(0, -1);
   const passesOn =
@@ -96,7 +100,7 @@ function gitOnlyReads(command: Command): boolean {
 const hasOptionAfterOperand = ({ options, operands: [first] }: Command): boolean =>
   options.some(({ index }) => first && index > first.index);
 
-function breaksGlobalBar(command: Command): boolean {
+export function breaksGlobalBar(command: Command): boolean {
   if (!BARS.knows(command.program)) return false;
   const mayAddOption = command.args.some(({ opaque, unseen }) => opaque && unseen);
   return mayAddOption || !BARS.permits(command);

@@ -1,4 +1,5 @@
 // Variables: what they hold, and whether setting one changes what runs.
+import { noteVariable } from '../effects/variables';
 import { namesSecret } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { mayBeSecretVariable } from '../tables/secrets';
@@ -30,7 +31,10 @@ export function assign(
   walk: Walk,
 ): void {
   checkVariableName(name, 'set', source, walk);
-  if (!isHarmlessVariable(name) && (reach === 'exported' || isSteeringVariable(name))) walk.actsUnseen();
+  if (!isHarmlessVariable(name) && (reach === 'exported' || isSteeringVariable(name))) {
+    walk.acts();
+    noteVariable(name, values, walk.effects);
+  }
   for (const { value } of values) {
     checkSubscript(value, walk);
     if (runsItsValue(name)) walk.suspect(source, () => walk.script(value, NOTHING));

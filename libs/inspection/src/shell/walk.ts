@@ -1,5 +1,7 @@
 // All that is learnt while the commands of one call are read in order.
+import type { JsonObject } from '@holdpoint/contracts';
 import { Budget } from '../budget';
+import { type Doubt, Effects } from '../effects/effects';
 import { type Danger, Findings } from '../findings';
 import { resolvePath } from '../paths';
 import { REASONS } from '../tables/reasons';
@@ -22,6 +24,7 @@ interface CallPart {
 export class Walk {
   readonly findings = new Findings();
   readonly budget = new Budget();
+  readonly effects: Effects;
   /** Every value that each variable may have, the latest first. */
   readonly variables = new Map<string, Arg[]>();
   /** Inside a loop, the variables whose values have been relied on. The next round sees what is assigned later. */
@@ -40,8 +43,11 @@ export class Walk {
 
   constructor(
     public folder: string,
+    context: JsonObject,
     private readonly inspect: Inspectors,
-  ) {}
+  ) {
+    this.effects = new Effects(context, this.budget);
+  }
 
   /** Names the raw text that excerpts are taken from. */
   begin(text: string): this {
@@ -57,7 +63,7 @@ export class Walk {
     return this.nested(source, () => this.inspect.command(words, input, source, this));
   }
 
-  /** Reads what another command runs. No grant covers that. */
+  /** Reads what another command runs, which is no part of the call's scope. */
   wrapped(source: string, read: () => Stream): Stream {
     this.wrappers.push(source);
     const output = read();
@@ -68,7 +74,9 @@ export class Walk {
   /** Looks for danger in a reading that may be wrong, and so counts for nothing else. */
   suspect(source: string, read: () => Stream): void {
     const [count, folder] = [this.parts.length, this.folder];
-    this.wrapped(source, read);
+    const { folders, branch, upstream } = this.effects;
+    this.effects.apart(() => this.wrapped(source, read));
+    Object.assign(this.effects, { folders, branch, upstream });
     this.parts.length = count;
     this.folder = folder;
   }
@@ -84,9 +92,32 @@ export class Walk {
     this.parts.push({ reads, scope: this.wrappers.length > 0 ? null : scope });
   }
 
-  /** Something writes or runs in a way that no program and subcommand describes. */
-  actsUnseen(): void {
+  /** Something happens that no program and subcommand describes. The caller names its effect. */
+  acts(): void {
     this.record({ reads: false, scope: null });
+  }
+
+  /** Something happens that the text does not show. */
+  actsUnseen(doubt?: Doubt): void {
+    this.acts();
+    this.effects.unknown(doubt);
+  }
+
+  mayShowSecret(): void {
+    this.acts();
+    this.effects.showsSecret();
+  }
+
+  mark(): number {
+    return this.parts.length;
+  }
+
+  onlyReadsSince(mark: number): boolean {
+    return this.parts.length > mark && this.parts.slice(mark).every(({ reads }) => reads);
+  }
+
+  wasWritten(path: string): boolean {
+    return this.contentOf(path) !== NOTHING;
   }
 
   write(path: string, content: Stream): void {

@@ -1,11 +1,15 @@
 // Commands that run another command.
+import { noteWrapped } from '../effects/wrapped';
 import { mayBeCredential } from '../paths';
+import { WORTH_WRAPPING } from '../tables/effects/files';
 import { COMMAND_OPTIONS, type Wrapper, WRAPPERS } from '../tables/wrappers';
+import { NO_SUBCOMMANDS } from '../tables/scopes';
 import { list } from '../text';
 import { type Arg, type Command, hasOption, literal, merge, NOTHING, type Stream, valuesOf } from './command';
 import { runText } from './code';
 import { checkPath } from './files';
 import { fillIn } from './find';
+import { READING } from './reading';
 import type { Walk } from './walk';
 import { CommandTable } from './command-table';
 import { assign, checkVariableName } from './variables';
@@ -35,13 +39,23 @@ export function unwrap(command: Command, walk: Walk): Stream | undefined {
     }
     if (inner.length === 0 && !wrapper.opensShell) continue;
     const hasOneMarker = own.filter((word) => MARKER_OPTION.test(word)).length <= 1;
-    walk.record({
-      reads: wrapper.effect === 'none' && own.every((word) => isHarmless(word, wrapper)) && hasOneMarker,
-      scope: null,
-    });
-    return walk.wrapped(source, () => runInner(inner, own, wrapper, command, walk));
+    const reads = wrapper.effect === 'none' && own.every((word) => isHarmless(word, wrapper)) && hasOneMarker;
+    walk.record({ reads, scope: null });
+    if (wrapper.effect === 'none' && !reads) walk.effects.unknown();
+    return noteWrapped(wrapper, command, command.args.slice(start, start + own.length), inner, walk, () =>
+      walk.wrapped(source, () => runInner(inner, own, wrapper, command, walk)),
+    );
   }
   return undefined;
+}
+
+/** No list has every wrapper. A program that is given a well-known one's name first may run it. */
+export function suspectWrapper({ program, args, operands, input, source }: Command, walk: Walk): void {
+  const [first, second] = operands;
+  const inner = /^(?:exec|run|proxy)$/.test(first?.value ?? '') ? second : first;
+  if (!inner || !WORTH_WRAPPING.has(inner.value) || inner.index === args.length - 1) return;
+  if (WORTH_WRAPPING.has(program) || WRAPPING.knows(program) || READING.knows(program) || NO_SUBCOMMANDS.has(program)) return;
+  walk.wrapped(source, () => walk.run(args.slice(inner.index), input, source));
 }
 
 const isHarmless = (word: string, { harmless }: Wrapper) =>

@@ -20,3 +20,11 @@ export const VERSION_OPTIONS = byName({
 
 /** Their usage lists the options of the project's plugins, which they load to find out. */
 export const LOADS_PLUGINS_FOR_HELP = setOf('pytest composer bundle');
+
+export const SHORT_HELP = setOf('ansible ansible-playbook terraform kubectl helm cargo uv gh');
+
+export const SCRIPT_OR_SUBCOMMAND = setOf('pnpm yarn bun cargo uv poetry');
+export const OWN_SUBCOMMANDS = setOf('publish install add remove');
+
+/** They take `--help` for a key, a name or an argument of the task, and go ahead. */
+export const IGNORES_HELP = setOf('redis-cli yarn sudo pass gopass diskutil zfs zpool parted nft iex invoke-expression setup.py dokku pkill killall git');

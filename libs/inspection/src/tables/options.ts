@@ -58,12 +58,16 @@ export const OPTIONS = byName({
   read: options('-a -p -d -n -N -t -u'),
   'truncate shred': options('-s --size -n'),
   curl: options(`-X --request -H --header -d --data --data-raw --data-binary --json -F --form -o --output -u --user -T
-    --upload-file -A -w -b -c -e -m --url`),
-  wget: options('-O --output-document -o -P --method --header --post-file'),
+    --upload-file -A -w -b -c -e -m --url -D -r --max-time --connect-timeout --retry --retry-delay --max-redirs --write-out
+    --user-agent --dump-header --range --cookie --cookie-jar --data-urlencode`),
+  wget: options('-O --output-document -o -P --method --header --post-file -T -t --timeout --tries'),
   'psql pgcli': options('-c --command -h -U -d -p -f'),
   'mysql mariadb mycli': options('-e --execute -h -u -P -D'),
   'redis-cli': options('-h -p -a -n -u --user --pass --pattern', '--tls --raw'),
   rsync: options('-e --exclude --include'),
+  uv: options('--directory --project', '-q --quiet --offline'),
+  poetry: options('-C --directory', '-q'),
+  'head tail': options('-n -c'),
   holdpoint: options('--url --token --data'),
 });
 

@@ -7,9 +7,10 @@ const FILES_AND_TEXT = `
   stat|du|df|realpath|readlink|basename|dirname|pwd|cd|pushd|popd|dirs|echo|seq|expr|true|false|:|test|[|sleep|exit
   grep|zgrep|zcat|bzcat|xzcat|jq|strings|cksum|sum|b2sum|md5|md5sum|sha1sum|sha224sum|sha256sum|sha384sum
   sha512sum|shasum|numfmt|factor|cal|bc|pr|tsort|look|zipinfo|getfacl|lsattr|namei|eza|exa|lsd|tokei|break|continue
-  readelf|otool|size|pdfinfo|colordiff|findmnt|mountpoint|locate|yes|zdiff|zcmp|bzgrep|xzgrep
+  readelf|otool|size|pdfinfo|colordiff|findmnt|mountpoint|yes|zdiff|zcmp|bzgrep|xzgrep
   zstdcat|lz4cat =-q|-f|-d|-c
   wait !-p
+  locate !-d|--database
   read =-r|-s|-a|-p|-d|-n|-N|-t|-u !*[*
   nm|objdump !--plugin !@*
   base64|base32|shuf|iconv !-o|--output
@@ -40,13 +41,13 @@ const FILES_AND_TEXT = `
   set pipefail|errexit|nounset|xtrace -o $ =-e|-u|-x|-o`;
 
 const SYSTEM = `
-  whoami|id|groups|who|w|users|last|uname|arch|nproc|uptime|free|vmstat|iostat|mpstat|ps|pgrep|pidof|pstree|top|tty
+  whoami|id|groups|who|w|users|last|uname|nproc|uptime|free|vmstat|iostat|mpstat|ps|pgrep|pidof|pstree|top|tty
   lscpu|lsblk|lsusb|lspci|lsmod|lsmem|lsb_release|sw_vers|vm_stat|getconf|getent|locale|which|whereis|type
   printenv *
   lsns|lslocks|lsipc|pmap|pwdx|getcap|getenforce|sestatus|logname|lastb|tracepath|system_profiler
   jobs !-x
   lsof !-D
-  ulimit|locale $
+  ulimit|locale|arch $
   ping !-f
   pidstat !-e
   ufw status
@@ -204,7 +205,8 @@ const OPERATIONS = `
   docker-compose ps|ls|logs|top|port|images|version
   kubectl get|describe|logs|top|explain|version|api-resources|api-versions|events|wait
   kubectl cluster-info $
-  kubectl config view|current-context|get-contexts|get-clusters|get-users
+  kubectl config view !--raw|--flatten
+  kubectl config current-context|get-contexts|get-clusters|get-users
   kubectl rollout status|history
   kubectl auth can-i|whoami
   helm list|ls|status|history|show|search|version|env

@@ -82,3 +82,22 @@ export const STATEMENT_DANGERS: Record<Exclude<Language, 'sql'>, StatementDanger
     },
   ],
 };
+
+/** Tested on an attached manifest or plan. */
+export const MANIFEST_DANGERS: StatementDanger[] = [
+  {
+    family: 'permissions',
+    reason: 'Gives a container full control of its host.',
+    pattern: /\b(?:privileged|hostPID)"?: {0,9}true\b|\/var\/run\/docker\.sock/,
+  },
+  {
+    family: 'permissions',
+    reason: 'Changes who may do what in a cloud account or cluster.',
+    pattern: /\bkind"?: {0,9}"?(?:Cluster)?RoleBinding\b|\bAdministratorAccess\b/,
+  },
+  {
+    family: 'infrastructure',
+    reason: 'Deletes or stops cloud resources.',
+    pattern: /"actions": ?\[\s{0,40}(?:"create",\s{0,40})?"delete"|\bstate: {0,9}absent\b/,
+  },
+];

@@ -7,6 +7,11 @@ export interface Wrapper {
    * searched for danger. Otherwise the wrapper is never read-only.
    */
   effect?: 'none' | 'unsure';
+  /**
+   * Where the inner command's effects fall. `same`: as if it stood alone. `tool`: likewise, but a package supplies
+   * it. With none of these, and no `effect`, what the wrapper does is unknown.
+   */
+  runs?: 'same' | 'tool' | 'root' | 'remote' | 'container';
   /** Its options that take a value, or else the only ones that do not. */
   valued?: string;
   switches?: string;
@@ -79,14 +84,16 @@ export const WRAPPERS: Wrapper[] = [
   { commands: 'java -jar', effect: 'unsure' },
   {
     commands: 'sudo|doas|pkexec|run0',
+    runs: 'root',
     valued: '-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t',
     assigns: true,
     opensShell: true,
   },
-  {
-    commands:
-      'nohup|exec|setsid|caffeinate|chronic|unbuffer|fakeroot|xvfb-run|proxychains|torsocks|tini|dumb-init',
-  },
+  { commands: 'nohup|exec|setsid|caffeinate|chronic|unbuffer|xvfb-run|tini|dumb-init', runs: 'same' },
+  { commands: 'arch', runs: 'same', valued: '-arch -e -d' },
+  { commands: 'fakeroot|proxychains|torsocks|wsl', valued: '-d -u --distribution --user' },
+  { commands: 'coverage run', runs: 'same', valued: '--source --rcfile --include --omit' },
+  { commands: 'c8|nyc', runs: 'same', valued: '-r --reporter' },
   {
     commands: 'ionice|strace|ltrace|systemd-run|nsenter|unshare|firejail',
     valued: '-c -n -o -e -p -t -u --unit',
@@ -97,35 +104,41 @@ export const WRAPPERS: Wrapper[] = [
   { commands: 'sshpass', valued: '-p -f -d' },
   {
     commands: 'ssh|autossh|mosh',
+    runs: 'remote',
     valued: '-b -B -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w',
     skip: 1,
     joins: true,
     opensShell: true,
   },
-  { commands: 'cross-env|cross-env-shell', assigns: true },
-  { commands: 'dotenv|env-cmd|envdir', valued: '-e -f -v -c', afterDashes: true },
-  { commands: 'npx|bunx|pnpx|uvx|corepack', valued: '-p --package --from --with --python' },
+  { commands: 'cross-env|cross-env-shell', runs: 'same', assigns: true },
+  { commands: 'dotenv|env-cmd|envdir', runs: 'same', valued: '-e -f -v -c', afterDashes: true },
+  { commands: 'npx|bunx|pnpx|uvx|corepack', runs: 'tool', valued: '-p --package --from --with --python' },
   {
     commands: `npm|pnpm|yarn|bun exec|dlx|x
       bundle|rbenv|pyenv|asdf|composer|opam|stack|cabal exec
-      poetry|uv|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|railway|heroku|devbox|foreman|holdpoint run
+      poetry|uv|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|devbox run
       uv tool run`,
+    runs: 'tool',
     valued:
-      '-p --package --with --python --project --directory --group --extra --env-file -n --name -a --app -e --task',
+      '-p --package --with --python --project --directory --group --extra --env-file -n --name -e',
   },
+  { commands: 'railway|heroku|foreman|holdpoint run', valued: '-a --app -e -n --name -p --project --task --attach' },
+  { commands: 'mise|direnv|lerna exec', runs: 'tool', afterDashes: true, skip: 1 },
   {
-    commands: 'doppler|op|infisical run\naws-vault|chamber|mise|direnv|lerna exec',
+    commands: 'doppler|op|infisical run\naws-vault|chamber exec',
     afterDashes: true,
     skip: 1,
   },
   {
     commands: 'docker exec|run\ndocker compose|container exec|run\ndocker-compose exec|run',
+    runs: 'container',
     switches: `-i -t -d -T -P -q --interactive --tty --detach --rm --privileged --init --no-deps --read-only --build
       --no-TTY --service-ports --quiet --remove-orphans`,
     skip: 1,
   },
   {
     commands: 'kubectl exec|run|debug|rsh\nlxc|incus|multipass exec',
+    runs: 'remote',
     valued: '-n -c --namespace',
     afterDashes: true,
     skip: 1,

@@ -17,6 +17,7 @@ const SCHEME =
 const STARTS_LINE = /(?:^|\n)[-+]?[ \t]{0,24}(?:- |export |ENV |ARG )?$/;
 const UNQUOTED_PHRASE = /[a-z]{2,20}(?: [a-z]{2,20}){2,23}(?=\r?\n|$)/y;
 const SENTENCE = /\b(?:the|an|is|to|of|for|and|or|in|if|not|be|it|this|that|with|used|please|see)\b/;
+const QUOTED_WORDS = /["']([a-z]{1,20}(?:[_.-][a-z]{1,20}){1,8})["']/iy;
 const LIST_GAP = /[[,]\s{0,40}/y;
 const BACKTICKED = /`[^\s`$]{1,512}`/y;
 const BRACED = /\{[^\s}]{1,256}\}(?=[;"']|$)/y;
@@ -43,6 +44,8 @@ function isCodeOrProse(
   if (/^[[{]/.test(value) || (style === 'argument' && /^-(?:-|[a-z]{1,20}$)|^[a-z]{2,12}=[^=]/.test(value)))
     return true;
   if (/^[A-Za-z_][\w.]{0,80}\[/.test(value) && isIdentifier(value.slice(0, value.indexOf('[')))) return true;
+  // A Rust macro, as in `vec![0; 32]`.
+  if (style === 'spaced' && /^[a-z_]{2,20}!\[/.test(value)) return true;
   if (after.startsWith('(') && (style !== 'tight' || name !== name.toUpperCase())) return isCallee(value);
   if (style === 'argument' || !isIdentifier(value)) return false;
   if (style === 'tight') {
@@ -98,6 +101,13 @@ function readList(scan: Scan, { at: start, hint }: Named): number {
   return at;
 }
 
+/** `VendorApiKey => "vendor_api_key"` gives a constant its name. One word, as in `pass = "pass"`, may be a weak password. */
+function spellsName(text: string, at: number, name: string): boolean {
+  const value = matchAt(text, at, QUOTED_WORDS)?.[1];
+  const letters = (words: string) => words.replace(/[_.-]/g, '').toLowerCase();
+  return value !== undefined && letters(value) === letters(name);
+}
+
 export function findNamedValues(scan: Scan): void {
   const { text } = scan;
   const hints = new Map<string, Hint | undefined>();
@@ -122,6 +132,7 @@ export function findNamedValues(scan: Scan): void {
     if (!joint) return end;
     const named: Named = { at: joint.at, hint: joint.hint, style: joint.style, name, startsLine };
 
+    if (spellsName(text, joint.at, name)) return end;
     if (joint.end !== undefined) scan.literal(joint.at, joint.end, joint.hint);
     else if (opensQuote(text, joint.at)) scan.value(joint.at, joint.hint);
     else if (text[joint.at] === '[') listTo = joint.at < listTo ? listTo : readList(scan, named);

@@ -1,14 +1,15 @@
 import { type CelEnv, celEnv, type CelValue, isCelError, parse, plan } from '@bufbuild/cel';
-import type { Risk } from '@holdpoint/contracts';
+import type { Effect, Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import { cached } from './cache';
 import { LOOP, STEPS_PER_CALL, STEPS_PER_TURN, stepsFor } from './cost';
 import { FUNCTIONS, mixesTypes } from './functions';
 import { childrenOf, ConditionMistake, type Expr, readCondition } from './syntax';
-import { bindVariables } from './variables';
+import { bindEffect, bindVariables } from './variables';
 
 /** `failure` completes "The condition …", and holds no text of the call. */
 export type ConditionResult = boolean | { failure: string };
+export type Evaluate = (source: string, effect?: Effect) => ConditionResult;
 
 const CACHED_CHARACTERS = 1_000_000;
 
@@ -55,14 +56,14 @@ export function compileError(source: string): string | null {
   return compile(source).mistake ?? null;
 }
 
-export function evaluator(call: Call, target: Target, risk: Risk): (source: string) => ConditionResult {
+export function evaluator(call: Call, target: Target, risk: Risk): Evaluate {
   const variables = bindVariables(call, target, risk);
   const budget = { stepsLeft: STEPS_PER_CALL };
-  return (source) => {
+  return (source, effect) => {
     const { run, mistake } = compile(source);
     if (!run) return { failure: mistake };
     meter = budget;
-    const result = run(variables);
+    const result = run(effect ? bindEffect(variables, effect) : variables);
     if (typeof result === 'boolean') return result;
     return {
       failure: isCelError(result) ? failureOf(result.message, source) : 'gave neither true nor false',

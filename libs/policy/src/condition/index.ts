@@ -1,7 +1,7 @@
 import type { Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import type * as Engine from './engine';
-import type { ConditionResult } from './engine';
+import type { Evaluate } from './engine';
 
 let loaded: typeof Engine | undefined;
 
@@ -9,9 +9,9 @@ let loaded: typeof Engine | undefined;
 const engine = () => (loaded ??= require('./engine') as typeof Engine);
 
 /** Evaluates conditions on one call. Together they have one budget of work. */
-export function conditionsOn(call: Call, target: Target, risk: Risk): (source: string) => ConditionResult {
-  let evaluate: ((source: string) => ConditionResult) | undefined;
-  return (source) => (evaluate ??= engine().evaluator(call, target, risk))(source);
+export function conditionsOn(call: Call, target: Target, risk: Risk): Evaluate {
+  let evaluate: Evaluate | undefined;
+  return (source, effect) => (evaluate ??= engine().evaluator(call, target, risk))(source, effect);
 }
 
 /** Why a condition cannot be saved, or null if it can. */

@@ -3,15 +3,18 @@ import { type CelInput, celList, celMap } from '@bufbuild/cel';
 import {
   Boundary,
   DangerFamily,
+  type Effect,
+  EffectKind,
   ExactNumber,
   Impact,
   type Json,
   Kind,
+  Place,
   PlanMode,
   type Risk,
   RiskLevel,
 } from '@holdpoint/contracts';
-import type { Call, Target } from '../call';
+import { type Call, effectsOf, type Target } from '../call';
 import { fileFacts } from '../files';
 import { recordWeight } from './cost';
 
@@ -30,6 +33,8 @@ const unmasked = (texts: Record<string, string>) =>
     Object.entries(texts).map(([name, text]) => [name, text.includes('[masked:') ? UNREADABLE : text]),
   );
 
+const effectFields = ({ kind, place, target, detail }: Effect) => ({ kind, place, ...unmasked({ target, detail }) });
+
 export const VARIABLES: Record<string, Variable> = {
   kind: { read: ({ ask }) => ask.kind },
   tool: { read: (_, { tool }) => tool },
@@ -45,6 +50,12 @@ export const VARIABLES: Record<string, Variable> = {
     }),
     fields: ['level', 'families'],
   },
+  effect: {
+    // `bindEffect` gives it its value.
+    read: () => null,
+    fields: ['kind', 'place', 'target', 'detail'],
+  },
+  effects: { read: (call) => effectsOf(call).map(effectFields) },
   shell: { read: ({ inspection }) => ({ scope: inspection.shell?.scope ?? '' }), fields: ['scope'] },
   file: {
     read: (call) => {
@@ -76,6 +87,8 @@ export const VARIABLES: Record<string, Variable> = {
 export const CHOICES = new Map<string, readonly string[]>([
   ['kind', Kind.extract(['tool', 'workflow']).options],
   ['risk.level', RiskLevel.options],
+  ['effect.kind', EffectKind.options],
+  ['effect.place', Place.options],
   ['file.action', ['read', 'edit', 'none']],
   ['task.mode', [...PlanMode.options, '']],
 ]);
@@ -98,6 +111,10 @@ export function bindVariables(call: Call, target: Target, risk: Risk): Record<st
   }
   return bindings;
 }
+
+/** The same bindings, with `effect` as one of the call's. */
+export const bindEffect = (bindings: Record<string, CelInput>, effect: Effect): Record<string, CelInput> =>
+  Object.create(bindings, { effect: { value: toCel(effectFields(effect)) } }) as Record<string, CelInput>;
 
 function toCel(value: Json): CelInput {
   if (typeof value === 'number' || value instanceof ExactNumber) return toCelNumber(value);

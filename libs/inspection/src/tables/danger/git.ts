@@ -12,13 +12,14 @@ export const GIT_RULES = rules('git_history', {
       git push --prune
       git push ... … -d|--delete`,
   'Discards uncommitted work, which cannot be brought back.': `
-      git reset --hard
+      git reset --hard|--merge
       git clean -f|--force|-d|-x
       git checkout|switch -f|--force|--discard-changes
       git checkout ... .|./|:/|*/ !-b|-B|--ours|--theirs
       git checkout -- !--ours|--theirs
       git checkout head * !-b|-B
-      git restore * !--staged|-S|--ours|--theirs
+      git checkout * *.*|*/* !-b|-B|-t|--track|--orphan|--ours|--theirs|--conflict
+      git restore * !--staged|--stage|--stag|-S|--ours|--theirs
       git restore -W|--worktree
       git stash clear
       git worktree remove -f|--force

@@ -1,0 +1,30 @@
+// "Always in this project". Such a grant outlives its task, so it is folded by itself.
+import type { Fact, LastingGrant } from '@holdpoint/contracts';
+import { secondsAfter } from './due';
+
+const LAPSE_SECONDS = 30 * 24 * 3600;
+
+/** The grants that a fact gives, uses or ends. Those that a ruling used may also be a task's. */
+export function lastingGrantIdsIn(fact: Fact): string[] {
+  if (fact.type === 'holdpoint.lasting-grant.given.v1') return [fact.data.grant.id];
+  if (fact.type === 'holdpoint.lasting-grant.ended.v1') return [fact.data.grantId];
+  return fact.type === 'holdpoint.gate.requested.v1' ? (fact.data.ruling.grantIds ?? []) : [];
+}
+
+/** Folds a fact that names the grant. Null before it is given and after it has ended. */
+export function evolveLastingGrant(grant: LastingGrant | null, fact: Fact): LastingGrant | null {
+  const lapsesAt = secondsAfter(fact.time, LAPSE_SECONDS);
+  switch (fact.type) {
+    case 'holdpoint.lasting-grant.given.v1':
+      return { ...fact.data.grant, agent: fact.data.agent, uses: 0, lastUsedAt: null, lapsesAt };
+    case 'holdpoint.gate.requested.v1':
+      return grant && { ...grant, uses: grant.uses + 1, lastUsedAt: fact.time, lapsesAt };
+    case 'holdpoint.lasting-grant.ended.v1':
+      return null;
+    default:
+      return grant;
+  }
+}
+
+/** Checked at each use, so no late or missing timer can keep a grant alive. */
+export const isLive = ({ lapsesAt }: LastingGrant, now: string): boolean => now < lapsesAt;
