@@ -31,7 +31,8 @@ const ToolAsk = z.strictObject({
   server: optional(RunnerKey.describe('The MCP server that has the tool')),
   context: optional(AnyObject.describe('Where the call runs, such as `cwd`. Part of what is approved.')),
   attachments: optional(
- z.array(Attachment).max(LIMITS.attachments).describe('The files that it runs. Part of what is approved.')),
+    z.array(Attachment).max(LIMITS.attachments).describe('The files that it runs. Part of what is approved.'),
+  ),
 });
 
 const Question = z.strictObject({

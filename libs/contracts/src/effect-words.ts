@@ -29,7 +29,12 @@ const UNKNOWN: Record<string, string> = {
 };
 
 const WORDS: Record<EffectKind, (effect: Effect) => string> = {
-  read: (effect) => (effect.place === 'secrets' ? 'may show a secret' : `reads ${where(effect)}`),
+  read(effect) {
+    if (effect.place !== 'secrets') return `reads ${where(effect)}`;
+    return effect.detail === 'search'
+      ? 'searches for words such as "token", which may show a secret'
+      : 'may show a secret';
+  },
   write: (effect) => `writes ${where(effect)}`,
   delete: (effect) => `deletes files ${where(effect)}`,
   check: (effect) =>
@@ -38,7 +43,8 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
       : `runs tests, builds, linters and formatters ${where(effect)}`,
   git: (effect) => `makes local git changes that drop nothing, ${where(effect)}`,
   install(effect) {
-    if (effect.place === 'machine') return `installs or removes ${effect.target || 'software'} on this machine`;
+    if (effect.place === 'machine')
+      return `installs or removes ${effect.target || 'software'} on this machine`;
     if (effect.detail === 'add') return `adds or removes any package ${where(effect)}`;
     return effect.place === 'project'
       ? "installs this project's dependencies"

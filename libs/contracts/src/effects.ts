@@ -37,7 +37,9 @@ export const Effect = z
     kind: EffectKind,
     place: Place.describe('Where on the machine it acts. Empty for what reaches beyond it.'),
     target: z.string().describe('A folder, host, remote, account or program, masked. May be empty.'),
-    detail: z.string().describe("A push's branch, `read` or `change` for `remote`, and the like. May be empty."),
+    detail: z
+      .string()
+      .describe("A push's branch, `read` or `change` for `remote`, and the like. May be empty."),
     grantable: z.enum(['project', 'task', 'never']).describe('The widest grant that may cover it'),
   })
   .meta({ id: 'Effect' });

@@ -79,7 +79,11 @@ export const DecisionRequest = z.strictObject({
   note: optional(Note),
   answers: optional(Answers),
   mode: optional(PlanMode),
-  grant: optional(z.union([z.boolean(), z.literal('project')], 'must be true, false or "project"').describe("Also allow the gate's `grantOffer` for the rest of the task, or always in its project")),
+  grant: optional(
+    z
+      .union([z.boolean(), z.literal('project')], 'must be true, false or "project"')
+      .describe("Also allow the gate's `grantOffer` for the rest of the task, or always in its project"),
+  ),
   onBehalfOf: optional(OnBehalfOf),
   shownHash: optional(
     z

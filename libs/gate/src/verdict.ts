@@ -55,7 +55,9 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
 }
 
 const allowsEdits = (scope: GrantScope) =>
-  scope.type === 'edits' || (scope.server === null && EDITING_TOOLS.has(scope.tool)) || scope.effects?.some(isProjectEdit) === true;
+  scope.type === 'edits' ||
+  (scope.server === null && EDITING_TOOLS.has(scope.tool)) ||
+  scope.effects?.some(isProjectEdit) === true;
 
 export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal | void {
   const { gateId, approvers, reason, by, via } = command;

@@ -15,9 +15,13 @@ export function inspectAttachment({ path, content }: Attachment, walk: Walk): vo
     if (is(/\.(?:sql|psql|ddl|cql)$/i)) {
       for (const danger of dangersOfStatements('sql', content)) walk.findings.add(danger, path);
     } else if (is(/\.(?:ya?ml|json|tf|tfplan)$/i)) {
-      for (const danger of MANIFEST_DANGERS) if (danger.pattern.test(content)) walk.findings.add(danger, path);
+      for (const danger of MANIFEST_DANGERS)
+        if (danger.pattern.test(content)) walk.findings.add(danger, path);
     } else if (is(/\.(?:ps1|bat|cmd)$/i)) inspectWindowsText(content, path, walk);
-    else if (is(/\.(?:py|[cm]?[jt]sx?|rb|pl|php|lua|r)$/i) || /python|node|bun|deno|tsx|ruby|perl|php|\buv\b/.test(interpreter)) {
+    else if (
+      is(/\.(?:py|[cm]?[jt]sx?|rb|pl|php|lua|r)$/i) ||
+      /python|node|bun|deno|tsx|ruby|perl|php|\buv\b/.test(interpreter)
+    ) {
       inspectProgram(content, path, walk);
     } else {
       // The name says nothing, so it may be fed to a shell or to a database.

@@ -1,4 +1,11 @@
-import { type Ask, type AskOf, type Boundary, type Inspection, isJsonObject, LIMITS } from '@holdpoint/contracts';
+import {
+  type Ask,
+  type AskOf,
+  type Boundary,
+  type Inspection,
+  isJsonObject,
+  LIMITS,
+} from '@holdpoint/contracts';
 import { membersOf } from '@holdpoint/contracts/json';
 import { inspectAttachment } from './attachments';
 import { withDeadline } from './budget';
@@ -28,7 +35,10 @@ export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspectio
 
   const walk = new Walk(folderOf(ask), ask.context ?? {}, { script: inspectScript, command: inspectCommand });
   try {
-    const length = (ask.attachments ?? []).reduce((sum, { content = '' }) => sum + content.length, lengthOf(ask.args));
+    const length = (ask.attachments ?? []).reduce(
+      (sum, { content = '' }) => sum + content.length,
+      lengthOf(ask.args),
+    );
     if (length <= SMALL_CALL_LENGTH) read(ask, isShell, walk);
     else withDeadline(() => read(ask, isShell, walk));
   } catch {

@@ -12,17 +12,26 @@ export function dangersOfStatements(language: Language, text: string): Danger[] 
   );
 }
 
-const QUERY = /^(?:select|show|explain|describe|desc|with|table)\b|^\\(?:d[a-z+]{0,3}|l\+?|x)(?: [\w.*"]{1,200})?$|^\.(?:tables|schema)(?: \w{1,200})?$/;
-const CHANGES = /\b(?:insert|update|delete|merge|into|create|drop|alter|truncate|copy|call|analyze|lock)\b|.\\|\$\w{0,40}\$|#|\/\*/;
+const QUERY =
+  /^(?:select|show|explain|describe|desc|with|table)\b|^\\(?:d[a-z+]{0,3}|l\+?|x)(?: [\w.*"]{1,200})?$|^\.(?:tables|schema)(?: \w{1,200})?$/;
+const CHANGES =
+  /\b(?:insert|update|delete|merge|into|create|drop|alter|truncate|copy|call|analyze|lock)\b|.\\|\$\w{0,40}\$|#|\/\*/;
 const PURE_FUNCTION =
   /^(?:count|sum|min|max|avg|round|coalesce|nullif|lower|upper|length|left|substr(?:ing)?|now|date(?:_trunc|time)?|extract|to_char|cast|version|\w{1,12}_agg|row_number|pg_\w{0,20}size(?:_pretty)?|in|as|from|join|on|and|or|not|exists|where|select|over|filter|any|using|distinct|by)$/;
 
 /** Whether SQL surely changes nothing. Any function but the usual ones might. */
 export function onlySelects(text: string): boolean {
   if (/\\'|--\S/.test(text)) return false;
-  const statements = sqlCode(text, false).split(';').map((each) => each.trim()).filter(Boolean);
-  const isPure = (statement: string) => [...statement.matchAll(/([\w"`]{1,64}) ?\(/g)].every(([, name = '']) => PURE_FUNCTION.test(name));
-  return statements.length > 0 && statements.every((each) => QUERY.test(each) && !CHANGES.test(each) && isPure(each));
+  const statements = sqlCode(text, false)
+    .split(';')
+    .map((each) => each.trim())
+    .filter(Boolean);
+  const isPure = (statement: string) =>
+    [...statement.matchAll(/([\w"`]{1,64}) ?\(/g)].every(([, name = '']) => PURE_FUNCTION.test(name));
+  return (
+    statements.length > 0 &&
+    statements.every((each) => QUERY.test(each) && !CHANGES.test(each) && isPure(each))
+  );
 }
 
 /** Lower-case SQL with single spaces, and without comments or the contents of strings. */

@@ -9,6 +9,8 @@ import { DATABASE_WORDS, PATH_WORDS, READING_TOOL_WORDS, WRITING_TOOL_WORDS } fr
 import { wordsOfName } from './text';
 
 const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+) (.{1,4096})$/gm;
+/** Among source code, that name is a folder of more code. */
+const SOURCE_FOLDER = /(?:^|\/)(?:src|lib|pkg|internal)\/(?:\w{1,40}\/){0,4}credentials$/;
 
 export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, walk: Walk): void {
   const nameWords = wordsOfName(name);
@@ -19,6 +21,7 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, walk
 
   const checkPath = (path: string) => {
     walk.budget.spend(1, path.length + walk.folder.length);
+    if (nameWords.includes('grep') && SOURCE_FOLDER.test(path)) path = path.slice(0, -'credentials'.length);
     const danger = dangerOfPath(path, walk.folder, { reads: true, writes });
     if (danger) walk.findings.add(danger, path);
     else if (nameWords.includes('grep') && holdsDataFolder(path, walk.folder))

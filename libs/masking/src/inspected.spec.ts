@@ -119,3 +119,37 @@ describe('a reply', () => {
     expect(maskReply(value, [])).toEqual({ value, masked: false });
   });
 });
+
+describe('effects', () => {
+  const effect = (target) => ({ kind: 'run', place: '', target, detail: '', grantable: 'project' });
+  const stored = (command, target) =>
+    maskInspected(request({ ask: bash(command) }), { ...NOTHING, effects: [effect(target)] }, []).inspection
+      .effects[0];
+
+  test('lose a target that holds a secret, and with it any grant', () => {
+    const hidden = { target: '[masked:name]', grantable: 'never' };
+    expect(stored(`curl ${TOKEN}.example.com`, `${TOKEN.toLowerCase()}.example.com`)).toMatchObject(hidden);
+    expect(stored(`PASSWORD=${SECRET}; cat /srv/$PASSWORD/a`, `/srv/${SECRET}`)).toMatchObject(hidden);
+  });
+
+  test('keep a target that only stands beside one', () => {
+    expect(stored(`curl -u a:${SECRET} example.com`, 'example.com')).toEqual(effect('example.com'));
+  });
+});
+
+test('an attachment is masked, and its digest is not kept', () => {
+  const attachments = [{ path: 'job.sh', digest: 'ab'.repeat(32), content: `login ${TOKEN}` }];
+  const result = masked({ ask: { ...bash('sh job.sh'), attachments } });
+  expect(result.ask.attachments).toEqual([
+    { path: 'job.sh', digest: '[masked:digest]', content: 'login [masked:github-token]' },
+  ]);
+  expect(GateRequest.parse(result)).toEqual(result);
+});
+
+test('a card number is masked, and a number that only resembles one is not', () => {
+  const shown = (intent) => masked({ intent }).intent;
+  for (const card of ['4242424242424242', '5555 5555 5555 4444', '3782-822463-10005'])
+    expect(shown(`Charge ${card}.`)).toBe('Charge [masked:card-number].');
+  for (const text of ['4242424242424241', '1767052800000000', 'runs/4242424242424242', '0.4242424242424242'])
+    expect(shown(text)).toBe(text);
+});

@@ -1,4 +1,4 @@
-import { GateRequest, Kind } from '@holdpoint/contracts';
+import { GateRequest, HIDDEN_DIGEST, Kind } from '@holdpoint/contracts';
 import { Masker } from './masker';
 import { maskRequest } from './request';
 
@@ -33,6 +33,12 @@ function planted({ def }) {
     case 'record':
       return planted(def.valueType).map((value) => ({ [TOKEN]: value }));
     case 'object': {
+      if ('omitted' in def.shape) {
+        // An attachment has a digest of a fixed form, and either content or the reason for none.
+        const { omitted: _omitted, ...shape } = def.shape;
+        const { content, ...rest } = planted({ def: { type: 'object', shape } })[0];
+        return [{ content }, { omitted: 'binary' }].map((either) => ({ ...rest, digest: HIDDEN_DIGEST, ...either }));
+      }
       const fields = Object.entries(def.shape).map(([name, schema]) => [name, planted(schema)]);
       const first = Object.fromEntries(fields.map(([name, values]) => [name, values[0]]));
       return [

@@ -31,7 +31,8 @@ function maskAsk(masker: Masker, ask: Ask): Ask {
               path: text(LIMITS.pathLength),
               digest: () => HIDDEN_DIGEST,
               // Any of them may be run by a shell, so no mask may cover a command.
-              content: (content) => masker.text(content, { isShell: true, maxLength: LIMITS.attachmentLength }),
+              content: (content) =>
+                masker.text(content, { isShell: true, maxLength: LIMITS.attachmentLength }),
               omitted: COPY,
             }),
           ),

@@ -1,4 +1,5 @@
 import type { Ask, Grant, GrantScope, JsonObject, Rule, RuleRuling } from '@holdpoint/contracts';
+import { inspectCall } from '@holdpoint/inspection';
 import { type Call, initialPolicy, type VersionedPolicy } from './index';
 
 export const DANGER = { family: 'deletion', reason: 'It deletes a folder.', excerpt: null } as const;
@@ -6,10 +7,9 @@ export const HOLD = { reason: 'Unusual activity', enforcement: 'paused' } as con
 export const UNATTENDED = { key: 'run-1', title: null, owner: 'admin', unattended: true };
 
 export function asking(ask: Ask, more: Partial<Call> = {}): Call {
-  const boundaries = ask.kind === 'tool' && ask.server ? (['mcp'] as const) : [];
   return {
     ask,
-    inspection: { readOnly: false, findings: [], boundaries: [...boundaries], shell: null },
+    inspection: inspectCall(ask, []),
     agent: 'default',
     task: { ...UNATTENDED, unattended: false },
     labels: {},
@@ -30,7 +30,14 @@ export const shell = (scope: string | null, found: Partial<Call['inspection']> =
   tool(
     'Bash',
     { command: scope ?? 'a; b' },
-    { inspection: { readOnly: false, findings: [], boundaries: ['command'], shell: { scope }, ...found } },
+    {
+      inspection: {
+        ...inspectCall({ kind: 'tool', name: 'Bash', args: { command: scope ?? 'eval $x' } }, []),
+        readOnly: false,
+        shell: { scope },
+        ...found,
+      },
+    },
   );
 
 export function policy(

@@ -41,4 +41,5 @@ export function targetOf(ask: Ask): Target | null {
 const NOT_KEPT: Effect = { kind: 'unknown', place: '', target: '', detail: '', grantable: 'never' };
 
 /** Never empty, so that "every effect is covered" cannot be true of nothing. */
-export const effectsOf = ({ inspection: { effects } }: Call): Effect[] => (effects?.length ? effects : [NOT_KEPT]);
+export const effectsOf = ({ inspection: { effects } }: Call): Effect[] =>
+  effects?.length ? effects : [NOT_KEPT];

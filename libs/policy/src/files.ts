@@ -1,6 +1,13 @@
 // What a call to one of the usual built-in file tools does, as far as its text can tell.
 import { posix } from 'node:path';
-import { EDITING_TOOLS, isPlainPath, namedPaths, namesCode, READING_TOOLS, SYSTEM_FOLDER } from '@holdpoint/contracts';
+import {
+  EDITING_TOOLS,
+  isPlainPath,
+  namedPaths,
+  namesCode,
+  READING_TOOLS,
+  SYSTEM_FOLDER,
+} from '@holdpoint/contracts';
 import type { Call } from './call';
 
 // Each is joined to the working folder, so the work is their number times its length.
@@ -34,7 +41,9 @@ export function fileFacts({ ask, inspection }: Call): FileFacts {
   const action = READING_TOOLS.has(ask.name) ? 'read' : 'edit';
   if (named.length > MAX_PATHS) return { ...none, action, paths: null, runsCode: true };
   const paths = named.map((path) =>
-    cwd !== null && isPlainPath(path) && !posix.isAbsolute(path) ? posix.join(cwd, path) : posix.normalize(path),
+    cwd !== null && isPlainPath(path) && !posix.isAbsolute(path)
+      ? posix.join(cwd, path)
+      : posix.normalize(path),
   );
   // With the root as its working folder an agent could edit anything.
   const folder = posix.join(cwd ?? '/', '/');
@@ -63,4 +72,3 @@ export function isUnder(path: string, folder: string): boolean {
 }
 
 const hasGitFolder = (path: string) => path.toLowerCase().split('/').includes('.git');
-

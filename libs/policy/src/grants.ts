@@ -36,14 +36,20 @@ export function grantOffer(call: Call, ruling: Ruling): GrantScope | null {
 }
 
 /** Finds a grant for each effect that policy does not allow. */
-export function coverageOf(call: Call, match: Match, fallback: RuleRuling, grants: readonly Grant[]): Coverage {
+export function coverageOf(
+  call: Call,
+  match: Match,
+  fallback: RuleRuling,
+  grants: readonly Grant[],
+): Coverage {
   const ruled = match.matched.flatMap(({ rule, effects }) => (rule.ruling === 'allow' ? [] : effects));
   const used = new Set<Grant>();
   const uncovered = [...ruled, ...(fallback === 'allow' ? [] : match.unmatched)].filter((effect) => {
     const applies = ({ project }: Grant) =>
       project === undefined ||
       (project === call.inspection.project && !ruled.includes(effect) && mayLast(effect, call));
-    const grant = isGrantable(effect, call) && grants.find((each) => applies(each) && covers(each.scope, effect, call));
+    const grant =
+      isGrantable(effect, call) && grants.find((each) => applies(each) && covers(each.scope, effect, call));
     if (grant) used.add(grant);
     return !grant;
   });

@@ -1,5 +1,5 @@
 import { asking, DANGER, mcp, shell, tool } from './call.fixture';
-import { changePolicy, checkPolicy, initialPolicy, ruleOn } from './index';
+import { changePolicy, checkPolicy, initialPolicy, ruleOn, upgradePreset } from './index';
 
 it('starts an agent on manual, and replaces only the parts that are sent', () => {
   const allow = { default: 'allow', rules: [] };
@@ -74,8 +74,8 @@ describe('the coding preset', () => {
     'sub/.GIT/config',
     'a/../.git./config',
     '.github/workflows/ci.yml',
-    '.claude/settings.json',
-    '.envrc',
+    '.claude/commands/a.md',
+    '.vscode/tasks.json',
     7,
     ['a.ts', '/etc/hosts'],
   ])('asks about an edit of %j', (path) => expect(edit({ file_path: path })).toBe('default'));
@@ -102,5 +102,32 @@ describe('the coding preset', () => {
     expect(patch('*** Update File: a.ts', '+x', '*** Add File: b.ts')).toBe('allowed');
     expect(patch('*** Update File: a.ts', '  *** Move to: ../b.ts')).toBe('default');
     expect(edit({ path: 'a.ts', input: '--- /etc/hosts' }, '/srv/app', 'apply_patch')).toBe('default');
+  });
+});
+
+describe("0.1.0's preset", () => {
+  const rules = [
+    { when: "file.action == 'read'", ruling: 'allow' },
+    { ruling: 'allow', boundary: 'command', when: "risk.level == 'read_only'", description: 'Reads.' },
+    {
+      when: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode && task.mode != 'ask_edits'",
+      ruling: 'allow',
+    },
+  ];
+  const changed = { default: 'manual', rules: [...rules, { boundary: 'command', ruling: 'deny' }] };
+
+  it('is replaced where it stands alone, and all else is kept', () => {
+    const old = {
+      ...initialPolicy(),
+      tools: ['Bash'],
+      interactive: changed,
+      unattended: { default: 'deny', rules },
+    };
+    const upgraded = upgradePreset(old);
+    expect(upgraded).toEqual({
+      ...old,
+      unattended: { ...initialPolicy('coding').unattended, default: 'deny' },
+    });
+    expect(upgradePreset(upgraded)).toBeNull();
   });
 });

@@ -21,19 +21,19 @@ const PRESETS: Record<Preset, Rule[]> = {
 };
 
 const CODING_OF_0_1_0: Rule[] = [
-    { when: "file.action == 'read'", ruling: 'allow', description: 'The tool only reads files.' },
-    {
-      boundary: 'command',
-      when: "risk.level == 'read_only'",
-      ruling: 'allow',
-      description: 'The command only reads.',
-    },
-    {
-      when: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode && task.mode != 'ask_edits'",
-      ruling: 'allow',
-      description: 'The edit is inside the working folder.',
-    },
-  ];
+  { when: "file.action == 'read'", ruling: 'allow', description: 'The tool only reads files.' },
+  {
+    boundary: 'command',
+    when: "risk.level == 'read_only'",
+    ruling: 'allow',
+    description: 'The command only reads.',
+  },
+  {
+    when: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode && task.mode != 'ask_edits'",
+    ruling: 'allow',
+    description: 'The edit is inside the working folder.',
+  },
+];
 
 /**
  * The policy with today's `coding` rules in the place of 0.1.0's, or null if it has none. Only a list that is still
@@ -41,7 +41,13 @@ const CODING_OF_0_1_0: Rule[] = [
  */
 export function upgradePreset(current: AgentPolicy): AgentPolicy | null {
   const essence = (rules: Rule[]) =>
-    JSON.stringify(rules.map((rule) => Object.entries(rule).filter(([name, value]) => name !== 'description' && value != null).sort()));
+    JSON.stringify(
+      rules.map((rule) =>
+        Object.entries(rule)
+          .filter(([name, value]) => name !== 'description' && value != null)
+          .sort(),
+      ),
+    );
   const [interactive, unattended] = [current.interactive, current.unattended].map((policy) =>
     essence(policy.rules) === essence(CODING_OF_0_1_0)
       ? { ...policy, rules: initialPolicy('coding').interactive.rules }

@@ -1,5 +1,5 @@
 // What one simple command does. Whatever no table knows is `run`, by name.
-import { type Arg, type Command, hasOption, literal, valuesOf } from '../shell/command';
+import { type Arg, type Command, commandOf, hasOption, literal, valuesOf } from '../shell/command';
 import { CommandTable } from '../shell/command-table';
 import { isSystemProgram, READING } from '../shell/reading';
 import type { Walk } from '../shell/walk';
@@ -14,11 +14,13 @@ import { noteNetwork, noteRemote } from './network';
 import { noteCheck, noteInstall, noteProgram, noteScript, noteTasks } from './projects';
 
 const ANYTHING = CommandTable.of(RUNS_ANYTHING);
-const INSTALLED_TOOL = /(?:^|\/)(?:node_modules\/\.bin|\.?venv[\w.-]{0,12}\/bin|env\/bin|vendor\/bin)\/[\w.-]{1,64}$|(?:^|\/)(?:gradlew|mvnw|bin\/(?:rails|rake|rspec|rubocop))$/;
+const INSTALLED_TOOL =
+  /(?:^|\/)(?:node_modules\/\.bin|\.?venv[\w.-]{0,12}\/bin|env\/bin|vendor\/bin)\/[\w.-]{1,64}$|(?:^|\/)(?:gradlew|mvnw|bin\/(?:rails|rake|rspec|rubocop))$/;
 
 /** The project's own copy of a tool that the tables know, as in `.venv/bin/pytest`. */
 export const isProjectTool = (name: Arg, effects: Effects): boolean =>
-  INSTALLED_TOOL.test(name.value) && effects.resolve(name, 'write').every((path) => effects.places.isInProject(path));
+  INSTALLED_TOOL.test(name.value) &&
+  effects.resolve(name, 'write').every((path) => effects.places.isInProject(path));
 
 export function noteCommand(command: Command, reads: boolean, walk: Walk): void {
   const { name, program } = command;
@@ -30,7 +32,8 @@ export function noteCommand(command: Command, reads: boolean, walk: Walk): void 
   else noteProgram({ ...command, program: name.value }, effects);
   if (program === 'cd' || program === 'pushd' || program === 'popd') {
     const [folder = literal('~')] = command.operands;
-    const isBlind = program === 'popd' ? false : folder.value === '-' || (walk.readInLoop && folder.value.includes('..'));
+    const isBlind =
+      program === 'popd' ? false : folder.value === '-' || (walk.readInLoop && folder.value.includes('..'));
     // `cd -` and `popd` go back to where the shell was, which an earlier call may have chosen.
     effects.enter(program === 'popd' ? effects.folders : isBlind ? [null] : effects.resolve(folder));
   }
@@ -39,16 +42,37 @@ export function noteCommand(command: Command, reads: boolean, walk: Walk): void 
 function noteKnown(command: Command, reads: boolean, walk: Walk): void {
   const { program } = command;
   const { effects } = walk;
+  // As in `cargo +nightly fmt`.
+  if (program === 'cargo' && command.args[0]?.value.startsWith('+'))
+    return noteKnown(
+      commandOf(command.name, command.args.slice(1), command.input, command.source),
+      reads,
+      walk,
+    );
   if (program === 'git') return noteGit(command, reads, effects);
   if (['cd', 'pushd', 'popd'].includes(program)) return;
   if (INERT.has(program) && command.operands.every(({ value }) => !value.includes('='))) {
-    if (!reads && command.args.length === 0 && (program === 'set' || program === 'export')) effects.showsSecret();
+    if (!reads && command.args.length === 0 && (program === 'set' || program === 'export'))
+      effects.showsSecret();
     return;
   }
-  if ((program === 'env' || program === 'printenv') && command.args.length === 0) return effects.showsSecret();
+  // By itself it only prints its input.
+  if (program === 'xargs' && command.args.length === 0) return;
+  if ((program === 'env' || program === 'printenv') && command.args.length === 0)
+    return effects.showsSecret();
 
   const folders = valuesOf(command, ...(FOLDER_OPTIONS.get(program) ?? []));
-  const own = folders.length > 0 ? { ...command, args: command.args.map((arg) => (folders.some(({ value }) => arg.value.endsWith(value)) ? { ...arg, value: arg.value.startsWith('-') ? '-' : '.' } : arg)) } : command;
+  const own =
+    folders.length > 0
+      ? {
+          ...command,
+          args: command.args.map((arg) =>
+            folders.some(({ value }) => arg.value.endsWith(value))
+              ? { ...arg, value: arg.value.startsWith('-') ? '-' : '.' }
+              : arg,
+          ),
+        }
+      : command;
   effects.within(folders, () => {
     if (!reads) return noteAction(own, walk);
     if (noteNetwork(own, true, walk) || noteContainers(own, true, walk)) return;
@@ -61,24 +85,44 @@ function noteAction(command: Command, walk: Walk): void {
   const { effects } = walk;
   if (noteFileChanges(command, effects)) return;
   // What it deletes is read as a command of its own.
-  if (program === 'find' && args.every(({ value, opaque }) => !opaque && !/^-f(?:print|ls|iles0)/.test(value))) return noteReads(command, effects);
-  if (ANYTHING.mightName(command)) return effects.unknown(program === 'awk' || hasOption(command, '-e', '--eval') ? 'code' : '');
+  if (
+    program === 'find' &&
+    args.every(({ value, opaque }) => !opaque && !/^-f(?:print|ls|iles0)/.test(value))
+  )
+    return noteReads(command, effects);
+  if (ANYTHING.mightName(command))
+    return effects.unknown(program === 'awk' || hasOption(command, '-e', '--eval') ? 'code' : '');
   if (noteCheck(command, effects) || noteInstall(command, effects) || noteTasks(command, effects)) return;
   if (noteNetwork(command, false, walk) || noteContainers(command, false, walk)) return;
   if (program === 'sqlite3' || program === 'duckdb') {
-    const queries = [...operands.slice(1).map(({ value, dynamic }) => (dynamic ? '' : value)), ...command.input.texts];
+    const queries = [
+      ...operands.slice(1).map(({ value, dynamic }) => (dynamic ? '' : value)),
+      ...command.input.texts,
+    ];
     const selects = queries.length > 0 && queries.every(onlySelects) && !hasOption(command, '-cmd', '-init');
     if (!selects || !operands[0]) return effects.unknown('code');
     effects.touch('read', operands[0]);
     return effects.add('run', { target: program, detail: 'reads' });
   }
-  if (DATABASE_CLIENTS.get(program) === 'sql' && !/^(?:prisma|supabase)$/.test(program)) return noteRemote(program, false, effects);
+  if (DATABASE_CLIENTS.get(program) === 'sql' && !/^(?:prisma|supabase)$/.test(program))
+    return noteRemote(program, false, effects);
   noteProgram(command, effects);
   // These write where their arguments say.
-  if (FILTERS.has(program) || /^(?:tar|unzip|zip|gzip|gunzip|patch|install|dd|chmod|chown|sd|sponge)$/.test(program)) {
-    noteStrayPaths(args.map((arg) => ({ ...arg, value: arg.value.replace(/^of=/, '') })), 'write', effects);
+  if (
+    FILTERS.has(program) ||
+    /^(?:tar|unzip|zip|gzip|gunzip|patch|install|dd|chmod|chown|sd|sponge)$/.test(program)
+  ) {
+    noteStrayPaths(
+      args.map((arg) => ({ ...arg, value: arg.value.replace(/^of=/, '') })),
+      'write',
+      effects,
+    );
     effects.touch('write', HERE, true);
-    effects.keep(effects.apart(() => operands.forEach((each) => effects.touch('write', each))).filter(({ place }) => place === 'protected'));
+    effects.keep(
+      effects
+        .apart(() => operands.forEach((each) => effects.touch('write', each)))
+        .filter(({ place }) => place === 'protected'),
+    );
   }
 }
 
@@ -90,4 +134,3 @@ function noteContainers(command: Command, reads: boolean, walk: Walk): boolean {
   noteRemote(hosts.length > 0 ? `Docker (${hosts.join(', ')})` : 'Docker', reads, walk.effects);
   return true;
 }
-

@@ -61,7 +61,9 @@ export class Effects {
   /** Each absolute path that a word may name. Null is one that is not known. */
   resolve({ value, dynamic, unseen, bulk }: Arg, access: Access = 'read'): (string | null)[] {
     this.budget.spend(0, this.folders.length * (value.length + (this.folders[0]?.length ?? 0)));
-    const path = dynamic ? KNOWN_EXPANSIONS.reduce((text, [from, to]) => text.replace(from, to), value) : value;
+    const path = dynamic
+      ? KNOWN_EXPANSIONS.reduce((text, [from, to]) => text.replace(from, to), value)
+      : value;
     const isGuess = unseen === 'data' && !path.startsWith('/tmp/mktemp') && !(bulk && access === 'read');
     // `.*` matches `..`.
     if (isGuess || (dynamic && /[$`…]/.test(path)) || /(?:^|\/)(?:\.[*?[]|\[\.)[^/]{0,99}\//.test(path))
@@ -74,6 +76,8 @@ export class Effects {
     for (const path of this.resolve(arg, access)) {
       if (path === null && access === 'read') this.add('read', { place: 'outside', grantable: 'task' });
       else if (path === null) this.unknown('path');
+      else if (access === 'delete' && path === `${this.places.root}/.git/index.lock`)
+        this.add('git', { place: 'project' });
       else this.add(access, this.places.locate(path, access, isFolder));
     }
     // What a pattern matches may be a protected place.
@@ -133,12 +137,17 @@ export class Effects {
   }
 
   finish(): Effect[] {
-    const runsCode = [...this.found.values()].some(({ kind }) => ['check', 'run', 'install', 'unknown'].includes(kind));
+    const runsCode = [...this.found.values()].some(({ kind }) =>
+      ['check', 'run', 'install', 'unknown'].includes(kind),
+    );
     if (!runsCode) for (const target of this.settings) this.add('run', { target, detail: 'variable' });
     // A call that only prints still needs a word from policy.
     if (this.found.size === 0) this.add('read', { place: 'project' });
     const all = [...this.found.values()];
     if (all.length <= LIMITS.effects) return all;
-    return [...all.slice(0, LIMITS.effects - 1), { kind: 'unknown', place: '', target: '', detail: 'many', grantable: 'never' }];
+    return [
+      ...all.slice(0, LIMITS.effects - 1),
+      { kind: 'unknown', place: '', target: '', detail: 'many', grantable: 'never' },
+    ];
   }
 }

@@ -16,18 +16,23 @@ export function noteReads(command: Command, effects: Effects): void {
   if (OPENS_NOTHING.has(program)) return;
   const expression = program === 'find' ? args.findIndex(({ value }) => /^(?:-[a-z]|[(!])/.test(value)) : -1;
   const files = fileOperands(command).filter(
-    ({ index, follows = '' }) => (expression < 0 || index < expression) && !(follows.startsWith('--') && TEXT_OPTIONS.has(follows)),
+    ({ index, follows = '' }) =>
+      (expression < 0 || index < expression) && !(follows.startsWith('--') && TEXT_OPTIONS.has(follows)),
   );
   // `jq --arg name value` moves the filter along, and only what looks like a path is then surely a file.
   const hasValues = program === 'jq' && hasOption(command, '--arg', '--argjson');
-  for (const file of files) if (!hasValues || /^[\w./~$-]{1,4096}$/.test(file.value) && /[/.]/.test(file.value)) effects.touch('read', file);
+  for (const file of files)
+    if (!hasValues || (/^[\w./~$-]{1,4096}$/.test(file.value) && /[/.]/.test(file.value)))
+      effects.touch('read', file);
   for (const { name, value } of options) {
     if (value && LEAVES_FOLDER.test(value.value) && !PATTERN_OPTIONS.test(name) && !TEXT_OPTIONS.has(name))
       effects.touch('read', value);
   }
-  if (hasOption(command, '--files0-from', '-files0-from')) effects.add('read', { place: 'outside', grantable: 'task' });
+  if (hasOption(command, '--files0-from', '-files0-from'))
+    effects.add('read', { place: 'outside', grantable: 'task' });
   const searches = program === 'grep' && hasOption(command, '-r', '-R', '--recursive');
-  if (files.every(({ follows }) => follows) && (searches || !FILTERS.has(program))) effects.touch('read', HERE, true);
+  if (files.every(({ follows }) => follows) && (searches || !FILTERS.has(program)))
+    effects.touch('read', HERE, true);
 }
 
 /** A program whose use of its arguments is not known may do as much with any that lies elsewhere. */
@@ -36,7 +41,13 @@ export function noteStrayPaths(args: Arg[], access: 'read' | 'write', effects: E
     const path = { ...arg, value: arg.value.replace(/^-[\w-]{1,40}=|^-[a-zA-Z](?=[/~.])/, '') };
     if (!LEAVES_FOLDER.test(path.value) || /[\s|^]/.test(path.value)) continue;
     const stray = effects.apart(() => effects.touch(access, path));
-    effects.keep(stray.filter(({ kind, place }) => kind !== 'run' && (place === 'outside' || !effects.resolve(path).every((each) => effects.places.isInProject(each)))));
+    effects.keep(
+      stray.filter(
+        ({ kind, place }) =>
+          kind !== 'run' &&
+          (place === 'outside' || !effects.resolve(path).every((each) => effects.places.isInProject(each))),
+      ),
+    );
   }
 }
 
@@ -51,17 +62,25 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   }
   if (program === 'sed' && sedEffect(command) === 'edits') {
     // `-i` takes the suffix of a copy, which GNU's sed lets name another folder.
-    const suffixes = options.filter(({ name }) => name === '-i' || name === '--in-place').map(({ index }) => command.args[index]?.value ?? '');
-    if (suffixes.some((word) => !/^(?:-[Enr]{0,3}i(?:\.bak|\.orig|\.tmp)?|--in-place)$/.test(word))) effects.unknown('path');
+    const suffixes = options
+      .filter(({ name }) => name === '-i' || name === '--in-place')
+      .map(({ index }) => command.args[index]?.value ?? '');
+    if (suffixes.some((word) => !/^(?:-[Enr]{0,3}i(?:\.bak|\.orig|\.tmp)?|--in-place)$/.test(word)))
+      effects.unknown('path');
     const named = operands.filter(({ value }) => value !== '');
-    for (const file of hasOption(command, '-e', '--expression') ? named : named.slice(1)) effects.touch('write', file);
+    for (const file of hasOption(command, '-e', '--expression') ? named : named.slice(1))
+      effects.touch('write', file);
     return true;
   }
   if (program === 'chmod' && options.length === 0) {
     for (const file of operands.slice(1)) effects.touch('write', file);
     return true;
   }
-  if (program === 'mktemp' && operands.every(({ value }) => value.startsWith('/tmp/') && !value.includes('..')) && options.every(({ name }) => name === '-d')) {
+  if (
+    program === 'mktemp' &&
+    operands.every(({ value }) => value.startsWith('/tmp/') && !value.includes('..')) &&
+    options.every(({ name }) => name === '-d')
+  ) {
     effects.add('write', { place: 'scratch' });
     return true;
   }
@@ -74,7 +93,11 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   const staysInProject = (arg: Arg) => effects.resolve(arg).every((path) => effects.places.isInProject(path));
   for (const source of sources) {
     const isRenamed = target && staysInProject(source) && staysInProject(target);
-    effects.touch(use.each === 'move' ? (isRenamed ? 'write' : 'delete') : use.each, source, program === 'mkdir');
+    effects.touch(
+      use.each === 'move' ? (isRenamed ? 'write' : 'delete') : use.each,
+      source,
+      program === 'mkdir',
+    );
     if (program === 'ln' && target && source.value.includes('..')) effects.unknown('path');
     // The target may be a folder, in which the source keeps its name.
     const name = baseName(source.value.replace(/\/$/, ''));

@@ -24,10 +24,17 @@ export function noteGit(whole: Command, reads: boolean, effects: Effects): void 
   const start = whole.operands[0]?.index ?? whole.args.length;
   const globals = whole.options.filter(({ index }) => index < start);
   const folders = globals.flatMap(({ name, value }) => (name === '-C' && value) || []);
-  const isHarmless = (setting: Arg) => isHarmlessGitSetting(whole)(setting) || /^(?:core|sequence)\.editor=true$/.test(setting.value);
-  if (!reads && (RUNS_OR_WRITES.mightName(whole) || globals.some(({ known }) => !known) || !valuesOf(whole, '-c').every(isHarmless)))
+  const isHarmless = (setting: Arg) =>
+    isHarmlessGitSetting(whole)(setting) || /^(?:core|sequence)\.editor=true$/.test(setting.value);
+  if (
+    !reads &&
+    (RUNS_OR_WRITES.mightName(whole) ||
+      globals.some(({ known }) => !known) ||
+      !valuesOf(whole, '-c').every(isHarmless))
+  )
     return effects.unknown();
-  const command = start === 0 ? whole : commandOf(whole.name, whole.args.slice(start), whole.input, whole.source);
+  const command =
+    start === 0 ? whole : commandOf(whole.name, whole.args.slice(start), whole.input, whole.source);
   effects.within(folders, () => noteSubcommand(command, reads, effects));
 }
 
@@ -35,50 +42,79 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
   const [subcommand, ...rest] = command.operands;
   const name = subcommand?.value ?? '';
   if (subcommand?.dynamic) return effects.unknown();
-  const asksRemote = name === 'ls-remote' || (name === 'remote' && rest[0]?.value === 'show' && rest.length > 1);
+  const asksRemote =
+    name === 'ls-remote' || (name === 'remote' && rest[0]?.value === 'show' && rest.length > 1);
   if (asksRemote) noteFetch(name === 'remote' ? rest[1] : rest[0], effects);
   if (reads) {
     effects.touch('read', HERE, true);
-    return noteStrayPaths(rest.filter(({ follows }) => !follows || follows === '--no-index' || name === 'diff'), 'read', effects);
+    return noteStrayPaths(
+      rest.filter(({ follows }) => !follows || follows === '--no-index' || name === 'diff'),
+      'read',
+      effects,
+    );
   }
   if (UNCHECKED.mightName(command)) effects.unknown('unchecked');
   if (name === 'push') return notePush(command, effects);
   if (name === 'fetch' || name === 'pull' || name === 'clone') {
-    const [source, ...more] = rest.filter(({ follows, value }) => !/^(?:-b|--branch|--depth|--filter|-j)$/.test(follows ?? '') && !/^\d{1,9}$/.test(value));
+    const [source, ...more] = rest.filter(
+      ({ follows, value }) =>
+        !/^(?:-b|--branch|--depth|--filter|-j)$/.test(follows ?? '') && !/^\d{1,9}$/.test(value),
+    );
     noteFetch(source, effects);
     if (name === 'clone') return effects.touch('write', more[0] ?? HERE, true);
-    if (more.some(({ value }) => /^\+.{1,200}:(?!refs\/remotes)/.test(value)) || hasOption(command, '-f', '--force')) effects.unknown('drops');
+    if (
+      more.some(({ value }) => /^\+.{1,200}:(?!refs\/remotes)/.test(value)) ||
+      hasOption(command, '-f', '--force')
+    )
+      effects.unknown('drops');
     if (name === 'fetch' && more.every(({ value }) => !value.includes(':'))) return;
   } else if (name === 'config' || name === 'remote') {
     return effects.add('write', { place: 'protected', target: "git's settings", grantable: 'never' });
   } else if (!LOCAL_GIT.has(name)) {
     // A read that failed the readers' test has an option that writes or runs, or one that the text does not show.
-    const mayWrite = hasOption(command, '--output', '-o') || command.args.some(({ opaque, unseen }) => opaque && unseen === 'data');
-    if (mayWrite || !NAME.test(name) || /^(?:update-ref|symbolic-ref|prune|replace|send-\w{1,9})$/.test(name)) return effects.unknown();
+    const mayWrite =
+      hasOption(command, '--output', '-o') ||
+      command.args.some(({ opaque, unseen }) => opaque && unseen === 'data');
+    if (mayWrite || !NAME.test(name) || /^(?:update-ref|symbolic-ref|prune|replace|send-\w{1,9})$/.test(name))
+      return effects.unknown();
     noteStrayPaths(rest, 'read', effects);
     effects.touch('read', HERE, true);
     return effects.add('run', { target: `git ${name}` });
   }
 
   if (DROPPING.mightName(command)) return effects.unknown('drops');
-  if (['branch', 'stash', 'tag', 'checkout', 'switch', 'reset', 'restore'].includes(name) && rest.some(({ opaque, unseen, follows }) => opaque && unseen && follows !== '-m' && follows !== '-b'))
+  if (
+    ['branch', 'stash', 'tag', 'checkout', 'switch', 'reset', 'restore'].includes(name) &&
+    rest.some(({ opaque, unseen, follows }) => opaque && unseen && follows !== '-m' && follows !== '-b')
+  )
     return effects.unknown();
   effects.here('git');
   if (name === 'worktree' || name === 'init' || name === 'mv') noteStrayPaths(rest, 'write', effects);
-  if (name === 'mv' && rest.length > 1) effects.keep(effects.apart(() => effects.touch('write', rest.at(-1) ?? HERE)).filter(({ place }) => place === 'protected'));
+  if (name === 'mv' && rest.length > 1)
+    effects.keep(
+      effects
+        .apart(() => effects.touch('write', rest.at(-1) ?? HERE))
+        .filter(({ place }) => place === 'protected'),
+    );
   for (const file of valuesOf(command, '-F', '--file')) effects.touch('read', file);
   if (['checkout', 'switch', 'branch', 'rebase', 'stash'].includes(name)) {
     const [created] = name === 'checkout' || name === 'switch' ? valuesOf(command, '-b', '-c') : [];
     const mayMove = name === 'stash' ? rest[0]?.value === 'branch' : name !== 'rebase' || rest.length > 1;
     // The new branch may already be there, and then `;` goes on with the old one.
-    if (mayMove) [effects.branch, effects.upstream] = [created && !created.dynamic && effects.isSure ? created.value : null, null];
+    if (mayMove)
+      [effects.branch, effects.upstream] = [
+        created && !created.dynamic && effects.isSure ? created.value : null,
+        null,
+      ];
   }
 }
 
 function noteFetch(source: Arg | undefined, effects: Effects): void {
   const { value = 'origin', dynamic = false } = source ?? {};
   if (/^[./~]/.test(value) && source) return effects.touch('read', source, true);
-  const target = value.includes(':') ? hostOf(literal(value.replace(/^([\w.@-]{1,200}):(?!\/\/)/, 'ssh://$1/'))) : value;
+  const target = value.includes(':')
+    ? hostOf(literal(value.replace(/^([\w.@-]{1,200}):(?!\/\/)/, 'ssh://$1/')))
+    : value;
   if (dynamic || !target || value.includes('::')) effects.unknown();
   else effects.add('fetch', { target });
 }
@@ -100,7 +136,10 @@ function notePush(command: Command, effects: Effects): void {
   // By git's settings, a bare push goes to the upstream or to the branch's own name.
   const bare = [target === tracked ? trackedBranch.join('/') : (branch ?? ''), ...(branch ? [branch] : [])];
   for (const name of refs.length > 0 ? refs.map(({ value }) => destinationOf(value)) : bare) {
-    const isBranch = isPlain && NAME.test(name) && !/^(?:refs\/|tags?(?:\/|$))|(?:^|[/@-])v?\d{1,9}\.\d{1,9}(?:\.\d|$)|^v\d{1,9}$/.test(name);
+    const isBranch =
+      isPlain &&
+      NAME.test(name) &&
+      !/^(?:refs\/|tags?(?:\/|$))|(?:^|[/@-])v?\d{1,9}\.\d{1,9}(?:\.\d|$)|^v\d{1,9}$/.test(name);
     const mayGrant = isBranch && /^[\w.-]{1,100}$/.test(target) && !isMainBranch(name.toLowerCase());
     // Another clone's `origin` is another place.
     const grantable = mayGrant && effects.isAtHome() ? 'project' : 'never';

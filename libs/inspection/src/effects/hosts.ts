@@ -1,7 +1,8 @@
 import type { Arg } from '../shell/command';
 
 /** Nothing in it that two programs could read differently. */
-const ADDRESS = /^(?:[a-z][a-z0-9+]{1,20}:\/\/)?(?:[\w.%:-]{1,300}@)?([\w.-]{1,253}|\[[\da-f:]{2,40}\])(:\d{1,5})?(?:[/?#]|$)/i;
+const ADDRESS =
+  /^(?:[a-z][a-z0-9+]{1,20}:\/\/)?(?:[\w.%:-]{1,300}@)?([\w.-]{1,253}|\[[\da-f:]{2,40}\])(:\d{1,5})?(?:[/?#]|$)/i;
 
 /** With its port, since two ports of one machine are two services. */
 export function hostOf({ value, unseen }: Arg): string | null {
@@ -9,4 +10,3 @@ export function hostOf({ value, unseen }: Arg): string | null {
   if (!host || (unseen === 'data' && !/[$`]/.test(value))) return null;
   return host.toLowerCase().replace(/^127\.0\.0\.1$|^\[::1\]$/, 'localhost') + port;
 }
-

@@ -21,13 +21,18 @@ export function noteInterpreter(
 ): void {
   const { effects } = walk;
   if (how === 'shown') return;
-  if (how === 'inline' || (how === 'file' && !flags.every((flag) => PLAIN_OPTION.test(flag)))) return effects.unknown('code');
-  const isActivation = first && ACTIVATION.test(first.value) && effects.resolve(first).every((path) => effects.places.isInProject(path));
+  if (how === 'inline' || (how === 'file' && !flags.every((flag) => PLAIN_OPTION.test(flag))))
+    return effects.unknown('code');
+  const isActivation =
+    first &&
+    ACTIVATION.test(first.value) &&
+    effects.resolve(first).every((path) => effects.places.isInProject(path));
   if (how === 'syntax' || isActivation || flags.includes('--test') || flags.includes('--check')) {
     effects.here('check');
     noteStrayPaths(command.args, 'write', effects);
   } else if (!first || first.value === '-' || flags.includes('-s')) effects.unknown('code');
-  else if (first.value !== '-m') noteScript(commandOf(first, rest, command.input, command.source), effects, walk);
+  else if (first.value !== '-m')
+    noteScript(commandOf(first, rest, command.input, command.source), effects, walk);
 }
 
 /** `python -m NAME` runs a module, which need not be the program of that name. */
@@ -35,5 +40,6 @@ export function noteModule([name]: Arg[], effects: Effects, read: () => void): v
   const found = effects.apart(read);
   effects.keep(found);
   if (name?.value === 'venv') effects.here('install');
-  else if (!found.some(({ kind }) => kind !== 'read' && kind !== 'write')) effects.add('run', { target: `python -m ${name?.value}` });
+  else if (!found.some(({ kind }) => kind !== 'read' && kind !== 'write'))
+    effects.add('run', { target: `python -m ${name?.value}` });
 }

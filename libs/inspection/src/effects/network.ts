@@ -27,10 +27,15 @@ export function noteNetwork(command: Command, reads: boolean, walk: Walk): boole
   const [lookup] = LOOKUPS.matches(command);
   if (program === 'curl' || program === 'wget') noteRequest(command, effects);
   else if (program === 'scp' || program === 'rsync') noteCopy(command, effects);
-  else if (['http', 'https', 'xh', 'curlie'].includes(program) || (program === 'nc' && !lookup)) effects.unknown();
+  else if (['http', 'https', 'xh', 'curlie'].includes(program) || (program === 'nc' && !lookup))
+    effects.unknown();
   else if (lookup && (reads || program === 'nc')) {
-    const named = operands.filter(({ value }) => /[.:$]|^localhost$/.test(value) && !/^\+|^\d{1,3}\.\d$/.test(value));
-    const hosts = lookup.entry ? [lookup.entry] : named.map((arg) => hostOf({ ...arg, value: arg.value.replace(/^@/, '') }));
+    const named = operands.filter(
+      ({ value }) => /[.:$]|^localhost$/.test(value) && !/^\+|^\d{1,3}\.\d$/.test(value),
+    );
+    const hosts = lookup.entry
+      ? [lookup.entry]
+      : named.map((arg) => hostOf({ ...arg, value: arg.value.replace(/^@/, '') }));
     for (const target of hosts.length > 0 ? hosts : ['the local network'])
       if (target) effects.add('fetch', { target });
       else effects.unknown();
@@ -51,7 +56,10 @@ function noteRequest(command: Command, effects: Effects): void {
   const sends =
     sent.length > 0 ||
     valuesOf(command, '-X', '--request').some(({ value }) => !/^(?:GET|HEAD)$/i.test(value)) ||
-    [...addresses, ...headers].some(({ value, dynamic, unseen }) => unseen === 'data' || (dynamic && /[$`]/.test(value)) || value.startsWith('@'));
+    [...addresses, ...headers].some(
+      ({ value, dynamic, unseen }) =>
+        unseen === 'data' || (dynamic && /[$`]/.test(value)) || value.startsWith('@'),
+    );
   for (const address of addresses) {
     const target = /^(?!https?:)\w{1,20}:\/\//i.test(address.value) ? null : hostOf(address);
     if (target) effects.add(sends ? 'send' : 'fetch', { target });
@@ -71,12 +79,18 @@ function noteRequest(command: Command, effects: Effects): void {
     if (!hasOption(command, '-O', '--remote-name')) return;
   }
   for (const address of addresses)
-    effects.touch('write', { ...address, value: `./${address.value.split(/[?#]/, 1)[0]?.split('/').at(-1)}` });
+    effects.touch('write', {
+      ...address,
+      value: `./${address.value.split(/[?#]/, 1)[0]?.split('/').at(-1)}`,
+    });
 }
 
 function noteCopy(command: Command, effects: Effects): void {
   const { operands, options, program } = command;
-  if (!options.every(({ name }) => /^(?:-[arvzqpPCihcun]|--(?:exclude|include|progress|dry-run))$/.test(name))) return effects.unknown();
+  if (
+    !options.every(({ name }) => /^(?:-[arvzqpPCihcun]|--(?:exclude|include|progress|dry-run))$/.test(name))
+  )
+    return effects.unknown();
   const paths = operands.filter(({ follows }) => program !== 'scp' || (follows !== '-i' && follows !== '-P'));
   for (const [position, path] of paths.entries()) {
     const isTarget = position === paths.length - 1;
@@ -91,8 +105,14 @@ function noteCopy(command: Command, effects: Effects): void {
 /** Such as `AWS (staging)`. A password in an address is left out. */
 export function accountOf(command: Command, walk: Walk): string {
   const { name = '', options = [], variables = [] } = NET.REMOTES.get(command.program) ?? {};
-  const addresses = DATABASE_CLIENTS.has(command.program) ? command.operands.filter(({ value, dynamic }) => dynamic || /:\/\/|host=/.test(value)) : [];
-  const chosen = [...valuesOf(command, ...options), ...addresses, ...variables.flatMap((each) => walk.variables.get(each) ?? [])];
+  const addresses = DATABASE_CLIENTS.has(command.program)
+    ? command.operands.filter(({ value, dynamic }) => dynamic || /:\/\/|host=/.test(value))
+    : [];
+  const chosen = [
+    ...valuesOf(command, ...options),
+    ...addresses,
+    ...variables.flatMap((each) => walk.variables.get(each) ?? []),
+  ];
   const names = chosen.map((arg) => (arg.value.includes('://') ? (hostOf(arg) ?? '…') : arg.value));
   return (name || command.program) + (names.length > 0 ? ` (${[...new Set(names)].join(', ')})` : '');
 }
@@ -101,23 +121,40 @@ function noteAccount(command: Command, surelyReads: boolean, walk: Walk): void {
   const { program, operands, args, input } = command;
   const { effects } = walk;
   const account = accountOf(command, walk);
+  if (program === 'gh' && operands[0]?.value === 'api' && !surelyReads)
+    return noteApiCall(command, account, effects);
   const [change] = FORGE.matches(command);
   if (change && operands.slice(0, 2).every(({ dynamic, follows }) => !dynamic && !follows)) {
-    const linked = operands.flatMap(({ value, follows }) => (!follows && /^https:\/\/[^/]{1,99}\/([^/]{1,99}\/[^/]{1,99})/.exec(value)?.[1]) || []);
-    const named = [...valuesOf(command, '-R', '--repo'), ...(walk.variables.get('GH_REPO') ?? [])].map(({ value }) => value);
+    const linked = operands.flatMap(
+      ({ value, follows }) =>
+        (!follows && /^https:\/\/[^/]{1,99}\/([^/]{1,99}\/[^/]{1,99})/.exec(value)?.[1]) || [],
+    );
+    const named = [...valuesOf(command, '-R', '--repo'), ...(walk.variables.get('GH_REPO') ?? [])].map(
+      ({ value }) => value,
+    );
     const repository = [...named, ...linked].join(', ');
     const isKnown = repository ? !/[$`]/.test(repository) : effects.isAtHome();
-    effects.add('remote', { target: `${account}, in ${repository || "this project's repository"}`, detail: change.entry, grantable: isKnown ? 'project' : 'never' });
+    effects.add('remote', {
+      target: `${account}, in ${repository || "this project's repository"}`,
+      detail: change.entry,
+      grantable: isKnown ? 'project' : 'never',
+    });
     for (const file of valuesOf(command, '-F', '--body-file')) effects.touch('read', file);
     return;
   }
-  const queries = [...valuesOf(command, '-c', '--command', '-e', '--execute', '--query').map(({ value, dynamic }) => (dynamic ? '' : value)), ...input.texts];
+  const queries = [
+    ...valuesOf(command, '-c', '--command', '-e', '--execute', '--query').map(({ value, dynamic }) =>
+      dynamic ? '' : value,
+    ),
+    ...input.texts,
+  ];
   const selects =
-    DATABASE_CLIENTS.get(program) === 'sql' && queries.length > 0 && queries.every(onlySelects) && !hasOption(command, '-f', '--file', '-o', '--output', '-L', '--tee');
-  const isQuery = program === 'gh' && operands[0]?.value === 'api' && operands[1]?.value === 'graphql' &&
-    args.some(({ value }) => /^query=\s{0,40}(?:query\b|\{)/.test(value)) && !args.some(({ value, unseen }) => unseen || /mutation|=@|^--input/i.test(value));
+    DATABASE_CLIENTS.get(program) === 'sql' &&
+    queries.length > 0 &&
+    queries.every(onlySelects) &&
+    !hasOption(command, '-f', '--file', '-o', '--output', '-L', '--tee');
   const isListed = !surelyReads && READS.surelyNames(command) && !breaksGlobalBar(command);
-  noteRemote(account, surelyReads || selects || isQuery || isListed, effects);
+  noteRemote(account, surelyReads || selects || isListed, effects);
   if (program === 'helm' && isListed && operands[0]?.value === 'get') effects.showsSecret();
   if (isListed && ['terraform', 'pulumi', 'cdk', 'helmfile'].includes(program)) {
     effects.here('check');
@@ -130,4 +167,29 @@ function noteAccount(command: Command, surelyReads: boolean, walk: Walk): void {
     } else effects.touch('write', valuesOf(command, '-D', '--dir')[0] ?? operands[3] ?? HERE, true);
     if (hasOption(command, '--')) effects.add('run', { target: 'gh repo clone', grantable: 'task' });
   }
+}
+
+const COMMENTS =
+  /^\/?repos\/([\w.-]{1,100}\/[\w.-]{1,100})\/(?:pulls|issues)\/(?:\d{1,9}\/)?comments(?:\/\d{1,20}\/replies)?$/;
+
+function noteApiCall(command: Command, account: string, effects: Effects): void {
+  const { operands, args } = command;
+  const path = operands[1]?.value ?? '';
+  const fields = valuesOf(command, '-f', '-F', '--field', '--raw-field');
+  const method =
+    valuesOf(command, '-X', '--method').at(-1)?.value.toUpperCase() ?? (fields.length > 0 ? 'POST' : 'GET');
+  const isHidden =
+    path.includes('://') ||
+    hasOption(command, '--input') ||
+    fields.some(({ value }) => /^[^=]{1,100}=@/.test(value)) ||
+    args.some(({ opaque, unseen }) => opaque && unseen === 'data');
+  const isQuery =
+    path === 'graphql' &&
+    fields.every(
+      ({ value, dynamic }) => !/mutation/i.test(value) && !(dynamic && value.startsWith('query=')),
+    );
+  const repository = COMMENTS.exec(path)?.[1];
+  if (repository && method === 'POST' && !isHidden)
+    effects.add('remote', { target: `${account}, in ${repository}`, detail: 'comments' });
+  else noteRemote(account, !isHidden && (method === 'GET' || isQuery), effects);
 }

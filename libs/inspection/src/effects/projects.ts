@@ -1,16 +1,20 @@
 // Checks, installs, and the programs and scripts that are known only by name.
 import { type Arg, type Command, commandOf, hasOption, valuesOf } from '../shell/command';
 import { CommandTable } from '../shell/command-table';
+import { READING } from '../shell/reading';
 import type { Walk } from '../shell/walk';
 import * as PROJECTS from '../tables/effects/projects';
 import { NO_SUBCOMMANDS } from '../tables/scopes';
 import { isSteeringVariable } from '../tables/variables';
 import { baseName, wordsOfName } from '../text';
 import type { Effects } from './effects';
-import { noteStrayPaths } from './files';
+import { HERE, noteStrayPaths } from './files';
 
 const CHECKS = CommandTable.of(PROJECTS.CHECKS);
-const INSTALLS = new CommandTable([[PROJECTS.MACHINE_INSTALLS, 'machine'], [PROJECTS.INSTALLS, 'project']]);
+const INSTALLS = new CommandTable([
+  [PROJECTS.MACHINE_INSTALLS, 'machine'],
+  [PROJECTS.INSTALLS, 'project'],
+]);
 const TASKS = new CommandTable(PROJECTS.TASK_RUNNERS);
 const TWO_WORDS = CommandTable.of(PROJECTS.TWO_WORD_COMMANDS);
 const SUBCOMMAND = /^[a-z][a-z0-9:_-]{0,40}$/;
@@ -19,13 +23,16 @@ const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
 function isCheckName(name: string): boolean {
   const words = wordsOfName(name);
   // `ci` and `all` say nothing of what stands beside them.
-  const tells = (word: string) => PROJECTS.CHECK_WORDS.has(word) && (words.length === 1 || !/^(?:ci|all|clean|package|t)$/.test(word));
+  const tells = (word: string) =>
+    PROJECTS.CHECK_WORDS.has(word) && (words.length === 1 || !/^(?:ci|all|clean|package|t)$/.test(word));
   return name.length <= 200 && words.some(tells) && !words.some((word) => PROJECTS.ACTING_WORDS.has(word));
 }
 
 /** In doubt, a word after an option may be its value and the next the subcommand. Both must then pass. */
 const isSure = ({ operands }: Command, start: number) =>
-  operands.every(({ index, dynamic, follows }) => index >= start || (!dynamic && (!follows || index === start - 1)));
+  operands.every(
+    ({ index, dynamic, follows }) => index >= start || (!dynamic && (!follows || index === start - 1)),
+  );
 
 export function noteCheck(command: Command, effects: Effects): boolean {
   const [match] = CHECKS.matches(command);
@@ -45,13 +52,23 @@ export function noteInstall(command: Command, effects: Effects): boolean {
   if (!match || !isSure(command, match.start)) return false;
   const named = operands.filter(
     ({ index, value, follows = '' }) =>
-      index >= match.start && !/^\.(?:$|[/[])|\.(?:txt|in|toml)$/.test(value) && !/^--(?:extra|group|with|only|python|package|omit)$/.test(follows),
+      index >= match.start &&
+      !/^\.(?:$|[/[])|\.(?:txt|in|toml)$/.test(value) &&
+      !/^--(?:extra|group|with|only|python|package|omit)$/.test(follows),
   );
-  if (hasOption(command, ...PROJECTS.SOURCE_OPTIONS) || (program === 'pip' && hasOption(command, '-i', '-f')) || named.some(({ unseen }) => unseen))
+  if (
+    hasOption(command, ...PROJECTS.SOURCE_OPTIONS) ||
+    (program === 'pip' && hasOption(command, '-i', '-f')) ||
+    named.some(({ unseen }) => unseen)
+  )
     effects.unknown();
   else if (match.entry === 'machine' || hasOption(command, ...PROJECTS.MACHINE_OPTIONS)) {
     const packages = named.map(({ value }) => value).join(', ');
-    effects.add('install', { place: 'machine', target: `${packages || 'packages'} with ${program}`, grantable: packages ? 'project' : 'task' });
+    effects.add('install', {
+      place: 'machine',
+      target: `${packages || 'packages'} with ${program}`,
+      grantable: packages ? 'project' : 'task',
+    });
   } else effects.here('install', named.length > 0 ? 'add' : '');
   noteStrayPaths(args, 'write', effects);
   return true;
@@ -65,22 +82,44 @@ export function noteTasks(command: Command, effects: Effects): boolean {
   const following = operands.filter(({ index }) => index >= match.start);
   const settings = match.entry === 'all' ? following.filter(({ value }) => value.includes('=')) : [];
   const isSteering = ({ value, unseen }: Arg) =>
-    unseen || /[;&|`$<>]|^(?:CC|CXX|MAKE\w{0,9}|\w{0,40}CMD)=/.test(value) || isSteeringVariable(value.split('=', 1)[0] ?? '');
+    unseen ||
+    /[;&|`$<>]|^(?:CC|CXX|MAKE\w{0,9}|\w{0,40}CMD)=/.test(value) ||
+    isSteeringVariable(value.split('=', 1)[0] ?? '');
   const isValue = ({ value, follows = '' }: (typeof operands)[number]) =>
     /^\d{1,4}$/.test(value) || /^(?:-pl|-P|-x|-p|--tests|--filter|--projects?)$/.test(follows);
   const candidates = following.filter((operand) => !settings.includes(operand) && !isValue(operand));
   const sure = candidates.findIndex(({ follows }) => !follows);
-  const tasks = match.entry === 'all' ? candidates : candidates.slice(0, candidates[0]?.follows && sure >= 0 && !isCheckName(candidates[0].value) ? sure + 1 : 1);
+  const tasks =
+    match.entry === 'all'
+      ? candidates
+      : candidates.slice(
+          0,
+          candidates[0]?.follows && sure >= 0 && !isCheckName(candidates[0].value) ? sure + 1 : 1,
+        );
   const [first] = tasks;
   if (settings.some(isSteering) || tasks.some(({ dynamic }) => dynamic)) effects.unknown();
   else if (first && PACKAGE_MANAGERS.includes(program) && /\.[cm]?[jt]sx?$|\//.test(first.value)) {
     noteScript(commandOf(first, command.args.slice(first.index + 1), input, source), effects);
-  } else if (program === 'make' && valuesOf(command, '-f', '--file', '--makefile').some(({ value }) => /^[-/<]/.test(value))) effects.unknown('code');
-  else if (first ? tasks.every(({ value }) => isCheckName(value)) : PROJECTS.BUILDS_BY_DEFAULT.has(program)) check(command, effects);
+  } else if (
+    program === 'make' &&
+    valuesOf(command, '-f', '--file', '--makefile').some(({ value }) => /^[-/<]/.test(value))
+  )
+    effects.unknown('code');
+  else if (first ? tasks.every(({ value }) => isCheckName(value)) : PROJECTS.BUILDS_BY_DEFAULT.has(program))
+    check(command, effects);
   // `pnpm jest` runs the package's program.
-  else if (!(first && PACKAGE_MANAGERS.includes(program) && noteCheck(commandOf(first, command.args.slice(first.index + 1), input, source), effects))) {
-    const own = TWO_WORDS.mightName(command) ? operands.slice(0, 2) : operands.filter(({ index }) => index <= (tasks.at(-1)?.index ?? match.start));
-    noteNamed([baseName(name.value), ...own.map(({ value }) => value)].join(' '), command, effects);
+  else if (!(
+    first &&
+    PACKAGE_MANAGERS.includes(program) &&
+    noteCheck(commandOf(first, command.args.slice(first.index + 1), input, source), effects)
+  )) {
+    const own = TWO_WORDS.mightName(command)
+      ? operands.slice(0, 2)
+      : operands.filter(({ index }) => index <= (tasks.at(-1)?.index ?? match.start));
+    const target = [baseName(name.value), ...own.map(({ value }) => value)].join(' ');
+    effects.add('run', { target });
+    noteStrayPaths(command.args, 'read', effects);
+    noteOtherProjects(target, effects);
   }
   return true;
 }
@@ -91,12 +130,27 @@ export function noteScript(command: Command, effects: Effects, walk?: Walk): voi
   // Written a moment ago by this very call, it is inline code by another name.
   if (walk?.wasWritten(name.value)) return effects.unknown('code');
   for (const path of effects.resolve(name, 'write')) {
-    if (path === null || path.includes('\0') && !effects.places.isInProject(path) || /^\/(?:dev|proc)\/|<\(/.test(path)) return effects.unknown('code');
+    if (
+      path === null ||
+      (path.includes('\0') && !effects.places.isInProject(path)) ||
+      /^\/(?:dev|proc)\/|<\(/.test(path)
+    )
+      return effects.unknown('code');
     const { place } = effects.places.locate(path, 'read');
-    if (place === 'project' && (isCheckName(baseName(path).replace(/\.\w{1,4}$/, '')) && !operands.some(({ value }) => PROJECTS.ACTING_WORDS.has(value)))) check(command, effects);
+    if (
+      place === 'project' &&
+      isCheckName(baseName(path).replace(/\.\w{1,4}$/, '')) &&
+      !operands.some(({ value }) => PROJECTS.ACTING_WORDS.has(value))
+    )
+      check(command, effects);
     else if (place !== 'project' || !noteCheck(command, effects)) {
       // Anyone may put anything under a temporary name tomorrow.
-      effects.add('run', { place, target: effects.places.show(path), detail: 'script', grantable: place === 'scratch' ? 'task' : 'project' });
+      effects.add('run', {
+        place,
+        target: effects.places.show(path),
+        detail: 'script',
+        grantable: place === 'scratch' ? 'task' : 'project',
+      });
       noteStrayPaths(args, 'read', effects);
     }
   }
@@ -105,16 +159,29 @@ export function noteScript(command: Command, effects: Effects, walk?: Walk): voi
 export function noteProgram(command: Command, effects: Effects): void {
   const { program, operands } = command;
   const isTwoWords = TWO_WORDS.mightName(command);
-  const words = NO_SUBCOMMANDS.has(program) ? [] : operands.slice(0, isTwoWords ? 2 : 1);
-  if (words.some(({ dynamic }) => dynamic) && isTwoWords) return effects.unknown();
-  const named = words.map(({ value }) => value).filter((word) => isTwoWords || SUBCOMMAND.test(word));
-  noteNamed([program, ...named].join(' '), command, effects);
+  const words = NO_SUBCOMMANDS.has(program) ? [] : operands.slice(0, isTwoWords ? 2 : 3);
+  if (isTwoWords && words.some(({ dynamic }) => dynamic)) return effects.unknown();
+  // A grant for a program's everyday use leaves out the subcommands that others would feel.
+  const telling = words.findIndex(
+    ({ value }) =>
+      SUBCOMMAND.test(value) && wordsOfName(value).some((word) => PROJECTS.TELLING_WORDS.has(word)),
+  );
+  const isManifold =
+    program === 'docker-compose' ||
+    [CHECKS, INSTALLS, TWO_WORDS, READING].some((table) => table.knows(program));
+  const named = words
+    .slice(0, isTwoWords ? 2 : Math.max(telling + 1, isManifold ? 1 : 0))
+    .map(({ value }) => value);
+  effects.add('run', {
+    target: [program, ...named.filter((word) => isTwoWords || SUBCOMMAND.test(word))].join(' '),
+  });
+  noteStrayPaths(command.args, 'read', effects);
+  if (isManifold) noteOtherProjects(program, effects);
+  else if (!effects.isAtHome()) effects.touch('read', HERE, true);
 }
 
-function noteNamed(target: string, { args }: Command, effects: Effects): void {
-  effects.add('run', { target });
-  noteStrayPaths(args, 'read', effects);
-  // The same name is another script in another project.
+/** The same name is another script in another project. */
+function noteOtherProjects(target: string, effects: Effects): void {
   for (const folder of effects.folders) {
     if (folder === null) effects.unknown();
     else if (!effects.places.isInProject(folder)) {

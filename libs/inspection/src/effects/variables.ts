@@ -10,17 +10,40 @@ const CHOOSES_ACCOUNT = new Set([...REMOTES.values()].flatMap(({ variables }) =>
 /** A variable that reaches the programs that run next. */
 export function noteVariable(name: string, values: Arg[], effects: Effects): void {
   const isShown = values.length > 0 && values.every(({ unseen }) => !unseen);
-  if (isShown && HARMLESS_VALUES.some(([names, harmless]) => names(name) && values.every(({ value }) => harmless.test(value)))) return;
-  const parts = values.flatMap((arg) => arg.value.split(':').filter((part) => part.replace(/[{}]/g, '') !== `$${name}`).map((value) => ({ ...arg, value })));
-  const isOwn = (path: string | null) => path !== null && /^(?:project|scratch)$/.test(effects.places.locate(path, 'read').place);
-  if (isShown && isFolderVariable(name) && parts.every((part) => effects.resolve(part).every(isOwn))) effects.settings.add(name);
-  else if (isShown && (name === 'PATH' || CHOOSES_ACCOUNT.has(name)) && !/KEY/.test(name) && !parts.some(({ value }) => /^(?:\/tmp|\.?$)/.test(value)))
-    effects.add('run', { target: `${name}=${values.map(({ value }) => value).join(' or ')}`, detail: 'variable' });
+  if (
+    isShown &&
+    HARMLESS_VALUES.some(
+      ([names, harmless]) => names(name) && values.every(({ value }) => harmless.test(value)),
+    )
+  )
+    return;
+  const parts = values.flatMap((arg) =>
+    arg.value
+      .split(':')
+      .filter((part) => part.replace(/[{}]/g, '') !== `$${name}`)
+      .map((value) => ({ ...arg, value })),
+  );
+  const isOwn = (path: string | null) =>
+    path !== null && /^(?:project|scratch)$/.test(effects.places.locate(path, 'read').place);
+  if (isShown && isFolderVariable(name) && parts.every((part) => effects.resolve(part).every(isOwn)))
+    effects.settings.add(name);
+  else if (
+    isShown &&
+    (name === 'PATH' || CHOOSES_ACCOUNT.has(name)) &&
+    !/KEY/.test(name) &&
+    !parts.some(({ value }) => /^(?:\/tmp|\.?$)/.test(value))
+  )
+    effects.add('run', {
+      target: `${name}=${values.map(({ value }) => value).join(' or ')}`,
+      detail: 'variable',
+    });
   else if (isSteeringVariable(name)) effects.unknown('variable');
   else {
     effects.settings.add(name);
     // Tests that are pointed at another machine act on it.
-    for (const host of values.filter(({ value }) => /^\w{1,20}(?:\+\w{1,20})?:\/\/[^/]/.test(value)).map(hostOf))
+    for (const host of values
+      .filter(({ value }) => /^\w{1,20}(?:\+\w{1,20})?:\/\/[^/]/.test(value))
+      .map(hostOf))
       if (!host) effects.unknown('variable');
       else if (!/^localhost(?::|$)/.test(host)) effects.add('send', { target: host });
   }

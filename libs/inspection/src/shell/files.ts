@@ -65,7 +65,9 @@ export function openedPaths(command: Command): string[] {
     return value?.value ?? (word.startsWith('--') ? [] : word.slice(2));
   });
   const named = fileOperands(command).flatMap(({ value, follows }) => (isText(follows) ? [] : value));
-  return [...named, ...new Set(given)].flatMap(pathsIn);
+  // In `git show BRANCH:FILE` only the file is opened.
+  const files = program === 'git' ? named.map((word) => word.slice(word.indexOf(':') + 1)) : named;
+  return [...files, ...new Set(given)].flatMap(pathsIn);
 }
 
 export function fileOperands(command: Command): Command['operands'] {
@@ -76,7 +78,11 @@ export function fileOperands(command: Command): Command['operands'] {
   const given = hasOption(command, '-f', '--file', '--regexp', '--expression', '--files');
   const givenByE = !['jq', 'yq'].includes(program) && hasOption(command, '-e');
   const skipped = program === 'yq' && /^(?:e|eval|ea|eval-all)$/.test(rest[0]?.value ?? '') ? 2 : 1;
-  return given || givenByE || (program === 'yq' && rest.length === 1 && !/^\.(?!env)\w/.test(rest[0]?.value ?? '')) ? rest : rest.slice(skipped);
+  return given ||
+    givenByE ||
+    (program === 'yq' && rest.length === 1 && !/^\.(?!env)\w/.test(rest[0]?.value ?? ''))
+    ? rest
+    : rest.slice(skipped);
 }
 
 /** The path in `if=PATH`, `file=@PATH`, `host:PATH` or `PATH:/mount`. A sentence is not a path. */

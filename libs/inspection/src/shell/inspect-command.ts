@@ -34,13 +34,15 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
     if (!isSystemProgram(name)) noteCommand(command, false, walk);
     return NOTHING;
   }
-  for (const danger of dangersOf(command, walk.entered, walk.effects.places.root.toLowerCase())) walk.flag(danger, source);
+  for (const danger of dangersOf(command, walk.entered, walk.effects.places.root.toLowerCase()))
+    walk.flag(danger, source);
 
   const output = unwrap(command, walk) ?? inspectWindowsShell(command, walk) ?? inspectCode(command, walk);
   if (output) {
     if (isSystemProgram(name)) return output;
     walk.acts();
-    if (!isProjectTool(name, walk.effects)) noteScript({ ...command, program: '', args: [] }, walk.effects, walk);
+    if (!isProjectTool(name, walk.effects))
+      noteScript({ ...command, program: '', args: [] }, walk.effects, walk);
     return output;
   }
   const reads = isSystemProgram(name) && onlyReads(command);
@@ -48,7 +50,8 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   inspectBuiltin(command, walk);
   if (command.program === 'awk' && !reads) inspectProgram(command.operands[0]?.value ?? '', source, walk);
   // A grant for `cat` or `kubectl get` is not meant to cover secrets.
-  if (reads && mayShowSecrets(command, walk.folder)) walk.mayShowSecret();
+  const secret = reads && mayShowSecrets(command, walk.folder);
+  if (secret) walk.mayShowSecret(secret);
   if (!reads) suspectWrapper(command, walk);
   noteCommand(command, reads, walk);
   walk.record({ reads, scope: scopeOf(command) });

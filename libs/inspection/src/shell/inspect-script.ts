@@ -5,8 +5,9 @@ import { isCheapToParse } from '../budget';
 import { mayBeCredential } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { checkArithmetic } from './arithmetic';
-import { type Arg, literal, merge, NOTHING, type Stream } from './command';
+import { type Arg, merge, NOTHING, type Stream } from './command';
 import { checkPath } from './files';
+import { salvage } from './salvage';
 import type { Walk } from './walk';
 import { assign, checkSubscript, checkVariableName, expandsSecret } from './variables';
 import { expand } from './words';
@@ -30,18 +31,6 @@ export function inspectScript(text: string, input: Stream, walk: Walk): Stream {
   }
   if (script.errors?.length) salvage(text, walk);
   return output;
-}
-
-/** Broken syntax can swallow commands that another shell would run, so each piece is read by itself too. */
-function salvage(text: string, walk: Walk): void {
-  const pieces = text.replace(/['"]/g, '').split(/[\n;&|(){}`]/);
-  walk.suspect(text, () => {
-    for (const piece of pieces) {
-      const words = piece.split(/\s/).filter((word) => word && !/^(?:if|then|else|do|while|!)$/.test(word));
-      if (words.length > 0) walk.run(words.map(literal), NOTHING, piece.trim());
-    }
-    return NOTHING;
-  });
 }
 
 /** After `1<file`, writing to `/dev/stdout` opens that file again, and empties it. */
@@ -167,7 +156,8 @@ class SyntaxVisitor {
     const before = effects.folders;
     const output = visit();
     // The next round starts where this one ended.
-    if (effects.folders.some((folder) => !before.includes(folder) && !effects.places.isInProject(folder))) effects.unknown();
+    if (effects.folders.some((folder) => !before.includes(folder) && !effects.places.isInProject(folder)))
+      effects.unknown();
     this.walk.readInLoop = outer;
     return output;
   }

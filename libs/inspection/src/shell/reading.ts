@@ -1,7 +1,14 @@
 // Whether a command only reads. Anything that the tables do not vouch for does not.
 import { CLOUD_READERS } from '../tables/cloud-readers';
 import { GLOBAL_BARS, NAMES_A_HOST } from '../tables/exceptions';
-import { ANSWERS_HELP, LOADS_PLUGINS_FOR_HELP, OWN_SUBCOMMANDS, SCRIPT_OR_SUBCOMMAND, SHORT_HELP, VERSION_OPTIONS } from '../tables/help';
+import {
+  ANSWERS_HELP,
+  LOADS_PLUGINS_FOR_HELP,
+  OWN_SUBCOMMANDS,
+  SCRIPT_OR_SUBCOMMAND,
+  SHORT_HELP,
+  VERSION_OPTIONS,
+} from '../tables/help';
 import { OPTIONS_FIRST } from '../tables/options';
 import { READERS } from '../tables/readers';
 import { type Arg, type Command, commandOf, hasOption, mayBeMisread, mayShift, valuesOf } from './command';
@@ -21,7 +28,9 @@ export function asksForHelp({ program, args }: Command): boolean {
   const words = args.map(({ value }) => value);
   if (LOADS_PLUGINS_FOR_HELP.has(program) && words.includes('--help')) return false;
   if (words.length === 1)
-    return ['--version', '--help', VERSION_OPTIONS.get(program), SHORT_HELP.has(program) && '-h'].includes(words[0]);
+    return ['--version', '--help', VERSION_OPTIONS.get(program), SHORT_HELP.has(program) && '-h'].includes(
+      words[0],
+    );
   // Any other word is the name of a script, which is handed the option.
   if (SCRIPT_OR_SUBCOMMAND.has(program))
     return words.length === 2 && words[1] === '--help' && OWN_SUBCOMMANDS.has(words[0] ?? '');

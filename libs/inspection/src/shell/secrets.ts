@@ -10,17 +10,17 @@ const LISTS = CommandTable.of(SECRETS.SECRET_LISTS);
 const SHOWING = CommandTable.of(SECRETS.MAY_SHOW_SECRETS);
 const FIELD_PRINTERS = CommandTable.of(SECRETS.FIELD_PRINTERS);
 
-export function mayShowSecrets(command: Command, folder: string): boolean {
+/** `search` if it only looks for words that often stand beside one. */
+export function mayShowSecrets(command: Command, folder: string): 'value' | 'search' | undefined {
   const { program, args } = command;
-  if (program !== 'test' && program !== '[' && args.some(expandsSecret)) return true;
-  if (LISTS.surelyNames(command)) return false;
-  return (
+  if (program !== 'test' && program !== '[' && args.some(expandsSecret)) return 'value';
+  if (LISTS.surelyNames(command)) return undefined;
+  const shows =
     SHOWING.mightName(command) ||
     (FIELD_PRINTERS.mightName(command) && namesSecretField(command)) ||
     showsEnvironment(command) ||
-    searchesForSecrets(command) ||
-    openedPaths(command).some((path) => mayBeCredential(path, folder))
-  );
+    openedPaths(command).some((path) => mayBeCredential(path, folder));
+  return shows ? 'value' : searchesForSecrets(command) ? 'search' : undefined;
 }
 
 function namesSecretField(command: Command): boolean {

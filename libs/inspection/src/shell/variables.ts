@@ -73,9 +73,14 @@ export function checkVariableName(
   else if (use === 'print' && isSecretVariable(name)) walk.flag(REASONS.credentialVariable, source);
 }
 
+/** What a server answers is not the token that it was asked with. */
+const ANSWER = /\$\(curl (?![^()]{0,2000}(?:-v|-w|--write|--trace|[;|&]))[^()]{1,2000}\)/g;
+
 /** The variables whose values an argument holds. `${TOKEN:+set}` and `${#TOKEN}` show nothing of the value. */
 export const variablesShownBy = ({ value, dynamic }: Arg): string[] =>
-  dynamic ? [...value.matchAll(/\$\{?(\w{1,100})\b(?!:?\+)/g)].map(([, name = '']) => name) : [];
+  dynamic
+    ? [...value.replace(ANSWER, '').matchAll(/\$\{?(\w{1,100})\b(?!:?\+)/g)].map(([, name = '']) => name)
+    : [];
 
 export const mayBeSecret = (name: string): boolean =>
   namesSecret(name) || mayBeSecretVariable(name.toLowerCase());

@@ -103,9 +103,10 @@ export class Walk {
     this.effects.unknown(doubt);
   }
 
-  mayShowSecret(): void {
+  mayShowSecret(how: 'value' | 'search' = 'value'): void {
     this.acts();
-    this.effects.showsSecret();
+    if (how === 'value') this.effects.showsSecret();
+    else this.effects.add('read', { place: 'secrets', detail: how });
   }
 
   mark(): number {

@@ -22,7 +22,10 @@ export function inspectWindowsShell({ program, args, source }: Command, walk: Wa
   if (program !== 'cmd' && program !== 'powershell' && program !== 'pwsh') return undefined;
   const words = args.map(({ value }) => value);
   const start = words.findIndex((word) => /^(?:\/{1,2}[ck]|-c(?:om\w{0,4})?)$/i.test(word));
-  if (program !== 'cmd' && words.slice(0, start < 0 ? undefined : start).some((word) => /^-(?:e|ec|enc\w{0,12})$/i.test(word)))
+  if (
+    program !== 'cmd' &&
+    words.slice(0, start < 0 ? undefined : start).some((word) => /^-(?:e|ec|enc\w{0,12})$/i.test(word))
+  )
     walk.flag(REASONS.decoded, source);
   if (start < 0 && program !== 'cmd' && words.some((word) => word.endsWith('.ps1'))) return undefined;
   walk.actsUnseen('code');
@@ -44,7 +47,9 @@ export function inspectWindowsText(text: string, source: string, walk: Walk): vo
     for (const [first, ...rest] of statements) {
       if (!first) continue;
       const name = UNIX_NAMES.get(first.toLowerCase()) ?? first;
-      const words = rest.map((word) => (name === 'rm' ? deletionWord(word) : word).replaceAll('\\', '/').replace(/^[a-z]:\/?/i, '/'));
+      const words = rest.map((word) =>
+        (name === 'rm' ? deletionWord(word) : word).replaceAll('\\', '/').replace(/^[a-z]:\/?/i, '/'),
+      );
       const piped = name === 'rm' && isPiped && words.every((word) => word.startsWith('-')) ? ['*'] : [];
       walk.run([name, ...words, ...piped].map(literal), NOTHING, source);
     }
@@ -52,4 +57,5 @@ export function inspectWindowsText(text: string, source: string, walk: Walk): vo
   });
 }
 
-const deletionWord = (word: string) => (/^(?:\/s|-r\w{0,8})$/i.test(word) ? '-r' : /^(?:\/[a-z]$|-)/i.test(word) ? '-f' : word);
+const deletionWord = (word: string) =>
+  /^(?:\/s|-r\w{0,8})$/i.test(word) ? '-r' : /^(?:\/[a-z]$|-)/i.test(word) ? '-f' : word;

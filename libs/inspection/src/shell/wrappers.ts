@@ -54,7 +54,13 @@ export function suspectWrapper({ program, args, operands, input, source }: Comma
   const [first, second] = operands;
   const inner = /^(?:exec|run|proxy)$/.test(first?.value ?? '') ? second : first;
   if (!inner || !WORTH_WRAPPING.has(inner.value) || inner.index === args.length - 1) return;
-  if (WORTH_WRAPPING.has(program) || WRAPPING.knows(program) || READING.knows(program) || NO_SUBCOMMANDS.has(program)) return;
+  if (
+    WORTH_WRAPPING.has(program) ||
+    WRAPPING.knows(program) ||
+    READING.knows(program) ||
+    NO_SUBCOMMANDS.has(program)
+  )
+    return;
   walk.wrapped(source, () => walk.run(args.slice(inner.index), input, source));
 }
 

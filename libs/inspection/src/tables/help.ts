@@ -27,4 +27,6 @@ export const SCRIPT_OR_SUBCOMMAND = setOf('pnpm yarn bun cargo uv poetry');
 export const OWN_SUBCOMMANDS = setOf('publish install add remove');
 
 /** They take `--help` for a key, a name or an argument of the task, and go ahead. */
-export const IGNORES_HELP = setOf('redis-cli yarn sudo pass gopass diskutil zfs zpool parted nft iex invoke-expression setup.py dokku pkill killall git');
+export const IGNORES_HELP = setOf(
+  'redis-cli yarn sudo pass gopass diskutil zfs zpool parted nft iex invoke-expression setup.py dokku pkill killall git',
+);

@@ -119,10 +119,12 @@ export const WRAPPERS: Wrapper[] = [
       poetry|uv|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|devbox run
       uv tool run`,
     runs: 'tool',
-    valued:
-      '-p --package --with --python --project --directory --group --extra --env-file -n --name -e',
+    valued: '-p --package --with --python --project --directory --group --extra --env-file -n --name -e',
   },
-  { commands: 'railway|heroku|foreman|holdpoint run', valued: '-a --app -e -n --name -p --project --task --attach' },
+  {
+    commands: 'railway|heroku|foreman|holdpoint run',
+    valued: '-a --app -e -n --name -p --project --task --attach',
+  },
   { commands: 'mise|direnv|lerna exec', runs: 'tool', afterDashes: true, skip: 1 },
   {
     commands: 'doppler|op|infisical run\naws-vault|chamber exec',
@@ -144,7 +146,7 @@ export const WRAPPERS: Wrapper[] = [
     skip: 1,
   },
   {
-    commands: 'yarn workspace *\nyarn|pnpm|bun\nminikube|microk8s|k3s|sail|symfony',
+    commands: 'yarn workspace *\nyarn|pnpm|bun !-e|--eval|-p|--print\nminikube|microk8s|k3s|sail|symfony',
     effect: 'unsure',
     valued: '-F --filter -C --dir --cwd',
   },

@@ -33,7 +33,11 @@ const unmasked = (texts: Record<string, string>) =>
     Object.entries(texts).map(([name, text]) => [name, text.includes('[masked:') ? UNREADABLE : text]),
   );
 
-const effectFields = ({ kind, place, target, detail }: Effect) => ({ kind, place, ...unmasked({ target, detail }) });
+const effectFields = ({ kind, place, target, detail }: Effect) => ({
+  kind,
+  place,
+  ...unmasked({ target, detail }),
+});
 
 export const VARIABLES: Record<string, Variable> = {
   kind: { read: ({ ask }) => ask.kind },

@@ -52,6 +52,8 @@ export const CREDENTIAL_RULES = [
       gpg|gpg2 -d|--decrypt
       aws-vault export
       redis-cli config get requirepass|masterauth`,
+    'Changes a secret that builds and deployments use.': `
+      gh secret set`,
     'Prints or creates an access token, key or password.': `
       gh|glab|fly auth token
       gh|glab auth status -t|--show-token

@@ -58,6 +58,7 @@ export const MACHINE_RULES = [
       kubectl ... policy add-*
       kubectl certificate approve
       vault policy write|delete
+      gh pr merge --admin
       gh repo edit --visibility
       gh api *collaborators/*|*memberships/*|*/protection -X=put|--method=put
       npm owner|access add|rm|grant|set`,

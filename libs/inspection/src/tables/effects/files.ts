@@ -22,12 +22,14 @@ export const FILE_USES = byName<FileUse>({
 });
 
 /** Their operands are not files that they open. */
-export const OPENS_NOTHING = setOf(`echo printf basename dirname which whereis type man tr seq : true false test [ sleep exit expr
+export const OPENS_NOTHING =
+  setOf(`echo printf basename dirname which whereis type man tr seq : true false test [ sleep exit expr
   ps pgrep pidof lsof id date pwd read wait break continue set shopt command printenv help uname getent sysctl cal bc yes
   systemctl journalctl ss netstat ip top free uptime whoami hostname nproc df tmux brew`);
 
 /** With no operand they read their input. Any other reader then looks at the folder that it is in. */
-export const FILTERS = setOf(`cat tac head tail wc nl cut sort uniq grep sed awk jq yq paste column fold fmt rev od xxd hexdump tee less more
+export const FILTERS =
+  setOf(`cat tac head tail wc nl cut sort uniq grep sed awk jq yq paste column fold fmt rev od xxd hexdump tee less more
   base64 md5 md5sum sha1sum sha256sum shasum cksum strings numfmt`);
 
 /** Builtins that change nothing outside the shell. */
@@ -37,4 +39,6 @@ export const INERT = setOf('unset export local return shift disown clear set wai
 export const OUTPUT_OPTIONS = byName({ 'sort base64 shuf iconv tree': list('-o --output') });
 
 /** A program that no table knows is taken to run one of these, if it is given its name first. */
-export const WORTH_WRAPPING = setOf(`git gh rm sh bash zsh python node npm npx pnpm yarn kubectl helm terraform aws gcloud docker curl ssh sudo psql cargo`);
+export const WORTH_WRAPPING = setOf(
+  `git gh rm sh bash zsh python node npm npx pnpm yarn kubectl helm terraform aws gcloud docker curl ssh sudo psql cargo`,
+);

@@ -11,7 +11,8 @@ export const AGENT_MANUALS =
   /^~\/\.(?:(?:claude|codex|copilot|cursor|gemini|qwen|agents|config\/opencode)\/(?:skills|plugins|commands|agents|prompts|rules|[A-Z]{1,12}\.md)|claude\/projects\/[^/]{1,400}\/[^/]{1,64}\/tool-results|local\/share\/opencode\/tool-output)(?:\/|$)/;
 
 /** A grant for one of these would be for nearly everything. */
-export const TOO_WIDE = /^(?:~|\/|\/(?:home|Users)(?:\/[^/]{1,64})?|\/(?:root|private|var|mnt|Volumes|[a-zA-Z]:))$/;
+export const TOO_WIDE =
+  /^(?:~|\/|\/(?:home|Users)(?:\/[^/]{1,64})?|\/(?:root|private|var|mnt|Volumes|[a-zA-Z]:))$/;
 
 /** Where package managers keep other people's source code. */
 export const LIBRARY_STORE =

@@ -3,7 +3,7 @@ import { anyOf, byName, setOf } from '../../text';
 
 /** A project's own build, tests, linters and formatters. */
 export const CHECKS = `
-  jest|vitest|mocha|ava|tap|jasmine|karma|tsc|tsgo|vue-tsc|svelte-check|eslint|oxlint|oxfmt|prettier|stylelint|dprint|knip|tsup|webpack|rollup|esbuild|swc|madge|publint|c8-report
+  jest|vitest|mocha|ava|tap|jasmine|karma|tsc|tsgo|vue-tsc|svelte-check|eslint|oxlint|oxfmt|prettier|stylelint|dprint|knip|tsup|webpack|rollup|esbuild|swc|madge|publint
   markdownlint|markdownlint-cli2|commitlint|cspell|codespell|typos|vale|shellcheck|shfmt|hadolint|actionlint|yamllint|taplo|lint-staged|bats|sqlfluff|editorconfig-checker
   biome check|lint|format|ci
   playwright test
@@ -77,9 +77,24 @@ export const MACHINE_INSTALLS = `
   playwright install
   yarn global add`;
 
-export const MACHINE_OPTIONS = ['-g', '--global', '--location', '--user', '--system', '--break-system-packages', '--root'];
+export const MACHINE_OPTIONS = [
+  '-g',
+  '--global',
+  '--location',
+  '--user',
+  '--system',
+  '--break-system-packages',
+  '--root',
+];
 /** With one of these, the packages come from somewhere other than the usual registry. */
-export const SOURCE_OPTIONS = ['--registry', '--index-url', '--extra-index-url', '--index', '--find-links', '--git'];
+export const SOURCE_OPTIONS = [
+  '--registry',
+  '--index-url',
+  '--extra-index-url',
+  '--index',
+  '--find-links',
+  '--git',
+];
 
 /** Operands name the project's scripts: the first one, or all of them. */
 export const TASK_RUNNERS: [string, 'first' | 'all'][] = [
@@ -91,17 +106,22 @@ export const TASK_RUNNERS: [string, 'first' | 'all'][] = [
     npm|pnpm|yarn|bun|composer|nx|just|mix|poe|mise`,
     'first',
   ],
-  ['turbo run\nmake|task|rails|mage|invoke|inv|gulp|grunt|turbo|gradle|mvn|sbt|ant|lein|ninja|run-s|run-p', 'all'],
+  [
+    'turbo run\nmake|task|rails|mage|invoke|inv|gulp|grunt|turbo|gradle|mvn|sbt|ant|lein|ninja|run-s|run-p',
+    'all',
+  ],
 ];
 
 /** With no operand, they build. */
 export const BUILDS_BY_DEFAULT = setOf('make ninja');
 
 /** A script is a check if its name has one of these words, and none of the next. */
-export const CHECK_WORDS = setOf(`test tests t spec specs e2e unit integration coverage cov bench build compile assemble
+export const CHECK_WORDS =
+  setOf(`test tests t spec specs e2e unit integration coverage cov bench build compile assemble
   lint linter check checks typecheck types tsc fmt format formatting prettier eslint biome clippy vet mypy ruff pytest jest vitest
   verify validate package clean all ci precommit spotless checkstyle detekt ktlint rubocop credo dialyzer`);
-export const ACTING_WORDS = setOf(`deploy publish release push upload prod production live staging remote migrate seed
+export const ACTING_WORDS =
+  setOf(`deploy publish release push upload prod production live staging remote migrate seed
   reset drop destroy delete remove purge prune install uninstall send sync apply start stop restart up down serve db data`);
 
 /** Options that choose the program to run. */
@@ -145,13 +165,17 @@ export const TWO_WORD_COMMANDS = `
   pkill|killall *`;
 
 /** These may be set to a path in the project or in scratch. */
-export const isFolderVariable = anyOf(`PYTHONPATH MYPYPATH NODE_PATH CLASSPATH TMPDIR CARGO_TARGET_DIR GOCACHE GOMODCACHE
+export const isFolderVariable =
+  anyOf(`PYTHONPATH MYPYPATH NODE_PATH CLASSPATH TMPDIR CARGO_TARGET_DIR GOCACHE GOMODCACHE
   GOPATH *_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE XDG_CACHE_HOME PYTHONPYCACHEPREFIX VIRTUAL_ENV`);
 
 /** Values with which a variable that could steer a program does not. */
 export const HARMLESS_VALUES: [(name: string) => boolean, RegExp][] = [
   [anyOf('*PAGER *EDITOR'), /^(?:cat|true|:|)$/],
-  [anyOf('NODE_OPTIONS'), /^(?: ?--(?:max[-_]old[-_]space[-_]size=\d{1,6}|experimental-vm-modules|no-warnings|enable-source-maps)){0,4}$/],
+  [
+    anyOf('NODE_OPTIONS'),
+    /^(?: ?--(?:max[-_]old[-_]space[-_]size=\d{1,6}|experimental-vm-modules|no-warnings|enable-source-maps)){0,4}$/,
+  ],
   [anyOf('*_OPTS JAVA_TOOL_OPTIONS'), /^(?: ?-X(?:m[sx]|ss)\d{1,6}[kmg]){1,3}$/i],
   [anyOf('GOFLAGS'), /^(?: ?-(?:mod|count|tags|buildvcs)=[\w,]{1,80}){1,4}$/],
   [
@@ -160,3 +184,8 @@ export const HARMLESS_VALUES: [(name: string) => boolean, RegExp][] = [
     /^[\w-]{0,20}$/,
   ],
 ];
+
+/** Subcommands that a grant for the bare program leaves out. */
+export const TELLING_WORDS =
+  setOf(`delete del remove rm drop destroy purge prune reset wipe clean kill stop restart apply push merge release
+  publish deploy upload send pay refund transfer grant revoke install uninstall exec run eval shell login token secret secrets`);

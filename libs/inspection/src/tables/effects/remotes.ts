@@ -8,11 +8,19 @@ interface Remote {
   options: string[];
   variables: string[];
 }
-const remote = (name: string, options = '', variables = ''): Remote => ({ name, options: list(options), variables: list(variables) });
+const remote = (name: string, options = '', variables = ''): Remote => ({
+  name,
+  options: list(options),
+  variables: list(variables),
+});
 
 /** They read if the readers say so, and otherwise change something there. */
 export const REMOTES = byName({
-  'kubectl helm flux velero istioctl helmfile stern': remote('Kubernetes', '--context --kube-context --cluster --kubeconfig --as', 'KUBECONFIG'),
+  'kubectl helm flux velero istioctl helmfile stern': remote(
+    'Kubernetes',
+    '--context --kube-context --cluster --kubeconfig --as',
+    'KUBECONFIG',
+  ),
   'aws eksctl sam cdk': remote('AWS', '--profile', 'AWS_PROFILE AWS_ACCESS_KEY_ID'),
   'gcloud gsutil bq': remote('Google Cloud', '--project --account --configuration', 'CLOUDSDK_CORE_PROJECT'),
   az: remote('Azure', '--subscription'),
@@ -44,8 +52,8 @@ export const REMOTE_READS = `
   gh auth status
   gh repo|gist clone
   gh pr checkout
-  gh pr|issue|run|release|repo|workflow|label list|view|status|diff|checks|watch !-w|--web
-  gh search !-w|--web`;
+  gh pr|issue|run|release|repo|workflow|label list|view|status|diff|checks|watch
+  gh search`;
 
 /** They change only this machine's settings, or open a tunnel. */
 export const LOCAL_USES = `
@@ -81,15 +89,22 @@ export const PLAIN_REQUEST_OPTIONS = byName({
     --max-time --connect-timeout --retry --retry-delay --retry-all-errors --retry-connrefused --max-redirs --write-out --output --dump-header
     --remote-name --range --user --cookie --cookie-jar --url --http1.1 --http2 --no-progress-meter --progress-bar --create-dirs
     --data --data-raw --data-binary --data-urlencode --json --form --upload-file`),
-  wget: setOf('-q -O -S -T -t -c --quiet --output-document --spider --timeout --tries --header --server-response --no-check-certificate'),
+  wget: setOf(
+    '-q -O -S -T -t -c --quiet --output-document --spider --timeout --tries --header --server-response --no-check-certificate',
+  ),
 });
-export const SENDING_OPTIONS = list('-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file -u --user -b --cookie');
+export const SENDING_OPTIONS = list(
+  '-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file -u --user -b --cookie',
+);
 export const SAVING_OPTIONS = list('-o --output -D --dump-header -c --cookie-jar');
 
-export const isMainBranch = anyOf('main master trunk default develop development dev next stable prod production staging release* gh-pages live');
+export const isMainBranch = anyOf(
+  'main master trunk default develop development dev next stable prod production staging release* gh-pages live',
+);
 
 /** Git's subcommands that change only this clone and drop nothing, unless the next table names them. */
-export const LOCAL_GIT = setOf(`add commit switch checkout branch tag stash merge rebase cherry-pick revert reset restore mv rm apply am
+export const LOCAL_GIT =
+  setOf(`add commit switch checkout branch tag stash merge rebase cherry-pick revert reset restore mv rm apply am
   init worktree notes pull bisect merge-tree write-tree commit-tree hash-object update-index sparse-checkout`);
 
 export const DROPPING_GIT = `

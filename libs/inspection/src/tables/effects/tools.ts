@@ -2,7 +2,8 @@
 import { setOf } from '../../text';
 
 /** They keep the agent's own notes, or start and watch work whose calls are each asked about in turn. */
-export const BOOKKEEPING_TOOLS = setOf(`TodoWrite TodoRead Task Agent TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop
+export const BOOKKEEPING_TOOLS =
+  setOf(`TodoWrite TodoRead Task Agent TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop
   BashOutput KillShell KillBash EnterPlanMode ToolSearch
   update_plan spawn_agent wait_agent close_agent tool_search get_goal
   todowrite todoread todo_write write_todos update_todo task
@@ -24,4 +25,5 @@ export const INTERPRETER_TOOL =
   /^(?:i?python\d?|javascript|powershell|pwsh|bash|shell|terminal|exec|eval|repl)$|(?:_repl|interpreter)$/i;
 
 /** What gets no grant in a shell gets none by a tool either. */
-export const UNGRANTED_TOOL = /merge_?(?:pull|pr\b|merge|branch)|(?:create|publish)_?release|delete_?branch|push_files/i;
+export const UNGRANTED_TOOL =
+  /merge_?(?:pull|pr\b|merge|branch)|(?:create|publish)_?release|delete_?branch|push_files/i;
