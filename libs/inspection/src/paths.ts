@@ -83,13 +83,15 @@ const isInCredentialFolder = (path: string) =>
 /** The sensitive paths that a glob such as `~/.a?s/cred*` would match. As in a shell, `*` skips dot files. */
 function wellKnownMatches(path: string): string[] {
   if (!/[*?[]/.test(path)) return [];
-  const globs = path.replace(/\[[^\]/]{1,40}\]|\?/g, '*').split('/');
+  const globs = path.replace(/\[[^\]/]{1,40}\]/g, '?').split('/');
   return PATHS.WELL_KNOWN_PATHS.filter((known) => {
     const names = known.split('/').filter(Boolean);
     return globs.some((_, start) =>
       names.every((name, offset) => {
         const glob = globs[start + offset] ?? '';
-        return (offset > 0 || glob[0] === name[0]) && matchesGlob(glob, name);
+        // The `.[dev]` of `pip install` stands for two characters, and so not for `.env`.
+        const mayFit = /[*\]]/.test(glob) || glob.length === name.length;
+        return mayFit && (offset > 0 || glob[0] === name[0]) && matchesGlob(glob.replaceAll('?', '*'), name);
       }),
     );
   });

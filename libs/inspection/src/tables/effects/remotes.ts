@@ -48,6 +48,7 @@ export const REMOTE_READS = `
   argocd app diff|logs|manifests
   aws * wait
   stern
+  ansible * -m=ping|-m=setup !-a|--args
   gh run download
   gh auth status
   gh repo|gist clone
@@ -112,6 +113,5 @@ export const DROPPING_GIT = `
   git tag -d|--delete|-f|--force
   git stash drop|clear
   git checkout|switch -B|-C|--force-create|-p|--patch
-  git checkout ... *.ts|*.tsx|*.js|*.json|*.md|*.py|*.rs|*.go|*.lock|*.y*ml|*.toml|*.txt|*/*.*|.* !-b|--ours|--theirs
   git rm|mv -f|--force !--cached
   git notes remove|prune`;
