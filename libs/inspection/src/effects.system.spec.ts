@@ -103,7 +103,19 @@ async function observe(command) {
   cpSync(seed, base, { recursive: true });
   const log = join(base, 'trace');
   const options = { cwd: root, env: { PATH: process.env.PATH, HOME: home }, timeout: 20_000 };
-  const args = ['-f', '-y', '-qq', '-s4096', '-e', 'trace=%file,connect', '-o', log, 'bash', '-c', command];
+  const args = [
+    '-f',
+    '-y',
+    '-qq',
+    '-s4096',
+    '-e',
+    'trace=%file,fchdir,connect',
+    '-o',
+    log,
+    'bash',
+    '-c',
+    command,
+  ];
   await new Promise((done) => execFile('strace', args, options, done).stdin.end());
 
   const [paths, ports] = [[], []];
@@ -111,6 +123,7 @@ async function observe(command) {
   for (const line of readFileSync(log, 'utf8').split('\n')) {
     ports.push(...(/connect\(.*sin6?_port=htons\((\d+)\)/.exec(line)?.slice(1) ?? []));
     cwd = /AT_FDCWD<([^>]+)>/.exec(line)?.[1] ?? cwd;
+    cwd = resolve(cwd, /chdir\((?:\d+<|")([^">]+).* = 0$/.exec(line)?.[1] ?? '.');
     const changes =
       /^\d+ +(?:(?:creat|mkdir|rename|unlink|rmdir|symlink|link|f?chmod|truncate)(?:at2?)?\(|open.*O_(?:WRONLY|RDWR))/;
     if (!changes.test(line) || / = -1 /.test(line)) continue;

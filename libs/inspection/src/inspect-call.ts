@@ -75,7 +75,8 @@ function read(ask: ToolAsk, isShell: boolean, walk: Walk): void {
     effects.within(folders.filter(Boolean).map(literal), () => readCommands(ask, true, walk));
   } else {
     // Whether and where such a tool runs its `command` is not known, so that is only searched for danger.
-    effects.apart(() => readCommands(ask, false, walk));
+    if ([...COMMAND_KEYS, 'action'].some((key) => key in ask.args))
+      effects.apart(() => readCommands(ask, false, walk));
     noteTool(ask, effects);
   }
   const typed = typedText(ask);

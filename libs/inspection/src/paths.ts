@@ -4,7 +4,7 @@ import type { Danger } from './findings';
 import * as PATHS from './tables/paths';
 import { REASONS } from './tables/reasons';
 import * as SECRETS from './tables/secrets';
-import { baseName, matchesGlob } from './text';
+import { anyOf, baseName, isUntidy, matchesGlob } from './text';
 
 export interface Access {
   reads: boolean;
@@ -19,7 +19,8 @@ export function resolvePath(path: string, folder: string): string {
     .replace(/^file:\/\//, '')
     .replaceAll('\\', '/')
     .replace(/^\$(?:HOME\b|\{HOME\})/, '~');
-  const whole = posix.normalize(!folder || isAnchored(plain) ? plain : `${folder}/${plain}`).toLowerCase();
+  const joined = !folder || isAnchored(plain) ? plain : `${folder}/${plain}`;
+  const whole = (isUntidy(joined) ? posix.normalize(joined) : joined).toLowerCase();
   return whole.length > 1 && whole.endsWith('/') ? whole.slice(0, -1) : whole;
 }
 
@@ -29,7 +30,7 @@ export function dangerOfPath(path: string, folder: string, { reads, writes }: Ac
   if (/^https?:\/\//.test(path)) return undefined;
   const whole = rooted(path, folder);
   const candidates = reads || writes ? [whole, ...wellKnownMatches(whole)] : [whole];
-  if (candidates.some((each) => PATHS.HOLDPOINT_FOLDERS.some((known) => `${each}/`.includes(known)))) {
+  if (candidates.some(isInHoldpointFolder)) {
     return REASONS.holdpointFiles;
   }
   if (writes) {
@@ -62,13 +63,12 @@ const isPublic = (name: string) =>
 
 function isCredential(path: string): boolean {
   const name = baseName(path);
-  if (isPublic(name) || PATHS.isPublicPath(path)) return false;
-  return (
+  const isListed =
     PATHS.isCredentialName(name) ||
     PATHS.isCredentialPath(path) ||
     isToolLogin(path, name) ||
-    isInCredentialFolder(path)
-  );
+    isInCredentialFolder(path);
+  return isListed && !isPublic(name) && !PATHS.isPublicPath(path);
 }
 
 /** No list has every tool, but most keep their login in a dot folder under a telling name. */
@@ -77,8 +77,13 @@ const isToolLogin = (path: string, name: string) =>
   !/\/(?:\.git|\.github|\.claude\/worktrees|\.venv|node_modules)\//.test(path) &&
   PATHS.isLoginName(name);
 
-const isInCredentialFolder = (path: string) =>
-  PATHS.CREDENTIAL_FOLDERS.some((folder) => `${path}/`.includes(folder));
+const isInCredentialFolder = inAnyOf(PATHS.CREDENTIAL_FOLDERS);
+const isInHoldpointFolder = inAnyOf(PATHS.HOLDPOINT_FOLDERS);
+
+function inAnyOf(folders: string[]): (path: string) => boolean {
+  const matches = anyOf(folders.map((folder) => `*${folder}*`).join(' '));
+  return (path) => matches(`${path}/`);
+}
 
 /** The sensitive paths that a glob such as `~/.a?s/cred*` would match. As in a shell, `*` skips dot files. */
 function wellKnownMatches(path: string): string[] {

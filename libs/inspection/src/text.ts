@@ -33,8 +33,13 @@ function testOf(glob: string): (text: string) => boolean {
 /** A test for any of the listed globs. */
 export function anyOf(globs: string): (text: string) => boolean {
   const exact = setOf(globs);
-  const wild = [...exact].filter((glob) => glob.includes('*')).map(testOf);
-  return (text) => exact.has(text) || wild.some((matches) => matches(text));
+  const wild = [...exact].filter((glob) => glob.includes('*'));
+  if (wild.length === 0) return (text) => exact.has(text);
+  // Most texts hold the longest piece of no glob, which one search shows.
+  const longest = (glob: string) => glob.split('*').reduce((a, b) => (b.length > a.length ? b : a));
+  const anyPiece = new RegExp(wild.map((glob) => longest(glob).replace(/[^\w]/g, '\\$&')).join('|'));
+  const tests = wild.map(testOf);
+  return (text) => exact.has(text) || (anyPiece.test(text) && tests.some((matches) => matches(text)));
 }
 
 /** The lower-case words of a name such as `db:migrate`, `deploy_prod.sh` or `publishToMaven`. */
@@ -45,3 +50,6 @@ export const wordsOfName = (name: string): string[] =>
     .toLowerCase()
     .split(/[^a-z0-9]/)
     .filter(Boolean);
+
+/** Whether a path has a `.`, a `..` or an empty name in it. Few do, and normalising one is slow. */
+export const isUntidy = (path: string): boolean => /(?:^|\/)\.{1,2}(?:\/|$)|\/\/|.\/$|^$/.test(path);

@@ -16,12 +16,11 @@ type FieldMasks<T> = { [K in FieldOf<T>]: FieldMask<ValueOf<T, K>> };
 
 /** A field that was left out stays out. */
 export function maskFields<T extends object>(object: T, rules: NoInfer<FieldMasks<T>>): T {
-  const ruleOf = new Map(
-    Object.entries(rules as Record<string, typeof COPY | ((value: unknown) => unknown)>),
-  );
-  const fields = Object.entries(object).flatMap(([name, value]: [string, unknown]) => {
-    const rule = ruleOf.get(name);
-    return rule ? [[name, rule === COPY || value == null ? value : rule(value)] as const] : [];
-  });
-  return Object.fromEntries(fields) as T;
+  const ruleOf = rules as Record<string, typeof COPY | ((value: unknown) => unknown)>;
+  const masked: Record<string, unknown> = {};
+  for (const name of Object.keys(object)) {
+    const [rule, value] = [Object.hasOwn(ruleOf, name) && ruleOf[name], object[name as keyof T]];
+    if (rule) masked[name] = rule === COPY || value == null ? value : rule(value);
+  }
+  return masked as T;
 }

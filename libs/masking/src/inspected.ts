@@ -22,8 +22,10 @@ function hidesName(masker: Masker, rawAsk: Ask, maskedAsk: Ask): (name: string) 
   let lost: Set<string> | undefined;
   const wordsOf = (text: string) => text.toLowerCase().split(/[^\p{L}\p{N}]/u);
   const lostWords = () => {
+    // Masking returns a part that it leaves alone as it is.
+    if (Object.entries(rawAsk).every(([name, part]) => part === maskedAsk[name as keyof Ask]))
+      return new Set<string>();
     const [raw = '', masked = ''] = [rawAsk, maskedAsk].map((ask) => textsOf(ask).join(' '));
-    if (raw === masked) return new Set<string>();
     const kept = new Set(wordsOf(masked));
     return new Set(wordsOf(raw).filter((word) => word && !kept.has(word)));
   };

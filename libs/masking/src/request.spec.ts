@@ -37,7 +37,11 @@ function planted({ def }) {
         // An attachment has a digest of a fixed form, and either content or the reason for none.
         const { omitted: _omitted, ...shape } = def.shape;
         const { content, ...rest } = planted({ def: { type: 'object', shape } })[0];
-        return [{ content }, { omitted: 'binary' }].map((either) => ({ ...rest, digest: HIDDEN_DIGEST, ...either }));
+        return [{ content }, { omitted: 'binary' }].map((either) => ({
+          ...rest,
+          digest: HIDDEN_DIGEST,
+          ...either,
+        }));
       }
       const fields = Object.entries(def.shape).map(([name, schema]) => [name, planted(schema)]);
       const first = Object.fromEntries(fields.map(([name, values]) => [name, values[0]]));

@@ -105,6 +105,7 @@ export class Effects {
   }
 
   mayBeIn(folders: (string | null)[]): void {
+    if (folders.every((folder) => this.folders.includes(folder))) return;
     const all = [...new Set([...this.folders, ...folders])];
     this.folders = all.length > MAX_FOLDERS ? [null] : all;
   }

@@ -84,7 +84,8 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
 
   // `git checkout FILE` puts the file back as it was.
   const isFile = ({ value }: Arg) => /\.[a-z]\w{0,9}$|(?:file|LICENSE)$/i.test(value);
-  const restores = name === 'checkout' && rest.some(isFile) && !hasOption(command, '-b', '--ours', '--theirs');
+  const restores =
+    name === 'checkout' && rest.some(isFile) && !hasOption(command, '-b', '--ours', '--theirs');
   if (restores || DROPPING.mightName(command)) return effects.unknown('drops');
   if (
     ['branch', 'stash', 'tag', 'checkout', 'switch', 'reset', 'restore'].includes(name) &&

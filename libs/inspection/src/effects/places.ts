@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { type Effect, isJsonObject, type JsonObject, namesCode, SYSTEM_FOLDER } from '@holdpoint/contracts';
 import * as PLACES from '../tables/effects/places';
+import { isUntidy } from '../text';
 
 export type Access = 'read' | 'write' | 'delete';
 export type Location = Pick<Effect, 'place' | 'target' | 'grantable'>;
@@ -12,6 +13,7 @@ const DRIVE = /^[a-z]:[\\/]/i;
 const GLOB = /[*?[]/;
 const UNNAMED: Location = { place: 'outside', target: '', grantable: 'never' };
 
+const tidy = (path: string) => (isUntidy(path) ? posix.resolve(path) : path);
 const within = (path: string, folder: string) =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/');
 
@@ -26,7 +28,7 @@ export class Places {
     this.isWindows = typeof root === 'string' && DRIVE.test(root);
     const absolute = (path: unknown) => {
       const plain = typeof path === 'string' && path.length <= 4096 ? this.slashed(path) : '';
-      return plain.startsWith('/') ? posix.resolve(plain) : null;
+      return plain.startsWith('/') ? tidy(plain) : null;
     };
     const stated = absolute(root);
     // With `/` as its project, an agent could write anywhere.
@@ -43,7 +45,7 @@ export class Places {
     const start = path.startsWith('/') ? '' : path.startsWith('~') ? this.home : folder;
     if (start === null) return null;
     const whole = `${start}/${path.startsWith('~') ? path.slice(1) : path}`;
-    if (!this.links) return posix.resolve(whole);
+    if (!this.links) return path === '.' ? start : tidy(start ? whole : path);
     // A `..` after a link leaves the folder that the link leads to.
     return whole.split('/').reduce((parent, name) => {
       const next = posix.resolve(parent, name);

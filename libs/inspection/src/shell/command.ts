@@ -107,7 +107,10 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
       wantsValue && /^-[a-z-]/i.test(arg.value) && !(before.name === '-e' && program !== 'git');
     if (wantsValue && !disputed) before.value = arg;
     else if (optionsEnded || !arg.value.startsWith('-') || arg.value === '-') {
-      operands.push({ ...arg, index, follows: before && !before.known ? before.word : undefined });
+      // Spreading an argument takes several times as long.
+      const { value, dynamic, opaque, bulk, unseen, vanishes, loose, numeric, from } = arg;
+      const follows = before && !before.known ? before.word : undefined;
+      operands.push({ value, dynamic, opaque, bulk, unseen, vanishes, loose, numeric, from, index, follows });
     } else if (arg.value === '--') {
       optionsEnded = true;
       const mayBeValue = before ? !switches?.has(before.name) : args[index - 1]?.loose;
@@ -170,4 +173,5 @@ export const hasOption = ({ options }: Command, ...names: string[]): boolean =>
 export const valuesOf = ({ options, args }: Command, ...names: string[]): Arg[] =>
   options
     .filter(({ name, word }) => names.includes(name) || names.includes(word))
-    .flatMap(({ value, index }) => value ?? args[index + 1] ?? []);
+    .map(({ value, index }) => value ?? args[index + 1])
+    .filter((value) => value !== undefined);

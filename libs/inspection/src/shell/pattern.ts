@@ -47,7 +47,9 @@ export function compilePattern(tokens: string[]): Pattern {
 }
 
 function isOption(wanted: string, option: Option, { args }: Command, abbreviated: boolean): boolean {
-  const [name = '', value] = wanted.split('=');
+  const equals = wanted.indexOf('=');
+  const name = equals < 0 ? wanted : wanted.slice(0, equals);
+  const value = equals < 0 ? undefined : wanted.slice(equals + 1);
   const { name: given, word } = option;
   // Some programs take `--out` for `-out`, or `--log_file` for `--log-file`.
   const respelt =

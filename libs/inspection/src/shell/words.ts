@@ -14,6 +14,9 @@ const BUILDS_EXPANSION = /\$[,}]|\$\w{1,64}\{|\{(?:[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]
 const PRINTED = /^(?:\$\(|`)(?!\(|pwd)/;
 const GLOB = /[*?[]/;
 
+const EMPTY: Arg = { ...literal(''), vanishes: true, loose: true, numeric: true };
+const EMPTY_QUOTED: Arg = { ...EMPTY, loose: false };
+
 /** Any number of words, as from a glob. A file may be named `-o`. */
 const several = (arg: Arg): Arg => ({
   ...arg,
@@ -42,7 +45,7 @@ export function expand(
         const tails = alternativesOf(part, quoted);
         return heads.flatMap((head) => tails.map((tail) => concatenate(head, tail, walk)));
       },
-      [{ ...literal(''), vanishes: true, loose: !quoted, numeric: true }],
+      [quoted ? EMPTY_QUOTED : EMPTY],
     );
 
   function alternativesOf(part: WordPart, quoted: boolean): Arg[] {
@@ -80,7 +83,10 @@ export function expand(
 }
 
 const plain = (value: string): Arg => ({
-  ...literal(value),
+  value,
+  dynamic: false,
+  opaque: false,
+  from: NOTHING,
   vanishes: value === '',
   numeric: /^\d{0,20}$/.test(value),
 });
