@@ -138,7 +138,8 @@ async function observe(command) {
 function isNamed(path, { kind, place, target }) {
   if (kind !== 'write' && kind !== 'delete' && kind !== 'git') return false;
   const folder = { project: root, scratch, outside: target.replace(/^~/, home) }[place];
-  return !!folder && `${path}/`.startsWith(`${folder}/`);
+  // `mkdir -p` also makes the folders on the way to the one that is named.
+  return !!folder && (`${path}/`.startsWith(`${folder}/`) || folder.startsWith(`${path}/`));
 }
 
 it('every file written and every host reached is among the named effects', async () => {

@@ -19,7 +19,8 @@ export function maskFields<T extends object>(object: T, rules: NoInfer<FieldMask
   const ruleOf = rules as Record<string, typeof COPY | ((value: unknown) => unknown)>;
   const masked: Record<string, unknown> = {};
   for (const name of Object.keys(object)) {
-    const [rule, value] = [Object.hasOwn(ruleOf, name) && ruleOf[name], object[name as keyof T]];
+    const rule = Object.hasOwn(ruleOf, name) ? ruleOf[name] : undefined;
+    const value = object[name as keyof T];
     if (rule) masked[name] = rule === COPY || value == null ? value : rule(value);
   }
   return masked as T;

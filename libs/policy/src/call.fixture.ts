@@ -1,4 +1,5 @@
 import type { Ask, Grant, GrantScope, JsonObject, Rule, RuleRuling } from '@holdpoint/contracts';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- Grants are tested on the effects that real calls have.
 import { inspectCall } from '@holdpoint/inspection';
 import { type Call, initialPolicy, type VersionedPolicy } from './index';
 

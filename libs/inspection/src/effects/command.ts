@@ -32,10 +32,11 @@ export function noteCommand(command: Command, reads: boolean, walk: Walk): void 
   else noteProgram({ ...command, program: name.value }, effects);
   if (program === 'cd' || program === 'pushd' || program === 'popd') {
     const [folder = literal('~')] = command.operands;
-    const isBlind =
-      program === 'popd' ? false : folder.value === '-' || (walk.readInLoop && folder.value.includes('..'));
-    // `cd -` and `popd` go back to where the shell was, which an earlier call may have chosen.
-    effects.enter(program === 'popd' ? effects.folders : isBlind ? [null] : effects.resolve(folder));
+    // `cd -`, and a `popd` with no `pushd`, go where an earlier call has been. A loop may climb any number of times.
+    const isBlind = /^[-+]/.test(folder.value) || (walk.readInLoop && folder.value.includes('..'));
+    if (program === 'pushd') effects.pushed.push(effects.folders);
+    if (program === 'popd') effects.enter(effects.pushed.pop() ?? [null]);
+    else effects.enter(isBlind ? [null] : effects.resolve(folder));
   }
 }
 

@@ -23,6 +23,7 @@ export class Effects {
   folders: (string | null)[];
   /** Where the last `cd` leads if it succeeds. */
   entered: (string | null)[] = [];
+  readonly pushed: (string | null)[][] = [];
   /** The next command runs only if this one succeeds. */
   isSure = false;
   branch: string | null;

@@ -13,6 +13,7 @@ const PATTERN_OPTIONS = /^(?:-[edtFgr]|--(?:glob|include|replace|delimiter|field
 
 export function noteReads(command: Command, effects: Effects): void {
   const { program, options, args } = command;
+  if (program === 'date') for (const file of valuesOf(command, '-f', '--file')) effects.touch('read', file);
   if (OPENS_NOTHING.has(program)) return;
   const expression = program === 'find' ? args.findIndex(({ value }) => /^(?:-[a-z]|[(!])/.test(value)) : -1;
   const files = fileOperands(command).filter(
@@ -22,7 +23,11 @@ export function noteReads(command: Command, effects: Effects): void {
   // `jq --arg name value` moves the filter along, and only what looks like a path is then surely a file.
   const hasValues = program === 'jq' && hasOption(command, '--arg', '--argjson');
   for (const file of files)
-    if (!hasValues || (/^[\w./~$-]{1,4096}$/.test(file.value) && /[/.]/.test(file.value)))
+    if (
+      !hasValues ||
+      LEAVES_FOLDER.test(file.value) ||
+      (/^[\w./~$-]{1,4096}$/.test(file.value) && /[/.]/.test(file.value))
+    )
       effects.touch('read', file);
   for (const { name, value } of options) {
     if (value && LEAVES_FOLDER.test(value.value) && !PATTERN_OPTIONS.test(name) && !TEXT_OPTIONS.has(name))

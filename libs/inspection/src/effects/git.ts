@@ -48,7 +48,7 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
   if (reads) {
     effects.touch('read', HERE, true);
     return noteStrayPaths(
-      rest.filter(({ follows }) => !follows || follows === '--no-index' || name === 'diff'),
+      rest.filter(({ follows }) => !follows || /^--(?:no-index|contents)$/.test(follows) || name === 'diff'),
       'read',
       effects,
     );

@@ -76,7 +76,9 @@ export class Places {
     const shown = this.show(path);
     if (PLACES.AGENT_NOTES.test(shown) || (access === 'read' && PLACES.AGENT_MANUALS.test(shown)))
       return own('agent');
-    if (PLACES.SCRATCH.test(access === 'delete' ? posix.dirname(shown) : shown)) return own('scratch');
+    // Emptying the whole folder takes other programs' files too.
+    if (PLACES.SCRATCH.test(access === 'delete' ? posix.dirname(shown.replace(/\/[*?.]{1,9}$/, '')) : shown))
+      return own('scratch');
     if (shown.includes('\0')) return UNNAMED;
 
     const target = this.show(this.folderFor(path, access, isFolder));

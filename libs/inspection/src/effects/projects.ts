@@ -96,6 +96,8 @@ export function noteTasks(command: Command, effects: Effects): boolean {
           0,
           candidates[0]?.follows && sure >= 0 && !isCheckName(candidates[0].value) ? sure + 1 : 1,
         );
+  // `just` takes the words after a recipe for its arguments, or for more recipes.
+  if (program === 'just') tasks.push(...candidates.slice(1).filter(({ value }) => SUBCOMMAND.test(value)));
   const [first] = tasks;
   if (settings.some(isSteering) || tasks.some(({ dynamic }) => dynamic)) effects.unknown();
   else if (first && PACKAGE_MANAGERS.includes(program) && /\.[cm]?[jt]sx?$|\//.test(first.value)) {

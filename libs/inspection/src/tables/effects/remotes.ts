@@ -105,7 +105,7 @@ export const isMainBranch = anyOf(
 
 /** Git's subcommands that change only this clone and drop nothing, unless the next table names them. */
 export const LOCAL_GIT =
-  setOf(`add commit switch checkout branch tag stash merge rebase cherry-pick revert reset restore mv rm apply am
+  setOf(`add commit switch checkout branch tag stash merge rebase cherry-pick revert reset restore mv rm
   init worktree notes pull bisect merge-tree write-tree commit-tree hash-object update-index sparse-checkout`);
 
 export const DROPPING_GIT = `
