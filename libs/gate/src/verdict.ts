@@ -43,7 +43,7 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
   }
 
   draft.decide(gate.id, decision);
-  const { project } = gate.kept.inspection;
+  const { project } = gate.internal.inspection;
   if (decision.lasting && gate.grantOffer && project) {
     const grant = { id: gate.id, scope: gate.grantOffer, by: command.by, at: draft.now, project };
     draft.onTask('holdpoint.lasting-grant.given.v1', { grant });
