@@ -158,6 +158,18 @@ export class GateApi {
     });
   }
 
+  /** The grants that last for a project, newest first. */
+  listLastingGrants(
+    filter?: PageOptions & Pick<GateFilter, 'agent' | 'idPrefix'>,
+  ): Listing<api.LastingGrant> {
+    return this.list('GET /v1/grants', [], filter);
+  }
+
+  /** Ends a grant that lasts for a project. */
+  revokeLastingGrant(id: string, options?: CallOptions): Promise<void> {
+    return this.transport.send('DELETE /v1/grants/{id}', { ...options, path: [id] });
+  }
+
   /** Keeps a task on one policy version. */
   pinTask(id: string, body: { version: number }, options?: CallOptions): Promise<api.Task> {
     return this.transport.send('PUT /v1/tasks/{id}/pin', { ...options, path: [id], body });

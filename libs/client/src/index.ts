@@ -15,6 +15,8 @@ export type {
   OutcomeRequest,
   Consequences,
   ErasedGate,
+  Effect,
+  LastingGrant,
   ListedToken,
   Page,
   Person,

@@ -106,7 +106,15 @@ export const ErasedGate = Erasure.omit({ positions: true }).extend({
 });
 export type ErasedGate = z.infer<typeof ErasedGate>;
 
-export const Barred = z.object({ approve: z.string().nullable(), reject: z.string().nullable() });
+export const Barred = z.object({
+  approve: z.string().nullable(),
+  reject: z.string().nullable(),
+  lasting: z
+    .string()
+    .nullable()
+    .optional()
+    .describe('The same for `grant: "project"`, where that is offered'),
+});
 export type Barred = z.infer<typeof Barred>;
 
 export const Gate = z

@@ -17,6 +17,8 @@ export const LIMITS = {
   pendingGates: 20_000,
   gatesInTurn: 1000,
   grantsInTask: 200,
+  /** Of one agent. */
+  lastingGrantsInProject: 500,
   /** Of one call. */
   effects: 32,
   attachments: 16,

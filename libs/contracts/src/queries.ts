@@ -78,6 +78,9 @@ export type GateQuery = z.infer<typeof GateQuery>;
 export const ErasureQuery = PageQuery.extend({ agent: z.string().optional(), ...requested });
 export type ErasureQuery = z.infer<typeof ErasureQuery>;
 
+export const GrantQuery = PageQuery.extend({ agent: z.string().optional(), idPrefix });
+export type GrantQuery = z.infer<typeof GrantQuery>;
+
 export const DeciderQuery = z.strictObject({ name: z.string().describe('As for `decidedBy`') });
 
 export const TaskQuery = PageQuery.extend({

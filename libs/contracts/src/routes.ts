@@ -8,7 +8,7 @@ import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
-import { PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
+import { LastingGrant, PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
 import * as body from './requests';
 import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, PERSON, type Route } from './route';
@@ -49,6 +49,8 @@ export const ROUTES = {
   sendMessage: { at: 'POST /v1/tasks/{id}/messages', summary: 'Message a task, or as its agent post an open question', roles: ['agent', 'approver'], body: body.MessageRequest, answer: Message, status: 201 },
   listMessages: { at: 'GET /v1/tasks/{id}/messages', summary: "A task's messages, oldest first, or wait for one", roles: ANYONE, query: query.MessageQuery, answer: page(Message) },
   revokeGrant: { at: 'DELETE /v1/tasks/{id}/grants/{grantId}', summary: 'End a grant', roles: APPROVER, answer: Task },
+  listLastingGrants: { at: 'GET /v1/grants', summary: 'List the grants that last for a project, newest first', roles: PERSON, query: query.GrantQuery, answer: page(LastingGrant) },
+  revokeLastingGrant: { at: 'DELETE /v1/grants/{id}', summary: 'End a grant that lasts for a project', roles: APPROVER, answer: null, status: 204 },
   pinTask: { at: 'PUT /v1/tasks/{id}/pin', summary: 'Keep a task on one policy version', roles: ADMIN, body: PolicyVersionRef, answer: Task },
   unpinTask: { at: 'DELETE /v1/tasks/{id}/pin', summary: 'Return a task to the newest policy version', roles: ADMIN, answer: Task },
 
