@@ -5,6 +5,7 @@ import './callers/callers.fixture';
 import './features/features.fixture';
 import './feed/feed.fixture';
 import './gates/gates.fixture';
+import './grants/grants.fixture';
 import './history/history.fixture';
 import './http/http.fixture';
 import './images/images.fixture';

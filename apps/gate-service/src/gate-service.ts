@@ -9,6 +9,7 @@ import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
 import { FeedModule } from './feed';
 import { GatesModule } from './gates';
+import { GrantsModule } from './grants';
 import { HistoryModule } from './history';
 import { http, HttpModule } from './http';
 import { ImagesModule } from './images';
@@ -56,6 +57,7 @@ export const gateService: ServiceDefinition<Settings> = {
       VerdictsModule,
       TasksModule,
       PolicyModule,
+      GrantsModule,
       ImagesModule,
       HistoryModule,
       FeedModule,

@@ -4,7 +4,7 @@ export { SYSTEM } from './draft';
 export { nextDue, overdue, secondsAfter } from './due';
 export { evolveGate } from './evolve-gate';
 export { evolveTask, type TaskFact } from './evolve-task';
-export { evolveLastingGrant, isLive, lastingGrantIdsIn } from './lasting';
+export { evolveLastingGrant, isLive, lastingGrantIdsIn, whyNoLastingGrant } from './lasting';
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
 export { votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { dependsOnRoster } from './recheck';

@@ -1,5 +1,5 @@
 // "Always in this project". Such a grant outlives its task, so it is folded by itself.
-import type { Fact, LastingGrant } from '@holdpoint/contracts';
+import type { Fact, LastingGrant, Me } from '@holdpoint/contracts';
 import { secondsAfter } from './due';
 
 const LAPSE_SECONDS = 30 * 24 * 3600;
@@ -28,3 +28,12 @@ export function evolveLastingGrant(grant: LastingGrant | null, fact: Fact): Last
 
 /** Checked at each use, so no late or missing timer can keep a grant alive. */
 export const isLive = ({ lapsesAt }: LastingGrant, now: string): boolean => now < lapsesAt;
+
+/** Why this person may not give one for an agent with this owner, or null if they may. */
+export const whyNoLastingGrant = (
+  { name, roles }: Pick<Me, 'name' | 'roles'>,
+  owner: string,
+): string | null =>
+  name === owner || roles.includes('admin')
+    ? null
+    : `Only the agent's owner, ${owner}, or an admin may allow this always. You can approve it once, or for the task.`;

@@ -3,6 +3,7 @@ import type { Origin } from '@holdpoint/gate';
 import { initialPolicy } from '@holdpoint/policy';
 import { agentStream, assertNameFree, assertNamesExist, directoryIn, entryNamed } from '../directory';
 import { runCommand, tasksWithOpenWork } from '../gates';
+import { endGrants } from '../grants';
 import { dropFromLimits } from '../people';
 import { ruleWithoutLabels, savePolicy } from '../policy';
 import { randomId, type UnitOfWork } from '../store';
@@ -49,6 +50,7 @@ export async function removeAgent(unit: UnitOfWork, origin: Origin, name: string
   for (const taskId of await tasksWithOpenWork(unit, name)) {
     await runCommand(unit, taskId, { type: 'end', ...origin, note: 'The agent was removed.' });
   }
+  await endGrants(unit, origin, 'agent_removed', { agents: [name] });
   await dropFromLimits(unit, origin, name);
   await unit.record('holdpoint.agent.removed.v1', agent.id, { ...origin, name }, agentStream(name));
 }

@@ -2,10 +2,9 @@ import type { ClaimRequest, Gate, NoteRequest, OutcomeRequest } from '@holdpoint
 import { Injectable } from '@nestjs/common';
 import { type Caller, originOf } from '../callers';
 import { Digester } from '../digests';
-import { directoryIn, entryNamed } from '../directory';
-import { GateCommands, taskIn } from '../gates';
+import { GateCommands } from '../gates';
 import { Redaction } from '../masking';
-import { isRuledStricter, policyOf } from '../policy';
+import { isRuledStricter } from '../policy';
 
 /** What a runner does with a gate that it has opened. */
 @Injectable()
@@ -20,11 +19,8 @@ export class Claims {
     const askDigests = this.digester.of('ask', gateId, ask);
     const keyDigests = this.digester.of('claim key', gateId, claimKey);
     return this.gates.run(caller, gateId, async (gate, unit) => {
-      const task = (await taskIn(unit, gate.task.id))!;
-      const agent = await entryNamed(directoryIn(unit), 'agent', gate.agent);
-      const policy = await policyOf(unit, agent, task);
       // A save judges the masked call. This is the raw one, so nothing slips between the two.
-      const isRulingChanged = gate.status === 'approved' && isRuledStricter(gate, ask, agent, task, policy);
+      const isRulingChanged = gate.status === 'approved' && (await isRuledStricter(unit, gate, ask));
       return { type: 'claim', gateId, ...originOf(caller), askDigests, keyDigests, isRulingChanged };
     });
   }

@@ -18,9 +18,11 @@ import {
   traceGate,
   withKnownOwner,
 } from '../gates';
+import { expectGrants, liveGrants } from '../grants';
 import { keepImages } from '../images';
 import { Redaction } from '../masking';
 import { callOf, policyOf } from '../policy';
+import type { Needs } from '../store';
 import { PendingCap } from './pending-cap';
 import { Reviewer } from './reviewer';
 
@@ -51,14 +53,21 @@ export class Opener {
     const askDigests = this.digester.of('ask', gateId, raw.ask);
     const { request: masked, inspection } = await this.redaction.inspect(caller, raw);
 
+    const needs: Needs = (unit) => {
+      expecting({ gates: [gateId], task: taskId })(unit);
+      expectGrants(unit, caller.name, inspection.project);
+    };
     const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>
-      this.authority.commit(caller, expecting({ gates: [gateId], task: taskId }), async (unit) => {
+      this.authority.commit(caller, needs, async (unit) => {
         const agent = await entryNamed(directoryIn(unit), 'agent', caller.name);
         const task = await taskIn(unit, taskId);
         const policy = await policyOf(unit, agent, task);
         const request = { ...masked, task: await withKnownOwner(directoryIn(unit), raw.task, masked.task) };
         const call = callOf(agent, raw, request, inspection, task);
-        const ruling = ruleOn(call, policy, task?.grants ?? []);
+        const ruling = ruleOn(call, policy, [
+          ...(task?.grants ?? []),
+          ...(await liveGrants(unit, agent.name, inspection)),
+        ]);
         // The bus is never asked under the workspace's lock.
         if (ruling.outcome === 'review' && !reviewer) return undefined;
 

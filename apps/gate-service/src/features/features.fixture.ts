@@ -25,7 +25,9 @@ describe('a commit and a rebuild leave the same rows', () => {
     await open();
     await admin.removePerson(leaver.name);
     await admin.restorePolicy(agent.name, { version: 1 });
-    await agent.openGate(request());
+    const ask = { kind: 'tool', name: 'Bash', args: { command: 'npm test' }, context: { cwd: '/srv/shop' } };
+    await admin.decideGate((await agent.openGate(request({ ask }))).id, { ...APPROVE, grant: 'project' });
+    await agent.openGate(request({ ask }));
 
     committed = await tablesOf(stack);
     for (const table of TABLES) await sql(stack, `DELETE FROM gate.${table}`);

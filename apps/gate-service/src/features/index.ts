@@ -4,10 +4,11 @@ import { LOG_TABLES } from '@holdpoint/event-log';
 import { PASS_TABLES } from '../callers';
 import { DIRECTORY_TABLES, DirectoryProjection } from '../directory';
 import { GATE_TABLES, GateProjection, TaskProjection } from '../gates';
+import { GRANT_TABLES, GrantProjection } from '../grants';
 import { HISTORY_TABLES } from '../history';
 import { IMAGE_TABLES } from '../images';
 import { PARKED_TABLES } from '../parked';
-import { POLICY_TABLES, PolicyProjection } from '../policy';
+import { POLICY_TABLES, PolicyProjection, PRESET_TABLES } from '../policy';
 import { STALE_STREAM_TABLES } from '../relay';
 import { MESSAGE_TABLES, MessageProjection } from '../tasks';
 import { TOKEN_TABLES } from '../tokens';
@@ -18,6 +19,7 @@ export const PROJECTIONS = [
   GateProjection,
   TaskProjection,
   MessageProjection,
+  GrantProjection,
 ];
 
 export const gateSchema = {
@@ -34,5 +36,7 @@ export const gateSchema = {
     HISTORY_TABLES,
     STALE_STREAM_TABLES,
     PARKED_TABLES,
+    GRANT_TABLES,
+    PRESET_TABLES,
   ),
 };

@@ -1,11 +1,11 @@
 import type { Gate, GateQuery, GateTrace, LoggedEvent, Page, PageQuery, Verdict } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { PAGE_BYTES } from '@holdpoint/event-log';
-import { type GateState, gateView, nextDue, whyBarred } from '@holdpoint/gate';
+import { type GateState, gateView, nextDue, whyBarred, whyNoLastingGrant } from '@holdpoint/gate';
 import { Inject, Injectable } from '@nestjs/common';
 import { type Caller, canSee, originOf, visibleAgents } from '../callers';
 import { Changes } from '../changes';
-import { notFound } from '../directory';
+import { Directory, notFound } from '../directory';
 import { SETTINGS, type Settings } from '../settings';
 import { Conditions, pageOf, timeline } from '../store';
 import { readDeliveries } from './deliveries';
@@ -116,10 +116,17 @@ export class GateQueries {
     const gates = await this.withWhereabouts(caller.workspace, bare);
     if (caller.type === 'agent') return gates;
     const voter = { ...caller, ...originOf(caller) };
+    const mayLast = ({ status, grantOffer }: Gate) =>
+      status === 'pending' && grantOffer?.type === 'tool' && grantOffer.lasting;
+    const names = gates.filter(mayLast).map(({ agent }) => agent);
+    const agents =
+      names.length > 0 ? await new Directory(this.database, caller.workspace).all('agent', names) : [];
     return gates.map((gate) => {
       if (gate.status !== 'pending') return gate;
       const why = (verdict: Verdict) => whyBarred(gate, gate.owner!, voter, verdict);
-      return { ...gate, barred: { approve: why('approve'), reject: why('reject') } };
+      const agent = mayLast(gate) ? agents.find(({ name }) => name === gate.agent) : undefined;
+      const lasting = agent && (why('approve') ?? whyNoLastingGrant(caller, agent.owner));
+      return { ...gate, barred: { approve: why('approve'), reject: why('reject'), lasting } };
     });
   }
 

@@ -3,6 +3,7 @@ import type { Transaction } from '@holdpoint/database';
 import { LogWriter } from '@holdpoint/event-log';
 import { PROJECTIONS } from '../features';
 import { runCommand } from '../gates';
+import { endGrants } from '../grants';
 import { UnitOfWork } from '../store';
 import { OPERATOR } from './workspaces';
 
@@ -37,7 +38,8 @@ export async function settleRestoredLog(sql: Transaction, workspace: string, res
      UNION SELECT id FROM gate.tasks WHERE workspace = $1 AND has_grants`,
     [workspace],
   );
-  const settled = { gatesWithdrawn: 0, grantsEnded: 0 };
+  const grantsEnded = await inUnitOfWork(sql, workspace, (unit) => endGrants(unit, OPERATOR, 'restored'));
+  const settled = { gatesWithdrawn: 0, grantsEnded };
   while (tasks.length > 0) {
     await inUnitOfWork(sql, workspace, async (unit) => {
       for (const { id } of tasks.splice(0, TASKS_AT_ONCE)) {

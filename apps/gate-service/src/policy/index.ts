@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { MaskingModule } from '../masking';
 import { PolicyController } from './policy.controller';
+import { PresetUpgrade } from './preset-upgrade';
 
+export { PRESET_TABLES } from './preset-upgrade';
 export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
 export { callOf, isRuledStricter, policyOf } from './ruling';
 export { pinTask, ruleWithoutLabels, savePolicy, whyRuleIsStuck } from './versions';
 
 /** Policy versions, and the ruling on a call. */
-@Module({ imports: [MaskingModule], controllers: [PolicyController] })
+@Module({ imports: [MaskingModule], controllers: [PolicyController], providers: [PresetUpgrade] })
 export class PolicyModule {}

@@ -74,6 +74,7 @@ export class PolicyController {
     return {
       ruling,
       risk: riskOf(inspection, policy),
+      effects: inspection.effects,
       grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
       trace,
     };

@@ -114,7 +114,10 @@ describe('the policy module', () => {
     it('ends grants, and withdraws only the gates whose ruling it changes', async () => {
       const { agent, id, open } = await newTask();
       await ana.decideGate((await open(bash('npm test'))).id, { ...APPROVE, grant: true });
-      const [kept, changed] = [await open(), await open({ kind: 'tool', name: 'Pay', args: {} })];
+      const [kept, changed] = [
+        await open(bash('git commit -m one')),
+        await open({ kind: 'tool', name: 'Pay', args: {} }),
+      ];
 
       await admin.savePolicy(agent.name, rules({ tool: 'Pay', ruling: 'deny' }));
 

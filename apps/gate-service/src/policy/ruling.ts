@@ -2,6 +2,7 @@ import type {
   Agent,
   Ask,
   GateRequest,
+  Grant,
   Inspection,
   PolicyVersion,
   Ruling,
@@ -9,6 +10,9 @@ import type {
 } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
 import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
+import { directoryIn, entryNamed } from '../directory';
+import { taskIn } from '../gates';
+import { liveGrants } from '../grants';
 import type { UnitOfWork } from '../store';
 import { policyIn } from './projection';
 
@@ -53,32 +57,41 @@ export function callOf(
 }
 
 /** Whether a claim must be refused because policy has become stricter on the raw call that it presents. */
-export function isRuledStricter(
-  gate: GateState,
-  ask: Ask,
-  agent: Agent,
-  task: TaskState,
-  policy: PolicyVersion,
-): boolean {
-  const { policyVersion, grant } = gate.internal.ruling;
+export async function isRuledStricter(unit: UnitOfWork, gate: GateState, ask: Ask): Promise<boolean> {
+  const task = (await taskIn(unit, gate.task.id))!;
+  const agent = await entryNamed(directoryIn(unit), 'agent', gate.agent);
+  const policy = await policyOf(unit, agent, task);
   const isAsItWas =
-    policy.version === policyVersion &&
-    (!grant || task.grants.some(({ id }) => id === grant.id)) &&
+    policy.version === gate.ruling.policyVersion &&
+    (await grantsUsed(unit, gate, task)).length === grantIdsOf(gate).length &&
     Object.entries(agent.labels).every(([name, value]) => gate.labels[name] === value);
   if (isAsItWas) return false;
   return isStricter(
     gate,
-    ruleAgain({ ...gate, ask, labels: { ...gate.labels, ...agent.labels } }, task, policy),
+    await ruleAgain(unit, { ...gate, ask, labels: { ...gate.labels, ...agent.labels } }, task, policy),
   );
 }
 
 export const isStricter = (gate: GateState, ruling: Ruling): boolean =>
   ruling.outcome !== 'allow' && rulingChanged(gate.internal.ruling, ruling);
 
-/** Rules on an open gate again. Only the grant that approved it counts, while it lives: a later one is no change. */
-export function ruleAgain(gate: GateState, task: TaskState, policy: PolicyVersion): Ruling {
+/** Rules on an open gate again. Only the grants that approved it count, while they live: a later one is no change. */
+export async function ruleAgain(
+  unit: UnitOfWork,
+  gate: GateState,
+  task: TaskState,
+  policy: PolicyVersion,
+): Promise<Ruling> {
   const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
   const call = { ask, inspection: internal.inspection, agent, task, labels, impacts, delegation, safetyHold };
-  const grants = task.grants.filter(({ id }) => id === internal.ruling.grant?.id);
-  return ruleOn(call, policy, grants);
+  return ruleOn(call, policy, await grantsUsed(unit, gate, task));
+}
+
+const grantIdsOf = ({ ruling }: GateState) => ruling.grantIds ?? (ruling.grant ? [ruling.grant.id] : []);
+
+async function grantsUsed(unit: UnitOfWork, gate: GateState, task: TaskState): Promise<Grant[]> {
+  const ids = grantIdsOf(gate);
+  if (ids.length === 0) return [];
+  const grants = [...task.grants, ...(await liveGrants(unit, gate.agent, gate.internal.inspection))];
+  return grants.filter(({ id }) => ids.includes(id));
 }

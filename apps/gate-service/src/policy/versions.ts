@@ -63,7 +63,7 @@ export async function assertPeopleFit(
   if (errors.length > 0) throw invalidFields(errors);
 }
 
-/** Saves the next version, ends the agent's grants and withdraws the open gates whose ruling it changes. */
+/** Saves the next version, ends its tasks' grants and withdraws the open gates whose ruling it changes. */
 export async function savePolicy(
   unit: UnitOfWork,
   origin: Origin,
@@ -114,16 +114,13 @@ async function applyPolicy(
   pin?: number | null,
 ) {
   const withoutGrants = { ...task, grants: [] };
-  const changed = (await openGates(unit, task.id)).filter((gate) =>
-    rulingChanged(gate.internal.ruling, ruleAgain(gate, withoutGrants, policy)),
-  );
-  if (changed.length === 0 && task.grants.length === 0 && pin === undefined) return;
-  await runCommand(unit, task.id, {
-    type: 'changePolicy',
-    ...origin,
-    changedGateIds: changed.map(({ id }) => id),
-    pin,
-  });
+  const changedGateIds: string[] = [];
+  for (const gate of await openGates(unit, task.id)) {
+    if (rulingChanged(gate.internal.ruling, await ruleAgain(unit, gate, withoutGrants, policy)))
+      changedGateIds.push(gate.id);
+  }
+  if (changedGateIds.length === 0 && task.grants.length === 0 && pin === undefined) return;
+  await runCommand(unit, task.id, { type: 'changePolicy', ...origin, changedGateIds, pin });
 }
 
 /** A gate does not say which of its labels were the agent's, so its claim could not tell that one has gone. */
@@ -137,10 +134,12 @@ export async function ruleWithoutLabels(
   for (const taskId of await tasksWithOpenWork(unit, agent.name)) {
     const task = (await taskIn(unit, taskId))!;
     const policy = await policyOf(unit, agent, task);
-    const changedGateIds = (await openGates(unit, taskId)).flatMap((gate) => {
+    const changedGateIds: string[] = [];
+    for (const gate of await openGates(unit, taskId)) {
       const labels = Object.fromEntries(Object.entries(gate.labels).filter(([name]) => !gone.includes(name)));
-      return isStricter(gate, ruleAgain({ ...gate, labels }, task, policy)) ? gate.id : [];
-    });
+      if (isStricter(gate, await ruleAgain(unit, { ...gate, labels }, task, policy)))
+        changedGateIds.push(gate.id);
+    }
     if (changedGateIds.length > 0)
       await runCommand(unit, taskId, { type: 'changePolicy', ...origin, changedGateIds });
   }

@@ -23,6 +23,7 @@ import {
   runCommand,
   traceGate,
 } from '../gates';
+import { makeRoomForGrant } from '../grants';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { Store } from '../store';
@@ -58,6 +59,8 @@ export class VerdictsController {
         const gate = await gateIn(unit, gateId);
         if (!gate) return barred ?? notFound('gate');
         const giveVerdict = async () => {
+          const refusal = grant === 'project' && (await makeRoomForGrant(unit, caller, gate));
+          if (refusal) return refusal;
           if (dependsOnRoster(gate)) await recheck(unit, gateId);
           const { roles, agents, groups } = caller;
           const decided = await runCommand(unit, gate.task.id, {
