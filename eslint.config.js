@@ -25,7 +25,7 @@ const MAY_IMPORT = {
   client: ['contracts', 'client'],
   infrastructure: ['contracts', 'infrastructure'],
   cards: ['contracts', 'infrastructure', 'client'],
-  integration: ['contracts', 'infrastructure', 'client', 'integration'],
+  integration: ['contracts', 'domain', 'infrastructure', 'client', 'integration'],
   audit: ['contracts', 'domain'],
   'policy-file': ['contracts', 'domain', 'client'],
   history: ['contracts', 'domain', 'client', 'audit', 'policy-file'],

@@ -10,6 +10,11 @@ export class ConfigurationError extends HoldpointError {
   override readonly name = 'ConfigurationError';
 }
 
+/** A file cannot be attached, so the action was not run. */
+export class AttachmentError extends HoldpointError {
+  override readonly name = 'AttachmentError';
+}
+
 /** Holdpoint answered, and refused. */
 export class ApiError extends HoldpointError {
   override readonly name = 'ApiError';

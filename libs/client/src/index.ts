@@ -32,6 +32,7 @@ export type {
 export { ExactNumber } from '@holdpoint/contracts/json';
 export {
   ApiError,
+  AttachmentError,
   ConfigurationError,
   HoldpointError,
   isTransient,

@@ -1,5 +1,13 @@
-import { type AskOptions, type Gate, GateError, type Holdpoint, type Retry } from '@holdpoint/client';
-import { EXIT } from '@holdpoint/contracts/cli-error';
+import {
+  AttachmentError,
+  type Gate,
+  GateError,
+  type GuardOptions,
+  type Holdpoint,
+  type Retry,
+} from '@holdpoint/client';
+import { CliError, EXIT } from '@holdpoint/contracts/cli-error';
+import { observe } from '@holdpoint/surroundings';
 import { Child, type Exit, statusOf } from './child';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
@@ -19,7 +27,7 @@ export interface RunnerProgress {
 export async function runGuarded(
   client: Holdpoint,
   words: string[],
-  request: AskOptions,
+  request: GuardOptions,
   progress: RunnerProgress,
 ): Promise<number> {
   const interrupt = new AbortController();
@@ -37,7 +45,7 @@ export async function runGuarded(
 
   try {
     const { status } = await client.guard(
-      { kind: 'tool', name: 'shell', args: { command: words }, context: { cwd: process.cwd() } },
+      { kind: 'tool', name: 'shell', args: { command: words } },
       async ({ args }, gate) => {
         progress.running(gate);
         child = new Child(args.command);
@@ -47,6 +55,7 @@ export async function runGuarded(
       },
       {
         ...request,
+        observe: () => observe({ cwd: process.cwd(), command: words, attach: request.attach }),
         outcome: ({ status, summary }) => ({ result: status === 0 ? 'succeeded' : 'failed', summary }),
         signal: interrupt.signal,
         onPending: (gate) => progress.pending(gate),
@@ -62,6 +71,7 @@ export async function runGuarded(
       progress.interrupted(signal);
       return statusOf(signal);
     }
+    if (error instanceof AttachmentError) throw new CliError('invalid', error.message);
     if (!(error instanceof GateError)) throw error;
     progress.refused(error);
     return EXIT.refused;

@@ -6,6 +6,7 @@ import { INTERPRETERS, SHELLS } from './tables/interpreters';
 import { baseName, byName, list, setOf } from './text';
 
 export { mayBeCredential } from './paths';
+export { SCRATCH } from './tables/effects/places';
 
 /** The options whose value a program runs or applies. `<` is its input. */
 const APPLIED = byName({

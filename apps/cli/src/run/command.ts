@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
-import type { AskOptions } from '@holdpoint/client';
+import type { GuardOptions } from '@holdpoint/client';
 import { assertUtf8Arguments, runGuarded } from '@holdpoint/command-runner';
 import { type Command, Option } from 'commander';
-import { CliError, connect, duration, durationOption, examples, labels, outputOf } from '../frame';
+import { CliError, connect, duration, durationOption, examples, labels, outputOf, repeated } from '../frame';
 import { Progress } from './progress';
 
 interface RunOptions {
@@ -13,6 +13,7 @@ interface RunOptions {
   timeout?: number;
   hold?: boolean;
   label?: Record<string, string>;
+  attach?: string[];
   callId?: string;
   lease: number;
   connectTimeout: number;
@@ -36,6 +37,11 @@ export function addRunCommand(program: Command): void {
     .option('--timeout <duration>', 'Give up after this long, such as 90s or 2h (default: 5m)', duration)
     .addOption(new Option('--hold', 'Wait for ever').conflicts('timeout'))
     .option('--label <name=value>', 'For policy and for search; may be repeated', labels)
+    .option(
+      '--attach <file>',
+      'Show a file or folder too, and do not run if it changes; may be repeated',
+      repeated,
+    )
     .option('--call-id <id>', 'Names this call, so that repeating it never runs the command twice')
     .addOption(durationOption('--lease', 'How long the gate outlives this process, if it is killed', 30))
     .addOption(durationOption('--connect-timeout', 'How long to try a server that has not answered yet', 2))
@@ -44,6 +50,7 @@ export function addRunCommand(program: Command): void {
       examples(
         'holdpoint run -- terraform apply',
         'holdpoint run --task release-12 --intent "Ship the fix" --hold -- make deploy',
+        'holdpoint run --attach release.json -- make deploy',
         "holdpoint run -- sh -c 'make build && make publish'",
       ),
     )
@@ -52,7 +59,7 @@ export function addRunCommand(program: Command): void {
     });
 }
 
-function requestOf(options: RunOptions): AskOptions {
+function requestOf(options: RunOptions): GuardOptions {
   const { task, title, owner, intent, timeout, hold, label, callId, lease, connectTimeout } = options;
   return {
     task: {
@@ -62,6 +69,7 @@ function requestOf(options: RunOptions): AskOptions {
     },
     timeout: hold ? { mode: 'hold' } : timeout ? { mode: 'expire', seconds: timeout } : undefined,
     intent,
+    attach: options.attach,
     labels: label,
     callId,
     leaseSeconds: lease,

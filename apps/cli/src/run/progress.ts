@@ -50,6 +50,10 @@ export class Progress implements RunnerProgress {
       [warning('waiting'), ` for ${whom} on gate `, idOf(gate)],
       [
         ...field('Command', askSummary(gate.ask, 200)),
+        ...field(
+          'Files',
+          ...(gate.ask.kind === 'tool' ? (gate.ask.attachments ?? []).map(({ path }) => path) : []),
+        ),
         ...field('Danger', ...(gate.risk.level === 'danger' ? gate.risk.reasons.map(bad) : [])),
         ...field('Quorum', gate.approval.raised),
         ...field('Stuck', gate.stuck && bad(gate.stuck)),

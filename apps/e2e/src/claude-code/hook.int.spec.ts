@@ -70,7 +70,7 @@ describe.each([
       task: { title: 'shop: Ship the fix' },
       userRequest: 'Ship the fix\nand be quick',
       intent: 'Build it',
-      ask: { name: 'Bash', args: call.tool_input, context: { cwd: '/srv/shop' } },
+      ask: { name: 'Bash', args: call.tool_input, context: { cwd: '/srv/shop', root: '/srv/shop' } },
       claim: { outcome: { result: 'succeeded' } },
     });
     expect(await hook(call)).toMatchObject(denied(/already used/));

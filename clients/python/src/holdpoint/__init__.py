@@ -1,7 +1,14 @@
 """Make an AI agent wait for a person before it acts."""
 
 from ._client import Holdpoint
-from ._errors import ApiError, ConfigurationError, HoldpointError, UnexpectedResponseError, UnreachableError
+from ._errors import (
+    ApiError,
+    AttachmentError,
+    ConfigurationError,
+    HoldpointError,
+    UnexpectedResponseError,
+    UnreachableError,
+)
 from ._gate_errors import (
     AlreadyClaimedError,
     CallChangedError,
@@ -19,6 +26,7 @@ __all__ = [
     "AlreadyClaimedError",
     "ApiError",
     "Approval",
+    "AttachmentError",
     "CallChangedError",
     "ConfigurationError",
     "ExpiredError",

@@ -6,10 +6,11 @@ import re
 import secrets
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
 from urllib.parse import quote
 
+from ._attachments import assert_present, changes_between, paths_to_attach, read_attachments
 from ._errors import ApiError, HoldpointError, UnexpectedResponseError, UnreachableError
 from ._gate_errors import AlreadyClaimedError, CallChangedError, GateError, TaskStoppedError, obstacle_of
 from ._json import snapshot
@@ -20,7 +21,7 @@ from ._types import Gate, Options
 # Under the idle time-out of common proxies.
 _WAIT_SECONDS = 25
 _CLEAN_UP_SECONDS = 3
-_OUR_OPTIONS = ("connect_seconds", "report_seconds", "on_pending")
+_OUR_OPTIONS = ("attach", "connect_seconds", "report_seconds", "on_pending")
 
 
 def check_options(options: Options) -> None:
@@ -53,7 +54,10 @@ class Attempt:
         self.interrupter = Interrupter()
         self._transport = transport
         self._options = options
-        self._claim = {"claimKey": secrets.token_hex(24), "ask": self.request["ask"]}
+        self._given = self.request["ask"]
+        self._paths = paths_to_attach(options.get("attach") or (), ask.get("kind"))
+        self._changes: list[str] = []
+        self._claim_key = secrets.token_hex(24)
         self._gate: Gate | None = None
         self._may_have_opened = False
         self._may_have_claimed = False
@@ -66,7 +70,7 @@ class Attempt:
             if obstacle := obstacle_of(gate):
                 raise obstacle
             self._may_have_claimed = True
-            claimed = self._persist("POST", f"/v1/gates/{gate['id']}/claim", self._claim)
+            claimed = self._persist("POST", f"/v1/gates/{gate['id']}/claim", self._claim_now)
             if claimed["status"] != "claimed":
                 raise UnexpectedResponseError(self._transport.url, "a gate that is not claimed")
             return claimed
@@ -108,7 +112,9 @@ class Attempt:
         try:
             yield
         except (AlreadyClaimedError, CallChangedError):
-            # The gate is another attempt's, which may still be at work.
+            # Unless our own files changed, the gate is another attempt's, which may still be at work.
+            if self._changes:
+                self._end_own_task()
             raise
         except GateError:
             self._end_own_task()
@@ -117,22 +123,37 @@ class Attempt:
             self.abandon()
             raise
 
+    def _ask_now(self) -> dict[str, Any]:
+        ask: dict[str, Any] = self._given
+        if not self._paths:
+            return ask
+        return {**ask, "attachments": [*(ask.get("attachments") or ()), *read_attachments(self._paths)]}
+
+    def _claim_now(self) -> dict[str, Any]:
+        """Read for each try, since an outage is a wait too. The server withdraws a changed ask's approval."""
+        ask = self._ask_now()
+        if self._paths:
+            self._changes = changes_between(self.request["ask"]["attachments"], ask["attachments"])
+        return {"claimKey": self._claim_key, "ask": ask}
+
     def _settle(self) -> Gate:
+        assert_present(self._paths)
+        self.request["ask"] = self._ask_now()
         self._give_up_at = time.monotonic() + self._options.get("connect_seconds", 60)
-        gate = self._persist("POST", "/v1/gates", self.request)
+        gate = self._persist("POST", "/v1/gates", lambda: self.request)
         wait_seconds = min(_WAIT_SECONDS, (gate.get("leaseSeconds") or math.inf) / 2)
         on_pending, shown = self._options.get("on_pending"), 0
         while gate["status"] == "pending":
             if on_pending and gate["version"] != shown:
                 on_pending(gate)
             shown = gate["version"]
-            gate = self._persist("GET", f"/v1/gates/{gate['id']}?wait={wait_seconds}", None, wait_seconds)
+            gate = self._persist("GET", f"/v1/gates/{gate['id']}?wait={wait_seconds}", lambda: None, wait_seconds)
         return gate
 
-    def _persist(self, method: str, path: str, body: Any, wait_seconds: float = 0) -> Gate:
+    def _persist(self, method: str, path: str, body: Callable[[], Any], wait_seconds: float = 0) -> Gate:
         try:
             answer = persist(
-                lambda: self._send(method, path, body, wait_seconds),
+                lambda: self._send(method, path, body(), wait_seconds),
                 lambda: self._give_up_at,
                 self.interrupter,
             )
@@ -168,7 +189,7 @@ class Attempt:
         if error.code == "already_claimed":
             return AlreadyClaimedError(error.gate)
         if error.code == "call_changed":
-            return CallChangedError(error.gate)
+            return CallChangedError(error.gate, self._changes)
         if error.code == "not_approved" and error.gate:
             return obstacle_of(error.gate)
         if error.code != "task_stopped":
@@ -187,7 +208,8 @@ class Attempt:
                 raise
             if self._may_have_claimed and error.gate and error.gate["status"] == "claimed":
                 # Only the holder of the claim gets past this, so we never report on another's action.
-                self._post_within(_CLEAN_UP_SECONDS, f"{path}/claim", self._claim)
+                claim = {"claimKey": self._claim_key, "ask": self.request["ask"]}
+                self._post_within(_CLEAN_UP_SECONDS, f"{path}/claim", claim)
                 outcome = {"result": "failed", "summary": "Given up after the claim. The action was not run."}
                 self._post_within(_CLEAN_UP_SECONDS, f"{path}/outcome", outcome)
 

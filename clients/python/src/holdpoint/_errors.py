@@ -21,6 +21,10 @@ class ConfigurationError(HoldpointError):
     """The address or the token is missing, or cannot be right. Nothing was sent."""
 
 
+class AttachmentError(HoldpointError):
+    """A file cannot be attached, so the action was not run."""
+
+
 class ApiError(HoldpointError):
     """Holdpoint answered, and refused. `code` is stable, and the thing to branch on."""
 

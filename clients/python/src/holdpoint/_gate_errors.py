@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ._errors import HoldpointError
@@ -111,12 +112,15 @@ class CallChangedError(GateError):
 
     code = "call_changed"
 
-    def __init__(self, gate: Gate | None) -> None:
-        message = (
-            "The call differs from the one that was first asked for under this call id, so it was not run. "
-            "Ask again as a new call."
+    def __init__(self, gate: Gate | None, changes: Sequence[str] = ()) -> None:
+        #: The attached files that changed while the gate waited.
+        self.changes = list(changes)
+        why = (
+            f"The action was not run, because {' and '.join(changes)} changed after it was asked for."
+            if changes
+            else "The call differs from the one that was first asked for under this call id, so it was not run."
         )
-        super().__init__(gate, None, message)
+        super().__init__(gate, None, f"{why} Ask again as a new call.")
 
 
 class NotClaimableError(GateError):

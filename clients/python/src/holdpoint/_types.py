@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
@@ -47,6 +48,8 @@ class Options(TypedDict, total=False):
     delegation: Mapping[str, str]
     safety_hold: Mapping[str, str]
     offer_grant: bool
+    #: Files or folders that the action runs or applies. They are shown, and if one changes, it does not run.
+    attach: Sequence[str | os.PathLike[str]]
     #: How long to keep trying a server that has never answered this call. Defaults to 60.
     connect_seconds: float
     #: How long to keep trying to report the outcome. Defaults to 30.

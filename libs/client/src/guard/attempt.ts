@@ -12,6 +12,7 @@ import {
   obstacleOf,
   TaskStoppedError,
 } from './gate-errors';
+import { assertAttachable, changesBetween, observed, type ObserveOptions } from './observation';
 import type { AskOptions } from './options';
 import { snapshot } from './snapshot';
 
@@ -29,6 +30,9 @@ const randomHex = (bytes: number) =>
 /** One attempt to get one gate through: the requests, their retries, and the clean-up. */
 export class Attempt {
   readonly request: GateInput;
+  /** The ask without what is read from the machine. */
+  private readonly given: AskInput;
+  private changes: string[] = [];
   private readonly ownsTask: boolean;
   private gate: Gate | null = null;
   private claimKey: string | null = null;
@@ -38,9 +42,19 @@ export class Attempt {
   constructor(
     private readonly api: GateApi,
     ask: AskInput,
-    private readonly options: AskOptions,
+    private readonly options: AskOptions & ObserveOptions,
   ) {
-    const { task, signal, connectSeconds = 60, onPending, onRetry, onRecover, ...fields } = options;
+    const {
+      task,
+      signal,
+      connectSeconds = 60,
+      onPending,
+      onRetry,
+      onRecover,
+      attach,
+      observe,
+      ...fields
+    } = options;
     const named = typeof task === 'string' ? { key: task } : task;
     const callId = fields.callId ?? `call-${randomHex(10)}`;
     this.ownsTask = named?.key == null;
@@ -53,6 +67,7 @@ export class Attempt {
       task: { ...named, key },
       onBusy: fields.onBusy ?? 'join',
     });
+    this.given = this.request.ask;
     this.giveUpAtMs = Date.now() + connectSeconds * 1000;
   }
 
@@ -88,8 +103,13 @@ export class Attempt {
   async claim(gate: Gate): Promise<Gate> {
     const obstacle = obstacleOf(gate);
     if (obstacle) throw obstacle;
-    const body = { claimKey: (this.claimKey = randomHex(24)), ask: this.request.ask };
-    return this.write((call) => this.api.claimGate(gate.id, body, call));
+    const claimKey = (this.claimKey = randomHex(24));
+    // Read for each try, since an outage is a wait too. The server withdraws the approval of an ask that changed.
+    return this.write(async (call) => {
+      const ask = await observed(this.given, this.options);
+      this.changes = changesBetween(this.request.ask, ask);
+      return this.api.claimGate(gate.id, { claimKey, ask }, call);
+    });
   }
 
   report(gate: Gate, outcome: OutcomeRequest, seconds: number): Promise<Gate> {
@@ -99,7 +119,8 @@ export class Attempt {
   /** Leaves no live gate, and no claim without an outcome, after an attempt that will not run its action. */
   async abandon(error: unknown): Promise<void> {
     // The gate is another attempt's, which may still be at work.
-    if (error instanceof AlreadyClaimedError || error instanceof CallChangedError) return;
+    if (error instanceof AlreadyClaimedError) return;
+    if (error instanceof CallChangedError && error.changes.length === 0) return;
     if (error instanceof GateError) return this.endOwnTask();
     await within(CLEAN_UP_SECONDS, async (call) => {
       const { task, callId } = this.request;
@@ -131,7 +152,9 @@ export class Attempt {
     }
   }
 
-  private open(): Promise<Gate> {
+  private async open(): Promise<Gate> {
+    await assertAttachable(this.given, this.options);
+    this.request.ask = await observed(this.given, this.options);
     return this.write((call) =>
       this.api.openGate(this.request, call).catch((error: unknown) => {
         const wasRefused = error instanceof ApiError && error.status < 500;
@@ -150,7 +173,7 @@ export class Attempt {
   private async explained(error: unknown): Promise<unknown> {
     if (!(error instanceof ApiError)) return error;
     if (error.code === 'already_claimed') return new AlreadyClaimedError(error.gate);
-    if (error.code === 'call_changed') return new CallChangedError(error.gate);
+    if (error.code === 'call_changed') return new CallChangedError(error.gate, this.changes);
     if (error.code === 'not_approved') return (error.gate && obstacleOf(error.gate)) ?? error;
     if (error.code !== 'task_stopped') return error;
     const filter = { key: this.request.task.key, signal: this.options.signal };

@@ -126,12 +126,18 @@ export class AlreadyClaimedError extends GateError {
 export class CallChangedError extends GateError {
   override readonly name = 'CallChangedError';
 
-  constructor(gate: Gate | null) {
+  constructor(
+    gate: Gate | null,
+    /** The files, or the facts such as the branch, that changed while the gate waited. */
+    readonly changes: string[] = [],
+  ) {
     super(
       'call_changed',
       gate,
       null,
-      'The call differs from the one that was first asked for under this call id, so it was not run. Ask again as a new call.',
+      changes.length > 0
+        ? `The action was not run, because ${changes.join(' and ')} changed after it was asked for. Ask again as a new call.`
+        : 'The call differs from the one that was first asked for under this call id, so it was not run. Ask again as a new call.',
     );
   }
 }

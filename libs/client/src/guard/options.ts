@@ -1,5 +1,6 @@
 import type { Gate, GateRequest, OutcomeRequest, TaskRequest } from '@holdpoint/contracts';
 import type { Retry } from '../retry';
+import type { ObserveOptions } from './observation';
 
 /** The fields of a request, and how to wait for its answer. */
 export interface AskOptions extends Omit<GateRequest, 'ask' | 'task' | 'callId'> {
@@ -24,7 +25,7 @@ export interface AskOptions extends Omit<GateRequest, 'ask' | 'task' | 'callId'>
   onRecover?: () => void;
 }
 
-export interface GuardOptions<T = unknown> extends AskOptions {
+export interface GuardOptions<T = unknown> extends AskOptions, ObserveOptions {
   /** What to report when the action returns. By default `succeeded`, with no summary. */
   outcome?: (result: T) => OutcomeRequest;
   /** How long to keep trying to report the outcome. Defaults to 30. */

@@ -45,7 +45,7 @@ export function askingOf(use: ToolUse): Asking {
 }
 
 function toolAsk(use: ToolUse, args: JsonObject): AskInput {
-  return { kind: 'tool', ...namesOf(use), args, context: use.cwd ? { cwd: use.cwd } : undefined };
+  return { kind: 'tool', ...namesOf(use), args };
 }
 
 /** An MCP tool is usually called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */

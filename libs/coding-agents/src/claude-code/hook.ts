@@ -22,6 +22,7 @@ const isFromUser = ({ source, prompt }: PromptSubmit) =>
 
 export const protocol: HookProtocol<HookOutput, Call> = {
   defaultTitle: 'Claude',
+  rootVariable: 'CLAUDE_PROJECT_DIR',
   silence: () => ({}),
 
   read(raw) {

@@ -1,6 +1,8 @@
 import type { AskOptions, Retry } from '@holdpoint/client';
 import { Attempt, type GateApi, GateError, obstacleOf, persist } from '@holdpoint/client/runner';
 import type { Gate, Task } from '@holdpoint/contracts';
+import type { JsonObject } from '@holdpoint/contracts/json';
+import { type LocalCall, observe } from '@holdpoint/surroundings';
 import { Inbox, type SessionMemory } from './inbox';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
 import { approvalContext, excerpt, failure, paragraphs, refusal } from './words';
@@ -20,6 +22,8 @@ export interface FlowOptions extends Pick<
 > {
   /** A session is a task, keyed by its id. By default its title comes from the prompt. */
   task?: { title?: string; owner?: string; unattended?: boolean };
+  /** The folder that the agent works in. By default, where its session made its first call. */
+  root?: string;
 }
 
 /** Answers a coding agent's hook events, in a process of their own or inside the agent's. */
@@ -43,6 +47,7 @@ export class HookFlow<Output> {
   /** Ends the session's task, with its open gates and its grants. A stopped task stays stopped. */
   async end(sessionId: string): Promise<void> {
     this.memory.delete(sessionId, 'prompt');
+    this.memory.delete(sessionId, 'root');
     const task = await this.taskOf(sessionId);
     if (task?.status === 'active') await briefly((signal) => this.api.endTask(task.id, {}, { signal }));
   }
@@ -68,8 +73,11 @@ export class HookFlow<Output> {
     const userRequest = this.memory.get(sessionId, 'prompt') || undefined;
     const title = titleOf(call.cwd, userRequest, this.protocol.defaultTitle);
     let giveUpAtMs = Date.now() + OPEN_PATIENCE_MS;
+    const { root, ...options } = this.options;
+    const local = this.localCallOf(call);
     const attempt = new Attempt(this.api, call.ask, {
-      ...this.options,
+      ...options,
+      observe: local && (() => observe(local)),
       task: { title, ...this.options.task, key: sessionId },
       callId,
       intent,
@@ -98,6 +106,19 @@ export class HookFlow<Output> {
       if (error instanceof GateError) return refusal(this.protocol, error, await messages);
       throw error;
     }
+  }
+
+  private localCallOf({ sessionId, cwd, ask, boundaries }: ToolCall): LocalCall | undefined {
+    if (ask.kind !== 'tool' || !cwd) return undefined;
+    // `cwd` follows the shell, and a `cd` must not move the project.
+    const root = this.options.root || this.memory.get(sessionId, 'root');
+    if (!root) this.memory.set(sessionId, 'root', cwd);
+    const where = { cwd, root: root || cwd };
+    if (ask.server) return where;
+    const args = ask.args as JsonObject;
+    return boundaries?.includes('command')
+      ? { ...where, command: args.command as LocalCall['command'] }
+      : { ...where, tool: { name: ask.name, args } };
   }
 
   private async afterTool({ sessionId: taskKey, callId, hasFailed, error }: ToolResult): Promise<string[]> {

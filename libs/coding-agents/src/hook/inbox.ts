@@ -1,7 +1,7 @@
 import type { GateApi } from '@holdpoint/client/runner';
 
-/** `prompt` is what the user last asked for, and `message` the id of the last message that the model was given. */
-export type Remembered = 'prompt' | 'message';
+/** What the user last asked for, the id of the last message that the model was given, and the first call's folder. */
+export type Remembered = 'prompt' | 'message' | 'root';
 
 /** What one hook event leaves for the session's later ones. */
 export interface SessionMemory {

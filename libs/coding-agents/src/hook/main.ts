@@ -63,6 +63,7 @@ class HookProcess {
 
     const api = new GateApi({ ...agentCredentials(name, options), fetch: lightFetch });
     const flow = new HookFlow(this.protocol, api, fileMemory(join(ownFolder(name), 'sessions')), {
+      root: this.protocol.rootVariable && process.env[this.protocol.rootVariable],
       leaseSeconds: options.leaseSeconds,
       connectSeconds: CONNECT_SECONDS,
       onPending: () => this.watchCaller(),

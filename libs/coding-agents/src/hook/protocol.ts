@@ -6,6 +6,7 @@ export interface ToolCall {
   type: 'call';
   sessionId: string;
   callId: string;
+  /** With it, the flow adds the ask's context, and the files that a shell call runs. */
   cwd?: string;
   ask: AskInput;
   intent?: string;
@@ -42,6 +43,8 @@ export interface SessionEnd {
 export interface HookProtocol<Output = unknown, Call extends ToolCall = ToolCall> {
   /** A task's title, where a call names no folder. */
   defaultTitle: string;
+  /** The variable in which the agent tells its hooks the folder that it was started in. */
+  rootVariable?: string;
   /** The answer that changes nothing. */
   silence(): Output;
   /** Null for an event that is not ours. Whatever might be a tool call and cannot be read as one is an error. */
