@@ -198,9 +198,21 @@ describe('deciding', () => {
       { mode: 'accept_edits' },
       { grant: true },
     ]);
-    expect((await holdpoint('grants', 'list')).stdout).toContain('npm test');
+    expect((await holdpoint('grants', 'list')).stdout).toContain("runs this project's tests");
     await holdpoint('grants', 'revoke', tool.id.slice(0, 8));
     expect((await admin.getTask(tool.task.id)).grants).toEqual([]);
+  });
+
+  test('approve --always gives a grant for the project, which is listed with its uses and revoked', async () => {
+    const ask = { ...shell('npm test'), context: { cwd: '/srv/always' } };
+    const gate = await open(ask);
+    expect((await holdpoint('approve', gate.id, '--always')).stdout).toContain('in /srv/always: any call');
+    expect((await open(ask)).decision.by.type).toBe('grant');
+    expect((await holdpoint('grants', 'list')).stdout).toMatch(
+      /\/srv\/always +admin, .* 1 time +in 30 d +any call/,
+    );
+    await holdpoint('grants', 'revoke', gate.id.slice(0, 8));
+    expect((await open(ask)).status).toBe('pending');
   });
 
   test('a task is explained, messaged, stopped and restarted by its key', async () => {

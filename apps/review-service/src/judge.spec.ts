@@ -104,6 +104,13 @@ describe.each(['openai', 'anthropic'])('with %s', (provider) => {
     expect(Math.max(...server.requests.map(({ user }) => user.length))).toBeLessThan(30_000);
   });
 
+  it('shows the model the files that a call runs', async () => {
+    const gate = gateAsking({ command: 'sh job.sh' });
+    gate.ask.attachments = [{ path: 'job.sh', digest: '[masked:digest]', content: 'echo from the script' }];
+    await review({ verdict: 'approve' }, { gate });
+    expect(server.requests.at(-1).user).toContain('echo from the script');
+  });
+
   async function runLocally(like, contextLength) {
     await server.close();
     server = await modelServer({ local: { like, contextLength } });

@@ -2,7 +2,7 @@ import type { DecisionRequest, Gate, Holdpoint, Me } from '@holdpoint/client';
 import { wasVoteMasked } from './masked-note';
 import { askSummary } from './render/ask';
 import { awaited, decisionDetails, standing } from './render/fate';
-import { scopeOf } from './render/words';
+import { grantGiven } from './render/grants';
 import { field, indented } from './text/layout';
 import { bad, good, idOf, type Line, line, warning } from './text/line';
 
@@ -31,7 +31,7 @@ export async function decide(
 }
 
 function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: DecisionRequest): Line[] {
-  const { decision, grantOffer } = gate;
+  const { decision } = gate;
   if (effect === 'voted' || !decision) {
     const isRepeat = before.approval.votes.some(({ by }) => by.id === me.id);
     const counted = isRepeat ? 'You had already voted on ' : 'Your vote is counted on ';
@@ -53,10 +53,7 @@ function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: Deci
     ...indented([
       ...field('Quorum', decision.verdict === 'approve' && gate.approval.votes.length > 1 && standing(gate)),
       ...decisionDetails(decision),
-      ...field(
-        'Grant',
-        decision.grant && grantOffer && line('for the rest of this task: ', scopeOf(grantOffer)),
-      ),
+      ...field('Grant', grantGiven(gate)),
     ]),
     ...(decision.masked ? [maskedLine(decision.answers ? 'answer' : 'note')] : []),
   ];

@@ -22,14 +22,22 @@ export { askLines, askSummary } from './render/ask';
 export { eventLines } from './render/event';
 export { awaited, decisionDetails, standing } from './render/fate';
 export { ENFORCEMENTS } from './render/gate';
-export { toolParts } from './render/tool';
+export {
+  effectLine,
+  everyTaskIn,
+  grantGiven,
+  lastingOffer,
+  scopeOf,
+  uncoveredOf,
+  UNTIL_IT_LAPSES,
+} from './render/grants';
+export { toolParts, whyOmitted } from './render/tool';
 export { outline } from './render/value';
 export {
   byWhom,
   lengthOfTime,
   moment,
   nameOf,
-  scopeOf,
   shellWords,
   since,
   taskName,

@@ -136,6 +136,7 @@ export const Gate = z
     ask: Ask,
     risk: Risk,
     effects: z.array(Effect).optional().describe('What a tool call does. A gate opened by 0.1.0 has none.'),
+    project: z.string().optional().describe('The project that a lasting grant would be for, masked'),
     requestedAt: Time,
     deadline: Time.nullable().describe('Null for a gate that holds'),
     decision: Decision.nullable(),

@@ -29,6 +29,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     ask: data.ask,
     risk: data.risk,
     ...(data.inspection.effects && { effects: data.inspection.effects }),
+    ...(data.inspection.project && { project: data.inspection.project }),
     requestedAt: time,
     deadline: data.deadline,
     decision: null,

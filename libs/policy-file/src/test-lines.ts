@@ -1,4 +1,16 @@
-import { bad, faint, field, fieldOf, good, type Line, line, warning } from '@holdpoint/console';
+import {
+  bad,
+  faint,
+  field,
+  fieldOf,
+  good,
+  type Line,
+  line,
+  scopeOf,
+  uncoveredOf,
+  effectLine,
+  warning,
+} from '@holdpoint/console';
 import type { ApprovalTerms, PolicyTest } from '@holdpoint/contracts';
 
 const OUTCOMES = {
@@ -11,11 +23,11 @@ const RESULTS = { matched: good, skipped: faint, failed: bad };
 
 /** What a policy would rule on a call, and why. */
 export function testLines(
-  { ruling, risk, grantOffer, trace }: PolicyTest,
+  { ruling, risk, effects = [], grantOffer, trace }: PolicyTest,
   draftName: string | undefined,
 ): Line[] {
   const { timeout } = ruling;
-  const granted = grantOffer?.type === 'tool' && (grantOffer.command ?? grantOffer.tool);
+  const reach = grantOffer?.type === 'tool' && grantOffer.lasting ? 'task or the project' : 'task';
   return [
     ...field('Ruling', OUTCOMES[ruling.outcome]),
     ...field('Why', ruling.reason),
@@ -23,13 +35,15 @@ export function testLines(
       'Policy',
       `${ruling.policy}, ${draftName ? `from ${draftName}` : `version ${ruling.policyVersion}`}`,
     ),
+    ...field('Effects', ...effects.map(effectLine)),
+    ...field('Not covered', uncoveredOf({ ruling })),
     ...field('Risk', risk.level, ...risk.reasons),
     ...field('Approval', ...describeTerms(ruling.terms)),
     ...field(
       'Timeout',
       timeout && (timeout.mode === 'hold' ? 'none: it holds' : `expires in ${timeout.seconds} s`),
     ),
-    ...field('Grant', granted && `${granted} can be allowed for the task`),
+    ...field('Grant', grantOffer && line(`on offer for the ${reach}: `, scopeOf(grantOffer))),
     ...fieldOf(
       'Rules',
       trace.map(({ rule, result, why }) => line(`${rule} `, RESULTS[result](result), `: ${why}`)),

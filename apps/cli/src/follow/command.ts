@@ -10,6 +10,7 @@ The first word of a line decides the gate above it, and the rest is your note:
   no, n                 Reject. On a question, the line is the answer.
   reject, deny          Reject, a question too.
   /grant                Approve, and allow what it offers for the rest of its task.
+  /always               The same, for every task of its agent in its project.
   /skip                 Leave it for later.
   /help                 List these, and the commands that work here.
 

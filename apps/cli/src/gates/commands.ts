@@ -47,6 +47,9 @@ export function addGateCommands(program: Command): void {
     .argument('<id>', ID)
     .argument('[note...]', NOTE)
     .option('--grant', 'Also allow what the gate offers for the rest of its task')
+    .addOption(
+      new Option('--always', 'Also allow it in every task of its agent in its project').conflicts('grant'),
+    )
     .addOption(new Option('--mode <mode>', 'For a plan; the default is ask_edits').choices(MODES))
     .option('--answer <[id=]answer>', "An option's number or label, or any text. May be repeated.", repeated)
     .addHelpText(
@@ -58,8 +61,10 @@ export function addGateCommands(program: Command): void {
       ),
     )
     .action(function () {
-      const { grant, mode, answer } = this.opts<ApprovalExtras & { answer?: string[] }>();
-      return runShared(this, [], { grant, mode, answers: answer });
+      const { grant, always, mode, answer } = this.opts<
+        ApprovalExtras & { always?: true; answer?: string[] }
+      >();
+      return runShared(this, [], { grant: always ? 'project' : grant, mode, answers: answer });
     });
   program
     .command('reject')

@@ -109,6 +109,15 @@ it('explains the ruling on a call under a draft, and saves nothing', async () =>
   expect((await admin.getPolicy('default')).version).toBe(1);
 });
 
+it('shows the effects of a call, judged from the folders that it is given', async () => {
+  const test = async (...more) =>
+    (await policy('test', '--cwd', '/srv/app/web', ...more, '--', 'touch ../a')).out;
+  expect(await test('--root', '/srv/app')).toMatch(
+    /Effects +writes in this project \(kind: write, place: project\)/,
+  );
+  expect(await test()).toMatch(/Not covered writes anywhere in \/srv\/app/);
+});
+
 it('pins a task to a version, and lets it go', async () => {
   const { id } = await new Holdpoint({ url: stack.url, token: stack.agentToken }).startTask({ key: 'run-1' });
   await policy('pin', 'run-1', '1');

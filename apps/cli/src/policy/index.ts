@@ -39,6 +39,7 @@ export function addPolicyCommands(program: Command): void {
     .option('--args <json>', "The tool's arguments")
     .option('--server <name>', 'The MCP server that has the tool')
     .option('--cwd <dir>', 'The working folder (default: this one)')
+    .option('--root <dir>', 'The folder that the task works in (default: the working folder)')
     .option('--label <name=value>', 'A label; may be repeated', labels)
     .option('--boundary <names>', 'Boundaries that the call crosses', names)
     .option('--impact <names>', 'Its impacts, such as financial', names)

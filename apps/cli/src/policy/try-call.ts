@@ -1,4 +1,5 @@
 // `holdpoint policy test`: what policy would say of a call, and why.
+import { resolve, win32 } from 'node:path';
 import { ApiError } from '@holdpoint/client';
 import {
   isJsonObject,
@@ -19,6 +20,7 @@ interface Options {
   args?: string;
   server?: string;
   cwd?: string;
+  root?: string;
   label?: Record<string, string>;
   boundary?: string[];
   impact?: string[];
@@ -45,7 +47,7 @@ export async function tryCall(words: string[], command: Command): Promise<void> 
 }
 
 function requestOf(words: string[], options: Options): PolicyTestRequest {
-  const { tool, server, cwd = process.cwd(), delegatedBy, unattended } = options;
+  const { tool, server, cwd = process.cwd(), root, delegatedBy, unattended } = options;
   const isShell = words.length > 0;
   if (!isShell && tool === undefined)
     throw new CliError(
@@ -58,7 +60,7 @@ function requestOf(words: string[], options: Options): PolicyTestRequest {
       name: tool ?? 'Bash',
       server,
       args: { ...argsOf(options.args), ...(isShell && { command: commandLine(words) }) },
-      context: { cwd },
+      context: { cwd: absolute(cwd), ...(root !== undefined && { root: absolute(root) }) },
     },
     task: { unattended },
     labels: options.label,
@@ -72,6 +74,9 @@ function requestOf(words: string[], options: Options): PolicyTestRequest {
     throw error instanceof ProblemError ? new CliError('usage', error.message) : error;
   }
 }
+
+/** A path of another system is left as it is, since the call need not be one of this machine. */
+const absolute = (path: string) => (win32.isAbsolute(path) ? path : resolve(path));
 
 function argsOf(json = '{}'): JsonObject {
   try {

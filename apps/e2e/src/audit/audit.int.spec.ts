@@ -177,12 +177,12 @@ test('suggest offers a rule only for a harmless habit, and simulate shows what a
   const secret = bash('API_TOKEN=Zk9Qw3Lm8Rt5Yx2Vb7Nc ./sync');
   const twice = [
     bash('npm test'),
-    bash('make all'),
+    bash('npm install left-pad'),
     bash('git push --force'),
     { kind: 'tool', name: '*', args: {} },
   ];
   await Promise.all([...twice, ...twice, secret].map((ask) => auditor.gate(ask)));
-  const rejected = await auditor.gate(bash('make all'), 'reject');
+  const rejected = await auditor.gate(bash('npm install left-pad'), 'reject');
   auditor.write('draft', 'interactive:\n  default: allow\n');
 
   const [suggested, simulated] = await Promise.all([
@@ -198,7 +198,7 @@ test('suggest offers a rule only for a harmless habit, and simulate shows what a
   expect(suggested).toMatchObject({
     pings: 11,
     suggestions: [
-      { rule: { tool: 'Bash', when: 'shell.scope == "npm test"', ruling: 'allow' }, share: 2 / 11 },
+      { rule: { when: expect.stringContaining('effect.kind == "check"'), ruling: 'allow' }, share: 2 / 11 },
     ],
   });
   expect(simulated).toMatchObject({

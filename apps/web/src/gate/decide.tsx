@@ -1,5 +1,13 @@
 import type { DecisionRequest, Gate } from '@holdpoint/client';
-import { awaited, scopeOf, wasVoteMasked } from '@holdpoint/console';
+import {
+  awaited,
+  everyTaskIn,
+  lastingOffer,
+  scopeOf,
+  uncoveredOf,
+  UNTIL_IT_LAPSES,
+  wasVoteMasked,
+} from '@holdpoint/console';
 import { useRef, useState } from 'react';
 import { useOnce } from '../api/queries';
 import { useMe, useRole } from '../api/session';
@@ -34,7 +42,8 @@ const REJECT = { verdict: 'reject' } as const;
 const APPROVE = { verdict: 'approve' } as const;
 
 /** The usual approval, then the rejection, then any approval that also gives something away. */
-function choicesOf({ kind, safetyHold, grantOffer }: Gate): Choice[] {
+function choicesOf(gate: Gate): Choice[] {
+  const { kind, safetyHold, grantOffer } = gate;
   const pair = (approve: string, reject: string): Choice[] => [
     { label: approve, request: APPROVE },
     { label: reject, request: REJECT },
@@ -48,7 +57,12 @@ function choicesOf({ kind, safetyHold, grantOffer }: Gate): Choice[] {
     ];
   }
   const grant = { label: 'Approve for this task', request: { ...APPROVE, grant: true } };
-  return [...pair('Approve', 'Reject'), ...(grantOffer ? [grant] : [])];
+  const always: Choice = { label: 'Always in this project', request: { ...APPROVE, grant: 'project' } };
+  return [
+    ...pair('Approve', 'Reject'),
+    ...(grantOffer ? [grant] : []),
+    ...(lastingOffer(gate) ? [always] : []),
+  ];
 }
 
 /** It comes after the ask and does not float, so the end of the ask is passed on the way to it. */
@@ -56,8 +70,14 @@ export function Decide({ gate, unseen }: Props) {
   const isAdmin = useRole('admin');
   const { barred, stuck, approval } = gate;
   const whyNot = barred?.approve;
+  const uncovered = uncoveredOf(gate);
   return (
     <section className="card stack decide" aria-label="Decision">
+      {uncovered && (
+        <p>
+          <strong>Not covered:</strong> <Text of={uncovered} />
+        </p>
+      )}
       {!barred?.reject && <DecisionForm gate={gate} unseen={unseen} />}
       {/* Below the buttons, which nothing that arrives must move. */}
       {stuck && (
@@ -114,6 +134,7 @@ function DecisionForm({ gate, unseen }: Props) {
 
   const isBarred = Boolean(gate.barred?.approve);
   const hasVoted = gate.approval.votes.some(({ by }) => by.id === me.id);
+  const project = lastingOffer(gate);
   const mayApprove = !hasVoted && !unseen && !decide.isPending;
 
   return (
@@ -155,6 +176,12 @@ function DecisionForm({ gate, unseen }: Props) {
       {gate.grantOffer && !hasVoted && !isBarred && gate.kind !== 'plan' && (
         <small>
           “For this task” also allows <Spans of={scopeOf(gate.grantOffer)} />, until the task ends.
+          {project && (
+            <>
+              {' '}
+              “Always” allows the same <Spans of={everyTaskIn(gate.agent, project)} />, {UNTIL_IT_LAPSES}.
+            </>
+          )}
         </small>
       )}
       {doubt === 'blank' && !answers && !note && (

@@ -1,5 +1,5 @@
 import type { Gate } from '@holdpoint/client';
-import { byWhom, scopeOf, standing, textOf, until } from '@holdpoint/console';
+import { byWhom, grantGiven, standing, textOf, until } from '@holdpoint/console';
 import type { Vote } from '@holdpoint/contracts';
 import { Callout } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
@@ -10,7 +10,8 @@ import { STATUSES } from './words';
 const MODES = { accept_edits: 'Edits are accepted without asking.', ask_edits: 'It must ask before edits.' };
 
 export function Ending({ gate }: { gate: Gate }) {
-  const { decision, withdrawal, grantOffer } = gate;
+  const { decision, withdrawal } = gate;
+  const granted = grantGiven(gate);
   const [, tone] = STATUSES[gate.status];
   const at = withdrawal?.at ?? decision?.at ?? gate.deadline;
   const words = textOf(standing(gate));
@@ -37,9 +38,9 @@ export function Ending({ gate }: { gate: Gate }) {
           <p>Something that was typed looked like a secret. The agent gets the masked text.</p>
         )}
         {decision?.mode && <p>{MODES[decision.mode]}</p>}
-        {decision?.grant && grantOffer && (
+        {granted && (
           <p>
-            Also allowed for the rest of this task: <Spans of={scopeOf(grantOffer)} />.
+            Also allowed <Spans of={granted} />.
           </p>
         )}
       </Callout>

@@ -1,6 +1,7 @@
 import type { Gate } from '@holdpoint/client';
 import { awaited, lengthOfTime } from '@holdpoint/console';
 import type { Delivery, Review } from '@holdpoint/contracts';
+import { describeEffects } from '@holdpoint/contracts/effect-words';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
 import { client } from '../api/client';
@@ -22,6 +23,9 @@ export function Facts({ gate }: { gate: Gate }) {
       <dl className="facts">
         <Fact name={isPending ? 'Why it is here' : 'Ruling'}>
           <Ruling gate={gate} />
+        </Fact>
+        <Fact name="What it does">
+          {gate.effects?.length ? <Text of={describeEffects(gate.effects)} /> : null}
         </Fact>
         <Fact name="Model review">{gate.review && <Reviewed review={gate.review} />}</Fact>
         {isPending && <Waiting gate={gate} />}

@@ -1,5 +1,5 @@
-import { BAR, type Line, textOf, toolParts } from '@holdpoint/console';
-import type { AskOf, Finding } from '@holdpoint/contracts';
+import { BAR, type Line, textOf, toolParts, whyOmitted } from '@holdpoint/console';
+import type { AskOf, Attachment, Finding } from '@holdpoint/contracts';
 import { Fragment, memo } from 'react';
 import { Lines, linesOf, Spans, Text } from '../ui/text';
 import { Block, Outline } from './block';
@@ -16,41 +16,65 @@ export const ToolCall = memo(function ToolCall({ ask, findings }: Props) {
   const rest = Object.entries({ Arguments: otherArgs, Context: otherContext });
   const filled = rest.filter(([, value]) => Object.keys(value).length > 0);
   return (
-    <Block title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name} detail={path}>
-      {command && (
-        <pre className="command">
-          {piecesOf(command, excerpts).map(({ text, isRisky }, index) => {
-            const Piece = isRisky ? 'mark' : Fragment;
-            return (
-              <Piece key={index}>
-                <Lines of={linesOf(text)} />
-              </Piece>
-            );
-          })}
-        </pre>
-      )}
-      {edits.length > 0 && <Diff lines={edits} />}
-      {content && (
-        <div className="diff mono">
-          {linesOf(content).map((row, index) => (
-            <DiffRow key={index} sign="+" row={row} />
-          ))}
-        </div>
-      )}
-      {filled.map(([name, value]) => (
-        <div key={name}>
-          <p className="label">{name}</p>
-          <Outline of={value} />
-        </div>
+    <>
+      <Block title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name} detail={path}>
+        {command && (
+          <pre className="command">
+            <Marked text={command} excerpts={excerpts} />
+          </pre>
+        )}
+        {edits.length > 0 && <Diff lines={edits} />}
+        {content && (
+          <div className="diff mono">
+            {linesOf(content).map((row, index) => (
+              <DiffRow key={index} sign="+" row={row} />
+            ))}
+          </div>
+        )}
+        {filled.map(([name, value]) => (
+          <div key={name}>
+            <p className="label">{name}</p>
+            <Outline of={value} />
+          </div>
+        ))}
+        {folder && (
+          <p className="block-foot">
+            in <Text as="code" of={folder} />
+          </p>
+        )}
+      </Block>
+      {ask.attachments?.map((file, index) => (
+        <Attached key={index} file={file} excerpts={excerpts} />
       ))}
-      {folder && (
-        <p className="block-foot">
-          in <Text as="code" of={folder} />
-        </p>
+    </>
+  );
+});
+
+function Attached({ file, excerpts }: { file: Attachment; excerpts: string[] }) {
+  const why = whyOmitted(file);
+  return (
+    <Block title="Attached" detail={file.path}>
+      {why ? (
+        <p className="block-foot">{why}</p>
+      ) : (
+        <pre>
+          <Marked text={file.content!} excerpts={excerpts} />
+        </pre>
       )}
     </Block>
   );
-});
+}
+
+function Marked({ text: whole, excerpts }: { text: string; excerpts: string[] }) {
+  return piecesOf(whole, excerpts).map(({ text, isRisky }, index) => {
+    const Piece = isRisky ? 'mark' : Fragment;
+    return (
+      <Piece key={index}>
+        <Lines of={linesOf(text)} />
+      </Piece>
+    );
+  });
+}
 
 /** From the console's rows: a name in the margin, a bar, a sign if it is a row of a diff, and the text. */
 function Diff({ lines }: { lines: Line[] }) {

@@ -1,10 +1,11 @@
+import { effectLine, uncoveredOf } from '@holdpoint/console';
 import type { PolicyTest, RuleRuling } from '@holdpoint/contracts';
 import { isJsonObject, readJson } from '@holdpoint/contracts/json';
 import { useMutation } from '@tanstack/react-query';
 import { client } from '../api/client';
 import { type Entries, Field, Form } from '../ui/form';
 import { Callout, Failure, type Tone } from '../ui/parts';
-import { Text } from '../ui/text';
+import { Spans, Text } from '../ui/text';
 import { withDraft } from './policy-draft';
 import { LABELS_HINT, labelsIn } from './shared';
 
@@ -46,7 +47,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
             name: entries.text('tool'),
             server: entries.optional('server'),
             args: argsIn(entries.text('args')),
-            context: entries.text('cwd') ? { cwd: entries.text('cwd') } : undefined,
+            context: { cwd: entries.optional('cwd'), root: entries.optional('root') },
           },
           labels: labelsIn(entries),
           task: { unattended: entries.text('policy') === 'unattended' },
@@ -78,6 +79,9 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
           <Field label="Working folder">
             <input name="cwd" />
           </Field>
+          <Field label="Project folder" hint="The working folder, if empty.">
+            <input name="root" />
+          </Field>
           <Field label="MCP server">
             <input name="server" />
           </Field>
@@ -98,9 +102,10 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
   );
 }
 
-function Result({ test: { ruling, risk, trace } }: { test: PolicyTest }) {
+function Result({ test: { ruling, risk, effects = [], trace } }: { test: PolicyTest }) {
   const [words, tone] = OUTCOMES[ruling.outcome];
   const { approvers, quorum } = ruling.terms;
+  const uncovered = uncoveredOf({ ruling });
   return (
     <div role="status">
       <Callout tone={tone}>
@@ -110,6 +115,12 @@ function Result({ test: { ruling, risk, trace } }: { test: PolicyTest }) {
         {(approvers || quorum > 1) && (
           <Text of={`It needs ${quorum} of: ${approvers?.join(', ') ?? 'any approver'}.`} />
         )}
+        {uncovered && <Text of={`Not covered: ${uncovered}.`} />}
+        {effects.map((effect, index) => (
+          <small key={index}>
+            Effect: <Spans of={effectLine(effect)} />
+          </small>
+        ))}
         {trace.map(({ rule, result, why }) => (
           <small key={rule}>
             <Text of={`Rule ${rule} ${result}: ${why}`} />

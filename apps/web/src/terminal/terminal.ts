@@ -28,7 +28,7 @@ const LINGER_MS = 1500;
 const HELP = [
   ...Object.values(USAGE).map((usage) => line(`  ${usage}`)),
   line('  clear'),
-  faint('approve also takes --grant, --mode accept_edits|ask_edits and --answer [ID=]ANSWER.'),
+  faint('approve also takes --grant, --always, --mode accept_edits|ask_edits and --answer [ID=]ANSWER.'),
   faint('Put -- before a note that has a word starting with a dash.'),
   faint('An id may be shortened. Tab completes, and the arrow keys bring back earlier lines.'),
 ];

@@ -4,6 +4,7 @@ import { Fault } from '../fault';
 import { type Chunks, linesOf } from '../lines';
 import { type Checkpoint, largestSize } from '../signing/checkpoint';
 import { Disorder } from './order';
+import { Grants } from './grants';
 import { Promises } from './promises';
 import { formerFaults, type Restore, restoreIn } from './restores';
 import { Roots } from './roots';
@@ -47,6 +48,7 @@ class Verifier {
   private readonly roots: Roots;
   private readonly covered: number;
   private readonly promises = new Promises();
+  private readonly grants = new Grants();
   private readonly streams = new Streams();
   private readonly erasures: ExportReport['erasures'] = [];
   private hasTombstone = false;
@@ -106,6 +108,7 @@ class Verifier {
     if (position <= this.covered) {
       this.roots.add(leafOf(line, bytes));
       this.hasTombstone ||= !event;
+      if (!event) this.grants.noteTombstone();
       if (!event) return void this.tombstones.set(position, null);
       if (isAmbiguous(line, event)) {
         const detail = `The line at position ${position} repeats a key or nests too deeply, so it can be read in two ways.`;
@@ -126,7 +129,12 @@ class Verifier {
     }
     const restore = restoreIn(event);
     if (restore) this.restores.push(restore);
-    this.report(type === ERASURE ? this.erase(event) : (this.promises.check(event) ?? this.gapBefore(event)));
+    const ungranted = this.grants.check(event);
+    this.report(
+      type === ERASURE
+        ? this.erase(event)
+        : (this.promises.check(event) ?? ungranted ?? this.gapBefore(event)),
+    );
   }
 
   private report(fault: Fault | undefined): void {

@@ -4,6 +4,7 @@ import type { Form } from './model';
 const ON_GATE = [
   'approve',
   'grant',
+  'always',
   'edits',
   'reject',
   'write',

@@ -1,3 +1,4 @@
+import { lastingOffer } from '@holdpoint/console';
 import type { AskOf, Gate } from '@holdpoint/contracts';
 import { dataOf, type Verb } from './actions';
 import type { Button } from './model';
@@ -49,7 +50,8 @@ export function buttonsOf(gate: Gate, view: View, isPartial: boolean, mostRows: 
     ];
   }
   const grant = grantOffer ? [[button('Allow for this task', 'grant')]] : [];
-  return [[button('Approve', 'approve', 'primary'), reject], ...grant, ...more];
+  const always = lastingOffer(gate) ? [[button('Always in this project', 'always')]] : [];
+  return [[button('Approve', 'approve', 'primary'), reject], ...grant, ...always, ...more];
 }
 
 /** Where no question takes several options, the last pick is the answer. */

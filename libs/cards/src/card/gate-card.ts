@@ -7,7 +7,7 @@ import { cutTo, fitted, largest, MOST_ROOM, roomFor } from './fit';
 import { alarmOf, heading, headline } from './heading';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
-import { endingLine, endingParts, grantLine, toneOf, waitingParts } from './standing';
+import { endingLine, endingParts, grantLines, toneOf, waitingParts } from './standing';
 import { clipped, faint, paragraph, strong, words } from './text';
 
 /** With no `buttonRows`, a card has no buttons. */
@@ -20,6 +20,9 @@ export interface Shown {
 
 export const SUMMARY_UNITS = 200;
 export const WHOLE_FAILED = 'The rest could not be sent here. Read it and decide on the web or in the CLI.';
+export const GRANT_TOO_LONG =
+  'What a grant would cover is too long to show here. Give it on the web or in the CLI.';
+const MOST_FOR_GRANT = 1000;
 const PLAIN_ROOM = 300;
 const LEAST_FOR_NAMES = 30;
 const NOTE_ROOM = 200;
@@ -38,7 +41,20 @@ export const linkTo = (url: string | null): Card['link'] =>
 export const gateTag = (gateId: string): string => `Gate ${shortId(gateId)}`;
 
 /** The request as it is cut for this platform. It is the same in every state of the gate. */
-function requestOf({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
+function requestOf(shown: Shown, isPlain: boolean, layout: Layout) {
+  const { gate } = shown;
+  const request = cutRequest(shown, isPlain, layout);
+  const isGrantCut =
+    !!gate.grantOffer && (!request.fits || grantLines(gate).map(textOf).join('').length > MOST_FOR_GRANT);
+  const offered = isGrantCut ? { ...gate, grantOffer: null } : gate;
+  return {
+    ...(isGrantCut ? cutRequest({ ...shown, gate: offered }, isPlain, layout) : request),
+    offered,
+    isGrantCut,
+  };
+}
+
+function cutRequest({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
   const parts = requestParts(gate);
   const asked: Gate = { ...gate, status: 'pending' };
   const [top, buttons] = [
@@ -48,18 +64,23 @@ function requestOf({ gate, url }: Shown, isPlain: boolean, layout: Layout) {
   const cardOf = (blocks: Block[]): Card => ({
     summary: '&'.repeat(SUMMARY_UNITS),
     tone: 'waiting',
-    blocks: [...top, ...blocks, ...paragraph(grantLine(gate)), ...ROOM_FOR_ENDING],
+    blocks: [...top, ...blocks, ...paragraph(...grantLines(gate)), ...ROOM_FOR_ENDING],
     link: linkTo(url),
     buttons,
     isPlain,
   });
   const room = roomFor(parts, cardOf, (card) => layout.fits(card), isPlain ? PLAIN_ROOM : MOST_ROOM);
-  return { parts, ...cutTo(parts, room) };
+  const cut = cutTo(parts, room);
+  return { parts, ...cut, fits: layout.fits(cardOf(cut.blocks)) };
 }
 
 /** Whether someone who sees this view has seen all of the request, and a hash of what they saw. */
-export function sightOf(shown: Shown, view: View, layout: Layout): { isPartial: boolean; shownHash: string } {
-  const { parts, blocks, isCut } = requestOf(shown, view.isPlain, layout);
+export function sightOf(
+  shown: Shown,
+  view: View,
+  layout: Layout,
+): { isPartial: boolean; isGrantCut: boolean; shownHash: string } {
+  const { parts, blocks, isCut, isGrantCut } = requestOf(shown, view.isPlain, layout);
   const seen =
     isCut && view.isWholeShown
       ? cutTo(
@@ -67,15 +88,20 @@ export function sightOf(shown: Shown, view: View, layout: Layout): { isPartial: 
           Infinity,
         ).blocks
       : blocks;
-  return { isPartial: isCut && !view.isWholeShown, shownHash: hashOf([heading(shown.gate), seen]) };
+  return {
+    isPartial: isCut && !view.isWholeShown,
+    isGrantCut,
+    shownHash: hashOf([heading(shown.gate), seen]),
+  };
 }
 
 export function gateCard(shown: Shown, view: View, layout: Layout): Card {
   const { gate, url } = shown;
-  const { blocks, isCut } = requestOf(shown, view.isPlain, layout);
+  const { blocks, isCut, offered, isGrantCut } = requestOf(shown, view.isPlain, layout);
   const isPending = gate.status === 'pending';
   const isPartial = isCut && !view.isWholeShown;
-  const buttons = isPending && layout.buttonRows ? buttonsOf(gate, view, isPartial, layout.buttonRows) : [];
+  const buttons =
+    isPending && layout.buttonRows ? buttonsOf(offered, view, isPartial, layout.buttonRows) : [];
   const offersGrant = buttons.flat().some(({ data }) => data.startsWith('grant:'));
   const howToRead =
     view.hasWholeFailed || !layout.buttonRows
@@ -88,7 +114,8 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
           units,
           isPartial && words(strong('This is not all of it.'), ` ${howToRead}`),
           isCut && !isPartial && words(faint('The whole request is below.')),
-          offersGrant && grantLine(gate),
+          ...(offersGrant ? grantLines(gate) : []),
+          isGrantCut && !isPartial && words(faint(GRANT_TOO_LONG)),
         )
       : endingParts(gate, units);
   const top = heading(gate);

@@ -1,12 +1,13 @@
 // The part of a card that says what is asked. It never changes while a gate lives.
-import { count, line, textOf, toolParts } from '@holdpoint/console';
-import { type AskOf, type Gate, writeJson } from '@holdpoint/contracts';
+import { count, line, textOf, toolParts, uncoveredOf, whyOmitted } from '@holdpoint/console';
+import { type AskOf, type Attachment, type Gate, writeJson } from '@holdpoint/contracts';
 import type { Part } from './fit';
 import type { Line } from './model';
 import { brief, faint, mono, paragraph, strong, visible, words } from './text';
 
 const MOST = { words: 1200, command: 3000, diff: 2500, content: 1500, data: 1500 };
 const INLINE_UNITS = 80;
+const INLINE_EFFECTS = 160;
 /** More than this many questions share one block, since a platform limits blocks too. */
 const MOST_QUESTION_BLOCKS = 4;
 
@@ -61,7 +62,29 @@ function toolRequest(ask: AskOf<'tool'>): Part[] {
     ...whereItRuns(ask, folder),
     ...members('Arguments', otherArgs),
     ...members('Context', otherContext),
+    ...attached(ask.attachments ?? []),
   ];
+}
+
+/** Several share one block, which can be cut. There a bar keeps a file's text from passing for another's name. */
+function attached(files: Attachment[]): Part[] {
+  const [only] = files;
+  if (!only) return [];
+  if (files.length === 1) {
+    const why = whyOmitted(only);
+    return [...named('Attached', only.path), ...(why ? caption(why) : [code(only.content!, MOST.content)])];
+  }
+  const texts = files.map(
+    (file) =>
+      `${textOf(line(file.path))}:\n${whyOmitted(file) ?? visible(file.content!).replace(/^/gm, '│ ')}`,
+  );
+  return [...caption('Attached:'), { type: 'code', text: texts.join('\n'), most: MOST.command }];
+}
+
+function notCovered(gate: Gate): Part[] {
+  const text = textOf(line(uncoveredOf(gate)));
+  if (text.length > INLINE_EFFECTS) return [...caption('Not covered:'), { type: 'quote', text }];
+  return paragraph(text && words(faint('Not covered: '), text));
 }
 
 const isBar = ({ text }: { text: string }) => text.startsWith('│');
@@ -126,6 +149,7 @@ export function requestParts(gate: Gate): Part[] {
       : []),
     ...ownWords(intent),
     ...askRequest(gate),
+    ...notCovered(gate),
   ]);
 }
 

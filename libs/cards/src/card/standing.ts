@@ -1,9 +1,18 @@
 // The last lines of a card: on whom the gate waits, or what happened, who did it and where.
-import { awaited, byWhom, lengthOfTime, scopeOf, whyWithdrawn } from '@holdpoint/console';
+import {
+  awaited,
+  byWhom,
+  everyTaskIn,
+  lastingOffer,
+  lengthOfTime,
+  scopeOf,
+  UNTIL_IT_LAPSES,
+  whyWithdrawn,
+} from '@holdpoint/console';
 import type { Decision, Gate, Vote } from '@holdpoint/contracts';
 import type { Part } from './fit';
 import type { Card, Line } from './model';
-import { brief, capitalised, clipped, faint, fromConsole, paragraph, strong, visible, words } from './text';
+import { brief, capitalised, faint, fromConsole, paragraph, strong, visible, words } from './text';
 
 const MOST_NOTE = 500;
 /** For names and reasons, where the card does not say how much room it has. */
@@ -56,7 +65,10 @@ export function endingLine(gate: Gate, units = USUAL_UNITS): Line {
     strong(verbOf(gate, decision)),
     ` ${whoDecided(gate, decision, units)}`,
     mode && ` · ${mode}`,
-    decision.grant && ' · allowed for this task',
+    decision.grant &&
+      (decision.lasting
+        ? ` · always allowed in ${brief(gate.project ?? 'its project', 80)}`
+        : ' · allowed for this task'),
     outcome && ' · ',
     outcome && (outcome === 'failed' ? strong('💥 failed') : outcome),
   );
@@ -86,11 +98,14 @@ const votesLine = ({ approval: { votes }, decision }: Gate, units: number): Line
 export const stuckLine = ({ stuck }: Gate, units = USUAL_UNITS): Line =>
   stuck ? words(strong('🚧 Stuck'), `: ${brief(stuck, units)} An admin can reassign or reject it.`) : [];
 
-/** Before the tap, since that is when it matters. */
-export function grantLine({ grantOffer }: Gate): Line {
-  const scope = grantOffer ? fromConsole(scopeOf(grantOffer)) : [];
-  const spans = scope.map((span) => ({ ...span, text: clipped(span.text, 120) }));
-  return grantOffer ? words(faint('“Allow for this task” covers '), ...spans) : [];
+/** Before the tap, since that is when it matters. Never cut: the start of a grant's words says less than it allows. */
+export function grantLines(gate: Gate): Line[] {
+  if (!gate.grantOffer) return [];
+  const project = lastingOffer(gate);
+  const task = words(faint('“Allow for this task” covers '), ...fromConsole(scopeOf(gate.grantOffer)));
+  if (!project) return [task];
+  const reach = fromConsole(everyTaskIn(gate.agent, project));
+  return [task, words(faint('“Always in this project” covers the same '), ...reach, `, ${UNTIL_IT_LAPSES}`)];
 }
 
 export function waitingParts(gate: Gate, units: number, ...hints: (Line | false)[]): Part[] {

@@ -18,7 +18,7 @@ import {
   ProblemError,
 } from '@holdpoint/contracts';
 import { needsSubmit, type View } from '../card/buttons';
-import { sightOf, WHOLE_FAILED } from '../card/gate-card';
+import { GRANT_TOO_LONG, sightOf, WHOLE_FAILED } from '../card/gate-card';
 import { endingLine } from '../card/standing';
 import { type Detail, detailOf } from '../card/whole';
 import type { ChatContext } from '../context';
@@ -72,12 +72,16 @@ export class GateInChat {
   async decide(request: DecisionRequest): Promise<Feedback> {
     const { name, platform } = this.context;
     const before = this.facts.gate;
-    const { isPartial, shownHash } = sightOf(this.facts, this.view, platform);
+    const { isPartial, isGrantCut, shownHash } = sightOf(this.facts, this.view, platform);
     if (isPartial && request.verdict === 'approve') {
       await this.checkOpenToThem();
       return refusal(
         'You have seen only part of this request, so nothing changed. Tap Show all on its card, or use /show, first.',
       );
+    }
+    if (isGrantCut && request.grant) {
+      await this.checkOpenToThem();
+      return refusal(`Nothing changed. ${GRANT_TOO_LONG}`);
     }
     // A command can decide a gate that was never shown here, and then there is nothing to vouch for.
     const gate = await this.client.decideGate(before.id, {

@@ -27,6 +27,8 @@ export async function onTap(context: ChatContext, tap: Tap): Promise<Feedback> {
       return gate.decide({ verdict: verb });
     case 'grant':
       return gate.decide({ verdict: 'approve', grant: true });
+    case 'always':
+      return gate.decide({ verdict: 'approve', grant: 'project' });
     case 'edits':
       return gate.decide({ verdict: 'approve', mode: 'accept_edits' });
     case 'whole':

@@ -3,6 +3,7 @@ import { CommandError } from '../errors';
 import { isNumbered, noteIn, parseAnswer, parseReply, type Question } from '../grammar/reply';
 import { slashHint } from '../held';
 import { questionLines } from '../render/ask';
+import { lastingOffer } from '../render/grants';
 import { indented } from '../text/layout';
 import { faint, idOf, type Line, line, strong } from '../text/line';
 
@@ -26,6 +27,7 @@ export class Offer {
 
   private get grantHint(): string {
     if (this.gate.kind === 'plan') return ', or /grant to accept its edits too';
+    if (lastingOffer(this.gate)) return ', /grant or /always';
     return this.gate.grantOffer ? ', or /grant' : '';
   }
 
@@ -36,6 +38,15 @@ export class Offer {
     if (this.gate.kind === 'plan') return { request: { ...request, mode: 'accept_edits' } };
     if (this.gate.grantOffer) return { request: { ...request, grant: true } };
     return { held: 'This gate offers no grant.' };
+  }
+
+  /** Approves, and takes what is on offer for the project. */
+  always(note: string): Step {
+    const { barred, id } = this.gate;
+    const whyNot = barred?.approve ?? barred?.lasting;
+    if (whyNot || !lastingOffer(this.gate))
+      return { held: whyNot ?? 'This gate offers no grant for its project.' };
+    return { request: { verdict: 'approve', note: noteIn(note, id) || undefined, grant: 'project' } };
   }
 
   prompt(othersWaiting: number): Line {

@@ -43,6 +43,7 @@ const HELP = [
   'yes [note]    Approve the gate above (also y, ok)',
   'no [note]     Reject it (also n, reject, deny; on a question only the last two)',
   '/grant [note] Approve it, and allow what it offers for the rest of its task',
+  '/always       As /grant, but for every task of its agent in its project',
   '/skip         Leave it for later, and go on to the next',
   '/COMMAND      Any of approvals, approve, reject, show, tasks, why, intervene,',
   '              stop and restart',
@@ -150,7 +151,13 @@ export class FollowSession {
       word === '/skip'
         ? '/skip takes no more words.'
         : await whyHeld(this.client, offer.gate, text, offer.question);
-    const step: Step = held ? { held } : word === '/grant' ? offer.grant(rest) : offer.take(text);
+    const step: Step = held
+      ? { held }
+      : word === '/grant'
+        ? offer.grant(rest)
+        : word === '/always'
+          ? offer.always(rest)
+          : offer.take(text);
     if ('request' in step) return this.send(offer.gate, step.request);
     if ('lines' in step) return this.screen.print(step.lines);
     this.promptAnew();

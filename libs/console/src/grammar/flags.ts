@@ -3,17 +3,17 @@ import { CommandError } from '../errors';
 
 /** What `approve` may take besides a note. */
 export interface ApprovalExtras {
-  grant?: boolean;
+  grant?: true | 'project';
   mode?: PlanMode;
   /** Each is `ID=ANSWER`, or the answer alone where there is one question. */
   answers?: string[];
 }
 
 export const MODES = ['accept_edits', 'ask_edits'] as const satisfies PlanMode[];
-export const APPROVAL_FLAGS = ['--grant', '--mode', '--answer'];
+export const APPROVAL_FLAGS = ['--grant', '--always', '--mode', '--answer'];
 
 /** A phone's keyboard makes a long dash of two short ones. */
-const FLAG = /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|mode|answer)(?=[\s=]|$))/i;
+const FLAG = /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|always|mode|answer)(?=[\s=]|$))/i;
 /** As a shell reads one word. An apostrophe within a word is only that. */
 const VALUE = /^(?:=|\s+)((?:"[^"]*"|“[^”]*”|(?<=[\s=])'[^']*'|(?<![\s=])'|[^\s"“'])+)(?=\s|$)/;
 const QUOTED = /"([^"]*)"|“([^”]*)”|(?<=^|=)'([^']*)'/g;
@@ -35,9 +35,11 @@ export function splitFlags(typed: string, allowed: string[]): { text: string; ex
         `"${flag}" is not a flag of this command, which ${known}. If it is text, put -- before it.`,
       );
     }
-    if (flag === '--grant') {
-      if (rest.startsWith('=')) throw misuse('--grant takes no value.');
-      extras = { ...extras, grant: true };
+    if (flag === '--grant' || flag === '--always') {
+      if (rest.startsWith('=')) throw misuse(`${flag} takes no value.`);
+      const grant = flag === '--grant' || 'project';
+      if (extras?.grant && extras.grant !== grant) throw misuse('Give --grant or --always, not both.');
+      extras = { ...extras, grant };
       continue;
     }
     const [whole, word] = VALUE.exec(rest) ?? [];

@@ -73,7 +73,8 @@ export function parseAnswer(text: string, question: Question): string[] {
 }
 
 /** Words that live mode takes after a slash, besides the commands. */
-export const isLiveWord = (word: string): boolean => isCommand(word) || /^(help|skip|grant)$/i.test(word);
+export const isLiveWord = (word: string): boolean =>
+  isCommand(word) || /^(help|skip|grant|always)$/i.test(word);
 
 /** Without quotes it could be held, so they are no part of the answer. */
 const needsQuotes = (text: string) =>

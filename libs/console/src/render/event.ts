@@ -3,7 +3,8 @@ import { indented, margin, quoted } from '../text/layout';
 import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../text/line';
 import { askSummary } from './ask';
 import { completed, decided, delivered, expired, withdrawn } from './fate';
-import { byWhom, nameOf, scopeOf, taskName, utcClock } from './words';
+import { everyTaskIn, scopeOf } from './grants';
+import { byWhom, nameOf, taskName, utcClock } from './words';
 
 type Told = [what: Part, quote?: string | null];
 
@@ -93,6 +94,27 @@ function aboutTask({ type, subject, data }: LoggedEvent): Told | null {
     }
     case 'holdpoint.grant.given.v1':
       return [line(task, `has a grant from ${nameOf(data.grant.by)} for `, scopeOf(data.grant.scope))];
+    case 'holdpoint.lasting-grant.given.v1': {
+      const { by, project, scope } = data.grant;
+      return [
+        line(
+          'grant ',
+          idOf(data.grant),
+          ` given by ${nameOf(by)} `,
+          everyTaskIn(data.agent, project),
+          ': ',
+          scopeOf(scope),
+        ),
+      ];
+    }
+    case 'holdpoint.lasting-grant.ended.v1':
+      return [
+        line(
+          'grant ',
+          idOf({ id: data.grantId }),
+          ` of agent ${data.agent} ended ${byWhom(data)}: ${data.reason.replace('_', ' ')}`,
+        ),
+      ];
     case 'holdpoint.grant.ended.v1':
       return [line(task, 'lost grant ', idOf({ id: data.grantId }), `: ${data.reason.replace('_', ' ')}`)];
     default:

@@ -2,8 +2,9 @@
 import type { Decision, Delivery, Gate, Outcome, Withdrawal } from '@holdpoint/contracts';
 import { BAR, field, fieldOf } from '../text/layout';
 import { bad, faint, good, type Line, line, warning } from '../text/line';
+import { everyTaskIn, grantGiven, lastingOffer, scopeOf, UNTIL_IT_LAPSES } from './grants';
 import { textField } from './value';
-import { ago, byWhom, lengthOfTime, moment, scopeOf, until, whyWithdrawn } from './words';
+import { ago, byWhom, lengthOfTime, moment, until, whyWithdrawn } from './words';
 
 export const decided = (decision: Decision): Line =>
   line(decision.verdict === 'approve' ? good('approved') : bad('rejected'), ` ${byWhom(decision)}`);
@@ -44,6 +45,7 @@ const voteLines = ({ approval }: Gate, now: Date) =>
 export function waitingLines(gate: Gate, now: Date): Line[] {
   const { deadline, runnerSeenAt, leaseSeconds, grantOffer } = gate;
   const { escalate, escalatedAt, remindedAt, raised } = gate.approval;
+  const project = lastingOffer(gate);
   const to = escalate?.to.join(', ');
   return [
     ...field('Waiting for', awaited(gate), raised && faint(raised)),
@@ -60,6 +62,10 @@ export function waitingLines(gate: Gate, now: Date): Line[] {
           : `to ${to} after ${lengthOfTime(escalate.afterSeconds)}`),
     ),
     ...field('Grant', grantOffer && line('on offer for the rest of this task: ', scopeOf(grantOffer))),
+    ...field(
+      'Always',
+      project && line('the same is on offer ', everyTaskIn(gate.agent, project), `, ${UNTIL_IT_LAPSES}`),
+    ),
     ...field(
       'Deadline',
       deadline
@@ -87,7 +93,8 @@ export function decisionDetails({ note, answers, mode }: Decision): Line[] {
 }
 
 export function endingLines(gate: Gate, now: Date): Line[] {
-  const { decision, withdrawal, claim, claimBy, grantOffer } = gate;
+  const { decision, withdrawal, claim, claimBy } = gate;
+  const granted = grantGiven(gate);
   const outcome = claim?.outcome;
   return [
     ...voteLines(gate, now),
@@ -96,10 +103,7 @@ export function endingLines(gate: Gate, now: Date): Line[] {
       decision && line(decidedByAll(decision, gate.approval), ', ', ago(decision.at, now)),
     ),
     ...(decision ? decisionDetails(decision) : []),
-    ...field(
-      'Grant',
-      decision?.grant && grantOffer && line('given for the rest of this task: ', scopeOf(grantOffer)),
-    ),
+    ...field('Grant', granted && line('given ', granted)),
     ...field(
       'Ended',
       gate.status === 'expired' && line(expired(), gate.deadline && line(', ', ago(gate.deadline, now))),

@@ -4,6 +4,7 @@ import { BAR, field, fieldOf, indented, quoted } from '../text/layout';
 import { bad, faint, good, idOf, joined, type Line, line, strong, warning } from '../text/line';
 import { askLines } from './ask';
 import { endingLines, waitingLines } from './fate';
+import { uncoveredOf } from './grants';
 import { textField } from './value';
 import { ago } from './words';
 
@@ -50,6 +51,7 @@ export function gateLines(gate: Gate, now: Date): Line[] {
     ...reported('Request', "of the agent's user, as the agent reports it:", gate.userRequest),
     ...delegationLines(gate),
     ...askLines(gate.ask),
+    ...field('Not covered', uncoveredOf(gate)),
     ...riskLines(gate),
     ...fieldOf(
       'Labels',
@@ -98,7 +100,8 @@ function rulingLines({ ruling, review }: Gate): Line[] {
   const source = `${ruling.policy} policy, version ${ruling.policyVersion}${ruling.rule ? `, rule ${ruling.rule}` : ''}`;
   const ruled = [
     line(`${ruling.outcome}: ${ruling.reason} `, faint(`(${source})`)),
-    ruling.grant && `under the grant that ${ruling.grant.by.name} gave`,
+    ruling.grant &&
+      `under the grant that ${ruling.grant.by.name} gave${ruling.grant.project ? ' for the project' : ''}`,
   ];
   const reviewed =
     review &&

@@ -1,8 +1,8 @@
 // A tool call. Arguments that we know get a shape of their own, and all the others are listed, so none is hidden.
-import type { AskOf } from '@holdpoint/contracts';
+import type { AskOf, Attachment } from '@holdpoint/contracts';
 import { isJsonObject, type Json, type JsonObject, writeJson } from '@holdpoint/contracts/json';
 import { diffLines } from 'diff/lib/diff/line.js';
-import { fieldOf, quoted } from '../text/layout';
+import { field, fieldOf, quoted } from '../text/layout';
 import { code, faint, type Line, line } from '../text/line';
 import { outline, textField } from './value';
 import { shellWords } from './words';
@@ -19,6 +19,20 @@ const EDIT_KEYS = [
 ] as const;
 /** Past these a diff costs too much to find, and the edit is shown as all out and all in. */
 const DIFF_LIMITS = { maxEditLength: 1000, timeout: 500 };
+
+const OMISSIONS: Record<NonNullable<Attachment['omitted']>, string> = {
+  outside: 'it is outside the project',
+  credential: 'it may hold credentials',
+  too_large: 'it is too large',
+  binary: 'it is not text',
+  missing: 'it does not exist',
+};
+
+/** Our words in the place of an attachment's content. Null where there is some to show. */
+export function whyOmitted({ omitted, content }: Attachment): string | null {
+  if (!omitted) return content ? null : 'It is empty.';
+  return `Not shown, because ${OMISSIONS[omitted]}. Only its digest is bound: an approval is void if it changes.`;
+}
 
 const toolName = ({ server, name }: Tool) => (server ? `${server}/${name}` : name);
 const without = (object: JsonObject, keys: readonly (string | undefined)[]): JsonObject =>
@@ -88,6 +102,11 @@ export function toolParts({ args, context = {} }: Tool) {
   const folder = find(context, ['cwd'], textOf);
   const content = find(args, path.key ? ['content', 'file_text'] : [], textOf);
   const edits = editsIn(args);
+  // Those that only spell out their defaults.
+  const implied = [
+    context.root === context.cwd ? 'root' : undefined,
+    context.project === (context.root ?? context.cwd) ? 'project' : undefined,
+  ];
   return {
     command: command.text,
     folder: folder.text,
@@ -95,7 +114,7 @@ export function toolParts({ args, context = {} }: Tool) {
     content: content.text,
     edits: edits.lines,
     otherArgs: without(args, [command.key, path.key, content.key, ...edits.keys]),
-    otherContext: without(context, [folder.key]),
+    otherContext: without(context, [folder.key, ...implied]),
   };
 }
 
@@ -110,6 +129,11 @@ export function toolLines(ask: Tool): Line[] {
     ...textField('Content', content),
     ...listed('Arguments', otherArgs),
     ...listed('Context', otherContext),
+    ...(ask.attachments ?? []).flatMap((file) => [
+      ...textField('Attached', file.path, 'code'),
+      ...field('', whyOmitted(file)),
+      ...textField('', file.content),
+    ]),
   ];
 }
 

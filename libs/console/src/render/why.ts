@@ -6,7 +6,8 @@ import { askSummary } from './ask';
 import { eventLines } from './event';
 import { endingLines, waitingLines } from './fate';
 import { textField } from './value';
-import { ago, byWhom, scopeOf } from './words';
+import { scopeOf } from './grants';
+import { ago, byWhom } from './words';
 
 export interface Why {
   task: Task;

@@ -1,7 +1,7 @@
 // The phrases that more than one view uses.
-import type { Act, Actor, GrantScope, OnBehalfOf, TaskRef, WithdrawalReason } from '@holdpoint/contracts';
+import type { Act, Actor, OnBehalfOf, TaskRef, WithdrawalReason } from '@holdpoint/contracts';
 import { cut } from '../text/layout';
-import { code, faint, type Line, line } from '../text/line';
+import { faint, type Line, line } from '../text/line';
 
 const UNITS = [
   ['d', 86_400],
@@ -54,14 +54,6 @@ const WITHDRAWALS: Record<WithdrawalReason, string> = {
   restored: 'a backup was restored',
 };
 export const whyWithdrawn = (reason: WithdrawalReason): string => WITHDRAWALS[reason] ?? reason;
-
-export function scopeOf(scope: GrantScope): Line {
-  if (scope.type === 'edits') return line('every file edit');
-  const tool = scope.server ? `${scope.server}/${scope.tool}` : scope.tool;
-  return scope.command
-    ? line(code(scope.command), ` with any arguments, in ${tool}`)
-    : line('every call of ', code(tool));
-}
 
 export const taskName = (task: TaskRef, columns = 30): Line => cut(line(task.title || task.key), columns);
 

@@ -1,12 +1,5 @@
-import type { Rule } from '@holdpoint/contracts';
-import {
-  type Call,
-  checkPolicy,
-  grantOffer,
-  initialPolicy,
-  ruleOn,
-  type VersionedPolicy,
-} from '@holdpoint/policy';
+import { describeEffects, type Effect, isProjectEdit, type Rule } from '@holdpoint/contracts';
+import { type Call, checkPolicy, grantOffer, ruleOn, type VersionedPolicy } from '@holdpoint/policy';
 import type { PastCall } from './past-calls';
 
 export interface Habit {
@@ -17,16 +10,12 @@ export interface Habit {
   pings: number;
 }
 
-// To approve a file tool's work in the project is not to approve it on the whole machine.
-const FILE_CONDITIONS = {
-  edit: "file.action == 'edit' && file.inWorkingFolder && !file.runsCode",
-  read: "file.action == 'read' && file.inWorkingFolder",
-};
-
 /** Groups calls by the narrowest rule that would allow them, to find the ones that people always approve. */
 export class Habits {
   pings = 0;
-  private readonly groups = new Map<string, Habit & { isDoubtful: boolean }>();
+  private readonly groups = new Map<string, Habit & { conditions: string[] }>();
+  /** By effect, since a rule allows each of its effects in any company. */
+  private readonly doubtful = new Set<string>();
 
   constructor(private readonly policy: VersionedPolicy) {}
 
@@ -34,19 +23,23 @@ export class Habits {
     if (wasPing) this.pings++;
     // A rule that someone wrote is not second-guessed, and danger is never the default's to rule on.
     const ruling = ruleOn(call, this.policy, []);
-    const scope = ruling.cause === 'default' && !call.task.unattended && grantOffer(call, ruling);
-    const rule = scope && scope.type === 'tool' && ruleFor(call, scope);
-    if (!rule) return;
-
-    const key = JSON.stringify(rule);
-    const group = this.groups.get(key) ?? { rule, approvals: 0, approvers: [], pings: 0, isDoubtful: false };
-    this.groups.set(key, group);
+    if (ruling.cause !== 'default' || call.task.unattended) return;
+    const effects = ruling.uncovered ?? [];
+    const conditions = effects.map(conditionFor).sort();
     const { decision } = gate;
     // Findings here are of a danger family that this policy switches off, so the rule would let them through.
-    group.isDoubtful ||=
+    if (
       call.inspection.findings.length > 0 ||
       call.impacts.length > 0 ||
-      (decision?.verdict === 'reject' && decision.by.type !== 'policy');
+      (decision?.verdict === 'reject' && decision.by.type !== 'policy')
+    )
+      conditions.forEach((condition) => this.doubtful.add(condition));
+    const rule = grantOffer(call, ruling) && effects.every(mayBeRule) && ruleFor(call, effects, conditions);
+    if (!rule) return;
+
+    const key = JSON.stringify([rule.server, rule.tool, conditions]);
+    const group = this.groups.get(key) ?? { rule, conditions, approvals: 0, approvers: [], pings: 0 };
+    this.groups.set(key, group);
     if (wasPing) group.pings++;
     if (decision?.verdict !== 'approve' || decision.by.type !== 'person') return;
     group.approvals++;
@@ -60,30 +53,29 @@ export class Habits {
       checkPolicy({ ...this.policy, interactive: { ...interactive, rules: [...interactive.rules, rule] } })
         .length === 0;
     return [...this.groups.values()]
-      .filter(
-        ({ isDoubtful, approvals, rule }) => !isDoubtful && approvals >= leastApprovals && canBeSaved(rule),
-      )
-      .map(({ isDoubtful: _, ...habit }) => habit)
+      .filter(({ conditions }) => !conditions.some((condition) => this.doubtful.has(condition)))
+      .filter(({ approvals, rule }) => approvals >= leastApprovals && canBeSaved(rule))
+      .map(({ conditions: _, ...habit }) => habit)
       .sort((one, other) => other.pings - one.pings);
   }
 }
 
-function ruleFor(
-  call: Call,
-  { tool, server, command }: { tool: string; server: string | null; command: string | null },
-): Rule | undefined {
-  // An agent chooses these names, and one with a wildcard would make a rule for other tools too.
-  if (/[*?]|\[masked:/.test(`${tool} ${server} ${command}`)) return undefined;
-  const named = { ...(server !== null && { server }), tool };
-  const when =
-    command !== null
-      ? `shell.scope == ${JSON.stringify(command)}`
-      : Object.entries(FILE_CONDITIONS).find(([action]) => holds(`file.action == '${action}'`, call))?.[1];
-  if (when === undefined) return { ...named, ruling: 'allow' };
-  return holds(when, call) ? { ...named, when, ruling: 'allow' } : undefined;
+/** A rule outlives any grant, and holds in every project. */
+const mayBeRule = ({ grantable, place, target, detail }: Effect) =>
+  grantable === 'project' && place !== 'outside' && !`${target} ${detail}`.includes('[masked:');
+
+function conditionFor(effect: Effect): string {
+  const tests = (['kind', 'place', 'target', 'detail'] as const).map(
+    (name) => `effect.${name} == ${JSON.stringify(effect[name])}`,
+  );
+  return [...tests, ...(isProjectEdit(effect) ? ['task.mode != "ask_edits"'] : [])].join(' && ');
 }
 
-function holds(when: string, call: Call): boolean {
-  const interactive = { default: 'manual' as const, rules: [{ when, ruling: 'deny' as const }] };
-  return ruleOn(call, { ...initialPolicy(), interactive, version: 0 }, []).outcome === 'deny';
+function ruleFor({ ask }: Call, effects: Effect[], conditions: string[]): Rule | undefined {
+  const description = `It ${describeEffects(effects)}.`;
+  const rule: Rule = { when: conditions.join(' || '), ruling: 'allow', description };
+  if (ask.kind !== 'tool' || !effects.some(({ detail }) => detail === 'tool')) return rule;
+  // An agent chooses these names, and one with a wildcard would make a rule for other tools too.
+  if (/[*?]/.test(`${ask.name} ${ask.server}`)) return undefined;
+  return { ...(ask.server && { server: ask.server }), tool: ask.name, ...rule };
 }

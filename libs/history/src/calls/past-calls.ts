@@ -1,16 +1,25 @@
 import { amount } from '@holdpoint/console';
-import { isGateEvent, type LoggedEvent, writeJson } from '@holdpoint/contracts';
+import {
+  type Grant,
+  isGateEvent,
+  type LastingGrant,
+  type LoggedEvent,
+  writeJson,
+} from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
-import { evolveGate, type GateState, type TaskState } from '@holdpoint/gate';
+import { evolveGate, type GateState, isLive, type TaskState } from '@holdpoint/gate';
+import { inspectCall } from '@holdpoint/inspection';
 import type { Call, VersionedPolicy } from '@holdpoint/policy';
 import { eventsOf, type Log } from '../log';
-import { applyToTask } from '../replay/snapshot';
+import { applyToLastingGrants, applyToTask } from '../replay/snapshot';
 
 export interface PastCall {
   /** As it was when it was settled, or is at the end of the log. */
   gate: GateState;
   /** What policy saw, except that the ask is masked. */
   call: Call;
+  /** Those of its task and its project that were live when it was asked. */
+  grants: Grant[];
   /** A secret in it was masked, so a condition may have seen other text. */
   isMasked: boolean;
   wasPing: boolean;
@@ -41,14 +50,16 @@ export async function* pastCalls(
   { agent, since = '' }: CallFilter,
 ): AsyncGenerator<PastCall | 'erased'> {
   const tasks = new Map<string, TaskState>();
+  const lasting = new Map<string, LastingGrant>();
   const pending = new Map<string, PastCall>();
   for await (const event of eventsOf(log, JSON.stringify(agent))) {
     if (!('agent' in event.data) || event.data.agent !== agent) continue;
     if (event.type === 'holdpoint.gate.requested.v1' && event.time >= since)
-      pending.set(event.subject, callOf(event, tasks.get(event.data.task.id)));
+      pending.set(event.subject, callOf(event, tasks.get(event.data.task.id), [...lasting.values()]));
     if (event.type === 'holdpoint.content.erased.v1' && (event.data.requestedAt ?? event.time) >= since)
       yield 'erased';
     applyToTask(tasks, event);
+    applyToLastingGrants(lasting, event);
     const past = pending.get(event.subject);
     if (!past || !isGateEvent(event)) continue;
     past.gate = evolveGate(past.gate, event);
@@ -60,8 +71,16 @@ export async function* pastCalls(
   yield* pending.values();
 }
 
-function callOf(event: LoggedEvent<'holdpoint.gate.requested.v1'>, state: TaskState | undefined): PastCall {
-  const { ask, inspection, agent, labels, impacts, delegation, safetyHold, ruling } = event.data;
+function callOf(
+  event: LoggedEvent<'holdpoint.gate.requested.v1'>,
+  state: TaskState | undefined,
+  lasting: LastingGrant[],
+): PastCall {
+  const { ask, agent, labels, impacts, delegation, safetyHold, ruling } = event.data;
+  const stored = event.data.inspection;
+  // 0.1.0 stored no effects, and without them no rule about effects would match any of its calls.
+  const inspection = { ...stored, effects: stored.effects ?? inspectCall(ask, stored.boundaries).effects };
+  const always = lasting.filter((grant) => grant.project === stored.project && isLive(grant, event.time));
   const { key, title } = event.data.task;
   const task = {
     key,
@@ -73,6 +92,7 @@ function callOf(event: LoggedEvent<'holdpoint.gate.requested.v1'>, state: TaskSt
   return {
     gate: evolveGate(undefined, event),
     call: { ask, inspection, agent, task, labels, impacts, delegation, safetyHold },
+    grants: [...(state?.grants ?? []), ...always],
     isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
     wasPing: false,
   };

@@ -60,8 +60,8 @@ export async function simulate(
     const { decision } = past.gate;
     const was = past.gate.internal.ruling;
     if (was.cause === 'kind') continue;
-    // Only the grant that the call did have: under the draft, people might have given others or none.
-    const ruling = ruleOn(past.call, policy, was.grant ? [was.grant] : []);
+    // Only the grants that the call did have: under the draft, people might have given others or none.
+    const ruling = ruleOn(past.call, policy, past.grants);
     totals.calls++;
     totals.was[was.outcome]++;
     totals.wouldBe[ruling.outcome]++;

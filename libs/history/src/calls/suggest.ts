@@ -37,7 +37,7 @@ export async function suggest(log: Log, options: CallFilter & { atLeast: number 
             `# For agent ${agent}, these would have saved ${savings(found.reduce((sum, habit) => sum + habit.pings, 0))}.`,
           ),
           faint(
-            '# Each allows any arguments, short of danger. Add those that you want at the end of interactive.rules,',
+            '# Each allows what it describes, in every project. Add those that you want at the end of interactive.rules,',
           ),
           faint('# and try the file with `holdpoint policy simulate`.'),
           ...found.flatMap(entry),

@@ -1,5 +1,6 @@
 import {
   askSummary,
+  everyTaskIn,
   faint,
   field,
   idOf,
@@ -16,7 +17,7 @@ import {
 } from '@holdpoint/console';
 import type { LoggedEvent } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
-import { gateView } from '@holdpoint/gate';
+import { gateView, isLive } from '@holdpoint/gate';
 import { eventsOf, type Log } from '../log';
 import { Snapshot } from './snapshot';
 import { gateAfter, storyLines } from './story';
@@ -66,11 +67,22 @@ export async function replayMoment(log: Log, until?: string): Promise<Result> {
   const tasks = [...snapshot.tasks.values()];
   const stoppedTasks = tasks.flatMap(({ id, key, title, stop }) => (stop ? { id, key, title, stop } : []));
   const grants = tasks.flatMap(({ id, grants }) => grants.map((grant) => ({ ...grant, taskId: id })));
+  const lastingGrants = [...snapshot.lastingGrants.values()].filter((grant) => isLive(grant, at));
   const counts = Object.entries({ open: openGates.length, ...ended });
   const rows = openGates.map((gate) => [idOf(gate), gate.agent, standing(gate), askSummary(gate.ask)]);
 
   return {
-    data: { at, position: last.position, people, agents, ended, openGates, stoppedTasks, grants },
+    data: {
+      at,
+      position: last.position,
+      people,
+      agents,
+      ended,
+      openGates,
+      stoppedTasks,
+      grants,
+      lastingGrants,
+    },
     lines: [
       line(strong(`At ${moment(at)}`), faint(` (position ${last.position})`)),
       ...field('People', ...people.map(({ name, roles }) => `${name}: ${roles.join(', ')}`)),
@@ -86,6 +98,9 @@ export async function replayMoment(log: Log, until?: string): Promise<Result> {
         'Grants',
         ...grants.map(({ scope, by, taskId }) =>
           line(scopeOf(scope), `, from ${by.name}, in task `, idOf({ id: taskId })),
+        ),
+        ...lastingGrants.map(({ scope, by, agent, project }) =>
+          line(scopeOf(scope), `, from ${by.name}, `, everyTaskIn(agent, project)),
         ),
       ),
       ...field('Gates', counts.map(([status, count]) => `${numeral(count)} ${status}`).join(', ')),

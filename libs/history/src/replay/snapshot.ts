@@ -2,10 +2,19 @@ import {
   type GateStatus,
   isGateEvent,
   isTaskEvent,
+  type LastingGrant,
   type LoggedEvent,
   type Person,
 } from '@holdpoint/contracts';
-import { evolveGate, evolveTask, type GateState, isOpen, type TaskState } from '@holdpoint/gate';
+import {
+  evolveGate,
+  evolveLastingGrant,
+  evolveTask,
+  type GateState,
+  isOpen,
+  lastingGrantIdsIn,
+  type TaskState,
+} from '@holdpoint/gate';
 
 /** How a workspace stood after some of its events. Of a gate that has ended only the count is kept. */
 export class Snapshot {
@@ -13,6 +22,8 @@ export class Snapshot {
   readonly ended: Partial<Record<GateStatus | 'erased', number>> = {};
   readonly openGates = new Map<string, GateState>();
   readonly tasks = new Map<string, TaskState>();
+  /** Those that have lapsed too. */
+  readonly lastingGrants = new Map<string, LastingGrant>();
   readonly people = new Map<string, Person>();
   /** Each agent's policy version. */
   readonly agents = new Map<string, number>();
@@ -21,6 +32,7 @@ export class Snapshot {
     this.last = event;
     if (isGateEvent(event)) this.applyToGate(event);
     applyToTask(this.tasks, event);
+    applyToLastingGrants(this.lastingGrants, event);
     const { type, data } = event;
     if (type === 'holdpoint.person.added.v1' || type === 'holdpoint.person.changed.v1')
       this.people.set(data.person.name, data.person);
@@ -49,4 +61,12 @@ export function applyToTask(tasks: Map<string, TaskState>, event: LoggedEvent): 
   const { id } = event.data.task;
   const task = tasks.get(id);
   if (task || event.type === 'holdpoint.task.started.v1') tasks.set(id, evolveTask(task ?? null, event));
+}
+
+export function applyToLastingGrants(grants: Map<string, LastingGrant>, event: LoggedEvent): void {
+  for (const id of lastingGrantIdsIn(event)) {
+    const grant = evolveLastingGrant(grants.get(id) ?? null, event);
+    if (grant) grants.set(id, grant);
+    else grants.delete(id);
+  }
 }

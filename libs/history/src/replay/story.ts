@@ -3,6 +3,7 @@ import {
   eventLines,
   faint,
   field,
+  grantGiven,
   idOf,
   type Line,
   line,
@@ -11,6 +12,7 @@ import {
   standing,
   strong,
   taskName,
+  uncoveredOf,
   warning,
 } from '@holdpoint/console';
 import { isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
@@ -38,10 +40,12 @@ function gateLines(gate: GateState): Line[] {
     ...field('Asked by', line(`agent ${gate.agent}, in task `, idOf(gate.task), ' ', taskName(gate.task))),
     ...field('Owner', gate.owner),
     ...askLines(gate.ask),
+    ...field('Not covered', uncoveredOf(gate)),
     ...field('Labels', ...Object.entries(gate.labels).map((pair) => pair.join('='))),
     ...field('Risk', gate.risk.level.replace('_', ' '), ...gate.risk.reasons),
     ...field('Policy', line(ruling.reason, faint(` (version ${ruling.policyVersion})`))),
     ...field('Standing', line(standing(gate), gate.decision && faint(` (${moment(gate.decision.at)})`))),
+    ...field('Grant', grantGiven(gate)),
     ...field('Outcome', claim && (claim.outcome?.result ?? warning('claimed, outcome unknown'))),
   ];
 }

@@ -52,13 +52,24 @@ export function decidingSuite(chats) {
     const { me, open, newTask } = s;
     const task = newTask();
     const gate = await open({ task, ask: bash('npm test') });
-    expect((await me.card(gate)).text).toMatch(/covers npm test with any arguments/);
+    expect((await me.card(gate)).text).toMatch(/covers any call that runs this project's tests/);
     await me.press(gate, 'Allow for this task');
     await me.settled(gate, 'allowed for this task');
     const covered = await open({ task, ask: bash('npm test -- login') });
     expect(covered.decision.by.type).toBe('grant');
     await flushed(s);
     expect(me.cardsOf(covered)).toEqual([]);
+  });
+
+  onEach('always in this project names the project, and outlives the task', async (s) => {
+    const { me, open, newTask } = s;
+    const project = `/srv/${s.name}`;
+    const ask = { ...bash('npm test'), context: { cwd: project } };
+    const gate = await open({ task: newTask(), ask });
+    expect((await me.card(gate)).text).toContain(`in ${project}, until it is revoked`);
+    await me.press(gate, 'Always in this project');
+    await me.settled(gate, `always allowed in ${project}`);
+    expect((await open({ task: newTask(), ask })).decision.by.type).toBe('grant');
   });
 
   onEach(
