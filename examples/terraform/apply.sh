@@ -5,8 +5,5 @@ set -eu
 terraform plan -input=false -out=saved.tfplan
 # For the approver to read. Terraform hides sensitive values here, and not in its JSON.
 terraform show -no-color saved.tfplan >plan.txt
-# For inspection, which holds a plan that destroys something as danger.
-terraform show -json saved.tfplan | jq '[.resource_changes[]? | {address, actions: .change.actions}]' >actions.json
 
-exec holdpoint run --timeout 1h --attach plan.txt --attach actions.json "$@" -- \
-  terraform apply -input=false saved.tfplan
+exec holdpoint run --timeout 1h --attach plan.txt "$@" -- terraform apply -input=false saved.tfplan

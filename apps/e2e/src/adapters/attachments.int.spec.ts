@@ -88,8 +88,8 @@ describe('run', () => {
     expect((await admin.listGates({ taskKey: session.id })).items).toEqual([]);
   });
 
-  const hasTools = ['terraform', 'jq'].every((tool) => !spawnSync('which', [tool]).status);
-  (hasTools ? test : test.skip)('applies a saved Terraform plan, as the recipe does', async () => {
+  const hasTerraform = spawnSync('which', ['terraform']).status === 0;
+  (hasTerraform ? test : test.skip)('applies a saved Terraform plan, as the recipe does', async () => {
     write('main.tf', 'resource "terraform_data" "greeting" { input = "hello" }\n');
     const PATH = `${dirname(HOLDPOINT_BIN)}:${process.env.PATH}`;
     const recipe = spawn(join(__dirname, '../../../../examples/terraform/apply.sh'), ['--task', session.id], {
@@ -101,10 +101,8 @@ describe('run', () => {
     const gate = await gateOfTask();
     await approve(gate);
     expect((await exited)[0]).toBe(0);
-    expect(gate.risk).toMatchObject({ reasons: [] });
     expect(gate.ask.attachments).toMatchObject([
       { content: expect.stringContaining('terraform_data.greeting will be created') },
-      { content: expect.stringContaining('"create"') },
       { path: 'saved.tfplan', omitted: 'credential' },
     ]);
     expect(fs.readFileSync(join(cwd, 'terraform.tfstate'), 'utf8')).toContain('hello');
