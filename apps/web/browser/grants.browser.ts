@@ -50,7 +50,7 @@ test('attachments are shown as text, or it says why not', async () => {
     pathOf(await app.open(inProject('sh job.sh; sh /opt/other.sh', { attachments }))),
   );
   await shows(page, 'echo "<b>one</b>"');
-  await shows(page, 'outside the project. Only its digest is bound');
+  await shows(page, /outside the project.* Only its digest is bound/);
   //SHOT files
 });
 

@@ -36,3 +36,10 @@ test('each use keeps a lasting grant alive, also one that was erased, but not fo
   expect((await use(erased(), { day: 52 }).verify()).faults).toHaveLength(1);
   expect((await use(forTask(), { ids: ['once'] }).verify()).faults).toEqual([]);
 });
+
+test("the end of a lasting grant is in its agent's stream, so it leaves no gap there beside an erasure", async () => {
+  const log = new Log().run('g').erase('g');
+  for (const type of ['policy.saved', 'lasting-grant.ended', 'policy.saved'])
+    log.add(type, 'coder', { agent: 'coder', grantId: 'always' });
+  expect((await log.verify()).faults).toEqual([]);
+});

@@ -27,6 +27,7 @@ function streamOf(event: LoggedEvent): string | undefined {
     case 'holdpoint.agent.removed.v1':
       return `agent ${event.data.name}`;
     case 'holdpoint.policy.saved.v1':
+    case 'holdpoint.lasting-grant.ended.v1':
     case 'holdpoint.nats-user.issued.v1':
     case 'holdpoint.nats-user.revoked.v1':
       return `agent ${event.data.agent}`;

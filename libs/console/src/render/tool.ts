@@ -21,7 +21,7 @@ const EDIT_KEYS = [
 const DIFF_LIMITS = { maxEditLength: 1000, timeout: 500 };
 
 const OMISSIONS: Record<NonNullable<Attachment['omitted']>, string> = {
-  outside: 'it is outside the project',
+  outside: 'it is outside the project, or its runner may not read it',
   credential: 'it may hold credentials',
   too_large: 'it is too large',
   binary: 'it is not text',

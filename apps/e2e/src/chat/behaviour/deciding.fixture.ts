@@ -61,16 +61,22 @@ export function decidingSuite(chats) {
     expect(me.cardsOf(covered)).toEqual([]);
   });
 
-  onEach('always in this project names the project, and outlives the task', async (s) => {
-    const { me, open, newTask } = s;
-    const project = `/srv/${s.name}`;
-    const ask = { ...bash('npm test'), context: { cwd: project } };
-    const gate = await open({ task: newTask(), ask });
-    expect((await me.card(gate)).text).toContain(`in ${project}, until it is revoked`);
-    await me.press(gate, 'Always in this project');
-    await me.settled(gate, `always allowed in ${project}`);
-    expect((await open({ task: newTask(), ask })).decision.by.type).toBe('grant');
-  });
+  onEach(
+    "always in this project is the owner's to give, names the project, and outlives the task",
+    async (s) => {
+      const { me, open, newTask, agent, person } = s;
+      const project = `/srv/${s.name}`;
+      const ask = { ...bash('npm test'), context: { cwd: project } };
+      const gate = await open({ task: newTask(), ask });
+      expect((await me.card(gate)).text).toContain(`in ${project}, until it is revoked`);
+      await me.press(gate, 'Always in this project');
+      await me.told("Only the agent's owner");
+      await chats.admin.changeAgent(agent.name, { owner: person.name });
+      await me.press(gate, 'Always in this project');
+      await me.settled(gate, `always allowed in ${project}`);
+      expect((await open({ task: newTask(), ask })).decision.by.type).toBe('grant');
+    },
+  );
 
   onEach(
     'a bare word decides, and any other reply rejects with what to do instead',
