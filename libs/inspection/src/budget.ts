@@ -1,5 +1,5 @@
 // The limits of one inspection. Whatever passes one is reported as uninspectable, so padding hides nothing.
-import { createContext, Script } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 
 const MAX_STEPS = 60_000;
 const MAX_CHARACTERS = 4 * 2 ** 20;
@@ -33,7 +33,8 @@ export function isCheapToParse(text: string): boolean {
   return heredocs <= MAX_HEREDOCS && deepest * text.length <= MAX_RESCANNED_CHARACTERS;
 }
 
-const context = createContext({});
+/** Made on first use: it takes milliseconds, and a hook loads this file without needing it. */
+let made: Context | undefined;
 const callWork = new Script('work()');
 
 /**
@@ -41,6 +42,7 @@ const callWork = new Script('work()');
  * interrupt our own synchronous function; no text of a call is evaluated.
  */
 export function withDeadline(work: () => void): void {
+  const context = (made ??= createContext({}));
   context['work'] = work;
   try {
     callWork.runInContext(context, { timeout: DEADLINE_MS });

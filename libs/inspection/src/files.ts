@@ -5,7 +5,6 @@ import { isCheapToParse } from './budget';
 import { INTERPRETERS, SHELLS } from './tables/interpreters';
 import { baseName, byName, list, setOf } from './text';
 
-export { mayBeCredential } from './paths';
 export { SCRATCH } from './tables/effects/places';
 
 /** The options whose value a program runs or applies. `<` is its input. */

@@ -34,8 +34,10 @@ export async function observe({ command, tool, attach = [], ...call }: LocalCall
   const root = call.root ? realPathOf(call.root) : (projectAt(cwd)?.top ?? cwd);
   const repository = repositoryOf(cwd);
   const branch = repository && (await branchOf(repository));
+  const text = [command].flat().join(' ');
   const [upstream, shell] = await Promise.all([
-    command !== undefined && repository && branch ? upstreamOf(repository, branch) : undefined,
+    // Starting git takes too long to do for every call.
+    text.includes('push') && repository && branch ? upstreamOf(repository, branch) : undefined,
     command === undefined ? undefined : import('@holdpoint/inspection/files'),
   ]);
 
@@ -56,22 +58,21 @@ export async function observe({ command, tool, attach = [], ...call }: LocalCall
     upstream,
     links: Object.keys(links.met).length > 0 ? links.met : undefined,
   };
-  if (!shell) return { context };
+  const run = shell?.filesToAttach(command!).filter(Boolean) ?? [];
+  if (!shell || run.length + attach.length === 0) return { context };
 
+  const { mayBeCredential } = await import('@holdpoint/inspection/paths');
   const credential = (...paths: string[]) =>
-    paths.some((path) => shell.mayBeCredential(path, cwd)) ? 'credential' : undefined;
+    paths.some((path) => mayBeCredential(path, cwd)) ? 'credential' : undefined;
   const unasked: Omit<FileToAttach, 'path'> = {
     only: RUN_FROM_FOLDER,
-    isShallow: !/\s(?:-R|--recursive)\b/.test([command].flat().join(' ')),
+    isShallow: !/\s(?:-R|--recursive)\b/.test(text),
     withheld: (path, real) =>
       credential(path, real) ?? (within(real, root) || shell.SCRATCH.test(real) ? undefined : 'outside'),
   };
   const files = [
     ...attach.map((path): FileToAttach => ({ path, at: absolute(path), withheld: credential })),
-    ...shell
-      .filesToAttach(command!)
-      .filter(Boolean)
-      .map((path) => ({ ...unasked, path, at: absolute(path) })),
+    ...run.map((path) => ({ ...unasked, path, at: absolute(path) })),
   ];
   return { context, files };
 }

@@ -144,10 +144,10 @@ describe('installed globally from the tarball', () => {
       await npmInstall(user, await pack('npm', 'run', 'pack:client', '--'));
     });
 
-    it('brings a README, a licence and two dependencies', () => {
+    it('brings a README, a licence and three dependencies', () => {
       const { packages } = JSON.parse(readFileSync(join(user, 'package-lock.json'), 'utf8'));
       expect(Object.keys(packages).filter(Boolean)).toEqual(
-        ['@holdpoint/client', 'eventsource-parser', 'zod'].map((name) => `node_modules/${name}`),
+        ['@holdpoint/client', 'eventsource-parser', 'unbash', 'zod'].map((name) => `node_modules/${name}`),
       );
       expect(readdirSync(join(user, 'node_modules/@holdpoint/client'))).toEqual(
         expect.arrayContaining(['LICENSE', 'README.md']),
