@@ -63,6 +63,7 @@ test.each([DESKTOP, PHONE])(
       ['/settings/agents/default', '.editor'],
       ['/settings/people', 'table', () => button(page, 'Add person').click()],
       ['/settings/groups', '.empty'],
+      ['/settings/grants', '.empty'],
       ['/settings/tokens', 'table'],
       ['/settings/chat', '.empty'],
     ];

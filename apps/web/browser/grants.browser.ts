@@ -17,14 +17,12 @@ test('always in this project takes a click, outlives the task, and is listed and
   await page.keyboard.type(' \n \n');
   await page.evaluate(() => crypto.subtle.digest('SHA-256', new Uint8Array()).then(() => fetch('/healthz')));
   expect(posts).toEqual([]);
-  //SHOT gate
   await button(page, 'Always in this project').click();
   await shows(page, 'Also allowed for every task');
   expect((await app.open(ask)).decision.by.type).toBe('grant');
 
   await page.goto('/settings/grants');
   await shows(page, '1 time');
-  //SHOT list
   await button(page, 'Revoke').click();
   await button(page.getByRole('dialog'), 'Revoke').click();
   await shows(page, 'Nothing is always allowed');
@@ -51,7 +49,6 @@ test('attachments are shown as text, or it says why not', async () => {
   );
   await shows(page, 'echo "<b>one</b>"');
   await shows(page, /outside the project.* Only its digest is bound/);
-  //SHOT files
 });
 
 test('the tester shows effects, judged from the project folder', async () => {
@@ -62,5 +59,4 @@ test('the tester shows effects, judged from the project folder', async () => {
   await page.getByLabel('Project folder').fill('/srv/app');
   await button(page, 'Test').click();
   await shows(page, 'Effect: writes in this project');
-  //SHOT tester
 });

@@ -31,7 +31,7 @@ const OMISSIONS: Record<NonNullable<Attachment['omitted']>, string> = {
 /** Our words in the place of an attachment's content. Null where there is some to show. */
 export function whyOmitted({ omitted, content }: Attachment): string | null {
   if (!omitted) return content ? null : 'It is empty.';
-  return `Not shown, because ${OMISSIONS[omitted]}. Only its digest is bound: an approval is void if it changes.`;
+  return `Not shown, because ${OMISSIONS[omitted]}. Only its digest is bound to an approval.`;
 }
 
 const toolName = ({ server, name }: Tool) => (server ? `${server}/${name}` : name);
