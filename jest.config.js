@@ -3,13 +3,10 @@ const { forJest } = require('./tools/swc-options');
 
 /** Packages that ship as ES modules only, which Jest cannot require as they are. */
 const ES_MODULES = [
-  'ansi-regex',
   'content-disposition',
   'get-east-asian-width',
   'marked',
   'p-limit',
-  'string-width',
-  'strip-ansi',
   'unbash',
   'yocto-queue',
 ];
@@ -21,7 +18,7 @@ module.exports = {
   testTimeout: 60_000,
   // One more than two cores, since the integration tests often wait. More would crowd the run's one Postgres.
   maxWorkers: 3,
-  // The concurrent chat tests mostly wait out the platforms' rate limits.
+  // The concurrent chat tests mostly wait on other processes.
   maxConcurrency: 12,
   // Jest maps no module names for these two, so they come from the build.
   globalSetup: '<rootDir>/dist/libs/testing/src/global-setup.js',
