@@ -44,6 +44,17 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   const stuck = await barred.openGate(request({ task: { key: 'stuck', owner: 'ola@example.com' } }));
   await admin.reassignGate(stuck.id, { approvers: ['Cy', 'admin'], reason: 'It takes two' });
 
+  const coder = await admin.newAgent(undefined, { name: 'coder', preset: 'coding' });
+  const ask = {
+    kind: 'tool' as const,
+    name: 'Bash',
+    args: { command: 'npm test' },
+    context: { cwd: '/srv/shop' },
+  };
+  const trusted = await coder.openGate(request({ ask }));
+  await admin.decideGate(trusted.id, { ...APPROVE, grant: 'project' });
+  await coder.claimGate((await coder.openGate(request({ ask }))).id, claimOf(ask));
+
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });

@@ -17,7 +17,6 @@ export function Grants() {
       <PageHead title="Grants" about={`What an agent may always do in a project, ${UNTIL_IT_LAPSES}.`} />
       <Table
         of={grants}
-        keyOf={({ id }) => id}
         empty={
           <Empty icon="check" title="Nothing is always allowed">
             <p>“Always in this project” on a gate gives a grant. Those for one task are on its page.</p>
