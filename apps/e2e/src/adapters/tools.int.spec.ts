@@ -177,8 +177,7 @@ it('the client and its adapters load with no framework installed', () => {
   const folder = tempFolder();
   const copy = (from, to) => cpSync(join(ROOT, from), join(folder, 'node_modules', to), { recursive: true });
   copy('libs/client/package.json', '@holdpoint/client/package.json');
-  for (const path of ['dist/libs/client', 'dist/libs/contracts/src/json'])
-    copy(path, `@holdpoint/client/${path}`);
+  for (const path of ['dist/libs/client', 'dist/libs/contracts']) copy(path, `@holdpoint/client/${path}`);
   copy('node_modules/eventsource-parser', 'eventsource-parser');
   const script = `
     const names = { '': 'Holdpoint', '/ai': 'guardTools', '/openai-agents': 'guardTool', '/langchain': 'guardTools' };
