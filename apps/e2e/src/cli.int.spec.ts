@@ -396,6 +396,6 @@ describe('the frame', () => {
       (await start(['approvals'], { NODE_OPTIONS: `--require ${JSON.stringify(probe)}` }).done).status,
     ).toBe(0);
     const packages = new Set(readFileSync(report, 'utf8').match(/(?<=node_modules\/)[^/]+/g));
-    expect([...packages].sort()).toEqual(['commander', 'diff', 'eventsource-parser']);
+    expect([...packages].sort()).toEqual(['commander', 'diff', 'eventsource-parser', 'get-east-asian-width']);
   });
 });

@@ -7,7 +7,11 @@ import { Ranges } from './addresses';
 import { RefusedTarget, TargetGuard } from './target-guard';
 
 const PUBLIC = '93.184.216.34';
-const settingsOf = (env) => readSettings({ DATABASE_URL: 'postgres://unused', ...env }, Settings)[0];
+const settingsOf = (env) =>
+  readSettings(
+    { DATABASE_URL: 'postgres://unused', HOLDPOINT_WEBHOOK_KEYS: 'k'.repeat(32), ...env },
+    Settings,
+  )[0];
 
 function check(url, { allow = undefined, answer = [] } = {}) {
   const allowed = settingsOf({ HOLDPOINT_WEBHOOK_ALLOW_CIDRS: allow }).HOLDPOINT_WEBHOOK_ALLOW_CIDRS;
