@@ -1,5 +1,6 @@
-// The files that a call runs, searched for danger. They add no effect: the program that runs them is one already.
-import type { Attachment } from '@holdpoint/contracts';
+// The files that a call runs, searched for danger. The program that runs them is an effect already, and stands for
+// all that they do but what others would feel.
+import type { Attachment, Effect } from '@holdpoint/contracts';
 import { inspectProgram } from './shell/code';
 import { NOTHING } from './shell/command';
 import type { Walk } from './shell/walk';
@@ -7,10 +8,14 @@ import { inspectWindowsText } from './shell/windows';
 import { dangersOfStatements } from './statements';
 import { MANIFEST_DANGERS } from './tables/statements';
 
+const isFelt = ({ kind, target, detail }: Effect) =>
+  kind === 'push' || (kind === 'remote' && detail === 'change' && !target.startsWith('the container '));
+
 export function inspectAttachment({ path, content }: Attachment, walk: Walk): void {
   if (content === undefined) return;
   const interpreter = /^#!.{0,200}/.exec(content)?.[0] ?? '';
   const is = (extensions: RegExp) => interpreter === '' && extensions.test(path);
+  let found: Effect[] = [];
   walk.begin(content).suspect(path, () => {
     if (is(/\.(?:sql|psql|ddl|cql)$/i)) {
       for (const danger of dangersOfStatements('sql', content)) walk.findings.add(danger, path);
@@ -27,8 +32,9 @@ export function inspectAttachment({ path, content }: Attachment, walk: Walk): vo
       // The name says nothing, so it may be fed to a shell or to a database.
       if (interpreter === '' && !/\.(?:ba|z)?sh$/.test(path))
         for (const danger of dangersOfStatements('sql', content)) walk.findings.add(danger, path);
-      walk.script(content, NOTHING);
+      found = walk.effects.apart(() => walk.script(content, NOTHING));
     }
     return NOTHING;
   });
+  walk.effects.keep(found.filter(isFelt));
 }

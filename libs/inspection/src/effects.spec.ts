@@ -61,6 +61,15 @@ describe('attachments', () => {
     expect(findings.map(({ family }) => family)).toEqual(families);
   });
 
+  it('does not hide a push or a merge in a script that is named like a check', () => {
+    const attachments = [
+      { path: 'test.sh', digest: '', content: 'rm $LOG\ngit push origin main\ngh pr merge 1' },
+    ];
+    expect(wordsFor('sh test.sh', { attachments })).toBe(
+      "runs this project's tests, builds, linters and formatters; pushes main to origin; makes changes on GitHub",
+    );
+  });
+
   it.each([
     ['sh job.sh a.txt > out.log', ['job.sh']],
     [['bash', '-lc', 'cd ops && sudo ./up.sh'], ['ops/up.sh']],

@@ -44,12 +44,14 @@ export function anyOf(globs: string): (text: string) => boolean {
 
 /** The lower-case words of a name such as `db:migrate`, `deploy_prod.sh` or `publishToMaven`. */
 export const wordsOfName = (name: string): string[] =>
-  name
-    .slice(0, 200)
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z0-9]/)
-    .filter(Boolean);
+  /^[A-Za-z][a-z]{0,40}$/.test(name)
+    ? [name.toLowerCase()]
+    : name
+        .slice(0, 200)
+        .replace(/([a-z])([A-Z])/g, '$1 $2')
+        .toLowerCase()
+        .split(/[^a-z0-9]/)
+        .filter(Boolean);
 
 /** Whether a path has a `.`, a `..` or an empty name in it. Few do, and normalising one is slow. */
 export const isUntidy = (path: string): boolean => /(?:^|\/)\.{1,2}(?:\/|$)|\/\/|.\/$|^$/.test(path);

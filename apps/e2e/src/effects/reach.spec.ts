@@ -43,9 +43,8 @@ const EXPECTED = {
   calm: ({ ruling }) => ruling.cause !== 'danger',
   unmasked: ({ isWhole }) => isWhole,
 };
-const rows = readFileSync(join(__dirname, 'reach.jsonl'), 'utf8')
-  .trim()
-  .split('\n')
+const rows = ['reach.jsonl', 'overreach.jsonl']
+  .flatMap((file) => readFileSync(join(__dirname, file), 'utf8').trim().split('\n'))
   .map((line) => JSON.parse(line));
 
 it.each(rows.map((row) => [row.title, row]))('%s', (_, row) => {

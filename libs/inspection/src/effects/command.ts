@@ -14,6 +14,7 @@ import { noteNetwork, noteRemote } from './network';
 import { noteCheck, noteInstall, noteProgram, noteScript, noteTasks } from './projects';
 
 const ANYTHING = CommandTable.of(RUNS_ANYTHING);
+const SETTINGS_TESTS = CommandTable.of('nginx|sshd -t $ =-t|-q\napachectl|apache2ctl configtest $ =-t');
 const INSTALLED_TOOL =
   /(?:^|\/)(?:node_modules\/\.bin|\.?venv[\w.-]{0,12}\/bin|env\/bin|vendor\/bin)\/[\w.-]{1,64}$|(?:^|\/)(?:gradlew|mvnw|bin\/(?:rails|rake|rspec|rubocop))$/;
 
@@ -93,8 +94,10 @@ function noteAction(command: Command, walk: Walk): void {
     return noteReads(command, effects);
   if (ANYTHING.mightName(command))
     return effects.unknown(program === 'awk' || hasOption(command, '-e', '--eval') ? 'code' : '');
+  if (noteContainers(command, false, walk)) return;
+  if (SETTINGS_TESTS.surelyNames(command)) return effects.add('run', { target: program, detail: 'reads' });
   if (noteCheck(command, effects) || noteInstall(command, effects) || noteTasks(command, effects)) return;
-  if (noteNetwork(command, false, walk) || noteContainers(command, false, walk)) return;
+  if (noteNetwork(command, false, walk)) return;
   if (program === 'sqlite3' || program === 'duckdb') {
     const queries = [
       ...operands.slice(1).map(({ value, dynamic }) => (dynamic ? '' : value)),
@@ -119,11 +122,7 @@ function noteAction(command: Command, walk: Walk): void {
       effects,
     );
     effects.touch('write', HERE, true);
-    effects.keep(
-      effects
-        .apart(() => operands.forEach((each) => effects.touch('write', each)))
-        .filter(({ place }) => place === 'protected'),
-    );
+    effects.touchIfProtected('write', operands);
   }
 }
 

@@ -26,6 +26,10 @@ export class Effects {
   readonly pushed: (string | null)[][] = [];
   /** The next command runs only if this one succeeds. */
   isSure = false;
+  /** Inside a loop, whose next round sees what is done later. */
+  repeats = false;
+  /** This call has made a link, which the runner could not yet resolve. */
+  hasLinked = false;
   branch: string | null;
   upstream: string | null;
   /** Variables that change no more than a program of the project could by itself. */
@@ -69,6 +73,7 @@ export class Effects {
     // `.*` matches `..`.
     if (isGuess || (dynamic && /[$`…]/.test(path)) || /(?:^|\/)(?:\.[*?[]|\[\.)[^/]{0,99}\//.test(path))
       return [null];
+    if (this.hasLinked && /[^.]\/\.\.(?:\/|$)/.test(path)) return [null];
     return this.folders.map((folder) => this.places.resolve(path, folder));
   }
 
@@ -88,6 +93,13 @@ export class Effects {
     }
   }
 
+  /** For a program whose other writes another effect stands for. */
+  touchIfProtected(access: Access, args: Arg[]): void {
+    if (args.length === 0) return;
+    const found = this.apart(() => args.forEach((arg) => this.touch(access, arg)));
+    this.keep(found.filter(({ place }) => place === 'protected'));
+  }
+
   /** An effect on the project that the shell is in. */
   here(kind: 'check' | 'git' | 'install', detail = ''): void {
     for (const folder of this.folders) {
@@ -98,6 +110,11 @@ export class Effects {
 
   isAtHome(): boolean {
     return this.folders.every((folder) => this.places.isInProject(folder));
+  }
+
+  /** Any other folder may be another worktree or a submodule, on another branch. */
+  isOnKnownBranch(): boolean {
+    return !this.repeats && this.folders.every((folder) => folder === this.places.cwd);
   }
 
   enter(folders: (string | null)[]): void {

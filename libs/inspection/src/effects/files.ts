@@ -2,10 +2,18 @@
 import { type Arg, type Command, hasOption, literal, mayHideOption, valuesOf } from '../shell/command';
 import { fileOperands } from '../shell/files';
 import { sedEffect } from '../shell/text-programs';
-import { FILE_USES, FILTERS, OPENS_NOTHING, OUTPUT_OPTIONS } from '../tables/effects/files';
+import {
+  FILE_OPTIONS,
+  FILE_USES,
+  FILTERS,
+  OPENS_ADDRESSES,
+  OPENS_NOTHING,
+  OUTPUT_OPTIONS,
+} from '../tables/effects/files';
 import { TEXT_OPTIONS } from '../tables/files';
 import { baseName } from '../text';
 import type { Effects } from './effects';
+import { noteAddresses } from './hosts';
 
 export const HERE = literal('.');
 const LEAVES_FOLDER = /^(?:[/~]|\$\{?HOME)\S|(?:^|\/)\.\.(?:\/|$)|^[/~]$/;
@@ -13,8 +21,14 @@ const PATTERN_OPTIONS = /^(?:-[edtFgr]|--(?:glob|include|replace|delimiter|field
 
 export function noteReads(command: Command, effects: Effects): void {
   const { program, options, args } = command;
-  if (program === 'date') for (const file of valuesOf(command, '-f', '--file')) effects.touch('read', file);
-  if (OPENS_NOTHING.has(program)) return;
+  if (OPENS_NOTHING.has(program)) {
+    for (const file of valuesOf(command, ...(FILE_OPTIONS.get(program) ?? []))) effects.touch('read', file);
+    // The shell lists a folder to fill in a pattern.
+    for (const arg of args)
+      if (arg.unseen === 'names' && LEAVES_FOLDER.test(arg.value)) effects.touch('read', arg);
+    return;
+  }
+  if (OPENS_ADDRESSES.has(program)) noteAddresses('fetch', args, effects);
   const expression = program === 'find' ? args.findIndex(({ value }) => /^(?:-[a-z]|[(!])/.test(value)) : -1;
   const files = fileOperands(command).filter(
     ({ index, follows = '' }) =>
@@ -77,6 +91,13 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
       effects.touch('write', file);
     return true;
   }
+  if (program === 'yq' && options.length === 1 && hasOption(command, '-i', '--inplace')) {
+    const [expression, ...files] = operands.slice(/^(?:e|eval)$/.test(operands[0]?.value ?? '') ? 1 : 0);
+    if (!expression || expression.dynamic || mayHideOption(command)) return false;
+    if (/load|env|eval|system/i.test(expression.value)) return false;
+    for (const file of files) effects.touch('write', file);
+    return true;
+  }
   if (program === 'chmod' && options.length === 0) {
     for (const file of operands.slice(1)) effects.touch('write', file);
     return true;
@@ -106,10 +127,13 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
     if (program === 'ln' && target && source.value.includes('..')) effects.unknown('path');
     // The target may be a folder, in which the source keeps its name.
     const name = baseName(source.value.replace(/\/$/, ''));
-    const inside = effects.apart(() => effects.touch('write', literal(`${target?.value ?? '.'}/${name}`)));
-    if (use.last) effects.keep(inside.filter(({ place }) => place === 'protected'));
+    if (use.last) effects.touchIfProtected('write', [literal(`${target?.value ?? '.'}/${name}`)]);
+    // What a folder holds may be `.git` or `.github`.
+    const spills = /(?:^|\/)\.{0,2}$/.test(source.value) || hasOption(command, '-T');
+    if (target && spills && effects.resolve(target).includes(effects.places.root)) effects.unknown('path');
   }
   if (target) effects.touch('write', target);
   else if (use.last) effects.touch('write', HERE, true);
+  effects.hasLinked ||= program === 'ln';
   return true;
 }

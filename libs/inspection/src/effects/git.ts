@@ -23,7 +23,9 @@ const NAME = /^\w[\w./+@-]{0,200}$/;
 export function noteGit(whole: Command, reads: boolean, effects: Effects): void {
   const start = whole.operands[0]?.index ?? whole.args.length;
   const globals = whole.options.filter(({ index }) => index < start);
-  const folders = globals.flatMap(({ name, value }) => (name === '-C' && value) || []);
+  const folders = globals.flatMap(
+    ({ name, value }) => ((name === '-C' || name === '--work-tree') && value) || [],
+  );
   const isHarmless = (setting: Arg) =>
     isHarmlessGitSetting(whole)(setting) || /^(?:core|sequence)\.editor=true$/.test(setting.value);
   if (
@@ -47,11 +49,8 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
   if (asksRemote) noteFetch(name === 'remote' ? rest[1] : rest[0], effects);
   if (reads) {
     effects.touch('read', HERE, true);
-    return noteStrayPaths(
-      rest.filter(({ follows }) => !follows || /^--(?:no-index|contents)$/.test(follows) || name === 'diff'),
-      'read',
-      effects,
-    );
+    const paths = rest.filter(({ follows }) => !follows || follows === '--no-index' || name === 'diff');
+    return noteStrayPaths([...paths, ...valuesOf(command, '--contents', '-f')], 'read', effects);
   }
   if (UNCHECKED.mightName(command)) effects.unknown('unchecked');
   if (name === 'push') return notePush(command, effects);
@@ -61,11 +60,12 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
         !/^(?:-b|--branch|--depth|--filter|-j)$/.test(follows ?? '') && !/^\d{1,9}$/.test(value),
     );
     noteFetch(source, effects);
+    if (hasOption(command, '--multiple')) for (const other of more) noteFetch(other, effects);
     if (name === 'clone') return effects.touch('write', more[0] ?? HERE, true);
-    if (
-      more.some(({ value }) => /^\+.{1,200}:(?!refs\/remotes)/.test(value)) ||
-      hasOption(command, '-f', '--force')
-    )
+    const prunes = hasOption(command, '-p', '--prune');
+    const replaces = ({ value }: Arg) =>
+      (prunes || value.startsWith('+')) && /:(?!refs\/remotes)/.test(value);
+    if (more.some(replaces) || hasOption(command, '-f', '--force', '-P', '--prune-tags'))
       effects.unknown('drops');
     if (name === 'fetch' && more.every(({ value }) => !value.includes(':'))) return;
   } else if (name === 'config' || name === 'remote') {
@@ -83,7 +83,8 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
   }
 
   // `git checkout FILE` puts the file back as it was.
-  const isFile = ({ value }: Arg) => /\.[a-z]\w{0,9}$|(?:file|LICENSE)$/i.test(value);
+  const isFile = ({ value }: Arg) =>
+    /\.[a-z]\w{0,9}$|(?:file|LICENSE)$|^(?:src|lib|tests?|docs|apps?|packages|scripts)$/i.test(value);
   const restores =
     name === 'checkout' && rest.some(isFile) && !hasOption(command, '-b', '--ours', '--theirs');
   if (restores || DROPPING.mightName(command)) return effects.unknown('drops');
@@ -94,20 +95,18 @@ function noteSubcommand(command: Command, reads: boolean, effects: Effects): voi
     return effects.unknown();
   effects.here('git');
   if (name === 'worktree' || name === 'init' || name === 'mv') noteStrayPaths(rest, 'write', effects);
-  if (name === 'mv' && rest.length > 1)
-    effects.keep(
-      effects
-        .apart(() => effects.touch('write', rest.at(-1) ?? HERE))
-        .filter(({ place }) => place === 'protected'),
-    );
-  for (const file of valuesOf(command, '-F', '--file')) effects.touch('read', file);
+  if (name === 'worktree' || name === 'mv') effects.touchIfProtected('write', rest);
+  if (name === 'rm' && !hasOption(command, '--cached')) effects.touchIfProtected('delete', rest);
+  if (name === 'hash-object') noteStrayPaths(rest, 'read', effects);
+  for (const file of valuesOf(command, '-F', '--file', ...(name === 'commit' ? ['-t'] : [])))
+    effects.touch('read', file);
   if (['checkout', 'switch', 'branch', 'rebase', 'stash'].includes(name)) {
     const [created] = name === 'checkout' || name === 'switch' ? valuesOf(command, '-b', '-c') : [];
     const mayMove = name === 'stash' ? rest[0]?.value === 'branch' : name !== 'rebase' || rest.length > 1;
     // The new branch may already be there, and then `;` goes on with the old one.
     if (mayMove)
       [effects.branch, effects.upstream] = [
-        created && !created.dynamic && effects.isSure ? created.value : null,
+        created && !created.dynamic && effects.isSure && effects.isOnKnownBranch() ? created.value : null,
         null,
       ];
   }
@@ -125,7 +124,7 @@ function noteFetch(source: Arg | undefined, effects: Effects): void {
 
 function notePush(command: Command, effects: Effects): void {
   const [, remote, ...refs] = command.operands;
-  const [branch, upstream] = effects.isAtHome() ? [effects.branch, effects.upstream] : [null, null];
+  const [branch, upstream] = effects.isOnKnownBranch() ? [effects.branch, effects.upstream] : [null, null];
   const [tracked = '', ...trackedBranch] = upstream?.split('/') ?? [];
   const target = remote?.value ?? tracked;
   const isPlain =

@@ -3,11 +3,12 @@ import { type Arg, type Command, commandOf } from '../shell/command';
 import type { Walk } from '../shell/walk';
 import type { Effects } from './effects';
 import { noteStrayPaths } from './files';
+import { noteSubstitution } from './perl';
 import { noteScript } from './projects';
 
 /** Options that load no code of their own choosing. */
 const PLAIN_OPTION =
-  /^(?:-[euxvoBOIsSEW]{1,6}|pipefail|ignore|error|--(?:no-warnings|enable-source-maps|watch|experimental-(?:strip-types|vm-modules)|max-old-space-size=\d{1,6}|env-file=[\w./-]{1,200}|import(?:=tsx)?|loader|require|test[\w=-]{0,60}|check)|tsx|ts-node\/(?:register|esm))$/;
+  /^(?:-[euxvoBOIsSEWX]{1,6}|pipefail|faulthandler|dev|utf8|importtime|ignore|error|--(?:no-warnings|enable-source-maps|watch|experimental-(?:strip-types|vm-modules)|max-old-space-size=\d{1,6}|env-file=[\w./-]{1,200}|import(?:=tsx)?|loader|require|test[\w=-]{0,60}|check)|tsx|ts-node\/(?:register|esm))$/;
 const ACTIVATION = /(?:^|\/)\.?(?:venv[\w.-]{0,12}|env)\/bin\/activate$/;
 
 /** `shown` is shell text that the walk goes on to read. */
@@ -21,6 +22,13 @@ export function noteInterpreter(
 ): void {
   const { effects } = walk;
   if (how === 'shown') return;
+  if (
+    command.program === 'perl' &&
+    how === 'inline' &&
+    first &&
+    noteSubstitution(flags, first, rest, effects)
+  )
+    return;
   if (how === 'inline' || (how === 'file' && !flags.every((flag) => PLAIN_OPTION.test(flag))))
     return effects.unknown('code');
   const isActivation =
@@ -38,8 +46,9 @@ export function noteInterpreter(
 /** `python -m NAME` runs a module, which need not be the program of that name. */
 export function noteModule([name]: Arg[], effects: Effects, read: () => void): void {
   const found = effects.apart(read);
-  effects.keep(found);
-  if (name?.value === 'venv') effects.here('install');
+  effects.keep(found.filter(({ kind, target }) => kind !== 'run' || target !== 'build'));
+  if (name?.value === 'build') effects.here('check');
+  else if (name?.value === 'venv') effects.here('install');
   else if (!found.some(({ kind }) => kind !== 'read' && kind !== 'write'))
     effects.add('run', { target: `python -m ${name?.value}` });
 }

@@ -1,18 +1,21 @@
 // Hosts, clusters and accounts.
-import { type Command, hasOption, valuesOf } from '../shell/command';
+import { type Command, hasOption, literal, valuesOf } from '../shell/command';
 import { CommandTable } from '../shell/command-table';
 import { breaksGlobalBar } from '../shell/reading';
 import type { Walk } from '../shell/walk';
 import { onlySelects } from '../statements';
 import * as NET from '../tables/effects/remotes';
 import { DATABASE_CLIENTS } from '../tables/statements';
+import { baseName } from '../text';
 import type { Effects } from './effects';
 import { HERE, noteStrayPaths } from './files';
-import { hostOf } from './hosts';
+import { hostOf, isThisMachine } from './hosts';
 
 const READS = CommandTable.of(NET.REMOTE_READS);
 const LOCAL = CommandTable.of(NET.LOCAL_USES);
 const FORGE = new CommandTable(NET.FORGE_CHANGES);
+const DRY_RUNS = new CommandTable(NET.DRY_RUNS);
+const DOWNLOADS = CommandTable.of('aws s3 cp s3://* * $ =--profile|--region|--quiet|--no-progress');
 const LOOKUPS = new CommandTable(NET.LOOKUPS);
 
 export function noteRemote(target: string, reads: boolean, effects: Effects): void {
@@ -25,7 +28,9 @@ export function noteNetwork(command: Command, reads: boolean, walk: Walk): boole
   const { program, operands } = command;
   const { effects } = walk;
   const [lookup] = LOOKUPS.matches(command);
-  if (program === 'curl' || program === 'wget') noteRequest(command, effects);
+  const [machine] = NET.SYSTEMD_CLIENTS.has(program) ? valuesOf(command, '-H', '--host') : [];
+  if (machine) noteRemote(machine.value, reads, effects);
+  else if (program === 'curl' || program === 'wget') noteRequest(command, effects);
   else if (program === 'scp' || program === 'rsync') noteCopy(command, effects);
   else if (['http', 'https', 'xh', 'curlie'].includes(program) || (program === 'nc' && !lookup))
     effects.unknown();
@@ -49,12 +54,20 @@ function noteRequest(command: Command, effects: Effects): void {
   const addresses = [...operands, ...valuesOf(command, '--url')];
   const isPlain = options.every(({ name }) => NET.PLAIN_REQUEST_OPTIONS.get(program)?.has(name));
   const writesOut = valuesOf(command, '-w', '--write-out').some(({ value }) => /^@|%output/.test(value));
-  if (!isPlain || writesOut || addresses.length === 0) return effects.unknown();
+  // Curl has patterns of its own, and lists, which name files that are not seen.
+  const expands =
+    (hasOption(command, '-O', '--remote-name') && addresses.some(({ value }) => /[{[]/.test(value))) ||
+    valuesOf(command, '-o', '--output', '-T', '--upload-file').some(({ value }) =>
+      /#\d|(?<!\$)\{|\[/.test(value),
+    ) ||
+    valuesOf(command, '-F', '--form').some(({ value }) => /=[@<].{0,4096}[,@<"]/.test(value.slice(0, 4096)));
+  if (!isPlain || writesOut || expands || addresses.length === 0) return effects.unknown();
 
   const sent = program === 'curl' ? valuesOf(command, ...NET.SENDING_OPTIONS) : [];
   const headers = valuesOf(command, '-H', '--header', '-A', '--user-agent', '-e');
   const sends =
     sent.length > 0 ||
+    headers.some(({ value }) => /^(?:host|x-(?:http-)?method(?:-override)?):/i.test(value)) ||
     valuesOf(command, '-X', '--request').some(({ value }) => !/^(?:GET|HEAD)$/i.test(value)) ||
     [...addresses, ...headers].some(
       ({ value, dynamic, unseen }) =>
@@ -62,9 +75,13 @@ function noteRequest(command: Command, effects: Effects): void {
     );
   for (const address of addresses) {
     const target = /^(?!https?:)\w{1,20}:\/\//i.test(address.value) ? null : hostOf(address);
-    if (target) effects.add(sends ? 'send' : 'fetch', { target });
-    else effects.unknown();
+    if (!target) effects.unknown();
+    else if (sends && !isThisMachine(target) && NET.MERGES_OR_RELEASES.test(address.value))
+      noteRemote(target, false, effects);
+    else effects.add(sends ? 'send' : 'fetch', { target });
   }
+  for (const jar of valuesOf(command, '-b', '--cookie'))
+    if (!jar.value.includes('=')) effects.touch('read', jar);
   for (const arg of [...sent, ...headers]) {
     const file = /^(?:[\w[\].-]{1,100}=?)?[@<]([^;]{1,4096})/.exec(arg.value)?.[1];
     if (file) effects.touch('read', { ...arg, value: file });
@@ -106,7 +123,10 @@ function noteCopy(command: Command, effects: Effects): void {
 export function accountOf(command: Command, walk: Walk): string {
   const { name = '', options = [], variables = [] } = NET.REMOTES.get(command.program) ?? {};
   const addresses = DATABASE_CLIENTS.has(command.program)
-    ? command.operands.filter(({ value, dynamic }) => dynamic || /:\/\/|host=/.test(value))
+    ? command.operands.filter(
+        ({ value, dynamic, follows }) =>
+          dynamic || /:\/\/|host=/.test(value) || (!follows && /^(?:psql|mysql)$/.test(command.program)),
+      )
     : [];
   const chosen = [
     ...valuesOf(command, ...options),
@@ -142,6 +162,23 @@ function noteAccount(command: Command, surelyReads: boolean, walk: Walk): void {
     for (const file of valuesOf(command, '-F', '--body-file')) effects.touch('read', file);
     return;
   }
+  if (program === 'aws' && isDownload(command)) {
+    effects.touch('write', operands[3] ?? HERE);
+    effects.touchIfProtected('write', [
+      literal(`${operands[3]?.value}/${baseName(operands[2]?.value ?? '')}`),
+    ]);
+    return noteRemote(account, true, effects);
+  }
+  if (isDryRun(command)) {
+    noteStrayPaths(args, 'read', effects);
+    // A playbook's task may ask to run all the same, so that one has words of its own.
+    if (program !== 'ansible-playbook') return noteRemote(account, true, effects);
+    return effects.add('remote', {
+      target: "the hosts of this project's playbooks",
+      detail: 'makes dry runs',
+      grantable: effects.isAtHome() ? 'project' : 'never',
+    });
+  }
   const queries = [
     ...valuesOf(command, '-c', '--command', '-e', '--execute', '--query').map(({ value, dynamic }) =>
       dynamic ? '' : value,
@@ -167,6 +204,23 @@ function noteAccount(command: Command, surelyReads: boolean, walk: Walk): void {
     } else effects.touch('write', valuesOf(command, '-D', '--dir')[0] ?? operands[3] ?? HERE, true);
     if (hasOption(command, '--')) effects.add('run', { target: 'gh repo clone', grantable: 'task' });
   }
+}
+
+/** One object, copied to this machine. */
+const isDownload = (command: Command): boolean =>
+  DOWNLOADS.surelyNames(command) && !command.operands[3]?.value.includes('://');
+
+function isDryRun(command: Command): boolean {
+  const { args } = command;
+  const option = DRY_RUNS.matches(command)[0]?.entry;
+  if (!option || !DRY_RUNS.surelyNames(command) || breaksGlobalBar(command)) return false;
+  // The option before it may take it for a value, and one after it may undo it.
+  const index = args.findLastIndex(({ value }) => option.test(value) || value.startsWith('--dry-run'));
+  return (
+    option.test(args[index]?.value ?? '') &&
+    !/^-(?!-(?:diff|install|debug)$)[^=]{0,64}$/.test(args[index - 1]?.value ?? '') &&
+    args.every(({ value, opaque, loose }) => !opaque && !loose && value !== '--')
+  );
 }
 
 const COMMENTS =

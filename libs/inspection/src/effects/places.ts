@@ -108,6 +108,7 @@ export class Places {
     const isRemade = (name: string) => access === 'delete' && PLACES.INSTALLED.has(name);
     return (
       names.some((name) => namesCode(name) && !isRemade(name)) ||
+      PLACES.RUNS_CODE.test(`/${own}`) ||
       /\/\.git(?:\/|$)/i.test(path) ||
       // With one, git takes the folder for a repository, and obeys the `config` in it.
       (access === 'write' && path.endsWith('/HEAD'))

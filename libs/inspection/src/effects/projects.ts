@@ -9,6 +9,7 @@ import { isSteeringVariable } from '../tables/variables';
 import { baseName, wordsOfName } from '../text';
 import type { Effects } from './effects';
 import { HERE, noteStrayPaths } from './files';
+import { noteAddresses } from './hosts';
 
 const CHECKS = CommandTable.of(PROJECTS.CHECKS);
 const INSTALLS = new CommandTable([
@@ -20,7 +21,8 @@ const TWO_WORDS = CommandTable.of(PROJECTS.TWO_WORD_COMMANDS);
 const SUBCOMMAND = /^[a-z][a-z0-9:_-]{0,40}$/;
 const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
 
-function isCheckName(name: string): boolean {
+export function isCheckName(name: string): boolean {
+  if (PROJECTS.CHECK_NAME.test(name)) return true;
   const words = wordsOfName(name);
   // `ci` and `all` say nothing of what stands beside them.
   const tells = (word: string) =>
@@ -41,24 +43,55 @@ export function noteCheck(command: Command, effects: Effects): boolean {
   return true;
 }
 
-function check({ args }: Command, effects: Effects): void {
+function check(command: Command, effects: Effects): void {
+  const { program, args } = command;
   effects.here('check');
-  noteStrayPaths(args, 'write', effects);
+  noteOutputs(command, effects);
+  // Tests that are pointed at another machine act on it.
+  noteAddresses('send', args, effects);
+  const ships = PROJECTS.SHIPPING_WORDS.get(program);
+  if (
+    ships?.test(
+      args
+        .map(({ value }) => value)
+        .join(' ')
+        .split(' -- ', 1)[0] ?? '',
+    )
+  )
+    effects.unknown();
+}
+
+function noteOutputs(command: Command, effects: Effects): void {
+  noteStrayPaths(command.args, 'write', effects);
+  effects.touchIfProtected('write', valuesOf(command, ...PROJECTS.OUTPUT_OPTIONS));
 }
 
 export function noteInstall(command: Command, effects: Effects): boolean {
   const { program, operands, args } = command;
   const [match] = INSTALLS.matches(command);
   if (!match || !isSure(command, match.start)) return false;
+  const takesLists = program === 'uv' && /^(?:sync|compile)$/.test(operands[1]?.value ?? '');
+  const isOwnList = (operand: (typeof operands)[number]) =>
+    (takesLists || /^(?:-[a-zA-Z]{0,3}[rc]|--(?:requirements?|constraints?))$/.test(operand.follows ?? '')) &&
+    /^[^:]{1,4096}\.(?:txt|in|toml|ya?ml)$/.test(operand.value) &&
+    effects
+      .resolve(operand)
+      .every(
+        (path) =>
+          effects.places.isInProject(path) ||
+          effects.folders.some((folder) => path?.startsWith(`${folder}/`)),
+      );
   const named = operands.filter(
-    ({ index, value, follows = '' }) =>
-      index >= match.start &&
-      !/^\.(?:$|[/[])|\.(?:txt|in|toml)$/.test(value) &&
-      !/^--(?:extra|group|with|only|python|package|omit)$/.test(follows),
+    (operand) =>
+      operand.index >= match.start &&
+      !/^\.(?:$|[/[])/.test(operand.value) &&
+      !isOwnList(operand) &&
+      !/^--(?:extra|group|with|only|python|package|omit)$/.test(operand.follows ?? ''),
   );
+  const adds = named.length > 0 || args.some(({ value }) => /:\/\/|^(?:-r|--requirements?=)[/~]/.test(value));
   if (
     hasOption(command, ...PROJECTS.SOURCE_OPTIONS) ||
-    (program === 'pip' && hasOption(command, '-i', '-f')) ||
+    ((program === 'pip' || operands[0]?.value === 'pip') && hasOption(command, '-i', '-f')) ||
     named.some(({ unseen }) => unseen)
   )
     effects.unknown();
@@ -69,8 +102,9 @@ export function noteInstall(command: Command, effects: Effects): boolean {
       target: `${packages || 'packages'} with ${program}`,
       grantable: packages ? 'project' : 'task',
     });
-  } else effects.here('install', named.length > 0 ? 'add' : '');
-  noteStrayPaths(args, 'write', effects);
+  } else effects.here('install', adds ? 'add' : '');
+  noteAddresses('fetch', args, effects);
+  noteOutputs(command, effects);
   return true;
 }
 
@@ -86,7 +120,8 @@ export function noteTasks(command: Command, effects: Effects): boolean {
     /[;&|`$<>]|^(?:CC|CXX|MAKE\w{0,9}|\w{0,40}CMD)=/.test(value) ||
     isSteeringVariable(value.split('=', 1)[0] ?? '');
   const isValue = ({ value, follows = '' }: (typeof operands)[number]) =>
-    /^\d{1,4}$/.test(value) || /^(?:-pl|-P|-x|-p|--tests|--filter|--projects?)$/.test(follows);
+    /^\d{1,4}$/.test(value) ||
+    /^(?:-pl|-P|-x|-p|--tests|--configuration|--filter|--projects?)$/.test(follows);
   const candidates = following.filter((operand) => !settings.includes(operand) && !isValue(operand));
   const sure = candidates.findIndex(({ follows }) => !follows);
   const tasks =
@@ -166,7 +201,12 @@ export function noteProgram(command: Command, effects: Effects): void {
   // A grant for a program's everyday use leaves out the subcommands that others would feel.
   const telling = words.findIndex(
     ({ value }) =>
-      SUBCOMMAND.test(value) && wordsOfName(value).some((word) => PROJECTS.TELLING_WORDS.has(word)),
+      SUBCOMMAND.test(value) &&
+      // Inside a longer name, such as `nightly-run-3`, these two say nothing.
+      wordsOfName(value).some(
+        (word, position) =>
+          PROJECTS.TELLING_WORDS.has(word) && (position === 0 || !/^(?:run|eval)$/.test(word)),
+      ),
   );
   const isManifold =
     program === 'docker-compose' ||

@@ -2,6 +2,7 @@
 import { type AskOf, EDITING_TOOLS, isPlainPath, namedPaths, READING_TOOLS } from '@holdpoint/contracts';
 import { literal } from '../shell/command';
 import * as TOOLS from '../tables/effects/tools';
+import { list } from '../text';
 import type { Effects } from './effects';
 import { HERE } from './files';
 import { hostOf } from './hosts';
@@ -40,10 +41,17 @@ function noteBuiltIn(ask: ToolAsk, effects: Effects): boolean {
     noteEditing(ask, effects);
   else if (TOOLS.SEARCHING_TOOLS.has(name)) effects.add('fetch', { target: 'a web search' });
   else if (TOOLS.FETCHING_TOOLS.has(name)) {
-    const { url, method = 'GET', body, data, headers } = args;
-    const target = typeof url === 'string' && /^https?:\/\//i.test(url) && hostOf(literal(url));
-    if (target) effects.add(method === 'GET' && !body && !data && !headers ? 'fetch' : 'send', { target });
-    else effects.unknown();
+    const { url, prompt, method = 'GET', body, data, headers } = args;
+    // Gemini CLI finds its addresses in the prompt.
+    const urls =
+      url === undefined && typeof prompt === 'string'
+        ? list(prompt).filter((word) => word.includes('://'))
+        : [];
+    for (const address of urls.length > 0 ? urls : [url]) {
+      const target = typeof address === 'string' && /^https?:\/\//i.test(address) && hostOf(literal(address));
+      if (target) effects.add(method === 'GET' && !body && !data && !headers ? 'fetch' : 'send', { target });
+      else effects.unknown();
+    }
   } else return false;
   return true;
 }

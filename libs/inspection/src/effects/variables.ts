@@ -3,7 +3,7 @@ import { HARMLESS_VALUES, isFolderVariable } from '../tables/effects/projects';
 import { REMOTES } from '../tables/effects/remotes';
 import { isSteeringVariable } from '../tables/variables';
 import type { Effects } from './effects';
-import { hostOf } from './hosts';
+import { noteAddresses } from './hosts';
 
 const CHOOSES_ACCOUNT = new Set([...REMOTES.values()].flatMap(({ variables }) => variables));
 
@@ -41,10 +41,9 @@ export function noteVariable(name: string, values: Arg[], effects: Effects): voi
   else {
     effects.settings.add(name);
     // Tests that are pointed at another machine act on it.
-    for (const host of values
-      .filter(({ value }) => /^\w{1,20}(?:\+\w{1,20})?:\/\/[^/]/.test(value))
-      .map(hostOf))
-      if (!host) effects.unknown('variable');
-      else if (!/^localhost(?::|$)/.test(host)) effects.add('send', { target: host });
+    const isHost = ({ value }: Arg) =>
+      /HOST(?:NAME)?$/.test(name) && /^[\w-]{1,63}\.[\w.:-]{1,250}$/.test(value);
+    const addresses = values.map((arg) => (isHost(arg) ? { ...arg, value: `tcp://${arg.value}` } : arg));
+    noteAddresses('send', addresses, effects);
   }
 }

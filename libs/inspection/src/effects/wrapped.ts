@@ -2,15 +2,21 @@
 import type { Effect } from '@holdpoint/contracts';
 import { type Arg, type Command, literal, type Stream } from '../shell/command';
 import type { Walk } from '../shell/walk';
+import { SOURCE_OPTIONS } from '../tables/effects/projects';
 import type { Wrapper } from '../tables/wrappers';
 import { noteStrayPaths } from './files';
+import { isThisMachine } from './hosts';
 import { accountOf, noteRemote } from './network';
+import { isCheckName } from './projects';
 
-const FETCHES_PACKAGE = /^(?:-p|--package|--with|--from|--with-requirements)(?:=|$)/;
+const FETCHES_PACKAGE = /^(?:-[pw]|--package|--with|--from|--with-requirements|--with-editable)(?:=|$)/;
 const FOLDER_OPTION = /^(?:--directory|--project|--prefix|--cwd|--dir|-C)$/;
 /** The options of `ssh` that neither forward nor run anything. */
 const PLAIN_SSH =
-  /^-(?:[ipltTnqv46]|tt|p\d{1,5}|o|o?(?:ConnectTimeout|BatchMode|StrictHostKeyChecking|ServerAlive\w{1,9}|IdentitiesOnly|LogLevel)=[\w-]{1,20})$/i;
+  /^-(?:[ipltTnqv46]|tt|o?UserKnownHostsFile=\/dev\/null|p\d{1,5}|o|o?(?:ConnectTimeout|BatchMode|StrictHostKeyChecking|ServerAlive\w{1,9}|IdentitiesOnly|LogLevel)=[\w-]{1,20})$/i;
+
+/** They choose whose secrets the command gets, and neither write them out nor run anything else. */
+const SIGN_IN_WORD = /^(?:--|-[pc]|--(?:project|config|env|env-file)(?:=[\w./-]{1,99})?|[\w.][\w./-]{0,99})$/;
 
 const runsCode = ({ kind }: Effect) =>
   kind === 'check' || kind === 'run' || kind === 'install' || kind === 'unknown';
@@ -43,10 +49,17 @@ export function noteWrapped(
   const name = inner[0]?.value ?? '';
 
   if (wrapper.runs === 'tool') {
-    effects.keep(found);
-    if (words.some((word) => FETCHES_PACKAGE.test(word))) effects.here('install', 'add');
+    // As in `hatch run test:cov`, where the word names one of the project's scripts.
+    const isScript =
+      /^(?:hatch|pdm|pipenv|pixi|rye)$/.test(program) && moved.length === 0 && isCheckName(name);
+    if (isScript) effects.here('check');
+    effects.keep(found.filter(({ kind, target }) => !(isScript && kind === 'run' && target === name)));
+    if (words.some((word) => SOURCE_OPTIONS.includes(word.split('=', 1)[0] ?? ''))) effects.unknown();
+    // To `uv run`, these choose a member of the workspace and a Python.
+    const isOwn = (word: string) => program === 'uv' && /^(?:-p|--package)(?:=|$)/.test(word);
+    if (words.some((word) => FETCHES_PACKAGE.test(word) && !isOwn(word))) effects.here('install', 'add');
     // `npx ls` is whatever the package of that name holds.
-    if (!found.some(runsCode) || /^@|@(?!latest$|\d)|^\w[^/]{0,99}\/[^/.]{1,99}$/.test(name))
+    if (!(isScript || found.some(runsCode)) || /^@|@(?!latest$|\d)|^\w[^/]{0,99}\/[^/.]{1,99}$/.test(name))
       effects.add('run', { target: `${program} ${name}` });
     noteStrayPaths(
       args.slice(0, words.length).filter((arg) => !moved.includes(arg)),
@@ -57,11 +70,12 @@ export function noteWrapped(
     const isPlain = words.every((word, index) =>
       words[index - 1] === '-o' ? PLAIN_SSH.test(`-${word}`) : !word.startsWith('-') || PLAIN_SSH.test(word),
     );
-    const port = words.includes('-p') ? `:${words[words.indexOf('-p') + 1]}` : '';
+    const port = /(?:^| )-p ?(\S{1,20})/.exec(words.join(' '))?.[1];
     const host =
       program === 'kubectl'
         ? `the pods of ${accountOf({ ...command, options: command.options.filter(({ index }) => index < words.length) }, walk)}`
-        : `${own.at(-1)?.value}${port}`;
+        : `${own.at(-1)?.value}${port ? `:${port}` : ''}`;
+    effects.keep(found.filter(reachesFurther));
     const isExec = program !== 'kubectl' ? isPlain : words.includes('exec');
     noteRemote(
       host,
@@ -71,8 +85,16 @@ export function noteWrapped(
   } else if (wrapper.runs === 'container') noteContainer(words, name, reads, found, walk);
   else if (wrapper.runs === 'root') {
     effects.keep(found);
-    if (reads) effects.add('run', { target: program, detail: 'reads' });
+    if (reads || (found.length > 0 && found.every(({ detail }) => detail === 'reads')))
+      effects.add('run', { target: program, detail: 'reads' });
     else effects.unknown('root');
+  } else if (
+    wrapper.runs === 'signed-in' &&
+    found.some(runsCode) &&
+    words.every((word) => SIGN_IN_WORD.test(word))
+  ) {
+    effects.keep(found);
+    effects.add('run', { target: [program, ...words].join(' ') });
   } else {
     effects.keep(found);
     effects.unknown();
@@ -81,11 +103,17 @@ export function noteWrapped(
 }
 
 /** Such as `sudo journalctl`, or `curl localhost/health`, on the other machine. */
-const isRemoteRead = ({ kind, place, target, detail }: Effect) =>
-  (kind === 'read' && place !== 'secrets') ||
+const isRemoteRead = ({ kind, place, detail }: Effect) =>
+  (kind === 'read' && (place !== 'secrets' || detail === 'search')) ||
   detail === 'reads' ||
   (kind === 'remote' && detail === 'read') ||
-  (kind === 'fetch' && /^localhost\b/.test(target));
+  kind === 'fetch';
+
+/** What reading a machine does not say: a request or a hop to a third one, or a search for secrets. */
+const reachesFurther = ({ kind, place, target }: Effect) =>
+  place === 'secrets' ||
+  (kind === 'fetch' && !isThisMachine(target)) ||
+  (kind === 'remote' && /^[a-z\d]\S{0,300}$/.test(target));
 
 function noteContainer(
   words: string[],
@@ -111,6 +139,7 @@ function noteContainer(
         true,
       );
   }
+  effects.keep(found.filter(reachesFurther));
   const container = `the container ${words.at(-1)}`;
   if (words.includes('exec') && (reads || (found.length > 0 && found.every(isRemoteRead))))
     return noteRemote(container, true, effects);
@@ -124,11 +153,11 @@ function noteContainer(
   const named = found
     .filter(({ kind }) => kind === 'run' || kind === 'check')
     .map(({ target }) => target || 'tests, builds, linters and formatters');
-  if (
-    found.some(({ kind }) => kind === 'write' || kind === 'delete' || kind === 'install') &&
-    named.length === 0
-  )
-    return noteRemote(container, false, effects);
+  const changes = ({ kind, place }: Effect) =>
+    ['write', 'delete', 'install'].includes(kind) &&
+    // A test's own paths count as writes.
+    (named.length === 0 || kind !== 'write' || place === 'protected');
+  if (found.some(changes)) return noteRemote(container, false, effects);
   for (const target of named.length > 0 ? named : [name])
     effects.add('run', {
       target: `${target} in ${container}`,

@@ -26,6 +26,8 @@ export function inspectFind(command: Command, walk: Walk): Stream {
   const outputs = actions.map((each) =>
     walk.wrapped(source, () => walk.run(fillIn(each, '{}', paths, isFd, walk), NOTHING, source)),
   );
+  // These run in the folder of each match, so their paths start anywhere.
+  if (args.some(({ value }) => value === '-execdir' || value === '-okdir')) walk.effects.unknown('path');
   return merge([{ texts: [], paths }, ...outputs]);
 }
 

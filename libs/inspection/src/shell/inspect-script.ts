@@ -154,7 +154,9 @@ class SyntaxVisitor {
     this.walk.readInLoop ??= new Set();
     const { effects } = this.walk;
     const before = effects.folders;
+    effects.repeats = true;
     const output = visit();
+    effects.repeats = outer !== undefined;
     // The next round starts where this one ended.
     if (effects.folders.some((folder) => !before.includes(folder) && !effects.places.isInProject(folder)))
       effects.unknown();
@@ -187,6 +189,8 @@ class SyntaxVisitor {
   }
 
   private script(node: ParsedScript, input: Stream): Stream {
+    // A substitution may fail, and the command around it succeed.
+    this.walk.effects.isSure = false;
     if (node.errors?.length) this.walk.actsUnseen();
     if (node.errors?.some(({ message }) => /nesting|depth/.test(message))) {
       this.walk.flag(REASONS.tooDeep, this.text);

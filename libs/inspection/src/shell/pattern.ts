@@ -83,6 +83,9 @@ export function mightMatch(pattern: Pattern, command: Command): number | undefin
   const { steps, closed } = pattern;
   const { operands } = command;
   const mayBeValue = ({ follows, dynamic }: Operand) => follows !== undefined || dynamic;
+  // Nearly every row fails here.
+  const [first] = operands;
+  if (steps[0] && (!first || (!mayBeValue(first) && !steps[0](first.value.toLowerCase())))) return undefined;
   let starts = [0];
   for (const step of steps) {
     const reached: number[] = [];

@@ -47,7 +47,9 @@ function searchesForSecrets(command: Command): boolean {
   const fileIndexes = new Set(files.map(({ index }) => index));
   const words = args.filter((_, index) => !fileIndexes.has(index)).map(({ value }) => value);
   if (words.some((word) => SECRETS.SECRET_VALUE.test(word))) return true;
-  if (!words.some(namesSecret)) return false;
+  // Beside `FAIL`, `PASS` is a test's result.
+  const withoutResults = (word: string) => (word.includes('FAIL') ? word.replace(/\bPASS\b/, '') : word);
+  if (!words.map(withoutResults).some(namesSecret)) return false;
 
   const skipsHidden = ['rg', 'ag', 'git'].includes(program) && !hasOption(command, '--hidden', '-u', '-.');
   const onlySource = words.some((word) => word.includes('*.') && SECRETS.SOURCE_FILE.test(word));

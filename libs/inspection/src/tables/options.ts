@@ -59,7 +59,7 @@ export const OPTIONS = byName({
   'truncate shred': options('-s --size -n'),
   curl: options(`-X --request -H --header -d --data --data-raw --data-binary --json -F --form -o --output -u --user -T
     --upload-file -A -w -b -c -e -m --url -D -r --max-time --connect-timeout --retry --retry-delay --max-redirs --write-out
-    --user-agent --dump-header --range --cookie --cookie-jar --data-urlencode`),
+    --user-agent --dump-header --range --cookie --cookie-jar --data-urlencode --noproxy`),
   wget: options('-O --output-document -o -P --method --header --post-file -T -t --timeout --tries'),
   'psql pgcli': options('-c --command -h -U -d -p -f'),
   'mysql mariadb mycli': options('-e --execute -h -u -P -D'),

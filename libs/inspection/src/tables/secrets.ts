@@ -26,6 +26,7 @@ export const FIELD_PRINTERS = `
 export const SECRET_LISTS = `
   kubectl get secret|secrets =-n|--namespace|-A|--all-namespaces|--context|-l|--no-headers|-o=name|-o=wide
   kubectl auth can-i
+  openssl x509|crl -noout
   aws secretsmanager list-secrets|describe-secret
   aws iam list-access-keys
   gcloud secrets list|describe

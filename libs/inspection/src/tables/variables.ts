@@ -40,13 +40,16 @@ export const NAME_PRINTERS = [
   /^git merge-base(?: --fork-point)?(?: [\w@][\w./~^@-]{0,200}){1,2}$/,
   /^git (?:describe(?: --(?:tags|always|abbrev=\d)){0,3}|branch --show-current)$/,
   /^git rev-parse(?: --(?:show-toplevel|abbrev-ref|short))?(?: HEAD)?$/,
-  /^docker (?:compose )?ps -a?q(?: (?:-f |--filter[ =])?\w[\w=.-]{0,200}){0,3}$/,
+  /^docker (?:compose )?ps -a?qf?(?: (?:-f |--filter[ =])?\w[\w=.-]{0,200}){0,3}$/,
   /^kubectl get(?: (?:-[nl] )?\w[\w=,./-]{0,200}){1,4} -o name$/,
+  /^kubectl(?: -n \w[\w-]{0,62})? get pods?(?: -[nl] \w[\w=,./-]{0,200}){0,3} -o jsonpath=(['"])\{\.items\[0\]\.metadata\.name\}\1$/,
+  /^gh (?:run|pr) list(?: (?:-L ?\d{1,3}|--(?:limit|branch|workflow|head)[ =]\w[\w./-]{0,200})){0,4} --json (databaseId|number) (?:-q|--jq) '\.\[0\]\.\1'$/,
+  /^date(?: -u)?(?: -d '[\w +-]{1,40}'| -v-\d{1,4}[dHM])?(?: -u)? \+%[YF][\w:%-]{0,30}$/,
 ];
 
 /** As the last stage of a pipeline, these print only numbers. */
 export const NUMBER_PRINTERS = [
-  /^(?:nproc|id -[ug]|date \+%s|seq(?: \d{1,20}){1,3})$/,
+  /^(?:nproc|id -[ug]|date(?: -u)?(?: -d '\d{1,3} (?:minute|hour|day)s? ago'| -v-\d{1,3}[dHM])? \+%s|seq(?: \d{1,20}){1,3})$/,
   /^wc -[lcwm](?: ?< ?(?:[\w./$-]{1,200}|"\$\w{1,64}"))?$/,
   /^grep -c (?:\w{1,200}|'[^'-][^']{0,200}')(?: \w[\w./-]{0,200})?$/,
 ];

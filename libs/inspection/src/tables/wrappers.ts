@@ -9,9 +9,9 @@ export interface Wrapper {
   effect?: 'none' | 'unsure';
   /**
    * Where the inner command's effects fall. `same`: as if it stood alone. `tool`: likewise, but a package supplies
-   * it. With none of these, and no `effect`, what the wrapper does is unknown.
+   * it. `signed-in`: likewise, with an account's secrets. With none of these, and no `effect`, what the wrapper does is unknown.
    */
-  runs?: 'same' | 'tool' | 'root' | 'remote' | 'container';
+  runs?: 'same' | 'tool' | 'root' | 'remote' | 'container' | 'signed-in';
   /** Its options that take a value, or else the only ones that do not. */
   valued?: string;
   switches?: string;
@@ -128,6 +128,7 @@ export const WRAPPERS: Wrapper[] = [
   { commands: 'mise|direnv|lerna exec', runs: 'tool', afterDashes: true, skip: 1 },
   {
     commands: 'doppler|op|infisical run\naws-vault|chamber exec',
+    runs: 'signed-in',
     afterDashes: true,
     skip: 1,
   },

@@ -24,13 +24,22 @@ export const FILE_USES = byName<FileUse>({
 /** Their operands are not files that they open. */
 export const OPENS_NOTHING =
   setOf(`echo printf basename dirname which whereis type man tr seq : true false test [ sleep exit expr
-  ps pgrep pidof lsof id date pwd read wait break continue set shopt command printenv help uname getent sysctl cal bc yes
+  ps pgrep pidof lsof id date pwd read wait break continue set shopt command printenv help uname getent sysctl cal yes
   systemctl journalctl ss netstat ip top free uptime whoami hostname nproc df tmux brew`);
+
+/** Of those, the options that do name one. */
+export const FILE_OPTIONS = byName({
+  date: list('-f --file'),
+  journalctl: list('-i --file -D --directory --root'),
+});
+
+/** Readers that take an address where a file would stand. */
+export const OPENS_ADDRESSES = setOf('xmllint ffprobe mediainfo svn');
 
 /** With no operand they read their input. Any other reader then looks at the folder that it is in. */
 export const FILTERS =
   setOf(`cat tac head tail wc nl cut sort uniq grep sed awk jq yq paste column fold fmt rev od xxd hexdump tee less more
-  base64 md5 md5sum sha1sum sha256sum shasum cksum strings numfmt`);
+  base64 md5 md5sum sha1sum sha256sum shasum cksum strings numfmt bc`);
 
 /** Builtins that change nothing outside the shell. */
 export const INERT = setOf('unset export local return shift disown clear set wait deactivate');

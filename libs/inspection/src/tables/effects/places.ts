@@ -18,6 +18,16 @@ export const TOO_WIDE =
 export const LIBRARY_STORE =
   /^.{0,400}?\/(?:\.cargo\/(?:registry|git)|\.rustup|pkg\/mod|\.m2\/repository|\.gradle\/caches|\.nuget\/packages|\.bun\/install|\.pub-cache|(?:site|dist)-packages|node_modules|gems)(?=\/|$)|^\/usr\/(?:local\/)?(?:include|share|lib|go)(?=\/|$)/;
 
+/** Hooks, pipelines and agents' settings, beyond those that `file.*` knows. */
+export const RUNS_CODE = new RegExp(
+  `/(?:${[
+    '\\.(?:qwen|copilot|windsurf|kiro|direnv|forgejo|gitea|woodpecker|lefthook)',
+    '\\.?(?:lefthook(?:-local)?|pre-commit-config|travis|drone|woodpecker|(?:azure|bitbucket)-pipelines)\\.(?:ya?ml|toml|json)',
+    '\\.lintstagedrc[\\w.]{0,9}|opencode\\.jsonc',
+  ].join('|')})(?:/|$)`,
+  'i',
+);
+
 /** Protected, but deleting them makes nothing run. */
 export const INSTALLED = setOf('node_modules .venv');
 

@@ -1,5 +1,5 @@
 // How projects are checked and get their dependencies, and how software gets onto the machine.
-import { anyOf, byName, setOf } from '../../text';
+import { anyOf, byName, list, setOf } from '../../text';
 
 /** A project's own build, tests, linters and formatters. */
 export const CHECKS = `
@@ -20,8 +20,16 @@ export const CHECKS = `
   manage.py test|check|makemigrations|showmigrations
   setup.py build|build_ext|test|check|sdist|bdist_wheel
   uv|poetry|hatch|pdm|rye|flit build|check|test|fmt|format|lint
-  twine check
-  cargo build|b|check|c|test|t|clippy|fmt|doc|bench|nextest|fix|clean|tree|metadata|expand|llvm-cov|tarpaulin|insta|deny|audit|machete|udeps|miri|hack|semver-checks
+  twine|pip check
+  uv tree|export
+  cross build|test|check|clippy
+  uv pip check
+  just --list|-l|--summary $
+  sqlc generate|vet|compile|diff
+  trivy config|fs
+  semgrep scan
+  pip-audit|pyupgrade|docformatter|interrogate|radon|mutmut|mockgen|mockery|gosec|errcheck|kube-score
+  cargo build|b|check|c|test|t|clippy|fmt|doc|bench|nextest|fix|clean|tree|metadata|expand|llvm-cov|tarpaulin|insta|deny|audit|machete|udeps|miri|hack|semver-checks|mutants|shear|sort|outdated|package|bloat
   rustfmt|rustc|gofmt|gofumpt|goimports|golangci-lint|staticcheck|govulncheck|gotestsum|ginkgo|revive
   go build|test|vet|fmt|generate|fix
   go tool cover|golangci-lint|staticcheck
@@ -56,6 +64,8 @@ export const INSTALLS = `
   yarn $
   pip install|uninstall
   uv sync|lock|add|remove
+  uv venv $
+  terraform providers lock
   uv pip install|uninstall|sync|compile
   poetry|pdm|pipenv|rye|pixi install|sync|lock|add|remove|update|uninstall
   cargo fetch|add|remove|update|generate-lockfile|vendor
@@ -67,6 +77,8 @@ export const INSTALLS = `
   dart|flutter pub get|add|upgrade
   terraform init|get !-migrate-state|-force-copy|-from-module
   helm dependency|dep build|update|up
+  ansible-galaxy install -r
+  ansible-galaxy collection|role install -r
   mise|asdf install`;
 
 export const MACHINE_INSTALLS = `
@@ -92,6 +104,7 @@ export const SOURCE_OPTIONS = [
   '--index-url',
   '--extra-index-url',
   '--index',
+  '--default-index',
   '--find-links',
   '--git',
 ];
@@ -103,6 +116,7 @@ export const TASK_RUNNERS: [string, 'first' | 'all'][] = [
     npm|pnpm|yarn|bun|composer|mise|pdm|hatch|pipenv|pixi|lerna|nx|moon run|run-script
     yarn workspace *
     deno task
+    cargo xtask|make
     npm|pnpm|yarn|bun|composer|nx|just|mix|poe|mise`,
     'first',
   ],
@@ -120,9 +134,26 @@ export const CHECK_WORDS =
   setOf(`test tests t spec specs e2e unit integration coverage cov bench build compile assemble
   lint linter check checks typecheck types tsc fmt format formatting prettier eslint biome clippy vet mypy ruff pytest jest vitest
   verify validate package clean all ci precommit spotless checkstyle detekt ktlint rubocop credo dialyzer`);
+/** These say so only as a whole name. */
+export const CHECK_NAME =
+  /^(?:fix|help|docs?|tasks|dependencies|dependency:(?:tree|list|analyze)|spotless:?apply)$/i;
 export const ACTING_WORDS =
-  setOf(`deploy publish release push upload prod production live staging remote migrate seed
+  setOf(`merge ship rollout deploy publish release push upload prod production live staging remote migrate seed
   reset drop destroy delete remove purge prune install uninstall send sync apply start stop restart up down serve db data`);
+
+/** Among a check's arguments, these make it publish or install what it builds. */
+export const SHIPPING_WORDS = byName({
+  'tox nox': /deploy|publish|release|upload/i,
+  cargo: /^hack .{0,400}?\b(?:publish|install|yank)\b/,
+  cmake: /(?:--target|-t)[ =].{0,200}?\b(?:install|deploy|publish|upload)/,
+  dotnet: /[-/]t(?:arget)?:\S{0,200}?(?:publish|deploy|push)|DeployOnBuild/i,
+  mvn: /-P ?\S{0,200}?(?:release|deploy|publish)/,
+  gradle: /--scan\b/,
+  docker: /type=registry|push=true|--cache-to/,
+});
+
+/** Where a build or an install puts what it makes. */
+export const OUTPUT_OPTIONS = list('-o --output --outfile --outdir --outDir --out-dir --target');
 
 /** Options that choose the program to run. */
 export const RUNS_ANYTHING = `
@@ -167,7 +198,7 @@ export const TWO_WORD_COMMANDS = `
 /** These may be set to a path in the project or in scratch. */
 export const isFolderVariable =
   anyOf(`PYTHONPATH MYPYPATH NODE_PATH CLASSPATH TMPDIR CARGO_TARGET_DIR GOCACHE GOMODCACHE
-  GOPATH *_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE XDG_CACHE_HOME PYTHONPYCACHEPREFIX VIRTUAL_ENV`);
+  GOPATH *_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE XDG_CACHE_HOME PYTHONPYCACHEPREFIX VIRTUAL_ENV CARGO_HOME`);
 
 /** Values with which a variable that could steer a program does not. */
 export const HARMLESS_VALUES: [(name: string) => boolean, RegExp][] = [
@@ -177,10 +208,14 @@ export const HARMLESS_VALUES: [(name: string) => boolean, RegExp][] = [
     /^(?: ?--(?:max[-_]old[-_]space[-_]size=\d{1,6}|experimental-vm-modules|no-warnings|enable-source-maps)){0,4}$/,
   ],
   [anyOf('*_OPTS JAVA_TOOL_OPTIONS'), /^(?: ?-X(?:m[sx]|ss)\d{1,6}[kmg]){1,3}$/i],
+  [anyOf('RUSTC_WRAPPER'), /^(?:sccache)?$/],
+  [anyOf('PYTHONWARNINGS'), /^(?:error|ignore|default|always)(?:::\w{1,40})?$/],
+  [anyOf('GIT_AUTHOR_* GIT_COMMITTER_* TF_VAR_*'), /^/],
   [anyOf('GOFLAGS'), /^(?: ?-(?:mod|count|tags|buildvcs)=[\w,]{1,80}){1,4}$/],
   [
     anyOf(`PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER NODE_NO_WARNINGS GIT_TERMINAL_PROMPT
-      GIT_OPTIONAL_LOCKS CARGO_INCREMENTAL CARGO_TERM_* CARGO_BUILD_JOBS CARGO_NET_OFFLINE DOCKER_BUILDKIT TF_LOG TF_IN_AUTOMATION TF_INPUT`),
+      GIT_OPTIONAL_LOCKS CARGO_INCREMENTAL CARGO_TERM_* CARGO_BUILD_JOBS CARGO_PROFILE_*_DEBUG CARGO_PROFILE_*_LTO PYTHONDEVMODE PYTHONASYNCIODEBUG
+      PIP_DISABLE_PIP_VERSION_CHECK PIP_NO_CACHE_DIR PIP_NO_INPUT HELM_DEBUG GH_PROMPT_DISABLED CARGO_NET_OFFLINE DOCKER_BUILDKIT TF_LOG TF_IN_AUTOMATION TF_INPUT`),
     /^[\w-]{0,20}$/,
   ],
 ];

@@ -18,7 +18,7 @@ const remote = (name: string, options = '', variables = ''): Remote => ({
 export const REMOTES = byName({
   'kubectl helm flux velero istioctl helmfile stern': remote(
     'Kubernetes',
-    '--context --kube-context --cluster --kubeconfig --as',
+    '--context --kube-context --cluster --kubeconfig --as --user',
     'KUBECONFIG',
   ),
   'aws eksctl sam cdk': remote('AWS', '--profile', 'AWS_PROFILE AWS_ACCESS_KEY_ID'),
@@ -47,6 +47,8 @@ export const REMOTE_READS = `
   cdk diff|synth|ls|list
   argocd app diff|logs|manifests
   aws * wait
+  aws logs start-query|get-query-results
+  aws cloudformation validate-template
   stern
   ansible * -m=ping|-m=setup !-a|--args
   gh run download
@@ -56,16 +58,33 @@ export const REMOTE_READS = `
   gh pr|issue|run|release|repo|workflow|label list|view|status|diff|checks|watch
   gh search`;
 
+/** With the option, these only say what they would change. */
+export const DRY_RUNS: [string, RegExp][] = [
+  [
+    'kubectl apply|create|delete|patch|replace|set|label|annotate|scale|expose !--raw|--edit|--enable-* !token',
+    /^--dry-run=(?:client|server)$/,
+  ],
+  ['helm install|upgrade !--post-renderer', /^--dry-run(?:=client)?$/],
+  ['ansible-playbook', /^--(?:check|list-(?:tasks|hosts|tags))$/],
+];
+
+/** With `-H`, they work on another machine. */
+export const SYSTEMD_CLIENTS = setOf('systemctl timedatectl hostnamectl loginctl systemd-analyze');
+
+/** What gets no grant by `gh` gets none by a bare request either. */
+export const MERGES_OR_RELEASES = /\/(?:merges?|releases|git\/refs)(?:[/?#]|$)/;
+
 /** They change only this machine's settings, or open a tunnel. */
 export const LOCAL_USES = `
   kubectl port-forward
   helm repo add|update
+  terraform workspace select !-or-create
   helm package|pull|create`;
 
 /** Everyday changes on a forge, which a grant may name. Merging, approving and releasing are not among them. */
 export const FORGE_CHANGES: [string, string][] = [
   ['gh pr create|edit|ready\nglab mr create|update', 'opens and edits pull requests'],
-  ['gh pr|issue comment\nglab mr|issue note', 'comments'],
+  ['gh pr|issue comment !--delete-last\nglab mr|issue note', 'comments'],
   ['gh|glab issue create|edit|update|close|reopen\ngh|glab label create', 'opens, edits and closes issues'],
 ];
 
@@ -88,7 +107,7 @@ export const PLAIN_REQUEST_OPTIONS = byName({
   curl: setOf(`-s -S -L -f -i -I -v -k -g -N -G -q -4 -6 -# -X -H -A -e -m -w -o -O -D -r -u -b -c -d -F -T -- --silent --show-error --location
     --fail --fail-with-body --include --head --verbose --insecure --globoff --no-buffer --get --compressed --request --header --user-agent
     --max-time --connect-timeout --retry --retry-delay --retry-all-errors --retry-connrefused --max-redirs --write-out --output --dump-header
-    --remote-name --range --user --cookie --cookie-jar --url --http1.1 --http2 --no-progress-meter --progress-bar --create-dirs
+    --remote-name --range --user --cookie --cookie-jar --url --http1.1 --http2 --no-progress-meter --progress-bar --create-dirs --noproxy
     --data --data-raw --data-binary --data-urlencode --json --form --upload-file`),
   wget: setOf(
     '-q -O -S -T -t -c --quiet --output-document --spider --timeout --tries --header --server-response --no-check-certificate',
@@ -114,4 +133,8 @@ export const DROPPING_GIT = `
   git stash drop|clear
   git checkout|switch -B|-C|--force-create|-p|--patch
   git rm|mv -f|--force !--cached
+  git checkout|restore --pathspec-from-file
+  git checkout . --ours|--theirs
+  git rebase --skip
+  git notes -f|--force
   git notes remove|prune`;
