@@ -13,6 +13,7 @@ import { noteGit } from './git';
 import { noteNetwork, noteRemote } from './network';
 import { noteCheck, noteInstall, noteProgram, noteScript, noteTasks } from './projects';
 
+const MAX_MOVES = 16;
 const ANYTHING = CommandTable.of(RUNS_ANYTHING);
 const SETTINGS_TESTS = CommandTable.of('nginx|sshd -t $ =-t|-q\napachectl|apache2ctl configtest $ =-t');
 const INSTALLED_TOOL =
@@ -23,9 +24,18 @@ export const isProjectTool = (name: Arg, effects: Effects): boolean =>
   INSTALLED_TOOL.test(name.value) &&
   effects.resolve(name, 'write').every((path) => effects.places.isInProject(path));
 
+const onlyPicksLines = (command: Command): boolean =>
+  /^(?:head|tail|sort|uniq|tee|wc|grep|rg)$/.test(command.program) &&
+  !hasOption(command, '-o', '-r', '--only-matching', '--replace');
+
 export function noteCommand(command: Command, reads: boolean, walk: Walk): void {
   const { name, program } = command;
   const { effects } = walk;
+  const rewrites =
+    program === 'find'
+      ? command.args.some(({ value }) => value === '-printf' || value === '-exec')
+      : command.input.paths.length > 0 && !onlyPicksLines(command);
+  effects.hasRewrittenNames ||= rewrites;
   if (isSystemProgram(name)) noteKnown(command, reads, walk);
   else if (isProjectTool(name, effects) && !READING.surelyNames(command)) noteKnown(command, false, walk);
   else if (name.value.includes('/')) noteScript(command, effects, walk);
@@ -34,7 +44,10 @@ export function noteCommand(command: Command, reads: boolean, walk: Walk): void 
   if (program === 'cd' || program === 'pushd' || program === 'popd') {
     const [folder = literal('~')] = command.operands;
     // `cd -`, and a `popd` with no `pushd`, go where an earlier call has been. A loop may climb any number of times.
-    const isBlind = /^[-+]/.test(folder.value) || (walk.readInLoop && folder.value.includes('..'));
+    const isBlind =
+      /^[-+]/.test(folder.value) ||
+      command.operands.length > 1 ||
+      (walk.readInLoop && folder.value.includes('..'));
     if (program === 'pushd') effects.pushed.push(effects.folders);
     if (program === 'popd') effects.enter(effects.pushed.pop() ?? [null]);
     else effects.enter(isBlind ? [null] : effects.resolve(folder));
@@ -64,22 +77,24 @@ function noteKnown(command: Command, reads: boolean, walk: Walk): void {
     return effects.showsSecret();
 
   const folders = valuesOf(command, ...(FOLDER_OPTIONS.get(program) ?? []));
-  const own =
-    folders.length > 0
-      ? {
-          ...command,
-          args: command.args.map((arg) =>
-            folders.some(({ value }) => arg.value.endsWith(value))
-              ? { ...arg, value: arg.value.startsWith('-') ? '-' : '.' }
-              : arg,
-          ),
-        }
-      : command;
+  if (folders.length > MAX_MOVES) return effects.unknown();
+  const own = folders.length > 0 ? withoutFolders(command, folders) : command;
   effects.within(folders, () => {
     if (!reads) return noteAction(own, walk);
     if (noteNetwork(own, true, walk) || noteContainers(own, true, walk)) return;
     noteReads(folders.length > 0 ? { ...own, options: [] } : own, effects);
   });
+}
+
+/** The command as it reads once it is there. */
+function withoutFolders(command: Command, folders: Arg[]): Command {
+  const joined = new Set(
+    command.options.flatMap(({ value, index }) => (value && folders.includes(value) ? index : [])),
+  );
+  const args = command.args.map((arg, index) =>
+    folders.includes(arg) ? { ...arg, value: '.' } : joined.has(index) ? { ...arg, value: '-' } : arg,
+  );
+  return { ...command, args };
 }
 
 function noteAction(command: Command, walk: Walk): void {

@@ -10,7 +10,7 @@ const MAX_FOLDERS = 8;
 /** Expansions that stand for one known folder, or for a number or a date, which cannot climb. */
 const KNOWN_EXPANSIONS: [RegExp, string][] = [
   [/^\$(?:HOME\b|\{HOME\})/, '~'],
-  [/^\$(?:PWD\b|\{PWD\}|\(pwd\))/, '.'],
+  [/^\$(?:PWD|\{PWD\}|\(pwd\))(?=\/|$)/, '.'],
   [/^\$(?:TMPDIR\b|\{TMPDIR(?::-\/tmp)?\})/, '/tmp/'],
   [/\$(?:\$|RANDOM\b|\(date \+[%\w-]{1,40}\))/g, '0'],
 ];
@@ -30,6 +30,8 @@ export class Effects {
   repeats = false;
   /** This call has made a link, which the runner could not yet resolve. */
   hasLinked = false;
+  /** A list of files that were found has been through something that can turn it into any other. */
+  hasRewrittenNames = false;
   branch: string | null;
   upstream: string | null;
   /** Variables that change no more than a program of the project could by itself. */
@@ -69,7 +71,7 @@ export class Effects {
     const path = dynamic
       ? KNOWN_EXPANSIONS.reduce((text, [from, to]) => text.replace(from, to), value)
       : value;
-    const isGuess = unseen === 'data' && !path.startsWith('/tmp/mktemp') && !(bulk && access === 'read');
+    const isGuess = unseen === 'data' && !(bulk && access === 'read' && !this.hasRewrittenNames);
     // `.*` matches `..`.
     if (isGuess || (dynamic && /[$`…]/.test(path)) || /(?:^|\/)(?:\.[*?[]|\[\.)[^/]{0,99}\//.test(path))
       return [null];

@@ -93,7 +93,7 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   }
   if (program === 'yq' && options.length === 1 && hasOption(command, '-i', '--inplace')) {
     const [expression, ...files] = operands.slice(/^(?:e|eval)$/.test(operands[0]?.value ?? '') ? 1 : 0);
-    if (!expression || expression.dynamic || mayHideOption(command)) return false;
+    if (!expression || files.length === 0 || expression.dynamic || mayHideOption(command)) return false;
     if (/load|env|eval|system/i.test(expression.value)) return false;
     for (const file of files) effects.touch('write', file);
     return true;

@@ -26,8 +26,9 @@ export function noteGit(whole: Command, reads: boolean, effects: Effects): void 
   const folders = globals.flatMap(
     ({ name, value }) => ((name === '-C' || name === '--work-tree') && value) || [],
   );
+  const isQuiet = isHarmlessGitSetting(whole);
   const isHarmless = (setting: Arg) =>
-    isHarmlessGitSetting(whole)(setting) || /^(?:core|sequence)\.editor=true$/.test(setting.value);
+    isQuiet(setting) || /^(?:core|sequence)\.editor=true$/.test(setting.value);
   if (
     !reads &&
     (RUNS_OR_WRITES.mightName(whole) ||

@@ -59,7 +59,9 @@ function noteBuiltIn(ask: ToolAsk, effects: Effects): boolean {
 function noteReading({ name, args }: ToolAsk, effects: Effects): void {
   const { named, isComplete } = namedPaths(name, args);
   const folders = Object.entries(args).flatMap(([key, value]) =>
-    /(?:cwd|dir|directory)$/i.test(key) && typeof value === 'string' ? value : [],
+    /(?:cwd|dirs?|director(?:y|ies)|folders?|uri)$/i.test(key)
+      ? [value].flat().filter((each) => typeof each === 'string')
+      : [],
   );
   const patterns = [/glob/i.test(name) ? args['pattern'] : null, args['glob'], args['include']].flat();
   const paths = [...named, ...folders].filter(Boolean);

@@ -9,7 +9,8 @@ import { isThisMachine } from './hosts';
 import { accountOf, noteRemote } from './network';
 import { isCheckName } from './projects';
 
-const FETCHES_PACKAGE = /^(?:-[pw]|--package|--with|--from|--with-requirements|--with-editable)(?:=|$)/;
+const FETCHES_PACKAGE =
+  /^(?:-[pw]|--package|--with|--from|--spec|--with-requirements|--with-editable)(?:=|$)/;
 const FOLDER_OPTION = /^(?:--directory|--project|--prefix|--cwd|--dir|-C)$/;
 /** The options of `ssh` that neither forward nor run anything. */
 const PLAIN_SSH =

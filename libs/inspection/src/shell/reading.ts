@@ -139,11 +139,15 @@ const startsWithFormat = ({ args: [first] }: Command): boolean =>
   first !== undefined && !first.opaque && !first.loose && /^(?!-v)[^$`{*?[]/.test(first.value);
 
 /** Before the subcommand, `-c` sets configuration, and much of that names a program to run. */
-export const isHarmlessGitSetting =
-  ({ args, operands }: Command) =>
-  ({ value }: Arg): boolean =>
-    args.findIndex((arg) => arg.value.endsWith(value)) > (operands[0]?.index ?? args.length) ||
-    /^(?:color\.\w{1,20}|core\.quotepath|user\.(?:name|email))=|^core\.pager=(?:cat)?$/i.test(value);
+export function isHarmlessGitSetting(command: Command): (setting: Arg) => boolean {
+  const start = command.operands[0]?.index ?? Infinity;
+  const later = new Set(
+    valuesOf({ ...command, options: command.options.filter(({ index }) => index > start) }, '-c'),
+  );
+  return (setting) =>
+    later.has(setting) ||
+    /^(?:color\.\w{1,20}|core\.quotepath|user\.(?:name|email))=|^core\.pager=(?:cat)?$/i.test(setting.value);
+}
 
 /** An AWS call that streams its answer takes the file to write as its only bare operand. */
 const namesOutputFile = ({ operands }: Command): boolean =>

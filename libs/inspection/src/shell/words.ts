@@ -150,6 +150,8 @@ function braceAlternatives(text: string): Arg[] {
   });
 }
 
+const MAKES_TEMPORARY = /^mktemp(?: -d)?(?: "?\/tmp\/[\w-]{1,99}(?:\.[\w-]{1,99}){0,3}"?)?$/;
+
 function valuesOfExpansion(part: WordPart, from: Stream, walk: Walk): Arg[] {
   const unknown: Arg = {
     value: part.text,
@@ -166,11 +168,12 @@ function valuesOfExpansion(part: WordPart, from: Stream, walk: Walk): Arg[] {
   if (part.type === 'CommandExpansion') {
     const body = part.text.slice(part.text.startsWith('`') ? 1 : 2, -1).trim();
     const located = /^(?:which|command -v) ([\w.-]{1,64})$/.exec(body)?.[1];
-    if (located) return [{ ...name, value: located }];
+    if (located) return [{ ...name, value: located, unseen: 'data' }];
     if (printsNumber(body)) return [{ ...name, numeric: true }];
     const printer = body.replace(/ ?\| ?head -n? ?1$/, '');
     if (NAME_PRINTERS.some((pattern) => pattern.test(printer)))
       return [{ ...name, vanishes: body !== 'pwd' }];
+    if (MAKES_TEMPORARY.test(body)) return [{ ...name, value: '/tmp/mktemp' }];
     if (body.startsWith('mktemp')) return [{ ...unknown, value: '/tmp/mktemp' }];
     if (from.paths.length > 0) return from.paths.map((value) => ({ ...unknown, value, bulk: true }));
     if (from.texts.length > 0) return from.texts.map((text) => ({ ...unknown, value: text.trim() }));

@@ -27,6 +27,7 @@ export const OPTIONS = byName({
   az: options('--subscription -g --resource-group -n --name -o --output --query'),
   'gh glab': options('-R --repo -X --method --jq -q -f --raw-field -H --field'),
   terraform: options('-chdir'),
+  go: options('-C'),
   npm: options(
     '--prefix -w --workspace --registry --loglevel',
     '-s --silent -g --global --workspaces --if-present',

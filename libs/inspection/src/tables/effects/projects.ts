@@ -182,6 +182,7 @@ export const FOLDER_OPTIONS = byName({
   'git make ninja go pnpm poetry': ['-C', '--directory', '--dir'],
   'npm yarn bun uv': ['--prefix', '--cwd', '--directory', '--project'],
   terraform: ['-chdir'],
+  fd: ['--base-directory'],
 });
 
 /** Their first words are all that a grant names. The default is one, if it looks like a subcommand. */

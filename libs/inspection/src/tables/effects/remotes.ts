@@ -47,7 +47,8 @@ export const REMOTE_READS = `
   cdk diff|synth|ls|list
   argocd app diff|logs|manifests
   aws * wait
-  aws logs start-query|get-query-results
+  aws logs start-query|get-query-results|get-log-events
+  aws cloudwatch get-metric-statistics|get-metric-data
   aws cloudformation validate-template
   stern
   ansible * -m=ping|-m=setup !-a|--args
@@ -90,7 +91,7 @@ export const FORGE_CHANGES: [string, string][] = [
 
 /** Readers that ask a host: the one that they name, or this one. */
 export const LOOKUPS: [string, string][] = [
-  ['dig|nslookup|host|whois|ping|traceroute|tracepath\nnc -z\nresolvectl query', ''],
+  ['dig|nslookup|host|whois|ping|traceroute|tracepath\nnc -z\nresolvectl query\ngetent hosts|ahosts', ''],
   [
     `npm|pnpm|yarn view|info|show|outdated|search|whoami|ping
     pip index
