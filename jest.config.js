@@ -14,7 +14,7 @@ const ES_MODULES = [
 module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/tools'],
   testMatch: ['**/*.spec.ts'],
-  testPathIgnorePatterns: ['/node_modules/', '\\.system\\.spec\\.ts$'],
+  testPathIgnorePatterns: ['/node_modules/', '\\.(system|agents)\\.spec\\.ts$'],
   testTimeout: 60_000,
   // One more than two cores, since the integration tests often wait. More would crowd the run's one Postgres.
   maxWorkers: 3,

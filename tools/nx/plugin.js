@@ -59,8 +59,10 @@ function testInputs(root, tests) {
 }
 
 function project(root) {
-  // The system and browser tests need programs that Nx cannot see, so they are never cached.
-  const tests = codeIn(`${root}/src`).filter((file) => isTest(file) && !file.endsWith('.system.spec.ts'));
+  // The system, agent and browser tests need programs that Nx cannot see, so they are never cached.
+  const tests = codeIn(`${root}/src`).filter(
+    (file) => isTest(file) && !/\.(system|agents)\.spec\./.test(file),
+  );
   const target = (tool, inputs, more) => ({ executor: `./tools/nx:${tool}`, cache: true, inputs, ...more });
   return {
     name: path.basename(root),

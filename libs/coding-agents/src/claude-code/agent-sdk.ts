@@ -1,5 +1,5 @@
 // Published as `@holdpoint/client/claude-agent-sdk`, so it and what it imports use only what that package can carry.
-// The Claude Agent SDK is not a dependency, so these types are structural. tools/claude-types checks them against it.
+// The Claude Agent SDK is not a dependency, so these types are structural. tools/agents checks them against it.
 import type { Holdpoint } from '@holdpoint/client';
 import { Watchdog } from '@holdpoint/client/runner';
 import { type FlowOptions, HookFlow } from '../hook/flow';

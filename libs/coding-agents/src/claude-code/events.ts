@@ -1,4 +1,4 @@
-// The part of Claude Code's hook protocol that we speak. tools/claude-types checks it against the published types.
+// The part of Claude Code's hook protocol that we speak. tools/agents checks it against the published types.
 import { HoldpointError } from '@holdpoint/client/runner';
 import { isJsonObject } from '@holdpoint/contracts/json';
 
