@@ -1,6 +1,6 @@
 // People, groups, agents and their tokens.
 import { z } from 'zod';
-import { Labels, Name, optional, Seconds, Slug, text, Time } from './fields';
+import { Email, Labels, Name, optional, Seconds, Slug, text, Time } from './fields';
 import { Preset } from './policy';
 
 export const PersonRole = z.enum(['approver', 'auditor', 'admin']);
@@ -15,18 +15,52 @@ const AgentLimit = z
   )
   .describe('The agents whose gates an approver may see and decide');
 
-export const NewPerson = z.strictObject({ name: Name, roles: Roles, agents: optional(AgentLimit) });
+export const NewPerson = z.strictObject({
+  name: Name,
+  roles: Roles,
+  agents: optional(AgentLimit),
+  email: optional(Email),
+  token: optional(z.boolean().describe('False for someone who will be invited, and needs no token')),
+});
 export type NewPerson = z.infer<typeof NewPerson>;
 
-export const PersonChange = z.strictObject({ roles: optional(Roles), agents: optional(AgentLimit) });
+export const PersonChange = z.strictObject({
+  roles: optional(Roles),
+  agents: optional(AgentLimit),
+  email: optional(
+    z.union([Email, z.literal('')], 'must be one email address, such as ana@example.com, or "" for none'),
+  ),
+});
 export type PersonChange = z.infer<typeof PersonChange>;
 
 const AgentsInReach = z
   .union([z.literal('all'), z.array(Slug)])
   .describe('The agents whose gates they may decide. The list is empty once all on it have been removed.');
 
+/** An account at the company's provider. */
+export const Identity = z.object({
+  issuer: z.string(),
+  subject: z.string(),
+  groups: z.array(z.string()).describe('The groups here that the provider puts them in'),
+});
+export type Identity = z.infer<typeof Identity>;
+
 export const Person = z
-  .object({ id: z.string(), name: z.string(), roles: Roles, agents: AgentsInReach, createdAt: Time })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    roles: Roles,
+    agents: AgentsInReach,
+    email: z.string().optional().describe("A task's `owner` may name them by it"),
+    identity: Identity.optional().describe(
+      'Once they have used company sign-in. Their roles then come from it.',
+    ),
+    suspended: z
+      .string()
+      .optional()
+      .describe('Why they have no rights for now: the provider does not vouch for them'),
+    createdAt: Time,
+  })
   .meta({ id: 'Person' });
 export type Person = z.infer<typeof Person>;
 
@@ -133,6 +167,11 @@ export type Consequences = z.infer<typeof Consequences>;
 export const SHOWN_ONCE = { token: z.string().describe('Shown this once') };
 export type WithToken<T> = T & { token: string };
 
+export const AddedPerson = Person.extend({
+  token: SHOWN_ONCE.token.optional().describe('Shown this once. There is none if `token` was false.'),
+});
+export type AddedPerson = z.infer<typeof AddedPerson>;
+
 export const Me = z.object({
   workspace: z.string(),
   type: z.enum(['person', 'agent']),
@@ -140,6 +179,7 @@ export const Me = z.object({
   name: z.string(),
   roles: z.array(z.enum([...PersonRole.options, 'agent'])),
   agents: AgentsInReach,
+  email: z.string().optional(),
   groups: z.array(z.string()),
 });
 export type Me = z.infer<typeof Me>;

@@ -34,6 +34,12 @@ export const Name = z
     `must be 1 to 100 letters or digits, with spaces and . _ @ + ' - between them`,
   );
 
+/** One address, as a browser's form would take it. It has no space, quote or comma, so it is safe in a header. */
+export const Email = z
+  .string()
+  .max(254)
+  .regex(z.regexes.html5Email, 'must be one email address, such as ana@example.com');
+
 const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
 
 /** Names differ by more than letter case, Unicode form or the space around them. */

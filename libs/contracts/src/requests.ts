@@ -37,7 +37,7 @@ export type SafetyHold = z.infer<typeof SafetyHold>;
 export const TaskRequest = z.strictObject({
   key: RunnerKey,
   title: optional(z.string().max(LIMITS.titleLength)),
-  owner: optional(RunnerKey.describe('Defaults to the person who made the agent')),
+  owner: optional(RunnerKey.describe("A person's name or email. Defaults to the person who made the agent")),
   unattended: optional(z.boolean().describe('The task cannot wait for a person')),
 });
 export type TaskRequest = z.infer<typeof TaskRequest>;

@@ -7,6 +7,7 @@ export interface Voter {
   roles: readonly string[];
   agents: 'all' | string[];
   groups: readonly string[];
+  email?: string;
   onBehalfOf?: OnBehalfOf;
 }
 
@@ -25,7 +26,8 @@ export function whyBarred(gate: Gate, owner: string, voter: Voter, verdict: Verd
     const who = approvers.length > 0 ? `Only ${approvers.join(', ')}` : 'Nobody';
     return `${who} may decide this gate. An admin can reassign it.`;
   }
-  const isOwner = isKnownAs(by, owner) || (onBehalfOf && isKnownAs(onBehalfOf, owner));
+  const isOwner =
+    isKnownAs({ ...by, email: voter.email }, owner) || (onBehalfOf && isKnownAs(onBehalfOf, owner));
   if (barOwner && isOwner && verdict === 'approve')
     return "The task's owner may not approve this gate. Ask another approver.";
   return null;

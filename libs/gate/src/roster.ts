@@ -12,8 +12,8 @@ export const mayApproveFor = (
   agent: string,
 ) => (roles.includes('approver') || roles.includes('admin')) && (agents === 'all' || agents.includes(agent));
 
-export const isKnownAs = ({ id, name }: { id: string; name: string }, owner: string) =>
-  isSameName(id, owner) || isSameName(name, owner);
+export const isKnownAs = ({ id, name, email }: Pick<Person, 'id' | 'name' | 'email'>, owner: string) =>
+  [id, name, email].some((each) => each !== undefined && isSameName(each, owner));
 
 /** Those who may decide an agent's gate, out of these people and groups, or with null out of everyone. */
 export function approversOf(roster: Roster, agent: string, names: readonly string[] | null): Person[] {

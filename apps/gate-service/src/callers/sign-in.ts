@@ -45,7 +45,7 @@ export class SignInMethods extends Map<string, SignInMethod> {
     const groups = (await directory.groups()).flatMap((group) =>
       group.members.includes(name) ? group.name : [],
     );
-    return { ...who, roles: found.roles, agents: found.agents, groups };
+    return { ...who, roles: found.roles, agents: found.agents, email: found.email, groups };
   }
 
   refusal(method: string, via: string): ProblemError {

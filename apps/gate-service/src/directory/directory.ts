@@ -62,7 +62,13 @@ export class Directory {
       rows.flatMap((row) =>
         row.kind === kind && row.removed === removed ? (JSON.parse(row.entry) as Entry<K>) : [],
       );
-    return { people: of('person', false), groups: of('group', false), removed: of('person', true) };
+    // To gates and cards, someone who is suspended is as someone who has left.
+    const listed = of('person', false);
+    return {
+      people: listed.filter(({ suspended }) => !suspended),
+      groups: of('group', false),
+      removed: [...of('person', true), ...listed.filter(({ suspended }) => suspended)],
+    };
   }
 
   async page<K extends EntryKind>(

@@ -1,8 +1,9 @@
 import type { TaskRequest } from '@holdpoint/contracts';
+import { isKnownAs } from '@holdpoint/gate';
 import type { Directory } from '../directory';
 
 /**
- * The masked task, with its owner unmasked if that is a person's name, which the log has anyway. A workspace that
+ * The masked task, with a person's name for its owner if that was their name or email. A workspace that
  * masks e-mail addresses would otherwise lift the owner bar from everyone who is named by one.
  */
 export async function withKnownOwner(
@@ -11,6 +12,8 @@ export async function withKnownOwner(
   masked: TaskRequest,
 ): Promise<TaskRequest> {
   if (raw.owner === undefined || raw.owner === masked.owner) return masked;
-  const person = await directory.holderOf(raw.owner, ['person']);
+  const { owner } = raw;
+  const { people, removed } = await directory.roster();
+  const person = [...people, ...removed].find((each) => isKnownAs(each, owner));
   return person ? { ...masked, owner: person.name } : masked;
 }

@@ -2,7 +2,8 @@ import { Module } from '@nestjs/common';
 import { PeopleController } from './people.controller';
 
 export { removeGroup, saveGroup } from './groups';
-export { addPerson, dropFromLimits, removePerson } from './people';
+export { recheckPendingGates } from './consequences';
+export { addPerson, changePerson, createPerson, dropFromLimits, removePerson } from './people';
 
 /** People and groups. */
 @Module({ controllers: [PeopleController] })

@@ -7,7 +7,7 @@ import { type Answered, type Call, Input, Route } from '../http';
 import type { Work } from '../store';
 import { consequencesOf, recheckPendingGates } from './consequences';
 import { removeGroup, saveGroup } from './groups';
-import { addPerson, changePerson, removePerson } from './people';
+import { addPerson, changePerson, createPerson, removePerson } from './people';
 
 @Controller()
 export class PeopleController {
@@ -23,7 +23,7 @@ export class PeopleController {
 
   @Route('addPerson')
   addPerson(@Input() { caller, body }: Call<'addPerson'>): Answered<'addPerson'> {
-    return this.changeRoster(caller, addPerson, body);
+    return this.changeRoster(caller, body.token === false ? createPerson : addPerson, body);
   }
 
   @Route('listPeople')

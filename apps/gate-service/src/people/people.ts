@@ -6,24 +6,41 @@ import {
   ProblemError,
   type WithToken,
 } from '@holdpoint/contracts';
-import type { Origin } from '@holdpoint/gate';
+import { isKnownAs, type Origin } from '@holdpoint/gate';
 import { unlink } from '../chat';
 import { assertNameFree, assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
 import { randomId, type UnitOfWork } from '../store';
 import { assertWayIn, issueToken, revokeTokensOf } from '../tokens';
 import { saveGroup } from './groups';
 
+/** Adds a person, and issues no token. */
+export async function createPerson(
+  unit: UnitOfWork,
+  origin: Origin,
+  { name, roles, agents = 'all', email }: NewPerson,
+): Promise<Person> {
+  await assertNameFree(directoryIn(unit), name, ['person', 'group']);
+  await assertLimitFits(unit, { roles, agents });
+  if (email) await assertEmailFree(unit, name, email);
+  const person = {
+    id: randomId(),
+    name,
+    roles: [...new Set(roles)],
+    agents,
+    ...(email && { email }),
+    createdAt: unit.now,
+  };
+  await unit.record('holdpoint.person.added.v1', person.id, { ...origin, person });
+  return person;
+}
+
 export async function addPerson(
   unit: UnitOfWork,
   origin: Origin,
   request: NewPerson,
 ): Promise<WithToken<Person>> {
-  const { name, roles, agents = 'all' } = request;
-  await assertNameFree(directoryIn(unit), name, ['person', 'group']);
-  await assertLimitFits(unit, { roles, agents });
-  const person = { id: randomId(), name, roles: [...new Set(roles)], agents, createdAt: unit.now };
-  await unit.record('holdpoint.person.added.v1', person.id, { ...origin, person });
-  const { token } = await issueToken(unit, origin, { holder: { type: 'person', name } });
+  const person = await createPerson(unit, origin, request);
+  const { token } = await issueToken(unit, origin, { holder: { type: 'person', name: person.name } });
   return { ...person, token };
 }
 
@@ -37,7 +54,10 @@ export async function changePerson(
   const { roles = before.roles, agents = before.agents } = change;
   if (!roles.includes('admin')) await assertNotLastAdmin(unit, before);
   if (change.agents) await assertLimitFits(unit, { roles, agents }, before.agents);
-  const person = { ...before, roles: [...new Set(roles)], agents };
+  if (change.email) await assertEmailFree(unit, name, change.email);
+  const { email: oldEmail, ...rest } = before;
+  const email = change.email ?? oldEmail;
+  const person = { ...rest, roles: [...new Set(roles)], agents, ...(email && { email }) };
   await unit.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
   return person;
 }
@@ -61,6 +81,17 @@ export async function dropFromLimits(unit: UnitOfWork, origin: Origin, agent: st
     const person = { ...before, agents: before.agents.filter((name) => name !== agent) };
     await unit.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
   }
+}
+
+/** A task's owner may be given as an email, so one must mean one person. */
+async function assertEmailFree(unit: UnitOfWork, name: string, email: string): Promise<void> {
+  const people = await directoryIn(unit).all('person');
+  const other = people.find((person) => person.name !== name && isKnownAs(person, email));
+  if (other)
+    throw new ProblemError(
+      'name_taken',
+      `${email} is the address of ${other.name}. Give each person their own.`,
+    );
 }
 
 /** A name that the limit had already may stay, though its agent has gone. */

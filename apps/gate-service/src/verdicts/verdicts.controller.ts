@@ -62,11 +62,11 @@ export class VerdictsController {
           const refusal = grant === 'project' && (await makeRoomForGrant(unit, caller, gate));
           if (refusal) return refusal;
           if (dependsOnRoster(gate)) await recheck(unit, gateId);
-          const { roles, agents, groups } = caller;
+          const { roles, agents, groups, email } = caller;
           const decided = await runCommand(unit, gate.task.id, {
             type: 'decide',
             gateId,
-            ...{ ...origin, roles, agents, groups },
+            ...{ ...origin, roles, agents, groups, email },
             ...{ verdict, mode, grant, shownHash, ...masked },
             ...withPickedOptions(gate, texts, masked),
           });
