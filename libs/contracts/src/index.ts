@@ -26,3 +26,4 @@ export * from './sessions';
 export * from './subjects';
 export * from './validate';
 export * from './webhooks';
+export * from './workspace-rules';

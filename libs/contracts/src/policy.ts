@@ -141,6 +141,8 @@ export const Ruling = z.object({
   cause: z.enum([
     /** Policy does not rule on this kind of ask. */
     'kind',
+    /** A rule of the workspace, or its failed condition. */
+    'workspace',
     'unknown_tool',
     'danger',
     'safety_hold',
@@ -156,6 +158,10 @@ export const Ruling = z.object({
   policy: z.enum(['interactive', 'unattended']),
   policyVersion: z.int(),
   rule: z.int().nullable().describe('The rule that matched, counted from 1'),
+  workspace: z
+    .object({ version: z.int(), rule: z.int().nullable().describe('The strictest that had a say') })
+    .optional()
+    .describe("The workspace's rules that were tried, where it has any"),
   grant: Grant.nullable().describe('The grant that approved it'),
   grantIds: z.array(z.string()).optional().describe('Every grant that it took, where grants approved it'),
   uncovered: z.array(Effect).optional().describe('The effects that neither policy nor a grant allows'),
@@ -179,6 +185,7 @@ export type PolicyTestRequest = z.infer<typeof PolicyTestRequest>;
 
 export const RuleTrace = z.object({
   rule: z.int(),
+  workspace: z.boolean().optional().describe("It is the workspace's rule, and not the agent's"),
   result: z.enum(['matched', 'skipped', 'failed']),
   why: z.string(),
 });

@@ -8,6 +8,7 @@ import type {
   Labels,
   PlanMode,
   SafetyHold,
+  WorkspaceRules,
 } from '@holdpoint/contracts';
 
 /** One ask, and every fact about it that policy may use. */
@@ -23,7 +24,11 @@ export interface Call {
   safetyHold: SafetyHold | null;
 }
 
-export type VersionedPolicy = AgentPolicy & { version: number };
+export type VersionedPolicy = AgentPolicy & {
+  version: number;
+  /** The newest, even for a task that is pinned. */
+  workspace?: Pick<WorkspaceRules, 'version' | 'rules'>;
+};
 
 /** What a rule's `tool` and `server` are compared with. */
 export interface Target {

@@ -29,6 +29,16 @@ export function checkPolicy(policy: AgentPolicy): FieldError[] {
   ];
 }
 
+/** The same for a workspace's rules. */
+export function checkWorkspaceRules(rules: Rule[]): FieldError[] {
+  const message =
+    "cannot be allow, since a workspace's rules only tighten; allow it in an agent's policy, or narrow the other rules with when";
+  const loosening = rules.flatMap(({ ruling }, index) =>
+    ruling === 'allow' ? { path: ['rules', index, 'ruling'], message } : [],
+  );
+  return [...loosening, ...checkRules(rules, ['rules'], null)];
+}
+
 /** The rules of both policies, each with its place. */
 export const rulesIn = (policy: AgentPolicy) =>
   POLICIES.flatMap((part) => policy[part].rules.map((rule, index) => ({ part, index, rule })));

@@ -22,7 +22,7 @@ export function grantOffer(call: Call, ruling: Ruling): GrantScope | null {
   const { outcome, cause, terms, uncovered: effects = [] } = ruling;
   const waits = outcome === 'manual' || outcome === 'review';
   const isOrdinary = (cause === 'rule' || cause === 'default') && !narrowsApproval(terms);
-  if (ask.kind !== 'tool' || !waits || !isOrdinary) return null;
+  if (ask.kind !== 'tool' || !waits || !isOrdinary || ruling.workspace?.rule) return null;
   if (effects.length === 0 || !effects.every((effect) => isGrantable(effect, call))) return null;
   return {
     type: 'tool',

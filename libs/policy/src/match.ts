@@ -64,7 +64,11 @@ export function nameMismatch({ server, tool }: Rule, target: Target): string | n
     : null;
 }
 
-function mismatch(rule: Rule, target: Target, { inspection }: Call): string | null {
+export function mismatch(
+  rule: Rule,
+  target: Target,
+  { inspection }: Pick<Call, 'inspection'>,
+): string | null {
   if (rule.boundary !== undefined && !inspection.boundaries.includes(rule.boundary))
     return `it is for the boundary ${rule.boundary}`;
   return nameMismatch(rule, target);

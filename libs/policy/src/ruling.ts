@@ -3,7 +3,16 @@ import { type Call, effectsOf, targetOf, type VersionedPolicy } from './call';
 import { type Coverage, coverageOf } from './grants';
 import { type Match, matchRules, type NumberedRule } from './match';
 import { riskOf } from './risk';
-import { escalatesToStrangers, narrowsApproval, sameDeciders, strictestOf, termsOf } from './terms';
+import { reasonOf, SAYS, STRICTNESS } from './strictness';
+import {
+  escalatesToStrangers,
+  narrowsApproval,
+  sameDeciders,
+  strictestOf,
+  termsOf,
+  underBoth,
+} from './terms';
+import { type Tightening, tighteningOf } from './workspace';
 
 interface Facts extends Match {
   call: Call;
@@ -13,11 +22,14 @@ interface Facts extends Match {
   /** The strictest of what the rules and the default say of its effects. */
   written: Finding;
   terms: Ruling['terms'];
+  floor: Tightening['floor'];
 }
 
 type Finding = Pick<Ruling, 'outcome' | 'cause' | 'reason'> &
   Partial<Pick<Ruling, 'rule' | 'grant' | 'grantIds' | 'timeout'>>;
 type Step = (facts: Facts) => Finding | null;
+
+const deniedByWorkspace: Step = ({ floor }) => (floor?.outcome === 'deny' ? floor : null);
 
 const unknownTool: Step = ({ hasTool }) =>
   hasTool
@@ -51,6 +63,9 @@ const conditionFailed: Step = ({ failed: [first] }) => {
   return { outcome: 'manual', cause: 'condition_failed', reason, rule: first.number };
 };
 
+const askedByWorkspace: Step = ({ floor, written }) =>
+  floor && STRICTNESS[floor.outcome] >= STRICTNESS[written.outcome] ? floor : null;
+
 const granted: Step = ({ coverage: { used, uncovered } }) => {
   const [grant] = used;
   if (!grant || uncovered.length > 0) return null;
@@ -59,7 +74,16 @@ const granted: Step = ({ coverage: { used, uncovered } }) => {
 };
 
 /** The first step with something to say rules. If none has, the policy's own word stands. */
-const PRECEDENCE = [unknownTool, denied, held, delegated, conditionFailed, granted];
+const PRECEDENCE = [
+  deniedByWorkspace,
+  unknownTool,
+  denied,
+  held,
+  delegated,
+  conditionFailed,
+  askedByWorkspace,
+  granted,
+];
 
 /** `grants` are the live ones of the call's task, and the live lasting ones of its agent. */
 export function ruleOn(call: Call, policy: VersionedPolicy, grants: readonly Grant[]): Ruling {
@@ -93,12 +117,14 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
   const fallback = policy[name].default;
   const deciding = decidingRule(match, fallback);
   const asking = match.matched.filter((each) => each.rule.ruling !== 'allow' || each === deciding);
-  const governing = strictestOf([...match.failed, ...asking].map(({ rule }) => rule));
+  const { floor, noted, ...above } = tighteningOf(call, policy);
+  const own = strictestOf([...match.failed, ...asking].map(({ rule }) => rule));
+  const governing = above.rules.length > 0 ? underBoth(above.rules, own) : own;
   const written = target ? writtenRuling(deciding, fallback) : OTHER_KIND;
   const terms = termsOf(governing);
-  const mayUseGrants = written.outcome !== 'deny' && !narrowsApproval(terms);
+  const mayUseGrants = written.outcome !== 'deny' && !narrowsApproval(terms) && !floor;
   const coverage = coverageOf(call, match, fallback, mayUseGrants ? grants : []);
-  const facts: Facts = { call, risk, coverage, hasTool, written, terms, ...match };
+  const facts: Facts = { call, risk, coverage, hasTool, written, terms, floor, ...match };
 
   const found = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
@@ -107,13 +133,14 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
     policy: name,
     policyVersion: policy.version,
     rule: deciding?.number ?? null,
+    ...(noted && { workspace: noted }),
     grant: null,
     timeout: (waits && governing?.timeout) || null,
     terms: waits ? facts.terms : termsOf(),
     ...(call.ask.kind === 'tool' && { uncovered: coverage.uncovered }),
     ...finding,
   };
-  return { ruling, trace: match.trace };
+  return { ruling, trace: [...above.trace, ...match.trace] };
 }
 
 function isListed({ ask }: Call, { tools }: VersionedPolicy): boolean {
@@ -126,15 +153,6 @@ const OTHER_KIND: Finding = {
   cause: 'kind',
   reason: 'A person answers this kind of ask.',
 };
-
-const SAYS: Record<RuleRuling, string> = {
-  allow: 'allows this',
-  deny: 'denies this',
-  manual: 'sends this to a person',
-  review: 'sends this to a model for review',
-};
-
-const STRICTNESS: Record<RuleRuling, number> = { allow: 0, review: 1, manual: 2, deny: 3 };
 
 /** The strictest rule that matched, the last among equals. Undefined where the default is stricter still. */
 function decidingRule({ matched, unmatched }: Match, fallback: RuleRuling): NumberedRule | undefined {
@@ -150,9 +168,11 @@ function writtenRuling(matched: NumberedRule | undefined, fallback: RuleRuling):
       cause: 'default',
       reason: `No rule matches, and the default ${SAYS[fallback]}.`,
     };
-  const { ruling, description } = matched.rule;
-  const reason = `Rule ${matched.number} ${SAYS[ruling]}${description ? `: ${description}` : ''}`;
-  return { outcome: ruling, cause: 'rule', reason: /[.!?]$/.test(reason) ? reason : `${reason}.` };
+  return {
+    outcome: matched.rule.ruling,
+    cause: 'rule',
+    reason: reasonOf(`Rule ${matched.number}`, matched.rule),
+  };
 }
 
 const cannotWait = ({ task, safetyHold }: Call) => task.unattended && !safetyHold;

@@ -35,6 +35,16 @@ export function strictestOf(rules: Rule[]): Rule | undefined {
   };
 }
 
+/** The terms of a workspace's rules and the agent's together. A timer that only one of them sets is kept. */
+export function underBoth(above: Rule[], own: Rule | undefined): Rule {
+  const rules = own ? [...above, own] : above;
+  return {
+    ...strictestOf(rules)!,
+    timeout: rules.find((rule) => rule.timeout)?.timeout,
+    remindAfterSeconds: rules.find((rule) => rule.remindAfterSeconds)?.remindAfterSeconds,
+  };
+}
+
 /** Whether an escalation would let in someone whom the new terms name nowhere. */
 export function escalatesToStrangers(before: ApprovalTerms, { approvers, escalate }: ApprovalTerms): boolean {
   const named = approvers && [...approvers, ...(escalate?.to ?? [])];
