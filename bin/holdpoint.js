@@ -10,12 +10,19 @@ async function startHook() {
   await require('../dist/libs/coding-agents/src/hook/main').runHook(codingAgent, rest);
 }
 
-/** A coding agent lets a call through when its hook crashes. With no adapter loaded, the answer is in Claude Code's form. */
+/** A coding agent may let a call through when its hook crashes. */
 function deny(error) {
+  const reason = `Holdpoint's hook could not start (${error?.code ?? error?.name}), so the call was not run. Tell the user to build or install Holdpoint again.`;
+  if (name !== 'claude-code') {
+    // Before a call, the installed command turns this into 2. After a reply, a 2 would make the agent go on for ever.
+    console.error(reason);
+    process.exitCode = 1;
+    return;
+  }
   const hookSpecificOutput = {
     hookEventName: 'PreToolUse',
     permissionDecision: 'deny',
-    permissionDecisionReason: `Holdpoint's hook could not start (${error?.code ?? error?.name}), so the call was not run. Tell the user to build or install Holdpoint again.`,
+    permissionDecisionReason: reason,
   };
   console.log(JSON.stringify({ hookSpecificOutput }));
 }

@@ -4,6 +4,7 @@ import type { Gate, Task } from '@holdpoint/contracts';
 import type { JsonObject } from '@holdpoint/contracts/json';
 import { type LocalCall, observe } from '@holdpoint/surroundings';
 import { Inbox, type SessionMemory } from './inbox';
+import { gateOf } from './pairing';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
 import { approvalContext, excerpt, failure, paragraphs, refusal } from './words';
 
@@ -96,7 +97,8 @@ export class HookFlow<Output> {
     let messages = Promise.resolve<string[]>([]);
     try {
       const settled = await attempt.settle();
-      messages = this.inbox.take(sessionId, settled.task.id);
+      if (!this.protocol.tellsAfterCall || settled.status !== 'approved')
+        messages = this.inbox.take(sessionId, settled.task.id);
       const approved = settled.kind === 'tool' ? await attempt.claim(settled) : answeredGate(settled);
       const output = this.protocol.allow(call, approved.decision!, approvalContext(approved, await messages));
       signal?.throwIfAborted();
@@ -108,10 +110,10 @@ export class HookFlow<Output> {
     }
   }
 
-  private localCallOf({ sessionId, cwd, ask, boundaries }: ToolCall): LocalCall | undefined {
+  private localCallOf({ sessionId, cwd, ask, boundaries, ...call }: ToolCall): LocalCall | undefined {
     if (ask.kind !== 'tool' || !cwd) return undefined;
     // `cwd` follows the shell, and a `cd` must not move the project.
-    const root = this.options.root || this.memory.get(sessionId, 'root');
+    const root = this.options.root || call.root || this.memory.get(sessionId, 'root');
     if (!root) this.memory.set(sessionId, 'root', cwd);
     const where = { cwd, root: root || cwd };
     if (ask.server) return where;
@@ -121,8 +123,9 @@ export class HookFlow<Output> {
       : { ...where, tool: { name: ask.name, args } };
   }
 
-  private async afterTool({ sessionId: taskKey, callId, hasFailed, error }: ToolResult): Promise<string[]> {
-    const [gate] = (await briefly((signal) => this.api.listGates({ taskKey, callId, signal }))).items;
+  private async afterTool(result: ToolResult): Promise<string[]> {
+    const { sessionId: taskKey, hasFailed, error } = result;
+    const gate = await briefly((signal) => gateOf(this.api, result, signal));
     if (!gate) return [];
     if (gate.claim && !gate.claim.outcome) {
       const outcome = hasFailed
@@ -130,7 +133,8 @@ export class HookFlow<Output> {
         : { result: 'succeeded' as const };
       await briefly((signal) => this.api.reportOutcome(gate.id, outcome, { signal }));
     }
-    return this.inbox.take(taskKey, gate.task.id);
+    const messages = await this.inbox.take(taskKey, gate.task.id);
+    return this.protocol.tellsAfterCall ? [approvalContext(gate, messages)] : messages;
   }
 
   private async prompted({ sessionId, text }: Prompt): Promise<string[]> {

@@ -8,6 +8,8 @@ export interface ToolCall {
   callId: string;
   /** With it, the flow adds the ask's context, and the files that a shell call runs. */
   cwd?: string;
+  /** The folder that the agent was started in, where the event says. */
+  root?: string;
   ask: AskInput;
   intent?: string;
   boundaries?: Boundary[];
@@ -17,6 +19,8 @@ export interface ToolResult {
   type: 'result';
   sessionId: string;
   callId: string;
+  /** For an agent that gives its calls no ids: `callId` is only how the id of this call begins. */
+  isPrefix?: boolean;
   hasFailed: boolean;
   error?: string;
 }
@@ -45,6 +49,8 @@ export interface HookProtocol<Output = unknown, Call extends ToolCall = ToolCall
   defaultTitle: string;
   /** The variable in which the agent tells its hooks the folder that it was started in. */
   rootVariable?: string;
+  /** The agent drops the `context` of an allow, so notes and messages wait for the call's result. */
+  tellsAfterCall?: boolean;
   /** The answer that changes nothing. */
   silence(): Output;
   /** Null for an event that is not ours. Whatever might be a tool call and cannot be read as one is an error. */
