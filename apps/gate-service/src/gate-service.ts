@@ -1,4 +1,5 @@
 import type { ServiceDefinition } from '@holdpoint/service';
+import { AbsencesModule } from './absences';
 import { AgentsModule } from './agents';
 import { AsksModule } from './asks';
 import { AuditModule } from './audit';
@@ -62,6 +63,7 @@ export const gateService: ServiceDefinition<Settings> = {
       HistoryModule,
       FeedModule,
       PeopleModule,
+      AbsencesModule,
       AgentsModule,
       RunnersModule,
       ChatModule,

@@ -77,7 +77,7 @@ export class Notifier extends Background implements OnApplicationShutdown {
     await this.planner.onEvents(events);
     // Someone new may be due the cards of gates that are already waiting.
     const isAudienceChanged = ({ type, data }: LoggedEvent) =>
-      /^holdpoint\.(group\.saved|person\.(changed|removed)|agent\.changed)\./.test(type) ||
+      /^holdpoint\.(group\.saved|absence\.set|person\.(changed|removed)|agent\.changed)\./.test(type) ||
       (type === 'holdpoint.chat.linked.v1' && data.link.account.platform === this.context.name);
     if (events.some(isAudienceChanged)) this.areLinksNew = true;
   }

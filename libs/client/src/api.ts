@@ -61,6 +61,26 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('DELETE /v1/people/{name}', { ...options, path: [name] });
   }
 
+  /** Says that you are away, or as an admin that anyone is. The cover gets their cards, and may decide for them. */
+  setAbsence(
+    name: string,
+    { until, cover }: { until: Date | string; cover: string },
+    options?: CallOptions,
+  ): Promise<api.Absence> {
+    const body = { until: until instanceof Date ? until.toJSON() : until, cover };
+    return this.transport.send('PUT /v1/people/{name}/absence', { ...options, path: [name], body });
+  }
+
+  /** Ends an absence early. */
+  endAbsence(name: string, options?: CallOptions): Promise<void> {
+    return this.transport.send('DELETE /v1/people/{name}/absence', { ...options, path: [name] });
+  }
+
+  /** Who is away now, and who covers. */
+  listAbsences(options?: PageOptions): Listing<api.Absence> {
+    return this.list('GET /v1/absences', [], options);
+  }
+
   /** What removing or changing a person or a group would affect. It changes nothing. */
   getConsequences(body: api.PlannedChange, options?: CallOptions): Promise<api.Consequences> {
     return this.transport.send('POST /v1/consequences', { ...options, body });

@@ -1,4 +1,5 @@
 export type {
+  Absence,
   Agent,
   Ask,
   AuditState,

@@ -181,6 +181,7 @@ export const Me = z.object({
   agents: AgentsInReach,
   email: z.string().optional(),
   groups: z.array(z.string()),
+  covers: z.array(z.string()).optional().describe('The people who are away, and for whom they decide'),
 });
 export type Me = z.infer<typeof Me>;
 

@@ -1,6 +1,7 @@
 // Chat accounts, and what a notifier asks of gate-service.
 import { PLATFORMS } from '@holdpoint/catalogue';
 import { z } from 'zod';
+import type { Absence } from './absence';
 import { type Command, command } from './command';
 import { Id, page, Slug, text, Time } from './fields';
 import { Delivery, type Gate, type Task } from './gate';
@@ -59,6 +60,8 @@ export const CHAT_ROUTES = {
 export interface Audience {
   task: Task;
   links: ChatLink[];
+  /** Those of them who are away, and whose cover hears of it too. */
+  away?: Absence[];
 }
 
 export interface CardFacts extends Audience {

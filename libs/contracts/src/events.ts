@@ -1,5 +1,6 @@
 // Every stored event. A type's name and fields are for ever: add fields, or add a `.v2`.
 import { z } from 'zod';
+import { Absence } from './absence';
 import { Agent, Group, Person, Token } from './access';
 import { Ask } from './ask';
 import { ChatLink } from './chat';
@@ -67,6 +68,7 @@ export const GATE_EVENTS = {
   'holdpoint.gate.voted.v1': OfGate.extend({ vote: Vote }),
   'holdpoint.gate.vote-dropped.v1': OfGate.extend({
     voter: Actor.describe('Someone who may no longer decide the gate'),
+    coverFor: Actor.optional().describe('For whom they had voted'),
   }),
   'holdpoint.gate.quorum-raised.v1': OfGate.extend({ quorum: z.int(), reason: z.string() }),
   'holdpoint.gate.stuck.v1': OfGate.extend({ reason: z.string() }),
@@ -98,6 +100,16 @@ export const TASK_EVENTS = {
   'holdpoint.task.messaged.v1': OfTask.extend({ message: Message }),
   'holdpoint.task.pinned.v1': OfTask.extend({ policyVersion: z.int().nullable(), ...ByAdmin.shape }),
   'holdpoint.turn.ready.v1': OfTask.extend({ turn: z.string().nullable(), gates: z.array(TurnGate) }),
+  /** It is the task's, so that erasing the gate does not give the amount back. */
+  'holdpoint.limit.used.v1': OfTask.extend({
+    gateId: z.string(),
+    measure: z.string(),
+    variant: z.string(),
+    per: Digest.nullable(),
+    amount: z.number(),
+    max: z.number(),
+    withinSeconds: z.int(),
+  }),
   'holdpoint.grant.given.v1': OfTask.extend({ grant: Grant }),
   'holdpoint.lasting-grant.given.v1': OfTask.extend({ grant: Grant.required({ project: true }) }),
   'holdpoint.grant.ended.v1': OfTask.extend({
@@ -116,6 +128,8 @@ export const ACCESS_EVENTS = {
   'holdpoint.person.added.v1': ByAdmin.extend({ person: Person }),
   'holdpoint.person.changed.v1': ByAdmin.extend({ person: Person }),
   'holdpoint.person.removed.v1': ByAdmin.extend({ name: z.string() }),
+  'holdpoint.absence.set.v1': ByAdmin.extend({ absence: Absence }),
+  'holdpoint.absence.ended.v1': ByAdmin.extend({ person: z.string() }),
   'holdpoint.group.saved.v1': ByAdmin.extend({ group: Group }),
   'holdpoint.group.removed.v1': ByAdmin.extend({ name: z.string() }),
   'holdpoint.agent.added.v1': ByAdmin.extend({ agent: Agent.omit({ policyVersion: true }) }),

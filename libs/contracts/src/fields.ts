@@ -16,6 +16,11 @@ export const RunnerKey = text(LIMITS.keyLength);
 export const Note = z.string().max(LIMITS.noteLength);
 export const Seconds = z.int().min(1).max(LIMITS.seconds);
 export const Time = z.string().meta({ format: 'date-time' });
+/** A time in a request, where it may have any offset. */
+export const Instant = z.iso.datetime({
+  offset: true,
+  error: 'must be an RFC 3339 time, such as 2026-01-31T09:00:00Z',
+});
 export const Id = z.string().regex(/^[a-z0-9]{1,64}$/, 'must be an id as Holdpoint gave it');
 
 /** The name of a workspace or an agent. It is part of NATS subjects, hence the small alphabet. */

@@ -25,7 +25,10 @@ const shownHash = z
   .optional()
   .describe('The SHA-256 of what the person was shown, where the surface gave one');
 
+const coverFor = Actor.optional().describe('The person who was away, and whose vote this is');
+
 export const Decision = Act.extend({
+  coverFor,
   shownHash,
   verdict: Verdict,
   answers: Answers.nullable(),
@@ -38,7 +41,7 @@ export const Decision = Act.extend({
 export type Decision = z.infer<typeof Decision>;
 
 /** An approval that counts towards a quorum. */
-export const Vote = Act.extend({ onBehalfOf: OnBehalfOf.nullable(), shownHash });
+export const Vote = Act.extend({ coverFor, onBehalfOf: OnBehalfOf.nullable(), shownHash });
 export type Vote = z.infer<typeof Vote>;
 
 export const WithdrawalReason = z.enum([
@@ -107,6 +110,7 @@ export const ErasedGate = Erasure.omit({ positions: true }).extend({
 export type ErasedGate = z.infer<typeof ErasedGate>;
 
 export const Barred = z.object({
+  coverFor: z.string().optional().describe('The person for whom they would decide, as their cover'),
   approve: z.string().nullable(),
   reject: z.string().nullable(),
   lasting: z

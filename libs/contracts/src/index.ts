@@ -1,3 +1,4 @@
+export * from './absence';
 export * from './access';
 export * from './ask';
 export * from './audit';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Effect } from './effects';
-import { Actor, Name, optional, RunnerKey, Seconds, text, Time, Timeout } from './fields';
+import { Actor, Instant, Name, optional, RunnerKey, Seconds, text, Time, Timeout } from './fields';
 import { DangerFamily, Risk } from './inspection';
 import { LIMITS } from './limits';
 import { Boundary, GateRequest, TaskRequest } from './requests';
@@ -10,6 +10,14 @@ export type RuleRuling = z.infer<typeof RuleRuling>;
 
 const Approvers = z.array(Name).min(1).max(100).describe('Names of people or groups');
 
+export const Limit = z.strictObject({
+  max: z.number().positive().max(1e15).describe('The most calls, or the highest total of `sum`'),
+  withinSeconds: Seconds.describe('The length of the window, which slides'),
+  sum: optional(text(4000).describe('CEL for the number that a call adds. Without it, each adds 1.')),
+  per: optional(text(4000).describe('CEL for a value, such as a customer, that has a total of its own')),
+});
+export type Limit = z.infer<typeof Limit>;
+
 export const Rule = z.strictObject({
   tool: optional(
     RunnerKey.describe("A tool's name, or a workflow's as `WORKFLOW/STEP`. `*` and `?` are wildcards."),
@@ -18,6 +26,7 @@ export const Rule = z.strictObject({
   boundary: optional(Boundary),
   when: optional(text(4000).describe('A CEL condition')),
   ruling: RuleRuling,
+  limit: optional(Limit.describe('How much an `allow` rule allows. Past it, a person decides.')),
   description: optional(text(500).describe('Shown as the reason for the ruling')),
   timeout: optional(Timeout),
   approvers: optional(Approvers),
@@ -135,6 +144,19 @@ export const ApprovalTerms = z.object({
 });
 export type ApprovalTerms = z.infer<typeof ApprovalTerms>;
 
+/** How a rule's limit stood when a call met it. */
+export const Tally = z.object({
+  rule: z.int(),
+  measure: z
+    .string()
+    .describe('Names what is added up. It stays the same from one policy version to the next.'),
+  max: z.number(),
+  withinSeconds: z.int(),
+  used: z.number().nullable().describe('Before this call. Null where that could not be worked out.'),
+  hasRoom: z.boolean(),
+});
+export type Tally = z.infer<typeof Tally>;
+
 /** What policy says of one call, and why. */
 export const Ruling = z.object({
   outcome: RuleRuling,
@@ -148,6 +170,8 @@ export const Ruling = z.object({
     'safety_hold',
     'delegation',
     'condition_failed',
+    /** A rule would allow it, but for its limit. */
+    'limit',
     'grant',
     'rule',
     'default',
@@ -165,6 +189,7 @@ export const Ruling = z.object({
   grant: Grant.nullable().describe('The grant that approved it'),
   grantIds: z.array(z.string()).optional().describe('Every grant that it took, where grants approved it'),
   uncovered: z.array(Effect).optional().describe('The effects that neither policy nor a grant allows'),
+  limits: z.array(Tally).optional().describe('The limits that it met'),
   timeout: Timeout.nullable().describe("Wins over the runner's"),
   terms: ApprovalTerms,
 });
@@ -179,6 +204,7 @@ export const PolicyTestRequest = GateRequest.pick({
   safetyHold: true,
 }).extend({
   task: optional(TaskRequest.partial()),
+  now: optional(Instant.describe('What conditions see as `now`. Limits are as they stand.')),
   draft: optional(PolicyChange.describe('Test these parts in place of the saved ones')),
 });
 export type PolicyTestRequest = z.infer<typeof PolicyTestRequest>;
@@ -186,7 +212,7 @@ export type PolicyTestRequest = z.infer<typeof PolicyTestRequest>;
 export const RuleTrace = z.object({
   rule: z.int(),
   workspace: z.boolean().optional().describe("It is the workspace's rule, and not the agent's"),
-  result: z.enum(['matched', 'skipped', 'failed']),
+  result: z.enum(['matched', 'skipped', 'failed', 'limited']),
   why: z.string(),
 });
 export type RuleTrace = z.infer<typeof RuleTrace>;

@@ -1,6 +1,7 @@
 // Query strings. Values arrive as text.
 import { z } from 'zod';
 import { Kind } from './ask';
+import { Instant } from './fields';
 import { GateStatus, TaskStatus } from './gate';
 import { LIMITS } from './limits';
 import { Verdict } from './requests';
@@ -10,10 +11,6 @@ const whole = z
   .regex(/^\d{1,15}$/, 'must be a whole number')
   .transform(Number);
 const clamped = (maximum: number) => (value: number) => Math.min(value, maximum);
-const instant = z.iso.datetime({
-  offset: true,
-  error: 'must be an RFC 3339 time, such as 2026-01-31T09:00:00Z',
-});
 
 const wait = z
   .string()
@@ -44,8 +41,8 @@ export type PageQuery = z.infer<typeof PageQuery>;
 const idPrefix = z.string().optional().describe('The first characters of the id');
 
 const requested = {
-  since: instant.optional().describe('Requested at or after'),
-  until: instant.optional().describe('Requested at or before'),
+  since: Instant.optional().describe('Requested at or after'),
+  until: Instant.optional().describe('Requested at or before'),
 };
 
 export const GateQuery = PageQuery.extend({
@@ -68,8 +65,8 @@ export const GateQuery = PageQuery.extend({
     .optional()
     .describe('The name or id of anyone who decided or voted. The next three then mean their own verdict.'),
   verdict: Verdict.optional().describe('Whatever became of the gate afterwards'),
-  decidedSince: instant.optional().describe('Decided at or after'),
-  decidedUntil: instant.optional().describe('Decided at or before'),
+  decidedSince: Instant.optional().describe('Decided at or after'),
+  decidedUntil: Instant.optional().describe('Decided at or before'),
   ...requested,
   idPrefix,
 });

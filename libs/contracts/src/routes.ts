@@ -1,5 +1,6 @@
 // The HTTP API in one table. The server's routing, role checks and validation, and the OpenAPI document, come from it.
 import { z } from 'zod';
+import { ABSENCE_ROUTES } from './absence';
 import * as access from './access';
 import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
@@ -83,6 +84,7 @@ export const ROUTES = {
   getMasking: { at: 'GET /v1/masking', summary: "The workspace's own secret patterns", roles: AUDITOR, answer: Masking },
   saveMasking: { at: 'PUT /v1/masking', summary: "Replace the workspace's own secret patterns", roles: ADMIN, body: Masking, answer: Masking },
 
+  ...ABSENCE_ROUTES,
   ...CHAT_ROUTES,
   ...IMAGE_ROUTES,
   ...SESSION_ROUTES,

@@ -1,4 +1,5 @@
 import { type Actor, type Gate, type OnBehalfOf, type Verdict, type Vote } from '@holdpoint/contracts';
+import type { Covered } from './cover';
 import { isKnownAs, mayApproveFor } from './roster';
 
 /** Someone who would give a verdict, with their rights. */
@@ -9,6 +10,27 @@ export interface Voter {
   groups: readonly string[];
   email?: string;
   onBehalfOf?: OnBehalfOf;
+  /** Those who are away, and whom they cover. */
+  covering?: readonly Covered[];
+}
+
+const isNamedIn = ({ approval: { approvers } }: Gate, name: string, groups: readonly string[]) =>
+  approvers === null || [name, ...groups].some((each) => approvers.includes(each));
+
+/** Whose vote it is. */
+const holderOf = ({ by, coverFor }: Vote) => (coverFor ?? by).id;
+
+/** The absent person whose vote this verdict would be. Someone whom the gate names has only their own. */
+export function seatOf(gate: Gate, owner: string, voter: Voter): Covered | undefined {
+  if (isNamedIn(gate, voter.by.name, voter.groups) || !mayApproveFor(voter, gate.agent)) return undefined;
+  const { votes, barOwner } = gate.approval;
+  const seats = (voter.covering ?? []).filter(
+    (away) => mayApproveFor(away, gate.agent) && isNamedIn(gate, away.name, away.groups),
+  );
+  const isFree = (away: Covered) =>
+    !(barOwner && isKnownAs(away, owner)) &&
+    votes.every((vote) => holderOf(vote) !== away.id || vote.by.id === voter.by.id);
+  return seats.find(isFree) ?? seats[0];
 }
 
 /** Why they may not give this verdict, or null if they may. */
@@ -22,7 +44,8 @@ export function whyBarred(gate: Gate, owner: string, voter: Voter, verdict: Verd
   if (!mayApproveFor({ roles, agents: 'all' }, gate.agent))
     return `${by.name} may read gates, but not decide them.`;
   if (!mayApproveFor(voter, gate.agent)) return whyOutOfReach(by.name, agents as string[]);
-  if (approvers && ![by.name, ...groups].some((name) => approvers.includes(name))) {
+  const seat = seatOf(gate, owner, voter);
+  if (approvers && !seat && !isNamedIn(gate, by.name, groups)) {
     const who = approvers.length > 0 ? `Only ${approvers.join(', ')}` : 'Nobody';
     return `${who} may decide this gate. An admin can reassign it.`;
   }
@@ -30,7 +53,14 @@ export function whyBarred(gate: Gate, owner: string, voter: Voter, verdict: Verd
     isKnownAs({ ...by, email: voter.email }, owner) || (onBehalfOf && isKnownAs(onBehalfOf, owner));
   if (barOwner && isOwner && verdict === 'approve')
     return "The task's owner may not approve this gate. Ask another approver.";
-  return null;
+  if (verdict === 'reject') return null;
+  if (barOwner && seat && isKnownAs(seat, owner))
+    return `${seat.name} is the task's owner, so their cover may not approve this gate. Ask another approver.`;
+  const holder = seat ?? by;
+  const cast = gate.approval.votes.find((vote) => holderOf(vote) === holder.id && vote.by.id !== by.id);
+  return cast && gate.status === 'pending'
+    ? `${cast.by.name} has approved already, and ${holder.name} shares one vote with their cover.`
+    : null;
 }
 
 export const whyOutOfReach = (name: string, agents: readonly string[]) =>

@@ -2,6 +2,7 @@ import type {
   Actor,
   DecisionRequest,
   Digest,
+  EventData,
   GateRequest,
   GrantScope,
   Inspection,
@@ -33,6 +34,8 @@ export interface StartTask extends Origin {
   defaultOwner: string;
 }
 
+export type LimitUse = Omit<EventData<'holdpoint.limit.used.v1'>, 'agent' | 'task' | 'gateId'>;
+
 /** Every text in a command is already masked. */
 export interface OpenGate extends Origin {
   type: 'open';
@@ -44,6 +47,8 @@ export interface OpenGate extends Origin {
   inspection: Inspection;
   risk: Risk;
   ruling: Ruling;
+  /** What the call adds to the limits under which it is allowed. */
+  limitUses?: readonly LimitUse[];
   grantOffer: GrantScope | null;
   claimWithinSeconds: number;
   /** How long a model has for a review, or why none can be had. */

@@ -120,7 +120,7 @@ function decided(gate: GateState, decision: Decision): Partial<GateState> {
   if (decision.verdict === 'reject') {
     return { status: 'rejected', awaiting: null, decision, advice: gate.delegation && DELEGATE_ADVICE };
   }
-  const { by, via, note, at, onBehalfOf } = decision;
+  const { by, via, note, at, onBehalfOf, coverFor } = decision;
   const { approval } = gate;
   const isLastVote = approval.quorum > 1 && by.type === 'person';
   return {
@@ -129,7 +129,10 @@ function decided(gate: GateState, decision: Decision): Partial<GateState> {
     decision,
     claimBy: gate.claimable ? secondsAfter(at, gate.internal.claimWithinSeconds) : null,
     approval: isLastVote
-      ? { ...approval, votes: [...approval.votes, { by, via, note, at, onBehalfOf }] }
+      ? {
+          ...approval,
+          votes: [...approval.votes, { by, via, note, at, onBehalfOf, ...(coverFor && { coverFor }) }],
+        }
       : approval,
   };
 }

@@ -1,4 +1,5 @@
-export type { Command, Digests, OpenGate, Origin, Refusal } from './commands';
+export type { Command, Digests, LimitUse, OpenGate, Origin, Refusal } from './commands';
+export { coveredBy, isAway } from './cover';
 export { decide, type Decided, needsOpenGates } from './decide';
 export { SYSTEM } from './draft';
 export { nextDue, overdue, secondsAfter } from './due';
@@ -6,6 +7,6 @@ export { evolveGate } from './evolve-gate';
 export { evolveTask, type TaskFact } from './evolve-task';
 export { evolveLastingGrant, isLive, lastingGrantIdsIn, whyNoLastingGrant } from './lasting';
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
-export { votesNeeded, whyBarred, whyOutOfReach } from './authority';
+export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { dependsOnRoster } from './recheck';
 export { approversOf, isKnownAs, mayApproveFor, type Roster, whyUnmeetable } from './roster';

@@ -132,7 +132,7 @@ function makeRoom(draft: Draft, command: OpenGate): Refusal | void {
   draft.closeTurn();
 }
 
-function settleByPolicy(draft: Draft, { gateId, ruling, request }: OpenGate): void {
+function settleByPolicy(draft: Draft, { gateId, ruling, request, limitUses = [] }: OpenGate): void {
   const policy = policyOrigin(ruling);
   if (ruling.outcome !== 'allow') {
     draft.decide(gateId, { verdict: 'reject', ...draft.act(policy, ruling.reason) });
@@ -140,6 +140,7 @@ function settleByPolicy(draft: Draft, { gateId, ruling, request }: OpenGate): vo
     if (request.safetyHold?.enforcement === 'soft') stopTask(draft, { ...policy, note: ruling.reason });
     return;
   }
+  for (const use of limitUses) draft.onTask('holdpoint.limit.used.v1', { gateId, ...use });
   const by = ruling.grant
     ? { type: 'grant' as const, id: ruling.grant.id, name: ruling.grant.by.name }
     : policy.by;

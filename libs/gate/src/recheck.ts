@@ -1,5 +1,6 @@
+import { stillCounts } from './cover';
 import type { Draft } from './draft';
-import { approversOf, isKnownAs, type Roster, whyUnmeetable } from './roster';
+import { isKnownAs, type Roster, whyUnmeetable } from './roster';
 import type { GateState } from './state';
 
 const UNKNOWN_OWNER =
@@ -16,10 +17,10 @@ export function recheck(draft: Draft, gateId: string, roster: Roster): void {
   if (status !== 'pending') return;
   const { owner } = draft.task;
 
-  const approvers = approval.votes.length > 0 ? approversOf(roster, agent, approval.approvers) : [];
-  for (const { by } of approval.votes) {
-    if (!approvers.some(({ id }) => id === by.id))
-      draft.onGate(gateId, 'holdpoint.gate.vote-dropped.v1', { voter: by });
+  for (const vote of approval.votes) {
+    const { by: voter, coverFor } = vote;
+    if (!stillCounts(vote, draft.gate(gateId), roster))
+      draft.onGate(gateId, 'holdpoint.gate.vote-dropped.v1', { voter, ...(coverFor && { coverFor }) });
   }
 
   const isKnown = (people: Roster['people']) => people.some((person) => isKnownAs(person, owner));

@@ -1,10 +1,12 @@
-import { type ApprovalTerms, type Group, isSameName, type Person } from '@holdpoint/contracts';
+import { type Absence, type ApprovalTerms, type Group, isSameName, type Person } from '@holdpoint/contracts';
 
 /** A workspace's people and groups, as they stand. */
 export interface Roster {
   people: readonly Person[];
   groups: readonly Group[];
   removed: readonly Person[];
+  /** Some may be over. */
+  absences: readonly Absence[];
 }
 
 export const mayApproveFor = (

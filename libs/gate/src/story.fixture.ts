@@ -9,6 +9,7 @@ export const rosterOf = (...names) => ({
   people: [...new Set(names)].map((name) => ({ id: `id-${name}`, name, roles: ['approver'], agents: 'all' })),
   groups: [],
   removed: [],
+  absences: [],
 });
 const AGENT = { by: { type: 'agent', id: 'id-ci', name: 'ci' }, via: 'api' };
 

@@ -8,7 +8,7 @@ import {
   LIMITS,
   type Vote,
 } from '@holdpoint/contracts';
-import { votesNeeded, whyBarred } from './authority';
+import { seatOf, votesNeeded, whyBarred } from './authority';
 import type { CommandOf, DecideGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { refuse, standingOf } from './refusals';
@@ -36,6 +36,7 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
       const vote = {
         ...draft.act(command, decision.note),
         onBehalfOf: decision.onBehalfOf,
+        ...(decision.coverFor && { coverFor: decision.coverFor }),
         ...shownIn(command),
       };
       return draft.onGate(gate.id, 'holdpoint.gate.voted.v1', { vote });
@@ -85,15 +86,19 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
 
 /** A token is one vote whoever it claims to speak for, and so is a user whoever speaks for them. */
 function isSameVoter(one: Vote, other: Vote): boolean {
-  const idsOf = ({ by, onBehalfOf }: Vote) => (onBehalfOf ? [by.id, onBehalfOf.id] : [by.id]);
-  const speaksFor = ({ onBehalfOf: user }: Vote, { by }: Vote) =>
-    [user?.id, user?.name].some((name) => name?.toLowerCase() === by.name.toLowerCase());
+  const idsOf = ({ by, onBehalfOf, coverFor }: Vote) =>
+    [by, onBehalfOf, coverFor].flatMap((who) => who?.id ?? []);
+  const speaksFor = ({ onBehalfOf: user }: Vote, { by, coverFor = by }: Vote) =>
+    [user?.id, user?.name].some((name) =>
+      [by, coverFor].some((who) => name?.toLowerCase() === who.name.toLowerCase()),
+    );
   return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
 }
 
 function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decision {
   const answered = Object.entries(command.answers ?? {}).filter(([, texts]) => texts.length > 0);
   const approvesPlan = gate.kind === 'plan' && command.verdict === 'approve';
+  const seat = seatOf(gate, draft.task.owner, command);
   return {
     verdict: command.verdict,
     ...draft.act(command, command.note),
@@ -102,6 +107,7 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
     grant: Boolean(command.grant),
     ...(command.grant === 'project' && { lasting: true }),
     onBehalfOf: command.onBehalfOf ?? null,
+    ...(seat && { coverFor: { type: 'person', id: seat.id, name: seat.name } }),
     masked: command.masked,
     ...shownIn(command),
   };

@@ -19,7 +19,7 @@ const OUTCOMES = {
   manual: line(warning('manual'), ' (a person decides)'),
   review: line(warning('review'), ' (a model first)'),
 };
-const RESULTS = { matched: good, skipped: faint, failed: bad };
+const RESULTS = { matched: good, skipped: faint, failed: bad, limited: warning };
 
 /** What a policy would rule on a call, and why. */
 export function testLines(

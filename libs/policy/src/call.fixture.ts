@@ -17,6 +17,7 @@ export function asking(ask: Ask, more: Partial<Call> = {}): Call {
     impacts: [],
     delegation: null,
     safetyHold: null,
+    now: '2026-01-01T12:00:00.000Z',
     ...more,
   };
 }

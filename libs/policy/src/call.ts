@@ -22,6 +22,8 @@ export interface Call {
   impacts: Impact[];
   delegation: Delegation | null;
   safetyHold: SafetyHold | null;
+  /** When it was asked, by the database's clock. */
+  now: string;
 }
 
 export type VersionedPolicy = AgentPolicy & {

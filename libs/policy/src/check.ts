@@ -2,7 +2,7 @@ import type { AgentPolicy, DangerFamily, FieldError, Rule } from '@holdpoint/con
 import type { Target } from './call';
 import { conditionError } from './condition';
 import { isGlob } from './glob';
-import { nameMismatch } from './match';
+import { nameMismatch, READS_EFFECT } from './match';
 
 type Path = FieldError['path'];
 
@@ -59,7 +59,15 @@ function checkRules(rules: Rule[], path: Path, listed: Target[] | null): FieldEr
     const errors = [...checkRule(rule), ...(listed ? checkListed(rule, listed) : [])];
     const matchesOn = JSON.stringify([rule.tool, rule.server, rule.boundary, rule.when?.trim()]);
     const earlier = firstWith.get(matchesOn);
-    if (earlier === undefined) firstWith.set(matchesOn, index + 1);
+    // What a limit has no room for goes on to the later rules, but none of them can allow it.
+    const followsLimit = earlier !== undefined && rules[earlier - 1]!.limit !== undefined;
+    if (earlier === undefined || (followsLimit && rule.ruling !== 'allow'))
+      firstWith.set(matchesOn, index + 1);
+    else if (followsLimit)
+      errors.push({
+        path: [],
+        message: `repeats rule ${earlier}, and would allow nothing: a call past that rule's limit passes no later allow. Remove one of them`,
+      });
     else errors.push({ path: [], message: `repeats rule ${earlier}, which always wins; remove one of them` });
     return errors.map((error) => ({ ...error, path: [...path, index, ...error.path] }));
   });
@@ -90,6 +98,7 @@ function* checkRule(rule: Rule): Generator<FieldError> {
     };
   const message = rule.when === undefined ? null : conditionError(rule.when);
   if (message) yield { path: ['when'], message };
+  yield* checkLimit(rule);
   const timers = [
     { path: ['remindAfterSeconds'], seconds: rule.remindAfterSeconds },
     { path: ['escalate', 'afterSeconds'], seconds: rule.escalate?.afterSeconds },
@@ -108,6 +117,26 @@ function* checkRule(rule: Rule): Generator<FieldError> {
         path: [term],
         message: 'has no effect, as a deny asks nobody; remove it or use the ruling manual',
       };
+  }
+}
+
+function* checkLimit({ limit, ruling }: Rule): Generator<FieldError> {
+  if (!limit) return;
+  if (ruling !== 'allow')
+    yield { path: ['limit'], message: 'counts only what a rule allows; remove it or use the ruling allow' };
+  if (limit.sum === undefined && !Number.isInteger(limit.max))
+    yield {
+      path: ['limit', 'max'],
+      message: 'counts calls, so it must be whole; to add up amounts, give sum',
+    };
+  for (const field of ['sum', 'per'] as const) {
+    const source = limit[field];
+    if (source === undefined) continue;
+    const readsEffect = READS_EFFECT.test(source.replace(/\.\s*\w+|'[^']*'|"[^"]*"/g, ''));
+    const message = readsEffect
+      ? 'is worked out once for a call, so it cannot read effect; use effects'
+      : conditionError(source);
+    if (message) yield { path: ['limit', field], message };
   }
 }
 

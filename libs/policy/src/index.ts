@@ -1,7 +1,16 @@
 export type { Call, VersionedPolicy } from './call';
 export { checkPolicy, checkWorkspaceRules, namesIn, rulesIn } from './check';
 export { grantOffer } from './grants';
+export {
+  type Charge,
+  millionths,
+  NO_TOTALS,
+  otherVariants,
+  type Total,
+  type Totals,
+  totalsIn,
+} from './limits';
 export { riskOf } from './risk';
-export { explain, ruleOn, rulingChanged } from './ruling';
+export { chargesOf, explain, ruleOn, rulingChanged } from './ruling';
 export { isLooserThan, matchesByName } from './workspace';
 export { changePolicy, initialPolicy, upgradePreset } from './versions';

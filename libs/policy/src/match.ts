@@ -1,7 +1,8 @@
 import type { Effect, Risk, Rule, RuleTrace } from '@holdpoint/contracts';
 import { type Call, effectsOf, type Target } from './call';
-import { conditionsOn } from './condition';
+import { conditionsOn, valuesOn } from './condition';
 import { matchesGlob } from './glob';
+import { NO_TOTALS, type Totals, weigh, type Weighed } from './limits';
 
 export interface NumberedRule {
   /** Counted from 1. */
@@ -16,14 +17,23 @@ export interface Match {
   unmatched: Effect[];
   /** The rules that were tried and whose condition could not be evaluated. */
   failed: (NumberedRule & { why: string })[];
+  /** The rules with a limit that the call met. One that has no room takes no effect. */
+  limited?: (NumberedRule & Weighed)[];
   trace: RuleTrace[];
 }
 
 /** The word inside a quoted text does no harm: the condition then says the same of every effect. */
-const READS_EFFECT = /\beffect\b/;
+export const READS_EFFECT = /\beffect\b/;
 
-/** Goes on past a failed condition, so that a malformed call cannot slip out from under a later `deny`. */
-export function matchRules(rules: Rule[], call: Call, target: Target, risk: Risk): Match {
+/** Goes on past a failed condition or a spent limit, so that the call cannot slip out from under a later `deny`. */
+export function matchRules(
+  rules: Rule[],
+  call: Call,
+  target: Target,
+  risk: Risk,
+  totals: Totals = NO_TOTALS,
+): Match {
+  const read = valuesOn(call, target, risk);
   const evaluate = conditionsOn(call, target, risk);
   const match: Match = { matched: [], unmatched: effectsOf(call), failed: [], trace: [] };
   for (const [index, rule] of rules.entries()) {
@@ -33,13 +43,19 @@ export function matchRules(rules: Rule[], call: Call, target: Target, risk: Risk
     const results = isForEach
       ? left.map((effect) => evaluate(when, effect))
       : [why === null && (when === undefined || evaluate(when))];
-    const effects = left.filter((_, position) => results[isForEach ? position : 0] === true);
+    const met = left.filter((_, position) => results[isForEach ? position : 0] === true);
+    const weighed = met.length > 0 && rule.limit && weigh(number, rule, rule.limit, read, totals);
+    if (weighed) (match.limited ??= []).push({ number, rule, ...weighed });
+    const isSpent = weighed && !weighed.tally.hasRoom;
+    const effects = isSpent ? [] : met;
     const failure = results.find((result) => typeof result === 'object')?.failure;
 
     if (effects.length > 0) match.matched.push({ number, rule, effects });
     if (failure) {
       match.trace.push({ rule: number, result: 'failed', why: `its condition ${failure}` });
       match.failed.push({ number, rule, why: failure });
+    } else if (isSpent) {
+      match.trace.push({ rule: number, result: 'limited', why: `its limit ${weighed.words}` });
     } else if (effects.length > 0) {
       const share = effects.length < left.length ? ` of ${effects.length} of the effects` : '';
       match.trace.push({ rule: number, result: 'matched', why: matchedBy(rule) + share });

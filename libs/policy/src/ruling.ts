@@ -1,6 +1,7 @@
 import type { Grant, Risk, RuleRuling, RuleTrace, Ruling } from '@holdpoint/contracts';
 import { type Call, effectsOf, targetOf, type VersionedPolicy } from './call';
 import { type Coverage, coverageOf } from './grants';
+import { type Charge, NO_TOTALS, type Totals } from './limits';
 import { type Match, matchRules, type NumberedRule } from './match';
 import { riskOf } from './risk';
 import { reasonOf, SAYS, STRICTNESS } from './strictness';
@@ -66,6 +67,14 @@ const conditionFailed: Step = ({ failed: [first] }) => {
 const askedByWorkspace: Step = ({ floor, written }) =>
   floor && STRICTNESS[floor.outcome] >= STRICTNESS[written.outcome] ? floor : null;
 
+const spentIn = ({ limited = [] }: Match) => limited.filter(({ tally }) => !tally.hasRoom);
+
+/** Its reason is given with the limits' own words, as that of any other finding is. */
+const overLimit: Step = (facts) => {
+  const [first] = spentIn(facts);
+  return first ? { outcome: 'manual', cause: 'limit', reason: '', rule: first.number } : null;
+};
+
 const granted: Step = ({ coverage: { used, uncovered } }) => {
   const [grant] = used;
   if (!grant || uncovered.length > 0) return null;
@@ -81,18 +90,40 @@ const PRECEDENCE = [
   held,
   delegated,
   conditionFailed,
+  overLimit,
   askedByWorkspace,
   granted,
 ];
 
 /** `grants` are the live ones of the call's task, and the live lasting ones of its agent. */
-export function ruleOn(call: Call, policy: VersionedPolicy, grants: readonly Grant[]): Ruling {
-  return judge(call, policy, grants).ruling;
+export function ruleOn(
+  call: Call,
+  policy: VersionedPolicy,
+  grants: readonly Grant[],
+  totals = NO_TOTALS,
+): Ruling {
+  return judge(call, policy, grants, totals).ruling;
 }
 
 /** The ruling on a call that no grant covers, with each rule that was tried. */
-export function explain(call: Call, policy: VersionedPolicy): { ruling: Ruling; trace: RuleTrace[] } {
-  return judge(call, policy, []);
+export function explain(
+  call: Call,
+  policy: VersionedPolicy,
+  totals = NO_TOTALS,
+): { ruling: Ruling; trace: RuleTrace[] } {
+  return judge(call, policy, [], totals);
+}
+
+/** Each total that a ruling on the call may ask for: those that it meets when none has room. */
+export function chargesOf(call: Call, policy: VersionedPolicy): Charge[] {
+  const charges: Charge[] = [];
+  if (!policy[call.task.unattended ? 'unattended' : 'interactive'].rules.some(({ limit }) => limit))
+    return charges;
+  judge(call, policy, [], (charge) => {
+    charges.push(charge);
+    return NO_TOTALS(charge);
+  });
+  return charges;
 }
 
 /** Whether an open gate must be withdrawn: what happens to it has changed, or who must approve it. */
@@ -105,20 +136,20 @@ export function rulingChanged(before: Ruling, after: Ruling): boolean {
   );
 }
 
-function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
+function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], totals: Totals) {
   const name = call.task.unattended ? 'unattended' : 'interactive';
   const risk = riskOf(call.inspection, policy);
   const target = targetOf(call.ask);
   const hasTool = isListed(call, policy);
   const match: Match =
     target && hasTool
-      ? matchRules(policy[name].rules, call, target, risk)
+      ? matchRules(policy[name].rules, call, target, risk, totals)
       : { matched: [], unmatched: effectsOf(call), failed: [], trace: [] };
   const fallback = policy[name].default;
   const deciding = decidingRule(match, fallback);
   const asking = match.matched.filter((each) => each.rule.ruling !== 'allow' || each === deciding);
   const { floor, noted, ...above } = tighteningOf(call, policy);
-  const own = strictestOf([...match.failed, ...asking].map(({ rule }) => rule));
+  const own = strictestOf([...match.failed, ...spentIn(match), ...asking].map(({ rule }) => rule));
   const governing = above.rules.length > 0 ? underBoth(above.rules, own) : own;
   const written = target ? writtenRuling(deciding, fallback) : OTHER_KIND;
   const terms = termsOf(governing);
@@ -126,7 +157,8 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
   const coverage = coverageOf(call, match, fallback, mayUseGrants ? grants : []);
   const facts: Facts = { call, risk, coverage, hasTool, written, terms, floor, ...match };
 
-  const found = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
+  const first = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
+  const found = withLimits(first, match);
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
   const waits = finding.outcome === 'manual' || finding.outcome === 'review';
   const ruling: Ruling = {
@@ -138,9 +170,25 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[]) {
     timeout: (waits && governing?.timeout) || null,
     terms: waits ? facts.terms : termsOf(),
     ...(call.ask.kind === 'tool' && { uncovered: coverage.uncovered }),
+    ...(match.limited && { limits: match.limited.map(({ tally }) => tally) }),
     ...finding,
   };
   return { ruling, trace: [...above.trace, ...match.trace] };
+}
+
+/** Says what stopped the call at a limit, or how much of one it took. */
+function withLimits(finding: Finding, match: Match): Finding {
+  const said = (limited: Match['limited'] = []) =>
+    limited.map(({ number, words }) => `The limit of rule ${number} ${words}.`);
+  const spent = spentIn(match);
+  const sentences =
+    finding.outcome === 'allow'
+      ? [finding.reason, ...said(match.limited)]
+      : [
+          ...said(spent),
+          spent.length > 0 ? finding.reason.replace(/^No rule/, 'No other rule') : finding.reason,
+        ];
+  return { ...finding, reason: sentences.join(' ').trim() };
 }
 
 function isListed({ ask }: Call, { tools }: VersionedPolicy): boolean {

@@ -93,6 +93,7 @@ function warningsOf({ takenAt, leftOut, workspaces, before, aboutKeys }: admin.R
     .map(({ name }) => name);
   return [
     `Whatever was added or saved after ${takenAt ?? 'the point of recovery'} is undone: stopped tasks may ask, and policies and masking patterns are as they were.`,
+    "Absences have ended. A rule with a limit allows nothing until its window has passed, or its agent's policy is saved again.",
     unknown.length > 0 &&
       `The database had no later record of ${unknown.join(', ')}, so no removal could be carried forward. Revoked tokens work again; ` +
         'removed people, roles, agents, chat links and webhooks are back; erased gates can be read. Do those again before agents connect.',

@@ -20,6 +20,7 @@ import {
 } from '../gates';
 import { expectGrants, liveGrants } from '../grants';
 import { keepImages } from '../images';
+import { Ledger } from '../limits';
 import { Redaction } from '../masking';
 import { callOf, policyOf } from '../policy';
 import type { Needs } from '../store';
@@ -41,6 +42,7 @@ export class Opener {
     private readonly redaction: Redaction,
     private readonly digester: Digester,
     private readonly reviewer: Reviewer,
+    private readonly ledger: Ledger,
   ) {}
 
   async open(caller: Caller, raw: GateRequest): Promise<Opened> {
@@ -63,11 +65,10 @@ export class Opener {
         const task = await taskIn(unit, taskId);
         const policy = await policyOf(unit, agent, task);
         const request = { ...masked, task: await withKnownOwner(directoryIn(unit), raw.task, masked.task) };
-        const call = callOf(agent, raw, request, inspection, task);
-        const ruling = ruleOn(call, policy, [
-          ...(task?.grants ?? []),
-          ...(await liveGrants(unit, agent.name, inspection)),
-        ]);
+        const call = callOf(agent, raw, request, inspection, unit.now, task);
+        const grants = [...(task?.grants ?? []), ...(await liveGrants(unit, agent.name, inspection))];
+        const account = await this.ledger.accountOf(unit, call, policy);
+        const ruling = ruleOn(call, policy, grants, account.totals);
         // The bus is never asked under the workspace's lock.
         if (ruling.outcome === 'review' && !reviewer) return undefined;
 
@@ -85,6 +86,7 @@ export class Opener {
           inspection,
           risk: riskOf(inspection, policy),
           ruling,
+          limitUses: account.usesOf(ruling),
           // From the masked names, since the offer is stored.
           grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
           claimWithinSeconds: policy.claimWithinSeconds,

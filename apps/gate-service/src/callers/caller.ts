@@ -27,8 +27,8 @@ export const originOf = ({ type, id, name, via }: Pick<Caller, 'type' | 'id' | '
   via,
 });
 
-export function meOf({ workspace, type, id, name, roles, agents, email, groups }: Me): Me {
-  return { workspace, type, id, name, roles, agents, email, groups };
+export function meOf({ workspace, type, id, name, roles, agents, email, groups, covers }: Me): Me {
+  return { workspace, type, id, name, roles, agents, email, groups, covers };
 }
 
 type Rights = Pick<Me, 'roles' | 'agents'>;

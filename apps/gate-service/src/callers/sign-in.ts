@@ -1,4 +1,5 @@
 import { type Holder, type Me, ProblemError } from '@holdpoint/contracts';
+import { isAway } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Directory, EntryKind } from '../directory';
@@ -45,7 +46,12 @@ export class SignInMethods extends Map<string, SignInMethod> {
     const groups = (await directory.groups()).flatMap((group) =>
       group.members.includes(name) ? group.name : [],
     );
-    return { ...who, roles: found.roles, agents: found.agents, email: found.email, groups };
+    // Only shown, and a change of it ends their feed. A verdict is judged by the roster and the database's clock.
+    const away = (await directory.absences()).filter(
+      (each) => each.cover === name && isAway(each, new Date().toISOString()),
+    );
+    const covers = away.length > 0 ? away.map(({ person }) => person) : undefined;
+    return { ...who, roles: found.roles, agents: found.agents, email: found.email, groups, covers };
   }
 
   refusal(method: string, via: string): ProblemError {

@@ -1,8 +1,8 @@
-import type { Audience, Gate } from '@holdpoint/contracts';
-import { isKnownAs, mayApproveFor, type TaskState, taskView } from '@holdpoint/gate';
+import type { Absence, Audience, Gate, Person } from '@holdpoint/contracts';
+import { isAway, isKnownAs, mayApproveFor, type Roster, type TaskState, taskView } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { canSee } from '../callers';
-import { Directories } from '../directory';
+import { Directories, type Directory } from '../directory';
 import { GateReader, taskIdOf } from '../gates';
 import { escaped } from '../store';
 
@@ -40,11 +40,15 @@ export class Audiences {
         ? []
         : (inCharge((await directory.find('agent', task.agent))?.owner) ?? admins);
     const names = [owner?.name, ...standIns, ...approvers, ...members, ...(isStuck ? admins : [])];
-    const people = roster.people.filter((person) => names.includes(person.name) && canSee(person, agent));
+    const asked = roster.people.filter((person) => names.includes(person.name) && canSee(person, agent));
+    const away = await awayAmong(asked, roster, agent, directory);
+    const people = roster.people.filter(
+      (person) => asked.includes(person) || away.some(({ cover }) => cover === person.name),
+    );
     const links = (await directory.all('chat-link')).filter(
       ({ account, person }) => account.platform === platform && people.some(({ name }) => name === person),
     );
-    return { task: taskView(task), links };
+    return { task: taskView(task), away, links };
   }
 
   /** `fromTask` may be the source's key or its id. */
@@ -55,4 +59,20 @@ export class Audiences {
     const task = await this.reader.task(workspace, byKey, escaped(fromTask));
     return task?.agent === fromAgent ? task : undefined;
   }
+}
+
+/** The absences of these people whose cover may decide for the agent. */
+async function awayAmong(
+  people: Person[],
+  roster: Roster,
+  agent: string,
+  directory: Directory,
+): Promise<Absence[]> {
+  const approves = (name: string, among: readonly Person[]) =>
+    among.some((person) => person.name === name && mayApproveFor(person, agent));
+  const absences = roster.absences.filter(
+    ({ person, cover }) => approves(person, people) && approves(cover, roster.people),
+  );
+  const now = absences.length > 0 ? await directory.now() : '';
+  return absences.filter((absence) => isAway(absence, now));
 }

@@ -25,7 +25,7 @@ export class Digester {
   }
 
   /** The gate's id goes in too, so that equal asks on two gates cannot be told to be equal. */
-  of(what: 'ask' | 'claim key' | 'image link', id: string, value: unknown): Digests {
+  of(what: 'ask' | 'claim key' | 'image link' | 'limit', id: string, value: unknown): Digests {
     const text = canonicalJson([what, id, value]);
     const [first, ...others] = this.keys.map(({ id, secret }) => ({
       form: FORM,

@@ -1,4 +1,5 @@
 import {
+  type Absence,
   type Agent,
   type ChatAccount,
   type ChatLink,
@@ -19,6 +20,8 @@ import { pageOf } from '../store';
 interface Entries {
   person: Person;
   group: Group;
+  /** Named after the person who is away. It stays when its time has passed. */
+  absence: Absence;
   agent: Agent;
   token: Token;
   'chat-link': ChatLink;
@@ -55,7 +58,7 @@ export class Directory {
 
   async roster(): Promise<Roster> {
     const rows = await this.sql.query<{ kind: EntryKind; removed: boolean; entry: string }>(
-      `SELECT kind, removed, entry FROM gate.directory WHERE workspace = $1 AND kind IN ('person', 'group') ORDER BY position`,
+      `SELECT kind, removed, entry FROM gate.directory WHERE workspace = $1 AND kind IN ('person', 'group', 'absence') ORDER BY position`,
       [this.workspace],
     );
     const of = <K extends EntryKind>(kind: K, removed: boolean) =>
@@ -67,6 +70,7 @@ export class Directory {
     return {
       people: listed.filter(({ suspended }) => !suspended),
       groups: of('group', false),
+      absences: of('absence', false),
       removed: [...of('person', true), ...listed.filter(({ suspended }) => suspended)],
     };
   }
@@ -92,6 +96,16 @@ export class Directory {
 
   groups(): Promise<Group[]> {
     return this.all('group');
+  }
+
+  absences(): Promise<Absence[]> {
+    return this.all('absence');
+  }
+
+  /** The database's clock, for a query. */
+  async now(): Promise<string> {
+    const [row] = await this.sql.query<{ now: Date }>('SELECT clock_timestamp() AS now');
+    return row!.now.toISOString();
   }
 
   async patterns(): Promise<MaskPattern[]> {

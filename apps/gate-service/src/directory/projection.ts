@@ -1,4 +1,4 @@
-import type { Agent, Fact, Group } from '@holdpoint/contracts';
+import type { Absence, Agent, Fact, Group } from '@holdpoint/contracts';
 import type { StoredEvent } from '@holdpoint/event-log';
 import type { Roster } from '@holdpoint/gate';
 import { type Projection, type Rows, type UnitOfWork, WorkingSet } from '../store';
@@ -25,13 +25,17 @@ export class DirectoryProjection extends Directory implements Projection {
   static readonly tables = ['directory'];
   hasChanged = false;
   private readonly entries: WorkingSet<Entry<EntryKind>>;
-  private readonly lists: WorkingSet<Roster | Group[]>;
+  private readonly lists: WorkingSet<Roster | Group[] | Absence[]>;
 
   constructor(unit: UnitOfWork) {
     super(unit.sql, unit.workspace);
     this.entries = new WorkingSet(unit, 'entry', (keys) => this.readEntries(keys));
     const readList = async (name: string) => {
-      const list = await (name === 'roster' ? super.roster() : super.groups());
+      const list = await (name === 'roster'
+        ? super.roster()
+        : name === 'groups'
+          ? super.groups()
+          : super.absences());
       return [name, () => list] as [string, () => typeof list];
     };
     this.lists = new WorkingSet(unit, 'list', (names) => Promise.all(names.map(readList)));
@@ -39,7 +43,7 @@ export class DirectoryProjection extends Directory implements Projection {
 
   expect(kind: EntryKind, name: string): void {
     this.entries.expect(`${kind}/${name}`);
-    if (kind === 'person') this.lists.expect('groups');
+    if (kind === 'person') for (const list of ['groups', 'absences']) this.lists.expect(list);
   }
 
   override find<K extends EntryKind>(kind: K, name: string): Promise<Entry<K> | undefined> {
@@ -52,6 +56,10 @@ export class DirectoryProjection extends Directory implements Projection {
 
   override groups(): Promise<Group[]> {
     return this.lists.get('groups') as Promise<Group[]>;
+  }
+
+  override absences(): Promise<Absence[]> {
+    return this.lists.get('absences') as Promise<Absence[]>;
   }
 
   load(): Promise<unknown> {
@@ -86,6 +94,10 @@ export class DirectoryProjection extends Directory implements Projection {
         return put('person', data.person.name, data.person);
       case 'holdpoint.person.removed.v1':
         return remove('person', data.name);
+      case 'holdpoint.absence.set.v1':
+        return put('absence', data.absence.person, data.absence);
+      case 'holdpoint.absence.ended.v1':
+        return remove('absence', data.person);
       case 'holdpoint.group.saved.v1':
         return put('group', data.group.name, data.group);
       case 'holdpoint.group.removed.v1':

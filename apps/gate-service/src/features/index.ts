@@ -7,6 +7,7 @@ import { GATE_TABLES, GateProjection, TaskProjection } from '../gates';
 import { GRANT_TABLES, GrantProjection } from '../grants';
 import { HISTORY_TABLES } from '../history';
 import { IMAGE_TABLES } from '../images';
+import { LIMIT_TABLES, LimitProjection } from '../limits';
 import { PARKED_TABLES } from '../parked';
 import { POLICY_TABLES, PolicyProjection, PRESET_TABLES } from '../policy';
 import { STALE_STREAM_TABLES } from '../relay';
@@ -20,6 +21,7 @@ export const PROJECTIONS = [
   TaskProjection,
   MessageProjection,
   GrantProjection,
+  LimitProjection,
 ];
 
 export const gateSchema = {
@@ -38,5 +40,6 @@ export const gateSchema = {
     PARKED_TABLES,
     GRANT_TABLES,
     PRESET_TABLES,
+    LIMIT_TABLES,
   ),
 };

@@ -1,7 +1,15 @@
 import type { Gate, GateQuery, GateTrace, LoggedEvent, Page, PageQuery, Verdict } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { PAGE_BYTES } from '@holdpoint/event-log';
-import { type GateState, gateView, nextDue, whyBarred, whyNoLastingGrant } from '@holdpoint/gate';
+import {
+  coveredBy,
+  type GateState,
+  gateView,
+  nextDue,
+  seatOf,
+  whyBarred,
+  whyNoLastingGrant,
+} from '@holdpoint/gate';
 import { Inject, Injectable } from '@nestjs/common';
 import { type Caller, canSee, originOf, visibleAgents } from '../callers';
 import { Changes } from '../changes';
@@ -115,18 +123,22 @@ export class GateQueries {
   private async asSeenBy(caller: Caller, bare: Gate[]): Promise<Gate[]> {
     const gates = await this.withWhereabouts(caller.workspace, bare);
     if (caller.type === 'agent') return gates;
-    const voter = { ...caller, ...originOf(caller) };
+    const directory = new Directory(this.database, caller.workspace);
+    const mayCover =
+      caller.covers && gates.some(({ status, approval }) => status === 'pending' && approval.approvers);
+    const covering = mayCover ? coveredBy(await directory.roster(), caller.name, await directory.now()) : [];
+    const voter = { ...caller, ...originOf(caller), covering };
     const mayLast = ({ status, grantOffer }: Gate) =>
       status === 'pending' && grantOffer?.type === 'tool' && grantOffer.lasting;
     const names = gates.filter(mayLast).map(({ agent }) => agent);
-    const agents =
-      names.length > 0 ? await new Directory(this.database, caller.workspace).all('agent', names) : [];
+    const agents = names.length > 0 ? await directory.all('agent', names) : [];
     return gates.map((gate) => {
       if (gate.status !== 'pending') return gate;
       const why = (verdict: Verdict) => whyBarred(gate, gate.owner!, voter, verdict);
       const agent = mayLast(gate) ? agents.find(({ name }) => name === gate.agent) : undefined;
       const lasting = agent && (why('approve') ?? whyNoLastingGrant(caller, agent.owner));
-      return { ...gate, barred: { approve: why('approve'), reject: why('reject'), lasting } };
+      const coverFor = seatOf(gate, gate.owner!, voter)?.name;
+      return { ...gate, barred: { approve: why('approve'), reject: why('reject'), lasting, coverFor } };
     });
   }
 

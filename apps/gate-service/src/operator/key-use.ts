@@ -11,3 +11,12 @@ export async function openGatesNotUnder(sql: Sql, secret: string): Promise<numbe
   );
   return row!.count;
 }
+
+/** Until when some limit counts calls that were stored under another digest key. Null if none does. */
+export async function limitsNotUnder(sql: Sql, secret: string): Promise<Date | null> {
+  const [row] = await sql.query<{ until: Date | null }>(
+    `SELECT max(counts_until) AS until FROM gate.limit_series WHERE key_id NOT IN ('', $1) AND counts_until > now()`,
+    [keyIdOf(secret)],
+  );
+  return row!.until;
+}

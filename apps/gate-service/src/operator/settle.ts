@@ -1,6 +1,7 @@
 import type { EventData } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { LogWriter } from '@holdpoint/event-log';
+import { endAbsences } from '../absences';
 import { PROJECTIONS } from '../features';
 import { runCommand } from '../gates';
 import { endGrants } from '../grants';
@@ -39,6 +40,8 @@ export async function settleRestoredLog(sql: Transaction, workspace: string, res
     [workspace],
   );
   const grantsEnded = await inUnitOfWork(sql, workspace, (unit) => endGrants(unit, OPERATOR, 'restored'));
+  // One may have been ended since, or given to another cover.
+  await inUnitOfWork(sql, workspace, (unit) => endAbsences(unit, OPERATOR));
   const settled = { gatesWithdrawn: 0, grantsEnded };
   while (tasks.length > 0) {
     await inUnitOfWork(sql, workspace, async (unit) => {

@@ -7,6 +7,7 @@ import {
   type WithToken,
 } from '@holdpoint/contracts';
 import { isKnownAs, type Origin } from '@holdpoint/gate';
+import { endAbsences } from '../absences';
 import { unlink } from '../chat';
 import { assertNameFree, assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
 import { randomId, type UnitOfWork } from '../store';
@@ -67,6 +68,7 @@ export async function removePerson(unit: UnitOfWork, origin: Origin, name: strin
   await assertNotLastAdmin(unit, person);
   await revokeTokensOf(unit, origin, { type: 'person', name });
   await unlink(unit, origin, (link) => link.person === name);
+  await endAbsences(unit, origin, ({ person: away, cover }) => away === name || cover === name);
   for (const group of await directoryIn(unit).all('group')) {
     const members = group.members.filter((member) => member !== name);
     if (members.length < group.members.length) await saveGroup(unit, origin, group.name, { members });

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { LimitsModule } from '../limits';
 import { MaskingModule } from '../masking';
 import { PolicyController } from './policy.controller';
 import { PresetUpgrade } from './preset-upgrade';
@@ -9,5 +10,9 @@ export { callOf, isRuledStricter, policyOf } from './ruling';
 export { pinTask, ruleWithoutLabels, savePolicy, whyRuleIsStuck } from './versions';
 
 /** Policy versions, and the ruling on a call. */
-@Module({ imports: [MaskingModule], controllers: [PolicyController], providers: [PresetUpgrade] })
+@Module({
+  imports: [MaskingModule, LimitsModule],
+  controllers: [PolicyController],
+  providers: [PresetUpgrade],
+})
 export class PolicyModule {}

@@ -5,6 +5,7 @@ import { Controller } from '@nestjs/common';
 import { Authority, type Caller } from '../callers';
 import { Directories, directoryIn, entryNamed, notFound } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
+import { Ledger } from '../limits';
 import { Redaction } from '../masking';
 import { pageOf } from '../store';
 import { readPolicy } from './projection';
@@ -18,6 +19,7 @@ export class PolicyController {
     private readonly database: Database,
     private readonly directories: Directories,
     private readonly redaction: Redaction,
+    private readonly ledger: Ledger,
   ) {}
 
   @Route('savePolicy')
@@ -58,7 +60,7 @@ export class PolicyController {
 
   @Route('testPolicy')
   async test(@Input() { caller, params, body }: Call<'testPolicy'>): Answered<'testPolicy'> {
-    const { draft, task, ...raw } = body;
+    const { draft, task, now: at, ...raw } = body;
     const agent = await this.agent(caller, params.name);
     const saved = await this.read(caller, agent.name, agent.policyVersion);
     const policy = draft ? { ...changePolicy(saved, draft), version: saved.version + 1 } : saved;
@@ -69,8 +71,11 @@ export class PolicyController {
 
     const asked = { ...raw, task: { ...task, key: task?.key ?? 'test' }, callId: 'test' };
     const { request, inspection } = await this.redaction.inspect(caller, asked);
-    const call = callOf(agent, asked, request, inspection);
-    const { ruling, trace } = explain(call, policy);
+    const { workspace } = caller;
+    const now = await this.directories.of(workspace).now();
+    const call = callOf(agent, asked, request, inspection, at ?? now);
+    const { totals } = await this.ledger.accountOf({ sql: this.database, workspace, now }, call, policy);
+    const { ruling, trace } = explain(call, policy, totals);
     return {
       ruling,
       risk: riskOf(inspection, policy),

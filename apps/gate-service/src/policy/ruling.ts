@@ -9,7 +9,7 @@ import type {
   TaskRequest,
 } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
-import { type Call, ruleOn, rulingChanged } from '@holdpoint/policy';
+import { type Call, ruleOn, rulingChanged, totalsIn } from '@holdpoint/policy';
 import { directoryIn, entryNamed } from '../directory';
 import { taskIn } from '../gates';
 import { liveGrants } from '../grants';
@@ -34,6 +34,7 @@ export function callOf(
   raw: Asked,
   masked: Asked,
   inspection: Inspection,
+  now: string,
   task?: TaskState,
 ): Call {
   const { title, owner = agent.owner, unattended = false } = task ?? masked.task;
@@ -53,6 +54,7 @@ export function callOf(
     impacts: raw.impacts ?? [],
     delegation: raw.delegation ?? null,
     safetyHold: raw.safetyHold ?? null,
+    now,
   };
 }
 
@@ -75,7 +77,10 @@ export async function isRuledStricter(unit: UnitOfWork, gate: GateState, ask: As
 export const isStricter = (gate: GateState, ruling: Ruling): boolean =>
   ruling.outcome !== 'allow' && rulingChanged(gate.internal.ruling, ruling);
 
-/** Rules on an open gate again. Only the grants that approved it count, while they live: a later one is no change. */
+/**
+ * Rules on an open gate again, with the clock and the limits' totals as they were when it was asked. Only the grants
+ * that approved it count, while they live: a later one is no change.
+ */
 export async function ruleAgain(
   unit: UnitOfWork,
   gate: GateState,
@@ -84,7 +89,12 @@ export async function ruleAgain(
 ): Promise<Ruling> {
   const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
   const call = { ask, inspection: internal.inspection, agent, task, labels, impacts, delegation, safetyHold };
-  return ruleOn(call, policy, await grantsUsed(unit, gate, task));
+  return ruleOn(
+    { ...call, now: gate.requestedAt },
+    policy,
+    await grantsUsed(unit, gate, task),
+    totalsIn(gate.ruling.limits),
+  );
 }
 
 const grantIdsOf = ({ ruling }: GateState) => ruling.grantIds ?? (ruling.grant ? [ruling.grant.id] : []);

@@ -7,7 +7,7 @@ import {
   type Reassignments,
   type Reply,
 } from '@holdpoint/contracts';
-import { dependsOnRoster } from '@holdpoint/gate';
+import { coveredBy, dependsOnRoster } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { Authority, type Caller, canSee, lackOfRole, originOf } from '../callers';
@@ -63,8 +63,12 @@ export class VerdictsController {
           if (refusal) return refusal;
           if (dependsOnRoster(gate)) await recheck(unit, gateId);
           const { roles, agents, groups, email } = caller;
+          const covering = gate.approval.approvers
+            ? coveredBy(await directoryIn(unit).roster(), caller.name, unit.now)
+            : [];
           const decided = await runCommand(unit, gate.task.id, {
             type: 'decide',
+            covering,
             gateId,
             ...{ ...origin, roles, agents, groups, email },
             ...{ verdict, mode, grant, shownHash, ...masked },

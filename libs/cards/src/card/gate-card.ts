@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { askSummary, shortId, textOf } from '@holdpoint/console';
-import { canonicalJson, type Gate } from '@holdpoint/contracts';
+import { type Absence, canonicalJson, type Gate } from '@holdpoint/contracts';
 import type { Platform } from '../platform';
 import { buttonsOf, FRESH_VIEW, type View } from './buttons';
 import { cutTo, fitted, largest, MOST_ROOM, roomFor } from './fit';
 import { alarmOf, heading, headline } from './heading';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
-import { endingLine, endingParts, grantLines, toneOf, waitingParts } from './standing';
+import { awayLine, endingLine, endingParts, grantLines, toneOf, waitingParts } from './standing';
 import { clipped, faint, paragraph, strong, words } from './text';
 
 /** With no `buttonRows`, a card has no buttons. */
@@ -16,6 +16,7 @@ export type Layout = Pick<Platform, 'fits' | 'buttonRows'>;
 export interface Shown {
   gate: Gate;
   url: string | null;
+  away?: Absence[];
 }
 
 export const SUMMARY_UNITS = 200;
@@ -112,6 +113,7 @@ export function gateCard(shown: Shown, view: View, layout: Layout): Card {
       ? waitingParts(
           gate,
           units,
+          awayLine(shown.away, units),
           isPartial && words(strong('This is not all of it.'), ` ${howToRead}`),
           isCut && !isPartial && words(faint('The whole request is below.')),
           ...(offersGrant ? grantLines(gate) : []),

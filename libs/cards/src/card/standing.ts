@@ -9,7 +9,7 @@ import {
   UNTIL_IT_LAPSES,
   whyWithdrawn,
 } from '@holdpoint/console';
-import type { Decision, Gate, Vote } from '@holdpoint/contracts';
+import type { Absence, Decision, Gate, Vote } from '@holdpoint/contracts';
 import type { Part } from './fit';
 import type { Card, Line } from './model';
 import { brief, capitalised, faint, fromConsole, paragraph, strong, visible, words } from './text';
@@ -27,7 +27,10 @@ export const who = (act: Parameters<typeof byWhom>[0]): string =>
 
 /** All of them, or as many as fit and how many more. */
 function namesOf(votes: Vote[], units: number): string {
-  const names = votes.map(({ by, onBehalfOf }) => brief((onBehalfOf ?? by).name, 60));
+  const names = votes.map(
+    ({ by, onBehalfOf, coverFor }) =>
+      brief((onBehalfOf ?? by).name, 60) + (coverFor ? ` for ${brief(coverFor.name, 60)}` : ''),
+  );
   const shown = names.filter((_, index) => names.slice(0, index + 1).join(', ').length <= units);
   const more = names.length - shown.length;
   return [...shown, ...(more > 0 ? [`${more} ${shown.length > 0 ? 'more' : 'people'}`] : [])].join(', ');
@@ -98,6 +101,15 @@ const votesLine = ({ approval: { votes }, decision }: Gate, units: number): Line
 export const stuckLine = ({ stuck }: Gate, units = USUAL_UNITS): Line =>
   stuck ? words(strong('🚧 Stuck'), `: ${brief(stuck, units)} An admin can reassign or reject it.`) : [];
 
+const limitLine = ({ ruling: { limits, reason } }: Gate, units: number): Line =>
+  limits?.some(({ hasRoom }) => !hasRoom) ? words('📊 ', brief(reason, units)) : [];
+
+/** Tells a cover why the card has come to them. */
+export const awayLine = (away: Absence[] = [], units = USUAL_UNITS): Line =>
+  away.length > 0
+    ? words('🌴 ', brief(away.map(({ person, cover }) => `${cover} covers for ${person}`).join(', '), units))
+    : [];
+
 /** Before the tap, since that is when it matters. Never cut: the start of a grant's words says less than it allows. */
 export function grantLines(gate: Gate): Line[] {
   if (!gate.grantOffer) return [];
@@ -111,6 +123,7 @@ export function grantLines(gate: Gate): Line[] {
 export function waitingParts(gate: Gate, units: number, ...hints: (Line | false)[]): Part[] {
   const { raised } = gate.approval;
   return paragraph(
+    limitLine(gate, units),
     waitingLine(gate),
     raised && words(faint(brief(raised, units))),
     stuckLine(gate, units),

@@ -230,7 +230,10 @@ export class GateInChat {
       throw new ProblemError('already_settled', 'The gate is settled.', { gate });
     // An admin may reject a stuck gate, whoever it names.
     if (gate.stuck && me.roles.includes('admin')) return;
-    const isNamed = gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ?? true;
+    const isNamed =
+      gate.barred?.coverFor ??
+      gate.approval.approvers?.some((name) => [me.name, ...me.groups].includes(name)) ??
+      true;
     const isInReach = me.agents === 'all' || me.agents.includes(gate.agent);
     if (!isNamed || !isInReach || !me.roles.some((role) => role === 'approver' || role === 'admin')) {
       await refuse(new ProblemError('forbidden', 'You may not decide this gate, so nothing changed.'));

@@ -35,7 +35,12 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
     case 'holdpoint.gate.voted.v1':
       return [line(gate, `got a vote ${byWhom(data.vote)}`), data.vote.note];
     case 'holdpoint.gate.vote-dropped.v1':
-      return [notice(gate, `lost the vote of ${nameOf(data.voter)}, who may no longer decide it`)];
+      return [
+        notice(
+          gate,
+          `lost the vote of ${nameOf(data.voter)}, who may no longer decide it${data.coverFor ? ` for ${data.coverFor.name}` : ''}`,
+        ),
+      ];
     case 'holdpoint.gate.quorum-raised.v1':
       return [notice(gate, `needs ${data.quorum} approvals`), data.reason];
     case 'holdpoint.gate.stuck.v1':

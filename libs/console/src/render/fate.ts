@@ -50,7 +50,11 @@ export function waitingLines(gate: Gate, now: Date): Line[] {
   return [
     ...field('Waiting for', awaited(gate), raised && faint(raised)),
     ...field('Stuck', gate.stuck && bad(gate.stuck), gate.stuck && 'An admin can reassign or reject it.'),
-    ...field('You', gate.barred?.approve && warning(gate.barred.approve)),
+    ...field(
+      'You',
+      gate.barred?.approve && warning(gate.barred.approve),
+      gate.barred?.coverFor && `cover for ${gate.barred.coverFor}, who is away`,
+    ),
     ...voteLines(gate, now),
     ...field('Cards', ...(gate.deliveries ?? []).map(delivered)),
     ...field('Reminded', remindedAt && ago(remindedAt, now)),

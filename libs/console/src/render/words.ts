@@ -38,9 +38,12 @@ export function nameOf({ type, name }: Actor): string {
 }
 
 /** Who and where: `by maria via cli`. */
-export function byWhom(act: Pick<Act, 'by' | 'via'> & { onBehalfOf?: OnBehalfOf | null }): string {
+export function byWhom(
+  act: Pick<Act, 'by' | 'via'> & { onBehalfOf?: OnBehalfOf | null; coverFor?: Actor },
+): string {
   const behalf = act.onBehalfOf ? ` on behalf of "${act.onBehalfOf.name}"` : '';
-  return `by ${nameOf(act.by)}${behalf}${act.via === 'holdpoint' ? '' : ` via ${act.via}`}`;
+  const cover = act.coverFor ? ` for ${act.coverFor.name}` : '';
+  return `by ${nameOf(act.by)}${cover}${behalf}${act.via === 'holdpoint' ? '' : ` via ${act.via}`}`;
 }
 
 const WITHDRAWALS: Record<WithdrawalReason, string> = {

@@ -51,6 +51,7 @@ const COLUMNS: Record<string, (gate: Gate) => Value> = {
   erased_at: () => null,
   erased_by: () => null,
   erased_for: () => null,
+  cover_for: ({ decision }) => decision?.coverFor?.name,
 };
 
 const cellsOfErased = (erased: ErasedGate): Record<string, Value> => ({

@@ -5,8 +5,8 @@ import { nameOf } from '../render/words';
 /** Everyone whose approval counts, in their order, whatever became of the gate. */
 export function approversOf({ approval, decision }: Gate): string[] {
   const approvals = [...approval.votes, ...(decision?.verdict === 'approve' ? [decision] : [])];
-  const names = approvals.map(({ by, onBehalfOf }) =>
-    onBehalfOf ? `${nameOf(by)} for ${onBehalfOf.name}` : nameOf(by),
+  const names = approvals.map(({ by, onBehalfOf, coverFor }) =>
+    [nameOf(by), coverFor?.name, onBehalfOf?.name].filter((name) => name !== undefined).join(' for '),
   );
   return [...new Set(names)];
 }

@@ -44,18 +44,25 @@ export async function newestPolicy(log: Log, agent: string): Promise<VersionedPo
 export const erasedNote = (count: number): string =>
   `${amount(count, 'erased gate')} could not be taken into account.`;
 
-/** The agent's calls, each as soon as it is settled. Of one that was erased, there is only word of that. */
+/**
+ * The agent's calls, each as soon as it is settled. Of one that was erased, there is only word of that.
+ * `whenAsked` sees every call in the order of asking, those before `since` too.
+ */
 export async function* pastCalls(
   log: Log,
   { agent, since = '' }: CallFilter,
+  whenAsked?: (past: PastCall) => void,
 ): AsyncGenerator<PastCall | 'erased'> {
   const tasks = new Map<string, TaskState>();
   const lasting = new Map<string, LastingGrant>();
   const pending = new Map<string, PastCall>();
   for await (const event of eventsOf(log, JSON.stringify(agent))) {
     if (!('agent' in event.data) || event.data.agent !== agent) continue;
-    if (event.type === 'holdpoint.gate.requested.v1' && event.time >= since)
-      pending.set(event.subject, callOf(event, tasks.get(event.data.task.id), [...lasting.values()]));
+    if (event.type === 'holdpoint.gate.requested.v1' && (whenAsked || event.time >= since)) {
+      const past = callOf(event, tasks.get(event.data.task.id), [...lasting.values()]);
+      whenAsked?.(past);
+      if (event.time >= since) pending.set(event.subject, past);
+    }
     if (event.type === 'holdpoint.content.erased.v1' && (event.data.requestedAt ?? event.time) >= since)
       yield 'erased';
     applyToTask(tasks, event);
@@ -91,7 +98,7 @@ function callOf(
   };
   return {
     gate: evolveGate(undefined, event),
-    call: { ask, inspection, agent, task, labels, impacts, delegation, safetyHold },
+    call: { ask, inspection, agent, task, labels, impacts, delegation, safetyHold, now: event.time },
     grants: [...(state?.grants ?? []), ...always],
     isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
     wasPing: false,

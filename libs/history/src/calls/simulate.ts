@@ -15,9 +15,10 @@ import {
   warning,
 } from '@holdpoint/console';
 import type { RuleRuling, Ruling } from '@holdpoint/contracts';
-import { changePolicy, checkPolicy, ruleOn, rulingChanged } from '@holdpoint/policy';
+import { changePolicy, checkPolicy, ruleOn, rulesIn, rulingChanged } from '@holdpoint/policy';
 import type { PolicyFile } from '@holdpoint/policy-file';
 import type { Log } from '../log';
+import { DraftLimits } from './draft-limits';
 import { type CallFilter, erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
 
 const OUTCOMES: Record<RuleRuling, string> = {
@@ -52,7 +53,11 @@ export async function simulate(
     wouldBe: none(),
   };
   let changes: Change[] = [];
-  for await (const past of pastCalls(log, options)) {
+  // A limit makes each ruling depend on those before it.
+  const limits = rulesIn(policy).some(({ rule }) => rule.limit) ? new DraftLimits(policy) : undefined;
+  const ruled = new WeakMap<PastCall, Ruling>();
+  const whenAsked = limits && ((past: PastCall) => void ruled.set(past, limits.ruleOn(past)));
+  for await (const past of pastCalls(log, options, whenAsked)) {
     if (past === 'erased') {
       totals.erased++;
       continue;
@@ -61,7 +66,7 @@ export async function simulate(
     const was = past.gate.internal.ruling;
     if (was.cause === 'kind') continue;
     // Only the grants that the call did have: under the draft, people might have given others or none.
-    const ruling = ruleOn(past.call, policy, past.grants);
+    const ruling = ruled.get(past) ?? ruleOn(past.call, policy, past.grants);
     totals.calls++;
     totals.was[was.outcome]++;
     totals.wouldBe[ruling.outcome]++;

@@ -5,10 +5,10 @@ import { dirname } from 'node:path';
 import { workspacesNotSignedBy } from '@holdpoint/audit-service';
 import { KEY_VARIABLES, type KeyName } from '@holdpoint/catalogue';
 import { dataFolder } from '@holdpoint/catalogue/data-folder';
-import { count } from '@holdpoint/console';
+import { count, moment } from '@holdpoint/console';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { inSession, type Sql } from '@holdpoint/database';
-import { openGatesNotUnder } from '@holdpoint/gate-service';
+import { limitsNotUnder, openGatesNotUnder } from '@holdpoint/gate-service';
 import { readText } from '@holdpoint/history/files';
 import { serverStartedAtMs, writePrivateFile } from '@holdpoint/launcher';
 import { webhooksNotUnder } from '@holdpoint/notifier-webhook';
@@ -71,6 +71,12 @@ async function dropOldDigestKeys(rotation: Rotation): Promise<string[]> {
     throw new CliError(
       'conflict',
       `An old key is still needed by ${count(open, 'open gate')}. Restart Holdpoint if you have not, and run this again when they have ended.`,
+    );
+  const until = await rotation.read((sql) => limitsNotUnder(sql, current));
+  if (until)
+    throw new CliError(
+      'conflict',
+      `An old key is still needed by a rule's limit, until ${moment(until.toISOString())}. Run this again then. If the key has leaked, take it out of ${rotation.file}: until then, that rule allows nothing.`,
     );
   return keepOnlyFirst(rotation);
 }

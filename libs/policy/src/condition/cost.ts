@@ -2,6 +2,7 @@
 // It is counted in steps, not time, so that one call gets one ruling on every machine.
 import { type CelValue, isCelList, isCelMap } from '@bufbuild/cel';
 import { patternSize } from './patterns';
+import { readsClock } from './time';
 
 export const STEPS_PER_CALL = 1_000_000;
 /** One turn of a loop. A turn that fails makes an error, which costs far more than any operator. */
@@ -12,6 +13,8 @@ export const LOOP = '@loop';
 
 const CHARACTERS_PER_STEP = 32;
 const STEPS_PER_FUNCTION = 20;
+/** A zone that has not been met lately must be loaded. */
+const STEPS_PER_ZONE = 1000;
 const weights = new WeakMap<object, number>();
 
 /** Notes how much work it is to walk a list or map to its leaves. */
@@ -41,6 +44,7 @@ export function stepsFor(name: string, operands: CelValue[]): number {
 
 function stepsForData(name: string, operands: CelValue[]): number {
   const [first, second] = operands;
+  if (readsClock(name) && second !== undefined) return STEPS_PER_ZONE + lengthOf(second);
   switch (name) {
     case LOOP:
       return lengthOf(first) * Number(second);

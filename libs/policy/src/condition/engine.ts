@@ -1,5 +1,14 @@
-import { type CelEnv, celEnv, type CelValue, isCelError, parse, plan } from '@bufbuild/cel';
-import type { Effect, Risk } from '@holdpoint/contracts';
+import {
+  type CelEnv,
+  celEnv,
+  type CelValue,
+  isCelError,
+  isCelList,
+  isCelUint,
+  parse,
+  plan,
+} from '@bufbuild/cel';
+import type { Effect, Json, Risk } from '@holdpoint/contracts';
 import type { Call, Target } from '../call';
 import { cached } from './cache';
 import { LOOP, STEPS_PER_CALL, STEPS_PER_TURN, stepsFor } from './cost';
@@ -10,6 +19,8 @@ import { bindEffect, bindVariables } from './variables';
 /** `failure` completes "The condition …", and holds no text of the call. */
 export type ConditionResult = boolean | { failure: string };
 export type Evaluate = (source: string, effect?: Effect) => ConditionResult;
+/** For a limit's `sum` and `per`: a text, a number, true or false, or a list of those. */
+export type ReadValue = (source: string) => { value: Json } | { failure: string };
 
 const CACHED_CHARACTERS = 1_000_000;
 
@@ -57,17 +68,40 @@ export function compileError(source: string): string | null {
 }
 
 export function evaluator(call: Call, target: Target, risk: Risk): Evaluate {
+  const run = runner(call, target, risk);
+  return (source, effect) => {
+    const result = run(source, effect);
+    if ('failure' in result) return result;
+    return typeof result.value === 'boolean' ? result.value : { failure: 'gave neither true nor false' };
+  };
+}
+
+export function valueReader(call: Call, target: Target, risk: Risk): ReadValue {
+  const run = runner(call, target, risk);
+  return (source) => {
+    const result = run(source);
+    if ('failure' in result) return result;
+    const value = isCelList(result.value) ? [...result.value].map(scalarOf) : scalarOf(result.value);
+    return [value].flat().includes(null) ? { failure: 'gave neither a text nor a number' } : { value };
+  };
+}
+
+/** An integer that a double cannot hold stays exact, as text. */
+function scalarOf(value: CelValue): string | number | boolean | null {
+  const plain = isCelUint(value) ? value.value : value;
+  if (typeof plain === 'bigint') return Number.isSafeInteger(Number(plain)) ? Number(plain) : String(plain);
+  return typeof plain === 'string' || typeof plain === 'number' || typeof plain === 'boolean' ? plain : null;
+}
+
+function runner(call: Call, target: Target, risk: Risk) {
   const variables = bindVariables(call, target, risk);
   const budget = { stepsLeft: STEPS_PER_CALL };
-  return (source, effect) => {
+  return (source: string, effect?: Effect): { value: CelValue } | { failure: string } => {
     const { run, mistake } = compile(source);
     if (!run) return { failure: mistake };
     meter = budget;
     const result = run(effect ? bindEffect(variables, effect) : variables);
-    if (typeof result === 'boolean') return result;
-    return {
-      failure: isCelError(result) ? failureOf(result.message, source) : 'gave neither true nor false',
-    };
+    return isCelError(result) ? { failure: failureOf(result.message, source) } : { value: result };
   };
 }
 

@@ -14,6 +14,7 @@ import { strings } from '@bufbuild/cel/ext';
 import { isUnder } from '../files';
 import { LOOP } from './cost';
 import { compilePattern } from './patterns';
+import { TIME_FUNCTIONS } from './time';
 
 const { BOOL, DOUBLE, DYN, INT, STRING } = CelScalar;
 const LIST = listType(DYN);
@@ -47,6 +48,7 @@ function inRange(value: Numeric): number {
 }
 
 export const FUNCTIONS: CelFunc[] = [
+  ...TIME_FUNCTIONS,
   ...strings.filter(({ name }) => STRING_EXTENSIONS.includes(name)),
   ...Object.entries(COMPARISONS).flatMap(([name, compare]) => [
     celFunc(name, [INT, DOUBLE], BOOL, compare),

@@ -1,6 +1,7 @@
 // Reads a condition, and refuses the mistakes that would otherwise show only when a call meets it.
 import { type CelEnv, parse } from '@bufbuild/cel';
 import { compilePattern } from './patterns';
+import { offsetMs, readsClock } from './time';
 import { CHOICES, ITEM_CHOICES, VARIABLES } from './variables';
 
 export type Expr = ReturnType<typeof parse>['expr'];
@@ -18,7 +19,7 @@ export function readCondition(source: string, env: CelEnv): Expr {
   const { exprKind: root } = expr;
   const isLiteral = root.case === 'constExpr' && root.value.constantKind.case !== 'boolValue';
   if (isLiteral)
-    throw new ConditionMistake('is a plain value, never true or false; look for extra quotes round it');
+    throw new ConditionMistake('is a plain value, the same for every call; look for extra quotes round it');
   return expr;
 }
 
@@ -72,6 +73,10 @@ function check(expr: Expr, locals: ReadonlySet<string>, env: CelEnv): void {
   if (node.case === 'selectExpr') {
     const owner = nameOf(node.value.operand, locals);
     const fields = fieldsOf(owner);
+    if (owner === 'now')
+      throw new ConditionMistake(
+        "reads a field of now; call a function, such as now.getHours('Europe/Berlin')",
+      );
     if (fields && !fields.includes(node.value.field))
       throw new ConditionMistake(
         `reads ${owner}.${node.value.field}, but ${owner} has only ${fields.join(', ')}`,
@@ -104,6 +109,15 @@ function checkFunction({ function: name, target, args }: CallExpr, env: CelEnv):
     throw new ConditionMistake(`calls ${name} in a form that it does not have; use ${forms.join(' or ')}`);
   }
   if (name === 'matches') checkPattern(textOf(args[0]));
+  if (readsClock(name)) checkZone(textOf(args[0]));
+}
+
+function checkZone(zone = 'UTC'): void {
+  try {
+    offsetMs(zone, 0);
+  } catch {
+    throw new ConditionMistake("names an unknown time zone; write one such as 'Europe/Berlin' or '+01:00'");
+  }
 }
 
 function checkPattern(pattern: string | undefined): void {
@@ -121,11 +135,13 @@ function checkPattern(pattern: string | undefined): void {
 
 /** CEL compares anything with anything, so these would be false for ever, and a `deny` would never bite. */
 function checkComparison({ function: operator, args }: CallExpr, locals: ReadonlySet<string>): void {
-  if (operator !== '_==_' && operator !== '_!=_') return;
   const name = args.map((each) => nameOf(each, locals)).find(Boolean) ?? '';
+  if (!(name === 'now' ? /^_[<>=!]=?_$/ : /^_[=!]=_$/).test(operator)) return;
   const text = args.map(textOf).find((each) => each !== undefined);
   if (text === undefined) return;
   const [field] = fieldsOf(name) ?? [];
+  if (name === 'now')
+    throw new ConditionMistake("compares now with text; use timestamp('2026-01-31T09:00:00Z')");
   if (field)
     throw new ConditionMistake(`compares all of ${name} with text; use a field, such as ${name}.${field}`);
   if (ITEM_CHOICES.has(name))

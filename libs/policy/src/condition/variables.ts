@@ -17,11 +17,14 @@ import {
 import { type Call, effectsOf, type Target } from '../call';
 import { fileFacts } from '../files';
 import { recordWeight } from './cost';
+import { toTimestamp } from './time';
 
 interface Variable {
   read(call: Call, target: Target, risk: Risk): Json;
   /** For a variable with a fixed set of them. */
   fields?: string[];
+  /** For a variable of a type that JSON lacks. */
+  convert?: (value: Json) => CelInput;
 }
 
 // CEL throws on meeting an object that it does not know, so only a condition that reads this fails.
@@ -68,6 +71,7 @@ export const VARIABLES: Record<string, Variable> = {
     },
     fields: ['action', 'paths', 'inWorkingFolder', 'runsCode'],
   },
+  now: { read: ({ now }) => now, convert: (now) => toTimestamp(now as string) },
   agent: { read: ({ agent }) => agent },
   task: {
     read: ({ task: { key, title, owner, unattended, mode } }) => ({
@@ -110,7 +114,7 @@ export function bindVariables(call: Call, target: Target, risk: Risk): Record<st
   for (const [name, variable] of Object.entries(VARIABLES)) {
     let value: CelInput | undefined;
     Object.defineProperty(bindings, name, {
-      get: () => (value ??= toCel(variable.read(call, target, risk))),
+      get: () => (value ??= (variable.convert ?? toCel)(variable.read(call, target, risk))),
     });
   }
   return bindings;

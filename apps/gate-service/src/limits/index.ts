@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { DigestsModule } from '../digests';
+import { Ledger } from './ledger';
+
+export { LIMIT_TABLES, LimitProjection } from './projection';
+export { Ledger };
+
+/** How much of each rule's limit has been used. */
+@Module({ imports: [DigestsModule], providers: [Ledger], exports: [Ledger] })
+export class LimitsModule {}

@@ -1,0 +1,83 @@
+import type { EventData, Fact } from '@holdpoint/contracts';
+import type { StoredEvent } from '@holdpoint/event-log';
+import { secondsAfter } from '@holdpoint/gate';
+import { millionths } from '@holdpoint/policy';
+import type { Projection, UnitOfWork } from '../store';
+
+export const LIMIT_TABLES = {
+  AddLimits1798000000150: `
+    -- What each allowed call added, in millionths, and the running total: a window is two look-ups, however full.
+    CREATE TABLE gate.limit_uses (
+      workspace text COLLATE "C" NOT NULL,
+      agent     text COLLATE "C" NOT NULL,
+      measure   text COLLATE "C" NOT NULL,
+      variant   text COLLATE "C" NOT NULL,
+      per       text COLLATE "C" NOT NULL,
+      at        timestamptz NOT NULL,
+      position  bigint NOT NULL,
+      amount    numeric NOT NULL,
+      total     numeric NOT NULL,
+      PRIMARY KEY (workspace, agent, measure, variant, per, at, position)
+    );
+    -- Which variants and digest keys a measure has been used under.
+    CREATE TABLE gate.limit_series (
+      workspace    text COLLATE "C" NOT NULL,
+      agent        text COLLATE "C" NOT NULL,
+      measure      text COLLATE "C" NOT NULL,
+      variant      text COLLATE "C" NOT NULL,
+      key_id       text COLLATE "C" NOT NULL,
+      last_at      timestamptz NOT NULL,
+      counts_until timestamptz NOT NULL,
+      PRIMARY KEY (workspace, agent, measure, variant, key_id)
+    ) WITH (fillfactor = 50);`,
+};
+
+/** The measure of a series that stands for whatever a restored log has lost, of any of an agent's limits. */
+export const LOST = 'lost';
+
+/** Its writes are not held back, so the next command of a shared commit counts them. */
+export class LimitProjection implements Projection {
+  static readonly tables = ['limit_uses', 'limit_series'];
+
+  constructor(private readonly unit: UnitOfWork) {}
+
+  async apply({ type, time, data }: Fact, { position }: StoredEvent): Promise<void> {
+    if (type === 'holdpoint.limit.used.v1') await this.add(data, time, position);
+    else if (type === 'holdpoint.workspace.restored.v1') {
+      await this.write(
+        `INSERT INTO gate.limit_series SELECT workspace, name, $2, '', '', $3, $3
+         FROM gate.directory WHERE workspace = $1 AND kind = 'agent' AND NOT removed
+         ON CONFLICT ON CONSTRAINT limit_series_pkey DO UPDATE SET last_at = excluded.last_at`,
+        [LOST, time],
+      );
+    } else if (type === 'holdpoint.policy.saved.v1') {
+      await this.write('DELETE FROM gate.limit_series WHERE workspace = $1 AND agent = $2 AND measure = $3', [
+        data.agent,
+        LOST,
+      ]);
+    }
+  }
+
+  private async add(use: EventData<'holdpoint.limit.used.v1'>, time: string, position: number) {
+    const { agent, measure, variant, per, amount, withinSeconds } = use;
+    // Should the clock go back, a use still comes after the one before it.
+    await this.write(
+      `INSERT INTO gate.limit_uses
+       SELECT $1, $2, $3, $4, $5, greatest($6::timestamptz, max(at)), $7::bigint, $8::numeric, coalesce(max(total), 0) + $8::numeric
+       FROM (SELECT at, total FROM gate.limit_uses
+             WHERE workspace = $1::text AND agent = $2::text AND measure = $3::text AND variant = $4::text AND per = $5::text
+             ORDER BY at DESC, position DESC LIMIT 1) AS last`,
+      [agent, measure, variant, per?.value ?? '', time, position, String(millionths(amount))],
+    );
+    await this.write(
+      `INSERT INTO gate.limit_series AS series VALUES ($1, $2, $3, $4, $5, $6, $7)
+       ON CONFLICT ON CONSTRAINT limit_series_pkey DO UPDATE SET last_at = greatest(series.last_at, excluded.last_at),
+         counts_until = greatest(series.counts_until, excluded.counts_until)`,
+      [agent, measure, variant, per?.keyId ?? '', time, secondsAfter(time, withinSeconds)],
+    );
+  }
+
+  private write(statement: string, values: unknown[]): Promise<unknown> {
+    return this.unit.sql.deferred.query(statement, [this.unit.workspace, ...values]);
+  }
+}
