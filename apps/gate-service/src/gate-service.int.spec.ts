@@ -17,5 +17,6 @@ import './sessions/sessions.fixture';
 import './store/store.fixture';
 import './tasks/tasks.fixture';
 import './tokens/tokens.fixture';
+import './verdicts/offers.fixture';
 import './verdicts/verdicts.fixture';
 import './webhooks/webhooks.fixture';

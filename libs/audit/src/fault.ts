@@ -27,3 +27,11 @@ export class Fault extends Error {
     super(message);
   }
 }
+
+/** `what` ends a sentence that starts with the event's gate. */
+export const brokenPromise = ({ subject, position }: { subject: string; position: string }, what: string) =>
+  new Fault(
+    'broken_promise',
+    `At position ${position}, gate ${subject.slice(0, 64)} ${what}.`,
+    Number(position),
+  );

@@ -102,6 +102,15 @@ export const NewToken = z.strictObject({
   holder: Holder,
   label: optional(text(200)),
   expiresInSeconds: optional(Seconds),
+  bridgeFor: optional(
+    z
+      .array(Name)
+      .min(1)
+      .max(1000)
+      .describe(
+        "Makes a person's token a bridge: it decides only as whichever of these people `onBehalfOf.id` names",
+      ),
+  ),
 });
 export type NewToken = z.infer<typeof NewToken>;
 
@@ -113,6 +122,7 @@ export const Token = z
     createdAt: Time,
     expiresAt: Time.nullable(),
     revokedAt: Time.nullable(),
+    bridgeFor: z.array(z.string()).optional().describe('The people whose verdicts it passes on'),
   })
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof Token>;

@@ -15,6 +15,7 @@ import {
   Message,
   Outcome,
   Review,
+  Revision,
   TaskRef,
   TurnGate,
   Vote,
@@ -63,6 +64,7 @@ export const GATE_EVENTS = {
     reviewBy: Time.nullable(),
     claimWithinSeconds: z.int(),
     leaseSeconds: z.int().nullable(),
+    revises: Revision.optional(),
   }),
   'holdpoint.gate.reviewed.v1': OfGate.extend({ review: Review }),
   'holdpoint.gate.voted.v1': OfGate.extend({ vote: Vote }),
@@ -82,6 +84,10 @@ export const GATE_EVENTS = {
     ...ByAdmin.shape,
   }),
   'holdpoint.gate.decided.v1': OfGate.extend({ decision: Decision }),
+  'holdpoint.gate.offer-taken.v1': OfGate.extend({
+    takenBy: z.string().describe('The gate that was opened for the offered call'),
+  }),
+  'holdpoint.gate.offer-withdrawn.v1': OfGate.extend({ withdrawal: Withdrawal }),
   'holdpoint.gate.expired.v1': OfGate.extend({ deadline: Time }),
   'holdpoint.gate.withdrawn.v1': OfGate.extend({ withdrawal: Withdrawal }),
   'holdpoint.gate.claimed.v1': OfGate.extend({

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Ask, Kind } from './ask';
 import { Effect } from './effects';
-import { Actor, Labels, Time, Via } from './fields';
+import { Actor, AnyObject, Labels, Time, Via } from './fields';
 import { Risk } from './inspection';
 import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
 import { Answers, Boundary, Delegation, Impact, OnBehalfOf, PlanMode, SafetyHold, Verdict } from './requests';
@@ -27,9 +27,22 @@ const shownHash = z
 
 const coverFor = Actor.optional().describe('The person who was away, and whose vote this is');
 
+export const Bridge = z
+  .object({ tokenId: z.string(), name: z.string().describe("Of the token's holder") })
+  .describe('The application that passed on the verdict, with a token that is a bridge for this person');
+export type Bridge = z.infer<typeof Bridge>;
+
+/** How a verdict came, where the person did not send it to this gate themselves. */
+const indirectly = {
+  offer: z.string().optional().describe('The gate on which the person offered this very call'),
+  bridge: Bridge.optional(),
+};
+
 export const Decision = Act.extend({
   coverFor,
   shownHash,
+  ...indirectly,
+  suggest: AnyObject.optional().describe('A counter-offer: a JSON merge patch on the arguments'),
   verdict: Verdict,
   answers: Answers.nullable(),
   mode: PlanMode.nullable(),
@@ -41,7 +54,7 @@ export const Decision = Act.extend({
 export type Decision = z.infer<typeof Decision>;
 
 /** An approval that counts towards a quorum. */
-export const Vote = Act.extend({ coverFor, onBehalfOf: OnBehalfOf.nullable(), shownHash });
+export const Vote = Act.extend({ coverFor, onBehalfOf: OnBehalfOf.nullable(), shownHash, ...indirectly });
 export type Vote = z.infer<typeof Vote>;
 
 export const WithdrawalReason = z.enum([
@@ -58,6 +71,20 @@ export type WithdrawalReason = z.infer<typeof WithdrawalReason>;
 
 export const Withdrawal = Act.extend({ reason: WithdrawalReason });
 export type Withdrawal = z.infer<typeof Withdrawal>;
+
+/** What became of a rejection's `suggest`. */
+export const Offer = z.object({
+  status: z.enum(['open', 'taken', 'withdrawn']),
+  takeBy: Time.describe('When it is withdrawn, if it is still open'),
+  takenBy: z.string().nullable().describe('The gate that was opened for the offered call'),
+});
+export type Offer = z.infer<typeof Offer>;
+
+export const Revision = z.object({
+  gateId: z.string().nullable().describe('Null if the task has no gate of the id that was sent'),
+  whyNot: z.string().nullable().describe("Why that gate's offer is no approval of this one. Null if it is."),
+});
+export type Revision = z.infer<typeof Revision>;
 
 export const Outcome = z.object({
   result: z.enum(['succeeded', 'failed']),
@@ -144,6 +171,8 @@ export const Gate = z
     requestedAt: Time,
     deadline: Time.nullable().describe('Null for a gate that holds'),
     decision: Decision.nullable(),
+    offer: Offer.optional(),
+    revises: Revision.optional(),
     claim: z.object({ at: Time, outcome: Outcome.nullable() }).nullable(),
     withdrawal: Withdrawal.nullable(),
     labels: Labels,

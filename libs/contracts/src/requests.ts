@@ -1,7 +1,7 @@
 // The bodies that runners and approvers send.
 import { z } from 'zod';
 import { Ask } from './ask';
-import { Id, Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
+import { AnyObject, Id, Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
 import { LIMITS } from './limits';
 
 export const Boundary = z.enum([
@@ -58,6 +58,14 @@ export const GateRequest = z.strictObject({
   delegation: optional(Delegation),
   safetyHold: optional(SafetyHold),
   offerGrant: optional(z.boolean().describe('False hides "allow for this task"')),
+  revises: optional(
+    z
+      .strictObject({
+        gateId: Id,
+        ask: Ask.describe('As it was sent then. It is only compared, and not kept.'),
+      })
+      .describe('An earlier gate of this task, whose rejection offered this call'),
+  ),
 });
 export type GateRequest = z.infer<typeof GateRequest>;
 
@@ -83,6 +91,11 @@ export const DecisionRequest = z.strictObject({
     z
       .union([z.boolean(), z.literal('project')], 'must be true, false or "project"')
       .describe("Also allow the gate's `grantOffer` for the rest of the task, or always in its project"),
+  ),
+  suggest: optional(
+    AnyObject.describe(
+      "With a rejection: a JSON merge patch on a tool call's arguments that you would approve",
+    ),
   ),
   onBehalfOf: optional(OnBehalfOf),
   shownHash: optional(

@@ -72,7 +72,7 @@ export function complete(draft: Draft, { gateId, result, summary }: CommandOf<'c
 
 export function withdraw(draft: Draft, command: CommandOf<'withdraw'>): Refusal | void {
   const gate = draft.gate(command.gateId);
-  if (isOpen(gate)) return draft.withdraw(gate.id, 'agent_ended', command, command.note);
+  if (isOpen(gate) && !gate.offer) return draft.withdraw(gate.id, 'agent_ended', command, command.note);
   if (gate.status !== 'withdrawn') {
     return refuse('already_settled', `The gate ${standingOf(gate)}, so there is nothing to withdraw.`, gate);
   }

@@ -1,5 +1,6 @@
 import type {
   Actor,
+  Bridge,
   DecisionRequest,
   Digest,
   EventData,
@@ -53,12 +54,25 @@ export interface OpenGate extends Origin {
   claimWithinSeconds: number;
   /** How long a model has for a review, or why none can be had. */
   reviewer: { deadlineSeconds: number } | { missing: string };
+  /** Of a request with `revises`. */
+  revision?: {
+    /** Null unless it is a gate of this task. */
+    gateId: string | null;
+    /** Of what the runner says that it asked then. */
+    firstDigests: Digests;
+    /** The raw ask is that one, with the offer's patch. */
+    isPatchOfFirst: boolean;
+    roster: Roster;
+  };
 }
 
 export interface DecideGate extends Origin, Voter, DecisionRequest {
   type: 'decide';
   gateId: string;
   masked: boolean;
+  /** The gate whose offer this approval is. */
+  offer?: string;
+  bridge?: Bridge;
 }
 
 export interface ClaimGate extends Origin {

@@ -94,8 +94,12 @@ export class Draft {
     this.onGate(gateId, 'holdpoint.gate.decided.v1', { decision: whole });
   }
 
+  /** Of a rejected gate, only the offer is still open. */
   withdraw(gateId: string, reason: WithdrawalReason, origin: Origin, note?: string | null): void {
-    this.onGate(gateId, 'holdpoint.gate.withdrawn.v1', { withdrawal: { reason, ...this.act(origin, note) } });
+    const type = this.gate(gateId).offer
+      ? 'holdpoint.gate.offer-withdrawn.v1'
+      : 'holdpoint.gate.withdrawn.v1';
+    this.onGate(gateId, type, { withdrawal: { reason, ...this.act(origin, note) } });
   }
 
   /** Announces a waiting turn whose last gate has settled. */

@@ -26,6 +26,7 @@ export function overdue(gate: GateState, now: string): Due | null {
 
 function timersOf(gate: GateState): Due[] {
   if (gate.status === 'approved' && gate.claimBy) return [{ what: 'unclaimed', at: gate.claimBy }];
+  if (gate.offer?.status === 'open') return [{ what: 'unclaimed', at: gate.offer.takeBy }];
   if (gate.status !== 'pending') return [];
 
   const timers: Due[] = gate.deadline ? [{ what: 'expiry', at: gate.deadline }] : [];

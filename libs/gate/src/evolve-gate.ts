@@ -1,6 +1,6 @@
 import type { Decision, Fact, GateEventType } from '@holdpoint/contracts';
 import { secondsAfter } from './due';
-import type { GateState } from './state';
+import { type GateState, howItCame } from './state';
 
 const DELEGATE_ADVICE =
   'Try something less risky. If there is no such way, tell the agent that delegated this what stopped you.';
@@ -33,6 +33,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     requestedAt: time,
     deadline: data.deadline,
     decision: null,
+    ...(data.revises && { revises: data.revises }),
     claim: null,
     withdrawal: null,
     labels: data.labels,
@@ -100,6 +101,10 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
       };
     case 'holdpoint.gate.decided.v1':
       return { ...decided(gate, data.decision), stuck: null };
+    case 'holdpoint.gate.offer-taken.v1':
+      return { offer: { ...gate.offer!, status: 'taken', takenBy: data.takenBy } };
+    case 'holdpoint.gate.offer-withdrawn.v1':
+      return { offer: { ...gate.offer!, status: 'withdrawn' } };
     case 'holdpoint.gate.expired.v1':
       return { status: 'expired', awaiting: null, stuck: null };
     case 'holdpoint.gate.withdrawn.v1':
@@ -118,9 +123,16 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
 
 function decided(gate: GateState, decision: Decision): Partial<GateState> {
   if (decision.verdict === 'reject') {
-    return { status: 'rejected', awaiting: null, decision, advice: gate.delegation && DELEGATE_ADVICE };
+    const takeBy = () => secondsAfter(decision.at, gate.internal.claimWithinSeconds);
+    return {
+      status: 'rejected',
+      awaiting: null,
+      decision,
+      advice: gate.delegation && DELEGATE_ADVICE,
+      ...(decision.suggest && { offer: { status: 'open', takeBy: takeBy(), takenBy: null } }),
+    };
   }
-  const { by, via, note, at, onBehalfOf, coverFor } = decision;
+  const { by, via, note, at, onBehalfOf } = decision;
   const { approval } = gate;
   const isLastVote = approval.quorum > 1 && by.type === 'person';
   return {
@@ -129,10 +141,7 @@ function decided(gate: GateState, decision: Decision): Partial<GateState> {
     decision,
     claimBy: gate.claimable ? secondsAfter(at, gate.internal.claimWithinSeconds) : null,
     approval: isLastVote
-      ? {
-          ...approval,
-          votes: [...approval.votes, { by, via, note, at, onBehalfOf, ...(coverFor && { coverFor }) }],
-        }
+      ? { ...approval, votes: [...approval.votes, { by, via, note, at, onBehalfOf, ...howItCame(decision) }] }
       : approval,
   };
 }

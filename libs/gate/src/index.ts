@@ -8,5 +8,6 @@ export { evolveTask, type TaskFact } from './evolve-task';
 export { evolveLastingGrant, isLive, lastingGrantIdsIn, whyNoLastingGrant } from './lasting';
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
 export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
+export { showsNewDanger } from './offer';
 export { dependsOnRoster } from './recheck';
-export { approversOf, isKnownAs, mayApproveFor, type Roster, whyUnmeetable } from './roster';
+export { approversOf, isKnownAs, mayApproveFor, type Roster, voterOf, whyUnmeetable } from './roster';

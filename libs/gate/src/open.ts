@@ -2,6 +2,7 @@ import { type Kind, LIMITS, type Timeout } from '@holdpoint/contracts';
 import type { OpenGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { secondsAfter } from './due';
+import { takeOffer, type Weighed, weighRevision } from './offer';
 import { isSame, missingKey, refuse } from './refusals';
 import { denialLimitReached, passToPerson, policyOrigin } from './review';
 import { startTask, stopTask } from './task';
@@ -20,21 +21,34 @@ const DEFAULT_TIMEOUTS: Record<Kind, Timeout> = {
 const MAX_TURN_LENGTH = 300_000;
 
 export function open(draft: Draft, command: OpenGate): Refusal | void {
-  const { request, ruling } = command;
+  const { request } = command;
   if (draft.find(command.gateId)) return repeat(draft, command);
 
   const stopped = startTask(draft, { task: request.task, ...command, type: 'start' });
   if (stopped) return stopped;
 
-  const ownTurn = request.turn ?? null;
-  const noReview = ruling.outcome === 'review' ? whyNoReview(draft, command) : undefined;
-  const needsPerson = ruling.outcome === 'manual' || (noReview !== undefined && !draft.task.unattended);
-  const needsModel = ruling.outcome === 'review' && noReview === undefined;
-  const waits = needsPerson || needsModel;
-  const blocks = waits && request.safetyHold?.enforcement !== 'soft';
-  const busy = blocks ? makeRoom(draft, command) : undefined;
+  const offer = weighRevision(draft, command, (trial) => raise(trial, command));
+  const busy = courseOf(draft, command, offer).blocks ? makeRoom(draft, command) : undefined;
   if (busy) return busy;
+  raise(draft, command, offer);
+  if (offer) takeOffer(draft, command, offer);
+}
 
+/** Whom the gate will wait for, if anyone. */
+function courseOf(draft: Draft, command: OpenGate, offer?: Weighed) {
+  const outcome = offer?.isApproved ? 'allow' : command.ruling.outcome;
+  const noReview = outcome === 'review' ? whyNoReview(draft, command) : undefined;
+  const needsPerson = outcome === 'manual' || (noReview !== undefined && !draft.task.unattended);
+  const needsModel = outcome === 'review' && noReview === undefined;
+  const waits = needsPerson || needsModel;
+  const blocks = waits && command.request.safetyHold?.enforcement !== 'soft';
+  return { outcome, noReview, needsModel, waits, blocks };
+}
+
+function raise(draft: Draft, command: OpenGate, offer?: Weighed): void {
+  const { request, ruling } = command;
+  const { outcome, noReview, needsModel, waits, blocks } = courseOf(draft, command, offer);
+  const ownTurn = request.turn ?? null;
   const { id, key, title, agent, owner, turn } = draft.task;
   const reviewSeconds =
     needsModel && 'deadlineSeconds' in command.reviewer ? command.reviewer.deadlineSeconds : 0;
@@ -50,7 +64,7 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
       turn: blocks && turn?.status === 'waiting' ? turn.id : ownTurn,
       labels: request.labels ?? {},
       // The task's turn is folded from `status`. The draft sets all three for good when the command ends.
-      status: waits ? 'pending' : ruling.outcome === 'allow' ? 'approved' : 'rejected',
+      status: waits ? 'pending' : outcome === 'allow' ? 'approved' : 'rejected',
       awaiting: null,
       dueAt: null,
       owner,
@@ -70,11 +84,12 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
       reviewBy: reviewSeconds ? secondsAfter(draft.now, reviewSeconds) : null,
       claimWithinSeconds: command.claimWithinSeconds,
       leaseSeconds: request.leaseSeconds ?? null,
+      ...(offer && { revises: offer.revises }),
     },
   });
 
   if (noReview !== undefined) passToPerson(draft, command.gateId, noReview);
-  else if (!waits) settleByPolicy(draft, command);
+  else if (!waits && !offer?.isApproved) settleByPolicy(draft, command);
 }
 
 /** Unless its rule sets a timeout, a gate outlives the rule's last timer: whoever is told then gets the whole time. */
@@ -127,7 +142,8 @@ function makeRoom(draft: Draft, command: OpenGate): Refusal | void {
       blocking,
     );
   }
-  const inTurn = new Set(turn.gates.map(({ id }) => id));
+  // The offer that a request takes is not among what it replaces.
+  const inTurn = new Set(turn.gates.flatMap(({ id }) => (id === command.revision?.gateId ? [] : id)));
   for (const { id } of draft.openGates()) if (inTurn.has(id)) draft.withdraw(id, 'superseded', command);
   draft.closeTurn();
 }

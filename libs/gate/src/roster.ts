@@ -46,3 +46,12 @@ export function whyUnmeetable(
   const needed = quorum > 1 ? `${quorum} approvals` : 'an approval';
   return `It takes ${needed}${among}, and ${who}${besides} may approve for the agent ${agent}.`;
 }
+
+/** The person with the rights that they have now, or undefined if they have gone. */
+export function voterOf({ people, groups }: Roster, personId: string) {
+  const person = people.find(({ id }) => id === personId);
+  if (!person) return undefined;
+  const { id, name, roles, agents, email } = person;
+  const theirs = groups.flatMap((group) => (group.members.includes(name) ? group.name : []));
+  return { by: { type: 'person' as const, id, name }, roles, agents, email, groups: theirs };
+}

@@ -36,9 +36,11 @@ export interface Scope {
   gates: ReadonlyMap<string, GateState>;
 }
 
-/** Pending, or approved and still to be claimed. */
+/** Pending, approved and still to be claimed, or rejected with an offer that is still to be taken. */
 export const isOpen = (gate: GateState) =>
-  gate.status === 'pending' || (gate.status === 'approved' && gate.claimable);
+  gate.status === 'pending' ||
+  (gate.status === 'approved' && gate.claimable) ||
+  gate.offer?.status === 'open';
 
 export function gateView({ internal: _internal, ...gate }: GateState): Gate {
   return gate;
@@ -54,3 +56,10 @@ export const turnGateView = ({ id, callId, status, verdict }: TurnGate): TurnGat
 export function taskView({ stops: _stops, denials: _denials, ...task }: TaskState): Task {
   return { ...task, turn: task.turn && { ...task.turn, gates: task.turn.gates.map(turnGateView) } };
 }
+
+/** Only those that are there, so that a plain verdict has none. */
+export const howItCame = ({ coverFor, offer, bridge }: Pick<Vote, 'coverFor' | 'offer' | 'bridge'>) => ({
+  ...(coverFor && { coverFor }),
+  ...(offer && { offer }),
+  ...(bridge && { bridge }),
+});

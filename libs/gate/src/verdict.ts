@@ -4,6 +4,7 @@ import {
   type Decision,
   EDITING_TOOLS,
   type GrantScope,
+  isPatched,
   isProjectEdit,
   LIMITS,
   type Vote,
@@ -13,7 +14,7 @@ import type { CommandOf, DecideGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { refuse, standingOf } from './refusals';
 import { recheck } from './recheck';
-import type { GateState, TaskState } from './state';
+import { type GateState, howItCame, type TaskState } from './state';
 import { endGrants, stopTask } from './task';
 
 export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
@@ -26,7 +27,7 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
     if (gate.status !== 'withdrawn' && gate.decision && isRepeat(gate.decision, decision)) return;
     return refuse('already_settled', `The gate ${standingOf(gate)}, and that stands.`, gate);
   }
-  const invalid = whyInvalid(gate, draft.task, decision);
+  const invalid = whyInvalid(gate, draft.task, decision) ?? whyNoOffer(gate, decision);
   if (invalid) return refuse('invalid_request', invalid);
 
   if (decision.verdict === 'approve') {
@@ -36,8 +37,8 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
       const vote = {
         ...draft.act(command, decision.note),
         onBehalfOf: decision.onBehalfOf,
-        ...(decision.coverFor && { coverFor: decision.coverFor }),
         ...shownIn(command),
+        ...howItCame(decision),
       };
       return draft.onGate(gate.id, 'holdpoint.gate.voted.v1', { vote });
     }
@@ -109,6 +110,8 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
     onBehalfOf: command.onBehalfOf ?? null,
     ...(seat && { coverFor: { type: 'person', id: seat.id, name: seat.name } }),
     masked: command.masked,
+    ...(command.suggest && { suggest: command.suggest }),
+    ...howItCame(command),
     ...shownIn(command),
   };
 }
@@ -116,8 +119,8 @@ function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decisio
 const shownIn = ({ shownHash }: DecideGate) => (shownHash ? { shownHash } : {});
 
 function isRepeat(standing: Decision, offered: Decision): boolean {
-  const essence = ({ verdict, mode, grant, lasting = false, answers }: Decision) =>
-    canonicalJson([verdict, mode, grant, lasting, answers && sorted(answers)]);
+  const essence = ({ verdict, mode, grant, lasting = false, answers, suggest }: Decision) =>
+    canonicalJson([verdict, mode, grant, lasting, answers && sorted(answers), suggest]);
   return essence(standing) === essence(offered);
 }
 
@@ -148,6 +151,16 @@ function whyInvalid({ ask, grantOffer }: GateState, task: TaskState, decision: D
     if (texts.length > 1 && !question.multiple) return `answers.${id} takes one answer. Send only one.`;
   }
   return undefined;
+}
+
+function whyNoOffer({ ask, claimable }: GateState, { verdict, suggest }: Decision): string | undefined {
+  if (!suggest) return undefined;
+  if (verdict === 'approve') return 'suggest goes with a rejection: an approval is of the call as it stands.';
+  if (ask.kind !== 'tool' || !claimable)
+    return 'suggest is only for a tool call that waits to run. Send a note.';
+  return isPatched(ask.args, suggest)
+    ? 'suggest changes nothing. Change a value, or approve the call.'
+    : undefined;
 }
 
 function giveGrant(draft: Draft, { gateId, by }: DecideGate, scope: GrantScope): void {

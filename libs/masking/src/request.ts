@@ -113,5 +113,7 @@ export function maskRequest(masker: Masker, request: GateRequest): GateRequest {
     delegation: (delegation) => maskFields(delegation, { fromAgent: id, fromTask: id, team: id }),
     safetyHold: (hold) => maskFields(hold, { reason: note, enforcement: COPY }),
     offerGrant: COPY,
+    // It is compared with an earlier gate, and never kept.
+    revises: () => undefined,
   });
 }

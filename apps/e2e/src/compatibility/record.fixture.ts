@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { eventually, type Stack, startStack } from '@holdpoint/testing';
 import type { FakeChat } from '@holdpoint/testing/chat';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
-import { Admin, APPROVE, claimOf, REJECT, request, rules, User } from '../api.fixture';
+import { Admin, APPROVE, bash, claimOf, MAKE, REJECT, request, rules, User } from '../api.fixture';
 import { Account } from '../chat/chat.fixture';
 import { makeHistory } from '../history.fixture';
 import { holdpoint, logOf, sql } from '../servers.fixture';
@@ -54,6 +54,16 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   const trusted = await coder.openGate(request({ ask }));
   await admin.decideGate(trusted.id, { ...APPROVE, grant: 'project' });
   await coder.claimGate((await coder.openGate(request({ ask }))).id, claimOf(ask));
+
+  const { token } = await admin.issueToken({ holder: { type: 'person', name: 'admin' }, bridgeFor: ['Cy'] });
+  const bridge = new User(admin.url, token, 'admin');
+  const offer = { ...REJECT, suggest: { command: 'make' }, onBehalfOf: { id: 'Cy', name: 'cy' } };
+  const task = { key: 'offered' };
+  const first = await bridge.decideGate((await agent.openGate(request({ task }))).id, offer);
+  const revises = { gateId: first.id, ask: MAKE };
+  await admin.decideGate((await agent.openGate(request({ task, ask: bash('make'), revises }))).id, APPROVE);
+  // The restore withdraws this one.
+  await bridge.decideGate((await agent.openGate(request())).id, offer);
 
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);

@@ -26,6 +26,7 @@ import { callOf, policyOf } from '../policy';
 import type { Needs } from '../store';
 import { PendingCap } from './pending-cap';
 import { Reviewer } from './reviewer';
+import { revisionOf } from './revision';
 
 interface Opened {
   gate: Gate;
@@ -53,7 +54,10 @@ export class Opener {
 
   private async openAs(gateId: string, taskId: string, caller: Caller, raw: GateRequest): Promise<Opened> {
     const askDigests = this.digester.of('ask', gateId, raw.ask);
-    const { request: masked, inspection } = await this.redaction.inspect(caller, raw);
+    const { request: masked, inspection } = await this.redaction.inspect(caller, {
+      ...raw,
+      revises: undefined,
+    });
 
     const needs: Needs = (unit) => {
       expecting({ gates: [gateId], task: taskId })(unit);
@@ -91,6 +95,7 @@ export class Opener {
           grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
           claimWithinSeconds: policy.claimWithinSeconds,
           reviewer: reviewer ?? { missing: 'No model was asked.' },
+          revision: isNew ? await revisionOf(unit, this.digester, taskId, raw) : undefined,
         });
         const gate = await gateAfter(unit, gateId, decided);
         if (gate instanceof ProblemError) return gate;

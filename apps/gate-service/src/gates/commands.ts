@@ -28,6 +28,8 @@ const ASKS_PEOPLE = new Set<EventType>([
 export async function runCommand(unit: UnitOfWork, taskId: string, command: Command): Promise<Decided> {
   const named = 'gateId' in command ? await gateIn(unit, command.gateId) : undefined;
   const gates = new Map(named && [[named.id, named]]);
+  const revised = command.type === 'open' && command.revision?.gateId;
+  if (revised) gates.set(revised, (await gateIn(unit, revised))!);
   const task = await unit.of(TaskProjection).records.get(taskId);
   const scope: Scope = { task: task?.state ?? null, gates };
   if (needsOpenGates(scope, command, unit.now)) {

@@ -16,7 +16,8 @@ export async function eraseGate(
   const gate = await gateIn(unit, gateId);
   if (!gate) throw notFound('gate');
   await runCommand(unit, gate.task.id, { type: 'tick', gateId });
-  if (isOpen((await gateIn(unit, gateId))!)) {
+  // An offer that is still open goes with its gate.
+  if (!gate.offer && isOpen((await gateIn(unit, gateId))!)) {
     const detail = 'The gate is still open. Reject it or stop its task, then erase it.';
     throw new ProblemError('not_settled', detail, { gate: gateView(gate) });
   }

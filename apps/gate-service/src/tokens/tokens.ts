@@ -1,7 +1,7 @@
 import { type Holder, type NewToken, ProblemError, type Token, type WithToken } from '@holdpoint/contracts';
 import { type Origin, secondsAfter } from '@holdpoint/gate';
-import { hashToken, newPassword } from '../callers';
-import { directoryIn, entryNamed } from '../directory';
+import { hashToken, hasRole, newPassword } from '../callers';
+import { assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
 import { randomId, type UnitOfWork } from '../store';
 
 export async function issueToken(
@@ -9,13 +9,20 @@ export async function issueToken(
   origin: Origin,
   request: NewToken,
 ): Promise<WithToken<Token>> {
-  const { holder, label, expiresInSeconds } = request;
+  const { holder, label, expiresInSeconds, bridgeFor } = request;
   const principal = await directoryIn(unit).find(holder.type, holder.name);
   if (!principal)
     throw new ProblemError(
       'invalid_request',
       `holder.name is no ${holder.type} of this workspace. Add them first.`,
     );
+  if (bridgeFor && !('roles' in principal && hasRole(principal, 'approver'))) {
+    throw new ProblemError(
+      'invalid_request',
+      'bridgeFor is for the token of an approver. Add the application as a person with that role.',
+    );
+  }
+  await assertNamesExist(directoryIn(unit), ['person'], namesAt('bridgeFor', bridgeFor ?? []));
 
   // The prefix lets masking and secret scanners know a token when they see one.
   const secret = `hp_${newPassword()}`;
@@ -26,6 +33,7 @@ export async function issueToken(
     createdAt: unit.now,
     expiresAt: expiresInSeconds ? secondsAfter(unit.now, expiresInSeconds) : null,
     revokedAt: null,
+    ...(bridgeFor && { bridgeFor: [...new Set(bridgeFor)] }),
   };
   await unit.record('holdpoint.token.issued.v1', principal.id, { ...origin, token });
   await unit.sql.query('INSERT INTO gate.token_hashes VALUES ($1, $2, $3)', [

@@ -27,7 +27,9 @@ import { makeRoomForGrant } from '../grants';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { Store } from '../store';
+import { deciderOf } from './bridge';
 import { withPickedOptions } from './picked-options';
+import { Suggestions } from './suggestions';
 
 const ABOUT_ONE_GATE = new Set(['not_found', 'erased', 'already_settled', 'invalid_request']);
 
@@ -40,16 +42,18 @@ export class VerdictsController {
     private readonly directories: Directories,
     private readonly gates: GateCommands,
     private readonly redaction: Redaction,
+    private readonly suggestions: Suggestions,
   ) {}
 
   /** Checks the role itself, because an attempt by someone who may not decide is logged. */
   @Route('decideGate', { checksRoleItself: true })
   async decide(@Input() { caller, params, body }: Call<'decideGate'>): Answered<'decideGate'> {
-    const { verdict, mode, grant, shownHash, ...texts } = body;
+    const { verdict, mode, grant, shownHash, suggest, ...texts } = body;
     const gateId = params.id;
     const origin = originOf(caller);
     const wasBarred = lackOfRole(caller, ['approver']);
     const masked = await this.redaction.mask(caller, wasBarred ? {} : texts);
+    if (suggest && !wasBarred) await this.suggestions.assertFit(caller, gateId, suggest);
 
     const answer = await this.authority.commit(
       caller,
@@ -59,20 +63,23 @@ export class VerdictsController {
         const gate = await gateIn(unit, gateId);
         if (!gate) return barred ?? notFound('gate');
         const giveVerdict = async () => {
-          const refusal = grant === 'project' && (await makeRoomForGrant(unit, caller, gate));
+          const decider = await deciderOf(unit, caller, gate.agent, texts.onBehalfOf);
+          if (decider instanceof ProblemError) return decider;
+          const refusal = grant === 'project' && (await makeRoomForGrant(unit, decider, gate));
           if (refusal) return refusal;
           if (dependsOnRoster(gate)) await recheck(unit, gateId);
-          const { roles, agents, groups, email } = caller;
+          const { roles, agents, groups, email, bridge } = decider;
           const covering = gate.approval.approvers
-            ? coveredBy(await directoryIn(unit).roster(), caller.name, unit.now)
+            ? coveredBy(await directoryIn(unit).roster(), decider.name, unit.now)
             : [];
           const decided = await runCommand(unit, gate.task.id, {
             type: 'decide',
             covering,
             gateId,
-            ...{ ...origin, roles, agents, groups, email },
-            ...{ verdict, mode, grant, shownHash, ...masked },
+            ...{ ...originOf(decider), roles, agents, groups, email },
+            ...{ verdict, mode, grant, shownHash, suggest, ...masked },
             ...withPickedOptions(gate, texts, masked),
+            ...(bridge && { bridge, onBehalfOf: undefined }),
           });
           return gateAfter(unit, gateId, decided);
         };

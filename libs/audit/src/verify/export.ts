@@ -3,6 +3,8 @@ import { type Entry, ERASURE, erasedBy, isAmbiguous, leafOf, readEntry } from '.
 import { Fault } from '../fault';
 import { type Chunks, linesOf } from '../lines';
 import { type Checkpoint, largestSize } from '../signing/checkpoint';
+import { Bridges } from './bridges';
+import { Offers } from './offers';
 import { Disorder } from './order';
 import { Grants } from './grants';
 import { Promises } from './promises';
@@ -49,6 +51,8 @@ class Verifier {
   private readonly covered: number;
   private readonly promises = new Promises();
   private readonly grants = new Grants();
+  private readonly offers = new Offers();
+  private readonly bridges = new Bridges();
   private readonly streams = new Streams();
   private readonly erasures: ExportReport['erasures'] = [];
   private hasTombstone = false;
@@ -90,7 +94,7 @@ class Verifier {
     const stoppedBy = this.disorder?.fault() ?? this.garbledLine();
     const faults = stoppedBy
       ? [stoppedBy]
-      : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults()];
+      : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults(), ...this.offers.unexplained()];
     return {
       faults: [...faults, ...this.broken],
       events: Math.min(this.position, this.covered),
@@ -130,10 +134,11 @@ class Verifier {
     const restore = restoreIn(event);
     if (restore) this.restores.push(restore);
     const ungranted = this.grants.check(event);
+    const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
     this.report(
       type === ERASURE
         ? this.erase(event)
-        : (this.promises.check(event) ?? ungranted ?? this.gapBefore(event)),
+        : (this.promises.check(event) ?? ungranted ?? unoffered ?? unbridged ?? this.gapBefore(event)),
     );
   }
 

@@ -125,6 +125,12 @@ function breachOfOnce(type: GateEventType, flags: number | undefined): string | 
 function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string | undefined {
   // Written so that a time that cannot be read is late.
   const isLate = (limit: string | null, at = time) => limit !== null && !(Date.parse(at) < Date.parse(limit));
+  if (type === 'holdpoint.gate.offer-taken.v1' || type === 'holdpoint.gate.offer-withdrawn.v1') {
+    if (gate.offer?.status !== 'open') return 'has no offer to take or withdraw';
+    const isTaken = type === 'holdpoint.gate.offer-taken.v1';
+    return isTaken && isLate(gate.offer.takeBy) ? 'has its offer taken after it had run out' : undefined;
+  }
+  if (gate.status === 'rejected') return 'changes after it was settled';
   if (type === 'holdpoint.gate.withdrawn.v1') return undefined;
   if (type === 'holdpoint.gate.claimed.v1') {
     if (gate.status !== 'approved') return UNAPPROVED;

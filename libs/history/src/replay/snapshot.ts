@@ -46,7 +46,7 @@ export class Snapshot {
     const before = this.openGates.get(event.subject);
     if (!before && event.type !== 'holdpoint.gate.requested.v1') return;
     const gate = evolveGate(before, event);
-    if (isOpen(gate)) return void this.openGates.set(gate.id, gate);
+    if (isOpen(gate) && !gate.offer) return void this.openGates.set(gate.id, gate);
     this.openGates.delete(gate.id);
     this.count(gate.status);
   }
