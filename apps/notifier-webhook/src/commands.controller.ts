@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Bus } from '@holdpoint/bus';
 import { COMMANDS, invalidFields, ProblemError, type ReplyOf, type RequestOf } from '@holdpoint/contracts';
+import { RefusedTarget, TargetGuard } from '@holdpoint/outbound';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { Dispatcher } from './sending/dispatcher';
@@ -8,7 +9,6 @@ import { eventText } from './sending/event-text';
 import { post } from './sending/post';
 import { Deliveries } from './store/deliveries';
 import { Endpoints } from './store/endpoints';
-import { RefusedTarget, TargetGuard } from './targets/target-guard';
 
 type Asked<Name extends keyof typeof COMMANDS> = RequestOf<(typeof COMMANDS)[Name]>;
 type Reply<Name extends keyof typeof COMMANDS> = Promise<ReplyOf<(typeof COMMANDS)[Name]>>;

@@ -1,6 +1,6 @@
+import { rangesSetting } from '@holdpoint/outbound';
 import { DatabaseUrl, wholeNumber } from '@holdpoint/service';
 import { z } from 'zod';
-import { Ranges } from './targets/addresses';
 
 const itemsOf = (list: string) => list.split(/[\s,]+/).filter(Boolean);
 
@@ -19,16 +19,9 @@ export const Settings = z.object({
     .describe(
       "Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first seals webhooks' URLs and secrets.",
     ),
-  HOLDPOINT_WEBHOOK_ALLOW_CIDRS: z
-    .string()
-    .transform((list) => Ranges.parse(itemsOf(list)))
-    .pipe(
-      z.instanceof(Ranges, { error: 'must be a list of address ranges, such as 10.2.0.0/16,127.0.0.1,::1' }),
-    )
-    .prefault('')
-    .describe(
-      'Private ranges or addresses that webhooks may reach, by `http` too, such as `10.2.0.0/16,127.0.0.1,::1`.',
-    ),
+  HOLDPOINT_WEBHOOK_ALLOW_CIDRS: rangesSetting.describe(
+    'Private ranges or addresses that webhooks may reach, by `http` too, such as `10.2.0.0/16,127.0.0.1,::1`.',
+  ),
   HOLDPOINT_WEBHOOK_RETRY_SECONDS: z
     .string()
     .transform((list) => itemsOf(list).map(Number))

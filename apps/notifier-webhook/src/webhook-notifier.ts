@@ -1,4 +1,5 @@
 import { Database } from '@holdpoint/database';
+import { TargetGuard } from '@holdpoint/outbound';
 import { Metrics, ownDatabase, type ServiceDefinition } from '@holdpoint/service';
 import { Module } from '@nestjs/common';
 import { CommandsController } from './commands.controller';
@@ -13,7 +14,6 @@ import { webhookSchema } from './store/schema';
 import { Queue } from './store/queue';
 import { Keyring } from './store/seal';
 import { Sealer } from './store/sealer';
-import { TargetGuard } from './targets/target-guard';
 
 @Module({
   controllers: [EventsController, CommandsController],
@@ -34,7 +34,10 @@ export const webhookNotifier: ServiceDefinition<Settings> = {
     providers: [
       { provide: SETTINGS, useValue: settings },
       { provide: Keyring, useValue: new Keyring(settings.HOLDPOINT_WEBHOOK_KEYS) },
-      { provide: TargetGuard, useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS) },
+      {
+        provide: TargetGuard,
+        useValue: new TargetGuard(settings.HOLDPOINT_WEBHOOK_ALLOW_CIDRS, 'HOLDPOINT_WEBHOOK_ALLOW_CIDRS'),
+      },
       ...ownDatabase(Database, () =>
         Database.open({ url: settings.DATABASE_URL, ...webhookSchema, poolSize: 4 }),
       ),

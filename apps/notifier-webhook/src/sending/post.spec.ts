@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { Ranges } from '../targets/addresses';
-import { TargetGuard } from '../targets/target-guard';
+import { Ranges, TargetGuard } from '@holdpoint/outbound';
 import { post } from './post';
 import { retryInSeconds } from './retry';
 
@@ -17,7 +16,7 @@ async function postTo(respond, { signal = new AbortController().signal, scheme =
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `${scheme}://receiver.invalid:${server.address().port}/in?key=1`;
-  const guard = new TargetGuard(Ranges.parse(['127.0.0.1']), resolver);
+  const guard = new TargetGuard(Ranges.parse(['127.0.0.1']), 'ALLOWED', resolver);
   return (await post(guard, { url, secret: 'whsec_AAAA', eventId: '1', body: '{}' }, signal)).attempt;
 }
 

@@ -1,5 +1,6 @@
 import { Bus } from '@holdpoint/bus';
 import { ProblemError } from '@holdpoint/contracts';
+import { TargetGuard } from '@holdpoint/outbound';
 import { Logger, Metrics } from '@holdpoint/service';
 import { annotate, gateIdOfEvent, headOfEvent, inSpan, resumingEvent } from '@holdpoint/tracing';
 import { Inject, Injectable } from '@nestjs/common';
@@ -7,7 +8,6 @@ import { SpanKind } from '@opentelemetry/api';
 import { SETTINGS, type Settings } from '../settings';
 import { Endpoints } from '../store/endpoints';
 import { Queue, type Taken } from '../store/queue';
-import { TargetGuard } from '../targets/target-guard';
 import { eventText } from './event-text';
 import { post } from './post';
 import { GONE, retryInSeconds } from './retry';

@@ -9,18 +9,18 @@ export class RefusedTarget extends Error {
   override readonly name = 'RefusedTarget';
 }
 
-const REMEDY = 'the operator can allow its range with HOLDPOINT_WEBHOOK_ALLOW_CIDRS';
-
 const systemResolver: Resolver = async (hostname) =>
   (await lookup(hostname, { all: true })).map(({ address }) => address);
 
-/** Says where a webhook may be sent. It makes no connection. */
+/** Says where a URL that a user gave may lead. It makes no connection. */
 export class TargetGuard {
   // The system resolves only a few names at once, so one whose server is silent must not take every place.
   private readonly resolving = new Map<string, Promise<string[]>>();
 
   constructor(
     private readonly allowed: Ranges,
+    /** The one that gave `allowed`. */
+    private readonly setting: string,
     private readonly resolver = systemResolver,
   ) {}
 
@@ -42,8 +42,9 @@ export class TargetGuard {
     if (usable.length > 0) return usable;
 
     const kind = found.map(kindOf).find((each) => each !== 'public');
+    const remedy = `the operator can allow its range with ${this.setting}`;
     throw new RefusedTarget(
-      kind ? `leads to a ${kind} address; ${REMEDY}` : `must use https, or else ${REMEDY}`,
+      kind ? `leads to a ${kind} address; ${remedy}` : `must use https, or else ${remedy}`,
     );
   }
 

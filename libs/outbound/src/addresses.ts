@@ -1,4 +1,5 @@
 import { BlockList, isIP, isIPv4 } from 'node:net';
+import { z } from 'zod';
 
 const familyOf = (address: string) => (isIPv4(address) ? 'ipv4' : 'ipv6');
 
@@ -22,6 +23,14 @@ export class Ranges {
     return this.lists[familyOf(address)].check(address, familyOf(address));
   }
 }
+
+export const rangesSetting = z
+  .string()
+  .transform((list) => Ranges.parse(list.split(/[\s,]+/).filter(Boolean)))
+  .pipe(
+    z.instanceof(Ranges, { error: 'must be a list of address ranges, such as 10.2.0.0/16,127.0.0.1,::1' }),
+  )
+  .prefault('');
 
 const ranges = (...cidrs: string[]) => Ranges.parse(cidrs)!;
 

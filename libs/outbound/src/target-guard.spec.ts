@@ -2,20 +2,19 @@
 import { readSettings } from '@holdpoint/service';
 import { SEED } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { Settings } from '../settings';
-import { Ranges } from './addresses';
+import { z } from 'zod';
+import { Ranges, rangesSetting } from './addresses';
 import { RefusedTarget, TargetGuard } from './target-guard';
 
 const PUBLIC = '93.184.216.34';
-const settingsOf = (env) =>
-  readSettings(
-    { DATABASE_URL: 'postgres://unused', HOLDPOINT_WEBHOOK_KEYS: 'k'.repeat(32), ...env },
-    Settings,
-  )[0];
+const settingsOf = (env) => readSettings(env, z.object({ ALLOWED: rangesSetting }))[0];
 
 function check(url, { allow = undefined, answer = [] } = {}) {
-  const allowed = settingsOf({ HOLDPOINT_WEBHOOK_ALLOW_CIDRS: allow }).HOLDPOINT_WEBHOOK_ALLOW_CIDRS;
-  return new TargetGuard(allowed, async () => answer).addressesOf(url, new AbortController().signal);
+  const allowed = settingsOf({ ALLOWED: allow }).ALLOWED;
+  return new TargetGuard(allowed, 'ALLOWED', async () => answer).addressesOf(
+    url,
+    new AbortController().signal,
+  );
 }
 
 // prettier-ignore
@@ -53,7 +52,7 @@ describe('by default', () => {
 
   it('a name is resolved again each time, so one that turns inward is refused', async () => {
     const answers = [[PUBLIC], ['192.168.0.1']];
-    const guard = new TargetGuard(new Ranges(), async () => answers.shift());
+    const guard = new TargetGuard(new Ranges(), 'ALLOWED', async () => answers.shift());
     const again = () => guard.addressesOf('https://app.test/', new AbortController().signal);
 
     expect(await again()).toEqual([PUBLIC]);
@@ -62,7 +61,7 @@ describe('by default', () => {
 
   it('a resolver that stays silent is asked once, and waited for only until the time is up', async () => {
     const resolver = jest.fn(() => new Promise(() => undefined));
-    const guard = new TargetGuard(new Ranges(), resolver);
+    const guard = new TargetGuard(new Ranges(), 'ALLOWED', resolver);
     const time = new AbortController();
     const checks = Promise.allSettled([1, 2].map(() => guard.addressesOf('https://app.test/', time.signal)));
     time.abort();
@@ -107,7 +106,7 @@ describe("the operator's list", () => {
     for (const host of ['10.2.255.1', '127.0.0.1', '[::ffff:10.2.0.1]', '[fd00::7]'])
       expect(await check(`http://${host}/`, { allow })).toHaveLength(1);
     for (const host of ['10.3.0.1', '127.0.0.2', '[::1]', '[64:ff9b::10.2.0.1]'])
-      await expect(check(`https://${host}/`, { allow })).rejects.toThrow('HOLDPOINT_WEBHOOK_ALLOW_CIDRS');
+      await expect(check(`https://${host}/`, { allow })).rejects.toThrow('ALLOWED');
   });
 
   it('does not open IPv4 by opening IPv6', async () => {
@@ -116,9 +115,7 @@ describe("the operator's list", () => {
   });
 
   it.each(['localhost', '10.0.0.0/33', '10.0.0.0/', '10.0.0/8', '::/129', '*'])('may not be %s', (list) => {
-    expect(() => settingsOf({ HOLDPOINT_WEBHOOK_ALLOW_CIDRS: list })).toThrow(
-      'HOLDPOINT_WEBHOOK_ALLOW_CIDRS must be a list of address ranges',
-    );
+    expect(() => settingsOf({ ALLOWED: list })).toThrow('ALLOWED must be a list of address ranges');
   });
 
   it('is read as exactly the range that it names', () =>
