@@ -70,6 +70,15 @@ export class GateApi {
     return this.transport.send('POST /v1/gates/{id}/withdrawal', { ...options, path: [id], body });
   }
 
+  /** Says what was answered at the agent's own terminal. That withdraws an open gate, and approves nothing. */
+  reportTerminalAnswer(
+    id: string,
+    body: api.TerminalAnswerRequest,
+    options?: CallOptions,
+  ): Promise<api.Gate> {
+    return this.transport.send('POST /v1/gates/{id}/terminal-answer', { ...options, path: [id], body });
+  }
+
   /** Hands a stuck gate to other approvers. */
   reassignGate(id: string, body: api.ReassignmentRequest, options?: CallOptions): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates/{id}/reassignment', { ...options, path: [id], body });

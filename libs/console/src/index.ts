@@ -31,6 +31,7 @@ export {
   uncoveredOf,
   UNTIL_IT_LAPSES,
 } from './render/grants';
+export { ALSO_AT_TERMINAL, atTerminal } from './render/terminal';
 export { toolParts, whyOmitted } from './render/tool';
 export { outline } from './render/value';
 export {

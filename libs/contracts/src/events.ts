@@ -24,6 +24,7 @@ import {
 import { Inspection, Masking, Risk } from './inspection';
 import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
 import { Delegation, Impact, SafetyHold } from './requests';
+import { TerminalAnswer, TerminalTerms } from './terminal';
 import { WEBHOOK_EVENTS } from './webhooks';
 
 /** An HMAC, with what is needed to compute it again: the version of the canonical form and the key's id. */
@@ -65,6 +66,7 @@ export const GATE_EVENTS = {
     claimWithinSeconds: z.int(),
     leaseSeconds: z.int().nullable(),
     revises: Revision.optional(),
+    terminal: TerminalTerms.optional(),
   }),
   'holdpoint.gate.reviewed.v1': OfGate.extend({ review: Review }),
   'holdpoint.gate.voted.v1': OfGate.extend({ vote: Vote }),
@@ -96,6 +98,7 @@ export const GATE_EVENTS = {
     taskStops: z.int().describe('How often the task had been stopped. A later stop spends the claim key.'),
   }),
   'holdpoint.gate.completed.v1': OfGate.extend({ outcome: Outcome }),
+  'holdpoint.gate.answered-at-terminal.v1': OfGate.extend({ answer: TerminalAnswer }),
 };
 
 export const TASK_EVENTS = {

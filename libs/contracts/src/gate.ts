@@ -6,6 +6,7 @@ import { Actor, AnyObject, Labels, Time, Via } from './fields';
 import { Risk } from './inspection';
 import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
 import { Answers, Boundary, Delegation, Impact, OnBehalfOf, PlanMode, SafetyHold, Verdict } from './requests';
+import { TerminalAnswer, TerminalTerms } from './terminal';
 
 export const GateStatus = z.enum(['pending', 'approved', 'claimed', 'rejected', 'expired', 'withdrawn']);
 export type GateStatus = z.infer<typeof GateStatus>;
@@ -66,6 +67,7 @@ export const WithdrawalReason = z.enum([
   'policy_changed',
   'unclaimed',
   'restored',
+  'answered_at_terminal',
 ]);
 export type WithdrawalReason = z.infer<typeof WithdrawalReason>;
 
@@ -175,6 +177,9 @@ export const Gate = z
     revises: Revision.optional(),
     claim: z.object({ at: Time, outcome: Outcome.nullable() }).nullable(),
     withdrawal: Withdrawal.nullable(),
+    terminal: TerminalTerms.extend({ answer: TerminalAnswer.nullable() })
+      .optional()
+      .describe("Given where the agent's policy has a `terminal`"),
     labels: Labels,
     userRequest: z.string().nullable(),
     boundaries: z.array(Boundary),

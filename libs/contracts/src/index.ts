@@ -25,6 +25,7 @@ export * from './routes';
 export * from './runner-requests';
 export * from './sessions';
 export * from './subjects';
+export * from './terminal';
 export * from './validate';
 export * from './webhooks';
 export * from './workspace-rules';

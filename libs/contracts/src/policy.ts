@@ -4,6 +4,7 @@ import { Actor, Instant, Name, optional, RunnerKey, Seconds, text, Time, Timeout
 import { DangerFamily, Risk } from './inspection';
 import { LIMITS } from './limits';
 import { Boundary, GateRequest, TaskRequest } from './requests';
+import { TerminalPolicy } from './terminal';
 
 export const RuleRuling = z.enum(['allow', 'deny', 'manual', 'review']);
 export type RuleRuling = z.infer<typeof RuleRuling>;
@@ -64,6 +65,7 @@ export const AgentPolicy = z.object({
   tools: Tools,
   claimWithinSeconds: ClaimWithinSeconds,
   ignoreDanger: IgnoreDanger,
+  terminal: TerminalPolicy.optional(),
 });
 export type AgentPolicy = z.infer<typeof AgentPolicy>;
 
@@ -74,6 +76,7 @@ export const PolicyChange = z.strictObject({
   tools: optional(Tools),
   claimWithinSeconds: optional(ClaimWithinSeconds),
   ignoreDanger: optional(IgnoreDanger),
+  terminal: optional(TerminalPolicy),
 });
 export type PolicyChange = z.infer<typeof PolicyChange>;
 
@@ -95,7 +98,7 @@ export const PolicyVersion = AgentPolicy.extend({
 }).meta({ id: 'PolicyVersion' });
 export type PolicyVersion = z.infer<typeof PolicyVersion>;
 
-export const Preset = z.enum(['coding']);
+export const Preset = z.enum(['coding', 'backstop']);
 export type Preset = z.infer<typeof Preset>;
 
 /** What a grant covers. */
@@ -177,6 +180,8 @@ export const Ruling = z.object({
     'default',
     /** It needs a person, and the task cannot wait for one. */
     'unattended',
+    /** The agent's own permissions refuse it, or ask about what policy allows. */
+    'own_check',
   ]),
   reason: z.string().describe('One or two sentences for a person. They hold no text of the call.'),
   policy: z.enum(['interactive', 'unattended']),

@@ -33,6 +33,11 @@ export const SafetyHold = z.strictObject({
 });
 export type SafetyHold = z.infer<typeof SafetyHold>;
 
+export const OwnCheck = z
+  .enum(['ask', 'deny'])
+  .describe("What the agent's own permissions say of the call. It can only make the ruling stricter.");
+export type OwnCheck = z.infer<typeof OwnCheck>;
+
 /** The first request of a task fixes its title, owner and `unattended`. */
 export const TaskRequest = z.strictObject({
   key: RunnerKey,
@@ -66,6 +71,8 @@ export const GateRequest = z.strictObject({
       })
       .describe('An earlier gate of this task, whose rejection offered this call'),
   ),
+  terminal: optional(z.boolean().describe("The runner can open the agent's own dialog beside the cards")),
+  ownCheck: optional(OwnCheck),
 });
 export type GateRequest = z.infer<typeof GateRequest>;
 

@@ -14,6 +14,7 @@ import * as query from './queries';
 import * as body from './requests';
 import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, PERSON, type Route } from './route';
 import { SESSION_ROUTES } from './sessions';
+import { TerminalAnswerRequest } from './terminal';
 import { WEBHOOK_ROUTES } from './webhooks';
 
 const PolicyVersionRef = z.strictObject({
@@ -34,6 +35,7 @@ export const ROUTES = {
   claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs', roles: AGENT, body: body.ClaimRequest, answer: Gate },
   reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, body: body.OutcomeRequest, answer: Gate },
   withdrawGate: { at: 'POST /v1/gates/{id}/withdrawal', summary: 'Give up on a gate', roles: AGENT, body: body.NoteRequest, answer: Gate },
+  reportTerminalAnswer: { at: 'POST /v1/gates/{id}/terminal-answer', summary: "Say what was answered at the agent's own terminal. It approves nothing.", roles: AGENT, body: TerminalAnswerRequest, answer: Gate },
   reassignGate: { at: 'POST /v1/gates/{id}/reassignment', summary: 'Hand a stuck gate to other approvers', roles: ADMIN, body: body.ReassignmentRequest, answer: Gate },
   reassignGates: { at: 'POST /v1/reassignments', summary: 'Hand many gates to other approvers at once', roles: ADMIN, body: body.ReassignmentsRequest, answer: Reassignments },
   eraseGate: { at: 'POST /v1/gates/{id}/erasure', summary: "Remove a settled gate's content for good", roles: ADMIN, body: body.ErasureRequest, answer: Erasure },

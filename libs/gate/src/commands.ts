@@ -15,6 +15,8 @@ import type {
   Risk,
   Ruling,
   TaskRequest,
+  TerminalAnswerRequest,
+  TerminalPolicy,
 } from '@holdpoint/contracts';
 import type { Voter } from './authority';
 import type { Roster } from './roster';
@@ -52,6 +54,8 @@ export interface OpenGate extends Origin {
   limitUses?: readonly LimitUse[];
   grantOffer: GrantScope | null;
   claimWithinSeconds: number;
+  /** Where the agent's policy has that part. The owner is the agent's, whom an admin named, not the runner. */
+  terminal?: { policy: TerminalPolicy; isOwnersToDecide: boolean };
   /** How long a model has for a review, or why none can be had. */
   reviewer: { deadlineSeconds: number } | { missing: string };
   /** Of a request with `revises`. */
@@ -91,6 +95,7 @@ export type Command =
   | ClaimGate
   | (OutcomeRequest & { type: 'complete'; gateId: string })
   | (Origin & { type: 'withdraw'; gateId: string; note?: string })
+  | (Origin & TerminalAnswerRequest & { type: 'answerAtTerminal'; gateId: string })
   | (Origin & ReassignmentRequest & { type: 'reassign'; gateId: string; roster: Roster })
   | { type: 'recheck'; gateId: string; roster: Roster }
   | { type: 'review'; gateId: string; review: Omit<Review, 'at'> }

@@ -17,6 +17,7 @@ import {
   startTask,
   stopTask,
 } from './task';
+import { answerAtTerminal } from './terminal';
 import { giveVerdict, reassign } from './verdict';
 
 export interface Decided {
@@ -97,6 +98,8 @@ function apply(draft: Draft, command: Command): Refusal | void {
       return complete(draft, command);
     case 'withdraw':
       return withdraw(draft, command);
+    case 'answerAtTerminal':
+      return answerAtTerminal(draft, command);
     case 'reassign':
       return reassign(draft, command);
     case 'recheck':

@@ -36,6 +36,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
     ...(data.revises && { revises: data.revises }),
     claim: null,
     withdrawal: null,
+    ...(data.terminal && { terminal: { ...data.terminal, answer: null } }),
     labels: data.labels,
     userRequest: data.userRequest,
     boundaries: data.inspection.boundaries,
@@ -118,6 +119,8 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
       };
     case 'holdpoint.gate.completed.v1':
       return { claim: gate.claim && { ...gate.claim, outcome: data.outcome } };
+    case 'holdpoint.gate.answered-at-terminal.v1':
+      return { terminal: gate.terminal && { ...gate.terminal, answer: data.answer } };
   }
 }
 

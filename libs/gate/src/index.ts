@@ -9,5 +9,6 @@ export { evolveLastingGrant, isLive, lastingGrantIdsIn, whyNoLastingGrant } from
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
 export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { showsNewDanger } from './offer';
+export { suitsTerminal } from './terminal';
 export { dependsOnRoster } from './recheck';
 export { approversOf, isKnownAs, mayApproveFor, type Roster, voterOf, whyUnmeetable } from './roster';

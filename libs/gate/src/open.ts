@@ -6,6 +6,7 @@ import { takeOffer, type Weighed, weighRevision } from './offer';
 import { isSame, missingKey, refuse } from './refusals';
 import { denialLimitReached, passToPerson, policyOrigin } from './review';
 import { startTask, stopTask } from './task';
+import { terminalTermsOf } from './terminal';
 
 const HOLD: Timeout = { mode: 'hold' };
 const DEFAULT_TIMEOUTS: Record<Kind, Timeout> = {
@@ -85,6 +86,7 @@ function raise(draft: Draft, command: OpenGate, offer?: Weighed): void {
       claimWithinSeconds: command.claimWithinSeconds,
       leaseSeconds: request.leaseSeconds ?? null,
       ...(offer && { revises: offer.revises }),
+      ...(command.terminal && { terminal: terminalTermsOf(draft, command) }),
     },
   });
 

@@ -16,6 +16,7 @@ export function standingOf({ status, decision, withdrawal }: GateState): string 
     case 'expired':
       return 'expired with no answer';
     case 'withdrawn':
+      if (withdrawal?.reason === 'answered_at_terminal') return 'was answered at the terminal';
       return `was withdrawn (${withdrawal?.reason})`;
     case 'claimed':
       return `was approved by ${decision?.by.name} and has been claimed`;

@@ -67,6 +67,13 @@ export function reassign(draft: Draft, command: CommandOf<'reassign'>): Refusal 
   if (gate.status !== 'pending') {
     return refuse('already_settled', `The gate ${standingOf(gate)}, so there is nothing to reassign.`, gate);
   }
+  // Its dialog would stay open, and a key press there would go round the new approvers.
+  if (gate.terminal?.mayAnswer) {
+    return refuse(
+      'invalid_request',
+      "The gate is open at its agent's terminal, so it cannot be handed over. Reject it, and name the approvers in a rule.",
+    );
+  }
   const quorum = command.quorum ?? gate.approval.quorum - (gate.approval.raised ? 1 : 0);
   // A vote keeps no answer or mode, so the last voter alone would choose them.
   if (quorum > 1 && (gate.kind === 'question' || gate.kind === 'plan')) {

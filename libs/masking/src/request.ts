@@ -115,5 +115,7 @@ export function maskRequest(masker: Masker, request: GateRequest): GateRequest {
     offerGrant: COPY,
     // It is compared with an earlier gate, and never kept.
     revises: () => undefined,
+    terminal: COPY,
+    ownCheck: COPY,
   });
 }

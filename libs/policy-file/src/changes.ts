@@ -22,7 +22,7 @@ export function leftOutLines(saved: AgentPolicy, leftOut: Part[]): Line[] {
   if (leftOut.length === 0) return [];
   const yamlOf = (policy: AgentPolicy) => {
     const parts = partsOf(policy);
-    const text = printYaml(Object.fromEntries(leftOut.map((part) => [part, parts[part]])));
+    const text = printYaml(Object.fromEntries(leftOut.map((part) => [part, parts[part] ?? {}])));
     return indented(verbatim(text));
   };
   return [

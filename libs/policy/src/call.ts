@@ -6,7 +6,9 @@ import type {
   Impact,
   Inspection,
   Labels,
+  OwnCheck,
   PlanMode,
+  Ruling,
   SafetyHold,
   WorkspaceRules,
 } from '@holdpoint/contracts';
@@ -24,7 +26,12 @@ export interface Call {
   safetyHold: SafetyHold | null;
   /** When it was asked, by the database's clock. */
   now: string;
+  ownCheck?: OwnCheck;
 }
+
+/** What the runner had said, as far as it changed the ruling. */
+export const ownCheckIn = ({ cause, outcome }: Pick<Ruling, 'cause' | 'outcome'>): OwnCheck | undefined =>
+  cause !== 'own_check' ? undefined : outcome === 'deny' ? 'deny' : 'ask';
 
 export type VersionedPolicy = AgentPolicy & {
   version: number;

@@ -1,4 +1,4 @@
-export type { Call, VersionedPolicy } from './call';
+export { type Call, ownCheckIn, type VersionedPolicy } from './call';
 export { checkPolicy, checkWorkspaceRules, namesIn, rulesIn } from './check';
 export { grantOffer } from './grants';
 export {

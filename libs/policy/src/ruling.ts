@@ -44,6 +44,16 @@ const unknownTool: Step = ({ hasTool }) =>
 
 const denied: Step = ({ written }) => (written.outcome === 'deny' ? written : null);
 
+const refusedByAgent: Step = ({ call }) =>
+  call.ownCheck === 'deny'
+    ? {
+        outcome: 'deny',
+        cause: 'own_check',
+        reason: "One of the agent's own deny rules refuses this.",
+        rule: null,
+      }
+    : null;
+
 const held: Step = ({ risk, call }) => {
   const hold = { outcome: 'manual', timeout: { mode: 'hold' } } as const;
   if (risk.level === 'danger')
@@ -87,6 +97,7 @@ const PRECEDENCE = [
   deniedByWorkspace,
   unknownTool,
   denied,
+  refusedByAgent,
   held,
   delegated,
   conditionFailed,
@@ -158,7 +169,8 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], to
   const facts: Facts = { call, risk, coverage, hasTool, written, terms, floor, ...match };
 
   const first = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
-  const found = withLimits(first, match);
+  const found =
+    first.outcome === 'allow' && call.ownCheck === 'ask' ? ASKED_BY_AGENT : withLimits(first, match);
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
   const waits = finding.outcome === 'manual' || finding.outcome === 'review';
   const ruling: Ruling = {
@@ -200,6 +212,15 @@ const OTHER_KIND: Finding = {
   outcome: 'manual',
   cause: 'kind',
   reason: 'A person answers this kind of ask.',
+};
+
+/** Neither a rule nor a grant answers the agent's own prompt, which has no deadline. */
+const ASKED_BY_AGENT: Finding = {
+  outcome: 'manual',
+  cause: 'own_check',
+  reason: "Policy allows this, but the agent's own permissions ask a person.",
+  rule: null,
+  timeout: { mode: 'hold' },
 };
 
 /** The strictest rule that matched, the last among equals. Undefined where the default is stricter still. */

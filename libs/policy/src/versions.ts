@@ -1,4 +1,4 @@
-import type { AgentPolicy, PolicyChange, Preset, Rule } from '@holdpoint/contracts';
+import type { AgentPolicy, PolicyChange, Preset, Rule, TerminalPolicy } from '@holdpoint/contracts';
 
 const PRESETS: Record<Preset, Rule[]> = {
   coding: [
@@ -18,7 +18,10 @@ const PRESETS: Record<Preset, Rule[]> = {
       description: 'It writes in the project.',
     },
   ],
+  backstop: [],
 };
+
+const BACKSTOP_TERMINAL: TerminalPolicy = { answers: true, cardAfterSeconds: 5, keepChecks: true };
 
 const CODING_OF_0_1_0: Rule[] = [
   { when: "file.action == 'read'", ruling: 'allow', description: 'The tool only reads files.' },
@@ -59,22 +62,26 @@ export function upgradePreset(current: AgentPolicy): AgentPolicy | null {
 /** A new agent's first version. */
 export function initialPolicy(preset?: Preset): AgentPolicy {
   const rules = () => (preset ? PRESETS[preset].map((rule) => ({ ...rule })) : []);
+  const fallback = preset === 'backstop' ? 'allow' : 'manual';
   return {
-    interactive: { default: 'manual', rules: rules() },
-    unattended: { default: 'manual', rules: rules() },
+    interactive: { default: fallback, rules: rules() },
+    unattended: { default: fallback, rules: rules() },
     tools: 'all',
     claimWithinSeconds: 3600,
     ignoreDanger: [],
+    ...(preset === 'backstop' && { terminal: { ...BACKSTOP_TERMINAL } }),
   };
 }
 
 /** A part that is sent replaces the old one whole; one left out is kept. */
 export function changePolicy(current: AgentPolicy, change: PolicyChange): AgentPolicy {
+  const terminal = change.terminal ?? current.terminal;
   return {
     interactive: change.interactive ?? current.interactive,
     unattended: change.unattended ?? current.unattended,
     tools: change.tools ?? current.tools,
     claimWithinSeconds: change.claimWithinSeconds ?? current.claimWithinSeconds,
     ignoreDanger: change.ignoreDanger ?? current.ignoreDanger,
+    ...((terminal?.answers || terminal?.keepChecks) && { terminal }),
   };
 }

@@ -13,6 +13,8 @@ export interface LocalCall {
   cwd: string;
   /** The folder that the task works in. By default the top of the worktree, or else `cwd`. */
   root?: string;
+  /** Further folders that it was given to work in. */
+  folders?: readonly string[];
   /** Of a shell call. */
   command?: string | string[];
   /** Of any other call that runs on this machine. */
@@ -54,6 +56,7 @@ export async function observe({ command, tool, attach = [], ...call }: LocalCall
     root,
     project: projectAt(root)?.project ?? root,
     home,
+    folders: call.folders?.length ? call.folders.map(realPathOf) : undefined,
     branch,
     upstream,
     links: Object.keys(links.met).length > 0 ? links.met : undefined,

@@ -6,7 +6,7 @@ import { CliError, connect, examples, labels, outputOf } from '../frame';
 import { addList, addRemove, EVERY, tokenLines } from './shared';
 
 const LABEL_HELP = "Put on each of its gates, over the runner's own; may be repeated";
-const PRESETS = ['coding'] satisfies Preset[];
+const PRESETS = ['coding', 'backstop'] satisfies Preset[];
 
 interface AgentChanges {
   label?: Labels;

@@ -65,6 +65,10 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   // The restore withdraws this one.
   await bridge.decideGate((await agent.openGate(request())).id, offer);
 
+  const desk = await admin.newAgent({ terminal: { answers: true } }, { name: 'desk' });
+  const answered = await desk.openGate(request({ ask, terminal: true }));
+  await desk.reportTerminalAnswer(answered.id, { verdict: 'approve', outcome: { result: 'succeeded' } });
+
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });

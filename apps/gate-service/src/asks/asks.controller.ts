@@ -31,6 +31,13 @@ export class AsksController {
     return this.claims.reportOutcome(caller, params.id, body);
   }
 
+  @Route('reportTerminalAnswer')
+  reportTerminalAnswer(
+    @Input() { caller, params, body }: Call<'reportTerminalAnswer'>,
+  ): Answered<'reportTerminalAnswer'> {
+    return this.claims.reportTerminalAnswer(caller, params.id, body);
+  }
+
   @Route('withdrawGate')
   withdraw(@Input() { caller, params, body }: Call<'withdrawGate'>): Answered<'withdrawGate'> {
     return this.claims.withdraw(caller, params.id, body);

@@ -1,6 +1,7 @@
 import { codeOf, request, rules } from '@holdpoint/testing/api';
 import { Client } from 'pg';
 import { startGateService } from '../gate-service.fixture';
+import { terminalSuite } from './terminal.fixture';
 
 let stack, admin, database;
 
@@ -15,6 +16,8 @@ describe('the asks module', () => {
     await database?.end();
     await stack?.stop();
   });
+
+  terminalSuite(() => admin);
 
   test("an agent's pending gates are capped, and its allowed calls and other agents go on", async () => {
     const agent = await admin.newAgent(rules({ tool: 'Read', ruling: 'allow' }));

@@ -1,4 +1,10 @@
-import type { ClaimRequest, Gate, NoteRequest, OutcomeRequest } from '@holdpoint/contracts';
+import type {
+  ClaimRequest,
+  Gate,
+  NoteRequest,
+  OutcomeRequest,
+  TerminalAnswerRequest,
+} from '@holdpoint/contracts';
 import { Injectable } from '@nestjs/common';
 import { type Caller, originOf } from '../callers';
 import { Digester } from '../digests';
@@ -28,6 +34,19 @@ export class Claims {
   async reportOutcome(caller: Caller, gateId: string, { result, ...texts }: OutcomeRequest): Promise<Gate> {
     const { summary } = await this.redaction.mask(caller, texts);
     return this.gates.run(caller, gateId, () => ({ type: 'complete', gateId, result, summary }));
+  }
+
+  async reportTerminalAnswer(caller: Caller, gateId: string, request: TerminalAnswerRequest): Promise<Gate> {
+    const { verdict, outcome } = request;
+    const texts = { note: request.note, summary: outcome?.summary };
+    const { note, summary } = await this.redaction.mask(caller, texts);
+    const answer = { verdict, note, outcome: outcome && { result: outcome.result, summary } };
+    return this.gates.run(caller, gateId, () => ({
+      type: 'answerAtTerminal',
+      gateId,
+      ...originOf(caller),
+      ...answer,
+    }));
   }
 
   async withdraw(caller: Caller, gateId: string, request: NoteRequest): Promise<Gate> {

@@ -27,6 +27,7 @@ import type { Needs } from '../store';
 import { PendingCap } from './pending-cap';
 import { Reviewer } from './reviewer';
 import { revisionOf } from './revision';
+import { terminalOf } from './terminal';
 
 interface Opened {
   gate: Gate;
@@ -94,6 +95,7 @@ export class Opener {
           // From the masked names, since the offer is stored.
           grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
           claimWithinSeconds: policy.claimWithinSeconds,
+          terminal: await terminalOf(unit, agent, call, policy, ruling),
           reviewer: reviewer ?? { missing: 'No model was asked.' },
           revision: isNew ? await revisionOf(unit, this.digester, taskId, raw) : undefined,
         });

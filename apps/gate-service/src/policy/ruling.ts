@@ -9,7 +9,7 @@ import type {
   TaskRequest,
 } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
-import { type Call, ruleOn, rulingChanged, totalsIn } from '@holdpoint/policy';
+import { type Call, ownCheckIn, ruleOn, rulingChanged, totalsIn } from '@holdpoint/policy';
 import { directoryIn, entryNamed } from '../directory';
 import { taskIn } from '../gates';
 import { liveGrants } from '../grants';
@@ -24,7 +24,7 @@ export async function policyOf(unit: UnitOfWork, agent: Agent, task?: TaskState)
   return policy;
 }
 
-type Asked = Pick<GateRequest, 'ask' | 'labels' | 'impacts' | 'delegation' | 'safetyHold'> & {
+type Asked = Pick<GateRequest, 'ask' | 'labels' | 'impacts' | 'delegation' | 'safetyHold' | 'ownCheck'> & {
   task: TaskRequest;
 };
 
@@ -55,6 +55,7 @@ export function callOf(
     delegation: raw.delegation ?? null,
     safetyHold: raw.safetyHold ?? null,
     now,
+    ownCheck: raw.ownCheck,
   };
 }
 
@@ -90,7 +91,7 @@ export async function ruleAgain(
   const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
   const call = { ask, inspection: internal.inspection, agent, task, labels, impacts, delegation, safetyHold };
   return ruleOn(
-    { ...call, now: gate.requestedAt },
+    { ...call, now: gate.requestedAt, ownCheck: ownCheckIn(gate.ruling) },
     policy,
     await grantsUsed(unit, gate, task),
     totalsIn(gate.ruling.limits),

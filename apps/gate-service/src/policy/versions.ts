@@ -71,8 +71,15 @@ export async function savePolicy(
   content: AgentPolicy & { source?: string },
   restoredFrom: number | null = null,
 ): Promise<PolicyVersion> {
-  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, source } = content;
-  const policy = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
+  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, terminal, source } = content;
+  const policy = {
+    interactive,
+    unattended,
+    tools,
+    claimWithinSeconds,
+    ignoreDanger,
+    ...(terminal && { terminal }),
+  };
   const { id, policyVersion } = await entryNamed(directoryIn(unit), 'agent', name);
   await assertPeopleFit(directoryIn(unit), name, policy);
 
@@ -116,7 +123,12 @@ async function applyPolicy(
   const withoutGrants = { ...task, grants: [] };
   const changedGateIds: string[] = [];
   for (const gate of await openGates(unit, task.id)) {
-    if (rulingChanged(gate.internal.ruling, await ruleAgain(unit, gate, withoutGrants, policy)))
+    const closesDialog =
+      gate.terminal?.mayAnswer && gate.ruling.cause !== 'own_check' && !policy.terminal?.answers;
+    if (
+      closesDialog ||
+      rulingChanged(gate.internal.ruling, await ruleAgain(unit, gate, withoutGrants, policy))
+    )
       changedGateIds.push(gate.id);
   }
   if (changedGateIds.length === 0 && task.grants.length === 0 && pin === undefined) return;

@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import { Icon } from '../ui/icon';
 import { Chip } from '../ui/parts';
 import { Spans } from '../ui/text';
-import { KINDS, STATUSES, summaryOf } from './words';
+import { KINDS, STATUSES, statusOf, summaryOf } from './words';
 
 export function KindIcon({ gate }: { gate: Gate }) {
   return (
@@ -26,8 +26,8 @@ export function Summary({ gate }: { gate: Gate }) {
   );
 }
 
-export function StatusChip({ status }: { status: GateStatus }) {
-  const [name, tone] = STATUSES[status];
+export function StatusChip({ status, gate }: { status: GateStatus; gate?: Gate }) {
+  const [name, tone] = gate ? statusOf(gate) : STATUSES[status];
   return <Chip tone={tone}>{name}</Chip>;
 }
 
@@ -40,6 +40,7 @@ export function Flags({ gate }: { gate: Gate }) {
       {risk.level === 'read_only' && <Chip tone="good">Reads only</Chip>}
       {safetyHold && <Chip tone="bad">{isRunning ? 'Still running' : 'Safety hold'}</Chip>}
       {gate.stuck && <Chip tone="bad">Stuck</Chip>}
+      {status === 'pending' && gate.terminal?.mayAnswer && <Chip>Also at the terminal</Chip>}
       {awaiting === 'model' && <Chip>With a model</Chip>}
       {status === 'pending' && approval.quorum > 1 && (
         <Chip tone="warning">

@@ -5,14 +5,14 @@ import { Callout } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, useNow } from '../ui/time';
 import { typedIn, useDraft } from './drafts';
-import { STATUSES } from './words';
+import { statusOf } from './words';
 
 const MODES = { accept_edits: 'Edits are accepted without asking.', ask_edits: 'It must ask before edits.' };
 
 export function Ending({ gate }: { gate: Gate }) {
   const { decision, withdrawal } = gate;
   const granted = grantGiven(gate);
-  const [, tone] = STATUSES[gate.status];
+  const [, tone] = statusOf(gate);
   const at = withdrawal?.at ?? decision?.at ?? gate.deadline;
   const words = textOf(standing(gate));
   return (
@@ -34,6 +34,8 @@ export function Ending({ gate }: { gate: Gate }) {
         ))}
         <Quote of={decision?.note} />
         <Quote of={withdrawal?.note} />
+        <Quote of={gate.terminal?.answer?.note} />
+        <Quote of={gate.terminal?.answer?.outcome?.summary} />
         {decision?.masked && (
           <p>Something that was typed looked like a secret. The agent gets the masked text.</p>
         )}

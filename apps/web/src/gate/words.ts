@@ -1,5 +1,5 @@
 import type { Gate, GateStatus, Kind } from '@holdpoint/client';
-import { askSummary, type Line } from '@holdpoint/console';
+import { askSummary, atTerminal, type Line } from '@holdpoint/console';
 import type { Tone } from '../ui/parts';
 
 export const KINDS: Record<Kind, string> = {
@@ -19,6 +19,15 @@ export const STATUSES: Record<GateStatus, [name: string, tone: Tone]> = {
   expired: ['Expired', 'plain'],
   withdrawn: ['Withdrawn', 'plain'],
 };
+
+export function statusOf(gate: Gate): [name: string, tone: Tone] {
+  const answered = atTerminal(gate);
+  if (!answered) return STATUSES[gate.status];
+  if (answered.isLate) return [`${STATUSES[gate.status][0]} too late`, 'bad'];
+  return answered.answer.verdict === 'approve'
+    ? ['Yes at the terminal', 'good']
+    : ['No at the terminal', 'bad'];
+}
 
 export const areStuck = (gates: number): string =>
   gates === 1 ? '1 gate is stuck' : `${gates.toLocaleString()} gates are stuck`;

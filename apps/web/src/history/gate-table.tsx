@@ -33,7 +33,7 @@ function deciders(gate: Gate) {
 
 const COLUMNS = {
   Ask: ask,
-  Status: ({ status }: Gate) => <StatusChip status={status} />,
+  Status: (gate: Gate) => <StatusChip status={gate.status} gate={gate} />,
   Verdict: ({ decision }: Gate) => decision && VERDICTS[decision.verdict],
   'Decided by': deciders,
   Task: ({ task }: Gate) => <TaskLink task={task} />,

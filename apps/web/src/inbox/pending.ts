@@ -41,6 +41,14 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
   const ended = new Set<string>();
   let [needsAll, isBusy] = [false, false];
 
+  /** Whoever is at the agent's terminal gets the first look. */
+  const announce = (gate: Gate) => {
+    const cardAt = gate.terminal?.cardAt;
+    if (!cardAt) return onArrival(gate);
+    const isWaiting = () => !signal.aborted && pending.get().gates?.has(gate.id);
+    void sleep(Date.parse(cardAt) - Date.parse(gate.requestedAt)).then(() => isWaiting() && onArrival(gate));
+  };
+
   /** An event that comes during a read stays in the sets, so the next round corrects whatever that read missed. */
   const round = async () => {
     const [before, readWith] = [pending.get().gates, rights.get()];
@@ -61,7 +69,7 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
     for (const id of gone) gates.delete(id);
     pending.set({ gates, error: null });
     const isNew = ({ id, awaiting }: Gate) => awaiting === 'person' && before?.get(id)?.awaiting !== 'person';
-    if (before) read.filter(isNew).slice(-3).forEach(onArrival);
+    if (before) read.filter(isNew).slice(-3).forEach(announce);
     if (before && read.some(({ id, stuck }) => stuck && !before.get(id)?.stuck))
       onStuck([...gates.values()].filter(({ stuck }) => stuck));
   };

@@ -42,7 +42,7 @@ function OwnerField({ owner }: Pick<Agent, 'owner'>) {
 const add = (entries: Entries) =>
   client.addAgent({
     name: entries.text('name'),
-    preset: entries.text('preset') ? 'coding' : undefined,
+    preset: (['coding', 'backstop'] as const).find((preset) => preset === entries.text('preset')),
     labels: labelsIn(entries),
   });
 
@@ -67,6 +67,7 @@ export function Agents() {
               <select name="preset">
                 <option value="">Ask a person for everything</option>
                 <option value="coding">Coding: allow reads, and edits in its folder</option>
+                <option value="backstop">Backstop: log everything, and hold only danger</option>
               </select>
             </Field>
             <LabelsField />

@@ -17,7 +17,7 @@ export function readPolicy(text: string) {
   const { value, locate } = readPolicyText('policy.yaml', text);
   const given = value as Record<string, unknown>;
   const leftOut = Object.fromEntries(Object.entries(NEW_AGENT).filter(([part]) => !(part in given)));
-  return { policy: { ...given, ...leftOut } as AgentPolicy, leftOut, locate };
+  return { policy: { terminal: {}, ...given, ...leftOut } as AgentPolicy, leftOut, locate };
 }
 
 function readIfAble(text: string) {
@@ -32,7 +32,8 @@ function readIfAble(text: string) {
 /** The server fills in an empty list of rules. */
 const withoutEmpty = (key: string, value: unknown) =>
   key === 'rules' && Array.isArray(value) && value.length === 0 ? undefined : value;
-const meaningOf = (policy: AgentPolicy) => canonicalJson(JSON.parse(JSON.stringify(policy, withoutEmpty)));
+const meaningOf = (policy: AgentPolicy) =>
+  canonicalJson(JSON.parse(JSON.stringify({ terminal: {}, ...policy }, withoutEmpty)));
 
 const texts = new WeakMap<PolicyVersion, string>();
 
@@ -40,8 +41,15 @@ const texts = new WeakMap<PolicyVersion, string>();
 export function textOfPolicy(version: PolicyVersion): string {
   const known = texts.get(version);
   if (known !== undefined) return known;
-  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, source = '' } = version;
-  const saved = { interactive, unattended, tools, claimWithinSeconds, ignoreDanger };
+  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, terminal, source = '' } = version;
+  const saved = {
+    interactive,
+    unattended,
+    tools,
+    claimWithinSeconds,
+    ignoreDanger,
+    ...(terminal && { terminal }),
+  };
   const typed = readIfAble(source)?.policy;
   const text = typed && meaningOf(typed) === meaningOf(saved) ? source : printYaml(saved);
   texts.set(version, text);

@@ -11,6 +11,7 @@ from ._types import Gate
 _DECIDERS = {"policy": "policy", "model": "a reviewing model"}
 _WITHDRAWALS = {
     "agent_ended": "its agent gave it up",
+    "answered_at_terminal": "it was answered at the terminal",
     "superseded": "a newer turn replaced it",
     "runner_lost": "its runner was out of touch for too long",
     "policy_changed": "the policy changed",

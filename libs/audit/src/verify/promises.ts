@@ -1,13 +1,13 @@
 import { type GateEventType, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
-import { evolveGate, type GateState, isOpen, votesNeeded } from '@holdpoint/gate';
+import { evolveGate, type GateState, isOpen, suitsTerminal, votesNeeded } from '@holdpoint/gate';
 import { Fault } from '../fault';
 
 type GateEvent = LoggedEvent<GateEventType>;
 
 // What has happened to a gate. Once it has ended this is all that is kept, so that a long log fits in memory.
-const [SETTLED, CLAIMED, COMPLETED, UNKNOWN, ERASED] = [1, 2, 4, 8, 16];
+const [SETTLED, CLAIMED, COMPLETED, UNKNOWN, ERASED, AT_TERMINAL] = [1, 2, 4, 8, 16, 32];
 // The bits above those count its events.
-const ONE_EVENT = 32;
+const ONE_EVENT = 64;
 const FLAGS: Partial<Record<GateEventType, number>> = {
   'holdpoint.gate.decided.v1': SETTLED,
   'holdpoint.gate.expired.v1': SETTLED,
@@ -78,6 +78,14 @@ export class Promises {
     if (event.streamversion !== this.eventsOf(id)! + 1) return 'has lost an event, or has one too many';
     if (type === 'holdpoint.gate.completed.v1')
       return flags! & CLAIMED ? undefined : 'has an outcome and no claim';
+    if (type === 'holdpoint.gate.requested.v1' && event.data.terminal?.mayAnswer) {
+      if (!suitsTerminal(event.data)) return 'is offered at the terminal, where it may not be answered';
+      this.flags.set(id, AT_TERMINAL);
+    }
+    if (type === 'holdpoint.gate.answered-at-terminal.v1') {
+      if (!(flags! & AT_TERMINAL)) return NOT_AT_TERMINAL;
+      return this.open.has(id) ? 'is answered at the terminal, and left open' : undefined;
+    }
 
     const before = this.open.get(id);
     if (flags !== undefined && !before)
@@ -111,6 +119,7 @@ const RULINGS_WITHOUT_PERSON = new Map([
 ]);
 
 const UNAPPROVED = 'is claimed with no approval in force';
+const NOT_AT_TERMINAL = 'is answered at the terminal, where it was not offered';
 
 function breachOfOnce(type: GateEventType, flags: number | undefined): string | undefined {
   if (flags === undefined) return type === 'holdpoint.gate.requested.v1' ? undefined : 'was never requested';
@@ -131,7 +140,10 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
     return isTaken && isLate(gate.offer.takeBy) ? 'has its offer taken after it had run out' : undefined;
   }
   if (gate.status === 'rejected') return 'changes after it was settled';
-  if (type === 'holdpoint.gate.withdrawn.v1') return undefined;
+  if (type === 'holdpoint.gate.withdrawn.v1')
+    return data.withdrawal?.reason === 'answered_at_terminal' && !gate.terminal?.mayAnswer
+      ? NOT_AT_TERMINAL
+      : undefined;
   if (type === 'holdpoint.gate.claimed.v1') {
     if (gate.status !== 'approved') return UNAPPROVED;
     return isLate(gate.claimBy) ? 'is claimed after its approval had run out' : undefined;

@@ -1,5 +1,7 @@
 // The last lines of a card: on whom the gate waits, or what happened, who did it and where.
 import {
+  ALSO_AT_TERMINAL,
+  atTerminal,
   awaited,
   byWhom,
   everyTaskIn,
@@ -51,6 +53,20 @@ function verbOf({ kind, safetyHold }: Gate, { verdict }: Decision): string {
 
 /** How a gate that is no longer pending ended. */
 export function endingLine(gate: Gate, units = USUAL_UNITS): Line {
+  const answered = atTerminal(gate);
+  if (!answered) return ownEndingLine(gate, units);
+  const { headline, detail, isLate } = answered;
+  const said = words(strong(`${isLate ? '⚠️' : '💻'} ${capitalised(headline)}`), `: ${detail}.`);
+  if (!isLate) return said;
+  // That the agent goes on without it would be untrue.
+  return words(
+    ...said,
+    ' ',
+    ...(gate.status === 'expired' ? words('It had expired here.') : ownEndingLine(gate, units)),
+  );
+}
+
+function ownEndingLine(gate: Gate, units: number): Line {
   const { decision, withdrawal, claim } = gate;
   if (withdrawal) {
     return words(
@@ -125,6 +141,7 @@ export function waitingParts(gate: Gate, units: number, ...hints: (Line | false)
   return paragraph(
     limitLine(gate, units),
     waitingLine(gate),
+    gate.terminal?.mayAnswer === true && words(faint(ALSO_AT_TERMINAL)),
     raised && words(faint(brief(raised, units))),
     stuckLine(gate, units),
     votesLine(gate, units),
@@ -139,17 +156,23 @@ export function endingParts(gate: Gate, units: number): Part[] {
     const texts = decision?.answers && Object.hasOwn(decision.answers, id) ? decision.answers[id] : undefined;
     return texts ? [`${questions.length > 1 ? `Q${index + 1}: ` : ''}${texts.join(', ')}`] : [];
   });
-  const summary = claim?.outcome?.summary;
-  const said = [...answers, decision?.note, withdrawal?.note, summary && `Outcome: ${summary}`].filter(
-    Boolean,
-  );
+  const answered = gate.terminal?.answer;
+  const summary = (claim ?? answered)?.outcome?.summary;
+  const said = [
+    ...answers,
+    decision?.note,
+    withdrawal?.note,
+    answered?.note && `At the terminal: ${answered.note}`,
+    summary && `Outcome: ${summary}`,
+  ].filter(Boolean);
   return [
     ...paragraph(votesLine(gate, units), endingLine(gate, units)),
     ...(said.length > 0 ? [{ type: 'quote', text: visible(said.join('\n')), most: MOST_NOTE } as const] : []),
   ];
 }
 
-export function toneOf({ status, risk, safetyHold, claim }: Gate): Card['tone'] {
+export function toneOf({ status, risk, safetyHold, claim, terminal, withdrawal }: Gate): Card['tone'] {
+  if (terminal?.answer && withdrawal?.reason !== 'answered_at_terminal') return 'bad';
   if (status === 'pending') return risk.level === 'danger' || safetyHold ? 'danger' : 'waiting';
   if (status === 'rejected' || claim?.outcome?.result === 'failed') return 'bad';
   return status === 'approved' || status === 'claimed' ? 'good' : 'neutral';

@@ -31,6 +31,8 @@ export function cardPosts(
     taskId: gate.task.id,
     chat,
     recipient: brief(recipient, RECIPIENT_UNITS),
+    // Whoever is at the terminal gets the first look, unless this card was asked for.
+    dueAt: recipient ? gate.terminal?.cardAt : null,
   };
   return [
     ...imagesOf(gate).map((_, index): NewPost => ({ ...post, role: 'images', part: String(index) })),

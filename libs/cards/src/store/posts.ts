@@ -32,6 +32,8 @@ export interface NewPost {
   recipient: string;
   /** For one that is in the chat already. */
   message?: string | null;
+  /** It is not looked at before then. */
+  dueAt?: string | null;
 }
 
 export interface Post extends NewPost {
@@ -109,9 +111,10 @@ export class Posts {
     if (posts.length === 0) return;
     const keyed = new Map(posts.map((post) => [keyOf(post), { ...post, key: keyOf(post) }]));
     await sql.query(
-      `INSERT INTO ${this.table} AS known (key, workspace, subject, task_id, role, part, chat, recipient, message, traceparent)
-       SELECT *, $2::text FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
-         role text, part text, chat text, recipient text, message text)
+      `INSERT INTO ${this.table} AS known (key, workspace, subject, task_id, role, part, chat, recipient, message, due_at, traceparent)
+       SELECT key, workspace, subject, "taskId", role, part, chat, recipient, message, greatest("dueAt", now()), $2::text
+       FROM json_to_recordset($1) AS post (key text, workspace text, subject text, "taskId" text,
+         role text, part text, chat text, recipient text, message text, "dueAt" timestamptz)
        ON CONFLICT (key) DO UPDATE SET due_at = now(), traceparent = $2
          WHERE known.role = 'card' AND num_nonnulls(known.message, known.failure, known.due_at) = 0`,
       [JSON.stringify([...keyed.values()]), recordedTraceparent()],
@@ -175,14 +178,12 @@ export class Posts {
   }
 
   async dueChats(): Promise<string[]> {
-    const rows = await this.sql.query<Post>(
-      `SELECT DISTINCT chat FROM ${this.table} WHERE due_at IS NOT NULL`,
-    );
+    const rows = await this.sql.query<Post>(`SELECT DISTINCT chat FROM ${this.table} WHERE due_at <= now()`);
     return rows.map(({ chat }) => chat);
   }
 
   async nextDue(chat: string): Promise<Post | undefined> {
-    return (await this.where('chat = $1 AND due_at IS NOT NULL ORDER BY due_at, number LIMIT 1', [chat]))[0];
+    return (await this.where('chat = $1 AND due_at <= now() ORDER BY due_at, number LIMIT 1', [chat]))[0];
   }
 
   /** It stays due if it was prompted again after `post` was read. */

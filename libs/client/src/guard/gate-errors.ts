@@ -69,6 +69,7 @@ const WITHDRAWALS: Partial<Record<WithdrawalReason, string>> = {
   policy_changed: 'the policy changed',
   unclaimed: 'its approval was not used in time',
   restored: 'Holdpoint was restored from a backup',
+  answered_at_terminal: 'it was answered at the terminal',
 };
 
 /** The gate stopped applying. `gate.withdrawal.reason` says why. */

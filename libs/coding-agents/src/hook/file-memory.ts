@@ -26,6 +26,8 @@ export function fileMemory(folder: string): SessionMemory {
       renameSync(draft, fileOf(sessionId, what));
     },
     delete(sessionId, what) {
+      // Old files are looked for once a session, at its end.
+      if (what !== 'prompt') return rmSync(fileOf(sessionId, what), { force: true });
       makeFolder();
       const isOld = (file: string) =>
         Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEEP_MS;

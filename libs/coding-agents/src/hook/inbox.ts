@@ -1,7 +1,20 @@
 import type { GateApi } from '@holdpoint/client/runner';
 
-/** What the user last asked for, the id of the last message that the model was given, and the first call's folder. */
-export type Remembered = 'prompt' | 'message' | 'root';
+export type Remembered =
+  /** What the user last asked for. */
+  | 'prompt'
+  /** The id of the last message that the model was given. */
+  | 'message'
+  /** The first call's folder. */
+  | 'root'
+  /** The last plan was approved at the terminal, where its user also chose whether to see each edit. */
+  | 'plan'
+  /** The answers at the terminal that the server has yet to hear of. */
+  | 'unreported'
+  /** By a dialog's key, the id of its call. */
+  | `call-${string}`
+  /** By a call's id, the gate that its dialog is for. */
+  | `gate-${string}`;
 
 /** What one hook event leaves for the session's later ones. */
 export interface SessionMemory {

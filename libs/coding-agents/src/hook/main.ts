@@ -5,6 +5,7 @@ import { GateApi } from '@holdpoint/client/runner';
 import { readJson, writeJson } from '@holdpoint/contracts/json';
 import type { CodingAgent } from '../agents';
 import { agentCredentials, ownFolder, setupCommand } from './credentials';
+import { Signalled } from './dialogs';
 import { fileMemory } from './file-memory';
 import { HookFlow } from './flow';
 import { lightFetch } from './light-fetch';
@@ -43,7 +44,7 @@ class HookProcess {
 
   async run(args: string[]): Promise<void> {
     process.on('uncaughtException', (error) => this.giveUp(error));
-    for (const signal of SIGNALS) process.on(signal, () => this.giveUp(new Error(`The hook got ${signal}.`)));
+    for (const signal of SIGNALS) process.on(signal, () => this.giveUp(new Signalled(signal)));
     try {
       this.print(await this.answer(args));
     } catch (error) {

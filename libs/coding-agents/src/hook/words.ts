@@ -1,6 +1,6 @@
 // What the model and its user are told, whichever the agent.
 import { approvalNotes, type GateError, RejectedError, TaskStoppedError } from '@holdpoint/client/runner';
-import type { Gate } from '@holdpoint/contracts';
+import type { Decision, Gate } from '@holdpoint/contracts';
 import type { HookProtocol } from './protocol';
 
 const PLAN_MODES = {
@@ -24,6 +24,16 @@ export function excerpt(text: string, length: number): string {
   return `${text.slice(0, end).trimEnd()}…`;
 }
 
+/** Every gate stores the prompt, so a pasted log is not kept whole. */
+export const TEXT_LENGTH = 4000;
+
+export const dialogReason = ({ id, ruling }: Gate): string =>
+  `Holdpoint holds this as gate ${id.slice(0, 8)}. Answer here or on its card. ${ruling.cause === 'rule' ? ruling.reason : ''}`.trim();
+
+/** What the model is given for each question. A note answers those that were left. */
+export const answersIn = (questions: { id: string }[], { answers, note }: Decision): string[] =>
+  questions.map(({ id }) => answers?.[id]?.join(', ') || note || '');
+
 export const paragraphs = (texts: (string | false | null | undefined)[]): string =>
   texts.filter(Boolean).join('\n\n');
 
@@ -37,7 +47,7 @@ export function approvalContext(gate: Gate, messages: string[]): string {
 }
 
 export function refusal<Output>(
-  protocol: HookProtocol<Output>,
+  protocol: Pick<HookProtocol<Output>, 'deny' | 'stop'>,
   error: GateError,
   messages: string[],
 ): Output {

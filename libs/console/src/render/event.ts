@@ -4,6 +4,7 @@ import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../
 import { askSummary } from './ask';
 import { completed, decided, delivered, expired, withdrawn } from './fate';
 import { everyTaskIn, scopeOf } from './grants';
+import { answeredAtTerminal } from './terminal';
 import { byWhom, nameOf, taskName, utcClock } from './words';
 
 type Told = [what: Part, quote?: string | null];
@@ -58,6 +59,8 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
     case 'holdpoint.gate.expired.v1':
       return [notice(gate, expired())];
     case 'holdpoint.gate.withdrawn.v1': {
+      // The next event says what the answer was.
+      if (data.withdrawal.reason === 'answered_at_terminal') return null;
       const what = line(gate, withdrawn(data.withdrawal));
       return [data.withdrawal.by.type === 'system' ? notice(what) : what, data.withdrawal.note];
     }
@@ -65,6 +68,8 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
       return [line(gate, 'claimed by its runner')];
     case 'holdpoint.gate.completed.v1':
       return [line(gate, completed(data.outcome)), data.outcome.summary];
+    case 'holdpoint.gate.answered-at-terminal.v1':
+      return [line(gate, answeredAtTerminal(data.answer)), data.answer.outcome?.summary ?? data.answer.note];
     case 'holdpoint.card.reported.v1':
       return data.delivery.status === 'failed' ? [notice(gate, 'card on ', delivered(data.delivery))] : null;
     case 'holdpoint.workspace.restored.v1':

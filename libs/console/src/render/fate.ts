@@ -3,6 +3,7 @@ import type { Decision, Delivery, Gate, Outcome, Withdrawal } from '@holdpoint/c
 import { BAR, field, fieldOf } from '../text/layout';
 import { bad, faint, good, type Line, line, warning } from '../text/line';
 import { everyTaskIn, grantGiven, lastingOffer, scopeOf, UNTIL_IT_LAPSES } from './grants';
+import { ALSO_AT_TERMINAL, atTerminal, atTerminalLine } from './terminal';
 import { textField } from './value';
 import { ago, byWhom, lengthOfTime, moment, until, whyWithdrawn } from './words';
 
@@ -23,6 +24,12 @@ export const delivered = ({ platform, to, status, detail }: Delivery): Line =>
 
 /** How a gate stands, in one line. */
 export function standing(gate: Gate): Line {
+  const answered = atTerminal(gate);
+  if (!answered) return ownStanding(gate);
+  return answered.isLate ? line(ownStanding(gate), '; ', atTerminalLine(answered)) : atTerminalLine(answered);
+}
+
+function ownStanding(gate: Gate): Line {
   if (gate.withdrawal) return withdrawn(gate.withdrawal);
   if (gate.decision) return decidedByAll(gate.decision, gate.approval);
   return gate.status === 'expired' ? expired() : line(`waiting for ${awaited(gate)}`);
@@ -49,6 +56,7 @@ export function waitingLines(gate: Gate, now: Date): Line[] {
   const to = escalate?.to.join(', ');
   return [
     ...field('Waiting for', awaited(gate), raised && faint(raised)),
+    ...field('Terminal', gate.terminal?.mayAnswer && ALSO_AT_TERMINAL),
     ...field('Stuck', gate.stuck && bad(gate.stuck), gate.stuck && 'An admin can reassign or reject it.'),
     ...field(
       'You',
@@ -97,7 +105,9 @@ export function decisionDetails({ note, answers, mode }: Decision): Line[] {
 }
 
 export function endingLines(gate: Gate, now: Date): Line[] {
-  const { decision, withdrawal, claim, claimBy } = gate;
+  const { decision, claim, claimBy } = gate;
+  const answered = atTerminal(gate);
+  const withdrawal = answered?.isLate === false ? null : gate.withdrawal;
   const granted = grantGiven(gate);
   const outcome = claim?.outcome;
   return [
@@ -114,6 +124,9 @@ export function endingLines(gate: Gate, now: Date): Line[] {
     ),
     ...field('Ended', withdrawal && line(withdrawn(withdrawal), ', ', ago(withdrawal.at, now))),
     ...textField('Note', withdrawal?.note),
+    ...field('Terminal', answered && line(atTerminalLine(answered), ', ', ago(answered.answer.at, now))),
+    ...textField('', answered?.answer.note),
+    ...textField('', answered?.answer.outcome?.summary),
     ...field(
       'Claim',
       gate.status === 'approved' &&

@@ -22,14 +22,14 @@ export interface Why {
 export function isFailure({ type, data }: LoggedEvent): boolean {
   if (type === 'holdpoint.gate.decided.v1') return data.decision.verdict === 'reject';
   if (type === 'holdpoint.gate.completed.v1') return data.outcome.result === 'failed';
+  if (type === 'holdpoint.gate.withdrawn.v1') return data.withdrawal.reason !== 'answered_at_terminal';
+  if (type === 'holdpoint.gate.answered-at-terminal.v1')
+    return data.answer.verdict === 'reject' || data.answer.outcome?.result === 'failed';
   if (type === 'holdpoint.gate.reviewed.v1') return data.review.verdict === 'none';
   if (type === 'holdpoint.card.reported.v1') return data.delivery.status === 'failed';
-  return [
-    'holdpoint.gate.expired.v1',
-    'holdpoint.gate.withdrawn.v1',
-    'holdpoint.decision.refused.v1',
-    'holdpoint.task.stopped.v1',
-  ].includes(type);
+  return ['holdpoint.gate.expired.v1', 'holdpoint.decision.refused.v1', 'holdpoint.task.stopped.v1'].includes(
+    type,
+  );
 }
 
 function stateOf({ task, open }: Why, now: Date): Line {

@@ -55,6 +55,7 @@ const WITHDRAWALS: Record<WithdrawalReason, string> = {
   policy_changed: 'the policy changed',
   unclaimed: 'the approval was not claimed in time',
   restored: 'a backup was restored',
+  answered_at_terminal: 'it was answered at the terminal',
 };
 export const whyWithdrawn = (reason: WithdrawalReason): string => WITHDRAWALS[reason] ?? reason;
 

@@ -43,7 +43,8 @@ const COLUMNS: Record<string, (gate: Gate) => Value> = {
   policy_version: ({ ruling }) => String(ruling.policyVersion),
   policy_rule: ({ ruling }) => ruling.rule?.toString(),
   claimed_at: ({ claim }) => claim?.at,
-  outcome: ({ claim }) => claim && (claim.outcome?.result ?? 'unknown'),
+  outcome: ({ claim, terminal }) =>
+    claim ? (claim.outcome?.result ?? 'unknown') : terminal?.answer?.outcome?.result,
   withdrawn_for: ({ withdrawal }) => withdrawal?.reason,
   ask: ({ ask }) => writeJson(ask),
   owner: ({ owner }) => owner,
@@ -52,6 +53,7 @@ const COLUMNS: Record<string, (gate: Gate) => Value> = {
   erased_by: () => null,
   erased_for: () => null,
   cover_for: ({ decision }) => decision?.coverFor?.name,
+  terminal_answer: ({ terminal }) => terminal?.answer?.verdict,
 };
 
 const cellsOfErased = (erased: ErasedGate): Record<string, Value> => ({

@@ -31,6 +31,7 @@ export class Habits {
     if (
       call.inspection.findings.length > 0 ||
       call.impacts.length > 0 ||
+      gate.terminal?.answer?.verdict === 'reject' ||
       (decision?.verdict === 'reject' && decision.by.type !== 'policy')
     )
       conditions.forEach((condition) => this.doubtful.add(condition));

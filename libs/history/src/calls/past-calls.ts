@@ -9,7 +9,7 @@ import {
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { evolveGate, type GateState, isLive, type TaskState } from '@holdpoint/gate';
 import { inspectCall } from '@holdpoint/inspection';
-import type { Call, VersionedPolicy } from '@holdpoint/policy';
+import { type Call, ownCheckIn, type VersionedPolicy } from '@holdpoint/policy';
 import { eventsOf, type Log } from '../log';
 import { applyToLastingGrants, applyToTask } from '../replay/snapshot';
 
@@ -98,7 +98,18 @@ function callOf(
   };
   return {
     gate: evolveGate(undefined, event),
-    call: { ask, inspection, agent, task, labels, impacts, delegation, safetyHold, now: event.time },
+    call: {
+      ask,
+      inspection,
+      agent,
+      task,
+      labels,
+      impacts,
+      delegation,
+      safetyHold,
+      now: event.time,
+      ownCheck: ownCheckIn(ruling),
+    },
     grants: [...(state?.grants ?? []), ...always],
     isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
     wasPing: false,

@@ -11,6 +11,7 @@ export type Location = Pick<Effect, 'place' | 'target' | 'grantable'>;
 const [SOME_PROJECT, SOME_HOME] = ['/\0/\0/\0/\0project', '/\0/\0home'];
 const DRIVE = /^[a-z]:[\\/]/i;
 const GLOB = /[*?[]/;
+const MAX_FOLDERS = 50;
 const UNNAMED: Location = { place: 'outside', target: '', grantable: 'never' };
 
 const tidy = (path: string) => (isUntidy(path) ? posix.resolve(path) : path);
@@ -22,9 +23,11 @@ export class Places {
   readonly home: string;
   readonly cwd: string | null;
   private readonly isWindows: boolean;
+  /** Those that the agent was given beside its root. */
+  private readonly folders: string[];
   private readonly links: JsonObject | undefined;
 
-  constructor({ cwd, root = cwd ?? null, home, links }: JsonObject) {
+  constructor({ cwd, root = cwd ?? null, home, links, folders }: JsonObject) {
     this.isWindows = typeof root === 'string' && DRIVE.test(root);
     const absolute = (path: unknown) => {
       const plain = typeof path === 'string' && path.length <= 4096 ? this.slashed(path) : '';
@@ -36,6 +39,9 @@ export class Places {
     this.home = absolute(home) ?? /^\/(?:home|Users)\/[^/]{1,64}/.exec(this.root)?.[0] ?? SOME_HOME;
     this.cwd = cwd === undefined ? this.root : absolute(cwd);
     this.links = isJsonObject(links) ? links : undefined;
+    this.folders = (Array.isArray(folders) ? folders.slice(0, MAX_FOLDERS) : [])
+      .flatMap((folder) => absolute(folder) ?? [])
+      .filter((folder) => !within(this.home, folder) && !PLACES.TOO_WIDE.test(this.show(folder)));
   }
 
   /** Null where the text does not say. */
@@ -80,6 +86,7 @@ export class Places {
     if (PLACES.SCRATCH.test(access === 'delete' ? posix.dirname(shown.replace(/\/[*?.]{1,9}$/, '')) : shown))
       return own('scratch');
     if (shown.includes('\0')) return UNNAMED;
+    if (this.folders.some((folder) => within(path, folder))) return own('project');
 
     const target = this.show(this.folderFor(path, access, isFolder));
     return { place: 'outside', target, grantable: PLACES.TOO_WIDE.test(target) ? 'never' : 'project' };

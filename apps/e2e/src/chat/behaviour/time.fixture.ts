@@ -41,6 +41,27 @@ export function timeSuite(chats) {
     },
   );
 
+  onEach('a card waits for whoever is at the terminal, and tells what was answered there', async (s) => {
+    const { me, agent, open } = s;
+    await chats.admin.savePolicy(agent.name, { terminal: { answers: true, cardAfterSeconds: 2 } });
+    const atDesk = await open({ terminal: true });
+    await agent.reportTerminalAnswer(atDesk.id, { verdict: 'approve' });
+    const [first, late] = [await open({ terminal: true }), await open({ terminal: true })];
+    await me.card(first, "open at the agent's terminal too");
+    expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(first.terminal.cardAt));
+    await agent.reportTerminalAnswer(first.id, { verdict: 'reject' });
+    await me.settled(first, 'Answered at the terminal: no, says agent');
+
+    await me.card(late);
+    await chats.admin.decideGate(late.id, { verdict: 'reject' });
+    await agent.reportTerminalAnswer(late.id, { verdict: 'approve', outcome: { result: 'succeeded' } });
+    await me.settled(
+      late,
+      'Too late to stop it: it had been answered at the terminal: yes, and it succeeded',
+    );
+    expect((await chats.admin.getGate(atDesk.id)).deliveries).toEqual([]);
+  });
+
   onEach('the card of a runner that has gone closes as no longer applying', async ({ me, agent, open }) => {
     const gate = await open({ leaseSeconds: 3 });
     const runner = new AbortController();

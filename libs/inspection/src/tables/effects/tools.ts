@@ -5,6 +5,7 @@ import { setOf } from '../../text';
 export const BOOKKEEPING_TOOLS =
   setOf(`TodoWrite TodoRead Task Agent TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop
   BashOutput KillShell KillBash EnterPlanMode ToolSearch
+  CronList CronDelete ListAgents ReadNotifications ReportFindings SendUserMessage SubagentHandback WaitForMcpServers
   update_plan spawn_agent wait_agent close_agent tool_search get_goal
   todowrite todoread todo_write write_todos update_todo task
   read_bash stop_bash list_bash read_agent list_agents report_intent`);

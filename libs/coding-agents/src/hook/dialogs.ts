@@ -1,0 +1,149 @@
+// The agent's own dialog beside a gate's cards. The first answer wins.
+import { type GateApi, GateError } from '@holdpoint/client/runner';
+import type { Gate, OutcomeRequest, Verdict } from '@holdpoint/contracts';
+import { type Attempts, spend } from './attempts';
+import { briefly } from './briefly';
+import type { SessionMemory } from './inbox';
+import type { Dialog, DialogAnswer, DialogProtocol, ToolCall, ToolResult } from './protocol';
+import { TerminalReports } from './terminal-reports';
+import { answersIn, dialogReason, excerpt, refusal, TEXT_LENGTH } from './words';
+
+/** Ends the id of the second gate of a call, which stands for a dialog that the agent opened by itself. */
+const RELAYED = ':prompt';
+
+export class Signalled extends Error {
+  constructor(readonly signal: NodeJS.Signals) {
+    super(`The hook got ${signal}.`);
+  }
+}
+
+export class Dialogs<Output> {
+  readonly reports: TerminalReports;
+
+  constructor(
+    private readonly protocol: DialogProtocol<Output>,
+    private readonly api: GateApi,
+    private readonly memory: SessionMemory,
+    private readonly attempts: Attempts,
+  ) {
+    this.reports = new TerminalReports(api, memory);
+  }
+
+  /** For a call that is handed back to the agent, which may yet ask its user about it. */
+  async expect({ sessionId, callId, dialog }: ToolCall): Promise<void> {
+    if (dialog) this.memory.set(sessionId, `call-${await nameFor(dialog.key)}`, callId);
+  }
+
+  /** The gate stays pending, and the dialog's own event takes up the wait. */
+  async open(call: ToolCall, gate: Gate): Promise<Output> {
+    await this.expect(call);
+    this.memory.set(call.sessionId, `gate-${await nameFor(call.callId)}`, gate.id);
+    return this.protocol.open(call, dialogReason(gate));
+  }
+
+  /** Undefined leaves the dialog to the terminal. */
+  async answer({ sessionId, call: shown, isShown, widens }: Dialog, signal?: AbortSignal) {
+    const callId = shown.dialog && this.take(sessionId, `call-${await nameFor(shown.dialog.key)}`);
+    if (!callId) return undefined;
+    const call = { ...shown, callId };
+    const [gate] = (await briefly((signal) => this.api.listGates({ taskKey: sessionId, callId, signal })))
+      .items;
+    if (!gate || gate.claim?.outcome) return undefined;
+    if (!gate.claim) return this.race(call, call, { terminal: true }, signal);
+    // The dialog wants a person, and one has just approved this very call.
+    if (gate.decision?.by.type === 'person' && !widens) return this.protocol.allow(call, gate.decision);
+    if (!gate.terminal) return undefined;
+    const relayed = { ...call, callId: callId + RELAYED, intent: widens ?? call.intent };
+    return this.race(call, relayed, { terminal: isShown, ownCheck: 'ask' }, signal);
+  }
+
+  async answered({ sessionId, callId, verdict }: DialogAnswer): Promise<void> {
+    const gateId = this.memory.get(sessionId, `gate-${await nameFor(callId)}`);
+    if (gateId) await this.reports.send(sessionId, gateId, { verdict });
+  }
+
+  /**
+   * The call has run, whoever allowed it. Returns the gate that its dialog was for, if a card answered that:
+   * a dialog's answer has no room for a note.
+   */
+  async ran(result: ToolResult, outcome: OutcomeRequest): Promise<Gate | undefined> {
+    const { sessionId, callId, callKey, answers } = result;
+    if (callKey) this.memory.delete(sessionId, `call-${await nameFor(callKey)}`);
+    const gateId = this.take(sessionId, `gate-${await nameFor(callId)}`);
+    if (!gateId) return undefined;
+    const gate = await briefly((signal) => this.api.getGate(gateId, { signal })).catch(() => undefined);
+    if (gate && isAnsweredOnCard(gate, answers)) {
+      if (gate.claim) await briefly((signal) => this.api.reportOutcome(gateId, outcome, { signal }));
+      return gate;
+    }
+    if (gate?.kind === 'plan') this.memory.set(sessionId, 'plan', 'terminal');
+    const note = answers && excerpt(answers.join('\n'), TEXT_LENGTH);
+    await this.reports.send(sessionId, gateId, { verdict: 'approve', note, outcome });
+    return undefined;
+  }
+
+  private async race(
+    call: ToolCall,
+    asked: ToolCall,
+    fields: { terminal?: boolean; ownCheck?: 'ask' },
+    outer?: AbortSignal,
+  ): Promise<Output | undefined> {
+    const { sessionId } = call;
+    const [wait, yes] = [new AbortController(), new Error('It was allowed at the terminal.')];
+    const { signal } = wait;
+    const interrupt = () => wait.abort(outer?.reason);
+    outer?.addEventListener('abort', interrupt);
+    if (outer?.aborted) interrupt();
+    const record = `gate-${await nameFor(call.callId)}` as const;
+    const onPending = ({ id }: Gate) => this.memory.set(sessionId, record, id);
+    const attempt = this.attempts.for(asked, { ...fields, signal, onPending });
+    const allowed = fields.terminal ? this.protocol.allowed?.(call, signal) : undefined;
+    allowed?.then(() => wait.abort(yes)).catch(() => undefined);
+    try {
+      const gate = await attempt.settle();
+      if (gate.withdrawal?.reason === 'answered_at_terminal') return undefined;
+      const { decision } = await spend(attempt, gate);
+      signal.throwIfAborted();
+      // Only a person answers the agent's own prompt.
+      return decision?.by.type === 'person' ? this.protocol.allow(call, decision) : undefined;
+    } catch (error) {
+      const verdict = fields.terminal && (signal.reason === yes ? 'approve' : this.refusalIn(signal.reason));
+      const gateId = this.memory.get(sessionId, record);
+      if (verdict && gateId && (await this.reports.send(sessionId, gateId, { verdict }))) return undefined;
+      await attempt.abandon(error);
+      if (error instanceof GateError) return refusal(this.protocol, error, []);
+      if (verdict) return undefined;
+      throw error;
+    } finally {
+      outer?.removeEventListener('abort', interrupt);
+      wait.abort();
+    }
+  }
+
+  private refusalIn(reason: unknown): Verdict | undefined {
+    return reason instanceof Signalled && reason.signal === this.protocol.refusalSignal
+      ? 'reject'
+      : undefined;
+  }
+
+  private take(sessionId: string, what: Parameters<SessionMemory['get']>[1]): string | undefined {
+    const value = this.memory.get(sessionId, what);
+    if (value !== undefined) this.memory.delete(sessionId, what);
+    return value;
+  }
+}
+
+/** Where both said yes it does not matter who was first, unless they gave a question different answers. */
+function isAnsweredOnCard({ ask, status, decision }: Gate, answers?: string[]): boolean {
+  if (ask.kind === 'tool') return status === 'claimed';
+  if (status !== 'approved') return false;
+  return (
+    ask.kind !== 'question' || !answers || String(answersIn(ask.questions, decision!)) === String(answers)
+  );
+}
+
+/** Fit for a file's name. */
+async function nameFor(key: string): Promise<string> {
+  const digest = await crypto.subtle.digest('SHA-256', Buffer.from(key));
+  return Buffer.from(digest).toString('hex', 0, 16);
+}
