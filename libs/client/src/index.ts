@@ -58,5 +58,6 @@ export {
 } from './guard/gate-errors';
 export type { Action } from './guard/guard';
 export { approvalNotes } from './guard/notes';
+export type { TakeOffer } from './guard/offers';
 export type { AskOptions, GuardOptions } from './guard/options';
 export type { DeliveryFilter } from './api';

@@ -8,7 +8,11 @@ export type WorkflowAsk = Omit<AskOf<'workflow'>, 'data'> & { data?: unknown };
 export type ActionAsk = ToolAsk | WorkflowAsk;
 /** An ask as it is sent. A gate's `Ask` is the masked form that comes back. */
 export type AskInput = ActionAsk | Exclude<Ask, { kind: 'tool' | 'workflow' }>;
-export type GateInput = Omit<GateRequest, 'ask'> & { ask: AskInput };
+export type GateInput = Omit<GateRequest, 'ask' | 'revises'> & {
+  ask: AskInput;
+  /** An earlier gate of this task whose rejection offered this call, and its ask as it was sent. */
+  revises?: { gateId: string; ask: AskInput };
+};
 
 export interface CallOptions {
   signal?: AbortSignal;

@@ -6,5 +6,6 @@ export { Attempt } from './guard/attempt';
 export { GateError, obstacleOf, RejectedError, TaskStoppedError } from './guard/gate-errors';
 export { approvalNotes } from './guard/notes';
 export type { Observation } from './guard/observation';
+export type { OfferStore } from './guard/offers';
 export { persist } from './retry';
 export { Watchdog } from './time';

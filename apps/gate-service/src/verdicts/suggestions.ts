@@ -1,6 +1,7 @@
 import {
   type AskOf,
   canonicalJson,
+  hasMask,
   isPatched,
   type JsonObject,
   mergePatch,
@@ -34,7 +35,7 @@ export class Suggestions {
     if (!gate) throw notFound('gate');
     // The aggregate refuses these.
     if (!canSee(caller, gate.agent) || gate.ask.kind !== 'tool') return;
-    if (writeJson(suggest).includes('[masked:'))
+    if (hasMask(writeJson(suggest)))
       throw refusal(
         'has a mask in it, which would be run as it stands. Leave that value out, or send a note.',
       );

@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import {
   type Ask,
+  hasMask,
   isJsonObject,
   type Json,
   type JsonObject,
   type LoggedEvent,
+  MASK_START,
+  mayBeSame,
   mergePatch,
   type Vote,
 } from '@holdpoint/contracts';
@@ -12,7 +15,6 @@ import { showsNewDanger } from '@holdpoint/gate';
 import { ERASURE } from '../entry';
 import { brokenPromise, type Fault } from '../fault';
 
-const MASK = '[masked:';
 const MOST_DOUBTS = 20;
 
 type Asked = Parameters<typeof showsNewDanger>[0] & { task: string; ask: JsonObject };
@@ -98,6 +100,7 @@ export class Offers {
     if (offer.author !== vote.by.id) return broken('which someone else made');
     if (!asked) return unlessErased(event.subject, broken('and does not revise it'));
     if (offer.task !== asked.task) return broken("which is another task's");
+    // The log has only masked asks, and masking may have changed between the two.
     if (!mayBeSame(offer.ask, asked.ask)) return broken('which was of another call');
     return showsNewDanger(offer, asked) ? broken('which did not show its danger') : undefined;
   }
@@ -114,20 +117,6 @@ function sketchOf(value: Json): Json {
   if (isJsonObject(value))
     return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, sketchOf(member)]));
   if (typeof value !== 'string') return value;
-  if (value.includes(MASK)) return MASK;
+  if (hasMask(value)) return MASK_START;
   return value.length < 44 ? value : createHash('sha256').update(value).digest('base64');
-}
-
-/** The log has only masked asks, and masking may have changed between the two, so a mask stands for anything. */
-function mayBeSame(one: Json | undefined, other: Json | undefined): boolean {
-  if (one === undefined || other === undefined) return false;
-  if (one === other || one === MASK || other === MASK) return true;
-  if (Array.isArray(one) && Array.isArray(other))
-    return one.length === other.length && one.every((item, index) => mayBeSame(item, other[index]));
-  if (!isJsonObject(one) || !isJsonObject(other)) return false;
-  const [ours, theirs] = [Object.keys(one), Object.keys(other)];
-  const hasMaskedKey = [...ours, ...theirs].some((key) => key.includes(MASK));
-  const isSame = (key: string) =>
-    Object.hasOwn(other, key) ? mayBeSame(one[key], other[key]) : hasMaskedKey;
-  return ours.length === theirs.length && ours.every(isSame);
 }

@@ -1,7 +1,7 @@
 import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
 import type { GateApi } from '../gate-api';
 import { ApiError, UnreachableError } from '../errors';
-import type { AskInput, CallOptions, GateInput } from '../inputs';
+import type { AskInput, CallOptions, GateInput, ToolAsk } from '../inputs';
 import { persist, type Retry } from '../retry';
 import { Watchdog } from '../time';
 import { wasNeverSent } from '../transport';
@@ -13,6 +13,7 @@ import {
   TaskStoppedError,
 } from './gate-errors';
 import { assertAttachable, changesBetween, observed, type ObserveOptions } from './observation';
+import { OpenOffers } from './offers';
 import type { AskOptions } from './options';
 import { snapshot } from './snapshot';
 
@@ -31,9 +32,10 @@ const randomHex = (bytes: number) =>
 export class Attempt {
   readonly request: GateInput;
   /** The ask without what is read from the machine. */
-  private readonly given: AskInput;
+  private given: AskInput;
   private changes: string[] = [];
   private readonly ownsTask: boolean;
+  private readonly offers: OpenOffers;
   private gate: Gate | null = null;
   private claimKey: string | null = null;
   private mayHaveOpened = false;
@@ -53,6 +55,7 @@ export class Attempt {
       onRecover,
       attach,
       observe,
+      offerStore,
       ...fields
     } = options;
     const named = typeof task === 'string' ? { key: task } : task;
@@ -68,6 +71,7 @@ export class Attempt {
       onBusy: fields.onBusy ?? 'join',
     });
     this.given = this.request.ask;
+    this.offers = new OpenOffers(api, offerStore);
     this.giveUpAtMs = Date.now() + connectSeconds * 1000;
   }
 
@@ -97,6 +101,13 @@ export class Attempt {
     }
     if (gate.status === 'pending') this.options.onPending?.(gate);
     return gate;
+  }
+
+  /** Turns to the call that a rejection offers. Its id follows from the gate's, so that a replay finds it again. */
+  revise({ id }: Gate, args: object): void {
+    Object.assign(this.request, { callId: `offer-${id}`, revises: { gateId: id, ask: this.request.ask } });
+    this.given = snapshot({ ...(this.given as ToolAsk), args });
+    [this.gate, this.mayHaveOpened] = [null, false];
   }
 
   /** Returns only if the action must run now. */
@@ -155,6 +166,7 @@ export class Attempt {
   private async open(): Promise<Gate> {
     await assertAttachable(this.given, this.options);
     this.request.ask = await observed(this.given, this.options);
+    this.request.revises ??= this.offers.revisedBy(this.request);
     return this.write((call) =>
       this.api.openGate(this.request, call).catch((error: unknown) => {
         const wasRefused = error instanceof ApiError && error.status < 500;
@@ -190,6 +202,7 @@ export class Attempt {
       const watchdog = new Watchdog(signal, graceSeconds);
       this.gate = await request({ signal: watchdog.signal }, failures).finally(() => watchdog.release());
       this.giveUpAtMs = Infinity;
+      if (!this.ownsTask) this.offers.note(this.request, this.gate);
       if (failures > 0) onRecover?.();
       return this.gate;
     };

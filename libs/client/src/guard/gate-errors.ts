@@ -1,5 +1,6 @@
 // Why an action did not run. Each message is written to be handed to a model as the tool's result.
 import type { Actor, Gate, WithdrawalReason } from '@holdpoint/contracts';
+import { type JsonObject, writeJson } from '@holdpoint/contracts/json';
 import { HoldpointError } from '../errors';
 
 /** The action was not run by this call. */
@@ -31,19 +32,25 @@ const DECIDERS: Partial<Record<Actor['type'], string>> = { policy: 'policy', mod
 export class RejectedError extends GateError {
   override readonly name = 'RejectedError';
   declare readonly gate: Gate;
+  /** The approver's counter-offer: a JSON merge patch on the arguments. */
+  readonly suggest: JsonObject | null;
 
   constructor(gate: Gate) {
-    const { by, onBehalfOf, note } = gate.decision ?? {};
+    const { by, onBehalfOf, note, suggest } = gate.decision ?? {};
     const who = (by && DECIDERS[by.type]) ?? onBehalfOf?.name ?? by?.name ?? 'an approver';
     const reason =
       by?.type === 'model' ? gate.review?.reason : by?.type === 'policy' ? gate.ruling.reason : null;
-    const advice = gate.advice ?? 'Do not try it again unchanged.';
+    const advice =
+      suggest && gate.offer?.status !== 'taken'
+        ? `They suggest these changes to its arguments, as a JSON merge patch: ${writeJson(suggest)} If that serves the task, make the call again with exactly those changes, and every other argument as it was.`
+        : (gate.advice ?? 'Do not try it again unchanged.');
     super(
       'rejected',
       gate,
       note ?? reason ?? null,
       `The action was rejected by ${who}, and was not run. ${advice}`,
     );
+    this.suggest = suggest ?? null;
   }
 }
 

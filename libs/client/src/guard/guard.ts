@@ -2,6 +2,7 @@ import type { Gate, LIMITS, OutcomeRequest } from '@holdpoint/contracts';
 import type { GateApi } from '../gate-api';
 import type { ActionAsk, AskInput } from '../inputs';
 import { Attempt, CLEAN_UP_SECONDS } from './attempt';
+import { offeredArgs } from './offers';
 import type { AskOptions, GuardOptions } from './options';
 
 const SUMMARY_LENGTH: (typeof LIMITS)['noteLength'] = 10_000;
@@ -29,6 +30,11 @@ export async function guard<A extends ActionAsk, T>(
   }
   if (typeof action !== 'function')
     throw new TypeError('`guard` takes the action to run as its second argument.');
+  if (options.takeOffer && action.length === 0) {
+    throw new TypeError(
+      'With `takeOffer` the arguments may change, so the action must read them from its parameter: ({ args }) => …',
+    );
+  }
 
   return admit(api, ask, options, async (admission) => {
     let result: T;
@@ -47,13 +53,16 @@ export async function guard<A extends ActionAsk, T>(
 export async function admit<A extends ActionAsk, T, R>(
   api: GateApi,
   ask: A,
-  { outcome, reportSeconds = 30, onUnreported, ...options }: GuardOptions<T>,
+  { outcome, reportSeconds = 30, onUnreported, takeOffer, ...options }: GuardOptions<T>,
   start: (admission: Admission<A, T>) => Promise<R>,
 ): Promise<R> {
   const attempt = new Attempt(api, ask, options);
   let gate: Gate;
   try {
-    gate = await attempt.claim(await attempt.settle());
+    gate = await attempt.settle();
+    for (let args; (args = await offeredArgs(attempt.request, gate, takeOffer)); gate = await attempt.settle())
+      attempt.revise(gate, args);
+    gate = await attempt.claim(gate);
     // Nothing is awaited between this check and the action.
     options.signal?.throwIfAborted();
   } catch (error) {

@@ -5,6 +5,7 @@ import type { Gate } from '@holdpoint/contracts';
 import type { JsonObject } from '@holdpoint/contracts/json';
 import { type LocalCall, observe } from '@holdpoint/surroundings';
 import type { SessionMemory } from './inbox';
+import { offersOf } from './offers';
 import type { ToolCall } from './protocol';
 import { excerpt } from './words';
 
@@ -40,6 +41,7 @@ export class Attempts {
     return new Attempt(this.api, call.ask, {
       ...options,
       ...more,
+      offerStore: offersOf(this.memory, sessionId),
       observe: local && (() => observe(local)),
       task: { title, ...this.options.task, key: sessionId },
       callId,

@@ -34,7 +34,7 @@ export class HookFlow<Output> {
 
   /** Ends the session's task, with its open gates and its grants. A stopped task stays stopped. */
   async end(sessionId: string): Promise<void> {
-    for (const what of ['prompt', 'root', 'plan'] as const) this.memory.delete(sessionId, what);
+    for (const what of ['prompt', 'root', 'plan', 'offers'] as const) this.memory.delete(sessionId, what);
     const task = await this.taskOf(sessionId);
     if (task?.status === 'active') await briefly((signal) => this.api.endTask(task.id, {}, { signal }));
   }

@@ -7,6 +7,8 @@ export type Remembered =
   | 'message'
   /** The first call's folder. */
   | 'root'
+  /** The counter-offers that the model may still take up. */
+  | 'offers'
   /** The last plan was approved at the terminal, where its user also chose whether to see each edit. */
   | 'plan'
   /** The answers at the terminal that the server has yet to hear of. */

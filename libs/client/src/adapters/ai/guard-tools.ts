@@ -12,6 +12,7 @@ type ModelOutput = ToolResultPart['output'];
 /** What versions 6 and 7 have in common. */
 interface Tool {
   execute?: (input: unknown, execution: Execution) => unknown;
+  inputSchema?: unknown;
   needsApproval?: unknown;
   toModelOutput?: (result: { input: unknown; output: unknown }) => ModelOutput | PromiseLike<ModelOutput>;
 }
@@ -49,7 +50,7 @@ function guardTool(holdpoint: Holdpoint, name: string, tool: Tool, options: Guar
   }
   if (options.park && tool.needsApproval) throw ownApproval(name);
   const callOf = (args: unknown, { toolCallId }: Execution) =>
-    new GuardedCall(holdpoint, { name, args, callId: toolCallId }, options);
+    new GuardedCall(holdpoint, { name, args, callId: toolCallId }, options, tool.inputSchema);
   // By the call's input, which is the one object that `execute` and `toModelOutput` both get.
   const notes = new WeakMap<object, string>();
 
@@ -60,7 +61,7 @@ function guardTool(holdpoint: Holdpoint, name: string, tool: Tool, options: Guar
       if (!(await verdicts.find(options.task, execution.toolCallId))) throw noGate();
     }
     const ran = await callOf(input, execution).run(
-      () => execute?.call(tool, input, execution),
+      (approved) => execute?.call(tool, approved, execution),
       execution.abortSignal,
     );
     if (ran instanceof GateError) throw ran;

@@ -11,6 +11,7 @@ type Options = Partial<GuardToolOptions<TaskInput | ((config: ToolRunnableConfig
 /** A `StructuredTool` from within: `call` parses the arguments, hands them to `_call` and words its result. */
 interface Tool {
   name: string;
+  schema?: unknown;
   responseFormat?: string;
   call(...args: unknown[]): Promise<unknown>;
   _call(args: unknown, runManager: unknown, config?: ToolConfig): unknown;
@@ -56,9 +57,10 @@ async function callGuarded(holdpoint: Holdpoint, tool: Tool, options: Options, a
         holdpoint,
         { name: tool.name, args: parsed, callId: callId || crypto.randomUUID() },
         { ...options, task: taskOf(options, config) },
+        tool.schema,
       );
       if (options.park) await parkWithSiblings(holdpoint, call, config);
-      ran = await call.run(() => tool._call(parsed, runManager, config), config.signal);
+      ran = await call.run((approved) => tool._call(approved, runManager, config), config.signal);
       if (!(ran instanceof GateError)) return ran.output;
       // With no call id the caller is code, which would take the text for a result.
       if (!callId) throw ran;

@@ -12,6 +12,7 @@ import { type GuardToolOptions, keyOf, ownApproval, type TaskInput } from '../sh
 
 interface Definition<Context> {
   name?: string;
+  parameters?: unknown;
   outputSchema?: unknown;
   needsApproval?: unknown;
   execute: (input: unknown, context: RunContext<Context>, details?: Details) => unknown;
@@ -51,14 +52,19 @@ export function guardTool<
   function callOf(args: unknown, context: RunContext<Context>, callId: string | undefined) {
     if (!callId) throw new TypeError(`The tool "${name}" was called outside a run, with no call id.`);
     const task = typeof options.task === 'function' ? options.task(context) : options.task;
-    return new GuardedCall(holdpoint, { name, args, callId }, { ...options, task });
+    // An output that must fit a schema has no room to tell the model that its call was changed.
+    const perCall: typeof options.perCall = (call) => ({
+      ...options.perCall?.(call),
+      ...(outputSchema !== undefined && { takeOffer: false }),
+    });
+    return new GuardedCall(holdpoint, { name, args, callId }, { ...options, task, perCall }, named.parameters);
   }
 
   const guarded: Definition<Context> = {
     name,
     async execute(input, context, details) {
       const call = callOf(input, context, details?.toolCall?.callId);
-      const ran = await call.run(() => execute(input, context, details), details?.signal);
+      const ran = await call.run((approved) => execute(approved, context, details), details?.signal);
       if (!(ran instanceof GateError))
         return ran.note && !outputSchema ? withNote(ran.output, ran.note) : ran.output;
       // Only the tool's `errorFunction` can fit a refusal to its schema.

@@ -19,7 +19,7 @@ export type ApprovalResponse = { approved: true } | { approved: false; reason: s
 /**
  * Answers for the approvals that have none, or null while a gate is pending. Only a rejection becomes the
  * framework's "no". Every other ending goes on to the tool, which claims or says why it cannot, so that an
- * expiry is never recorded as somebody's refusal.
+ * expiry is never recorded as somebody's refusal. So does a counter-offer, which the tool takes or passes on.
  */
 export async function answersFor<A extends Approval>(
   api: GateApi,
@@ -42,7 +42,7 @@ export async function answersFor<A extends Approval>(
       if (!gate) isReady = false;
       // A "yes" that is already there allows nothing. It stays, so that a browser's copy agrees with ours.
       else if (approval.approved === undefined) {
-        const reason = gate.status === 'rejected' && new RejectedError(gate).message;
+        const reason = gate.status === 'rejected' && !gate.offer && new RejectedError(gate).message;
         answers.set(approval, reason ? { approved: false, reason } : { approved: true });
       }
     }

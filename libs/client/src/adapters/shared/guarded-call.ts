@@ -1,5 +1,5 @@
 import type { Gate } from '@holdpoint/contracts';
-import { canonicalJson, isJsonObject } from '@holdpoint/contracts/json';
+import { canonicalJson, isJsonObject, type JsonObject } from '@holdpoint/contracts/json';
 import type { GateApi } from '../../gate-api';
 import { Attempt } from '../../guard/attempt';
 import { CallChangedError, GateError } from '../../guard/gate-errors';
@@ -8,15 +8,18 @@ import { approvalNotes } from '../../guard/notes';
 import type { GuardOptions } from '../../guard/options';
 import { snapshot } from '../../guard/snapshot';
 import type { ToolAsk } from '../../inputs';
+import { changeNote, offeredInput } from './offered-input';
 import { type GuardToolOptions, keyOf, type ToolCall } from './options';
 
 /** How long the card of a call that waits in place outlives its process. */
 const LEASE_SECONDS = 60;
 
+type Execute = (input: unknown) => unknown;
+
 export interface Ran {
   /** What the tool returned. If it streams, the outcome is reported once this has been read to its end. */
   output: unknown;
-  /** The approvers' notes, worded for the model. */
+  /** The approvers' changes and notes, worded for the model. */
   note: string | null;
 }
 
@@ -24,22 +27,29 @@ export interface Ran {
 export class GuardedCall {
   private readonly ask: ToolAsk;
   private readonly options: GuardOptions;
+  private readonly isParked: boolean;
+  /** What the tool is to get, and the rejected gates whose offers have changed that. */
+  private input: unknown;
+  private readonly taken: Gate[] = [];
 
   constructor(
     private readonly api: GateApi,
-    private readonly call: ToolCall,
+    call: ToolCall,
     { task, park, perCall, ...shared }: GuardToolOptions,
+    private readonly schema?: unknown,
   ) {
     keyOf(task);
     const { server, context, leaseSeconds = LEASE_SECONDS, ...options } = { ...shared, ...perCall?.(call) };
-    this.ask = { kind: 'tool', name: call.name, args: argsOf(call), server, context };
+    this.ask = { kind: 'tool', name: call.name, args: argsOf(call.args), server, context };
+    [this.input, this.isParked] = [call.args, Boolean(park)];
     // Nobody waits on a parked gate, so a lease would lapse.
     this.options = { ...options, task, callId: call.callId, leaseSeconds: park ? undefined : leaseSeconds };
   }
 
   /** Opens the gate, and returns it if the run must pause for a person. If not, `run` has the answer at once. */
   async park(): Promise<Gate | null> {
-    const attempt = new Attempt(this.api, this.ask, this.options);
+    const { takeOffer, reportSeconds, ...options } = this.options;
+    const attempt = new Attempt(this.api, this.ask, options);
     try {
       const gate = await attempt.raise();
       return gate.status === 'pending' ? gate : null;
@@ -51,10 +61,11 @@ export class GuardedCall {
   }
 
   /** Waits if it must, claims and executes. What the framework believes about approval plays no part. */
-  async run(execute: () => unknown, signal: AbortSignal | undefined): Promise<Ran | GateError> {
+  async run(execute: Execute, signal: AbortSignal | undefined): Promise<Ran | GateError> {
     let isAdmitted = false;
     try {
-      return await admit(this.api, this.ask, { ...this.options, signal }, (admission) => {
+      const options = { ...this.options, signal, takeOffer: this.take };
+      return await admit(this.api, this.ask, options, (admission) => {
         isAdmitted = true;
         return this.start(admission, execute);
       });
@@ -66,15 +77,27 @@ export class GuardedCall {
     }
   }
 
-  private async start(admission: Admission<ToolAsk, unknown>, execute: () => unknown): Promise<Ran> {
+  private readonly take = async (args: JsonObject, gate: Gate): Promise<boolean> => {
+    const { takeOffer } = this.options;
+    // A run that has resumed cannot pause again for the other votes. The model's next call can.
+    if (!takeOffer || (this.isParked && gate.approval.quorum > 1)) return false;
+    const input = await offeredInput(this.schema, this.input, args, gate);
+    if (input === undefined || canonicalJson(argsOf(input)) !== canonicalJson(args)) return false;
+    if (takeOffer !== true && !(await takeOffer(args, gate))) return false;
+    this.input = input;
+    this.taken.push(gate);
+    return true;
+  };
+
+  private async start(admission: Admission<ToolAsk, unknown>, execute: Execute): Promise<Ran> {
     const notes = approvalNotes(admission.gate).map((each) => `Approved, with a note: ${each.note}`);
-    const note = notes.join('\n\n') || null;
+    const note = [...this.taken.map(changeNote), ...notes].join('\n\n') || null;
     try {
       // The tool gets the framework's own value, so that a Date is still a Date. It must not have moved.
-      if (canonicalJson(argsOf(this.call)) !== canonicalJson(admission.ask.args)) {
+      if (canonicalJson(argsOf(this.input)) !== canonicalJson(admission.ask.args)) {
         throw new CallChangedError(admission.gate);
       }
-      const output = await execute();
+      const output = await execute(this.input);
       if (isStream(output)) return { output: reported(output, admission), note };
       await admission.returned(output);
       return { output, note };
@@ -93,7 +116,7 @@ export class GuardedCall {
 }
 
 /** An ask's `args` is an object, and some tools take a bare string. */
-function argsOf({ args }: ToolCall): object {
+function argsOf(args: unknown): object {
   const json = snapshot(args);
   return isJsonObject(json) ? json : { input: json };
 }
