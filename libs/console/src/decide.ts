@@ -3,6 +3,7 @@ import { wasVoteMasked } from './masked-note';
 import { askSummary } from './render/ask';
 import { awaited, decisionDetails, standing } from './render/fate';
 import { grantGiven } from './render/grants';
+import { offerLines } from './render/offer';
 import { field, indented } from './text/layout';
 import { bad, good, idOf, type Line, line, warning } from './text/line';
 
@@ -53,6 +54,7 @@ function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: Deci
     ...indented([
       ...field('Quorum', decision.verdict === 'approve' && gate.approval.votes.length > 1 && standing(gate)),
       ...decisionDetails(decision),
+      ...offerLines(gate, new Date()),
       ...field('Grant', grantGiven(gate)),
     ]),
     ...(decision.masked ? [maskedLine(decision.answers ? 'answer' : 'note')] : []),

@@ -3,6 +3,7 @@ import type { Verdict } from '@holdpoint/contracts';
 import { decide, maskedLine } from './decide';
 import { parseAnswers } from './grammar/answers';
 import type { Command, Filter } from './grammar/command';
+import { parseSuggestion } from './grammar/suggest';
 import { assertOneGate } from './held';
 import { wasTaskNoteMasked } from './masked-note';
 import { gateLines } from './render/gate';
@@ -68,8 +69,15 @@ async function approvals(client: Holdpoint, filter: Filter): Promise<Result> {
 type VerdictCommand = Extract<Command, { name: Verdict }>;
 
 export function requestOf({ name, note, extras = {} }: VerdictCommand, gate: Gate): DecisionRequest {
-  const { grant, mode, answers } = extras;
-  return { verdict: name, note, grant, mode, answers: answers && parseAnswers(answers, gate) };
+  const { grant, mode, answers, suggest } = extras;
+  return {
+    verdict: name,
+    note,
+    grant,
+    mode,
+    answers: answers && parseAnswers(answers, gate),
+    suggest: suggest && parseSuggestion(suggest, gate),
+  };
 }
 
 async function verdictOn(client: Holdpoint, command: VerdictCommand): Promise<Result> {

@@ -8,7 +8,7 @@ import { shortId } from './text/line';
 
 /** Ids have no i, l, o or u, which rules out most words. */
 const ID_START = /^[0-9a-hjkmnp-tv-z]{1,24}$/;
-const FLAG = /^--?[a-z]|(?:^|\s)(?:--|[—–]|\/)(?:grant|always|mode|answer|skip)(?![\w/-])/i;
+const FLAG = /^--?[a-z]|(?:^|\s)(?:--|[—–]|\/)(?:grant|always|mode|answer|suggest|skip)(?![\w/-])/i;
 const LOOKUPS_AT_ONCE = 8;
 const AS_TEXT = 'If that is your answer, put it in double quotes.';
 

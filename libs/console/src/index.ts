@@ -16,6 +16,7 @@ export {
 } from './grammar/command';
 export { type ApprovalExtras, MODES } from './grammar/flags';
 export { parseAnswer, parseReply } from './grammar/reply';
+export { type Argument, argumentsOf, patchOf, retyped } from './grammar/suggest';
 export { whyHeld } from './held';
 export { wasTaskNoteMasked, wasVoteMasked } from './masked-note';
 export { askLines, askSummary } from './render/ask';
@@ -32,6 +33,7 @@ export {
   UNTIL_IT_LAPSES,
 } from './render/grants';
 export { ALSO_AT_TERMINAL, atTerminal } from './render/terminal';
+export { changeLines, offeredChanges, offerStanding, revisionWords } from './render/offer';
 export { toolParts, whyOmitted } from './render/tool';
 export { outline } from './render/value';
 export {

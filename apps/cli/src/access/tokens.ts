@@ -1,7 +1,7 @@
 import type { Token } from '@holdpoint/client';
 import { faint, good, idOf, line, moment, strong, theOnly } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
-import { CliError, collect, connect, duration, examples, outputOf } from '../frame';
+import { CliError, collect, connect, duration, examples, names, outputOf } from '../frame';
 import { addList, EVERY, idPrefixOf, tokenLines } from './shared';
 
 interface IssueOptions {
@@ -9,9 +9,11 @@ interface IssueOptions {
   agent?: string;
   label?: string;
   expires?: number;
+  bridgeFor?: string[];
 }
 
-const holderOf = ({ holder }: Token) => `${holder.type} ${holder.name}`;
+const holderOf = ({ holder, bridgeFor }: Token) =>
+  `${holder.type} ${holder.name}${bridgeFor ? `, a bridge for ${bridgeFor.join(', ')}` : ''}`;
 
 function stateOf({ revokedAt, expiresAt }: Token) {
   if (revokedAt) return faint('revoked');
@@ -29,13 +31,26 @@ export function addTokenCommands(program: Command): void {
     .addOption(new Option('--agent <name>', 'To this agent').conflicts('person'))
     .option('--label <text>', 'What it is for')
     .option('--expires <duration>', 'How long it lasts, such as 12h or 90d (default: for ever)', duration)
-    .addHelpText('after', examples('holdpoint tokens issue --agent deployer --label ci --expires 90d'))
-    .action(async ({ person, agent, label, expires }: IssueOptions, cli: Command) => {
+    .option(
+      '--bridge-for <names>',
+      "Make it a bridge, which casts these people's votes and none of its own",
+      names,
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'holdpoint tokens issue --agent deployer --label ci --expires 90d',
+        'holdpoint tokens issue --person mattermost --bridge-for ana,ben',
+      ),
+    )
+    .action(async ({ person, agent, label, expires, bridgeFor }: IssueOptions, cli: Command) => {
       const name = person ?? agent;
       if (name === undefined)
         throw new CliError('usage', 'Say whose token it is, with --person NAME or --agent NAME.');
       const holder = { type: person === undefined ? 'agent' : 'person', name } as const;
-      const token = await (await connect(cli)).issueToken({ holder, label, expiresInSeconds: expires });
+      const token = await (
+        await connect(cli)
+      ).issueToken({ holder, label, expiresInSeconds: expires, bridgeFor });
       outputOf(cli).result(token, [
         line(good('Issued'), ' token ', idOf(token), ` to ${holderOf(token)}`),
         ...tokenLines(token.token),

@@ -69,14 +69,25 @@ export function addGateCommands(program: Command): void {
   program
     .command('reject')
     .alias('reject-tool')
-    .description('Reject a gate')
+    .description('Reject a gate, or offer another call in its place')
     .argument('<id>', ID)
     .argument('[note...]', NOTE)
+    .option(
+      '--suggest <name=value|json>',
+      'Offer to approve the call with this argument changed. May be repeated, or be one JSON merge patch.',
+      repeated,
+    )
     .addHelpText(
       'after',
-      examples('holdpoint reject k3f9 use staging instead', 'holdpoint reject k3f9 -- add --dry-run first'),
+      examples(
+        'holdpoint reject k3f9 use staging instead',
+        'holdpoint reject k3f9 -- add --dry-run first',
+        'holdpoint reject k3f9 --suggest amount=500 only the damaged item',
+      ),
     )
-    .action(shared);
+    .action(function () {
+      return runShared(this, [], { suggest: this.opts<ApprovalExtras>().suggest });
+    });
 }
 
 export function addTaskCommands(program: Command): void {

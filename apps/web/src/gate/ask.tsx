@@ -7,9 +7,9 @@ import { LongLines } from '../ui/long-lines';
 import { Callout } from '../ui/parts';
 import { Prose, Text } from '../ui/text';
 import { Block, Outline } from './block';
+import { EditableCall } from './offer';
 import { Plan } from './plan';
 import { Questions } from './questions';
-import { ToolCall } from './tool-call';
 import { Visual } from './visual';
 
 const MOST_CHARACTERS = 30_000;
@@ -40,7 +40,7 @@ export function AskView({ gate, isLarge, onLoaded }: { gate: Gate; isLarge: bool
   if (isLarge) return <Excerpts gate={gate} />;
   switch (ask.kind) {
     case 'tool':
-      return <ToolCall ask={ask} findings={gate.risk.findings} />;
+      return <EditableCall gate={gate} ask={ask} />;
     case 'plan':
       return <Plan text={ask.text} />;
     case 'model_change':

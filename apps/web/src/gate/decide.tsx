@@ -19,6 +19,7 @@ import { Spans, Text } from '../ui/text';
 import { choiceButton, isBlocked } from './decider';
 import { answersIn, editDraft, questionsOf, typedIn, useDraft } from './drafts';
 import { Unsent, Votes } from './ending';
+import { OfferChoices } from './offer';
 import { Reassign } from './reassign';
 import { sendDecision } from './send-decision';
 
@@ -137,17 +138,33 @@ function DecisionForm({ gate, unseen }: Props) {
   const project = lastingOffer(gate);
   const mayApprove = !hasVoted && !unseen && !decide.isPending;
 
+  const noteBox = (
+    <textarea
+      ref={noteField}
+      rows={2}
+      maxLength={10_000}
+      aria-label="Note"
+      placeholder={`A note for the agent (optional)${gate.kind === 'tool' && !draft.edits ? '. It does not change the call: for that, edit its values.' : ''}`}
+      value={draft.note}
+      onChange={({ target }) => editDraft(gate.id, { note: target.value })}
+    />
+  );
+  if (draft.edits) {
+    return (
+      <div className="stack tight">
+        {noteBox}
+        <OfferChoices
+          gate={gate}
+          isBusy={decide.isPending}
+          send={(offer) => decide.mutate({ ...offer, note })}
+        />
+      </div>
+    );
+  }
+
   return (
     <div className="stack tight">
-      <textarea
-        ref={noteField}
-        rows={2}
-        maxLength={10_000}
-        aria-label="Note"
-        placeholder={`A note for the agent (optional)${gate.kind === 'tool' ? '. To get a different call, reject and say what to do.' : ''}`}
-        value={draft.note}
-        onChange={({ target }) => editDraft(gate.id, { note: target.value })}
-      />
+      {noteBox}
       <div className="row choices">
         {choicesOf(gate).map(({ label, request }) => {
           const isReject = request === REJECT;

@@ -3,6 +3,7 @@ import type { Gate } from '@holdpoint/client';
 import type { Answers } from '@holdpoint/contracts';
 import { personId } from '../api/session';
 import { Store, useStore } from '../api/store';
+import type { Edits } from './edits';
 
 export interface Reply {
   /** The places of the options. */
@@ -14,6 +15,8 @@ export interface Draft {
   note: string;
   /** By the question's place. */
   replies: Record<number, Reply | undefined>;
+  /** While a tool call's values are being edited. */
+  edits?: Edits;
 }
 
 const BLANK: Draft = { note: '', replies: {} };

@@ -1,10 +1,12 @@
 import type { Gate } from '@holdpoint/client';
-import { byWhom, grantGiven, standing, textOf, until } from '@holdpoint/console';
+import { byWhom, changeLines, grantGiven, standing, textOf, until } from '@holdpoint/console';
 import type { Vote } from '@holdpoint/contracts';
 import { Callout } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, useNow } from '../ui/time';
 import { typedIn, useDraft } from './drafts';
+import { argsOf, suggestionIn } from './edits';
+import { Changes, Offered } from './offer';
 import { statusOf } from './words';
 
 const MODES = { accept_edits: 'Edits are accepted without asking.', ask_edits: 'It must ask before edits.' };
@@ -48,6 +50,7 @@ export function Ending({ gate }: { gate: Gate }) {
       </Callout>
       {/* An approval has named its voters already. */}
       <Votes of={gate.approval.votes.filter(({ note }) => note || decision?.verdict !== 'approve')} />
+      <Offered gate={gate} />
       <ClaimOutcome gate={gate} />
       <Unsent gate={gate} />
     </section>
@@ -65,11 +68,14 @@ export function Votes({ of }: { of: Vote[] }) {
 
 /** In place of a form that has gone, so that its text can still be copied. */
 export function Unsent({ gate }: { gate: Gate }) {
-  const typed = typedIn(useDraft(gate.id), gate);
-  if (!typed) return null;
+  const draft = useDraft(gate.id);
+  const typed = typedIn(draft, gate);
+  const suggest = draft.edits && suggestionIn(argsOf(gate), draft.edits);
+  if (!typed && !suggest) return null;
   return (
     <Callout tone="warning" icon="chat">
       <p>What you typed was not sent:</p>
+      {suggest && <Changes of={changeLines(argsOf(gate), suggest)} />}
       <Quote of={typed} />
     </Callout>
   );

@@ -12,6 +12,7 @@ import { Decide } from './decide';
 import { Ending, Unsent } from './ending';
 import { Facts } from './facts';
 import { Flags, KindIcon, StatusChip, TaskLink } from './badges';
+import { Revises } from './offer';
 import { Timeline } from './timeline';
 import { KINDS } from './words';
 
@@ -49,6 +50,7 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
       </header>
       <div className="stack main">
         <Warnings gate={gate} />
+        <Revises gate={gate} />
         {gate.intent && (
           <section className="stack tight">
             <p className="label">Intent, in the agent's own words</p>

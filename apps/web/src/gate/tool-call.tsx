@@ -1,6 +1,6 @@
 import { BAR, type Line, textOf, toolParts, whyOmitted } from '@holdpoint/console';
 import type { AskOf, Attachment, Finding } from '@holdpoint/contracts';
-import { Fragment, memo } from 'react';
+import { Fragment, memo, type ReactNode } from 'react';
 import { Lines, linesOf, Spans, Text } from '../ui/text';
 import { Block, Outline } from './block';
 import { piecesOf } from './risky';
@@ -8,16 +8,26 @@ import { piecesOf } from './risky';
 interface Props {
   ask: AskOf<'tool'>;
   findings: Finding[];
+  controls?: ReactNode;
+  /** In place of the arguments. */
+  fields?: ReactNode;
 }
 
-export const ToolCall = memo(function ToolCall({ ask, findings }: Props) {
-  const { command, folder, path, content, edits, otherArgs, otherContext } = toolParts(ask);
+export const ToolCall = memo(function ToolCall({ ask, findings, controls, fields }: Props) {
+  const { command, folder, path, content, edits, otherArgs, otherContext } = toolParts(
+    fields ? { ...ask, args: {} } : ask,
+  );
   const excerpts = findings.flatMap(({ excerpt }) => excerpt ?? []);
   const rest = Object.entries({ Arguments: otherArgs, Context: otherContext });
   const filled = rest.filter(([, value]) => Object.keys(value).length > 0);
   return (
     <>
-      <Block title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name} detail={path}>
+      <Block
+        title={ask.server ? `${ask.name}, of the MCP server ${ask.server}` : ask.name}
+        detail={path}
+        controls={controls}
+      >
+        {fields}
         {command && (
           <pre className="command">
             <Marked text={command} excerpts={excerpts} />

@@ -17,6 +17,7 @@ const issue = (entries: Entries) =>
     holder: { type: entries.text('type') === 'agent' ? 'agent' : 'person', name: entries.text('name') },
     label: entries.optional('label'),
     expiresInSeconds: Number(entries.text('days')) * DAY_SECONDS || undefined,
+    bridgeFor: entries.optional('bridgeFor') === undefined ? undefined : entries.list('bridgeFor'),
   });
 
 function stateOf({ revokedAt, expiresAt }: Token) {
@@ -50,16 +51,23 @@ export function Tokens() {
             <Field label="Expires after (days)" hint="Empty for never.">
               <input name="days" type="number" min={1} max={3650} />
             </Field>
+            <Field
+              label="Bridge for (optional)"
+              hint="For an application: people's names, with commas. It casts their votes, and none of its own."
+            >
+              <input name="bridgeFor" autoComplete="off" />
+            </Field>
           </Action>
         </AdminOnly>
       </PageHead>
       <Table
         of={tokens}
         columns={{
-          Holder: ({ holder, isCurrent }) => (
+          Holder: ({ holder, isCurrent, bridgeFor }) => (
             <>
               <Text of={holder.name} /> <Chip>{holder.type}</Chip>{' '}
               {isCurrent && <Chip tone="warning">This session</Chip>}
+              {bridgeFor && <Text as="small" of={`A bridge for ${bridgeFor.join(', ')}`} />}
             </>
           ),
           State: stateOf,

@@ -14,6 +14,7 @@ from ._attachments import assert_present, changes_between, paths_to_attach, read
 from ._errors import ApiError, HoldpointError, UnexpectedResponseError, UnreachableError
 from ._gate_errors import AlreadyClaimedError, CallChangedError, GateError, TaskStoppedError, obstacle_of
 from ._json import snapshot
+from ._offers import OpenOffers, keeps_types, patched, status_of_offer
 from ._retry import logger, persist
 from ._transport import Interrupter, Transport
 from ._types import Gate, Options
@@ -21,7 +22,7 @@ from ._types import Gate, Options
 # Under the idle time-out of common proxies.
 _WAIT_SECONDS = 25
 _CLEAN_UP_SECONDS = 3
-_OUR_OPTIONS = ("attach", "connect_seconds", "report_seconds", "on_pending")
+_OUR_OPTIONS = ("attach", "connect_seconds", "report_seconds", "on_pending", "take_offer")
 
 
 def check_options(options: Options) -> None:
@@ -54,6 +55,7 @@ class Attempt:
         self.interrupter = Interrupter()
         self._transport = transport
         self._options = options
+        self._offers = OpenOffers.of(transport)
         self._given = self.request["ask"]
         self._paths = paths_to_attach(options.get("attach") or (), ask.get("kind"))
         self._changes: list[str] = []
@@ -67,6 +69,8 @@ class Attempt:
         """Returns only if the action must run now."""
         with self._abandoning():
             gate = self._settle()
+            while self._take_offer(gate):
+                gate = self._settle()
             if obstacle := obstacle_of(gate):
                 raise obstacle
             self._may_have_claimed = True
@@ -123,6 +127,21 @@ class Attempt:
             self.abandon()
             raise
 
+    def _take_offer(self, gate: Gate) -> bool:
+        """Turns to the call that a rejection offers. Its id follows from the gate's, so a replay finds it again."""
+        take = self._options.get("take_offer")
+        # One that was taken is followed too: a replay must find out that the offered call has run.
+        if not take or not gate["decision"] or status_of_offer(gate) not in ("open", "taken"):
+            return False
+        suggest = gate["decision"]["suggest"]
+        args = patched(self._given["args"], suggest)
+        if not (take(snapshot(args), gate) if callable(take) else keeps_types(self._given["args"], suggest)):
+            return False
+        self.request.update(callId=f"offer-{gate['id']}", revises={"gateId": gate["id"], "ask": self.request["ask"]})
+        self._given = {**self._given, "args": args}
+        self._gate, self._may_have_opened = None, False
+        return True
+
     def _ask_now(self) -> dict[str, Any]:
         ask: dict[str, Any] = self._given
         if not self._paths:
@@ -139,6 +158,8 @@ class Attempt:
     def _settle(self) -> Gate:
         assert_present(self._paths)
         self.request["ask"] = self._ask_now()
+        if "revises" not in self.request and (revises := self._offers.revised_by(self.request)):
+            self.request["revises"] = revises
         self._give_up_at = time.monotonic() + self._options.get("connect_seconds", 60)
         gate = self._persist("POST", "/v1/gates", lambda: self.request)
         wait_seconds = min(_WAIT_SECONDS, (gate.get("leaseSeconds") or math.inf) / 2)
@@ -167,6 +188,8 @@ class Attempt:
         if not {"id", "status", "task"} <= (answer or {}).keys():
             raise UnexpectedResponseError(self._transport.url, "something that is not a gate")
         self._gate = cast(Gate, answer)
+        if not self._owns_task:
+            self._offers.note(self.request, self._gate)
         return self._gate
 
     def _send(self, method: str, path: str, body: Any, wait_seconds: float) -> Any:

@@ -42,7 +42,11 @@ class Decorator:
             call = _Call(signature.bind(*args, **kwargs), unseen)
             own = self.per_call(snapshot(call.shown)) if self.per_call else Options()
             ask = {"kind": "tool", "name": tool, "args": call.shown}
-            return Guard(self.transport, ask, {**self.options, **own}), call
+            options: Options = {**self.options, **own}
+            if callable(take := options.get("take_offer")):
+                # The function has these parameters and no others, whatever `take_offer` would accept.
+                options["take_offer"] = lambda offered, gate: offered.keys() == call.shown.keys() and take(offered, gate)
+            return Guard(self.transport, ask, options), call
 
         @functools.wraps(function)
         def guarded(*args: Any, **kwargs: Any) -> Any:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ._errors import HoldpointError
+from ._json import write
+from ._offers import status_of_offer
 from ._types import Gate
 
 _DECIDERS = {"policy": "policy", "model": "a reviewing model"}
@@ -32,7 +34,7 @@ class GateError(HoldpointError):
 
 
 class RejectedError(GateError):
-    """A person, policy or a reviewing model said no."""
+    """A person, policy or a reviewing model said no. `suggest` is a counter-offer's JSON merge patch, or None."""
 
     code = "rejected"
     gate: Gate
@@ -43,6 +45,12 @@ class RejectedError(GateError):
         who = _DECIDERS.get(by["type"]) or (decision["onBehalfOf"] or by)["name"]
         grounds = {"model": gate["review"], "policy": gate["ruling"]}.get(by["type"]) or {}
         advice = gate["advice"] or "Do not try it again unchanged."
+        self.suggest: dict[str, Any] | None = decision.get("suggest")
+        if self.suggest and status_of_offer(gate) != "taken":
+            advice = (
+                f"They suggest these changes to its arguments, as a JSON merge patch: {write(self.suggest)} If that "
+                "serves the task, make the call again with exactly those changes, and every other argument as it was."
+            )
         message = f"The action was rejected by {who}, and was not run. {advice}"
         super().__init__(gate, decision["note"] or grounds.get("reason"), message)
 

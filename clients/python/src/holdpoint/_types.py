@@ -48,6 +48,11 @@ class Options(TypedDict, total=False):
     delegation: Mapping[str, str]
     safety_hold: Mapping[str, str]
     offer_grant: bool
+    #: An earlier gate of this task whose rejection offered this call: `{"gateId": …, "ask": …}`.
+    revises: Mapping[str, Any]
+    #: When a rejection offers other arguments, ask for those and run with them. `True` takes an offer that only
+    #: replaces values with others of their type; a function of the new arguments and the gate decides for itself.
+    take_offer: bool | Callable[[dict[str, Any], Gate], bool]
     #: Files or folders that the action runs or applies. They are shown, and if one changes, it does not run.
     attach: Sequence[str | os.PathLike[str]]
     #: How long to keep trying a server that has never answered this call. Defaults to 60.

@@ -7,7 +7,10 @@ import {
   everyTaskIn,
   lastingOffer,
   lengthOfTime,
+  offeredChanges,
+  revisionWords,
   scopeOf,
+  textOf,
   UNTIL_IT_LAPSES,
   whyWithdrawn,
 } from '@holdpoint/console';
@@ -20,6 +23,11 @@ const MOST_NOTE = 500;
 /** For names and reasons, where the card does not say how much room it has. */
 const USUAL_UNITS = 300;
 const VIA: Record<string, string> = { api: 'the API', cli: 'the CLI', web: 'the web', nats: 'NATS' };
+const OFFERS = {
+  open: 'another call is on offer',
+  taken: 'the offer was taken',
+  withdrawn: 'the offer has lapsed',
+};
 
 export const who = (act: Parameters<typeof byWhom>[0]): string =>
   brief(
@@ -84,6 +92,7 @@ function ownEndingLine(gate: Gate, units: number): Line {
     strong(verbOf(gate, decision)),
     ` ${whoDecided(gate, decision, units)}`,
     mode && ` · ${mode}`,
+    gate.offer && ` · ${OFFERS[gate.offer.status]}`,
     decision.grant &&
       (decision.lasting
         ? ` · always allowed in ${brief(gate.project ?? 'its project', 80)}`
@@ -140,6 +149,7 @@ export function waitingParts(gate: Gate, units: number, ...hints: (Line | false)
   const { raised } = gate.approval;
   return paragraph(
     limitLine(gate, units),
+    gate.revises && words('↩️ ', brief(revisionWords(gate)!, units)),
     waitingLine(gate),
     gate.terminal?.mayAnswer === true && words(faint(ALSO_AT_TERMINAL)),
     raised && words(faint(brief(raised, units))),
@@ -160,6 +170,7 @@ export function endingParts(gate: Gate, units: number): Part[] {
   const summary = (claim ?? answered)?.outcome?.summary;
   const said = [
     ...answers,
+    ...offeredChanges(gate).map((change) => `Offer: ${textOf(change)}`),
     decision?.note,
     withdrawal?.note,
     answered?.note && `At the terminal: ${answered.note}`,

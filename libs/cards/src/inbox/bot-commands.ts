@@ -11,7 +11,11 @@ export interface BotCommand {
 export const BOT_COMMANDS: readonly BotCommand[] = [
   { name: 'approvals', description: 'What is waiting', hint: '[all|tool|workflow|stuck]' },
   { name: 'approve', description: 'Approve a gate', hint: 'ID [note]' },
-  { name: 'reject', description: 'Reject a gate', hint: 'ID [note]' },
+  {
+    name: 'reject',
+    description: 'Reject a gate, or offer other values',
+    hint: 'ID [--suggest NAME=VALUE] [note]',
+  },
   { name: 'show', description: 'One gate, whole', hint: 'ID' },
   { name: 'tasks', description: 'The live tasks' },
   { name: 'why', description: 'What a task is waiting for', hint: 'TASK' },

@@ -73,7 +73,8 @@ export class GateInChat {
     const { name, platform } = this.context;
     const before = this.facts.gate;
     const { isPartial, isGrantCut, shownHash } = sightOf(this.facts, this.view, platform);
-    if (isPartial && request.verdict === 'approve') {
+    // An offer approves all that its patch leaves alone.
+    if (isPartial && (request.verdict === 'approve' || request.suggest)) {
       await this.checkOpenToThem();
       return refusal(
         'You have seen only part of this request, so nothing changed. Tap Show all on its card, or use /show, first.',

@@ -60,7 +60,11 @@ export async function admit<A extends ActionAsk, T, R>(
   let gate: Gate;
   try {
     gate = await attempt.settle();
-    for (let args; (args = await offeredArgs(attempt.request, gate, takeOffer)); gate = await attempt.settle())
+    for (
+      let args;
+      (args = await offeredArgs(attempt.request, gate, takeOffer));
+      gate = await attempt.settle()
+    )
       attempt.revise(gate, args);
     gate = await attempt.claim(gate);
     // Nothing is awaited between this check and the action.

@@ -7,10 +7,13 @@ import {
   type JsonObject,
   mayBeSame,
   mergePatch,
+  writeJson,
 } from '@holdpoint/contracts/json';
 import type { GateInput } from '../inputs';
 
 const MOST_KEPT = 100;
+/** A request with `revises` has its ask twice, and must not be refused as too large for that. */
+const MOST_CHARACTERS = 120_000;
 
 /** Whether to run the offered call. `args` are the call's with the patch applied, and `gate` is the rejected one. */
 export type TakeOffer = boolean | ((args: JsonObject, gate: Gate) => boolean | PromiseLike<boolean>);
@@ -27,7 +30,9 @@ export async function offeredArgs({ ask }: GateInput, gate: Gate, take: TakeOffe
   // One that was taken is followed too: a replay must find out that the offered call has run.
   if (!take || !suggest || gate.offer?.status === 'withdrawn' || ask.kind !== 'tool') return undefined;
   const args = mergePatch(ask.args as JsonObject, suggest);
-  return (take === true ? keepsTypes(ask.args as JsonObject, suggest) : await take(args, gate)) ? args : undefined;
+  return (take === true ? keepsTypes(ask.args as JsonObject, suggest) : await take(args, gate))
+    ? args
+    : undefined;
 }
 
 /** It has only what the gate shows, so no secret. */
@@ -60,7 +65,9 @@ export class OpenOffers {
     const isOpen = offer?.status === 'open' && ask.kind === 'tool';
     if (!isOpen && !revises) return;
     const others = this.store.offers.filter(({ gateId }) => gateId !== id && gateId !== revises?.gateId);
-    const own = isOpen ? { task: task.key, gateId: id, name: ask.name, shown: ask.args, suggest: decision!.suggest! } : [];
+    const own = isOpen
+      ? { task: task.key, gateId: id, name: ask.name, shown: ask.args, suggest: decision!.suggest! }
+      : [];
     this.store.offers = others.concat(own).slice(-MOST_KEPT);
   }
 
@@ -71,7 +78,8 @@ export class OpenOffers {
     for (const { gateId, shown, suggest, ...of } of this.store.offers.toReversed()) {
       if (of.task !== task.key || of.name !== ask.name || !isPatched(now, suggest)) continue;
       const args = reverted(now, suggest, shown);
-      if (mayBeSame(shown, args)) return { gateId, ask: { ...ask, args } };
+      const first = { ...ask, args };
+      if (mayBeSame(shown, args) && writeJson(first).length <= MOST_CHARACTERS) return { gateId, ask: first };
     }
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { CommandError } from '../errors';
-import { APPROVAL_FLAGS, type ApprovalExtras, splitFlags } from './flags';
+import { type ApprovalExtras, FLAGS, splitFlags } from './flags';
 
 export const FILTERS = ['all', 'tool', 'workflow', 'stuck'] as const;
 export type Filter = (typeof FILTERS)[number];
@@ -56,7 +56,7 @@ export function parseLine(text: string): Command {
   const [name = ''] = expanded(word);
   const { text: words, extras } =
     isName(name) && name !== 'approvals'
-      ? splitFlags(rest, name === 'approve' ? APPROVAL_FLAGS : [])
+      ? splitFlags(rest, FLAGS[name] ?? [])
       : { text: rest, extras: undefined };
   const args = ENDS_IN_TEXT.includes(name) ? firstWord(words) : words.split(/\s+/);
   return parseArguments([word, ...args.filter(Boolean)], extras);

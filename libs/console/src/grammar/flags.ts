@@ -1,19 +1,24 @@
 import type { PlanMode } from '@holdpoint/contracts';
 import { CommandError } from '../errors';
 
-/** What `approve` may take besides a note. */
+/** What a verdict may take besides a note. */
 export interface ApprovalExtras {
   grant?: true | 'project';
   mode?: PlanMode;
   /** Each is `ID=ANSWER`, or the answer alone where there is one question. */
   answers?: string[];
+  /** With `reject`: each is `NAME=VALUE`, or the one is a JSON merge patch. */
+  suggest?: string[];
 }
 
 export const MODES = ['accept_edits', 'ask_edits'] as const satisfies PlanMode[];
-export const APPROVAL_FLAGS = ['--grant', '--always', '--mode', '--answer'];
+export const FLAGS: Record<string, string[] | undefined> = {
+  approve: ['--grant', '--always', '--mode', '--answer'],
+  reject: ['--suggest'],
+};
 
 /** A phone's keyboard makes a long dash of two short ones. */
-const FLAG = /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|always|mode|answer)(?=[\s=]|$))/i;
+const FLAG = /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|always|mode|answer|suggest)(?=[\s=]|$))/i;
 /** As a shell reads one word. An apostrophe within a word is only that. */
 const VALUE = /^(?:=|\s+)((?:"[^"]*"|“[^”]*”|(?<=[\s=])'[^']*'|(?<![\s=])'|[^\s"“'])+)(?=\s|$)/;
 const QUOTED = /"([^"]*)"|“([^”]*)”|(?<=^|=)'([^']*)'/g;
@@ -53,6 +58,7 @@ export function splitFlags(typed: string, allowed: string[]): { text: string; ex
 
 function withValue(extras: ApprovalExtras, flag: string, value: string): ApprovalExtras {
   if (flag === '--answer') return { ...extras, answers: [...(extras.answers ?? []), value] };
+  if (flag === '--suggest') return { ...extras, suggest: [...(extras.suggest ?? []), value] };
   const mode = MODES.find((each) => each === value);
   if (!mode) throw misuse(`"${value}" is not a mode. Use one of: ${MODES.join(', ')}.`);
   if (extras.mode && extras.mode !== mode) throw misuse('--mode is given twice, and takes one value.');

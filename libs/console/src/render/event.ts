@@ -1,11 +1,12 @@
 import type { LoggedEvent } from '@holdpoint/contracts';
+import { writeJson } from '@holdpoint/contracts/json';
 import { indented, margin, quoted } from '../text/layout';
 import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../text/line';
 import { askSummary } from './ask';
 import { completed, decided, delivered, expired, withdrawn } from './fate';
 import { everyTaskIn, scopeOf } from './grants';
 import { answeredAtTerminal } from './terminal';
-import { byWhom, nameOf, taskName, utcClock } from './words';
+import { byWhom, nameOf, taskName, utcClock, whyWithdrawn } from './words';
 
 type Told = [what: Part, quote?: string | null];
 
@@ -54,8 +55,22 @@ function aboutGate({ type, subject, data }: LoggedEvent): Told | null {
       return [notice(gate, `was escalated to ${data.to.join(', ')}`)];
     case 'holdpoint.gate.reassigned.v1':
       return [line(gate, `reassigned to ${data.approvers.join(', ')} ${byWhom(data)}`), data.reason];
-    case 'holdpoint.gate.decided.v1':
-      return [line(gate, decided(data.decision)), data.decision.note];
+    case 'holdpoint.gate.decided.v1': {
+      const { note, suggest } = data.decision;
+      const quote = [suggest && writeJson(suggest), note].filter(Boolean).join('\n');
+      return [line(gate, decided(data.decision), suggest && ', with an offer'), quote];
+    }
+    case 'holdpoint.gate.offer-taken.v1':
+      return [line(gate, 'had its offer taken, in gate ', idOf({ id: data.takenBy }))];
+    case 'holdpoint.gate.offer-withdrawn.v1': {
+      const { reason } = data.withdrawal;
+      return [
+        notice(
+          gate,
+          `lost its offer: ${reason === 'unclaimed' ? 'it was not taken in time' : whyWithdrawn(reason)}`,
+        ),
+      ];
+    }
     case 'holdpoint.gate.expired.v1':
       return [notice(gate, expired())];
     case 'holdpoint.gate.withdrawn.v1': {

@@ -4,6 +4,7 @@ import { BAR, field, fieldOf } from '../text/layout';
 import { bad, faint, good, type Line, line, warning } from '../text/line';
 import { everyTaskIn, grantGiven, lastingOffer, scopeOf, UNTIL_IT_LAPSES } from './grants';
 import { ALSO_AT_TERMINAL, atTerminal, atTerminalLine } from './terminal';
+import { offerLines } from './offer';
 import { textField } from './value';
 import { ago, byWhom, lengthOfTime, moment, until, whyWithdrawn } from './words';
 
@@ -117,6 +118,7 @@ export function endingLines(gate: Gate, now: Date): Line[] {
       decision && line(decidedByAll(decision, gate.approval), ', ', ago(decision.at, now)),
     ),
     ...(decision ? decisionDetails(decision) : []),
+    ...offerLines(gate, now),
     ...field('Grant', granted && line('given ', granted)),
     ...field(
       'Ended',

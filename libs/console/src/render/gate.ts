@@ -5,6 +5,7 @@ import { bad, faint, good, idOf, joined, type Line, line, strong, warning } from
 import { askLines } from './ask';
 import { endingLines, waitingLines } from './fate';
 import { uncoveredOf } from './grants';
+import { revisionWords } from './offer';
 import { textField } from './value';
 import { ago } from './words';
 
@@ -51,6 +52,7 @@ export function gateLines(gate: Gate, now: Date): Line[] {
     ...reported('Request', "of the agent's user, as the agent reports it:", gate.userRequest),
     ...delegationLines(gate),
     ...askLines(gate.ask),
+    ...field('Revises', revisionWords(gate)),
     ...field('Not covered', uncoveredOf(gate)),
     ...riskLines(gate),
     ...fieldOf(

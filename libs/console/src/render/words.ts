@@ -1,7 +1,7 @@
 // The phrases that more than one view uses.
-import type { Act, Actor, OnBehalfOf, TaskRef, WithdrawalReason } from '@holdpoint/contracts';
+import type { Act, Actor, TaskRef, Vote, WithdrawalReason } from '@holdpoint/contracts';
 import { cut } from '../text/layout';
-import { faint, type Line, line } from '../text/line';
+import { faint, type Line, line, shortId } from '../text/line';
 
 const UNITS = [
   ['d', 86_400],
@@ -39,11 +39,17 @@ export function nameOf({ type, name }: Actor): string {
 
 /** Who and where: `by maria via cli`. */
 export function byWhom(
-  act: Pick<Act, 'by' | 'via'> & { onBehalfOf?: OnBehalfOf | null; coverFor?: Actor },
+  act: Pick<Act, 'by' | 'via'> & Partial<Pick<Vote, 'onBehalfOf' | 'coverFor' | 'bridge' | 'offer'>>,
 ): string {
   const behalf = act.onBehalfOf ? ` on behalf of "${act.onBehalfOf.name}"` : '';
   const cover = act.coverFor ? ` for ${act.coverFor.name}` : '';
-  return `by ${nameOf(act.by)}${cover}${behalf}${act.via === 'holdpoint' ? '' : ` via ${act.via}`}`;
+  const via = act.bridge
+    ? ` via the bridge ${act.bridge.name}`
+    : act.via === 'holdpoint'
+      ? ''
+      : ` via ${act.via}`;
+  const offer = act.offer ? ` (offered on gate ${shortId(act.offer)})` : '';
+  return `by ${nameOf(act.by)}${cover}${behalf}${via}${offer}`;
 }
 
 const WITHDRAWALS: Record<WithdrawalReason, string> = {

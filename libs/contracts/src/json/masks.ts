@@ -14,6 +14,7 @@ export function mayBeSame(one: Json, other: Json): boolean {
   if (!isJsonObject(one) || !isJsonObject(other)) return canonicalJson(one) === canonicalJson(other);
   const [ours, theirs] = [Object.keys(one), Object.keys(other)];
   const hasMaskedKey = [...ours, ...theirs].some(hasMask);
-  const isSame = (key: string) => (Object.hasOwn(other, key) ? mayBeSame(one[key]!, other[key]!) : hasMaskedKey);
+  const isSame = (key: string) =>
+    Object.hasOwn(other, key) ? mayBeSame(one[key]!, other[key]!) : hasMaskedKey;
   return ours.length === theirs.length && ours.every(isSame);
 }

@@ -57,7 +57,12 @@ export function guardTool<
       ...options.perCall?.(call),
       ...(outputSchema !== undefined && { takeOffer: false }),
     });
-    return new GuardedCall(holdpoint, { name, args, callId }, { ...options, task, perCall }, named.parameters);
+    return new GuardedCall(
+      holdpoint,
+      { name, args, callId },
+      { ...options, task, perCall },
+      named.parameters,
+    );
   }
 
   const guarded: Definition<Context> = {

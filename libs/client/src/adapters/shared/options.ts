@@ -15,7 +15,9 @@ export interface ToolCall {
 
 /** What `guard` takes, less what the framework supplies, and the two fields of an ask that it cannot know. */
 export interface ToolCallOptions
-  extends Omit<GuardOptions, 'task' | 'callId' | 'signal' | 'onBusy' | 'revises'>, Pick<ToolAsk, 'server' | 'context'> {}
+  extends
+    Omit<GuardOptions, 'task' | 'callId' | 'signal' | 'onBusy' | 'revises'>,
+    Pick<ToolAsk, 'server' | 'context'> {}
 
 export interface GuardToolOptions<Task = TaskInput> extends ToolCallOptions {
   /** A call id is used once in a task, so give a run the same key whenever it is resumed or replayed. */
