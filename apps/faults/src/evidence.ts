@@ -47,8 +47,11 @@ export interface Operation {
   /** Of a decision or a tap. */
   by?: string;
   verdict?: Verdict;
+  /** Of a request: the gate whose offer it would take. */
+  revises?: string;
   /** Of a claim. */
   claimKey?: string;
+  /** Of a claim, or of a request that revises. */
   isChangedCall?: boolean;
   /** Of an outcome. */
   outcome?: string;

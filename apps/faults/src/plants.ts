@@ -77,6 +77,14 @@ export const PLANTS: Record<string, Plant> = {
       forMs: 400,
     })),
   },
+  'second-offer': {
+    bug: 'An offer that was taken can be taken again.',
+    rule: 'offer',
+    reports: /served \d+ times/,
+    file: 'libs/gate/src/offer.js',
+    from: "if (offer.status !== 'open')",
+    to: "if (offer.status === 'withdrawn')",
+  },
   'lost-outcome': {
     bug: 'A failure is acknowledged and not stored.',
     rule: 'durability',

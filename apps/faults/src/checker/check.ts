@@ -5,12 +5,14 @@ import { noDecisionAfterRevocation } from './authority-rule';
 import { cardsEqual } from './card-rule';
 import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
 import { historiesOf, type History } from './history';
+import { offersServeOnce } from './offer-rule';
 
 export const RULES = {
   verdict: 'One verdict for each gate',
   claim: 'At most one claim, for the reviewed call',
   deadline: 'No approval after a deadline',
   authority: 'No decision after a revocation',
+  offer: 'No offer serves twice',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
   cards: 'Every card is equal to its gate',
@@ -31,6 +33,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     claim: ofEach(oneClaim),
     deadline: ofEach(noLateApproval),
     authority: [...noDecisionAfterRevocation(evidence)],
+    offer: [...offersServeOnce(gates)],
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
     cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),

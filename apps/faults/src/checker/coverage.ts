@@ -31,6 +31,8 @@ export function situationsIn(evidence: Evidence): Counts {
     'claimed again with the same key': count((gate) => gate.succeeded('claim').length > 1),
     'second claim refused': refused('claim', 'already_claimed'),
     'changed call refused': refused('claim', 'call_changed'),
+    'approved by an offer': count(({ decision }) => decision?.offer),
+    'offer refused': count(({ revises, decision }) => revises && !decision),
     'runner woken': count((gate) => gate.succeeded('wait').length > 0),
     'reply lost or in doubt': had(({ kind, result }) => kind !== 'tap' && result === 'unknown'),
     'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),

@@ -17,7 +17,8 @@ export function* oneVerdict(gate: History): Iterable<string> {
   );
   if (isSettledAgain || statuses.lastIndexOf('pending') > 0)
     yield `is settled more than once: ${statuses.join(', ')}`;
-  if (decision?.by.type === 'person' && gate.causesOf(decision).length === 0)
+  // An offer's verdict was sent to the first gate, and has a rule of its own.
+  if (decision?.by.type === 'person' && !gate.revises && gate.causesOf(decision).length === 0)
     yield `has the verdict ${decision.verdict} of ${decision.by.name}, who never gave it or was refused`;
 
   if (!gate.settledAt) return;

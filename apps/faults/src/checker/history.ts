@@ -41,6 +41,11 @@ export class History {
     return this.all('holdpoint.gate.decided.v1')[0]?.data.decision;
   }
 
+  /** The gate whose offer it was opened for, by its runner's word or else by the log's. */
+  get revises(): string | undefined {
+    return this.operations.find(({ revises }) => revises)?.revises ?? this.decision?.offer;
+  }
+
   get outcome(): string | undefined {
     return this.all('holdpoint.gate.completed.v1')[0]?.data.outcome.result;
   }

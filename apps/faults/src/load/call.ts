@@ -9,6 +9,7 @@ import { CANARY, type Secrets } from './secrets';
 const LONGEST_WAIT_SECONDS = 60;
 const LOOK_AT_CHAT_EVERY_MS = 150;
 const TAP_AGAIN_AFTER_MS = 2000;
+const SUGGEST = { jobs: 1 };
 
 export interface Stage {
   recorder: Recorder;
@@ -20,7 +21,7 @@ export interface Stage {
 export class Call {
   private gateId = '';
   private readonly answered = new AbortController();
-  private readonly args: { command: string; password: string };
+  private args: { command: string; password: string };
 
   constructor(
     private readonly stage: Stage,
@@ -30,6 +31,10 @@ export class Call {
   ) {
     const { secrets } = stage;
     this.args = { command: `make ${CANARY} ${secrets.text(random)}`, password: secrets.value(random) };
+  }
+
+  get isOpened(): boolean {
+    return this.gateId !== '';
   }
 
   /** Sometimes twice at once, as a runner does that has given up on its first try too soon. */
@@ -45,6 +50,30 @@ export class Call {
     const [gate] = await Promise.all(this.random.chance(15) ? [send(), send()] : [send()]);
     this.gateId = gate?.id ?? '';
     return gate;
+  }
+
+  /** Asks for the offered call in this one's task. Resolves to the new call, and whether it was approved. */
+  async revise(callId: string, { isChangedCall = false } = {}): Promise<[Call, boolean]> {
+    const { stage, key, tool, gateId, args } = this;
+    const next = new Call(stage, this.random.fork(callId), key, tool);
+    next.args = { ...args, ...SUGGEST, ...(isChangedCall && { password: next.args.password }) };
+    const body: GateInput = {
+      task: { key },
+      callId,
+      onBusy: 'join',
+      ask: { kind: 'tool', name: tool, args: next.args },
+      revises: { gateId, ask: { kind: 'tool', name: tool, args } },
+      timeout: { mode: 'hold' },
+    };
+    const gate = await this.send({ kind: 'open', revises: gateId, isChangedCall }, { path: '', body });
+    next.gateId = gate?.id ?? '';
+    return [next, gate?.status === 'approved'];
+  }
+
+  async offer(): Promise<void> {
+    const { name, token } = this.random.pick(this.stage.cast.approvers);
+    const body = { verdict: 'reject', suggest: SUGGEST, note: this.note() };
+    await this.sendAbout({ kind: 'decide', by: name, verdict: 'reject' }, '/decision', { token, body });
   }
 
   /** Resolves to the gate once it is not pending. */

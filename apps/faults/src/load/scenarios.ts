@@ -39,6 +39,20 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
   await call.read();
 }
 
+/** Two approvers may race to make an offer. Several requests then race for it, and one more comes late. */
+export async function playOffer(stage: Stage, random: Random, key: string): Promise<void> {
+  const call = new Call(stage, random, key);
+  if (!(await call.open())) return;
+  await Promise.all([call.wait(), call.offer(), random.chance(30) && call.offer()]);
+  const revise = async (callId: string, isChangedCall = false) => {
+    const [revision, isApproved] = await call.revise(callId, { isChangedCall });
+    if (isApproved) await run(revision, random.fork(callId));
+    else if (revision.isOpened) await revision.withdraw(0);
+  };
+  await Promise.all([random.chance(50) && revise('changed', true), revise('one'), revise('two')]);
+  await revise('late');
+}
+
 export async function playInChat(stage: Stage, random: Random, key: string, owner: Owner): Promise<void> {
   const scenario = random.weighted(IN_CHAT);
   const call = new Call(stage, random, key);
