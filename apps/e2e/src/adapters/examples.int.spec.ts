@@ -1,9 +1,12 @@
-import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { Holdpoint } from '@holdpoint/client';
-import { eventually, ROOT, startStack, tempFolder } from '@holdpoint/testing';
+import { eventually, freePort, ROOT, startStack, tempFolder } from '@holdpoint/testing';
+import { Admin, bash, request, rules } from '../api.fixture';
 import { quietEnvironment } from './runner.fixture';
 
 const REFUNDED = 'Refunded 40 EUR for order 7.';
@@ -27,7 +30,7 @@ function example(file, ...args) {
 
 beforeAll(async () => {
   stack = await startStack();
-  admin = new Holdpoint({ url: stack.url, token: stack.adminToken });
+  admin = new Admin(stack);
 });
 afterAll(() => {
   for (const child of children) child.kill('SIGKILL');
@@ -59,3 +62,54 @@ it.each(['ai-sdk/park.mjs', 'openai-agents/park.mjs'])(
     expect(existsSync(saved)).toBe(false);
   },
 );
+
+it('examples/bridge lets two people in a chat make up a quorum, and nobody else', async () => {
+  const posts = [];
+  const chat = createServer(async (request, response) => {
+    posts.push((await json(request)).text);
+    response.end('ok');
+  }).unref();
+  await once(chat.listen(0, '127.0.0.1'), 'listening');
+  for (const name of ['ana', 'ben', 'mattermost']) await admin.newPerson({ name });
+  const { token } = await admin.issueToken({
+    holder: { type: 'person', name: 'mattermost' },
+    bridgeFor: ['ana', 'ben'],
+  });
+  const agent = await admin.newAgent(rules({ tool: 'Bash', ruling: 'manual', quorum: 2 }));
+  const early = await agent.openGate(request({ ask: bash('make\n```\n@channel \u202e') }));
+  const [port, people] = [await freePort(), join(tempFolder(), 'people.json')];
+  writeFileSync(people, JSON.stringify({ u1: 'ana', u2: 'ben', u3: 'admin' }));
+  const env = {
+    ...{ HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: token },
+    ...{
+      CHAT_URL: `http://127.0.0.1:${chat.address().port}`,
+      CHAT_TOKEN: 'shared',
+      CHAT_LISTEN_PORT: String(port),
+    },
+  };
+  children.push(
+    spawn(process.execPath, ['examples/bridge/bridge.mjs', people], { cwd: ROOT, env, stdio: 'inherit' }),
+  );
+  const postWith = (text) =>
+    eventually(() => posts.find((each) => each.includes(text)) ?? Promise.reject(new Error(text)));
+  async function say(user_id, { id }, token = 'shared') {
+    const body = JSON.stringify({ token, user_id, user_name: 'ben', text: `approve ${id.slice(0, 8)}` });
+    const response = await fetch(`http://127.0.0.1:${port}`, { method: 'POST', body });
+    return response.ok ? (await response.json()).text : response.status;
+  }
+
+  const card = await postWith(early.id.slice(0, 8));
+  expect([card.split('```').length, card.includes('\u202e')]).toEqual([3, false]);
+  expect(await say('u2', early, 'guessed')).toBe(401);
+  expect(await say('stranger', early)).toContain('not linked');
+  expect(await say('u3', early)).toContain('only for the people');
+  for (const _ of ['first', 'again']) expect(await say('u1', early)).toContain('waits for more');
+  expect(await say('u2', early)).toContain('is approved');
+  await postWith('is approved');
+  expect((await admin.getGate(early.id)).approval.votes.map(({ by }) => by.name)).toEqual(['ana', 'ben']);
+
+  const long = await agent.openGate(request({ ask: bash('echo '.repeat(1000)) }));
+  await postWith(long.id);
+  expect(await say('u1', long)).toContain('No gate');
+  chat.close();
+});
