@@ -182,6 +182,14 @@ describe('deciding', () => {
     expect([conflict.status, JSON.parse(conflict.stderr).error.code]).toEqual([73, 'already_settled']);
   });
 
+  test('reject --suggest makes an offer, which a waiting command prints and does not run', async () => {
+    const { runner, gate } = await waiting(['--', 'touch', 'x']);
+    const { stdout } = await holdpoint('reject', gate.id, '--suggest', 'command=["touch","y"]', 'not', 'x');
+    expect(stdout).toMatch(/Rejected[^]*not x[^]*command: \["touch","x"\] → \["touch","y"\]/);
+    expect(await runner.done).toMatchObject({ status: 77, stderr: expect.stringContaining('["touch","y"]') });
+    expect((await holdpoint('show', gate.id)).stdout).toContain('The offer has lapsed');
+  });
+
   test('approve takes answers, a mode and a grant, which can be revoked', async () => {
     const question = await open({
       kind: 'question',

@@ -73,6 +73,21 @@ describe('a runner that speaks only NATS', () => {
     data,
   });
 
+  it('hears of an offer, and takes it', async () => {
+    const [body, suggest] = [request(), { command: 'make' }];
+    const { id: gateId } = await send('open', body);
+    await admin.decideGate(gateId, { verdict: 'reject', suggest });
+    expect((await receive('holdpoint.gate.decided.v1', body.callId)).data.decision.suggest).toEqual(suggest);
+
+    const next = {
+      ...body,
+      callId: 'next',
+      ask: { ...body.ask, args: suggest },
+      revises: { gateId, ask: body.ask },
+    };
+    expect(await send('open', next)).toMatchObject({ status: 'approved', decision: { offer: gateId } });
+  });
+
   it.each([
     ['a bare request', (body) => body],
     ['a CloudEvent', wrapped],

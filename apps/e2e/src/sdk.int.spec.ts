@@ -55,6 +55,52 @@ describe('guard', () => {
     expect((await admin.getTask(gate.task.id)).status).toBe('ended');
   });
 
+  describe('with a counter-offer', () => {
+    const offering = (suggest) => (gate) => admin.decideGate(gate.id, { verdict: 'reject', suggest });
+    const run = ({ args }) => args;
+
+    test('runs the offered call when told to, once, and in a task that it then ends', async () => {
+      const ask = { ...PAY, args: { n: 5, account: 2n ** 63n, password: 'hunter2hunter2' } };
+      const options = { callId: 'offered', takeOffer: true, onPending: offering({ n: 3 }) };
+      const flaky = lossy((what, { body }) => what === 'POST gates' && body.includes('revises') && !lost++);
+      let lost = 0;
+      expect(await flaky.guard(ask, run, options)).toEqual({ ...ask.args, n: 3 });
+      expect((await admin.getTask((await gateOf('offered')).task.id)).status).toBe('ended');
+      await expect(agent.guard(ask, run, options)).rejects.toThrow(AlreadyClaimedError);
+      expect(lost).toBeGreaterThan(1);
+    });
+
+    test.each([
+      ['it is not told to', undefined, { n: 3 }],
+      ['it changes a type', true, { n: '3' }],
+      ['it removes an argument', true, { n: null }],
+      ['the caller declines', ({ n }) => n < 3, { n: 3 }],
+    ])('runs nothing if %s', async (_, takeOffer, suggest) => {
+      const error = await failureOf(agent.guard(PAY, run, { takeOffer, onPending: offering(suggest) }));
+      expect(error).toMatchObject({
+        code: 'rejected',
+        suggest,
+        message: expect.stringContaining(JSON.stringify(suggest)),
+      });
+    });
+
+    test('refuses an action that would not see the change', async () => {
+      await expect(agent.guard(PAY, () => 5, { takeOffer: true })).rejects.toThrow('must read them');
+    });
+
+    test('knows which of two offers a later call takes up, and that a second such call takes none', async () => {
+      const pay = (to, n, onPending) =>
+        agent.guard({ ...PAY, args: { to, sum: { n, pin: 'PASSWORD=hunter2hunter2' } } }, run, {
+          task: 'two',
+          onPending,
+        });
+      const reject = (gate) => admin.decideGate(gate.id, { verdict: 'reject' });
+      for (const to of ['ana', 'ben']) await failureOf(pay(to, 9, offering({ sum: { n: 3 } })));
+      for (const to of ['ana', 'ben']) expect((await pay(to, 3, reject)).to).toBe(to);
+      await expect(pay('ana', 3, reject)).rejects.toThrow(RejectedError);
+    });
+  });
+
   test('a claim for another call is refused and logged, and the approval is gone', async () => {
     const { id } = await approve(await agent.openGate({ task: { key: 'swap' }, callId: 'swap', ask: PAY }));
     const claim = { claimKey: 'k'.repeat(16), ask: { ...PAY, args: { n: 999 } } };

@@ -13,6 +13,7 @@ import {
   indented,
   type Line,
   line,
+  offeredChanges,
   type Part,
   quoted,
   shellWords,
@@ -110,7 +111,10 @@ export class Progress implements RunnerProgress {
     this.say(
       { error: { code: error.code, detail: error.message, note, gate } },
       [bad('not run: '), why],
-      note ? quoted(note) : [],
+      [
+        ...(note ? quoted(note) : []),
+        ...(gate ? offeredChanges(gate) : []).map((each) => line('offered ', each)),
+      ],
     );
   }
 

@@ -56,6 +56,18 @@ describe.each(ALL)('%s, waiting in place', (framework) => {
     expect(told.c).toMatch(/Paid 70.*Only this once/s);
   });
 
+  it('takes an offer that fits its schema and says so, and passes on one that does not', async () => {
+    const run = story([50, 60], { options: { takeOffer: true } });
+    const running = run.start();
+    await run.decide('reject', { suggest: { amount: 20 }, note: 'Half is ours.' });
+    await run.decide('reject', { callId: 'b', suggest: { currency: null } });
+
+    const { ran, told } = await running;
+    expect(ran).toEqual(paid(20));
+    expect(told.a).toMatch(/Paid 20 EUR.*admin changed this call.*amount.*20.*Half is ours/s);
+    expect(told.b).toMatch(/was not run.*suggest these changes.*currency/);
+  });
+
   it('withdraws the gate when the run is aborted', async () => {
     const run = story([50]);
     const running = run.start();
@@ -103,6 +115,15 @@ describe.each(ALL)('%s, parked and resumed in another process', (framework) => {
       told: { a: said('It succeeded then') },
       saved: null,
     });
+  });
+
+  it('takes an offer when it resumes, once', async () => {
+    const run = story([50], { options: { takeOffer: true } });
+    const saved = await run.park();
+    await run.decide('reject', { suggest: { amount: 20 } });
+
+    expect(await run.resume(saved)).toMatchObject({ ran: paid(20), told: { a: said('changed this call') } });
+    expect(await run.resume(saved)).toMatchObject({ ran: [], told: { a: said('already used') } });
   });
 
   it('waits for a whole turn, decided in reverse order, and loses no result of a call that policy allowed', async () => {

@@ -67,8 +67,8 @@ export class Story {
     );
   }
 
-  async decide(verdict, { callId, note } = {}) {
-    return this.admin.decideGate((await this.gate(callId)).id, { verdict, note });
+  async decide(verdict, { callId, ...fields } = {}) {
+    return this.admin.decideGate((await this.gate(callId)).id, { verdict, ...fields });
   }
 
   async turn() {

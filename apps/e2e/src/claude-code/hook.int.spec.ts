@@ -56,6 +56,17 @@ describe.each([
   let hook;
   beforeEach(() => void (hook = make()));
 
+  test("tells the model of an offer, and its next call has the offer's approval", async () => {
+    const first = session.bash('make deploy-all');
+    const answer = hook(first);
+    await session.decide(first, { verdict: 'reject', suggest: { command: 'make docs' } });
+    expect(await answer).toEqual(denied(/merge patch: {"command":"make docs"}.*make the call again/));
+
+    const second = session.bash('make docs');
+    expect(await hook(second)).toMatchObject(allowed());
+    expect((await session.gateOf(second)).decision.offer).toBe((await session.gateOf(first)).id);
+  });
+
   test('waits, claims, passes on the note, reports the outcome, and denies a replay', async () => {
     await hook(session.event('UserPromptSubmit', { prompt: 'Ship the fix\nand be quick' }));
     const call = session.call('Bash', { command: 'make build', description: 'Build it' });

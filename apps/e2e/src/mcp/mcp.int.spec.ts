@@ -62,6 +62,16 @@ describe('the official client, in front of the official filesystem server', () =
     expect((await untilDecided(read)).content).toEqual([{ type: 'text', text: 'plain' }]);
   });
 
+  test("an offer is told to the model, whose next call has the offer's approval", async () => {
+    const result = untilDecided(write);
+    await admin.decideGate((await pending())[0].id, { verdict: 'reject', suggest: { content: 'hi' } });
+    expect((await result).content[0].text).toContain('merge patch: {"content":"hi"}');
+    expect(existsSync(path)).toBe(false);
+
+    await untilDecided(() => client.callTool({ name: 'write_file', arguments: { path, content: 'hi' } }));
+    expect(readFileSync(path, 'utf8')).toBe('hi');
+  });
+
   test('a write waits, with progress and "still waiting", and happens once for all its retries', async () => {
     const progress = [];
     expect(await write({ onprogress: (each) => progress.push(each.progress) })).toMatchObject({

@@ -49,14 +49,14 @@ const COLUMNS: Record<string, (gate: Gate) => Value> = {
   ask: ({ ask }) => writeJson(ask),
   owner: ({ owner }) => owner,
   approved_by: (gate) => approversOf(gate).join(', '),
-  suggested: ({ decision }) => decision?.suggest && writeJson(decision.suggest),
-  revises: ({ revises }) => revises?.gateId,
-  bridge: ({ decision }) => decision?.bridge?.name,
   erased_at: () => null,
   erased_by: () => null,
   erased_for: () => null,
   cover_for: ({ decision }) => decision?.coverFor?.name,
   terminal_answer: ({ terminal }) => terminal?.answer?.verdict,
+  suggested: ({ decision }) => decision?.suggest && writeJson(decision.suggest),
+  revises: ({ revises }) => revises?.gateId,
+  bridge: ({ decision }) => decision?.bridge?.name,
 };
 
 const cellsOfErased = (erased: ErasedGate): Record<string, Value> => ({

@@ -1,5 +1,6 @@
 import { eventually } from '@holdpoint/testing';
 import { Account, labelsOf, scene } from '../chat.fixture';
+import { LONG } from './asks.fixture';
 
 export function commandsSuite(chats) {
   const { onEach } = chats;
@@ -18,6 +19,19 @@ export function commandsSuite(chats) {
       await me.told('"nonsense" is not a filter');
       await me.say(`/reject ${gate.id.slice(0, 8)} Not today`);
       await me.settled(gate, /Rejected by[^]*Not today/);
+    },
+  );
+
+  onEach(
+    '/reject --suggest makes an offer, but not on a card that is cut',
+    async ({ me, open, statusOf }) => {
+      const [gate, long] = [await open(), await open({ ask: LONG })];
+      await me.card(gate);
+      await me.say(`/reject ${long.id} --suggest '{"dry":true}'`);
+      await me.told('only part of this request');
+      expect(await statusOf(long)).toBe('pending');
+      await me.say(`/reject ${gate.id} --suggest command="make docs" Less`);
+      await me.settled(gate, /another call is on offer[^]*command: "make clean" → "make docs"\s+Less/);
     },
   );
 
