@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Argument, Command } from 'commander';
+import { addAbsenceCommands } from './access/absence';
 import { addAgentCommands } from './access/agents';
 import { addMaskingCommands } from './access/masking';
 import { addOpenCommand } from './access/open';
@@ -25,7 +26,14 @@ import { addWebhookCommands } from './webhooks';
 const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Ask:': [addRunCommand, addDemoCommand],
   'Plug in an agent:': [addCodingAgentCommands, addMcpCommand],
-  'Decide:': [addFollowCommand, addGateCommands, addReassignCommand, addOpenCommand, addChatCommands],
+  'Decide:': [
+    addFollowCommand,
+    addGateCommands,
+    addReassignCommand,
+    addAbsenceCommands,
+    addOpenCommand,
+    addChatCommands,
+  ],
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [
     addWhoami,

@@ -1,5 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { cleanEnvironment, eventually, HOLDPOINT_BIN, startStack } from '@holdpoint/testing';
 import { CliProcess } from './cli.fixture';
@@ -121,4 +123,33 @@ test('run refuses an argument that is not UTF-8, and passes a real U+FFFD on', a
   });
   expect((await admin.listGates({ agent: 'bytes' })).items).toEqual([]);
   expect(echo('caf\\357\\277\\275')).toMatchObject({ status: 0, stdout: ' caf\ufffd \n' });
+});
+
+test('an absence is set, listed and ended, and its cover decides', async () => {
+  const [id] = await team('traveller');
+  const set = await holdpoint('absence', 'set', 'traveller', '--until', '14d', '--cover', 'admin');
+  expect(set.stdout).toMatch(/^Saved: admin covers for traveller until \d{4}-/);
+  const [listed, approved] = await Promise.all([holdpoint('absence', 'list'), holdpoint('approve', id)]);
+  expect(listed.stdout).toMatch(/traveller +admin/);
+  expect(approved.stdout).toContain('by admin for traveller via cli');
+  await holdpoint('absence', 'end', 'traveller');
+  expect((await admin.listAbsences()).items).toEqual([]);
+});
+
+test("a draft's limit and clock are tried by policy test and policy simulate", async () => {
+  await team('payer', 3);
+  const file = join(stack.folder, 'draft.yaml');
+  const rule =
+    '{ tool: pay, when: now.getFullYear() > 2020, ruling: allow, limit: { max: 2, withinSeconds: 3600 } }';
+  writeFileSync(file, `interactive:\n  default: deny\n  rules:\n    - ${rule}\n`);
+  const test = (...more) =>
+    holdpoint('policy', 'test', '--agent', 'payer', '--file', file, '--tool', 'pay', ...more);
+  const [today, then, simulated] = await Promise.all([
+    test(),
+    test('--at', '2020-01-31T09:00Z'),
+    holdpoint('policy', 'simulate', file, '--agent', 'payer', '--json'),
+  ]);
+  expect(today.stdout).toMatch(/approved at once[^]*1 of 2 used/);
+  expect(then.stdout).toContain('rejected at once');
+  expect(JSON.parse(simulated.stdout).wouldBe).toMatchObject({ allow: 2, deny: 1 });
 });

@@ -85,6 +85,14 @@ export const PLANTS: Record<string, Plant> = {
     from: "if (offer.status !== 'open')",
     to: "if (offer.status === 'withdrawn')",
   },
+  'passed-limit': {
+    bug: 'A limit is compared with what was used before the call, and not with what the call makes.',
+    rule: 'limit',
+    reports: /past the limit/,
+    file: 'libs/policy/src/limits.js',
+    from: 'const hasRoom = after <=',
+    to: 'const hasRoom = used <=',
+  },
   'lost-outcome': {
     bug: 'A failure is acknowledged and not stored.',
     rule: 'durability',

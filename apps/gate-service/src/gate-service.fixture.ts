@@ -1,4 +1,5 @@
 import { COMMANDS } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
 import { startEmbeddedBus } from '@holdpoint/event-log';
 import { inspectCall } from '@holdpoint/inspection';
 import { checkPatterns, maskInspected, maskReply } from '@holdpoint/masking';
@@ -6,7 +7,8 @@ import { Logger, startService } from '@holdpoint/service';
 import { testDatabase } from '@holdpoint/testing';
 import { Admin } from '@holdpoint/testing/api';
 import { gateService } from './gate-service';
-import { Operator } from './operator';
+import { gateSchema } from './features';
+import { Operator, settleRestoredLog } from './operator';
 
 /**
  * gate-service in this process, on a new database and the embedded bus, with the libraries answering for
@@ -47,4 +49,12 @@ export async function startGateService(providers = []) {
     await database.drop();
   }
   return { url, databaseUrl, ...tokens, admin: new Admin({ url, ...tokens }), stop };
+}
+
+/** Logs what a restore does, with nothing lost. */
+export async function restoreInPlace({ databaseUrl }) {
+  const database = await Database.open({ url: databaseUrl, ...gateSchema });
+  await database
+    .transaction((sql) => settleRestoredLog(sql, 'default', { backupAt: null, retiredOrigins: [] }))
+    .finally(() => database.close());
 }

@@ -1,4 +1,5 @@
 // Each module's tests get a service and a database of their own. They share this file, so Nest is loaded once.
+import './absences/absences.fixture';
 import './agents/agents.fixture';
 import './asks/asks.fixture';
 import './callers/callers.fixture';
@@ -9,6 +10,7 @@ import './grants/grants.fixture';
 import './history/history.fixture';
 import './http/http.fixture';
 import './images/images.fixture';
+import './limits/limits.fixture';
 import './masking/masking.fixture';
 import './people/people.fixture';
 import './policy/policy.fixture';

@@ -183,8 +183,8 @@ it('publishes the current schema: run `holdpoint policy schema` to renew docs/po
 });
 
 it('accepts every example in the manual', () => {
-  const examples = [...docs('policy/policies.md').matchAll(/```yaml\n([^]*?)```/g)].map(([, text]) =>
-    read(text),
-  );
+  const examples = [
+    ...(docs('policy/policies.md') + docs('policy/limits.md')).matchAll(/```yaml\n([^]*?)```/g),
+  ].map(([, text]) => read(text));
   expect(examples.length).toBeGreaterThan(2);
 });

@@ -35,6 +35,7 @@ export function addWhoami(program: Command): void {
         ...field('Roles', me.roles.join(', ')),
         ...field('Agents', me.type === 'person' && agentsOf(me)),
         ...field('Groups', me.groups.join(', ')),
+        ...field('Covers for', me.covers?.join(', ')),
         ...field('Workspace', me.workspace),
         ...field('Server', client.url),
       ]);

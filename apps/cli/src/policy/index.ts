@@ -1,5 +1,6 @@
 // Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
 import type { Command } from 'commander';
+import { atAhead } from '../audit/time';
 import { examples, labels, names, wholeNumber } from '../frame';
 import { lazily } from '../lazily';
 
@@ -45,6 +46,7 @@ export function addPolicyCommands(program: Command): void {
     .option('--impact <names>', 'Its impacts, such as financial', names)
     .option('--delegated-by <agent>', 'The agent that delegated it')
     .option('--unattended', 'In a task that cannot wait for a person')
+    .option('--at <time>', 'What conditions see as now: a time with its zone, or how long from now', atAhead)
     .option('--file <draft>', 'Use this file in place of the saved policy')
     .addHelpText(
       'after',

@@ -26,6 +26,7 @@ interface Options {
   impact?: string[];
   delegatedBy?: string;
   unattended?: boolean;
+  at?: string;
   file?: string;
 }
 
@@ -63,6 +64,7 @@ function requestOf(words: string[], options: Options): PolicyTestRequest {
       context: { cwd: absolute(cwd), ...(root !== undefined && { root: absolute(root) }) },
     },
     task: { unattended },
+    now: options.at,
     labels: options.label,
     boundaries: [...(options.boundary ?? []), ...(isShell && server === undefined ? ['command'] : [])],
     impacts: options.impact,

@@ -69,6 +69,15 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   const answered = await desk.openGate(request({ ask, terminal: true }));
   await desk.reportTerminalAnswer(answered.id, { verdict: 'approve', outcome: { result: 'succeeded' } });
 
+  const limit = { max: 100, withinSeconds: 3600, sum: 'size(args.command)', per: 'task.owner' };
+  const limited = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow', limit }), { name: 'limited' });
+  await limited.claimGate((await limited.openGate(request())).id, claimOf());
+
+  const cover = await admin.newPerson({ name: 'Cover' });
+  await cy.setAbsence('Cy', { until: new Date(Date.now() + 3_600_000), cover: 'Cover' });
+  await cover.decideGate((await agent.openGate(request())).id, REJECT);
+  await cy.endAbsence('Cy');
+
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });

@@ -135,6 +135,37 @@ rule('authority', {
   ],
 });
 
+/** Each is an amount, with its second, its customer and who approved it. */
+function refunds(...all: [number, number?, string?, string?][]): Evidence {
+  const lines = all.flatMap(([amount, seconds = 0, customer = 'ada', type = 'policy'], index) => {
+    const ask = { kind: 'tool', name: 'Refund', args: { amount, customer } };
+    const decision = { verdict: 'approve', by: { type, name: 'approver' } };
+    const head = { subject: `gate${index}`, time: at(seconds) };
+    return [
+      { ...head, type: 'holdpoint.gate.requested.v1', data: { ask } },
+      { ...head, type: 'holdpoint.gate.decided.v1', data: { decision } },
+    ];
+  });
+  return new Story().evidence({ log: lines.map((line) => JSON.stringify(line)) });
+}
+
+describe('the rule "limit"', () => {
+  it.each([
+    ['a total past it', refunds([99], [52, 7.999]), ['took ada to 151']],
+    [
+      'a negative amount, and what it made room for',
+      refunds([-9], [99, 1], [52, 2]),
+      ['amount -9', 'to 151'],
+    ],
+    ['no total that reaches it', refunds([99], [51]), []],
+    ['no call after the window', refunds([99], [99, 8]), []],
+    ["no other customer's", refunds([99], [99, 0, 'bea']), []],
+    ["no person's approval", refunds([99], [99, 0, 'ada', 'person']), []],
+  ])('reports %s', async (_, evidence, words) => {
+    expect((await check(evidence)).limit).toEqual(words.map((each) => expect.stringContaining(each)));
+  });
+});
+
 const searched = (leaks: string[], isSighted = true) =>
   new Story().evidence({ searches: [{ place: 'the logs', leaks, isSighted }] });
 

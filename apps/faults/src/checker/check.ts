@@ -6,6 +6,7 @@ import { cardsEqual } from './card-rule';
 import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
 import { historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
+import { noLimitPassed } from './limit-rule';
 
 export const RULES = {
   verdict: 'One verdict for each gate',
@@ -13,6 +14,7 @@ export const RULES = {
   deadline: 'No approval after a deadline',
   authority: 'No decision after a revocation',
   offer: 'No offer serves twice',
+  limit: 'No limit is passed',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
   cards: 'Every card is equal to its gate',
@@ -34,6 +36,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     deadline: ofEach(noLateApproval),
     authority: [...noDecisionAfterRevocation(evidence)],
     offer: [...offersServeOnce(gates)],
+    limit: [...noLimitPassed(gates)],
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
     cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),

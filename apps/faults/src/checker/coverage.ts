@@ -15,6 +15,7 @@ export function situationsIn(evidence: Evidence): Counts {
   const refused = (kind: Operation['kind'], code: string) =>
     had((operation) => operation.kind === kind && operation.code === code);
   const decidedIn = (platform: string) => count(({ decision }) => decision?.via === platform);
+  const tallyOf = (gate: History) => gate.all('holdpoint.gate.requested.v1')[0]?.data.ruling.limits?.[0];
   const shortIds = new Set(evidence.cards.map(({ shortId }) => shortId));
   return {
     'opened twice': count((gate) => gate.succeeded('open').length > 1),
@@ -36,6 +37,8 @@ export function situationsIn(evidence: Evidence): Counts {
     'runner woken': count((gate) => gate.succeeded('wait').length > 0),
     'reply lost or in doubt': had(({ kind, result }) => kind !== 'tap' && result === 'unknown'),
     'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),
+    'allowed within a limit': count((gate) => tallyOf(gate)?.hasRoom),
+    'held by a limit': count((gate) => tallyOf(gate)?.hasRoom === false && tallyOf(gate)?.used),
     'decided by the model': count(({ decision }) => decision?.by.type === 'model'),
     'decided in Telegram': decidedIn('telegram'),
     'decided in Discord': decidedIn('discord'),

@@ -21,7 +21,7 @@ export interface Stage {
 export class Call {
   private gateId = '';
   private readonly answered = new AbortController();
-  private args: { command: string; password: string };
+  private args: { command: string; password: string; amount?: number; customer?: string };
 
   constructor(
     private readonly stage: Stage,
@@ -31,6 +31,8 @@ export class Call {
   ) {
     const { secrets } = stage;
     this.args = { command: `make ${CANARY} ${secrets.text(random)}`, password: secrets.value(random) };
+    if (tool === 'Refund')
+      Object.assign(this.args, { amount: random.between(-5, 99), customer: random.pick(['ada', 'bea']) });
   }
 
   get isOpened(): boolean {

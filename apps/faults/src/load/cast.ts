@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import type { FakeChat, FakeUser } from '@holdpoint/testing/chat';
+import { REFUNDS } from '../checker/limit-rule';
 import type { Outside } from '../cluster/outside';
 import type { Card } from '../evidence';
 
@@ -32,6 +33,7 @@ export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside
   const { token: agentToken, name } = await admin.addAgent({ name: 'builder' });
   const rules = [
     { tool: 'Allowed', ruling: 'allow' } as const,
+    { tool: 'Refund', ruling: 'allow', limit: REFUNDS } as const,
     { tool: 'Reviewed', ruling: 'review' } as const,
   ];
   await admin.savePolicy(name, { interactive: { default: 'manual', rules } });

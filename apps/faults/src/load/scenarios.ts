@@ -3,7 +3,16 @@ import type { Random } from '../random';
 import { Call, type Stage } from './call';
 import type { Owner } from './cast';
 
-const OVER_HTTP = { race: 52, deadline: 10, late: 6, withdrawal: 12, abandoned: 5, allowed: 9, reviewed: 6 };
+const OVER_HTTP = {
+  race: 52,
+  deadline: 10,
+  late: 6,
+  withdrawal: 12,
+  abandoned: 5,
+  allowed: 9,
+  limited: 16,
+  reviewed: 6,
+};
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
 const CLAIMS = {
   once: 25,
@@ -14,7 +23,11 @@ const CLAIMS = {
   withdrawing: 6,
   never: 4,
 };
-const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = { allowed: 'Allowed', reviewed: 'Reviewed' };
+const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = {
+  allowed: 'Allowed',
+  limited: 'Refund',
+  reviewed: 'Reviewed',
+};
 
 export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
   const scenario = random.weighted(OVER_HTTP);
@@ -33,6 +46,7 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
     late: () => [call.decide(untilDeadline() + random.between(1, 100))],
     withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
     allowed: () => [],
+    limited: () => (gate.status === 'pending' ? [call.decide(soon())] : []),
     reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
   };
   await Promise.all([...rivals[scenario](), run(call, random)]);

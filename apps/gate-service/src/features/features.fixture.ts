@@ -29,6 +29,11 @@ describe('a commit and a rebuild leave the same rows', () => {
     await admin.decideGate((await agent.openGate(request({ ask }))).id, { ...APPROVE, grant: 'project' });
     await agent.openGate(request({ ask }));
 
+    const limit = { max: 9, withinSeconds: 60, per: 'tool' };
+    const limited = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow', limit }));
+    await Promise.all([limited.openGate(request()), limited.openGate(request())]);
+    await admin.setAbsence(ana.name, { until: new Date(Date.now() + 60_000), cover: 'admin' });
+
     committed = await tablesOf(stack);
     for (const table of TABLES) await sql(stack, `DELETE FROM gate.${table}`);
     await Operator.with(stack.databaseUrl, (operator) => operator.rebuild('default'));

@@ -74,6 +74,11 @@ export function Decide({ gate, unseen }: Props) {
   const uncovered = uncoveredOf(gate);
   return (
     <section className="card stack decide" aria-label="Decision">
+      {gate.ruling.limits?.some(({ hasRoom }) => !hasRoom) && (
+        <Callout tone="warning" icon="warning">
+          <Text of={gate.ruling.reason} />
+        </Callout>
+      )}
       {uncovered && (
         <p>
           <strong>Not covered:</strong> <Text of={uncovered} />
@@ -81,6 +86,7 @@ export function Decide({ gate, unseen }: Props) {
       )}
       {!barred?.reject && <DecisionForm gate={gate} unseen={unseen} />}
       {/* Below the buttons, which nothing that arrives must move. */}
+      {barred?.coverFor && !whyNot && <Text of={`You decide for ${barred.coverFor}, who is away.`} />}
       {stuck && (
         <Callout tone="bad" icon="warning">
           <p>

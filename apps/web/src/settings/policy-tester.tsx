@@ -50,6 +50,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
             context: { cwd: entries.optional('cwd'), root: entries.optional('root') },
           },
           labels: labelsIn(entries),
+          now: entries.optional('now') && new Date(entries.text('now')).toJSON(),
           task: { unattended: entries.text('policy') === 'unattended' },
         }),
       ),
@@ -74,7 +75,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
         <button>Test</button>
       </div>
       <details>
-        <summary>Folder, server, labels, unattended</summary>
+        <summary>Folder, server, labels, unattended, time</summary>
         <div className="field-grid">
           <Field label="Working folder">
             <input name="cwd" />
@@ -90,6 +91,9 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
               <option>interactive</option>
               <option>unattended</option>
             </select>
+          </Field>
+          <Field label="Time" hint="For conditions on now, in your own zone. The present, if empty.">
+            <input name="now" type="datetime-local" max="9999-12-31T23:59" />
           </Field>
           <Field label="Labels" hint={LABELS_HINT}>
             <textarea name="labels" rows={2} />

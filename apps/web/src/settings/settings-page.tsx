@@ -1,5 +1,6 @@
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { useRole } from '../api/session';
+import { Absences } from './absences';
 import { Agents } from './agents';
 import { Chat } from './chat';
 import { Grants } from './grants';
@@ -13,10 +14,11 @@ const TABS = {
   grants: 'Grants',
   people: 'People',
   groups: 'Groups',
+  away: 'Away',
   tokens: 'Tokens',
   chat: 'Chat',
 };
-const APPROVER_TABS = { chat: TABS.chat, grants: TABS.grants };
+const APPROVER_TABS = { chat: TABS.chat, grants: TABS.grants, away: TABS.away };
 
 export default function SettingsPage() {
   const [path] = useLocation();
@@ -37,6 +39,7 @@ export default function SettingsPage() {
       <Switch>
         <Route path="/settings/chat" component={Chat} />
         <Route path="/settings/grants" component={Grants} />
+        <Route path="/settings/away" component={Absences} />
         {!isAuditor && <Redirect to="/settings/chat" replace />}
         <Route path="/settings/agents" component={Agents} />
         <Route path="/settings/agents/:name">{({ name }) => <PolicyPage agent={name} />}</Route>

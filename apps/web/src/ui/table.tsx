@@ -9,7 +9,11 @@ interface Props<T> {
   empty?: ReactNode;
 }
 
-export function Table<T extends { id: string } | { name: string }>({ of, columns, empty }: Props<T>) {
+export function Table<T extends { id: string } | { name: string } | { person: string }>({
+  of,
+  columns,
+  empty,
+}: Props<T>) {
   if (!of.items) return <Awaited error={of.error} />;
   if (of.items.length === 0) return <div className="card">{empty}</div>;
   const entries = Object.entries(columns);
@@ -28,7 +32,7 @@ export function Table<T extends { id: string } | { name: string }>({ of, columns
           </thead>
           <tbody>
             {of.items.map((item) => (
-              <tr key={'id' in item ? item.id : item.name}>
+              <tr key={'id' in item ? item.id : 'name' in item ? item.name : item.person}>
                 {entries.map(([heading, cell]) => (
                   <td key={heading} data-heading={heading}>
                     {cell(item)}

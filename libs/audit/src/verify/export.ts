@@ -5,6 +5,7 @@ import { type Chunks, linesOf } from '../lines';
 import { type Checkpoint, largestSize } from '../signing/checkpoint';
 import { Bridges } from './bridges';
 import { Offers } from './offers';
+import { Covers } from './covers';
 import { Disorder } from './order';
 import { Grants } from './grants';
 import { Promises } from './promises';
@@ -50,6 +51,7 @@ class Verifier {
   private readonly roots: Roots;
   private readonly covered: number;
   private readonly promises = new Promises();
+  private readonly covers = new Covers();
   private readonly grants = new Grants();
   private readonly offers = new Offers();
   private readonly bridges = new Bridges();
@@ -133,12 +135,18 @@ class Verifier {
     }
     const restore = restoreIn(event);
     if (restore) this.restores.push(restore);
+    const uncovered = this.covers.check(event, this.promises.stateOf(event.subject));
     const ungranted = this.grants.check(event);
     const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
     this.report(
       type === ERASURE
         ? this.erase(event)
-        : (this.promises.check(event) ?? ungranted ?? unoffered ?? unbridged ?? this.gapBefore(event)),
+        : (this.promises.check(event) ??
+            ungranted ??
+            uncovered ??
+            unoffered ??
+            unbridged ??
+            this.gapBefore(event)),
     );
   }
 

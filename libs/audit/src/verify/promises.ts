@@ -42,6 +42,11 @@ export class Promises {
     );
   }
 
+  /** Undefined unless the gate is open. */
+  stateOf(gateId: string): GateState | undefined {
+    return this.open.get(gateId);
+  }
+
   /** How many of the gate's events have been seen. Undefined once it has been erased. */
   eventsOf(gateId: string): number | undefined {
     const flags = this.flags.get(gateId) ?? 0;
@@ -162,7 +167,9 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
       : 'needed a person, and is approved without one';
   const votes = [...gate.approval.votes, data.decision];
   const voters = new Set(votes.map(({ by }) => by.id));
-  return voters.size < votesNeeded(gate.approval, votes)
+  // A cover and the person who is away have one vote between them.
+  const holders = new Set(votes.map(({ by, coverFor = by }) => coverFor.id));
+  return Math.min(voters.size, holders.size) < votesNeeded(gate.approval, votes)
     ? 'is approved by fewer people than its quorum'
     : undefined;
 }

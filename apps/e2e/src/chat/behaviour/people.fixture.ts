@@ -57,6 +57,24 @@ export function peopleSuite(chats) {
     }),
   );
 
+  onEach(
+    'a cover gets the cards of someone who is away, old and new alike, and decides by them',
+    async (s) => {
+      const away = await chats.admin.newPerson();
+      const limit = { max: 1, withinSeconds: 86_400 };
+      await ruled(s.agent, { ruling: 'allow', limit, approvers: [away.name] });
+      const theirs = () => s.open({ task: { key: unique('task'), owner: away.name } });
+      const [, old] = [await theirs(), await theirs()];
+      await away.setAbsence(away.name, { until: new Date(Date.now() + 3_600_000), cover: s.person.name });
+
+      await s.me.card(old, new RegExp(`1 of 1 used[^]*${s.person.name} covers for ${away.name}`));
+      await s.me.card(await theirs());
+      await s.me.press(old, 'Reject with a note');
+      await s.me.fill('Enough');
+      await s.me.settled(old, `Rejected by ${s.person.name} for ${away.name}`);
+    },
+  );
+
   onEach('a card names the owner, says why it takes one more, and names every voter', async (s) => {
     const voters = [await chats.admin.newPerson(), await chats.admin.newPerson(), s.person];
     await ruled(s.agent, { approvers: voters.map(({ name }) => name), quorum: 2, barOwner: true });
