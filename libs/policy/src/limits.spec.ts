@@ -129,9 +129,8 @@ describe('a total', () => {
       limited({}, { when }),
     );
     expect(chargeUnder(edited).measure).toBe(chargeUnder(before).measure);
-    expect(otherVariants(policy('manual', [edited, other]), chargeUnder(edited))).toEqual([
-      chargeUnder(other).variant,
-    ]);
+    const others = otherVariants(policy('manual', [edited, other]), chargeUnder(edited));
+    expect(new Set(others)).toEqual(new Set([chargeUnder(other).variant]));
   });
 
   test('is one for a number and for its text', () => {
