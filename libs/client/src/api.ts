@@ -64,10 +64,9 @@ export class HoldpointApi extends AuditApi {
   /** Says that you are away, or as an admin that anyone is. The cover gets their cards, and may decide for them. */
   setAbsence(
     name: string,
-    { until, cover }: { until: Date | string; cover: string },
+    body: { until: Date | string; cover: string },
     options?: CallOptions,
   ): Promise<api.Absence> {
-    const body = { until: until instanceof Date ? until.toJSON() : until, cover };
     return this.transport.send('PUT /v1/people/{name}/absence', { ...options, path: [name], body });
   }
 

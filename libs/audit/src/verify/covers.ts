@@ -26,7 +26,9 @@ export class Covers {
       if (!this.isUnknown) broken = this.breachIn(event, gate);
       this.fold(event);
     } catch {
-      broken = 'has an event that lacks the fields of its type';
+      // An unreadable person or group gives nobody a right, so it shows only in a verdict that needs one.
+      if (gate || type.startsWith('holdpoint.absence.'))
+        broken = 'has an event that lacks the fields of its type';
     }
     if (!broken) return undefined;
     return gate
