@@ -55,7 +55,7 @@ function planted({ def }) {
   }
 }
 
-const REQUESTS = planted(GateRequest);
+const REQUESTS = planted(GateRequest.omit({ revises: true }));
 const ofKind = (kind) => REQUESTS.filter(({ ask }) => ask.kind === kind);
 
 /** Adds a field to each object of ours. Objects whose keys the runner chooses have the token as their key. */
@@ -75,6 +75,11 @@ describe.each(Kind.options)('a request for a %s', (kind) => {
       const restored = JSON.stringify(masked).replace(/\[masked:github-token\]|masked\.github-token/g, TOKEN);
       expect(JSON.parse(restored)).toEqual(request);
     }
+  });
+
+  test('keeps nothing of the gate that it revises', () => {
+    const [request] = ofKind(kind);
+    expect(mask({ ...request, revises: { gateId: 'a', ask: request.ask } })).toEqual(mask(request));
   });
 
   test('has no field copied that masking does not list, at any depth', () => {
