@@ -10,6 +10,7 @@ import { addTokenCommands } from './access/tokens';
 import { addAuditCommands } from './audit';
 import { addChatCommands } from './chat';
 import { addCodingAgentCommands } from './coding-agents';
+import { addConfigCommands } from './config';
 import { addDemoCommand } from './demo/command';
 import { addFollowCommand } from './follow/command';
 import { examples, refuseSecondValues } from './frame';
@@ -37,6 +38,7 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Steer tasks:': [addTaskCommands, addGrantCommands],
   'Administer:': [
     addWhoami,
+    addConfigCommands,
     addPeopleCommands,
     addGroupCommands,
     addAgentCommands,

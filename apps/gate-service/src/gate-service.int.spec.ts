@@ -3,6 +3,7 @@ import './absences/absences.fixture';
 import './agents/agents.fixture';
 import './asks/asks.fixture';
 import './callers/callers.fixture';
+import './config/config.fixture';
 import './features/features.fixture';
 import './feed/feed.fixture';
 import './gates/gates.fixture';

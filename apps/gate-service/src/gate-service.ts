@@ -6,6 +6,7 @@ import { AuditModule } from './audit';
 import { CallersModule } from './callers';
 import { Changes, ChangesModule } from './changes';
 import { ChatModule } from './chat';
+import { ConfigModule } from './config';
 import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
 import { FeedModule } from './feed';
@@ -69,6 +70,7 @@ export const gateService: ServiceDefinition<Settings> = {
       ChatModule,
       AuditModule,
       WebhooksModule,
+      ConfigModule,
       ParkedModule,
       MetricsModule,
     ],

@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Bus } from '@holdpoint/bus';
-import { COMMANDS, invalidFields, ProblemError, type ReplyOf, type RequestOf } from '@holdpoint/contracts';
+import {
+  COMMANDS,
+  invalidFields,
+  LIMITS,
+  ProblemError,
+  type ReplyOf,
+  type RequestOf,
+} from '@holdpoint/contracts';
 import { RefusedTarget, TargetGuard } from '@holdpoint/outbound';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
@@ -13,7 +20,6 @@ import { Endpoints } from './store/endpoints';
 type Asked<Name extends keyof typeof COMMANDS> = RequestOf<(typeof COMMANDS)[Name]>;
 type Reply<Name extends keyof typeof COMMANDS> = Promise<ReplyOf<(typeof COMMANDS)[Name]>>;
 
-const MOST_ENDPOINTS = 50;
 // An admin's request is waiting.
 const ANSWER_WITHIN_MS = 10_000;
 
@@ -29,9 +35,9 @@ export class CommandsController {
   ) {}
 
   @MessagePattern(COMMANDS.checkWebhook.subject)
-  async check(@Payload() { workspace, url }: Asked<'checkWebhook'>): Reply<'checkWebhook'> {
-    if ((await this.endpoints.filtersOf(workspace)).length >= MOST_ENDPOINTS) {
-      const detail = `A workspace has at most ${MOST_ENDPOINTS} webhooks. Remove one first.`;
+  async check(@Payload() { workspace, url, isCounted }: Asked<'checkWebhook'>): Reply<'checkWebhook'> {
+    if (!isCounted && (await this.endpoints.filtersOf(workspace)).length >= LIMITS.webhooks) {
+      const detail = `A workspace has at most ${LIMITS.webhooks} webhooks. Remove one first.`;
       throw new ProblemError('invalid_request', detail);
     }
     await this.guard.addressesOf(url, AbortSignal.timeout(ANSWER_WITHIN_MS)).catch((error: unknown) => {
@@ -45,6 +51,13 @@ export class CommandsController {
   @MessagePattern(COMMANDS.addWebhook.subject)
   add(@Payload() request: Asked<'addWebhook'>): Reply<'addWebhook'> {
     return this.endpoints.add(request);
+  }
+
+  @MessagePattern(COMMANDS.followWebhookEvents.subject)
+  async follow(@Payload() { workspace, events }: Asked<'followWebhookEvents'>): Reply<'followWebhookEvents'> {
+    for (const event of events) await this.endpoints.follow(workspace, event);
+    await this.endpoints.dropAbandoned(workspace);
+    return {};
   }
 
   @MessagePattern(COMMANDS.listWebhooks.subject)

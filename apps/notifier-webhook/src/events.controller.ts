@@ -1,9 +1,9 @@
-import { type LoggedEvent, matchesEventType, type Webhook } from '@holdpoint/contracts';
+import { type LoggedEvent, matchesEventType, type WebhookEvent } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
 import { Dispatcher } from './sending/dispatcher';
 import { Deliveries } from './store/deliveries';
-import { Endpoints } from './store/endpoints';
+import { Endpoints, type Filter } from './store/endpoints';
 
 @Controller()
 export class EventsController {
@@ -16,12 +16,14 @@ export class EventsController {
   @EventPattern('holdpoint.*')
   async onEvents(@Payload() events: LoggedEvent[]): Promise<void> {
     const { workspace } = events[0]!;
+    for (const event of events.filter(({ type }) => type.startsWith('holdpoint.webhook.')))
+      await this.endpoints.follow(workspace, event as WebhookEvent);
     const filters = await this.endpoints.filtersOf(workspace);
     if (filters.length === 0) return;
 
-    const wanted = filters.flatMap((filter) =>
+    const wanted = filters.flatMap(({ former, ...filter }) =>
       events
-        .filter((event) => passes(filter, event))
+        .filter((event) => passes(former && Number(event.position) < former.until ? former : filter, event))
         .map(({ id, position, type, subject }) => ({
           endpoint: filter.id,
           event_id: id,
@@ -39,7 +41,7 @@ export class EventsController {
   }
 }
 
-function passes({ agents, types }: Pick<Webhook, 'agents' | 'types'>, { type, data }: LoggedEvent): boolean {
+function passes({ agents, types }: Filter, { type, data }: LoggedEvent): boolean {
   // As on the bus, an agent's events are those of its tasks. Its policy and its credentials are not among them.
   const agent = 'task' in data || 'taskId' in data ? data.agent : undefined;
   return (

@@ -159,3 +159,23 @@ test('the audit page raises the alert, with no reload, when a superuser changes 
   await shows(page, 'position 2');
   expect(await page.getByText('The log is verified').count()).toBe(0);
 });
+
+test("a gate and a policy lead to the workspace's rules, as they were and as they are", async () => {
+  const rule = { tool: 'wire', ruling: 'manual', description: 'Money <b>leaves</b> the company.' };
+  await app.admin.applyConfig({ rules: [rule] });
+  const gate = await app.open({ kind: 'tool', name: 'wire', args: {} });
+  await app.admin.applyConfig({ rules: [{ boundary: 'public_share', ruling: 'deny' }, rule] });
+  const page = await app.visit(pathOf(gate));
+  await page.getByRole('link', { name: "Rule 1 of the workspace's rules, version 1" }).click();
+  await shows(page, 'Version 2 is in force');
+  await shows(page, rule.description);
+
+  await page.goto('/settings/agents/default');
+  await page.getByLabel('Tool', { exact: true }).fill('wire');
+  await button(page, 'Test').click();
+  await shows(page, 'Workspace rule 2 matched');
+  await page.getByRole('link', { name: '2 rules' }).click();
+  await shows(page, 'boundary: public_share');
+  await app.admin.applyConfig({ rules: [] });
+  await shows(page, 'No workspace rules');
+});

@@ -177,6 +177,24 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('POST /v1/agents/{name}/policy/test', { ...options, path: [agent], body });
   }
 
+  /** The rules that come before every agent's own, by default the newest. */
+  getWorkspaceRules({
+    version,
+    signal,
+  }: CallOptions & { version?: number } = {}): Promise<api.WorkspaceRules> {
+    return this.transport.send('GET /v1/rules', { query: { version }, signal });
+  }
+
+  /** The workspace's configuration, with no secret in it. */
+  exportConfig(options?: CallOptions): Promise<api.Config> {
+    return this.transport.send('GET /v1/config', options);
+  }
+
+  /** Makes the workspace equal to a configuration, all or nothing. A new webhook's secret is shown this once. */
+  applyConfig(body: api.ConfigRequest, options?: CallOptions): Promise<api.ConfigResult> {
+    return this.transport.send('POST /v1/config', { ...options, body });
+  }
+
   /** The workspace's own secret patterns. */
   getMasking(options?: CallOptions): Promise<api.Masking> {
     return this.transport.send('GET /v1/masking', options);

@@ -158,6 +158,9 @@ export const Consequences = z.object({
       }),
     )
     .describe('The rules that would lose an approver'),
+  workspaceRules: z
+    .array(z.object({ rule: z.int(), stuck: z.string().nullable() }))
+    .describe("The same, of the workspace's own"),
   gates: z
     .array(
       z.object({

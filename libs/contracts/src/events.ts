@@ -26,6 +26,7 @@ import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
 import { Delegation, Impact, SafetyHold } from './requests';
 import { TerminalAnswer, TerminalTerms } from './terminal';
 import { WEBHOOK_EVENTS } from './webhooks';
+import { WorkspaceRuleList } from './workspace-rules';
 
 /** An HMAC, with what is needed to compute it again: the version of the canonical form and the key's id. */
 export const Digest = z.object({ form: z.int(), keyId: z.string(), value: z.string() });
@@ -167,6 +168,7 @@ export const ACCESS_EVENTS = {
   'holdpoint.chat.linked.v1': ByAdmin.extend({ link: ChatLink }),
   'holdpoint.chat.unlinked.v1': ByAdmin.extend({ link: ChatLink }),
   ...WEBHOOK_EVENTS,
+  'holdpoint.rules.saved.v1': ByAdmin.extend({ version: z.int(), rules: WorkspaceRuleList }),
   'holdpoint.masking.saved.v1': ByAdmin.extend(Masking.shape),
   'holdpoint.decision.refused.v1': ByAdmin.extend({ gateId: z.string(), reason: z.string() }),
 };

@@ -45,7 +45,7 @@ export const Email = z
   .max(254)
   .regex(z.regexes.html5Email, 'must be one email address, such as ana@example.com');
 
-const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
+export const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
 
 /** Names differ by more than letter case, Unicode form or the space around them. */
 export const isSameName = (one: string, other: string): boolean => folded(one) === folded(other);

@@ -5,6 +5,7 @@ export * from './audit';
 export * from './chat';
 export * from './command';
 export * from './commands';
+export * from './config';
 export * from './effect-words';
 export * from './effects';
 export * from './events';

@@ -27,6 +27,9 @@ export const LIMITS = {
   rules: 1000,
   policySourceLength: 500_000,
   maskPatterns: 50,
+  webhooks: 50,
+  /** In one section of a configuration. */
+  configEntries: 1000,
   waitSeconds: 60,
   pageSize: 500,
 } as const;

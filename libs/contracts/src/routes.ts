@@ -4,6 +4,7 @@ import { ABSENCE_ROUTES } from './absence';
 import * as access from './access';
 import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
+import { CONFIG_ROUTES } from './config';
 import { AnyEvent } from './events';
 import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
@@ -92,6 +93,7 @@ export const ROUTES = {
   ...SESSION_ROUTES,
   ...AUDIT_ROUTES,
   ...WEBHOOK_ROUTES,
+  ...CONFIG_ROUTES,
 } as const satisfies Record<string, Route>;
 
 export type Routes = typeof ROUTES;

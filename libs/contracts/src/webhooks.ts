@@ -89,14 +89,33 @@ const OfWorkspace = z.object({ workspace: Slug });
 const OfWebhook = OfWorkspace.extend({ id: z.string() });
 const paging = { limit: z.int().min(1), cursor: PageQuery.shape.cursor };
 
+/** What notifier-webhook reads of an event in `WEBHOOK_EVENTS`. */
+const WebhookEvent = z.object({
+  type: z.string(),
+  subject: z.string(),
+  position: z.string(),
+  data: Filter.partial(),
+});
+export type WebhookEvent = z.infer<typeof WebhookEvent>;
+
 export const WEBHOOK_COMMANDS = {
-  /** Throws if the URL may not be added. Stores nothing. */
-  checkWebhook: command<{ origin: string }>()(SERVICE, 'check', OfWorkspace.extend({ url: z.string() })),
-  /** The endpoint gets the events that follow `afterPosition`. */
+  /** Throws if the URL may not be added. Stores nothing. With `isCounted`, the sender has seen that there is room. */
+  checkWebhook: command<{ origin: string }>()(
+    SERVICE,
+    'check',
+    OfWorkspace.extend({ url: z.string(), isCounted: z.boolean().optional() }),
+  ),
+  /** The endpoint gets the events that follow `afterPosition`. With null it is staged, until the log says that it was added. */
   addWebhook: command<AddedWebhook>()(
     SERVICE,
     'add',
-    OfWebhook.extend({ url: z.url(), ...Filter.shape, afterPosition: z.int() }),
+    OfWebhook.extend({ url: z.url(), ...Filter.shape, afterPosition: z.int().nullable() }),
+  ),
+  /** Does now what these events will do when they arrive. They are the newest of their kind, in order. */
+  followWebhookEvents: command<object>()(
+    SERVICE,
+    'follow',
+    OfWorkspace.extend({ events: z.array(WebhookEvent) }),
   ),
   listWebhooks: command<Page<Webhook>>()(SERVICE, 'list', OfWorkspace.extend(paging)),
   removeWebhook: command<{ origin: string }>()(SERVICE, 'remove', OfWebhook),
@@ -122,5 +141,6 @@ const WebhookChange = z.object({
 /** Their subject is the webhook's id. */
 export const WEBHOOK_EVENTS = {
   'holdpoint.webhook.added.v1': WebhookChange.extend(Filter.shape),
+  'holdpoint.webhook.changed.v1': WebhookChange.extend(Filter.shape),
   'holdpoint.webhook.removed.v1': WebhookChange,
 };

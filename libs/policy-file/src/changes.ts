@@ -36,8 +36,11 @@ export function leftOutLines(saved: AgentPolicy, leftOut: Part[]): Line[] {
 }
 
 /** A diff of the two as files. */
-export function changeLines(before: AgentPolicy, after: AgentPolicy): Line[] {
-  const { hunks } = structuredPatch('', '', toYaml(before), toYaml(after), '', '', { context: 3 });
+export const changeLines = (before: AgentPolicy, after: AgentPolicy): Line[] =>
+  diffLines(toYaml(before), toYaml(after));
+
+export function diffLines(before: string, after: string): Line[] {
+  const { hunks } = structuredPatch('', '', before, after, '', '', { context: 3 });
   const styles: Record<string, typeof faint> = { '+': good, '-': bad };
   return hunks.flatMap(({ lines }, index) => [
     ...(index > 0 ? [faint('  …')] : []),

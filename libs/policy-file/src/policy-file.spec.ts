@@ -184,7 +184,9 @@ it('publishes the current schema: run `holdpoint policy schema` to renew docs/po
 
 it('accepts every example in the manual', () => {
   const examples = [
-    ...(docs('policy/policies.md') + docs('policy/limits.md')).matchAll(/```yaml\n([^]*?)```/g),
+    ...(docs('policy/policies.md') + docs('policy/limits.md')).matchAll(
+      /```yaml\n(?!# holdpoint.yaml)([^]*?)```/g,
+    ),
   ].map(([, text]) => read(text));
   expect(examples.length).toBeGreaterThan(2);
 });

@@ -46,7 +46,9 @@ export function testLines(
     ...field('Grant', grantOffer && line(`on offer for the ${reach}: `, scopeOf(grantOffer))),
     ...fieldOf(
       'Rules',
-      trace.map(({ rule, result, why }) => line(`${rule} `, RESULTS[result](result), `: ${why}`)),
+      trace.map(({ rule, workspace, result, why }) =>
+        line(workspace && 'workspace ', `${rule} `, RESULTS[result](result), `: ${why}`),
+      ),
     ),
   ];
 }

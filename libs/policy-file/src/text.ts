@@ -8,13 +8,8 @@ import { decodeText } from '@holdpoint/contracts/text';
 /** UTF-16 takes twice the bytes of the largest policy that the server accepts. */
 const MAX_BYTES = 2 * LIMITS.bodyBytes;
 
-const WHY_UNREADABLE: Record<string, string> = {
-  ENOENT: 'does not exist. `holdpoint policy get > FILE` writes one to start from',
-  EISDIR: 'is a folder. Name the policy file itself',
-};
-
-/** `-` is standard input. */
-export async function readBytes(path: string): Promise<Uint8Array> {
+/** `-` is standard input. `starter` is the command that prints such a file. */
+export async function readBytes(path: string, starter: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -26,9 +21,14 @@ export async function readBytes(path: string): Promise<Uint8Array> {
     }
   } catch (error) {
     const { code = 'unknown error' } = error as NodeJS.ErrnoException;
-    throw new CliError('notFound', `${path} ${WHY_UNREADABLE[code] ?? `cannot be read (${code})`}.`);
+    const whys: Record<string, string> = {
+      ENOENT: `does not exist. \`${starter} > FILE\` writes one to start from`,
+      EISDIR: 'is a folder. Name the file itself',
+    };
+    throw new CliError('notFound', `${path} ${whys[code] ?? `cannot be read (${code})`}.`);
   }
-  if (size > MAX_BYTES) throw new CliError('invalid', `${path} is over 2 MiB, which no policy can be.`);
+  if (size > MAX_BYTES)
+    throw new CliError('invalid', `${path} is over 2 MiB, which is more than the server takes.`);
   return Buffer.concat(chunks);
 }
 

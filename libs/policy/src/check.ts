@@ -44,13 +44,13 @@ export const rulesIn = (policy: AgentPolicy) =>
   POLICIES.flatMap((part) => policy[part].rules.map((rule, index) => ({ part, index, rule })));
 
 /** Every person or group that a rule names. */
-export function namesIn(policy: AgentPolicy): { name: string; path: Path }[] {
+export const namesIn = (policy: AgentPolicy) =>
+  rulesIn(policy).flatMap(({ part, index, rule }) => namesInRule(rule, part, 'rules', index));
+
+export function namesInRule(rule: Rule, ...place: Path): { name: string; path: Path }[] {
   const at = (names: string[] = [], ...path: Path) =>
-    names.map((name, index) => ({ name, path: [...path, index] }));
-  return rulesIn(policy).flatMap(({ part, index, rule }) => [
-    ...at(rule.approvers, part, 'rules', index, 'approvers'),
-    ...at(rule.escalate?.to, part, 'rules', index, 'escalate', 'to'),
-  ]);
+    names.map((name, index) => ({ name, path: [...place, ...path, index] }));
+  return [...at(rule.approvers, 'approvers'), ...at(rule.escalate?.to, 'escalate', 'to')];
 }
 
 function checkRules(rules: Rule[], path: Path, listed: Target[] | null): FieldError[] {

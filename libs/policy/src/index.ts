@@ -1,5 +1,6 @@
 export { type Call, ownCheckIn, type VersionedPolicy } from './call';
-export { checkPolicy, checkWorkspaceRules, namesIn, rulesIn } from './check';
+export { checkPolicy, checkWorkspaceRules, namesIn, namesInRule, rulesIn } from './check';
+export { checkConfig, policyOfEntry } from './config';
 export { grantOffer } from './grants';
 export {
   type Charge,

@@ -74,8 +74,13 @@ const conditionFailed: Step = ({ failed: [first] }) => {
   return { outcome: 'manual', cause: 'condition_failed', reason, rule: first.number };
 };
 
-const askedByWorkspace: Step = ({ floor, written }) =>
-  floor && STRICTNESS[floor.outcome] >= STRICTNESS[written.outcome] ? floor : null;
+const askedByWorkspace: Step = ({ floor, written, limited }) => {
+  if (!floor || STRICTNESS[floor.outcome] < STRICTNESS[written.outcome]) return null;
+  if (floor.outcome !== 'review' || !limited?.length) return floor;
+  // A limit does not count what a model approves, so it would never be reached.
+  const reason = `${floor.reason} A person decides instead, since rule ${limited[0]!.number} has a limit.`;
+  return { ...floor, outcome: 'manual', reason };
+};
 
 const spentIn = ({ limited = [] }: Match) => limited.filter(({ tally }) => !tally.hasRoom);
 
@@ -169,8 +174,9 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], to
   const facts: Facts = { call, risk, coverage, hasTool, written, terms, floor, ...match };
 
   const first = PRECEDENCE.reduce<Finding | null>((first, step) => first ?? step(facts), null) ?? written;
-  const found =
-    first.outcome === 'allow' && call.ownCheck === 'ask' ? ASKED_BY_AGENT : withLimits(first, match);
+  // A workspace's review must not put a model in the place of the person whom the agent itself would ask.
+  const passes = first.outcome === 'allow' || (first.cause === 'workspace' && first.outcome === 'review');
+  const found = passes && call.ownCheck === 'ask' ? ASKED_BY_AGENT : withLimits(first, match);
   const finding = found.outcome === 'manual' && cannotWait(call) ? unattended(found) : found;
   const waits = finding.outcome === 'manual' || finding.outcome === 'review';
   const ruling: Ruling = {

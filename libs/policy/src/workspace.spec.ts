@@ -47,6 +47,15 @@ describe("a workspace's rules", () => {
     expect(ruleOn(run('cat a'), under(rules, coding), []).outcome).toBe('allow');
   });
 
+  it("do not let a model approve what the agent's limit would have counted", () => {
+    const limited = policy('deny', [{ tool: 'pay', ruling: 'allow', limit: { max: 5, withinSeconds: 60 } }]);
+    const unused = () => 0n;
+    expect(ruleOn(tool('pay'), limited, [], unused).outcome).toBe('allow');
+    expect(ruleOn(tool('pay'), under([{ ...ASK, ruling: 'review' }], limited), [], unused).outcome).toBe(
+      'manual',
+    );
+  });
+
   it('see the danger that an agent ignores', () => {
     const careless = policy('allow', [], { ignoreDanger: ['deletion'] });
     const rules = [{ when: "risk.level == 'danger'", ruling: 'deny' }];
@@ -110,6 +119,7 @@ describe("a workspace's rules", () => {
     const calls = fc.constantFrom(
       tool('pay'),
       tool('read'),
+      tool('pay', {}, { ownCheck: 'ask' }),
       tool('pay', {}, { task: UNATTENDED }),
       tool('pay', {}, { safetyHold: HOLD }),
       shell('rm', { findings: [DANGER] }),
@@ -125,7 +135,7 @@ describe("a workspace's rules", () => {
         expect(after.terms.quorum).toBeGreaterThanOrEqual(before.terms.quorum);
         expect(after.terms.barOwner || !before.terms.barOwner).toBe(true);
         expect(mayDecide(before.terms)).toEqual(expect.arrayContaining(mayDecide(after.terms)));
-        if (before.timeout?.mode === 'hold') expect(after.timeout).toEqual(before.timeout);
+        if (['danger', 'safety_hold'].includes(before.cause)) expect(after.timeout).toEqual(before.timeout);
       }),
       { seed: 18, numRuns: 1000 },
     );

@@ -12,21 +12,27 @@ export async function announce(client: Holdpoint, change: PlannedChange, cli: Co
   const consequences = await client.getConsequences(change);
   const lines = linesOf(consequences);
   if (lines.length === 0) return;
-  const output = outputOf(cli);
-  output.aside({ consequences }, [warning('This affects:'), ...indented(lines)]);
-  const isAsked = process.stdin.isTTY && process.stderr.isTTY && !output.json && !cli.opts().yes;
-  if (isAsked && !(await agrees('Go ahead? [y/N] '))) throw new CliError('refused', 'Nothing was changed.');
+  outputOf(cli).aside({ consequences }, [warning('This affects:'), ...indented(lines)]);
+  if (isAsked(cli)) await confirm();
 }
 
-function linesOf({ rules, gates, gateCount, agents }: Consequences): Line[] {
+export const isAsked = (cli: Command): boolean =>
+  process.stdin.isTTY && process.stderr.isTTY && !outputOf(cli).json && !cli.opts().yes;
+
+export async function confirm(): Promise<void> {
+  if (!(await agrees('Go ahead? [y/N] '))) throw new CliError('refused', 'Nothing was changed.');
+}
+
+function linesOf({ rules, workspaceRules, gates, gateCount, agents }: Consequences): Line[] {
+  const fateOf = (stuck: string | null) => (stuck ? bad(stuck) : 'loses an approver');
   const unlisted = gateCount - gates.length;
   return [
-    ...fieldOf(
-      'Rules',
-      rules.map(({ agent, policy, rule, stuck }) =>
-        line(`agent ${agent}, ${policy} rule ${rule}: `, stuck ? bad(stuck) : 'loses an approver'),
+    ...fieldOf('Rules', [
+      ...workspaceRules.map(({ rule, stuck }) => line(`workspace rule ${rule}: `, fateOf(stuck))),
+      ...rules.map(({ agent, policy, rule, stuck }) =>
+        line(`agent ${agent}, ${policy} rule ${rule}: `, fateOf(stuck)),
       ),
-    ),
+    ]),
     ...fieldOf('Gates', [
       ...gates.map((gate) =>
         line(idOf(gate), ` of agent ${gate.agent}: `, gate.stuck ? bad(gate.stuck) : 'loses a vote'),

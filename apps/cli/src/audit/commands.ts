@@ -17,7 +17,7 @@ import {
 } from '@holdpoint/console';
 import type { AuditAlert, CheckpointDelivery } from '@holdpoint/contracts';
 import * as history from '@holdpoint/history';
-import { readPolicyFile } from '@holdpoint/policy-file';
+import { draftFor, readConfigFile, readPolicyFile } from '@holdpoint/policy-file';
 import type { Command } from 'commander';
 import { connect, EXIT, outputOf } from '../frame';
 import { Progress } from './progress';
@@ -107,7 +107,8 @@ export async function replay(gate: string | undefined, command: Command): Promis
 }
 
 export async function simulate(path: string, command: Command): Promise<void> {
-  const draft = await readPolicyFile(path);
+  const { agent, workspace } = command.opts<{ agent: string; workspace?: boolean }>();
+  const draft = workspace ? draftFor(agent, await readConfigFile(path)) : await readPolicyFile(path);
   print(command, await history.simulate(await logOf(command), draft, command.opts()));
 }
 

@@ -84,6 +84,7 @@ function addLearningCommands(policy: Command): void {
 
   ofPastCalls('simulate', 'Show what a draft would have done to past calls')
     .argument('<file>', 'YAML or JSON, or - for standard input')
+    .option('--workspace', "The file is one that apply takes: try its rules, and this agent's policy in it")
     .option('--limit <number>', 'How many of the changed calls to list', wholeNumber, 20)
     .action(commands('simulate'));
 

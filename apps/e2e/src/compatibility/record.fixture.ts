@@ -83,6 +83,11 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });
 
   const webhook = await admin.addWebhook({ url: admin.url, types: ['holdpoint.workspace.created.v1'] });
+  await admin.applyConfig({
+    rules: [{ tool: 'DropTable', ruling: 'deny' }],
+    webhooks: [{ url: admin.url, types: ['holdpoint.workspace.restored.v1'] }],
+  });
+  await agent.openGate(request({ ask: { kind: 'tool', name: 'DropTable', args: {} } }));
   await admin.removeWebhook(webhook.id);
 }
 

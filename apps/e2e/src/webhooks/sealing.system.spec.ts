@@ -65,7 +65,7 @@ test("0.1.0's rows are sealed with no step, and stay good through a rotation and
   expect(await site.operate('restore', OLD_BACKUP)).toMatchObject(done());
   await sql(
     site,
-    `ALTER TABLE webhook.endpoints DROP origin, DROP target, DROP key_id, DROP is_disabled,
+    `ALTER TABLE webhook.endpoints DROP origin, DROP target, DROP key_id, DROP is_disabled, DROP former,
        ADD url text NOT NULL DEFAULT '${webhook.url}', ADD secret text NOT NULL DEFAULT '${webhook.secret}';
      DELETE FROM webhook.migrations WHERE name NOT LIKE 'CreateWebhooks%'`,
   );

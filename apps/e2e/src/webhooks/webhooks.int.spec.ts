@@ -1,10 +1,10 @@
-import { streamName } from '@holdpoint/contracts';
 import { savedServers } from '@holdpoint/launcher';
 import { eventually, freePort, ServerProgram, startStack } from '@holdpoint/testing';
 import { Webhook } from 'standardwebhooks';
 import { Admin, APPROVE, codeOf, REJECT, request, shortType } from '../api.fixture';
-import { connectAsService, holdpoint, logOf, sql, tablesOf } from '../servers.fixture';
+import { holdpoint, logOf, sql, tablesOf } from '../servers.fixture';
 import { ALLOW_LOOPBACK, Receiver } from './receiver.fixture';
+import { replayStream } from './replay.fixture';
 
 jest.setTimeout(120_000);
 
@@ -47,21 +47,6 @@ async function backlog() {
     minutes: Math.floor(gauge('oldest_pending_webhook_delivery_age_seconds') / 60),
     stopped: gauge('webhooks_stopped'),
   };
-}
-
-/** Removes the notifier's place in the stream, and resolves once it has read everything again. */
-async function replayStream() {
-  const connection = await connectAsService(natsUrl);
-  try {
-    const { consumers } = await connection.jetstreamManager();
-    const name = [streamName('default'), 'notifier-webhook'];
-    await consumers.delete(...name);
-    await eventually(async () =>
-      expect(await consumers.info(...name)).toMatchObject({ num_pending: 0, num_ack_pending: 0 }),
-    );
-  } finally {
-    await connection.close();
-  }
 }
 
 beforeAll(async () => {
@@ -289,7 +274,7 @@ it('sends each event once from two replicas, past a silent endpoint, a replay an
   const gates = await Promise.all(Array.from({ length: 60 }, () => agent.openGate(request())));
   const allDelivered = gates.map(() => ({ status: 'delivered', attempts: 1 }));
   await becomes(healthy, ...allDelivered);
-  await replayStream();
+  await replayStream(natsUrl);
 
   expect(await deliveriesOf(healthy)).toMatchObject(allDelivered);
   expect(healthy.events.map(({ subject }) => subject).sort()).toEqual(

@@ -5,20 +5,31 @@ import { agentStream, assertNameFree, assertNamesExist, directoryIn, entryNamed 
 import { runCommand, tasksWithOpenWork } from '../gates';
 import { endGrants } from '../grants';
 import { dropFromLimits } from '../people';
-import { ruleWithoutLabels, savePolicy } from '../policy';
+import { ruleOpenGatesAgain, savePolicy } from '../policy';
 import { randomId, type UnitOfWork } from '../store';
 import { issueToken, revokeTokensOf } from '../tokens';
+
+/** Adds an agent with no token. The same commit must save its first policy. */
+export async function createAgent(
+  unit: UnitOfWork,
+  origin: Origin,
+  { name, labels = {} }: NewAgent,
+  owner = origin.by.name,
+): Promise<Omit<Agent, 'policyVersion'>> {
+  await assertNameFree(directoryIn(unit), name, ['agent']);
+  const agent = { id: randomId(), name, labels, owner, createdAt: unit.now };
+  await unit.record('holdpoint.agent.added.v1', agent.id, { ...origin, agent }, agentStream(name));
+  return agent;
+}
 
 export async function addAgent(
   unit: UnitOfWork,
   origin: Origin,
   request: NewAgent,
-  owner = origin.by.name,
+  owner?: string,
 ): Promise<WithToken<Agent>> {
-  const { name, labels = {}, preset } = request;
-  await assertNameFree(directoryIn(unit), name, ['agent']);
-  const agent = { id: randomId(), name, labels, owner, createdAt: unit.now };
-  await unit.record('holdpoint.agent.added.v1', agent.id, { ...origin, agent }, agentStream(name));
+  const { name, preset } = request;
+  const agent = await createAgent(unit, origin, request, owner);
   const { version } = await savePolicy(unit, origin, name, initialPolicy(preset));
   const { token } = await issueToken(unit, origin, { holder: { type: 'agent', name } });
   return { ...agent, policyVersion: version, token };
@@ -40,7 +51,7 @@ export async function changeAgent(
     agentStream(name),
   );
   const gone = Object.keys(agent.labels).filter((label) => !Object.hasOwn(labels, label));
-  await ruleWithoutLabels(unit, origin, agent, gone);
+  if (gone.length > 0) await ruleOpenGatesAgain(unit, origin, agent, gone);
   return { ...agent, labels, owner };
 }
 

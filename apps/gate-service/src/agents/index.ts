@@ -3,7 +3,7 @@ import { MaskingModule } from '../masking';
 import { RunnersModule } from '../runners';
 import { AgentsController } from './agents.controller';
 
-export { addAgent, removeAgent } from './agents';
+export { addAgent, changeAgent, createAgent, removeAgent } from './agents';
 
 /** Adding, changing and removing agents. */
 @Module({ imports: [MaskingModule, RunnersModule], controllers: [AgentsController] })

@@ -22,7 +22,7 @@ import { expectGrants, liveGrants } from '../grants';
 import { keepImages } from '../images';
 import { Ledger } from '../limits';
 import { Redaction } from '../masking';
-import { callOf, policyOf } from '../policy';
+import { callOf, expectWorkspaceRules, policyOf } from '../policy';
 import type { Needs } from '../store';
 import { PendingCap } from './pending-cap';
 import { Reviewer } from './reviewer';
@@ -62,6 +62,7 @@ export class Opener {
 
     const needs: Needs = (unit) => {
       expecting({ gates: [gateId], task: taskId })(unit);
+      expectWorkspaceRules(unit);
       expectGrants(unit, caller.name, inspection.project);
     };
     const attempt = (reviewer: OpenGate['reviewer'] | undefined) =>

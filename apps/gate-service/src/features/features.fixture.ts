@@ -24,6 +24,7 @@ describe('a commit and a rebuild leave the same rows', () => {
     await admin.eraseGate(erased.id, { reason: 'Private' });
     await open();
     await admin.removePerson(leaver.name);
+    await admin.applyConfig({ rules: [{ tool: 'DropTable', ruling: 'deny' }] });
     await admin.restorePolicy(agent.name, { version: 1 });
     const ask = { kind: 'tool', name: 'Bash', args: { command: 'npm test' }, context: { cwd: '/srv/shop' } };
     await admin.decideGate((await agent.openGate(request({ ask }))).id, { ...APPROVE, grant: 'project' });

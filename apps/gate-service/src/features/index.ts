@@ -9,7 +9,7 @@ import { HISTORY_TABLES } from '../history';
 import { IMAGE_TABLES } from '../images';
 import { LIMIT_TABLES, LimitProjection } from '../limits';
 import { PARKED_TABLES } from '../parked';
-import { POLICY_TABLES, PolicyProjection, PRESET_TABLES } from '../policy';
+import { POLICY_TABLES, PolicyProjection, PRESET_TABLES, RULES_TABLES, RulesProjection } from '../policy';
 import { STALE_STREAM_TABLES } from '../relay';
 import { MESSAGE_TABLES, MessageProjection } from '../tasks';
 import { TOKEN_TABLES } from '../tokens';
@@ -17,6 +17,7 @@ import { TOKEN_TABLES } from '../tokens';
 export const PROJECTIONS = [
   DirectoryProjection,
   PolicyProjection,
+  RulesProjection,
   GateProjection,
   TaskProjection,
   MessageProjection,
@@ -41,5 +42,6 @@ export const gateSchema = {
     GRANT_TABLES,
     PRESET_TABLES,
     LIMIT_TABLES,
+    RULES_TABLES,
   ),
 };

@@ -1,10 +1,10 @@
 // What a change to people or groups does to rules, pending gates and agents: told before it, and applied with it.
-import type { Consequences, PlannedChange } from '@holdpoint/contracts';
+import type { Consequences, PlannedChange, Rule } from '@holdpoint/contracts';
 import { approversOf, decide, type GateState, type Roster, type TaskState } from '@holdpoint/gate';
 import { rulesIn } from '@holdpoint/policy';
 import { directoryIn, notFound } from '../directory';
 import { gateIn, GateProjection, recheck, taskIn, unlessNewer } from '../gates';
-import { policyIn, whyRuleIsStuck } from '../policy';
+import { policyIn, whyRuleIsStuck, workspaceRulesIn } from '../policy';
 import type { UnitOfWork } from '../store';
 
 const GATES_AT_ONCE = 100;
@@ -19,7 +19,8 @@ export async function consequencesOf(unit: UnitOfWork, change: PlannedChange): P
   const before = await directoryIn(unit).roster();
   const after = rosterAfter(before, change);
   const agents = await directoryIn(unit).all('agent');
-  const found: Consequences = { rules: [], gates: [], gateCount: 0, agents: [] };
+  const found: Consequences = { rules: [], workspaceRules: [], gates: [], gateCount: 0, agents: [] };
+  const { rules: above } = await workspaceRulesIn(unit);
 
   for (const { name: agent, owner, policyVersion } of agents) {
     const loses = (names: string[] | null) => {
@@ -28,12 +29,20 @@ export async function consequencesOf(unit: UnitOfWork, change: PlannedChange): P
     };
     const isRemoved = owner === change.person && !after.people.some(({ name }) => name === owner);
     if (isRemoved || (owner === change.person && loses([owner]))) found.agents.push(agent);
-    for (const { part, index, rule } of rulesIn((await policyIn(unit, agent, policyVersion))!)) {
+    const lossTo = (rule: Rule) => {
       const named = [...(rule.approvers ?? []), ...(rule.escalate?.to ?? [])];
       const stuck = whyRuleIsStuck(after, agent, rule);
       const namesIt = named.includes(change.person ?? change.group!) || loses(named);
-      if (namesIt || (stuck && !whyRuleIsStuck(before, agent, rule)))
-        found.rules.push({ agent, policy: part, rule: index + 1, stuck });
+      return namesIt || (stuck && !whyRuleIsStuck(before, agent, rule)) ? { stuck } : undefined;
+    };
+    for (const { part, index, rule } of rulesIn((await policyIn(unit, agent, policyVersion))!)) {
+      const loss = lossTo(rule);
+      if (loss) found.rules.push({ agent, policy: part, rule: index + 1, ...loss });
+    }
+    for (const [index, rule] of above.entries()) {
+      const [loss, listed] = [lossTo(rule), found.workspaceRules.find((each) => each.rule === index + 1)];
+      if (loss && listed) listed.stuck ??= loss.stuck;
+      else if (loss) found.workspaceRules.push({ rule: index + 1, ...loss });
     }
   }
 

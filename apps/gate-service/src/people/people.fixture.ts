@@ -35,6 +35,7 @@ describe('the people module', () => {
 
       expect(await admin.getConsequences({ person: leaver.name })).toEqual({
         rules: [{ agent: own.name, policy: 'interactive', rule: 1, stuck: why }],
+        workspaceRules: [],
         gates: [
           { id: first.id, agent: own.name, stuck: why },
           { id: second.id, agent: own.name, stuck: why },

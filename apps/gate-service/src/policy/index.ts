@@ -6,8 +6,9 @@ import { PresetUpgrade } from './preset-upgrade';
 
 export { PRESET_TABLES } from './preset-upgrade';
 export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
+export { expectWorkspaceRules, RULES_TABLES, RulesProjection, workspaceRulesIn } from './rules-projection';
 export { callOf, isRuledStricter, policyOf } from './ruling';
-export { pinTask, ruleWithoutLabels, savePolicy, whyRuleIsStuck } from './versions';
+export { pinTask, recordPolicy, ruleOpenGatesAgain, savePolicy, whyRuleIsStuck } from './versions';
 
 /** Policy versions, and the ruling on a call. */
 @Module({

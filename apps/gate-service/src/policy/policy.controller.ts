@@ -9,6 +9,7 @@ import { Ledger } from '../limits';
 import { Redaction } from '../masking';
 import { pageOf } from '../store';
 import { readPolicy } from './projection';
+import { readWorkspaceRules } from './rules-projection';
 import { callOf, policyOf } from './ruling';
 import { assertPeopleFit, assertSound, savePolicy, versionOf } from './versions';
 
@@ -58,6 +59,15 @@ export class PolicyController {
     return pageOf(rows, query.limit, ({ policy }) => JSON.parse(policy) as PolicyVersion);
   }
 
+  @Route('getWorkspaceRules')
+  async rules(
+    @Input() { caller, query: { version } }: Call<'getWorkspaceRules'>,
+  ): Answered<'getWorkspaceRules'> {
+    const rules = await readWorkspaceRules(this.database, caller.workspace, version);
+    if (version !== undefined && rules.version !== version) throw notFound('version of the rules');
+    return rules;
+  }
+
   @Route('testPolicy')
   async test(@Input() { caller, params, body }: Call<'testPolicy'>): Answered<'testPolicy'> {
     const { draft, task, now: at, ...raw } = body;
@@ -75,7 +85,8 @@ export class PolicyController {
     const now = await this.directories.of(workspace).now();
     const call = callOf(agent, asked, request, inspection, at ?? now);
     const { totals } = await this.ledger.accountOf({ sql: this.database, workspace, now }, call, policy);
-    const { ruling, trace } = explain(call, policy, totals);
+    const rules = await readWorkspaceRules(this.database, workspace);
+    const { ruling, trace } = explain(call, { ...policy, workspace: rules }, totals);
     return {
       ruling,
       risk: riskOf(inspection, policy),

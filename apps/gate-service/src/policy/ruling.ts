@@ -1,27 +1,27 @@
-import type {
-  Agent,
-  Ask,
-  GateRequest,
-  Grant,
-  Inspection,
-  PolicyVersion,
-  Ruling,
-  TaskRequest,
-} from '@holdpoint/contracts';
+import type { Agent, Ask, GateRequest, Grant, Inspection, Ruling, TaskRequest } from '@holdpoint/contracts';
 import type { GateState, TaskState } from '@holdpoint/gate';
-import { type Call, ownCheckIn, ruleOn, rulingChanged, totalsIn } from '@holdpoint/policy';
+import {
+  type Call,
+  ownCheckIn,
+  ruleOn,
+  rulingChanged,
+  totalsIn,
+  type VersionedPolicy,
+} from '@holdpoint/policy';
 import { directoryIn, entryNamed } from '../directory';
 import { taskIn } from '../gates';
 import { liveGrants } from '../grants';
 import type { UnitOfWork } from '../store';
 import { policyIn } from './projection';
+import { workspaceRulesIn } from './rules-projection';
 
-export async function policyOf(unit: UnitOfWork, agent: Agent, task?: TaskState): Promise<PolicyVersion> {
+/** With the workspace's rules. */
+export async function policyOf(unit: UnitOfWork, agent: Agent, task?: TaskState): Promise<VersionedPolicy> {
   const version = task?.pinnedPolicyVersion ?? agent.policyVersion;
   const policy = await policyIn(unit, agent.name, version);
   if (!policy)
     throw new Error(`Policy version ${version} of "${agent.name}" is missing. Run: holdpoint admin rebuild`);
-  return policy;
+  return { ...policy, workspace: await workspaceRulesIn(unit) };
 }
 
 type Asked = Pick<GateRequest, 'ask' | 'labels' | 'impacts' | 'delegation' | 'safetyHold' | 'ownCheck'> & {
@@ -66,6 +66,7 @@ export async function isRuledStricter(unit: UnitOfWork, gate: GateState, ask: As
   const policy = await policyOf(unit, agent, task);
   const isAsItWas =
     policy.version === gate.ruling.policyVersion &&
+    (!policy.workspace?.rules.length || policy.workspace.version === gate.ruling.workspace?.version) &&
     (await grantsUsed(unit, gate, task)).length === grantIdsOf(gate).length &&
     Object.entries(agent.labels).every(([name, value]) => gate.labels[name] === value);
   if (isAsItWas) return false;
@@ -86,7 +87,7 @@ export async function ruleAgain(
   unit: UnitOfWork,
   gate: GateState,
   task: TaskState,
-  policy: PolicyVersion,
+  policy: VersionedPolicy,
 ): Promise<Ruling> {
   const { ask, agent, labels, impacts, delegation, safetyHold, internal } = gate;
   const call = { ask, inspection: internal.inspection, agent, task, labels, impacts, delegation, safetyHold };

@@ -7,11 +7,12 @@ import {
   type Rule,
 } from '@holdpoint/contracts';
 import { type Origin, type Roster, type TaskState, whyUnmeetable } from '@holdpoint/gate';
-import { checkPolicy, namesIn, rulesIn, rulingChanged } from '@holdpoint/policy';
+import { checkPolicy, namesIn, rulesIn, rulingChanged, type VersionedPolicy } from '@holdpoint/policy';
 import { agentStream, assertNamesExist, type Directory, directoryIn, entryNamed } from '../directory';
 import { openGates, runCommand, taskIn, tasksWithOpenWork } from '../gates';
 import type { UnitOfWork } from '../store';
 import { policyIn } from './projection';
+import { workspaceRulesIn } from './rules-projection';
 import { isStricter, policyOf, ruleAgain } from './ruling';
 
 export async function versionOf(unit: UnitOfWork, agent: string, version: number): Promise<PolicyVersion> {
@@ -63,8 +64,15 @@ export async function assertPeopleFit(
   if (errors.length > 0) throw invalidFields(errors);
 }
 
+/** Refuses a policy whose rules nobody could meet, and otherwise records it. */
+export async function savePolicy(...save: Parameters<typeof recordPolicy>): Promise<PolicyVersion> {
+  const [unit, , name, policy] = save;
+  await assertPeopleFit(directoryIn(unit), name, policy);
+  return recordPolicy(...save);
+}
+
 /** Saves the next version, ends its tasks' grants and withdraws the open gates whose ruling it changes. */
-export async function savePolicy(
+export async function recordPolicy(
   unit: UnitOfWork,
   origin: Origin,
   name: string,
@@ -81,7 +89,6 @@ export async function savePolicy(
     ...(terminal && { terminal }),
   };
   const { id, policyVersion } = await entryNamed(directoryIn(unit), 'agent', name);
-  await assertPeopleFit(directoryIn(unit), name, policy);
 
   const version = policyVersion + 1;
   await unit.record(
@@ -117,9 +124,10 @@ async function applyPolicy(
   unit: UnitOfWork,
   origin: Origin,
   task: TaskState,
-  policy: PolicyVersion,
+  version: VersionedPolicy,
   pin?: number | null,
 ) {
+  const policy = { ...version, workspace: await workspaceRulesIn(unit) };
   const withoutGrants = { ...task, grants: [] };
   const changedGateIds: string[] = [];
   for (const gate of await openGates(unit, task.id)) {
@@ -135,22 +143,25 @@ async function applyPolicy(
   await runCommand(unit, task.id, { type: 'changePolicy', ...origin, changedGateIds, pin });
 }
 
-/** A gate does not say which of its labels were the agent's, so its claim could not tell that one has gone. */
-export async function ruleWithoutLabels(
+/**
+ * Withdraws the open gates that are now ruled more strictly. `gone` are labels that the agent has lost: a gate does
+ * not say which of its labels were the agent's, so its claim could not tell.
+ */
+export async function ruleOpenGatesAgain(
   unit: UnitOfWork,
   origin: Origin,
   agent: Agent,
-  gone: string[],
+  gone: string[] = [],
 ): Promise<void> {
-  if (gone.length === 0) return;
   for (const taskId of await tasksWithOpenWork(unit, agent.name)) {
     const task = (await taskIn(unit, taskId))!;
     const policy = await policyOf(unit, agent, task);
     const changedGateIds: string[] = [];
     for (const gate of await openGates(unit, taskId)) {
       const labels = Object.fromEntries(Object.entries(gate.labels).filter(([name]) => !gone.includes(name)));
-      if (isStricter(gate, await ruleAgain(unit, { ...gate, labels }, task, policy)))
-        changedGateIds.push(gate.id);
+      const ruling = await ruleAgain(unit, { ...gate, labels }, task, policy);
+      const closesDialog = gate.terminal?.mayAnswer && ruling.workspace?.rule;
+      if (closesDialog || isStricter(gate, ruling)) changedGateIds.push(gate.id);
     }
     if (changedGateIds.length > 0)
       await runCommand(unit, taskId, { type: 'changePolicy', ...origin, changedGateIds });

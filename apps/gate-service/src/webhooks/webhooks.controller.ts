@@ -1,20 +1,14 @@
 import { Bus } from '@holdpoint/bus';
-import {
-  COMMANDS,
-  EVENTS,
-  type FieldError,
-  invalidFields,
-  matchesEventType,
-  type NewWebhook,
-} from '@holdpoint/contracts';
+import { COMMANDS } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { Authority, type Caller, originOf } from '../callers';
 import { Directories } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
 import { randomId, Store } from '../store';
+import { assertFilterFits } from './filter';
 
 // For the commands that wait on the outside world, which notifier-webhook gives ten seconds.
-const PATIENTLY = { timeoutMs: 12_000 };
+export const PATIENTLY = { timeoutMs: 12_000 };
 
 /**
  * notifier-webhook keeps the endpoints. One is logged before it is added and after it is removed, so whatever
@@ -33,7 +27,7 @@ export class WebhooksController {
   async add(@Input() { caller, body }: Call<'addWebhook'>): Answered<'addWebhook'> {
     const { workspace } = caller;
     const { url, agents = null, types = null } = body;
-    await this.checkFilter(workspace, body);
+    await assertFilterFits(this.directories.of(workspace), body);
     const { origin } = await this.bus.request(COMMANDS.checkWebhook, { workspace, url }, PATIENTLY);
     const id = randomId();
     const afterPosition = await this.authority.commit(caller, async (unit) => {
@@ -82,21 +76,5 @@ export class WebhooksController {
   /** For what another service carries out, which no commit of ours would judge. */
   private confirm(caller: Caller): Promise<void> {
     return this.authority.commit(caller, () => Promise.resolve());
-  }
-
-  /** A misspelt filter would match nothing, and nobody would be told. */
-  private async checkFilter(workspace: string, { agents = [], types = [] }: NewWebhook): Promise<void> {
-    const known = await this.directories.of(workspace).all('agent', agents);
-    const errors: FieldError[] = [];
-    for (const [index, agent] of agents.entries()) {
-      if (!known.some(({ name }) => name === agent))
-        errors.push({ path: ['agents', index], message: 'names no agent; see `holdpoint agents list`' });
-    }
-    for (const [index, pattern] of types.entries()) {
-      if (Object.keys(EVENTS).some((type) => matchesEventType(pattern, type))) continue;
-      const message = 'matches no event; give a type such as holdpoint.turn.ready.v1 or holdpoint.gate.*';
-      errors.push({ path: ['types', index], message });
-    }
-    if (errors.length > 0) throw invalidFields(errors);
   }
 }

@@ -6,6 +6,7 @@ import {
   ProblemError,
   type RequestOf,
   type Webhook,
+  type WebhookEvent,
 } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
@@ -24,6 +25,11 @@ export interface Endpoint extends Sealed, Pick<Webhook, 'id' | 'agents' | 'types
   is_disabled: boolean;
   created_at: Date;
 }
+
+export type Filter = Pick<Webhook, 'agents' | 'types'>;
+type Filters = Filter & { id: string; former: (Filter & { until: number }) | null };
+
+const IN_USE = 'after_position IS NOT NULL';
 
 interface Named {
   workspace: string;
@@ -64,15 +70,44 @@ export class Endpoints {
   }
 
   /** Never cached, so that an endpoint counts on every replica from the moment it is added. */
-  filtersOf(workspace: string): Promise<Pick<Endpoint, 'id' | 'agents' | 'types'>[]> {
-    return this.database.query('SELECT id, agents, types FROM webhook.endpoints WHERE workspace = $1', [
-      workspace,
-    ]);
+  filtersOf(workspace: string): Promise<Filters[]> {
+    const statement = `SELECT id, agents, types, former FROM webhook.endpoints WHERE workspace = $1 AND ${IN_USE}`;
+    return this.database.query(statement, [workspace]);
+  }
+
+  /** Does what the log says of an endpoint. An event that comes again, or after a later one, does nothing. */
+  async follow(workspace: string, { type, subject: id, position, data }: WebhookEvent): Promise<void> {
+    const named = 'workspace = $1 AND id = $2';
+    const run = (statement: string, ...values: unknown[]) =>
+      this.database.query(statement, [workspace, id, ...values]);
+    if (type === 'holdpoint.webhook.added.v1')
+      await run(
+        `UPDATE webhook.endpoints SET after_position = $3 WHERE ${named} AND NOT ${IN_USE}`,
+        position,
+      );
+    if (type === 'holdpoint.webhook.removed.v1') await run(`DELETE FROM webhook.endpoints WHERE ${named}`);
+    if (type === 'holdpoint.webhook.changed.v1')
+      await run(
+        `UPDATE webhook.endpoints
+         SET agents = $4, types = $5, former = jsonb_build_object('agents', agents, 'types', types, 'until', $3::bigint)
+         WHERE ${named} AND coalesce((former ->> 'until')::bigint, 0) < $3`,
+        position,
+        data.agents,
+        data.types,
+      );
+  }
+
+  /** Those whose commit never came. Follow the log first. */
+  async dropAbandoned(workspace: string): Promise<void> {
+    await this.database.query(
+      `DELETE FROM webhook.endpoints WHERE workspace = $1 AND NOT ${IN_USE} AND created_at < now() - interval '1 hour'`,
+      [workspace],
+    );
   }
 
   async page({ workspace, limit, cursor }: RequestOf<typeof COMMANDS.listWebhooks>): Promise<Page<Webhook>> {
     const rows = await this.database.query<Endpoint>(
-      `SELECT * FROM webhook.endpoints WHERE workspace = $1 AND ($2::bigint IS NULL OR number < $2)
+      `SELECT * FROM webhook.endpoints WHERE workspace = $1 AND ${IN_USE} AND ($2::bigint IS NULL OR number < $2)
        ORDER BY number DESC LIMIT $3`,
       [workspace, cursor, limit + 1],
     );

@@ -53,6 +53,12 @@ const migrations = migrationsOf({
       UPDATE webhook.endpoints SET origin = substring(url FROM '^[a-z]+://[^/]+'),
         target = json_build_object('url', url, 'secret', secret)::text;
       ALTER TABLE webhook.endpoints DROP url, DROP secret, ALTER origin SET NOT NULL, ALTER target SET NOT NULL`,
+  StageWebhooks1798700000140: `
+      ALTER TABLE webhook.endpoints
+        -- Null while it is staged: the log does not name it yet, and may never.
+        ALTER after_position DROP NOT NULL,
+        -- The filter before its last change, and the position of that change.
+        ADD former jsonb`,
 });
 
 export const webhookSchema = { schema: 'webhook', migrations };

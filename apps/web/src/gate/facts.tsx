@@ -96,19 +96,20 @@ function Ruling({ gate: { ruling, agent } }: { gate: Gate }) {
   const mayRead = useRole('auditor');
   const rule = ruling.rule ? `Rule ${ruling.rule} of the` : 'The';
   const source = `${rule} ${ruling.policy} policy, version ${ruling.policyVersion}`;
+  const { workspace } = ruling;
+  const cite = (href: string, words: string) => (
+    <small>{mayRead ? <Link href={href}>{words}</Link> : words}</small>
+  );
   return (
     <>
       <Text of={ruling.reason} />
       {ruling.grant && <Text of={` The grant was given by ${ruling.grant.by.name}.`} />}
-      {ruling.cause !== 'kind' && (
-        <small>
-          {mayRead ? (
-            <Link href={`/settings/agents/${agent}?version=${ruling.policyVersion}`}>{source}</Link>
-          ) : (
-            source
-          )}
-        </small>
-      )}
+      {workspace?.rule &&
+        cite(
+          `/settings/rules?version=${workspace.version}`,
+          `Rule ${workspace.rule} of the workspace's rules, version ${workspace.version}`,
+        )}
+      {ruling.cause !== 'kind' && cite(`/settings/agents/${agent}?version=${ruling.policyVersion}`, source)}
     </>
   );
 }

@@ -7,8 +7,8 @@ import type { Entries } from '../ui/form';
 import { Callout, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
 
-const affectsAny = ({ rules, gateCount, agents }: Consequences) =>
-  rules.length + gateCount + agents.length > 0;
+const affectsAny = ({ rules, workspaceRules, gateCount, agents }: Consequences) =>
+  rules.length + workspaceRules.length + gateCount + agents.length > 0;
 
 /** Holds back a form that is sent before it has listed what the change affects. */
 export async function assertAffectedShown(entries: Entries, change: PlannedChange): Promise<void> {
@@ -32,13 +32,21 @@ export function Affected({ by: change }: { by: PlannedChange }) {
       </small>
     );
   }
-  const { rules, gates, gateCount, agents } = data;
+  const { rules, workspaceRules, gates, gateCount, agents } = data;
   return (
     <div role="status" className="affected">
       <input type="hidden" name="affected" value={JSON.stringify(change)} />
       <Callout tone="warning" icon="warning">
         <strong>This affects:</strong>
         <ul>
+          {workspaceRules.map(({ rule, stuck }) => (
+            <li key={rule}>
+              <a href="/settings/rules" target="_blank" rel="noreferrer">
+                Workspace rule {rule}
+              </a>{' '}
+              <Text of={stuck ? `could not be met. ${stuck}` : 'loses an approver.'} />
+            </li>
+          ))}
           {rules.map(({ agent, policy, rule, stuck }) => (
             <li key={`${agent} ${policy} ${rule}`}>
               <a href={`/settings/agents/${agent}`} target="_blank" rel="noreferrer">

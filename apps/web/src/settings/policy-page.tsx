@@ -12,6 +12,7 @@ import { useDraft } from './policy-draft';
 import { Changes, PolicyEditor, SAVE_EFFECT } from './policy-editor';
 import { PolicyTester } from './policy-tester';
 import { textOfPolicy } from './policy-text';
+import { RulesAbove } from './rules';
 import { AdminOnly } from './shared';
 
 export function PolicyPage({ agent }: { agent: string }) {
@@ -39,6 +40,7 @@ export function PolicyPage({ agent }: { agent: string }) {
         about="The first rule that matches wins. Danger always goes to a person."
       />
       <div className="stack main">
+        <RulesAbove />
         {isOld ? (
           <>
             <Callout tone="plain" icon="clock">

@@ -125,9 +125,9 @@ function Result({ test: { ruling, risk, effects = [], trace } }: { test: PolicyT
             Effect: <Spans of={effectLine(effect)} />
           </small>
         ))}
-        {trace.map(({ rule, result, why }) => (
-          <small key={rule}>
-            <Text of={`Rule ${rule} ${result}: ${why}`} />
+        {trace.map(({ rule, workspace, result, why }, index) => (
+          <small key={index}>
+            <Text of={`${workspace ? 'Workspace rule' : 'Rule'} ${rule} ${result}: ${why}`} />
           </small>
         ))}
       </Callout>

@@ -7,10 +7,12 @@ import { Grants } from './grants';
 import { Groups } from './groups';
 import { People } from './people';
 import { PolicyPage } from './policy-page';
+import { Rules } from './rules';
 import { Tokens } from './tokens';
 
 const TABS = {
   agents: 'Agents',
+  rules: 'Rules',
   grants: 'Grants',
   people: 'People',
   groups: 'Groups',
@@ -43,6 +45,7 @@ export default function SettingsPage() {
         {!isAuditor && <Redirect to="/settings/chat" replace />}
         <Route path="/settings/agents" component={Agents} />
         <Route path="/settings/agents/:name">{({ name }) => <PolicyPage agent={name} />}</Route>
+        <Route path="/settings/rules" component={Rules} />
         <Route path="/settings/people" component={People} />
         <Route path="/settings/groups" component={Groups} />
         <Route path="/settings/tokens" component={Tokens} />

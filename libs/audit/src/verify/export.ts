@@ -12,6 +12,7 @@ import { Promises } from './promises';
 import { formerFaults, type Restore, restoreIn } from './restores';
 import { Roots } from './roots';
 import { Streams } from './streams';
+import { RulesInForce } from './workspace-rules';
 
 const MOST_LISTED = 20;
 
@@ -55,6 +56,7 @@ class Verifier {
   private readonly grants = new Grants();
   private readonly offers = new Offers();
   private readonly bridges = new Bridges();
+  private readonly rules = new RulesInForce();
   private readonly streams = new Streams();
   private readonly erasures: ExportReport['erasures'] = [];
   private hasTombstone = false;
@@ -137,6 +139,7 @@ class Verifier {
     if (restore) this.restores.push(restore);
     const uncovered = this.covers.check(event, this.promises.stateOf(event.subject));
     const ungranted = this.grants.check(event);
+    const loosened = this.rules.check(event);
     const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
     this.report(
       type === ERASURE
@@ -144,6 +147,7 @@ class Verifier {
         : (this.promises.check(event) ??
             ungranted ??
             uncovered ??
+            loosened ??
             unoffered ??
             unbridged ??
             this.gapBefore(event)),

@@ -16,11 +16,12 @@ const JSON_TOKEN = /"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|(?:\/\/|#)[^\n]*|\/\*[^]*?(?
 const CEL_TEXT_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\/\/[^\n]*/g;
 const LOOKALIKE = /(?! )[\p{Zs}\p{Zl}\p{Zp}\p{Cf}]/u;
 const CURLY_QUOTE = /^[\u2018-\u201f\u00ab\u00bb]/;
+const LISTS = ['rules', 'people', 'groups', 'members', 'masking', 'webhooks'];
 const QUOTE_IT = 'Put the whole value in quotes.';
 const NO_TABS = 'YAML cannot be indented with tabs. Use spaces.';
 
 const SYNTAX_ERRORS: Partial<Record<YAMLError['code'], string>> = {
-  DUPLICATE_KEY: 'This key is repeated. Keep one, or start a new rule with "-".',
+  DUPLICATE_KEY: 'This key is repeated. Keep one, or start a new item with "-".',
   TAB_AS_INDENT: NO_TABS,
   BAD_ALIAS: `YAML reads a leading * or & as a reference. ${QUOTE_IT}`,
   BLOCK_AS_IMPLICIT_KEY:
@@ -28,13 +29,15 @@ const SYNTAX_ERRORS: Partial<Record<YAMLError['code'], string>> = {
   RESOURCE_EXHAUSTION: 'This is nested too deeply.',
 };
 
-export function parseDocument(name: string, text: string): Document {
+/** `starter` is the command that prints such a file. */
+export function parseDocument(name: string, text: string, starter: string): Document {
   const isJson =
     /\.jsonc?$/i.test(name) || (!/\.ya?ml$/i.test(name) && /^\s*(?:\/[/*]|\{\s*["/])/.test(text));
   // JSON is YAML, so one parser gives both their positions.
   const source = isJson ? withoutComments(text) : text;
   const [document, second] = parseAllDocuments(source, {
     schema: isJson ? 'json' : 'core',
+    merge: !isJson,
     prettyErrors: false,
     logLevel: 'silent',
   }).filter(({ contents, errors }) => errors.length > 0 || !(isScalar(contents) && contents.source === ''));
@@ -43,8 +46,8 @@ export function parseDocument(name: string, text: string): Document {
   const fence = text.search(/^```/m);
   if (fence !== -1)
     throw refuse(fence, 'This is a Markdown code fence. Remove it, and the one that closes it.');
-  if (!document) throw refuse(0, 'The file is empty. `holdpoint policy get` prints a policy to start from.');
-  if (second) throw refuse(second.range[0], 'A second document starts here. Keep one policy in a file.');
+  if (!document) throw refuse(0, `The file is empty. \`${starter}\` prints one to start from.`);
+  if (second) throw refuse(second.range[0], 'A second document starts here. Keep one in a file.');
 
   const { misread, empty } = suspectValues(document, source);
   // After one syntax error the parser is guessing, and a look-alike character is the likelier cause of it.
@@ -102,7 +105,7 @@ function suspectValues(document: Document, source: string): { misread: Fault[]; 
 const startOf = (node: Node) => node.range?.[0] ?? 0;
 
 function noValue(node: Node, field: string): Fault {
-  const remedy = field === 'rules' ? 'Write [] for none.' : 'Give it one, or remove it.';
+  const remedy = LISTS.includes(field) ? 'Write [] for none.' : 'Give it one, or remove it.';
   return { offset: startOf(node), message: `${field || 'This item'} has no value. ${remedy}` };
 }
 
@@ -130,7 +133,12 @@ function scalarFault(node: Scalar, field: string, source: string): Fault | null 
   const written = source.slice(offset, node.range?.[1]);
   const isPlain = node.type === 'PLAIN';
   const isProse = field === 'description' || field === 'when';
-  if (isPlain && isProse && written && /^ +#\S/.test(source.slice(offset + written.length, node.range?.[2])))
+  if (
+    isPlain &&
+    (isProse || field === 'pattern') &&
+    written &&
+    /^ +#\S/.test(source.slice(offset + written.length, node.range?.[2]))
+  )
     return {
       offset,
       message: `The # on this line cuts ${field} short. ${QUOTE_IT} For a comment, put a space after the #.`,

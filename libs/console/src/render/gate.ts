@@ -102,6 +102,10 @@ function rulingLines({ ruling, review }: Gate): Line[] {
   const source = `${ruling.policy} policy, version ${ruling.policyVersion}${ruling.rule ? `, rule ${ruling.rule}` : ''}`;
   const ruled = [
     line(`${ruling.outcome}: ${ruling.reason} `, faint(`(${source})`)),
+    !!ruling.workspace?.rule &&
+      faint(
+        `under rule ${ruling.workspace.rule} of the workspace's rules, version ${ruling.workspace.version}`,
+      ),
     ruling.grant &&
       `under the grant that ${ruling.grant.by.name} gave${ruling.grant.project ? ' for the project' : ''}`,
   ];

@@ -23,7 +23,7 @@ export class Habits {
     if (wasPing) this.pings++;
     // A rule that someone wrote is not second-guessed, and danger is never the default's to rule on.
     const ruling = ruleOn(call, this.policy, []);
-    if (ruling.cause !== 'default' || ruling.limits || call.task.unattended) return;
+    if (ruling.cause !== 'default' || ruling.limits || ruling.workspace?.rule || call.task.unattended) return;
     const effects = ruling.uncovered ?? [];
     const conditions = effects.map(conditionFor).sort();
     const { decision } = gate;

@@ -30,14 +30,18 @@ export interface CallFilter {
   since?: string;
 }
 
+/** With the workspace's newest rules. */
 export async function newestPolicy(log: Log, agent: string): Promise<VersionedPolicy> {
-  if (typeof log.source !== 'string') return log.source.getPolicy(agent);
+  if (typeof log.source !== 'string')
+    return { ...(await log.source.getPolicy(agent)), workspace: await log.source.getWorkspaceRules() };
   let newest: VersionedPolicy | undefined;
-  for await (const { type, data } of eventsOf(log, 'holdpoint.policy.saved.v1')) {
+  let workspace: VersionedPolicy['workspace'];
+  for await (const { type, data } of eventsOf(log, '.saved.v1')) {
+    if (type === 'holdpoint.rules.saved.v1') workspace = data;
     if (type === 'holdpoint.policy.saved.v1' && data.agent === agent)
       newest = { ...data.policy, version: data.version };
   }
-  if (newest) return newest;
+  if (newest) return { ...newest, workspace };
   throw new CliError('notFound', `${log.source} has no agent "${agent}". Name one with --agent.`);
 }
 

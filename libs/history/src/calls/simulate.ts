@@ -16,7 +16,7 @@ import {
 } from '@holdpoint/console';
 import type { RuleRuling, Ruling } from '@holdpoint/contracts';
 import { changePolicy, checkPolicy, ruleOn, rulesIn, rulingChanged } from '@holdpoint/policy';
-import type { PolicyFile } from '@holdpoint/policy-file';
+import type { Draft } from '@holdpoint/policy-file';
 import type { Log } from '../log';
 import { DraftLimits } from './draft-limits';
 import { type CallFilter, erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
@@ -33,12 +33,15 @@ type Change = PastCall & { ruling: Ruling; overrulesPerson: boolean };
 /** What a draft would have done to an agent's past calls. `limit` is how many of the changed ones to list. */
 export async function simulate(
   log: Log,
-  draft: PolicyFile,
+  draft: Draft,
   options: CallFilter & { limit: number },
 ): Promise<Result> {
   const { agent, limit } = options;
   const saved = await newestPolicy(log, agent);
-  const policy = { ...changePolicy(saved, draft.change), version: saved.version + 1 };
+  const workspace = draft.rules
+    ? { version: (saved.workspace?.version ?? 0) + 1, rules: draft.rules }
+    : saved.workspace;
+  const policy = { ...changePolicy(saved, draft.change), version: saved.version + 1, workspace };
   const errors = checkPolicy(policy);
   if (errors.length > 0) throw draft.locate(errors);
 
@@ -134,16 +137,18 @@ const mostTelling = (changes: Change[], limit: number) =>
     )
     .slice(0, limit);
 
+function causeOf({ cause, rule, workspace }: Ruling): string {
+  if (cause === 'workspace') return `workspace rule ${workspace?.rule}`;
+  return cause === 'rule' ? `rule ${rule}` : cause.replace('_', ' ');
+}
+
 function changeLines(changes: Change[], total: number): Line[] {
   if (total === 0) return [];
   const rows = changes.map(({ gate, ruling, isMasked }) => [
     idOf(gate),
     moment(gate.requestedAt).slice(0, 10),
     standing(gate),
-    line(
-      ruling.outcome,
-      faint(ruling.cause === 'rule' ? ` (rule ${ruling.rule})` : ` (${ruling.cause.replace('_', ' ')})`),
-    ),
+    line(ruling.outcome, faint(` (${causeOf(ruling)})`)),
     line(isMasked && warning('(masked) '), askSummary(gate.ask)),
   ]);
   const rest = total - changes.length;

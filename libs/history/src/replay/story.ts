@@ -35,6 +35,9 @@ export function storyLines(events: readonly LoggedEvent[]): Line[] {
 
 function gateLines(gate: GateState): Line[] {
   const { claim, ruling } = gate;
+  const above = ruling.workspace
+    ? `, under version ${ruling.workspace.version} of the workspace's rules`
+    : '';
   return [
     ...field('Gate', gate.id),
     ...field('Asked by', line(`agent ${gate.agent}, in task `, idOf(gate.task), ' ', taskName(gate.task))),
@@ -43,7 +46,7 @@ function gateLines(gate: GateState): Line[] {
     ...field('Not covered', uncoveredOf(gate)),
     ...field('Labels', ...Object.entries(gate.labels).map((pair) => pair.join('='))),
     ...field('Risk', gate.risk.level.replace('_', ' '), ...gate.risk.reasons),
-    ...field('Policy', line(ruling.reason, faint(` (version ${ruling.policyVersion})`))),
+    ...field('Policy', line(ruling.reason, faint(` (version ${ruling.policyVersion}${above})`))),
     ...field('Standing', line(standing(gate), gate.decision && faint(` (${moment(gate.decision.at)})`))),
     ...field('Grant', grantGiven(gate)),
     ...field('Outcome', claim && (claim.outcome?.result ?? warning('claimed, outcome unknown'))),

@@ -1,0 +1,104 @@
+// People and groups. What company sign-in says of someone is the provider's, and no file changes it.
+import {
+  type Group,
+  type GroupEntry,
+  invalidFields,
+  type Person,
+  type PersonEntry,
+} from '@holdpoint/contracts';
+import { directoryIn } from '../directory';
+import { changePerson, createPerson, removeGroup, removePerson, saveGroup } from '../people';
+import { type Applying, asSet, at, isSame, notIn } from './applying';
+
+export const stateOfPerson = ({ email, roles = ['approver'], agents = 'all' }: PersonEntry) => ({
+  email,
+  roles: asSet(roles),
+  agents: agents === 'all' ? agents : asSet(agents),
+});
+
+const putInByProvider = (people: Person[], group: string) =>
+  people.flatMap(({ name, identity }) => (identity?.groups.includes(group) ? name : []));
+
+/** Without the members that the provider gives it. */
+export function stateOfGroup(people: Person[], { name, members = [] }: GroupEntry) {
+  const provided = new Set(putInByProvider(people, name));
+  return { members: asSet(members.filter((member) => !provided.has(member))) };
+}
+
+/**
+ * Whoever applies a file is an admin who can sign in, so as long as they stay one, nobody is locked out. An admin
+ * whom the same file adds proves nothing: they have no token yet.
+ */
+export function assertCallerStays(
+  { origin, prune }: Applying,
+  people: Person[],
+  entries: PersonEntry[],
+): void {
+  const { name, identity } = people.find(({ id }) => id === origin.by.id)!;
+  const index = entries.findIndex((entry) => entry.name === name);
+  if (identity || (index === -1 ? !prune : entries[index]!.roles?.includes('admin'))) return;
+  const remedy = 'Keep them as an admin, or have another admin apply it';
+  throw invalidFields([
+    index === -1
+      ? {
+          path: ['people'],
+          message: `leaves out ${name}, who is applying it and would be removed. ${remedy}`,
+        }
+      : { path: ['people', index, 'roles'], message: `lacks admin, and ${name} is applying it. ${remedy}` },
+  ]);
+}
+
+export async function prunePeople(run: Applying, entries: PersonEntry[]): Promise<void> {
+  for (const person of notIn(entries, await directoryIn(run.unit).all('person'))) {
+    const { name, identity } = person;
+    if (!identity && run.prunes({ kind: 'person', name }, stateOfPerson(person)))
+      await at(['people'], () => removePerson(run.unit, run.origin, name));
+  }
+}
+
+export async function applyPeople(run: Applying, entries: PersonEntry[]): Promise<void> {
+  const { unit, origin } = run;
+  const people = new Map((await directoryIn(unit).all('person')).map((person) => [person.name, person]));
+  for (const [index, entry] of entries.entries()) {
+    const { name } = entry;
+    const person = people.get(name);
+    const before = person ? stateOfPerson(person) : null;
+    const wanted = stateOfPerson(entry);
+    const after = person?.identity ? { ...before!, agents: wanted.agents } : wanted;
+    if (entry.roles && !isSame(wanted.roles, after.roles))
+      run.warnings.push(`${name} has the roles that company sign-in gives: ${after.roles.join(', ')}.`);
+    if (!run.differs({ kind: 'person', name }, before, after)) continue;
+    await at(['people', index], () => {
+      // With the agents in the entry's own order, so that an error points at the right one.
+      const fields = { ...after, agents: entry.agents ?? 'all' };
+      if (!person) return createPerson(unit, origin, { name, ...fields });
+      const change = person.identity ? { agents: fields.agents } : { ...fields, email: after.email ?? '' };
+      return changePerson(unit, origin, name, change);
+    });
+  }
+}
+
+export async function pruneGroups(run: Applying, entries: GroupEntry[]): Promise<void> {
+  const people = await directoryIn(run.unit).all('person');
+  for (const group of notIn(entries, await directoryIn(run.unit).groups())) {
+    const { name } = group;
+    if (putInByProvider(people, name).length > 0) continue;
+    if (run.prunes({ kind: 'group', name }, stateOfGroup(people, group)))
+      await removeGroup(run.unit, run.origin, name);
+  }
+}
+
+export async function applyGroups(run: Applying, entries: GroupEntry[]): Promise<void> {
+  const people = await directoryIn(run.unit).all('person');
+  const groups = new Map<string, Group>(
+    (await directoryIn(run.unit).groups()).map((each) => [each.name, each]),
+  );
+  for (const [index, entry] of entries.entries()) {
+    const { name } = entry;
+    const group = groups.get(name);
+    const before = group ? stateOfGroup(people, group) : null;
+    if (!run.differs({ kind: 'group', name }, before, stateOfGroup(people, entry))) continue;
+    const members = [...(entry.members ?? []), ...putInByProvider(people, name)];
+    await at(['groups', index], () => saveGroup(run.unit, run.origin, name, { members }));
+  }
+}
