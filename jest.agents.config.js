@@ -2,5 +2,7 @@
 module.exports = {
   ...require('./jest.system.config'),
   testMatch: ['**/*.agents.spec.ts'],
+  // Five wait for a minute, and three at a time start and run.
+  maxConcurrency: 8,
   testTimeout: 480_000,
 };

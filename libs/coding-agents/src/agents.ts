@@ -6,19 +6,64 @@ export interface CodingAgent {
   /** In commands, in its folder under ~/.holdpoint, and as the agent that it asks as by default. */
   name: string;
   title: string;
+  /** Its own command, by which `setup` finds it. */
+  program: string;
+  /** What makes it skip the hooks, and cannot be ruled out from here. */
+  skipsHooks: string;
   /** What `--project` writes to, for the help. */
   projectSettings: string;
   hook(): Promise<{ protocol: HookProtocol }>;
   setup(): Promise<{ installer: Installer }>;
 }
 
+export const skipNotice = ({ title, skipsHooks }: CodingAgent): string =>
+  `${title} skips hooks ${skipsHooks}.`;
+
 /** To add one, give it a folder beside claude-code and an entry here. */
 export const CODING_AGENTS: CodingAgent[] = [
   {
     name: 'claude-code',
     title: 'Claude Code',
+    program: 'claude',
+    skipsHooks: 'under --bare or --safe-mode, and in a project that sets "disableAllHooks"',
     projectSettings: '.claude/settings.local.json',
     hook: () => import('./claude-code/hook'),
     setup: () => import('./claude-code/setup'),
+  },
+  {
+    name: 'codex',
+    title: 'Codex',
+    program: 'codex',
+    skipsHooks: 'that have changed since they were trusted, and under --disable hooks',
+    projectSettings: '.codex/hooks.json',
+    hook: () => import('./codex/hook'),
+    setup: () => import('./codex/setup'),
+  },
+  {
+    name: 'gemini',
+    title: 'Gemini CLI',
+    program: 'gemini',
+    skipsHooks: 'in a folder that is not trusted, and in a project that switches them off in "hooksConfig"',
+    projectSettings: '.gemini/settings.json',
+    hook: () => import('./gemini/hook'),
+    setup: () => import('./gemini/setup'),
+  },
+  {
+    name: 'opencode',
+    title: 'opencode',
+    program: 'opencode',
+    skipsHooks: 'under --pure, and if their plugin file is damaged',
+    projectSettings: '.opencode/plugins/holdpoint.js',
+    hook: () => import('./opencode/hook'),
+    setup: () => import('./opencode/setup'),
+  },
+  {
+    name: 'copilot',
+    title: 'Copilot CLI',
+    program: 'copilot',
+    skipsHooks: 'in a project that sets "disableAllHooks"',
+    projectSettings: '.github/hooks/holdpoint.json',
+    hook: () => import('./copilot/hook'),
+    setup: () => import('./copilot/setup'),
   },
 ];

@@ -1,3 +1,4 @@
+export { pathFolders } from './binaries/run';
 export { blamingDisk } from './disk';
 export { type Engine, folderEngine, LauncherSettings } from './engine';
 export { makePrivateFolder, syncPath, writePrivateFile } from './files';

@@ -31,5 +31,8 @@ export const CommandSettings = z.object({
     .string()
     .default('~/.claude')
     .describe("Where `setup` and `doctor` look for Claude Code's settings."),
+  CODEX_HOME: z.string().default('~/.codex').describe('The same for Codex.'),
+  COPILOT_HOME: z.string().default('~/.copilot').describe('The same for Copilot CLI.'),
+  GEMINI_CLI_HOME: z.string().default('~').describe("The folder that holds Gemini CLI's `.gemini`."),
   XDG_CACHE_HOME: optional('Where `up` keeps a Postgres or NATS that it has downloaded.'),
 });

@@ -8,16 +8,31 @@ function agentName(text: string): string {
   throw new InvalidArgumentError('Give 1 to 63 lower-case letters, digits or "-".');
 }
 
+function codingAgentNamed(text: string): CodingAgent {
+  const found = CODING_AGENTS.find(({ name }) => name === text);
+  if (found) return found;
+  throw new InvalidArgumentError(`Give one of ${CODING_AGENTS.map(({ name }) => name).join(', ')}.`);
+}
+
 export function addCodingAgentCommands(program: Command): void {
-  const titles = CODING_AGENTS.map(({ title }) => title).join(' or ');
-  const setup = program.command('setup').description('Put Holdpoint in front of a coding agent');
+  const setup = program
+    .command('setup')
+    .summary('Put Holdpoint in front of your coding agents')
+    .description('With no name, gate each coding agent that is installed. Safe to repeat.')
+    .usage('[options] [command]')
+    .argument('[name]', 'One of the commands below', codingAgentNamed)
+    .action(async (_name, _options, cli: Command) => (await import('./setup')).runSetupOfFound(cli));
+  addSetupOptions(setup, 'Only for this folder');
   program
     .command('doctor')
-    .summary(`Check that ${titles} is gated`)
+    .summary('Check that your coding agents are gated')
     .description(
-      `Check ${titles}'s settings, the token and the server, and prove that the hook denies when the server is down.`,
+      "Check each one's settings, its token and the server, and prove that its hook denies when the server is down.",
     )
-    .action(async (_options, cli: Command) => (await import('./doctor')).runDoctor(cli));
+    .argument('[name]', 'Check only this one', codingAgentNamed)
+    .action(async (only: CodingAgent | undefined, _options, cli: Command) =>
+      (await import('./doctor')).runDoctor(only, cli),
+    );
   const hook = program.command('hook').description('Answer the hooks of a coding agent');
   for (const codingAgent of CODING_AGENTS) {
     addSetup(setup, codingAgent);
@@ -25,16 +40,19 @@ export function addCodingAgentCommands(program: Command): void {
   }
 }
 
+function addSetupOptions(command: Command, project: string): Command {
+  return command
+    .option('--telegram', 'Also set up a Telegram bot, link it to you and send a test card')
+    .option('--project', project)
+    .addOption(new Option('--undo', 'Take the hooks out, and revoke the token').conflicts('telegram'));
+}
+
 function addSetup(setup: Command, codingAgent: CodingAgent): void {
   const { name, title, projectSettings } = codingAgent;
-  setup
-    .command(name)
+  addSetupOptions(setup.command(name), `Only for this folder, in ${projectSettings}`)
     .summary(`Gate ${title}'s tool calls`)
     .description(`Add an agent for ${title}, and merge Holdpoint's hooks into its settings. Safe to repeat.`)
-    .option('--telegram', 'Also set up a Telegram bot, link it to you and send a test card')
-    .option('--project', `Only for this folder, in ${projectSettings}`)
     .option('--agent <name>', 'The agent that it asks as', agentName, name)
-    .addOption(new Option('--undo', 'Take the hooks out, and revoke the token').conflicts('telegram'))
     .addHelpText(
       'after',
       examples(
@@ -43,7 +61,7 @@ function addSetup(setup: Command, codingAgent: CodingAgent): void {
         `holdpoint setup ${name} --undo`,
       ),
     )
-    .action(async (_options, cli: Command) => (await import('./setup')).runSetup(codingAgent, cli));
+    .action(async (_options, cli: Command) => (await import('./setup')).runSetup([codingAgent], cli));
 }
 
 /** bin/holdpoint.js runs the hook without coming here. This gives it its help, and the same run from any other way in. */

@@ -1,47 +1,82 @@
 import { Holdpoint } from '@holdpoint/client';
-import { setUp, undo } from '@holdpoint/coding-agents';
-import type { CodingAgent } from '@holdpoint/coding-agents/agents';
+import { gatedAgents, installedAgents, setUp, undo } from '@holdpoint/coding-agents';
+import { CODING_AGENTS, type CodingAgent, skipNotice } from '@holdpoint/coding-agents/agents';
 import { code, faint, good, type Line, line, warning } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { connect, explain, type Output, outputOf } from '../frame';
+import { CliError, connect, explain, type Output, outputOf } from '../frame';
 import { setUpTelegram } from './telegram';
 
 interface SetupOptions {
-  agent: string;
+  /** Only where a coding agent was named. */
+  agent?: string;
   project?: boolean;
   telegram?: boolean;
   undo?: boolean;
   data?: string;
 }
 
-export async function runSetup(codingAgent: CodingAgent, cli: Command): Promise<void> {
-  const options = cli.optsWithGlobals<SetupOptions>();
-  const { agent, project, telegram, data } = options;
-  const output = outputOf(cli);
-  const request = { agent, scope: project ? 'project' : 'user', connect: () => connect(cli) } as const;
-  if (options.undo) return printUndone(await undo(codingAgent, request), output);
+export async function runSetupOfFound(cli: Command): Promise<void> {
+  const isUndo = cli.optsWithGlobals<SetupOptions>().undo;
+  const found = isUndo ? await gatedAgents() : installedAgents();
+  if (found.length > 0) return runSetup(found, cli);
+  if (isUndo) return outputOf(cli).result({ changed: false }, [line('No coding agent is set up.')]);
+  const programs = CODING_AGENTS.map(({ program }) => program).join(', ');
+  throw new CliError(
+    'notFound',
+    `None of ${programs} is on the PATH. Install one, or name it, as in \`holdpoint setup claude-code\`.`,
+  );
+}
 
-  const { credentials, warning: caution, ...result } = await setUp(codingAgent, request);
-  output.result(result, [
+export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promise<void> {
+  const options = cli.optsWithGlobals<SetupOptions>();
+  const { project, telegram, data } = options;
+  const output = outputOf(cli);
+  const requestFor = ({ name }: CodingAgent) =>
+    ({
+      agent: options.agent ?? name,
+      scope: project ? 'project' : 'user',
+      connect: () => connect(cli),
+    }) as const;
+  if (options.undo) {
+    for (const each of codingAgents) printUndone(await undo(each, requestFor(each)), output);
+    return;
+  }
+
+  let last;
+  for (const codingAgent of codingAgents) {
+    const result = await setUp(codingAgent, requestFor(codingAgent));
+    printSetUp(codingAgent, result, output);
+    last = { title: codingAgent.title, ...result.credentials };
+  }
+  if (telegram && last) {
+    const asAgent = new Holdpoint({ url: last.url, token: last.agentToken });
+    await setUpTelegram(await connect(cli), asAgent, { title: last.title, data }, output);
+  }
+  if (!output.json) output.result(null, nextSteps(codingAgents, options));
+}
+
+function printSetUp(
+  codingAgent: CodingAgent,
+  { credentials, warning: caution, ...result }: Awaited<ReturnType<typeof setUp>>,
+  output: Output,
+): void {
+  output.result({ codingAgent: codingAgent.name, ...result }, [
     result.isNew
       ? line(
           good('Added'),
-          ` agent ${agent}. It may read, and edit its working folder. It asks for the rest.`,
+          ` agent ${result.agent}. It may read, and edit its working folder. It asks for the rest.`,
         )
-      : line(good('Kept'), ` agent ${agent} and its policy.`),
+      : line(good('Kept'), ` agent ${result.agent} and its policy.`),
     line(good(result.changed ? 'Added' : 'Kept'), ` the hooks in ${result.settingsFile}`),
     line(faint(`Its token is in ${result.credentialsFile}`)),
-    ...(caution ? [warning(caution)] : []),
+    caution ? warning(caution) : line(faint(skipNotice(codingAgent))),
+    line(),
   ]);
-  if (telegram) {
-    const asAgent = new Holdpoint({ url: credentials.url, token: credentials.agentToken });
-    await setUpTelegram(await connect(cli), asAgent, { title: codingAgent.title, data }, output);
-  }
-  if (!output.json) output.result(null, nextSteps(codingAgent, options));
 }
 
-function nextSteps({ name, title }: CodingAgent, { project, telegram }: SetupOptions): Line[] {
-  const setup = `holdpoint setup ${name}${project ? ' --project' : ''}`;
+function nextSteps(codingAgents: CodingAgent[], { agent, project, telegram }: SetupOptions): Line[] {
+  const name = agent && codingAgents[0]?.name;
+  const setup = ['holdpoint setup', name, project && '--project'].filter(Boolean).join(' ');
   const steps = Object.entries({
     'holdpoint follow': 'Decide in this terminal',
     ...(!telegram && { [`${setup} --telegram`]: 'Decide on your phone' }),
@@ -49,9 +84,11 @@ function nextSteps({ name, title }: CodingAgent, { project, telegram }: SetupOpt
     [`${setup} --undo`]: 'Take the hooks out',
   });
   const width = Math.max(...steps.map(([command]) => command.length)) + 2;
+  const titles = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
+    codingAgents.map(({ title }) => title),
+  );
   return [
-    line(),
-    line(`Start a new ${title} session. While Holdpoint is down, its tool calls are denied.`),
+    line(`Start a new ${titles} session. While Holdpoint is down, its tool calls are denied.`),
     ...steps.map(([command, purpose]) =>
       line('  ', code(command), ' '.repeat(width - command.length), faint(purpose)),
     ),

@@ -1,7 +1,15 @@
 // A person's machine with one real coding agent on it: a home of its own, an empty environment and only loopback.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
@@ -14,6 +22,21 @@ export const PATIENCE = { timeoutMs: 180_000 };
 
 /** The preset holds it, it is no danger, and it runs no file. Each run adds a letter to the file `mark`. */
 export const marking = (mark: string) => `node -e "fs.appendFileSync('${mark}', 'x')"`;
+
+/** The process of the hook that is waiting, among those that this one started. */
+export function hookOf(pid: number): number | undefined {
+  const proc = (path: string) => readFileSync(`/proc/${pid}/${path}`, 'utf8');
+  try {
+    if (proc('cmdline').includes(`\0${HOLDPOINT_BIN}\0hook\0`)) return pid;
+    const children = readdirSync(`/proc/${pid}/task`).flatMap(
+      (task) => proc(`task/${task}/children`).match(/\d+/g) ?? [],
+    );
+    return children.map((child) => hookOf(Number(child))).find(Boolean);
+  } catch {
+    // It has ended meanwhile.
+    return undefined;
+  }
+}
 
 const live = new Set<ChildProcess>();
 

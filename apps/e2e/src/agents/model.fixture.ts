@@ -2,6 +2,7 @@
 // It speaks Anthropic Messages, OpenAI Responses, OpenAI Chat Completions and Gemini generateContent.
 //
 // A script is a list of steps, and a step is a text or a list of tool calls: [{ name, input }].
+// It may also be a function that makes one from the tools' results so far.
 // An agent plays the script NAME when its prompt holds "script:NAME". After the last step it is told "Done."
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
@@ -147,7 +148,8 @@ export async function scriptedModel() {
     const script = body.tools?.length > 0 && !body.text?.format && scripts.get(name);
     if (!script) return { text: 'OK' };
     script.requests.push({ results: api.results(body), body });
-    const step = script.steps.shift() ?? 'Done.';
+    const next = script.steps.shift() ?? 'Done.';
+    const step = typeof next === 'function' ? next(api.results(body)) : next;
     return typeof step === 'string' ? { text: step } : { calls: step };
   }
 

@@ -20,8 +20,11 @@ export interface Program {
   headless(prompt: string): string[];
   /** The arguments that switch its own prompts off, so that only Holdpoint can stop a call. */
   unprompted: string[];
+  /** Whether a hook can end its run. */
+  halts: boolean;
   shell(command: string): { name: string; input: unknown };
   read(file: string): { name: string; input: unknown };
+  create(file: string, text: string): { name: string; input: unknown };
 }
 
 export const claudeCode: Program = {
@@ -44,8 +47,10 @@ export const claudeCode: Program = {
   }),
   headless: (prompt) => ['-p', prompt, '--permission-mode', 'default'],
   unprompted: ['--allowedTools', 'Bash'],
+  halts: true,
   shell: (command) => ({ name: 'Bash', input: { command } }),
   read: (file_path) => ({ name: 'Read', input: { file_path } }),
+  create: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
 };
 
 export const codex: Program = {
@@ -68,8 +73,13 @@ wire_api = "responses"
   }),
   headless: (prompt) => ['exec', '--skip-git-repo-check', prompt],
   unprompted: ['--sandbox', 'danger-full-access'],
+  halts: false,
   shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
   read: (file) => codex.shell(`cat ${file}`),
+  create: (file, text) => ({
+    name: 'apply_patch',
+    input: `*** Begin Patch\n*** Add File: ${file}\n+${text}\n*** End Patch`,
+  }),
 };
 
 export const gemini: Program = {
@@ -82,8 +92,10 @@ export const gemini: Program = {
   }),
   headless: (prompt) => ['-m', 'gemini-2.5-flash', '-p', prompt],
   unprompted: ['--approval-mode', 'yolo'],
+  halts: true,
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
   read: (file_path) => ({ name: 'read_file', input: { file_path } }),
+  create: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
 };
 
 export const opencode: Program = {
@@ -98,6 +110,11 @@ export const opencode: Program = {
       npm_config_offline: 'true',
     },
     files: {
+      // It takes these for the package of plugins' types, which it would otherwise try to download.
+      '.config/opencode/node_modules/.keep': '',
+      '.config/opencode/package-lock.json': {
+        packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
+      },
       '.config/opencode/opencode.json': {
         model: 'scripted/model',
         provider: {
@@ -112,8 +129,10 @@ export const opencode: Program = {
   }),
   headless: (prompt) => ['run', prompt],
   unprompted: [],
-  shell: (command) => ({ name: 'bash', input: { command, description: 'Runs it' } }),
+  halts: true,
+  shell: (command) => ({ name: 'bash', input: { command } }),
   read: (filePath) => ({ name: 'read', input: { filePath } }),
+  create: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
 };
 
 export const copilot: Program = {
@@ -126,13 +145,17 @@ export const copilot: Program = {
       COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`,
       COPILOT_PROVIDER_API_KEY: KEY,
       COPILOT_MODEL: 'scripted',
+      // Where it unpacks itself, which takes long enough to do only once.
+      XDG_CACHE_HOME: join(INSTALLED, '.cache'),
     },
     files: {},
   }),
   headless: (prompt) => ['-p', prompt],
   unprompted: ['--allow-all-tools'],
+  halts: false,
   shell: (command) => ({ name: 'bash', input: { command, description: 'Runs it' } }),
   read: (path) => ({ name: 'view', input: { path } }),
+  create: (path, file_text) => ({ name: 'create', input: { path, file_text } }),
 };
 
 export const PROGRAMS = [claudeCode, codex, gemini, opencode, copilot];

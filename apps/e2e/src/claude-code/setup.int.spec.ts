@@ -22,7 +22,7 @@ const start = (args, env = {}) =>
   });
 const setup = (...args) => start(['setup', 'claude-code', ...args]).done;
 const doctor = async () => {
-  const { status, stdout } = await start(['doctor', '--json']).done;
+  const { status, stdout } = await start(['doctor', '--json'], { PATH: '' }).done;
   const { findings } = JSON.parse(stdout);
   return {
     status,

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { ApiError, Holdpoint } from '@holdpoint/client';
-import type { CodingAgent } from '../agents';
+import { type CodingAgent, skipNotice } from '../agents';
 import { credentialsFileOf, readCredentials, setupCommand } from '../hook/credentials';
 import { agentIn, hookCommand } from '../setup/hook-command';
 import type { Installer } from '../setup/installer';
@@ -13,6 +13,11 @@ export interface Finding {
   detail: string;
 }
 
+interface Installed {
+  file: string;
+  agent: string;
+}
+
 /** Each finding as it is made. `connect` gives an admin's client. */
 export async function* diagnose(
   codingAgent: CodingAgent,
@@ -20,13 +25,16 @@ export async function* diagnose(
 ): AsyncGenerator<Finding> {
   const { name } = codingAgent;
   const { installer } = await codingAgent.setup();
-  let agents: string[] = [];
+  let installed: Installed[] = [];
   yield check('Settings', () => {
-    const installed = installedHooks(name, installer);
-    agents = [...new Set(installed.map(({ agent }) => agent))];
+    installed = installedHooks(name, installer);
     return `The hooks are in ${installed.map(({ file }) => file).join(' and ')}.`;
   });
-  for (const agent of agents) {
+  for (const { file, agent } of installer.confirm ? installed : []) {
+    yield check('Loading', () => installer.confirm!(file, hookCommand(name, credentialsFileOf(name, agent))));
+  }
+  if (installed.length > 0) yield { check: 'Limit', status: 'warning', detail: skipNotice(codingAgent) };
+  for (const agent of new Set(installed.map((each) => each.agent))) {
     const file = credentialsFileOf(name, agent);
     const command = hookCommand(name, file);
     let client: Holdpoint | undefined;
@@ -55,7 +63,7 @@ async function check(
 }
 
 /** Only a command that this installation would write is accepted, and so run: a project's settings may be anyone's. */
-function installedHooks(name: string, installer: Installer): { file: string; agent: string }[] {
+function installedHooks(name: string, installer: Installer): Installed[] {
   const installed = installer.activeFiles().flatMap((file) => {
     const [command] = installer.commandsIn(file);
     if (command === undefined) return [];

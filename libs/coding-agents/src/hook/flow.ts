@@ -109,7 +109,7 @@ export class HookFlow<Output> {
     const { sessionId: taskKey, hasFailed, error } = result;
     const outcome: OutcomeRequest = hasFailed
       ? { result: 'failed', summary: error && excerpt(error, TEXT_LENGTH) }
-      : { result: 'succeeded' };
+      : { result: 'succeeded', summary: result.remark };
     const onCard = await this.dialogs?.ran(result, outcome);
     const gate = await briefly((signal) => gateOf(this.api, result, signal));
     if (!gate) return [];
@@ -120,11 +120,11 @@ export class HookFlow<Output> {
     return untold ? [approvalContext(untold, messages)] : messages;
   }
 
-  private async prompted({ sessionId, text }: Prompt): Promise<string[]> {
+  private async prompted({ sessionId, text, mayBeAutomatic }: Prompt): Promise<string[]> {
     let task: Task | undefined;
     try {
       task = await this.taskOf(sessionId);
-      const id = task?.status === 'stopped' && task.id;
+      const id = task?.status === 'stopped' && !mayBeAutomatic && task.id;
       if (id) await briefly((signal) => this.api.restartTask(id, {}, { signal }));
     } finally {
       this.memory.set(sessionId, 'prompt', excerpt(text, TEXT_LENGTH));

@@ -34,6 +34,8 @@ export interface ToolResult {
   isPrefix?: boolean;
   hasFailed: boolean;
   error?: string;
+  /** For the log, about a call that is not known to have failed. */
+  remark?: string;
   /** For a question, the answer to each, in their order. */
   answers?: string[];
   /** The call's `dialog.key`, which can now be forgotten. */
@@ -64,6 +66,8 @@ export interface Prompt {
   type: 'prompt';
   sessionId: string;
   text: string;
+  /** From an agent that does not say whether a person wrote it. It undoes no stop. */
+  mayBeAutomatic?: boolean;
 }
 
 /** The model has finished a reply. */

@@ -6,6 +6,14 @@ import { shellWords } from '@holdpoint/console';
 /** A gate that holds may wait overnight for a phone. */
 export const WAIT_SECONDS = 86_400;
 
+/** What a hook's time-out adds to our own, so that our deny comes first, and says why. */
+export const HOOK_SECONDS = WAIT_SECONDS + 60;
+export const OTHER_EVENT_SECONDS = 30;
+
+/** The status 2 blocks a call in every agent, but in some only if it comes with a reason. */
+export const guarding = (command: string): string =>
+  `${command} || { echo "The Holdpoint hook failed, so the call was not run. Tell the user." >&2; exit 2; }`;
+
 function program(folder = __dirname): string {
   const file = join(folder, 'bin', 'holdpoint.js');
   return existsSync(file) || dirname(folder) === folder ? file : program(dirname(folder));

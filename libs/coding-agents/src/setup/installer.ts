@@ -30,6 +30,15 @@ export interface Installer {
   /** Of any installation of Holdpoint. */
   commandsIn(file: string): string[];
 
+  /** For an agent that runs no hook until it is told to, after `install`. */
+  enable?(file: string, command: string): Promise<void>;
+  /** Takes that back, before `uninstall`. */
+  disable?(file: string): Promise<void>;
+  /** Says how it is known that the agent would run the hooks in this folder. Throws why it would not. */
+  confirm?(file: string, command: string): string | Promise<string>;
+  /** The agent runs a hook twice if both the user's settings and a project's have it. */
+  runsEqualHooksTwice?: boolean;
+
   /** The command as the agent runs it before a tool call. */
   guarding(command: string): string;
   /** The hook's input for a call that reads a file. */

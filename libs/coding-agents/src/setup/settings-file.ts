@@ -5,16 +5,21 @@ import { Settings } from './settings';
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
-/** A file that is missing or blank holds no settings. */
-export function readSettings(file: string, codingAgent: string): Settings {
-  let text = '';
+/** Empty for a file that is missing. */
+export function readText(file: string): string {
   try {
-    text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file));
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file));
   } catch (error) {
     const code = codeOf(error);
     const why = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'is not UTF-8' : `cannot be read (${code})`;
     if (code !== 'ENOENT') throw new CliError('invalid', `${file} ${why}. It was left as it is.`);
+    return '';
   }
+}
+
+/** A file that is missing or blank holds no settings. */
+export function readSettings(file: string, codingAgent: string): Settings {
+  const text = readText(file);
   return new Settings(text.trim() ? text : '{}\n', file, codingAgent);
 }
 
@@ -27,6 +32,11 @@ export function changeSettings(
   const before = readSettings(file, codingAgent);
   const { text } = change(before);
   if (text === before.text) return false;
+  writeText(file, text);
+  return true;
+}
+
+export function writeText(file: string, text: string): void {
   try {
     replace(targetOf(file), text);
   } catch (error) {
@@ -35,7 +45,6 @@ export function changeSettings(
       `${file} cannot be written (${codeOf(error)}). It was left as it is.`,
     );
   }
-  return true;
 }
 
 /** A link into a repository of dotfiles stays a link, also where its target is still to be made. */

@@ -54,8 +54,9 @@ export class Settings {
   }
 
   /** Undefined where the file does not say. */
-  setting(name: string): unknown {
-    return this.at(name)?.value;
+  setting(...path: string[]): unknown {
+    const node = this.at(...path);
+    return node && valueOf(node);
   }
 
   get ourCommands(): string[] {

@@ -1,10 +1,10 @@
 import type { Holdpoint } from '@holdpoint/client';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import type { CodingAgent } from '../agents';
-import { credentialsFileOf } from '../hook/credentials';
+import { credentialsFileOf, findCredentials } from '../hook/credentials';
 import { ensureAgent, releaseAgent } from './agent';
 import { agentIn, hookCommand } from './hook-command';
-import type { Scope } from './installer';
+import type { Installer, Scope } from './installer';
 
 interface Request {
   /** The agent that the hook asks as. */
@@ -21,14 +21,41 @@ export async function setUp(codingAgent: CodingAgent, { agent, scope, connect }:
   const credentialsFile = credentialsFileOf(codingAgent.name, agent);
   const command = hookCommand(codingAgent.name, credentialsFile);
   // Settings that cannot be merged are refused before anything is made.
-  const { disablesHooks, warning } = installer.rehearse(settingsFile, command);
+  const rehearsal = installer.rehearse(settingsFile, command);
+  if (installer.runsEqualHooksTwice) refuseDouble(codingAgent, installer, scope, agent);
   const { isNew, credentials } = await ensureAgent(
     await connect(),
     { name: agent, label: codingAgent.title, rules: installer.rules(), credentialsFile },
     settingsFile,
   );
   const changed = installer.install(settingsFile, command);
+  const warning = rehearsal.warning ?? (await whySkipped(installer, settingsFile, command));
+  const disablesHooks = rehearsal.disablesHooks ?? (warning ? true : undefined);
   return { agent, isNew, credentialsFile, settingsFile, changed, disablesHooks, warning, credentials };
+}
+
+/** Of two hooks that ask about one call as one agent, the second finds the approval spent, or asks again. */
+function refuseDouble({ name, title }: CodingAgent, installer: Installer, scope: Scope, agent: string): void {
+  const [own, user] = [installer.settingsFile(scope), installer.settingsFile('user')];
+  const others = scope === 'user' ? (findCredentials(credentialsFileOf(name, agent))?.usedBy ?? []) : [user];
+  const other = others.find(
+    (file) => file !== own && installer.commandsIn(file).some((command) => agentIn(name, command) === agent),
+  );
+  if (!other) return;
+  throw new CliError(
+    'conflict',
+    `${other} already asks as agent ${agent}, and ${title} would run both hooks. Undo that one, or give this one another --agent.`,
+  );
+}
+
+async function whySkipped(installer: Installer, file: string, command: string): Promise<string | undefined> {
+  try {
+    await installer.enable?.(file, command);
+    await installer.confirm?.(file, command);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
 }
 
 /** Needs no server: a stopped one is the likeliest reason to undo. A token with an `error` is deleted, but not revoked. */
@@ -46,6 +73,8 @@ export async function undo(codingAgent: CodingAgent, { agent: defaultAgent, scop
 
   const settingsFile = installer.settingsFile(scope);
   const agents = new Set([...agentsIn(settingsFile), defaultAgent]);
+  // The agent itself may be gone, and what it remembers of a hook that is gone does nothing.
+  if (agentsIn(settingsFile).length > 0) await installer.disable?.(settingsFile).catch(() => undefined);
   const changed = installer.uninstall(settingsFile);
   const tokens: { agent: string; tokenId?: string; error?: unknown }[] = [];
   for (const agent of agents) {

@@ -11,9 +11,15 @@ export const HOLDPOINT_ADDRESSES = [
   /^(?:https?:\/\/[\w.-]{0,100}holdpoint[\w.:-]{0,100}|\$\{?holdpoint_url\}?)\/v1\//,
 ];
 
-export const isHookSettings = anyOf(
-  '*/.claude */.claude/settings.json */.claude/settings.local.json */managed-settings.json',
-);
+/** Where a coding agent's hooks are declared, trusted or switched off. */
+export const isHookSettings =
+  anyOf(`*/.claude */.claude/settings.json */.claude/settings.local.json */managed-settings.json
+  */.codex */.codex/hooks.json */.codex/config.toml */.codex/*.config.toml */etc/codex */etc/codex/*
+  */.gemini */.gemini/settings.json */.gemini/trustedfolders.json */.gemini/.env */etc/gemini-cli */etc/gemini-cli/*
+  */geminicli/settings.json */opencode.json */opencode.jsonc */etc/opencode */.opencode */.config/opencode
+  */.opencode/plugin* */.config/opencode/plugin* */.config/opencode/config.json
+  */.copilot */.copilot/hooks */.copilot/hooks/* */.copilot/settings.json */.copilot/config.json
+  */.github/hooks */.github/hooks/*.json */.github/copilot/settings*.json */etc/github-copilot */etc/github-copilot/*`);
 
 export const isCredentialName =
   anyOf(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc
@@ -60,7 +66,8 @@ export const SAMPLE_WORDS = setOf('example examples sample template tmpl tpl dis
 /** A glob that would match one of these is judged as that path. */
 export const WELL_KNOWN_PATHS =
   list(`/.env /.netrc /.npmrc /.pgpass /.git-credentials /.ssh/id_rsa /.aws/credentials
-  /.kube/config /.config/gh/hosts.yml /.docker/config.json /etc/shadow /.holdpoint /var/lib/holdpoint /.claude/settings.json`);
+  /.kube/config /.config/gh/hosts.yml /.docker/config.json /etc/shadow /.holdpoint /var/lib/holdpoint /.claude/settings.json
+  /.codex/hooks.json /.codex/config.toml /.gemini/settings.json /.config/opencode/plugins /.copilot/hooks`);
 
 export const isDiskDevice = anyOf(`/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk*
   /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/* /dev/loop* /dev/nbd* /dev/mem /dev/vg*/* /proc/sysrq-trigger`);

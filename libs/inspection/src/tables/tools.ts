@@ -16,7 +16,7 @@ export const INERT_SHELL_KEYS: ReadonlySet<string> = new Set([
   ...COMMAND_KEYS,
   ...FOLDER_KEYS,
   ...list(`description explanation justification reason timeout timeout_ms timeout_seconds timeoutMs
-    run_in_background is_background isBackground background yield_time_ms max_output_tokens requires_approval initial_wait mode shellId tty login prefix_rule`),
+    run_in_background is_background isBackground background yield_time_ms max_output_tokens requires_approval initial_wait mode shellId tty login prefix_rule delay_ms wait_for_previous`),
 ]);
 
 /** An argument is a path if its name ends in one of these words. */

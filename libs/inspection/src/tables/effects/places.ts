@@ -4,11 +4,11 @@ import { setOf } from '../../text';
 export const SCRATCH = /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders\/[^/]{1,64}\/[^/]{1,64}\/T)(?:\/|$)/;
 
 export const AGENT_NOTES =
-  /^~\/\.(?:claude\/(?:plans|todos|tasks|projects\/[^/]{1,400}\/memory)|codex\/memories|copilot\/session-state|cursor\/plans|(?:gemini|qwen)\/tmp\/[^/]{1,200}\/plans)(?:\/|$)/;
+  /^~\/\.(?:claude\/(?:plans|todos|tasks|projects\/[^/]{1,400}\/memory)|codex\/memories|copilot\/session-state|cursor\/plans|(?:gemini|qwen)\/tmp\/[^/]{1,200}\/(?:[^/]{1,64}\/)?(?:plans|memory)|local\/share\/opencode\/plans)(?:\/|$)/;
 
 /** An agent reads these to do its work, but writing them would change what it does. */
 export const AGENT_MANUALS =
-  /^~\/\.(?:(?:claude|codex|copilot|cursor|gemini|qwen|agents|config\/opencode)\/(?:skills|plugins|commands|agents|prompts|rules|[A-Z]{1,12}\.md)|claude\/projects\/[^/]{1,400}\/[^/]{1,64}\/tool-results|local\/share\/opencode\/tool-output)(?:\/|$)/;
+  /^~\/\.(?:(?:claude|codex|copilot|cursor|gemini|qwen|agents|config\/opencode)\/(?:skills|plugins|commands|agents|prompts|rules|[A-Z]{1,12}\.md)|claude\/projects\/[^/]{1,400}\/[^/]{1,64}\/tool-results|gemini\/tmp\/[^/]{1,200}\/tool-outputs|local\/share\/opencode\/tool-output)(?:\/|$)/;
 
 /** A grant for one of these would be for nearly everything. */
 export const TOO_WIDE =
