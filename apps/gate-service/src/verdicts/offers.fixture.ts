@@ -47,7 +47,11 @@ describe('offers and bridges', () => {
     const approved = gates.filter(({ status }) => status === 'approved');
     expect(approved).toMatchObject([{ decision: { by: { name: 'Ana' }, offer: id } }]);
     await agent.claimGate(approved[0].id, claimOf(offered));
-    expect((await admin.http('GET', '/v1/events?limit=500')).text).not.toContain(SECRET.slice(8));
+    const logged = JSON.stringify((await admin.listGateEvents(approved[0].id)).items);
+    expect([logged.includes('[masked:github-token]'), logged.includes(SECRET.slice(8))]).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test.each([

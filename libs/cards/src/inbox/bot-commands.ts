@@ -13,8 +13,8 @@ export const BOT_COMMANDS: readonly BotCommand[] = [
   { name: 'approve', description: 'Approve a gate', hint: 'ID [note]' },
   {
     name: 'reject',
-    description: 'Reject a gate, or offer other values',
-    hint: 'ID [--suggest NAME=VALUE] [note]',
+    description: 'Reject a gate. --suggest NAME=VALUE offers another call.',
+    hint: 'ID [note]',
   },
   { name: 'show', description: 'One gate, whole', hint: 'ID' },
   { name: 'tasks', description: 'The live tasks' },
