@@ -5,7 +5,10 @@ const { forJest } = require('./tools/swc-options');
 const ES_MODULES = [
   'content-disposition',
   'get-east-asian-width',
+  'jose',
   'marked',
+  'oauth4webapi',
+  'openid-client',
   'p-limit',
   'unbash',
   'yocto-queue',

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { type Argument, Command } from 'commander';
 import { addAbsenceCommands } from './access/absence';
 import { addAgentCommands } from './access/agents';
+import { addLoginCommands } from './access/login';
 import { addMaskingCommands } from './access/masking';
 import { addOpenCommand } from './access/open';
 import { addGroupCommands, addPeopleCommands, addWhoami } from './access/people';
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
   'Ask:': [addRunCommand, addDemoCommand],
   'Plug in an agent:': [addCodingAgentCommands, addMcpCommand],
   'Decide:': [
+    addLoginCommands,
     addFollowCommand,
     addGateCommands,
     addReassignCommand,
@@ -52,8 +54,8 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
 };
 
 const CREDENTIALS = `
-Credentials come from HOLDPOINT_URL and HOLDPOINT_TOKEN, or else from
-credentials.json in the data folder (--data, HOLDPOINT_DATA or the default).`;
+Credentials come from HOLDPOINT_URL and HOLDPOINT_TOKEN, or else from \`holdpoint login\`,
+or else from credentials.json in the data folder (--data, HOLDPOINT_DATA or the default).`;
 
 export function buildProgram(): Command {
   const program = new Command('holdpoint')

@@ -14,7 +14,7 @@ import { Operator, settleRestoredLog } from './operator';
  * gate-service in this process, on a new database and the embedded bus, with the libraries answering for
  * redaction-service. `providers` join its own.
  */
-export async function startGateService(providers = []) {
+export async function startGateService(providers = [], env = {}) {
   const database = await testDatabase();
   const databaseUrl = database.url;
   const tokens = await Operator.with(databaseUrl, (operator) => operator.createWorkspace('default'));
@@ -36,7 +36,12 @@ export async function startGateService(providers = []) {
   const service = await startService(
     { ...gateService, module },
     {
-      env: { DATABASE_URL: databaseUrl, HOLDPOINT_DIGEST_KEYS: 'k'.repeat(32), HOLDPOINT_LOG_LEVEL: 'error' },
+      env: {
+        DATABASE_URL: databaseUrl,
+        HOLDPOINT_DIGEST_KEYS: 'k'.repeat(32),
+        HOLDPOINT_LOG_LEVEL: 'error',
+        ...env,
+      },
       listen: { host: '127.0.0.1', port: 0 },
       connectBus: async () => broker.connect(logger),
     },

@@ -6,6 +6,7 @@ import { AuditModule } from './audit';
 import { CallersModule } from './callers';
 import { Changes, ChangesModule } from './changes';
 import { ChatModule } from './chat';
+import { CompanyModule } from './company';
 import { ConfigModule } from './config';
 import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
@@ -54,6 +55,7 @@ export const gateService: ServiceDefinition<Settings> = {
       HttpModule,
       TokensModule,
       SessionsModule,
+      CompanyModule,
       GatesModule,
       AsksModule,
       VerdictsModule,

@@ -30,7 +30,7 @@ async function tokenIn(dialog) {
 
 test('an admin adds people, groups, agents and tokens, and revokes a token', async () => {
   const page = await app.visit('/settings/people');
-  const maria = await tokenIn(await submit(page, 'Add person', { Name: 'maria' }));
+  const maria = await tokenIn(await submit(page, 'Add person', { Name: 'maria', 'A token': true }));
   await page.getByRole('link', { name: 'Groups' }).click();
   await submit(page, 'Add group', { Name: 'sre', maria: true });
   await page.getByRole('cell', { name: 'sre' }).waitFor();

@@ -6,6 +6,7 @@ export const SERVICES: readonly notifier.Service[] = [
     name: 'gate-service',
     schema: 'gate',
     key: 'digest',
+    secrets: ['HOLDPOINT_OIDC_CLIENT_SECRET'],
     servesApi: true,
     asks: [
       'redaction-service.*',

@@ -56,6 +56,16 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('PATCH /v1/people/{name}', { ...options, path: [name], body });
   }
 
+  /** Gets a one-use link that signs a person in. It replaces any that they have not used. */
+  invitePerson(name: string, options?: CallOptions): Promise<api.Invitation> {
+    return this.transport.send('POST /v1/people/{name}/invitation', { ...options, path: [name] });
+  }
+
+  /** Parts a person from their account at the company's provider, and ends their sessions, tokens and chat links. */
+  detachPerson(name: string, options?: CallOptions): Promise<api.Person> {
+    return this.transport.send('DELETE /v1/people/{name}/identity', { ...options, path: [name] });
+  }
+
   /** Removes a person and revokes their tokens. */
   removePerson(name: string, options?: CallOptions): Promise<void> {
     return this.transport.send('DELETE /v1/people/{name}', { ...options, path: [name] });

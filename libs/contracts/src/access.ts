@@ -123,6 +123,10 @@ export const Token = z
     expiresAt: Time.nullable(),
     revokedAt: Time.nullable(),
     bridgeFor: z.array(z.string()).optional().describe('The people whose verdicts it passes on'),
+    isInvitation: z
+      .boolean()
+      .optional()
+      .describe('Nobody has its secret: it stands behind the sessions of an invitation'),
   })
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof Token>;
@@ -137,7 +141,8 @@ export type ListedToken = z.infer<typeof ListedToken>;
 export const PlannedChange = z
   .strictObject({
     person: optional(Name),
-    ...PersonChange.shape,
+    roles: PersonChange.shape.roles,
+    agents: PersonChange.shape.agents,
     group: optional(Name),
     members: optional(Members),
   })

@@ -82,6 +82,14 @@ export type Actor = z.infer<typeof Actor>;
 /** Where it was caused: `api`, `cli`, `web`, `nats`, a chat platform, or `holdpoint` itself. An open set. */
 export const Via = z.string();
 
+/** How someone had shown who they were. A session counts as whatever began it. */
+export const SignedIn = z.object({
+  method: z.string().describe('`oidc`, `invitation`, `token`, `chat` or `bridge`. An open set.'),
+  id: z.string().describe("The provider's subject, the token's id, or the chat account as `PLATFORM:ID`"),
+  issuer: z.string().optional().describe('For `oidc`'),
+});
+export type SignedIn = z.infer<typeof SignedIn>;
+
 export const page = <T extends z.ZodType>(item: T) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 export interface Page<T> {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Ask, Kind } from './ask';
 import { Effect } from './effects';
-import { Actor, AnyObject, Labels, Time, Via } from './fields';
+import { Actor, AnyObject, Labels, SignedIn, Time, Via } from './fields';
 import { Risk } from './inspection';
 import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
 import { Answers, Boundary, Delegation, Impact, OnBehalfOf, PlanMode, SafetyHold, Verdict } from './requests';
@@ -39,9 +39,12 @@ const indirectly = {
   bridge: Bridge.optional(),
 };
 
+const signedIn = SignedIn.optional().describe('For a person. 0.1.0 did not keep it.');
+
 export const Decision = Act.extend({
   coverFor,
   shownHash,
+  signedIn,
   ...indirectly,
   suggest: AnyObject.optional().describe('A counter-offer: a JSON merge patch on the arguments'),
   verdict: Verdict,
@@ -55,7 +58,13 @@ export const Decision = Act.extend({
 export type Decision = z.infer<typeof Decision>;
 
 /** An approval that counts towards a quorum. */
-export const Vote = Act.extend({ coverFor, onBehalfOf: OnBehalfOf.nullable(), shownHash, ...indirectly });
+export const Vote = Act.extend({
+  coverFor,
+  onBehalfOf: OnBehalfOf.nullable(),
+  shownHash,
+  signedIn,
+  ...indirectly,
+});
 export type Vote = z.infer<typeof Vote>;
 
 export const WithdrawalReason = z.enum([

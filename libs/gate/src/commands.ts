@@ -14,6 +14,7 @@ import type {
   Review,
   Risk,
   Ruling,
+  SignedIn,
   TaskRequest,
   TerminalAnswerRequest,
   TerminalPolicy,
@@ -77,6 +78,7 @@ export interface DecideGate extends Origin, Voter, DecisionRequest {
   /** The gate whose offer this approval is. */
   offer?: string;
   bridge?: Bridge;
+  signedIn?: SignedIn;
 }
 
 export interface ClaimGate extends Origin {

@@ -78,7 +78,7 @@ export function takeOffer(draft: Draft, command: OpenGate, { revises, takesOffer
 
 /** As if its author approved now, with the rights that they have now. Their note stays with the first gate. */
 function voteByOffer(draft: Draft, { gateId, revision }: OpenGate, first: GateState): boolean {
-  const { by, via, onBehalfOf, bridge } = first.decision!;
+  const { by, via, onBehalfOf, bridge, signedIn } = first.decision!;
   const author = voterOf(revision!.roster, by.id);
   if (!author) return false;
   recheck(draft, gateId, revision!.roster);
@@ -88,7 +88,7 @@ function voteByOffer(draft: Draft, { gateId, revision }: OpenGate, first: GateSt
     verdict: 'approve',
     masked: false,
     covering: coveredBy(revision!.roster, by.name, draft.now),
-    ...{ ...author, via, bridge, onBehalfOf: onBehalfOf ?? undefined, offer: first.id },
+    ...{ ...author, via, bridge, signedIn, onBehalfOf: onBehalfOf ?? undefined, offer: first.id },
   });
   return !refusal;
 }

@@ -58,7 +58,13 @@ export function taskView({ stops: _stops, denials: _denials, ...task }: TaskStat
 }
 
 /** Only those that are there, so that a plain verdict has none. */
-export const howItCame = ({ coverFor, offer, bridge }: Pick<Vote, 'coverFor' | 'offer' | 'bridge'>) => ({
+export const howItCame = ({
+  coverFor,
+  offer,
+  bridge,
+  signedIn,
+}: Pick<Vote, 'coverFor' | 'offer' | 'bridge' | 'signedIn'>) => ({
+  ...(signedIn && { signedIn }),
   ...(coverFor && { coverFor }),
   ...(offer && { offer }),
   ...(bridge && { bridge }),

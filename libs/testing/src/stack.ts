@@ -43,7 +43,7 @@ export const credentialsIn = (folder: string) =>
   JSON.parse(readFileSync(join(folder, 'credentials.json'), 'utf8')) as Credentials;
 
 async function program(args: string[], env: Variables): Promise<ServerProgram> {
-  const port = await freePort();
+  const port = env.HOLDPOINT_PORT ?? (await freePort());
   return new ServerProgram([...args, '--port', String(port)], env, `http://127.0.0.1:${port}`);
 }
 

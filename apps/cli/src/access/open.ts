@@ -21,7 +21,7 @@ export function addOpenCommand(program: Command): void {
 }
 
 /** The link has been printed, so a machine with no browser loses nothing. */
-function openBrowser(url: string): void {
+export function openBrowser(url: string): void {
   const hasScreen = process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   const opener = process.platform === 'darwin' ? 'open' : hasScreen && 'xdg-open';
   if (!opener) return;

@@ -1,9 +1,10 @@
 import type { Person } from '@holdpoint/client';
-import { field, good, line, moment } from '@holdpoint/console';
+import { faint, field, good, line, moment } from '@holdpoint/console';
 import type { PersonRole } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
 import { CliError, connect, examples, names, outputOf, someOf } from '../frame';
 import { announce, yesOption } from './consequences';
+import { addDetachCommand, addInviteCommand } from './invitations';
 import { addList, addRemove, EVERY, tokenLines } from './shared';
 
 const ROLES = ['approver', 'auditor', 'admin'] satisfies PersonRole[];
@@ -14,6 +15,8 @@ interface PersonOptions {
   role?: PersonRole[];
   agent?: string[];
   allAgents?: boolean;
+  email?: string;
+  token?: boolean;
 }
 
 const roles = someOf(ROLES);
@@ -21,7 +24,7 @@ const roles = someOf(ROLES);
 const agentsOf = ({ agents }: Pick<Person, 'agents'>) =>
   agents === 'all' ? 'all' : agents.join(', ') || 'none';
 const described = (person: Person) =>
-  ` ${person.name}: ${person.roles.join(', ')}, for ${person.agents === 'all' ? 'all agents' : agentsOf(person)}`;
+  ` ${person.name}${person.email ? ` <${person.email}>` : ''}: ${person.roles.join(', ')}, for ${person.agents === 'all' ? 'all agents' : agentsOf(person)}`;
 
 export function addWhoami(program: Command): void {
   program
@@ -32,6 +35,7 @@ export function addWhoami(program: Command): void {
       const me = await client.getMe();
       outputOf(cli).result({ ...me, url: client.url }, [
         ...field(me.type === 'agent' ? 'Agent' : 'Person', me.name),
+        ...field('Email', me.email),
         ...field('Roles', me.roles.join(', ')),
         ...field('Agents', me.type === 'person' && agentsOf(me)),
         ...field('Groups', me.groups.join(', ')),
@@ -51,34 +55,49 @@ export function addPeopleCommands(program: Command): void {
     .argument('<name>')
     .option('--role <role>', `${ROLE_HELP} (default: approver)`, roles)
     .option('--agent <name>', AGENT_HELP, names)
+    .option('--email <address>', "Theirs, for mail, company sign-in and a task's owner")
+    .option('--no-token', 'For someone who will be invited, or use company sign-in')
     .addHelpText('after', examples('holdpoint people add on-call --role approver --agent deployer'))
-    .action(async (name: string, { role = ['approver'], agent }: PersonOptions, cli: Command) => {
-      const person = await (await connect(cli)).addPerson({ name, roles: role, agents: agent });
-      outputOf(cli).result(person, [line(good('Added'), described(person)), ...tokenLines(person.token)]);
-    });
+    .action(
+      async (name: string, { role = ['approver'], agent, email, token }: PersonOptions, cli: Command) => {
+        const person = await (
+          await connect(cli)
+        ).addPerson({ name, roles: role, agents: agent, email, token: token && undefined });
+        const wayIn = person.token
+          ? tokenLines(person.token)
+          : [faint('`holdpoint people invite` prints a link that signs them in.')];
+        outputOf(cli).result(person, [line(good('Added'), described(person)), ...wayIn]);
+      },
+    );
 
   addList(people, 'List people', (client) => client.listPeople(EVERY), {
     NAME: ({ name }) => name,
     ROLES: (person) => person.roles.join(', '),
     AGENTS: agentsOf,
     ADDED: ({ createdAt }) => moment(createdAt),
+    EMAIL: ({ email }) => email,
+    'COMPANY SIGN-IN': ({ identity, suspended }) =>
+      suspended ? `suspended: ${suspended}` : identity && 'yes',
   });
+  addInviteCommand(people);
+  addDetachCommand(people);
 
   people
     .command('change')
-    .description("Replace a person's roles, or the agents that they are limited to")
+    .description("Replace a person's roles, their email, or the agents that they are limited to")
     .argument('<name>')
     .option('--role <role>', ROLE_HELP, roles)
     .option('--agent <name>', AGENT_HELP, names)
+    .option('--email <address>', 'Theirs, or "" for none')
     .addOption(new Option('--all-agents', 'Lift the limit').conflicts('agent'))
     .addOption(yesOption())
-    .action(async (name: string, { role, agent, allAgents }: PersonOptions, cli: Command) => {
-      if (!role && !agent && !allAgents)
-        throw new CliError('usage', 'Say what to change, with --role, --agent or --all-agents.');
+    .action(async (name: string, { role, agent, allAgents, email }: PersonOptions, cli: Command) => {
+      if (!role && !agent && !allAgents && email === undefined)
+        throw new CliError('usage', 'Say what to change, with --role, --agent, --all-agents or --email.');
       const client = await connect(cli);
       const change = { roles: role, agents: allAgents ? ('all' as const) : agent };
-      await announce(client, { person: name, ...change }, cli);
-      const person = await client.changePerson(name, change);
+      if (change.roles || change.agents) await announce(client, { person: name, ...change }, cli);
+      const person = await client.changePerson(name, { ...change, email });
       outputOf(cli).done(person, 'Changed', described(person));
     });
 

@@ -3,6 +3,7 @@ import { anyOf, CHATS } from '@holdpoint/catalogue';
 import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
+import { qrCode } from '../access/qr-code';
 import { EVERY } from '../access/shared';
 import { CliError, collect, type Output } from '../frame';
 
@@ -52,13 +53,4 @@ async function show(started: ChatLinkCode, person: string, output: Output): Prom
     // Only a link that carries the code is worth scanning.
     if (url?.includes(started.code)) process.stdout.write(`\n${await qrCode(url)}\n`);
   }
-}
-
-/** On a terminal it sets its own colours, since a scanner needs dark on light. */
-async function qrCode(url: string): Promise<string> {
-  const { toString } = await import('qrcode');
-  const hasColour = process.stdout.isTTY && !process.env.NO_COLOR;
-  return hasColour
-    ? toString(url, { type: 'terminal', small: true })
-    : toString(url, { type: 'utf8', margin: 2 });
 }

@@ -4,11 +4,12 @@ import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import type { Command } from 'commander';
+import { readLogin } from './login-file';
 
 type TokenName = 'adminToken' | 'agentToken';
 type Credentials = Record<'url' | TokenName, string>;
 
-/** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's credentials.json for what they leave out. */
+/** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's login or credentials.json for what they leave out. */
 export async function connect(command: Command, tokenName: TokenName = 'adminToken'): Promise<Holdpoint> {
   const headers = { 'holdpoint-surface': 'cli' };
   const { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: token, HOLDPOINT_DATA } = process.env;
@@ -22,7 +23,11 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
     return new Holdpoint({ url: found?.url, token, headers });
   }
 
-  const credentials = await read(file);
+  // A person's login never asks in an agent's place.
+  const login = tokenName === 'adminToken' ? await readLogin(command) : undefined;
+  if (login && (!url || url.replace(/\/$/, '') === login.url)) return new Holdpoint({ ...login, headers });
+
+  const credentials = await read(file, tokenName);
   const client = new Holdpoint({ url: credentials.url, token: credentials[tokenName], headers });
   if (url && url.replace(/\/$/, '') !== client.url) {
     throw new CliError(
@@ -33,11 +38,13 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
   return client;
 }
 
-async function read(file: string): Promise<Credentials> {
+async function read(file: string, wanted?: TokenName): Promise<Credentials> {
+  const login =
+    wanted === 'adminToken' ? ' To use a server elsewhere as yourself, run `holdpoint login URL`.' : '';
   const unusable = (why: string) =>
     new CliError(
       'configuration',
-      `No credentials: ${file} ${why}. Start Holdpoint with \`holdpoint up\`, name its folder with --data, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`,
+      `No credentials: ${file} ${why}. Start Holdpoint with \`holdpoint up\`, name its folder with --data, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.${login}`,
     );
   let credentials: Partial<Credentials> | null;
   try {

@@ -4,5 +4,6 @@ export { collect } from '@holdpoint/console';
 export { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 export { connect } from './connect';
 export { explain } from './failure';
+export { loginFile, readLogin, type SavedLogin } from './login-file';
 export * from './options';
 export { Output, outputOf, paint } from './output';

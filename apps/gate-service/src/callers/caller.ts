@@ -1,4 +1,4 @@
-import { type MaskPattern, type Me, ProblemError, type Role } from '@holdpoint/contracts';
+import { type MaskPattern, type Me, ProblemError, type Role, type SignedIn } from '@holdpoint/contracts';
 import { type Origin, whyOutOfReach } from '@holdpoint/gate';
 
 /** What shows who someone is, without its secret. A session's stands for the one that was used to sign in. */
@@ -15,6 +15,7 @@ export const rootOf = (proof: Proof): Proof => (proof.standsFor ? rootOf(proof.s
 export interface Caller extends Me {
   via: string;
   proof: Proof;
+  signedIn: SignedIn;
   /** Its request needs any one of these, if there are any. */
   needsRole: readonly Role[];
   expiresAt: string | null;

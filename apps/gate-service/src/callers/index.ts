@@ -5,9 +5,10 @@ import { Passes } from './passes';
 import { SignInMethods } from './sign-in';
 
 export * from './caller';
-export { PASS_TABLES, Passes } from './passes';
-export { hashToken, newPassword } from './secrets';
+export { endPassesOf, PASS_TABLES, Passes } from './passes';
+export { hashToken, newPassword, newToken } from './secrets';
 export * from './sign-in';
+export { VOUCH_TABLES } from './vouches';
 export { Authenticator, Authority };
 
 /** Who sent a request, and whether they still may when it commits. */

@@ -18,25 +18,42 @@ export const PASS_TABLES = {
     ALTER TABLE gate.passes ADD method text NOT NULL DEFAULT 'token';`,
 };
 
-const SECONDS = { 'sign-in': 900, session: 14 * 86_400, 'chat-link': 600 };
+const SECONDS = { 'sign-in': 900, invitation: 3 * 86_400, session: 14 * 86_400, 'chat-link': 600 };
 type PassKind = keyof typeof SECONDS;
 
 const LIVE = 'gate.passes WHERE hash = $1 AND kind = $2 AND expires_at > now()';
 const PROOF = 'workspace, method, token_id AS id';
 
-/** Short-lived secrets that stand for a proof, and end with it: sign-in codes, sessions and chat link codes. */
+interface PassOptions {
+  sql?: Sql;
+  secret?: string;
+  /** In place of its kind's own lifetime. */
+  until?: string | null;
+}
+
+/** Ends the sessions and codes that stand for a proof which may itself come to work again. */
+export async function endPassesOf(sql: Sql, { workspace, method, id }: Proof): Promise<void> {
+  await sql.query('DELETE FROM gate.passes WHERE workspace = $1 AND method = $2 AND token_id = $3', [
+    workspace,
+    method,
+    id,
+  ]);
+}
+
+/** Short-lived secrets that stand for a proof, and end with it: sign-in codes, invitations, sessions and chat link codes. */
 @Injectable()
 export class Passes {
   constructor(private readonly database: Database) {}
 
-  async issue(kind: PassKind, { proof }: Caller) {
+  async issue(kind: PassKind, { proof }: Pick<Caller, 'proof'>, options: PassOptions = {}) {
     const { workspace, method, id } = rootOf(proof);
     // 131 bits, and short enough for a chat's start link and a small QR code.
-    const secret = newPassword().slice(0, 22);
-    const [row] = await this.database.query<{ expires_at: Date }>(
+    const { sql = this.database, secret = newPassword().slice(0, 22), until = null } = options;
+    const [row] = await sql.query<{ expires_at: Date }>(
       `WITH old AS (DELETE FROM gate.passes WHERE expires_at < now())
-       INSERT INTO gate.passes VALUES ($1, $2, $3, $4, now() + $5 * interval '1 second', $6) RETURNING expires_at`,
-      [hashToken(secret), kind, workspace, id, SECONDS[kind], method],
+       INSERT INTO gate.passes VALUES ($1, $2, $3, $4, coalesce($7::timestamptz, now() + $5 * interval '1 second'), $6)
+       RETURNING expires_at`,
+      [hashToken(secret), kind, workspace, id, SECONDS[kind], method, until],
     );
     return { secret, expiresAt: row!.expires_at };
   }

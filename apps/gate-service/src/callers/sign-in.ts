@@ -1,9 +1,10 @@
-import { type Holder, type Me, ProblemError } from '@holdpoint/contracts';
+import { type Holder, type Me, ProblemError, type SignedIn } from '@holdpoint/contracts';
 import { isAway } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Directory, EntryKind } from '../directory';
-import type { Caller, Proof } from './caller';
+import { type Caller, type Proof, rootOf } from './caller';
+import { vouchedUntil } from './vouches';
 
 /** What a request shows of its sender. Over NATS there is no `request`. */
 export interface Credential {
@@ -12,7 +13,13 @@ export interface Credential {
   request?: FastifyRequest;
 }
 
-export type ProofHolder = Holder & { expiresAt?: string | null };
+export type ProofHolder = Holder & {
+  expiresAt?: string | null;
+  /** What the log keeps of the proof, where that is not its method and its id. */
+  signedIn?: SignedIn;
+};
+
+type Rights = Me & Pick<Caller, 'expiresAt' | 'signedIn'>;
 
 /** One way to show who you are. A provider adds itself to `SignInMethods`, and nothing else need know of it. */
 export interface SignInMethod {
@@ -36,13 +43,21 @@ export class SignInMethods extends Map<string, SignInMethod> {
   }
 
   /** The proof's holder with the rights that they have now, or undefined if either has gone. */
-  async rightsOf(proof: Proof, directory: Directory): Promise<(Me & Pick<Caller, 'expiresAt'>) | undefined> {
+  async rightsOf(proof: Proof, directory: Directory): Promise<Rights | undefined> {
     const holder = await this.get(proof.method)?.holderOf(proof, directory);
     const found = holder && (await directory.find(holder.type, holder.name));
     if (!found) return undefined;
     const { type, name, expiresAt = null } = holder;
-    const who = { workspace: proof.workspace, type, id: found.id, name, expiresAt };
+    const root = rootOf(proof);
+    const signedIn = holder.signedIn ?? { method: root.method, id: root.id };
+    const who = { workspace: proof.workspace, type, id: found.id, name, expiresAt, signedIn };
     if (!('roles' in found)) return { ...who, roles: ['agent'], agents: [name], groups: [] };
+    // Someone of the company has rights only while its provider vouches for them, whichever proof they show.
+    if (found.identity) {
+      const until = !found.suspended && (await vouchedUntil(directory, found.identity));
+      if (!until) return undefined;
+      if (!expiresAt || until < expiresAt) who.expiresAt = until;
+    }
     const groups = (await directory.groups()).flatMap((group) =>
       group.members.includes(name) ? group.name : [],
     );

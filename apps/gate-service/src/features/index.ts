@@ -1,7 +1,7 @@
 // What the features keep in the database. The store is handed these, and knows none of them.
 import { migrationsOf } from '@holdpoint/database';
 import { LOG_TABLES } from '@holdpoint/event-log';
-import { PASS_TABLES } from '../callers';
+import { PASS_TABLES, VOUCH_TABLES } from '../callers';
 import { DIRECTORY_TABLES, DirectoryProjection } from '../directory';
 import { GATE_TABLES, GateProjection, TaskProjection } from '../gates';
 import { GRANT_TABLES, GrantProjection } from '../grants';
@@ -31,6 +31,7 @@ export const gateSchema = {
     LOG_TABLES,
     DIRECTORY_TABLES,
     PASS_TABLES,
+    VOUCH_TABLES,
     TOKEN_TABLES,
     GATE_TABLES,
     POLICY_TABLES,

@@ -8,7 +8,7 @@ import { gateIn } from '../gates';
 import { eraseGate } from '../history';
 import { addPerson, removeGroup, removePerson, saveGroup } from '../people';
 import type { UnitOfWork } from '../store';
-import { issueToken, revokeToken } from '../tokens';
+import { isOwnAdmin, issueToken, revokeToken } from '../tokens';
 import { both, type LaterChanges } from './later-changes';
 import { inUnitOfWork } from './settle';
 import { OPERATOR } from './workspaces';
@@ -41,11 +41,12 @@ export function carryRemovals(sql: Transaction, workspace: string, later: LaterC
 async function keepWayIn(unit: UnitOfWork, later: LaterChanges): Promise<WayIn | null> {
   const directory = directoryIn(unit);
   const admins = (await directory.all('person'))
-    .filter((person) => later.narrowed(person)?.roles.includes('admin'))
+    .flatMap((person) => later.narrowed(person) ?? [])
+    .filter(isOwnAdmin)
     .map(({ name }) => name);
   const hasWayIn = (await directory.all('token'))
     .filter(({ holder }) => holder.type === 'person' && admins.includes(holder.name))
-    .filter(({ id, revokedAt }) => !revokedAt && !later.revokedTokens.has(id))
+    .filter(({ id, revokedAt, isInvitation }) => !revokedAt && !isInvitation && !later.revokedTokens.has(id))
     .some(({ expiresAt }) => !expiresAt || expiresAt > unit.now);
   if (hasWayIn) return null;
 
@@ -88,7 +89,8 @@ async function* ofPeople(unit: UnitOfWork, later: LaterChanges): Step {
     } else if (!isDeepStrictEqual(person, before)) {
       await unit.record('holdpoint.person.changed.v1', id, { ...OPERATOR, person });
       const agents = person.agents === 'all' ? 'all agents' : person.agents.join(', ') || 'no agent';
-      yield { kind: 'person', name, change: `limited to ${person.roles.join(' and ')}, for ${agents}` };
+      const limited = `limited to ${person.roles.join(' and ')}, for ${agents}`;
+      yield { kind: 'person', name, change: person.suspended ? 'suspended' : limited };
     }
   }
 }

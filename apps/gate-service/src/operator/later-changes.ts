@@ -76,7 +76,10 @@ export class LaterChanges {
     const isReplaced = shared.length === 0 || (person.roles.includes('admin') && !shared.includes('admin'));
     const [mine, theirs] = [person.agents, last.agents];
     const agents = mine === 'all' ? theirs : theirs === 'all' ? mine : both(mine, theirs);
-    return { ...person, roles: isReplaced ? last.roles : shared, agents };
+    // Whoever had come to depend on the company's provider still does.
+    const { identity, suspended } = last;
+    const tie = { ...(identity && { identity }), ...(suspended && { suspended }) };
+    return { ...person, roles: isReplaced ? last.roles : shared, agents, ...tie };
   }
 
   private note(event: AccessEvent): unknown {

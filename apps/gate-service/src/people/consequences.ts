@@ -67,6 +67,7 @@ function rosterAfter(roster: Roster, { person, roles, agents, group, members = [
       groups: [...roster.groups.filter(({ name }) => name !== group), { name: group, members }],
     };
   const before = roster.people.find(({ name }) => name === person);
+  if (roster.removed.some(({ name, suspended }) => name === person && suspended)) return roster;
   if (!before) throw notFound('person');
   const people = roster.people.filter((each) => each !== before);
   if (!roles && !agents) return { ...roster, people, removed: [...roster.removed, before] };

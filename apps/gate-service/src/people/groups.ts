@@ -32,5 +32,21 @@ export async function removeGroup(unit: UnitOfWork, origin: Origin, name: string
   await unit.record('holdpoint.group.removed.v1', name, { ...origin, name });
 }
 
-const isSameSet = (one: string[], other: string[]) =>
+/** Refuses to take someone out of a group that the company's provider would put them back in. */
+export async function assertKeepsProviderMembers(
+  unit: UnitOfWork,
+  group: string,
+  members: string[],
+): Promise<void> {
+  const dropped = (await directoryIn(unit).all('person')).find(
+    ({ name, identity }) => identity?.groups.includes(group) && !members.includes(name),
+  );
+  if (!dropped) return;
+  throw new ProblemError(
+    'conflict',
+    `The company's provider puts ${dropped.name} in ${group}. Change their groups there, or HOLDPOINT_OIDC_GROUPS.`,
+  );
+}
+
+export const isSameSet = (one: string[], other: string[]) =>
   one.every((name) => other.includes(name)) && other.every((name) => one.includes(name));

@@ -3,7 +3,14 @@ import { PeopleController } from './people.controller';
 
 export { removeGroup, saveGroup } from './groups';
 export { recheckPendingGates } from './consequences';
-export { addPerson, changePerson, createPerson, dropFromLimits, removePerson } from './people';
+export {
+  addPerson,
+  assertNotLastAdmin,
+  changePerson,
+  createPerson,
+  dropFromLimits,
+  removePerson,
+} from './people';
 
 /** People and groups. */
 @Module({ controllers: [PeopleController] })

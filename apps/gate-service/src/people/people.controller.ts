@@ -6,7 +6,7 @@ import { Directories } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
 import type { Work } from '../store';
 import { consequencesOf, recheckPendingGates } from './consequences';
-import { removeGroup, saveGroup } from './groups';
+import { assertKeepsProviderMembers, removeGroup, saveGroup } from './groups';
 import { addPerson, changePerson, createPerson, removePerson } from './people';
 
 @Controller()
@@ -48,7 +48,11 @@ export class PeopleController {
 
   @Route('saveGroup')
   saveGroup(@Input() { caller, params, body }: Call<'saveGroup'>): Answered<'saveGroup'> {
-    return this.changeRoster(caller, saveGroup, validate(Name, params.name, "The group's name"), body);
+    const name = validate(Name, params.name, "The group's name");
+    return this.changeRoster(caller, async (unit, origin) => {
+      await assertKeepsProviderMembers(unit, name, body.members);
+      return saveGroup(unit, origin, name, body);
+    });
   }
 
   @Route('listGroups')
@@ -58,7 +62,10 @@ export class PeopleController {
 
   @Route('removeGroup')
   removeGroup(@Input() { caller, params }: Call<'removeGroup'>): Answered<'removeGroup'> {
-    return this.changeRoster(caller, removeGroup, params.name);
+    return this.changeRoster(caller, async (unit, origin) => {
+      await assertKeepsProviderMembers(unit, params.name, []);
+      return removeGroup(unit, origin, params.name);
+    });
   }
 
   private changeRoster<Args extends unknown[], T>(

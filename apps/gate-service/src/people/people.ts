@@ -11,8 +11,8 @@ import { endAbsences } from '../absences';
 import { unlink } from '../chat';
 import { assertNameFree, assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
 import { randomId, type UnitOfWork } from '../store';
-import { assertWayIn, issueToken, revokeTokensOf } from '../tokens';
-import { saveGroup } from './groups';
+import { assertWayIn, isOwnAdmin, issueToken, revokeTokensOf } from '../tokens';
+import { isSameSet, saveGroup } from './groups';
 
 /** Adds a person, and issues no token. */
 export async function createPerson(
@@ -53,6 +53,12 @@ export async function changePerson(
 ): Promise<Person> {
   const before = await entryNamed(directoryIn(unit), 'person', name);
   const { roles = before.roles, agents = before.agents } = change;
+  if (before.identity && !isSameSet(roles, before.roles)) {
+    throw new ProblemError(
+      'conflict',
+      `${name} uses company sign-in, so their roles come from their groups at the provider. Change those.`,
+    );
+  }
   if (!roles.includes('admin')) await assertNotLastAdmin(unit, before);
   if (change.agents) await assertLimitFits(unit, { roles, agents }, before.agents);
   if (change.email) await assertEmailFree(unit, name, change.email);
@@ -112,10 +118,13 @@ async function assertLimitFits(
   await assertNamesExist(directoryIn(unit), ['agent'], added);
 }
 
-async function assertNotLastAdmin(unit: UnitOfWork, { id, name }: Person): Promise<void> {
+export async function assertNotLastAdmin(unit: UnitOfWork, { id, name }: Person): Promise<void> {
   const admins = (await directoryIn(unit).all('person')).filter(({ roles }) => roles.includes('admin'));
-  if (admins.every((admin) => admin.id === id)) {
-    throw new ProblemError('in_use', `${name} is the only admin. Make someone else an admin first.`);
+  if (admins.filter(isOwnAdmin).every((admin) => admin.id === id)) {
+    const why = admins.every(isOwnAdmin)
+      ? `${name} is the only admin. Make someone else an admin first.`
+      : `${name} is the only admin who could get in with the company's provider away. Add another, with a token, first.`;
+    throw new ProblemError('in_use', why);
   }
   await assertWayIn(
     unit,

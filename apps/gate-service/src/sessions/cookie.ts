@@ -1,6 +1,6 @@
 import { ProblemError, SURFACE_HEADER } from '@holdpoint/contracts';
 import { parse, serialize } from 'cookie';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 
 /**
  * Forwarded headers need no trust. They only name a cookie, make it Secure and say what our own origin is, and a
@@ -9,10 +9,17 @@ import type { FastifyRequest } from 'fastify';
 const forwarded = ({ headers }: FastifyRequest, what: 'host' | 'proto') =>
   headers[`x-forwarded-${what}`]?.toString().split(',')[0]?.trim();
 
+/** The address that the sender used, for a link that goes back to that sender alone. */
+export const originOfRequest = (request: FastifyRequest) =>
+  `${forwarded(request, 'proto') ?? 'http'}://${forwarded(request, 'host') ?? request.host}`;
+
+/** A session, or a company sign-in that is under way. */
+type CookieKind = 'session' | 'attempt';
+
 // Browsers share cookies between the ports of one host, and several Holdpoints may run on it.
-function nameOf(request: FastifyRequest): string {
+function nameOf(request: FastifyRequest, kind: CookieKind): string {
   const port = /:(\d{1,5})$/.exec(forwarded(request, 'host') ?? request.host)?.[1];
-  return port ? `holdpoint-session-${port}` : 'holdpoint-session';
+  return port ? `holdpoint-${kind}-${port}` : `holdpoint-${kind}`;
 }
 
 /**
@@ -33,19 +40,20 @@ export function assertFromOurPage(request: FastifyRequest): void {
   );
 }
 
-export function sessionOf(request: FastifyRequest): string | undefined {
-  const session = parse(request.headers.cookie ?? '')[nameOf(request)];
-  if (session) assertFromOurPage(request);
-  return session || undefined;
+export function cookieOf(request: FastifyRequest, kind: CookieKind): string | undefined {
+  const value = parse(request.headers.cookie ?? '')[nameOf(request, kind)];
+  if (value) assertFromOurPage(request);
+  return value || undefined;
 }
 
-export function sessionCookie(request: FastifyRequest, secret: string, expires: Date): string {
+/** With no pass, it removes the cookie. */
+export function setCookie(
+  reply: FastifyReply,
+  kind: CookieKind,
+  { secret, expiresAt } = { secret: '', expiresAt: new Date(0) },
+): void {
+  const { request } = reply;
   const secure = forwarded(request, 'proto') === 'https' || /^https:/.test(request.headers.origin ?? '');
-  return serialize(nameOf(request), secret, {
-    path: '/',
-    httpOnly: true,
-    sameSite: 'strict',
-    secure,
-    expires,
-  });
+  const options = { path: '/', httpOnly: true, sameSite: 'strict', secure, expires: expiresAt } as const;
+  void reply.header('set-cookie', serialize(nameOf(request, kind), secret, options));
 }

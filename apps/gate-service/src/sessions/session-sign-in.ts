@@ -9,7 +9,7 @@ import {
   SignInMethods,
 } from '../callers';
 import type { Directory } from '../directory';
-import { sessionOf } from './cookie';
+import { cookieOf } from './cookie';
 
 /** Signing in with the web app's cookie, which stands for whatever proof the person signed in with. */
 @Injectable()
@@ -24,7 +24,7 @@ export class SessionSignIn implements SignInMethod {
   }
 
   secretIn({ authorization, request }: Credential): string | undefined {
-    return authorization === undefined && request ? sessionOf(request) : undefined;
+    return authorization === undefined && request ? cookieOf(request, 'session') : undefined;
   }
 
   async find(secret: string): Promise<Proof | undefined> {
@@ -39,7 +39,8 @@ export class SessionSignIn implements SignInMethod {
     return proof && this.methods.get(proof.method)?.holderOf(proof, directory);
   }
 
-  refusal(): string {
-    return 'The session has ended. Sign in again: `holdpoint open` prints a link.';
+  refusal(via: string): string {
+    const remedy = via === 'cli' ? 'Run `holdpoint login` again.' : 'Sign in again.';
+    return `The session has ended. ${remedy}`;
   }
 }

@@ -1,6 +1,7 @@
 import { DatabaseUrl } from '@holdpoint/service';
 import type { DynamicModule } from '@nestjs/common';
 import { z } from 'zod';
+import { COMPANY_SETTINGS, requireAllOrNone } from './company';
 
 const KEYS =
   'must be one or more secrets of at least 32 characters, separated by commas. Make one with: openssl rand -hex 32';
@@ -13,35 +14,38 @@ const TRACE =
 const isTraceUrl = (url: string) =>
   /^https?:\/\//.test(url) && url.includes('{traceId}') && URL.canParse(url) && !new URL(url).password;
 
-export const Settings = z.object({
-  DATABASE_URL: DatabaseUrl,
-  HOLDPOINT_DIGEST_KEYS: z
-    .string(KEYS)
-    .transform((keys) => keys.split(',').map((key) => key.trim()))
-    .refine((keys) => keys.every((key) => key.length >= 32), KEYS)
-    .describe(
-      'Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first is used for new gates.',
-    ),
-  HOLDPOINT_PUBLIC_URL: z
-    .url({ protocol: /^https?$/, error: ADDRESS })
-    .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
-    .transform((url) => new URL(url).origin)
-    .optional()
-    .describe('Where people reach the web app, for the links on cards.'),
-  HOLDPOINT_TRACE_URL: z
-    .string()
-    .refine(isTraceUrl, TRACE)
-    .optional()
-    .describe(
-      "The address of a trace in your tracing backend, with `{traceId}` in place of its id, for the link on a gate's page.",
-    ),
-  HOLDPOINT_RATE_LIMIT: z
-    .string()
-    .regex(/^[1-9]\d{0,8}$/, RATE)
-    .transform(Number)
-    .prefault('5000')
-    .describe('Requests a second for each person or agent.'),
-});
+export const Settings = z
+  .object({
+    DATABASE_URL: DatabaseUrl,
+    HOLDPOINT_DIGEST_KEYS: z
+      .string(KEYS)
+      .transform((keys) => keys.split(',').map((key) => key.trim()))
+      .refine((keys) => keys.every((key) => key.length >= 32), KEYS)
+      .describe(
+        'Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first is used for new gates.',
+      ),
+    HOLDPOINT_PUBLIC_URL: z
+      .url({ protocol: /^https?$/, error: ADDRESS })
+      .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
+      .transform((url) => new URL(url).origin)
+      .optional()
+      .describe('Where people reach the web app, for the links on cards, invitations and company sign-in.'),
+    HOLDPOINT_TRACE_URL: z
+      .string()
+      .refine(isTraceUrl, TRACE)
+      .optional()
+      .describe(
+        "The address of a trace in your tracing backend, with `{traceId}` in place of its id, for the link on a gate's page.",
+      ),
+    HOLDPOINT_RATE_LIMIT: z
+      .string()
+      .regex(/^[1-9]\d{0,8}$/, RATE)
+      .transform(Number)
+      .prefault('5000')
+      .describe('Requests a second for each person or agent.'),
+    ...COMPANY_SETTINGS,
+  })
+  .superRefine(requireAllOrNone);
 export type Settings = z.infer<typeof Settings>;
 
 export const SETTINGS = Symbol('Settings');

@@ -21,7 +21,7 @@ export class TokenSignIn implements SignInMethod {
 
   constructor(
     private readonly database: Database,
-    methods: SignInMethods,
+    private readonly methods: SignInMethods,
   ) {
     methods.add(this);
   }
@@ -36,12 +36,19 @@ export class TokenSignIn implements SignInMethod {
 
   async find(token: string): Promise<Proof | undefined> {
     const query = `SELECT workspace, 'token' AS method, token_id AS id FROM gate.token_hashes WHERE hash = $1`;
-    return (await this.database.query<Proof>(query, [hashToken(token)]))[0];
+    const [proof] = await this.database.query<Proof>(query, [hashToken(token)]);
+    // What `holdpoint login` keeps is a session in a token's form.
+    return proof ?? this.methods.get('session')?.find?.(token);
   }
 
   async holderOf({ id }: Proof, directory: Directory): Promise<ProofHolder | undefined> {
     const token = await directory.find('token', id);
-    return token && !token.revokedAt ? { ...token.holder, expiresAt: token.expiresAt } : undefined;
+    if (!token || token.revokedAt) return undefined;
+    const signedIn = {
+      method: token.isInvitation ? 'invitation' : token.bridgeFor ? 'bridge' : this.name,
+      id,
+    };
+    return { ...token.holder, expiresAt: token.expiresAt, signedIn };
   }
 
   noteUse({ workspace, id }: Proof): Promise<unknown> {
@@ -67,6 +74,7 @@ export class TokenSignIn implements SignInMethod {
 
   refusal(via: string): string {
     const remedy = via === 'web' ? 'Check that all of it was pasted' : 'Check HOLDPOINT_TOKEN';
-    return `The token is unknown, revoked or expired. ${remedy}, or ask an admin for a new one.`;
+    const login = via === 'cli' ? ' If you signed in with `holdpoint login`, run it again.' : '';
+    return `The token is unknown, revoked or expired. ${remedy}, or ask an admin for a new one.${login}`;
   }
 }

@@ -1,15 +1,22 @@
-import { type Holder, type NewToken, ProblemError, type Token, type WithToken } from '@holdpoint/contracts';
+import {
+  type Holder,
+  type NewToken,
+  type Person,
+  ProblemError,
+  type Token,
+  type WithToken,
+} from '@holdpoint/contracts';
 import { type Origin, secondsAfter } from '@holdpoint/gate';
-import { hashToken, hasRole, newPassword } from '../callers';
+import { hashToken, hasRole, newToken } from '../callers';
 import { assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
 import { randomId, type UnitOfWork } from '../store';
 
 export async function issueToken(
   unit: UnitOfWork,
   origin: Origin,
-  request: NewToken,
+  request: NewToken & Pick<Token, 'isInvitation'>,
 ): Promise<WithToken<Token>> {
-  const { holder, label, expiresInSeconds, bridgeFor } = request;
+  const { holder, label, expiresInSeconds, bridgeFor, isInvitation } = request;
   const principal = await directoryIn(unit).find(holder.type, holder.name);
   if (!principal)
     throw new ProblemError(
@@ -24,8 +31,7 @@ export async function issueToken(
   }
   await assertNamesExist(directoryIn(unit), ['person'], namesAt('bridgeFor', bridgeFor ?? []));
 
-  // The prefix lets masking and secret scanners know a token when they see one.
-  const secret = `hp_${newPassword()}`;
+  const secret = newToken();
   const token: Token = {
     id: randomId(),
     holder,
@@ -34,6 +40,7 @@ export async function issueToken(
     expiresAt: expiresInSeconds ? secondsAfter(unit.now, expiresInSeconds) : null,
     revokedAt: null,
     ...(bridgeFor && { bridgeFor: [...new Set(bridgeFor)] }),
+    ...(isInvitation && { isInvitation }),
   };
   await unit.record('holdpoint.token.issued.v1', principal.id, { ...origin, token });
   await unit.sql.query('INSERT INTO gate.token_hashes VALUES ($1, $2, $3)', [
@@ -63,17 +70,19 @@ export async function revokeTokensOf(
   }
 }
 
-/** Refuses a change after which no admin would have a token that works. */
+/** An admin whom the company's provider cannot lock out. A workspace always keeps one. */
+export const isOwnAdmin = ({ roles, identity }: Person) => roles.includes('admin') && !identity;
+
+/** Refuses a change after which no such admin would have a token that works. */
 export async function assertWayIn(
   unit: UnitOfWork,
   isLost: (token: Token) => boolean,
   refusal: string,
 ): Promise<void> {
-  const admins = (await directoryIn(unit).roster()).people.flatMap(({ name, roles }) =>
-    roles.includes('admin') ? name : [],
-  );
+  const admins = (await directoryIn(unit).roster()).people.filter(isOwnAdmin).map(({ name }) => name);
   const keys = (await directoryIn(unit).all('token')).filter(
-    ({ holder, revokedAt, expiresAt }) =>
+    ({ holder, revokedAt, expiresAt, isInvitation }) =>
+      !isInvitation &&
       holder.type === 'person' &&
       admins.includes(holder.name) &&
       !revokedAt &&

@@ -68,7 +68,7 @@ export class VerdictsController {
           const refusal = grant === 'project' && (await makeRoomForGrant(unit, decider, gate));
           if (refusal) return refusal;
           if (dependsOnRoster(gate)) await recheck(unit, gateId);
-          const { roles, agents, groups, email, bridge } = decider;
+          const { roles, agents, groups, email, signedIn, bridge } = decider;
           const covering = gate.approval.approvers
             ? coveredBy(await directoryIn(unit).roster(), decider.name, unit.now)
             : [];
@@ -76,7 +76,7 @@ export class VerdictsController {
             type: 'decide',
             covering,
             gateId,
-            ...{ ...originOf(decider), roles, agents, groups, email },
+            ...{ ...originOf(decider), roles, agents, groups, email, signedIn },
             ...{ verdict, mode, grant, shownHash, suggest, ...masked },
             ...withPickedOptions(gate, texts, masked),
             ...(bridge && { bridge, onBehalfOf: undefined }),

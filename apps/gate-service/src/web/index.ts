@@ -2,14 +2,25 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import serveFiles from '@fastify/static';
+import { CALLBACK_PATH } from '@holdpoint/contracts';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 
 /** dist/web, seen from this file's place in the build. */
 const BUILT = join(__dirname, '../../../../web');
 
 /** The app's own routes. */
-const SECTIONS = ['/', '/sign-in', '/tasks', '/history', '/audit', '/cli', '/settings'];
-const PAGES = [...SECTIONS, '/tasks/:task', '/tasks/:task/gates/:gate', '/settings/*'];
+const SECTIONS = [
+  '/',
+  '/sign-in',
+  '/invitation',
+  '/login',
+  '/tasks',
+  '/history',
+  '/audit',
+  '/cli',
+  '/settings',
+];
+const PAGES = [...SECTIONS, CALLBACK_PATH, '/tasks/:task', '/tasks/:task/gates/:gate', '/settings/*'];
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 const CONTENT_SECURITY_POLICY = {

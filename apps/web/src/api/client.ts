@@ -26,6 +26,18 @@ export class WebClient extends Holdpoint {
     return this.transport.send('POST /v1/session', { body });
   }
 
+  signInOptions(): Promise<api.SignInOptions> {
+    return this.transport.send('GET /v1/sign-in-options');
+  }
+
+  startCompanySignIn(): Promise<api.NextStop> {
+    return this.transport.send('POST /v1/company-sign-in');
+  }
+
+  finishCompanySignIn(query: string): Promise<api.NextStop> {
+    return this.transport.send('POST /v1/company-sign-in/callback', { body: { query } });
+  }
+
   signOut(): Promise<void> {
     return this.transport.send('DELETE /v1/session');
   }

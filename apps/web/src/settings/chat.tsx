@@ -1,12 +1,12 @@
 import { ANY_CHAT, CHATS } from '@holdpoint/catalogue';
 import { until } from '@holdpoint/console';
 import type { ChatLinkCode } from '@holdpoint/contracts';
-import { create } from 'qrcode';
 import { useEffect, useState } from 'react';
 import { client } from '../api/client';
 import { useChange, usePages } from '../api/queries';
 import { useMe } from '../api/session';
 import { Callout, Copyable, Empty, Failure, PageHead } from '../ui/parts';
+import { QrCode } from '../ui/qr-code';
 import { Table } from '../ui/table';
 import { Prose, Text } from '../ui/text';
 import { Moment, useNow } from '../ui/time';
@@ -14,7 +14,6 @@ import { Remove } from './shared';
 
 /** An approver's feed has no event for a new link. */
 const POLL_MS = 2000;
-const QUIET_ZONE = 4;
 
 export function Chat() {
   const me = useMe();
@@ -119,22 +118,4 @@ function Invitation({ code: { bots, problems, expiresAt } }: { code: ChatLinkCod
       </div>
     </section>
   ));
-}
-
-function QrCode({ text, label }: { text: string; label: string }) {
-  const { size, data } = create(text).modules;
-  const squares = Array.from(data, (isDark, at) =>
-    isDark ? `M${at % size} ${Math.floor(at / size)}h1v1h-1z` : '',
-  );
-  const side = size + 2 * QUIET_ZONE;
-  return (
-    <svg
-      className="qr"
-      role="img"
-      aria-label={label}
-      viewBox={`${-QUIET_ZONE} ${-QUIET_ZONE} ${side} ${side}`}
-    >
-      <path d={squares.join('')} />
-    </svg>
-  );
 }

@@ -7,11 +7,11 @@ import { Action } from '../ui/dialog';
 import { type Entries, Field } from '../ui/form';
 import { Chip, PageHead } from '../ui/parts';
 import { Table } from '../ui/table';
-import { Text } from '../ui/text';
 import { Moment } from '../ui/time';
 import { Affected, assertAffectedShown } from './consequences';
 import { Picker, toggled } from './picker';
-import { AdminOnly, Carried, carriedIn, Edit, NAME_IS_SPENT, Remove, shownOnce } from './shared';
+import { AdminOnly, Carried, carriedIn, Edit, NAME_IS_SPENT, Remove } from './shared';
+import { addWithWayIn, PersonName, WayInAction, WayInFields } from './ways-in';
 
 const ROLES: Record<PersonRole, string> = {
   approver: 'Reads gates, decides them, and messages and stops tasks.',
@@ -42,15 +42,15 @@ function accessIn(entries: Entries): PersonChange {
 }
 
 const add = (entries: Entries) => {
-  const { roles = [], agents } = accessIn(entries);
-  return client.addPerson({ name: entries.text('name'), roles, agents });
+  const { roles = [], agents, email } = accessIn(entries);
+  return addWithWayIn({ name: entries.text('name'), roles, agents, email }, entries);
 };
 
 async function edit(person: string, entries: Entries) {
-  const change = accessIn(entries);
-  if (!change.roles && !change.agents) return;
-  await assertAffectedShown(entries, { person, ...change });
-  await client.changePerson(person, change);
+  const { email, ...change } = accessIn(entries);
+  if (change.roles || change.agents) await assertAffectedShown(entries, { person, ...change });
+  else if (email === undefined) return;
+  await client.changePerson(person, { ...change, email });
 }
 
 /** Carries only what was changed here, so that it never undoes what another admin has done meanwhile. */
@@ -58,16 +58,25 @@ function AccessFields({ person }: { person?: Person }) {
   const [before] = useState(person);
   const [roles, setRoles] = useState<PersonRole[]>(before?.roles ?? ['approver']);
   const [agents, setAgents] = useState(before?.agents ?? 'all');
-  const change: PersonChange = {
+  const [email, setEmail] = useState(before?.email ?? '');
+  const change: Omit<PersonChange, 'email'> = {
     roles: roles === before?.roles ? undefined : roles,
     agents: agents === before?.agents || onlyReads(roles) ? undefined : agents,
   };
   const limit = before && before.agents !== 'all' ? before.agents : [];
   return (
     <>
-      <Carried value={change} />
-      <fieldset>
-        <legend>Roles</legend>
+      <Carried value={{ ...change, email: email === (before?.email ?? '') ? undefined : email }} />
+      <Field label="Email" hint="Optional. For mail, and for a runner to name them as a task's owner.">
+        <input
+          type="email"
+          value={email}
+          onChange={({ target }) => setEmail(target.value)}
+          autoComplete="off"
+        />
+      </Field>
+      <fieldset disabled={Boolean(before?.identity)}>
+        <legend>{before?.identity ? "Roles, from the company's provider" : 'Roles'}</legend>
         {(Object.keys(ROLES) as PersonRole[]).map((role) => (
           <label key={role} className="option">
             <input
@@ -113,18 +122,19 @@ export function People() {
     <>
       <PageHead title="People" about="Who may decide, read the log, or run this workspace.">
         <AdminOnly>
-          <Action label="Add person" title="Add a person" look="primary" send={add} result={shownOnce}>
+          <Action label="Add person" title="Add a person" look="primary" send={add} result={(wayIn) => wayIn}>
             <Field label="Name">
               <input name="name" required autoComplete="off" />
             </Field>
             <AccessFields />
+            <WayInFields />
           </Action>
         </AdminOnly>
       </PageHead>
       <Table
         of={people}
         columns={{
-          Name: ({ name }) => <Text of={name} />,
+          Name: (person) => <PersonName person={person} />,
           Roles: ({ roles }) => (
             <span className="row labels">
               {roles.map((role) => (
@@ -136,6 +146,7 @@ export function People() {
           Added: ({ createdAt }) => <Moment time={createdAt} />,
           Actions: (person) => (
             <AdminOnly>
+              <WayInAction person={person} />
               <Edit what={person.name} send={(entries) => edit(person.name, entries)}>
                 <AccessFields person={person} />
               </Edit>

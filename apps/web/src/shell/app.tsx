@@ -1,14 +1,20 @@
 import { useEffect, useState } from 'react';
 import { client } from '../api/client';
+import { returnFromProvider } from '../api/company';
 import { identify, MeContext, session, sessionChanges } from '../api/session';
 import { useStore } from '../api/store';
 import { announce } from '../ui/notices';
 import { Text } from '../ui/text';
+import { Invitation } from './invitation';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
 
 /** Spends the code of a sign-in link, which leaves the address bar and the history before anything is sent. */
 async function followLink(): Promise<void> {
+  if (location.pathname === '/sign-in/callback') {
+    await returnFromProvider();
+    return sessionChanges.postMessage('in');
+  }
   if (location.pathname !== '/sign-in') return;
   const code = location.hash.slice(1);
   history.replaceState(null, '', '/');
@@ -30,7 +36,15 @@ async function arrive(onAway: () => void): Promise<Error | null> {
   return null;
 }
 
+function takeInvitation(): string {
+  if (location.pathname !== '/invitation') return '';
+  const code = location.hash.slice(1);
+  history.replaceState(null, '', '/');
+  return code;
+}
+
 export function App() {
+  const [invitation, setInvitation] = useState(takeInvitation);
   const me = useStore(session);
   const [failure, setFailure] = useState<Error | null>(null);
   const [isAway, setAway] = useState(false);
@@ -43,6 +57,8 @@ export function App() {
     if (me) setFailure(null);
   }, [me]);
 
+  if (invitation && me !== undefined)
+    return <Invitation code={invitation} me={me} onDone={() => setInvitation('')} />;
   if (me === null) return <SignIn linkFailure={failure} />;
   if (me === undefined) {
     return (

@@ -6,6 +6,7 @@ import { InboxPage } from '../inbox/inbox-page';
 import { TaskPage } from '../tasks/task-page';
 import { TasksPage } from '../tasks/tasks-page';
 import { Awaited, Empty } from '../ui/parts';
+import { LoginPage } from './login-page';
 
 const AuditPage = lazy(() => import('../audit/audit-page'));
 const SettingsPage = lazy(() => import('../settings/settings-page'));
@@ -26,6 +27,7 @@ export function Pages() {
           <Route path="/tasks/:taskId/gates/:gateId">{({ gateId }) => <GatePage id={gateId} />}</Route>
           <Route path="/history" component={HistoryPage} />
           <Route path="/audit" component={AuditPage} />
+          <Route path="/login" component={LoginPage} />
           <Route path="/cli" component={TerminalPage} />
           <Route path="/settings/*?" component={SettingsPage} />
           <Route>

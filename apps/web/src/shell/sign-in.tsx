@@ -1,37 +1,56 @@
 import { client } from '../api/client';
+import { leaveForProvider, useCompany } from '../api/company';
 import { useOnce } from '../api/queries';
 import { session, sessionChanges } from '../api/session';
 import { Form, Field } from '../ui/form';
-import { Copyable, Failure } from '../ui/parts';
-import logo from './logo.svg';
+import { Awaited, Copyable, Failure } from '../ui/parts';
+import { Door } from './door';
 
 /** Shown at whatever address was asked for, so that a card's link opens once the person has signed in. */
 export function SignIn({ linkFailure }: { linkFailure: Error | null }) {
+  const company = useCompany();
+  const leave = useOnce(leaveForProvider);
   const signIn = useOnce(async (token: string) => {
     session.set(await client.signIn({ token }));
     sessionChanges.postMessage('in');
   });
+  const withToken = (
+    <Form className="stack" onSend={(entries) => signIn.mutate(entries.text('token'))}>
+      <Field label="Your token" hint="An admin gave it to you when they added you.">
+        <input name="token" type="password" autoComplete="current-password" required />
+      </Field>
+      <button className={company ? undefined : 'primary'} disabled={signIn.isPending}>
+        Sign in
+      </button>
+    </Form>
+  );
+  const last = leave.submittedAt > signIn.submittedAt ? leave : signIn;
   return (
-    <main className="door">
-      <div className="stack">
-        <header>
-          <img src={logo} alt="" width={40} height={40} />
-          <h1>Sign in to Holdpoint</h1>
-          <p className="faint">Where agents wait for a person before they act.</p>
-        </header>
-        <Form className="card stack" onSend={(entries) => signIn.mutate(entries.text('token'))}>
-          <Failure error={signIn.error ?? linkFailure} />
-          <p>Run this for a link that signs you in:</p>
-          <Copyable text="holdpoint open" label="the command" />
-          <p className="or">or</p>
-          <Field label="Your token" hint="An admin gave it to you when they added you.">
-            <input name="token" type="password" autoComplete="current-password" required />
-          </Field>
-          <button className="primary" disabled={signIn.isPending}>
-            Sign in
-          </button>
-        </Form>
+    <Door title="Sign in to Holdpoint">
+      <div className="card stack">
+        <Failure error={last.isIdle ? linkFailure : last.error} />
+        {company === undefined && <Awaited error={null} />}
+        {company && (
+          <>
+            <button className="primary" disabled={leave.isPending} onClick={() => leave.mutate()}>
+              Sign in with your company account
+            </button>
+            <small>This takes you to {company.host}.</small>
+            <details>
+              <summary>Use a token</summary>
+              {withToken}
+            </details>
+          </>
+        )}
+        {company === null && (
+          <>
+            <p>Run this for a link that signs you in:</p>
+            <Copyable text="holdpoint open" label="the command" />
+            <p className="or">or</p>
+            {withToken}
+          </>
+        )}
       </div>
-    </main>
+    </Door>
   );
 }

@@ -27,7 +27,7 @@ export function feedbackOn(error: unknown, logger: Logger): Feedback {
     if (code === 'already_settled' && gate) return tooLate(gate);
     if (code === 'unauthenticated')
       return refusal(
-        'This account is not linked to Holdpoint, so nothing changed. Run "holdpoint link" to link it.',
+        'This account is not linked to Holdpoint, so nothing changed. Run "holdpoint link" to link it. If you use company sign-in, sign in again first.',
       );
     if (code === 'not_found') return refusal('That does not exist, or you may not see it. Nothing changed.');
     if (code !== 'unavailable' && code !== 'internal') return refusal(detail);

@@ -85,7 +85,12 @@ export async function replayMoment(log: Log, until?: string): Promise<Result> {
     },
     lines: [
       line(strong(`At ${moment(at)}`), faint(` (position ${last.position})`)),
-      ...field('People', ...people.map(({ name, roles }) => `${name}: ${roles.join(', ')}`)),
+      ...field(
+        'People',
+        ...people.map(
+          ({ name, roles, suspended }) => `${name}: ${suspended ? 'suspended' : roles.join(', ')}`,
+        ),
+      ),
       ...field(
         'Agents',
         ...agents.map(({ name, policyVersion }) => `${name}: policy version ${policyVersion}`),
