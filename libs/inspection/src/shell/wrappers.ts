@@ -49,11 +49,15 @@ export function unwrap(command: Command, walk: Walk): Stream | undefined {
   return undefined;
 }
 
-/** No list has every wrapper. A program that is given a well-known one's name first may run it. */
+/** No list has every wrapper. A program that is given a well-known one's name first, or after `--`, may run it. */
 export function suspectWrapper({ program, args, operands, input, source }: Command, walk: Walk): void {
   const [first, second] = operands;
-  const inner = /^(?:exec|run|proxy)$/.test(first?.value ?? '') ? second : first;
-  if (!inner || !WORTH_WRAPPING.has(inner.value) || inner.index === args.length - 1) return;
+  const starts = [
+    (/^(?:exec|run|proxy|shell)$/.test(first?.value ?? '') ? second : first)?.index ?? args.length,
+    args.findIndex(({ value }) => /^(?:--|-c|--command)$/.test(value)) + 1 || args.length,
+  ];
+  const start = starts.find((index) => index < args.length - 1 && WORTH_WRAPPING.has(args[index]!.value));
+  if (start === undefined) return;
   if (
     WORTH_WRAPPING.has(program) ||
     WRAPPING.knows(program) ||
@@ -61,7 +65,7 @@ export function suspectWrapper({ program, args, operands, input, source }: Comma
     NO_SUBCOMMANDS.has(program)
   )
     return;
-  walk.wrapped(source, () => walk.run(args.slice(inner.index), input, source));
+  walk.wrapped(source, () => walk.run(args.slice(start), input, source));
 }
 
 const isHarmless = (word: string, { harmless }: Wrapper) =>

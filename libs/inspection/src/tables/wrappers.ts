@@ -125,7 +125,7 @@ export const WRAPPERS: Wrapper[] = [
     commands: 'railway|heroku|foreman|holdpoint run',
     valued: '-a --app -e -n --name -p --project --task --attach',
   },
-  { commands: 'mise|direnv|lerna exec', runs: 'tool', afterDashes: true, skip: 1 },
+  { commands: 'mise|direnv|lerna exec\nmise x', runs: 'tool', afterDashes: true, skip: 1 },
   {
     commands: 'doppler|op|infisical run\naws-vault|chamber exec',
     runs: 'signed-in',
