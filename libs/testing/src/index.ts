@@ -10,7 +10,7 @@ export { tempFolder } from './servers-run';
 export { smallDisk, type SmallDisk } from './small-disk';
 export { tcpProxy, type TcpProxy } from './tcp-proxy';
 export { type ModelReply, modelServer, type ModelServer } from './model-server';
-export { cleanEnvironment, HOLDPOINT_BIN, ROOT, ServerProgram } from './program';
+export { cleanEnvironment, HOLDPOINT_BIN, registryEnvironment, ROOT, ServerProgram } from './program';
 export {
   type Credentials,
   credentialsIn,

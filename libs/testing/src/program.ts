@@ -15,10 +15,15 @@ export const HOLDPOINT_BIN = join(ROOT, 'bin', 'holdpoint.js');
 
 export type Variables = Record<string, string | undefined>;
 
-/** This process's environment, less whatever would point a child at the developer's own installation. */
+/**
+ * This process's environment, less whatever would point a child at the developer's own installation.
+ * Extra certificates go too: a test needs only loopback, and reading them triples the time that Node takes to start.
+ */
 export const cleanEnvironment = (): Variables => ({
   ...Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(HOLDPOINT_|OTEL_|DATABASE_URL|NATS_URL)/.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => !/^(HOLDPOINT_|OTEL_|DATABASE_URL|NATS_URL|NODE_EXTRA_CA_CERTS)/.test(name),
+    ),
   ),
   // A test that lacks a server must say so, not pass on another.
   HOLDPOINT_EMBEDDED_FALLBACK: 'false',
@@ -81,3 +86,9 @@ export class ServerProgram {
     return (this.child = child);
   }
 }
+
+/** For a child that fetches from the npm registry. */
+export const registryEnvironment = (): Variables => ({
+  ...cleanEnvironment(),
+  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+});

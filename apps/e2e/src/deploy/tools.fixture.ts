@@ -2,7 +2,7 @@ import { execFile, type ExecFileOptions } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { natsBinary, postgresBinary } from '@holdpoint/launcher';
-import { cleanEnvironment, HOLDPOINT_BIN, ROOT, tempFolder } from '@holdpoint/testing';
+import { registryEnvironment, HOLDPOINT_BIN, ROOT, tempFolder } from '@holdpoint/testing';
 
 const PACKAGES: Record<string, string> = {
   helm: 'kubernetes-helm from conda-forge',
@@ -16,7 +16,7 @@ export function run(
   args: string[],
   { input, ...options }: ExecFileOptions & { input?: string } = {},
 ): Promise<string> {
-  const settings = { cwd: ROOT, env: cleanEnvironment(), ...options, encoding: 'utf8' as const };
+  const settings = { cwd: ROOT, env: registryEnvironment(), ...options, encoding: 'utf8' as const };
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, settings, (error, stdout, stderr) => {
       if (!error) resolve(stdout);

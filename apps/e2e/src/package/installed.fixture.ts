@@ -5,11 +5,11 @@ import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import {
-  cleanEnvironment,
   type Credentials,
   credentialsIn,
   eventually,
   freePort,
+  registryEnvironment,
   ROOT,
   tempFolder,
 } from '@holdpoint/testing';
@@ -17,7 +17,7 @@ import {
 /** Without what `npm run` and Jest add, which would lead a child back to the checkout. */
 const environment = () => ({
   ...Object.fromEntries(
-    Object.entries(cleanEnvironment()).filter(
+    Object.entries(registryEnvironment()).filter(
       ([name]) => !/^(npm_config_local_prefix|INIT_CWD|NODE_ENV|NODE_PATH)$/.test(name),
     ),
   ),
