@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { eventually, freePort } from '@holdpoint/testing';
 import { hookOf, marking, openOffice, PATIENCE } from './desk.fixture';
+import { testParticulars } from './particulars.fixture';
 import { PROGRAMS } from './programs.fixture';
 
 /** Past the minute that several of them give a hook by default. */
@@ -87,10 +88,8 @@ eachAgent('$name runs an approved call once, with its note, and asks again for a
 
   await admin.decideGate(second.id, { verdict: 'reject', note: 'Use the staging copy.' });
   await run.done;
-  expect([desk.timesRun('twice'), run.heard()]).toEqual([
-    1,
-    expect.stringContaining('Use the staging copy.'),
-  ]);
+  expect(desk.timesRun('twice')).toBe(1);
+  expect(run.requests.at(-1).results.at(-1)).toContain('Use the staging copy');
 });
 
 eachAgent('$name runs nothing after a stop', async (program) => {
@@ -125,3 +124,24 @@ eachAgent('$name runs nothing while there is no server', async (program) => {
   await run.done;
   expect([desk.timesRun('alone'), run.requests.at(-1).results]).toEqual([0, [expect.stringContaining(url)]]);
 });
+
+eachAgent('$name edits its project unasked, but not its hooks', async (program) => {
+  const desk = office.desk(program);
+  const { settingsFile } = JSON.parse(await desk.setUp('--json'));
+  const hooks = readFileSync(settingsFile, 'utf8');
+  const calls = [
+    program.create(join(desk.project, 'new.txt'), 'Hello'),
+    program.shell(`echo > ${settingsFile}`),
+  ];
+  const run = desk.start(
+    calls.map((call) => [call]),
+    program.unprompted,
+  );
+  const { id, ruling } = await desk.pending(settingsFile, run);
+  await admin.decideGate(id, { verdict: 'reject' });
+  await run.done;
+  expect([ruling.cause, readFileSync(settingsFile, 'utf8')]).toEqual(['danger', hooks]);
+  expect(readFileSync(join(desk.project, 'new.txt'), 'utf8')).toContain('Hello');
+});
+
+testParticulars(() => office);

@@ -139,7 +139,7 @@ export const copilot: Program = {
   name: 'copilot',
   bin: 'copilot',
   file: `@github/copilot-linux-${process.arch}/copilot`,
-  offline: ({ modelUrl }) => ({
+  offline: ({ modelUrl, project }) => ({
     env: {
       COPILOT_OFFLINE: 'true',
       COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`,
@@ -148,7 +148,7 @@ export const copilot: Program = {
       // Where it unpacks itself, which takes long enough to do only once.
       XDG_CACHE_HOME: join(INSTALLED, '.cache'),
     },
-    files: {},
+    files: { '.copilot/config.json': { trustedFolders: [project] } },
   }),
   headless: (prompt) => ['-p', prompt],
   unprompted: ['--allow-all-tools'],
