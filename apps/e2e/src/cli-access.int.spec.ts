@@ -129,9 +129,9 @@ test('an absence is set, listed and ended, and its cover decides', async () => {
   const [id] = await team('traveller');
   const set = await holdpoint('absence', 'set', 'traveller', '--until', '14d', '--cover', 'admin');
   expect(set.stdout).toMatch(/^Saved: admin covers for traveller until \d{4}-/);
-  const [listed, approved] = await Promise.all([holdpoint('absence', 'list'), holdpoint('approve', id)]);
+  const [listed] = await Promise.all([holdpoint('absence', 'list'), holdpoint('approve', id)]);
   expect(listed.stdout).toMatch(/traveller +admin/);
-  expect(approved.stdout).toContain('by admin for traveller via cli');
+  expect((await holdpoint('show', id)).stdout).toContain('by admin for traveller via cli');
   await holdpoint('absence', 'end', 'traveller');
   expect((await admin.listAbsences()).items).toEqual([]);
 });
