@@ -202,7 +202,7 @@ export class HoldpointApi extends AuditApi {
 
   /** Makes the workspace equal to a configuration, all or nothing. A new webhook's secret is shown this once. */
   applyConfig(body: api.ConfigRequest, options?: CallOptions): Promise<api.ConfigResult> {
-    return this.transport.send('POST /v1/config', { ...options, body });
+    return this.transport.send('POST /v1/config', { ...options, body, workSeconds: 120 });
   }
 
   /** The workspace's own secret patterns. */

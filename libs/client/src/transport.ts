@@ -15,6 +15,8 @@ interface RequestParts {
   /** Sent as JSON, unless it is a blob. */
   body?: object;
   waitSeconds?: number;
+  /** Added to the time-out, for a request that may be much work. */
+  workSeconds?: number;
   signal?: AbortSignal;
 }
 
@@ -48,7 +50,7 @@ export class Transport {
 
   async send<T>(endpoint: Endpoint, parts: RequestParts = {}): Promise<T> {
     const watchdog = new Watchdog(parts.signal);
-    watchdog.arm(this.timeoutSeconds + Math.min(parts.waitSeconds ?? 0, 60));
+    watchdog.arm(this.timeoutSeconds + Math.min(parts.waitSeconds ?? 0, 60) + (parts.workSeconds ?? 0));
     try {
       const response = await this.open(endpoint, { ...parts, signal: watchdog.signal }, 'application/json');
       if (response.status === 204) return undefined as T;

@@ -104,6 +104,11 @@ describe('the config module', () => {
     expect(await refusalOf({ rules: [] }, approver)).toContain('needs the role admin');
   });
 
+  test('an entry meets those before it in the same file', async () => {
+    const people = ['person', 'person'].map((each) => ({ name: unique(each), email: 'one@example.com' }));
+    expect(await refusalOf({ people })).toContain(`is the address of ${people[0].name}`);
+  });
+
   test('a change of owner or labels keeps the policy and its version', async () => {
     const { name } = await admin.newAgent(ALLOW_ALL);
     await admin.applyConfig({ agents: [{ name, labels: { env: 'dev' } }] });

@@ -49,11 +49,18 @@ export function assertCallerStays(
 }
 
 export async function prunePeople(run: Applying, entries: PersonEntry[]): Promise<void> {
-  for (const person of notIn(entries, await directoryIn(run.unit).all('person'))) {
+  const { unit, origin } = run;
+  const leavers = new Set<string>();
+  for (const person of notIn(entries, await directoryIn(unit).all('person'))) {
     const { name, identity } = person;
-    if (!identity && run.prunes({ kind: 'person', name }, stateOfPerson(person)))
-      await at(['people'], () => removePerson(run.unit, run.origin, name));
+    if (!identity && run.prunes({ kind: 'person', name }, stateOfPerson(person))) leavers.add(name);
   }
+  // Once for each group, where each removal would log all its members again.
+  for (const group of await directoryIn(unit).groups()) {
+    const members = group.members.filter((member) => !leavers.has(member));
+    if (members.length < group.members.length) await saveGroup(unit, origin, group.name, { members });
+  }
+  for (const name of leavers) await at(['people'], () => removePerson(unit, origin, name));
 }
 
 export async function applyPeople(run: Applying, entries: PersonEntry[]): Promise<void> {

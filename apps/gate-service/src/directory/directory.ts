@@ -4,7 +4,6 @@ import {
   type ChatAccount,
   type ChatLink,
   type Group,
-  isSameName,
   type Masking,
   type MaskPattern,
   type Page,
@@ -118,15 +117,6 @@ export class Directory {
       [this.workspace],
     );
     return row!.id_salt;
-  }
-
-  /** Who has, or once had, this name in any letter case. */
-  async holderOf(name: string, kinds: readonly EntryKind[]) {
-    const rows = await this.sql.query<{ kind: EntryKind; name: string; removed: boolean }>(
-      'SELECT kind, name, removed FROM gate.directory WHERE workspace = $1 AND kind = ANY($2)',
-      [this.workspace, kinds],
-    );
-    return rows.find((row) => isSameName(row.name, name));
   }
 }
 

@@ -1,9 +1,10 @@
 import { type FieldError, invalidFields, ProblemError } from '@holdpoint/contracts';
 import type { Directory, Entry, EntryKind } from './directory';
+import type { DirectoryProjection } from './projection';
 
 /** A name is never given out twice, so that a rule or an old event cannot come to mean someone else. */
 export async function assertNameFree(
-  directory: Directory,
+  directory: DirectoryProjection,
   name: string,
   kinds: readonly EntryKind[],
 ): Promise<void> {

@@ -1,8 +1,9 @@
-import type { Absence, Agent, Fact, Group } from '@holdpoint/contracts';
+import { type Absence, type Agent, type Fact, folded, type Group } from '@holdpoint/contracts';
 import type { StoredEvent } from '@holdpoint/event-log';
 import type { Roster } from '@holdpoint/gate';
 import { type Projection, type Rows, type UnitOfWork, WorkingSet } from '../store';
 import { accountKey, Directory, type Entry, type EntryKind } from './directory';
+import { Shelves } from './shelves';
 
 export const DIRECTORY_TABLES = {
   CreateTables1798000000001: `
@@ -26,9 +27,11 @@ export class DirectoryProjection extends Directory implements Projection {
   hasChanged = false;
   private readonly entries: WorkingSet<Entry<EntryKind>>;
   private readonly lists: WorkingSet<Roster | Group[] | Absence[]>;
+  private readonly shelves: Shelves;
 
   constructor(unit: UnitOfWork) {
     super(unit.sql, unit.workspace);
+    this.shelves = new Shelves(unit.sql, unit.workspace);
     this.entries = new WorkingSet(unit, 'entry', (keys) => this.readEntries(keys));
     const readList = async (name: string) => {
       const list = await (name === 'roster'
@@ -48,6 +51,23 @@ export class DirectoryProjection extends Directory implements Projection {
 
   override find<K extends EntryKind>(kind: K, name: string): Promise<Entry<K> | undefined> {
     return this.entries.get(`${kind}/${name}`) as Promise<Entry<K> | undefined>;
+  }
+
+  override async all<K extends EntryKind>(kind: K, names?: readonly string[]): Promise<Entry<K>[]> {
+    if (names) return super.all(kind, names);
+    return (await this.shelves.rowsOf(kind))
+      .filter(({ removed }) => !removed)
+      .map(({ entry }) => entry as Entry<K>);
+  }
+
+  /** Who has, or once had, this name in any letter case. */
+  async holderOf(name: string, kinds: readonly EntryKind[]) {
+    const wanted = folded(name);
+    for (const kind of kinds) {
+      const row = (await this.shelves.rowsOf(kind)).find(({ foldedName }) => foldedName === wanted);
+      if (row) return { kind, name: row.name, removed: row.removed };
+    }
+    return undefined;
   }
 
   override roster(): Promise<Roster> {
@@ -72,17 +92,22 @@ export class DirectoryProjection extends Directory implements Projection {
   }
 
   apply({ type, data }: Fact, { position }: StoredEvent): Promise<void> | void {
-    const put = <K extends EntryKind>(kind: K, name: string, entry: Entry<K>) =>
-      this.write(
+    const put = <K extends EntryKind>(kind: K, name: string, entry: Entry<K>) => {
+      const json = JSON.stringify(entry);
+      this.shelves.put(kind, name, json);
+      return this.write(
         `INSERT INTO gate.directory (workspace, kind, name, position, entry) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (workspace, kind, name) DO UPDATE SET entry = excluded.entry, removed = false`,
-        [kind, name, position, JSON.stringify(entry)],
+        [kind, name, position, json],
       );
-    const remove = (kind: EntryKind, name: string) =>
-      this.write(
+    };
+    const remove = (kind: EntryKind, name: string) => {
+      this.shelves.remove(kind, name);
+      return this.write(
         'UPDATE gate.directory SET removed = true WHERE workspace = $1 AND kind = $2 AND name = $3',
         [kind, name],
       );
+    };
     const changeAgent = async (name: string, change: Partial<Agent>) => {
       const agent = await this.find('agent', name);
       if (agent) await put('agent', name, { ...agent, ...change });

@@ -118,7 +118,8 @@ async function assertLimitFits(
   await assertNamesExist(directoryIn(unit), ['agent'], added);
 }
 
-export async function assertNotLastAdmin(unit: UnitOfWork, { id, name }: Person): Promise<void> {
+export async function assertNotLastAdmin(unit: UnitOfWork, { id, name, roles }: Person): Promise<void> {
+  if (!roles.includes('admin')) return;
   const admins = (await directoryIn(unit).all('person')).filter(({ roles }) => roles.includes('admin'));
   if (admins.filter(isOwnAdmin).every((admin) => admin.id === id)) {
     const why = admins.every(isOwnAdmin)
