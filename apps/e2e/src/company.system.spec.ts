@@ -1,6 +1,6 @@
 // Company sign-in on each layout, by the real clock, as far as the command line and chat.
 import { execFile } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   cleanEnvironment,
@@ -83,7 +83,11 @@ test.concurrent('embedded: a disabled account loses the web, the command line an
     await chat.tap(card, 'Approve');
     await chat.told('nothing changed');
     expect((await agent.getGate(third.id)).status).toBe('pending');
-    expect(await holdpoint(['audit', 'verify', '--data', stack.folder])).toMatchObject({ exitCode: 0 });
+    const audit = (...args) => holdpoint(['audit', ...args], { HOLDPOINT_DATA: stack.folder });
+    const [log, key] = [join(tempFolder(), 'log.ndjson'), join(tempFolder(), 'key')];
+    writeFileSync(key, (await audit('key')).stdout);
+    await audit('export', log);
+    expect(await audit('verify', log, '--key', key)).toMatchObject({ exitCode: 0 });
   }).finally(() => telegram.stop());
 });
 

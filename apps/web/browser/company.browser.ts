@@ -143,7 +143,7 @@ test('a well-signed ID token that names another issuer lets nobody in, and the n
 });
 
 test("an unverified email does not become the person who has it, and the address's real holder does", async () => {
-  await app.admin.addPerson({ name: 'Gus', roles: ['admin'], email: 'gus@example.com', token: false });
+  await app.admin.createPerson('Gus', { roles: ['admin'], email: 'gus@example.com' });
   await provider.account('impostor', { email: 'gus@example.com', email_verified: false });
   const before = await people();
 

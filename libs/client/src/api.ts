@@ -36,14 +36,13 @@ export class HoldpointApi extends AuditApi {
   }
 
   /** Adds a person. The token is shown this once. */
-  addPerson(
-    body: api.NewPerson & { token?: true },
-    options?: CallOptions,
-  ): Promise<api.WithToken<api.Person>>;
-  /** Adds a person, with no token if `token` is false. */
-  addPerson(body: api.NewPerson, options?: CallOptions): Promise<api.AddedPerson>;
-  addPerson(body: api.NewPerson, options?: CallOptions): Promise<api.AddedPerson> {
+  addPerson(body: api.NewPerson, options?: CallOptions): Promise<api.WithToken<api.Person>> {
     return this.transport.send('POST /v1/people', { ...options, body });
+  }
+
+  /** Adds a person with no token, who will be invited or use company sign-in. */
+  createPerson(name: string, body: Omit<api.NewPerson, 'name'>, options?: CallOptions): Promise<api.Person> {
+    return this.transport.send('POST /v1/people/{name}', { ...options, path: [name], body });
   }
 
   /** The workspace's people. */

@@ -20,7 +20,6 @@ export const NewPerson = z.strictObject({
   roles: Roles,
   agents: optional(AgentLimit),
   email: optional(Email),
-  token: optional(z.boolean().describe('False for someone who will be invited, and needs no token')),
 });
 export type NewPerson = z.infer<typeof NewPerson>;
 
@@ -184,11 +183,6 @@ export type Consequences = z.infer<typeof Consequences>;
 
 export const SHOWN_ONCE = { token: z.string().describe('Shown this once') };
 export type WithToken<T> = T & { token: string };
-
-export const AddedPerson = Person.extend({
-  token: SHOWN_ONCE.token.optional().describe('Shown this once. There is none if `token` was false.'),
-});
-export type AddedPerson = z.infer<typeof AddedPerson>;
 
 export const Me = z.object({
   workspace: z.string(),

@@ -61,7 +61,8 @@ export const ROUTES = {
   followEvents: { at: 'GET /v1/events', summary: 'The live feed, as server-sent events whose id is the position', roles: ANYONE, query: query.FeedQuery, answer: AnyEvent, gives: 'text/event-stream' },
   getMe: { at: 'GET /v1/me', summary: 'Whose token this is', roles: ANYONE, answer: access.Me },
 
-  addPerson: { at: 'POST /v1/people', summary: 'Add a person', roles: ADMIN, body: access.NewPerson, answer: access.AddedPerson, status: 201 },
+  addPerson: { at: 'POST /v1/people', summary: 'Add a person', roles: ADMIN, body: access.NewPerson, answer: access.Person.extend(access.SHOWN_ONCE), status: 201 },
+  createPerson: { at: 'POST /v1/people/{name}', summary: 'Add a person with no token, who will be invited or use company sign-in', roles: ADMIN, body: access.NewPerson.omit({ name: true }), answer: access.Person, status: 201 },
   listPeople: { at: 'GET /v1/people', summary: 'List people', roles: AUDITOR, query: query.PageQuery, answer: page(access.Person) },
   changePerson: { at: 'PATCH /v1/people/{name}', summary: "Change a person's roles or agents", roles: ADMIN, body: access.PersonChange, answer: access.Person },
   removePerson: { at: 'DELETE /v1/people/{name}', summary: 'Remove a person and revoke their tokens', roles: ADMIN, answer: null, status: 204 },

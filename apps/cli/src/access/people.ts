@@ -60,12 +60,14 @@ export function addPeopleCommands(program: Command): void {
     .addHelpText('after', examples('holdpoint people add on-call --role approver --agent deployer'))
     .action(
       async (name: string, { role = ['approver'], agent, email, token }: PersonOptions, cli: Command) => {
-        const person = await (
-          await connect(cli)
-        ).addPerson({ name, roles: role, agents: agent, email, token: token && undefined });
-        const wayIn = person.token
-          ? tokenLines(person.token)
-          : [faint('`holdpoint people invite` prints a link that signs them in.')];
+        const [client, fields] = [await connect(cli), { roles: role, agents: agent, email }];
+        const person = await (token
+          ? client.addPerson({ name, ...fields })
+          : client.createPerson(name, fields));
+        const wayIn =
+          'token' in person
+            ? tokenLines(person.token as string)
+            : [faint('`holdpoint people invite` prints a link that signs them in.')];
         outputOf(cli).result(person, [line(good('Added'), described(person)), ...wayIn]);
       },
     );

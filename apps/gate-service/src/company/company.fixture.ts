@@ -44,11 +44,9 @@ describe('the company module', () => {
 
   test("someone who was listed is known by their verified email, and their roles become the provider's", async () => {
     const [name, subject] = [unique('listed'), unique('e')];
-    await admin.addPerson({
-      name,
+    await admin.createPerson(name, {
       roles: ['admin'],
       email: `${subject.toUpperCase()}@example.com`,
-      token: false,
     });
 
     expect(await (await employee({}, subject)).getMe()).toMatchObject({ name, roles: ['approver'] });

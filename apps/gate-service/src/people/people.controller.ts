@@ -23,7 +23,13 @@ export class PeopleController {
 
   @Route('addPerson')
   addPerson(@Input() { caller, body }: Call<'addPerson'>): Answered<'addPerson'> {
-    return this.changeRoster(caller, body.token === false ? createPerson : addPerson, body);
+    return this.changeRoster(caller, addPerson, body);
+  }
+
+  @Route('createPerson')
+  createPerson(@Input() { caller, params, body }: Call<'createPerson'>): Answered<'createPerson'> {
+    const name = validate(Name, params.name, "The person's name");
+    return this.changeRoster(caller, createPerson, { ...body, name });
   }
 
   @Route('listPeople')

@@ -4,8 +4,7 @@ import { startGateService } from '../gate-service.fixture';
 
 let stack, admin;
 
-const newPerson = (fields = {}) =>
-  admin.addPerson({ name: unique('p'), roles: ['approver'], token: false, ...fields });
+const newPerson = (fields = {}) => admin.createPerson(unique('p'), { roles: ['approver'], ...fields });
 
 /** As `holdpoint login` does. Undefined if it is refused. */
 async function accept({ url }) {

@@ -40,11 +40,12 @@ export function WayInFields() {
 /** Adds them, and returns what to hand over. */
 export async function addWithWayIn(person: NewPerson, entries: Entries): Promise<ReactNode> {
   const way = entries.text('way');
-  if (way === 'token') return shownOnce(await client.addPerson({ ...person, token: true }));
+  if (way === 'token') return shownOnce(await client.addPerson(person));
   if (way === 'company' && !person.email)
     throw new Error('Give their email. Company sign-in knows them by it.');
-  await client.addPerson({ ...person, token: false });
-  if (way === 'invitation') return <Invited name={person.name} {...await client.invitePerson(person.name)} />;
+  const { name, ...fields } = person;
+  await client.createPerson(name, fields);
+  if (way === 'invitation') return <Invited name={name} {...await client.invitePerson(name)} />;
   return (
     <>
       <p>They can sign in here, if one of their groups at the provider gives a role:</p>
