@@ -142,13 +142,23 @@ services:
       NATS_URL_FILE: /run/secrets/gate-service-nats-url
       DATABASE_URL_FILE: /run/secrets/gate-service-database-url
       HOLDPOINT_DIGEST_KEYS_FILE: /run/secrets/digest-keys
+      HOLDPOINT_OIDC_CLIENT_SECRET_FILE: /run/secrets/oidc-client-secret
       HOLDPOINT_PUBLIC_URL:
       HOLDPOINT_TRACE_URL:
       HOLDPOINT_RATE_LIMIT:
+      HOLDPOINT_OIDC_ISSUER:
+      HOLDPOINT_OIDC_CLIENT_ID:
+      HOLDPOINT_OIDC_ROLES:
+      HOLDPOINT_OIDC_GROUPS:
+      HOLDPOINT_OIDC_GROUPS_CLAIM:
+      HOLDPOINT_OIDC_SCOPES:
+      HOLDPOINT_OIDC_TRUST_SECONDS:
+      HOLDPOINT_OIDC_WORKSPACE:
     secrets:
       - gate-service-nats-url
       - gate-service-database-url
       - digest-keys
+      - oidc-client-secret
 
   redaction-service:
     <<: *service
@@ -369,6 +379,7 @@ secrets:
   gate-service-nats-url: { file: secrets/gate-service-nats-url }
   gate-service-database-url: { file: secrets/gate-service-database-url }
   digest-keys: { file: secrets/digest-keys }
+  oidc-client-secret: { file: secrets/oidc-client-secret }
   redaction-service-nats-url: { file: secrets/redaction-service-nats-url }
   timeout-service-nats-url: { file: secrets/timeout-service-nats-url }
   timeout-service-database-url: { file: secrets/timeout-service-database-url }
