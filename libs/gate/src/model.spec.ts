@@ -151,7 +151,7 @@ test('random runs keep every promise, agree with the model, and reach every endi
 
   const expected = [
     ...GateStatus.options,
-    ...WithdrawalReason.exclude(['restored']).options,
+    ...WithdrawalReason.exclude(['restored', 'answered_at_terminal']).options,
     ...['active', 'stopped', 'ended', 'person', 'policy', 'model'],
     ...['voted', 'reminded', 'escalated', 'reassigned', 'reviewed', 'completed', 'ready', 'given'],
     ...[

@@ -1,9 +1,8 @@
-import { createInterface } from 'node:readline';
 import type { Consequences, Holdpoint } from '@holdpoint/client';
 import { bad, count, faint, fieldOf, idOf, indented, type Line, line, warning } from '@holdpoint/console';
 import type { PlannedChange } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { CliError, outputOf } from '../frame';
+import { agrees, CliError, outputOf } from '../frame';
 
 export const yesOption = (): Option => new Option('-y, --yes', 'Do not ask, whatever it affects');
 
@@ -47,15 +46,4 @@ function linesOf({ rules, workspaceRules, gates, gateCount, agents }: Consequenc
       ...(agents.length > 0 ? [faint('Afterwards: holdpoint agents change AGENT --owner NAME')] : []),
     ]),
   ];
-}
-
-function agrees(question: string): Promise<boolean> {
-  const reader = createInterface({ input: process.stdin, output: process.stderr, historySize: 0 });
-  return new Promise((resolve) => {
-    reader.once('close', () => resolve(false));
-    reader.question(question, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
-      reader.close();
-    });
-  });
 }

@@ -44,6 +44,13 @@ function addSetupOptions(command: Command, project: string): Command {
   return command
     .option('--telegram', 'Also set up a Telegram bot, link it to you and send a test card')
     .option('--project', project)
+    .addOption(
+      new Option(
+        '--preset <preset>',
+        "A new agent's policy. backstop holds only danger, and relays the agent's own prompts. (default: coding)",
+      ).choices(['coding', 'backstop']),
+    )
+    .option('--take-rules', "Take over the agent's own allow rules without asking")
     .addOption(new Option('--undo', 'Take the hooks out, and revoke the token').conflicts('telegram'));
 }
 

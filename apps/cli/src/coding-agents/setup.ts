@@ -2,14 +2,23 @@ import { Holdpoint } from '@holdpoint/client';
 import { gatedAgents, installedAgents, setUp, undo } from '@holdpoint/coding-agents';
 import { CODING_AGENTS, type CodingAgent, skipNotice } from '@holdpoint/coding-agents/agents';
 import { code, faint, good, type Line, line, warning } from '@holdpoint/console';
+import type { Preset } from '@holdpoint/contracts';
 import type { Command } from 'commander';
 import { CliError, connect, explain, type Output, outputOf } from '../frame';
+import { offerOwnRules } from './own-rules';
 import { setUpTelegram } from './telegram';
+
+const PRESETS: Record<Preset, string> = {
+  coding: 'It may read, and edit its working folder. It asks for the rest.',
+  backstop: 'Danger waits for a person. The rest is logged, and left to its own checks.',
+};
 
 interface SetupOptions {
   /** Only where a coding agent was named. */
   agent?: string;
   project?: boolean;
+  preset?: Preset;
+  takeRules?: boolean;
   telegram?: boolean;
   undo?: boolean;
   data?: string;
@@ -35,6 +44,7 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
     ({
       agent: options.agent ?? name,
       scope: project ? 'project' : 'user',
+      preset: options.preset,
       connect: () => connect(cli),
     }) as const;
   if (options.undo) {
@@ -45,7 +55,8 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
   let last;
   for (const codingAgent of codingAgents) {
     const result = await setUp(codingAgent, requestFor(codingAgent));
-    printSetUp(codingAgent, result, output);
+    printSetUp(codingAgent, result, options.preset, output);
+    await offerOwnRules(await connect(cli), codingAgent, { ...options, agent: result.agent }, output);
     last = { title: codingAgent.title, ...result.credentials };
   }
   if (telegram && last) {
@@ -58,15 +69,17 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
 function printSetUp(
   codingAgent: CodingAgent,
   { credentials, warning: caution, ...result }: Awaited<ReturnType<typeof setUp>>,
+  preset: Preset | undefined,
   output: Output,
 ): void {
   output.result({ codingAgent: codingAgent.name, ...result }, [
     result.isNew
-      ? line(
-          good('Added'),
-          ` agent ${result.agent}. It may read, and edit its working folder. It asks for the rest.`,
-        )
-      : line(good('Kept'), ` agent ${result.agent} and its policy.`),
+      ? line(good('Added'), ` agent ${result.agent}. ${PRESETS[preset ?? 'coding']}`)
+      : line(
+          good('Kept'),
+          ` agent ${result.agent} and its policy.`,
+          preset && warning(' A preset is only for a new agent: name one with --agent.'),
+        ),
     line(good(result.changed ? 'Added' : 'Kept'), ` the hooks in ${result.settingsFile}`),
     line(faint(`Its token is in ${result.credentialsFile}`)),
     caution ? warning(caution) : line(faint(skipNotice(codingAgent))),

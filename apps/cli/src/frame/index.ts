@@ -2,6 +2,7 @@
 // Every command gets `--json` and `--data` without declaring them, and whatever it throws is explained.
 export { collect } from '@holdpoint/console';
 export { CliError, EXIT } from '@holdpoint/contracts/cli-error';
+export { agrees } from './agrees';
 export { connect } from './connect';
 export { explain } from './failure';
 export { loginFile, readLogin, type SavedLogin } from './login-file';

@@ -41,10 +41,10 @@ export function hookOf(pid: number): number | undefined {
 const live = new Set<ChildProcess>();
 
 /** One server and one model, for all the desks of a spec. */
-export async function openOffice() {
+export async function openOffice(env = {}) {
   if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
     throw new Error('Real agents must have no network but loopback. Run them with `npm run test:agents`.');
-  const [stack, model] = await Promise.all([startStack(), scriptedModel()]);
+  const [stack, model] = await Promise.all([startStack({ env }), scriptedModel()]);
   const office = {
     stack,
     model,

@@ -14,6 +14,7 @@ import {
   tempFolder,
 } from '@holdpoint/testing';
 import { CliProcess } from '../cli.fixture';
+import { dialogSuite } from './dialog.fixture';
 import { allowed, denied, Session, succeeded } from './session.fixture';
 
 let stack, admin, env, session, testEnd;
@@ -161,6 +162,7 @@ describe('a session', () => {
     await hook(session.event('SessionEnd'));
     await hook(session.event('UserPromptSubmit', { prompt: 'go on', source: 'loop_wakeup' }));
     await hook(session.event('UserPromptSubmit', { prompt: '<task-notification>done</task-notification>' }));
+    await hook(session.event('UserPromptSubmit', { prompt: 'of unknown origin' }));
     expect(await hook(session.read())).toMatchObject(stopped);
 
     await hook(session.event('UserPromptSubmit', { prompt: 'go on', source: 'user' }));
@@ -193,6 +195,7 @@ describe('a session', () => {
     for (const call of [
       session.call('Write', { file_path: '/srv/shop/a.ts', content: '' }, { permission_mode: 'plan' }),
       session.call('Bash', { command: 'ls', dangerouslyDisableSandbox: true }),
+      session.call('Bash', { command: 'ls' }, { permission_mode: 'dontAsk' }),
     ]) {
       expect(await hook(call)).toEqual({ hookSpecificOutput: { hookEventName: 'PreToolUse' } });
       expect((await session.gateOf(call)).status).toBe('claimed');
@@ -239,6 +242,8 @@ describe('a session', () => {
     );
   });
 });
+
+describe('the dialog', () => dialogSuite(() => admin, commandHook));
 
 describe('the command hook denies', () => {
   test('with the server down, and lets a prompt through with a warning', async () => {
@@ -397,7 +402,7 @@ test("the hook loads no package and not Node's fetch, and forgets the prompt whe
   expect(stderr).not.toMatch(/node_modules|undici|-service/);
 
   const prompts = () =>
-    readdirSync(join(HOME, '.holdpoint/claude-code/sessions')).filter((name) => name.endsWith('.prompt'));
+    readdirSync(join(HOME, '.holdpoint/claude-code/sessions')).filter((name) => /\.(prompt|unproven)$/.test(name));
   await commandHook(session.event('UserPromptSubmit', { prompt: 'hello' }), { HOME });
   expect(prompts()).toHaveLength(1);
   await commandHook(session.event('SessionEnd'), { HOME });

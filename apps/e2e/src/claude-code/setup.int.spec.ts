@@ -195,3 +195,60 @@ test("--telegram checks the bot's token, starts the notifier, links the account 
   expect([text(tokenFile).trim(), modeOf(tokenFile)]).toEqual([token, 0o600]);
   expect(telegram.violations).toEqual([]);
 });
+
+test("set-up shows Claude Code's allow rules, and takes over only what they allowed, when it is told to", async () => {
+  const secret = `ghp_${'a1B2c3'.repeat(6)}`;
+  const allow = [
+    'Bash(npm test:*)',
+    'Bash(kubectl get *)',
+    'Bash(ls:*)',
+    'Bash',
+    'Bash(rm -rf /srv)',
+    `Bash(npm ci ${secret})`,
+  ];
+  allow.push('WebFetch(domain:docs.example.com)', 'mcp__tracker__list', 'Read(//srv/docs/**)');
+  fs.writeFileSync(settingsFile, JSON.stringify({ permissions: { allow } }));
+  fs.mkdirSync(join(project, '.claude'));
+  fs.writeFileSync(
+    join(project, '.claude/settings.local.json'),
+    '\ufeff{"permissions":{"allow":["Bash(npm ci)"]}}\r\n',
+  );
+
+  const allows = async ([name, args, { server = undefined, root = '/srv/shop' } = {}]) => {
+    const ask = { kind: 'tool', name, args, server, context: { cwd: root, root } };
+    return (await admin.testPolicy('taker', { ask })).ruling.outcome === 'allow';
+  };
+  const bash = (command, root?) => ['Bash', { command }, { root }];
+  const covered = [
+    bash('npm test -- a.spec.ts 2>&1 | tail -20'),
+    bash('kubectl get pods'),
+    bash('npm ci', fs.realpathSync(project)),
+    ['WebFetch', { url: 'https://docs.example.com/a' }],
+    ['list', {}, { server: 'tracker' }],
+    ['Read', { file_path: '/srv/docs/a/b.md' }],
+  ];
+  const others = [
+    bash('npm test; npm run lint'),
+    bash('npm run lint'),
+    bash('kubectl get pods | kubectl scale deploy a --replicas 2'),
+    bash('npm ci'),
+    ['WebFetch', { url: 'https://example.com/a' }],
+    ['close', {}, { server: 'tracker' }],
+    ['Read', { file_path: '/srv/docs2/b.md' }],
+    ['Write', { file_path: '/srv/docs/b.md', content: '' }],
+  ];
+
+  const shown = await setup('--agent', 'taker');
+  expect(shown.stderr).toMatch(
+    /npm test:\*\) +can be taken over[^]*it is dangerous[^]*holds a secret[^]*--take-rules/,
+  );
+  expect(await Promise.all(covered.map(allows))).not.toContain(true);
+
+  expect((await setup('--agent', 'taker', '--take-rules')).stdout).toMatch(/Took over 6 rules/);
+  expect(await Promise.all([...covered, ...others].map(allows))).toEqual([
+    ...covered.map(() => true),
+    ...others.map(() => false),
+  ]);
+  expect((await setup('--agent', 'taker', '--take-rules')).stdout).not.toMatch(/Took over/);
+  expect(JSON.stringify(await admin.getPolicy('taker'))).not.toContain(secret);
+});

@@ -182,8 +182,9 @@ export function endingParts(gate: Gate, units: number): Part[] {
   ];
 }
 
-export function toneOf({ status, risk, safetyHold, claim, terminal, withdrawal }: Gate): Card['tone'] {
-  if (terminal?.answer && withdrawal?.reason !== 'answered_at_terminal') return 'bad';
+export function toneOf(gate: Gate): Card['tone'] {
+  const { status, risk, safetyHold, claim } = gate;
+  if (atTerminal(gate)?.isLate) return 'bad';
   if (status === 'pending') return risk.level === 'danger' || safetyHold ? 'danger' : 'waiting';
   if (status === 'rejected' || claim?.outcome?.result === 'failed') return 'bad';
   return status === 'approved' || status === 'claimed' ? 'good' : 'neutral';

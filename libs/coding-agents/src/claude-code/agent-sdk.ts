@@ -4,8 +4,8 @@ import type { Holdpoint } from '@holdpoint/client';
 import { Watchdog } from '@holdpoint/client/runner';
 import { type FlowOptions, HookFlow } from '../hook/flow';
 import type { SessionMemory } from '../hook/inbox';
-import { HOOK_EVENTS, type HookEvent, type HookOutput, MARGIN_SECONDS } from './events';
-import { protocol } from './hook';
+import { CALL_EVENTS, type CallEvent, type HookOutput, MARGIN_SECONDS } from './events';
+import { protocol } from './protocol';
 
 const DAY_SECONDS = 86_400;
 /** A timer past 2^31 ms, ours or the SDK's, would fire at once. */
@@ -29,7 +29,7 @@ export interface HookMatcher {
 
 export interface ClaudeAgentGate {
   /** For `query({ options: { hooks } })`. Any number of sessions may share them. */
-  hooks: Record<HookEvent, HookMatcher[]>;
+  hooks: Record<CallEvent, HookMatcher[]>;
   /** Ends a session's task, with its open gates and its grants. Safe to repeat. */
   end(sessionId: string): Promise<void>;
 }
@@ -54,11 +54,11 @@ export function gateClaudeAgent(holdpoint: Holdpoint, options: ClaudeAgentOption
     watchdog.arm(waitSeconds);
     return flow.answer(input, watchdog.signal).finally(() => watchdog.release());
   };
-  const matcherOf = (event: HookEvent): HookMatcher =>
+  const matcherOf = (event: CallEvent): HookMatcher =>
     event === 'PreToolUse'
       ? { hooks: [hook], timeout: Math.ceil(waitSeconds) + MARGIN_SECONDS, onFailure: 'block' }
       : { hooks: [hook] };
-  const hooks = Object.fromEntries(HOOK_EVENTS.map((event) => [event, [matcherOf(event)]]));
+  const hooks = Object.fromEntries(CALL_EVENTS.map((event) => [event, [matcherOf(event)]]));
   return { hooks: hooks as ClaudeAgentGate['hooks'], end: (sessionId) => flow.end(sessionId) };
 }
 

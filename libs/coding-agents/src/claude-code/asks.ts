@@ -4,8 +4,8 @@ import { HoldpointError } from '@holdpoint/client/runner';
 import type { AskOf, Boundary, Decision } from '@holdpoint/contracts';
 import { isJsonObject, type JsonObject } from '@holdpoint/contracts/json';
 import type { ToolCall } from '../hook/protocol';
-import { excerpt } from '../hook/words';
-import type { ToolUse } from './events';
+import { answersIn, excerpt } from '../hook/words';
+import type { AboutTool } from './events';
 
 const INTENT_LENGTH = 1000;
 
@@ -23,7 +23,7 @@ const SHELLS = ['Bash', 'Monitor'];
 
 type Asking = Pick<ToolCall, 'ask' | 'intent' | 'boundaries'> & { args: JsonObject };
 
-export function askingOf(use: ToolUse): Asking {
+export function askingOf(use: AboutTool): Asking {
   const { tool_name: name, tool_input: args } = use;
   if (!isJsonObject(args)) throw new HoldpointError('The call\'s "tool_input" is not an object.');
   if (use.mcp_server) return { args, ask: toolAsk(use, args) };
@@ -44,12 +44,12 @@ export function askingOf(use: ToolUse): Asking {
   };
 }
 
-function toolAsk(use: ToolUse, args: JsonObject): AskInput {
+function toolAsk(use: AboutTool, args: JsonObject): AskInput {
   return { kind: 'tool', ...namesOf(use), args };
 }
 
 /** An MCP tool is usually called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */
-function namesOf({ tool_name: name, mcp_server }: ToolUse): { name: string; server?: string } {
+function namesOf({ tool_name: name, mcp_server }: AboutTool): { name: string; server?: string } {
   const stated = mcp_server?.name.replace(/[^\w-]/g, '_');
   const server = stated && name.startsWith(`mcp__${stated}__`) ? stated : /^mcp__(.+?)__./.exec(name)?.[1];
   return server ? { server, name: name.slice(`mcp__${server}__`.length) } : { server: stated, name };
@@ -73,11 +73,19 @@ function questionsIn({ questions }: JsonObject): Questions {
 }
 
 /** Claude keys answers by the question's text. Answers that the model wrote into its own call are dropped. */
-export function answered(args: JsonObject, questions: Questions, { answers, note }: Decision): JsonObject {
+export function answered(args: JsonObject, questions: Questions, decision: Decision): JsonObject {
   const { annotations, ...rest } = args;
-  const given = questions.flatMap(({ id, text }) => {
-    const answer = answers?.[id]?.join(', ') || note;
-    return answer ? [[text, answer] as const] : [];
-  });
+  const answers = answersIn(questions, decision);
+  const given = questions.flatMap(({ text }, index) =>
+    answers[index] ? [[text, answers[index]] as const] : [],
+  );
   return { ...rest, answers: Object.fromEntries(given) };
+}
+
+/** From the input that a question has once it is answered. */
+export function answersGiven({ tool_name, tool_input: args, mcp_server }: AboutTool): string[] | undefined {
+  if (tool_name !== 'AskUserQuestion' || mcp_server || !isJsonObject(args)) return undefined;
+  const { answers } = args;
+  if (!isJsonObject(answers)) return undefined;
+  return questionsIn(args).map(({ text }) => (typeof answers[text] === 'string' ? answers[text] : ''));
 }

@@ -7,19 +7,30 @@ export const MARGIN_SECONDS = 60;
 
 interface Common {
   session_id: string;
+  transcript_path?: string;
+  prompt_id?: string;
+  /** Only in a subagent. */
+  agent_id?: string;
   cwd?: string;
   permission_mode?: string;
 }
 
-export interface ToolUse extends Common {
-  hook_event_name: 'PreToolUse';
+export interface AboutTool extends Common {
   tool_name: string;
   tool_input: unknown;
-  tool_use_id: string;
   mcp_server?: { name: string };
 }
 
-export interface AfterToolUse extends Common {
+export interface ToolUse extends AboutTool {
+  hook_event_name: 'PreToolUse';
+  tool_use_id: string;
+}
+
+export interface PermissionRequest extends AboutTool {
+  hook_event_name: 'PermissionRequest';
+}
+
+export interface AfterToolUse extends AboutTool {
   hook_event_name: 'PostToolUse' | 'PostToolUseFailure';
   tool_use_id: string;
   error?: string;
@@ -35,8 +46,16 @@ export interface Ending extends Common {
   hook_event_name: 'Stop' | 'SessionEnd';
 }
 
-export type HookInput = ToolUse | AfterToolUse | PromptSubmit | Ending;
+export type HookInput = ToolUse | PermissionRequest | AfterToolUse | PromptSubmit | Ending;
 export type HookEvent = HookInput['hook_event_name'];
+
+export type DialogDecision =
+  | {
+      behavior: 'allow';
+      updatedInput?: Record<string, unknown>;
+      updatedPermissions?: { type: 'setMode'; mode: 'acceptEdits' | 'default'; destination: 'session' }[];
+    }
+  | { behavior: 'deny'; message: string; interrupt?: boolean };
 
 export interface HookOutput {
   continue?: false;
@@ -48,17 +67,19 @@ export interface HookOutput {
   hookSpecificOutput?:
     | {
         hookEventName: 'PreToolUse';
-        permissionDecision?: 'allow' | 'deny';
+        permissionDecision?: 'allow' | 'deny' | 'ask';
         permissionDecisionReason?: string;
         updatedInput?: Record<string, unknown>;
         additionalContext?: string;
       }
+    | { hookEventName: 'PermissionRequest'; decision: DialogDecision }
     | { hookEventName: 'PostToolUse' | 'PostToolUseFailure' | 'UserPromptSubmit'; additionalContext: string };
 }
 
 /** The texts that each event must carry, beside `session_id`. */
 const REQUIRED: Record<HookEvent, string[]> = {
   PreToolUse: ['tool_name', 'tool_use_id'],
+  PermissionRequest: ['tool_name'],
   PostToolUse: ['tool_use_id'],
   PostToolUseFailure: ['tool_use_id'],
   UserPromptSubmit: ['prompt'],
@@ -66,6 +87,10 @@ const REQUIRED: Record<HookEvent, string[]> = {
   SessionEnd: [],
 };
 export const HOOK_EVENTS = Object.keys(REQUIRED) as HookEvent[];
+
+/** All that an agent with no terminal needs. */
+export type CallEvent = Exclude<HookEvent, 'PermissionRequest'>;
+export const CALL_EVENTS = HOOK_EVENTS.filter((event) => event !== 'PermissionRequest');
 
 export const eventOf = (input: unknown): HookEvent | undefined =>
   HOOK_EVENTS.find((name) => isJsonObject(input) && name === input.hook_event_name);

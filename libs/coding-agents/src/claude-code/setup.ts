@@ -1,9 +1,10 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { WAIT_SECONDS } from '../setup/hook-command';
 import type { Installer } from '../setup/installer';
 import { changeSettings, readSettings } from '../setup/settings-file';
+import { allowRules } from './allow-rules';
 import { HOOK_EVENTS, type HookEvent, type HookOutput, MARGIN_SECONDS, type ToolUse } from './events';
+import { claudeFolder } from './permission-rules';
 
 const NAME = 'claude-code';
 const OFF_SWITCH = 'disableAllHooks';
@@ -19,7 +20,6 @@ export interface CommandHook {
   statusMessage?: string;
 }
 
-const claudeFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 const userFile = () => join(claudeFolder(), 'settings.json');
 /** It is not committed: the hook's command names paths of this machine. */
 const localFile = () => resolve('.claude', 'settings.local.json');
@@ -39,9 +39,17 @@ export function hooksFor(command: string): Record<HookEvent, CommandHook> {
       command: guarding(command),
       timeout: WAIT_SECONDS + MARGIN_SECONDS,
       onFailure: 'block',
-      statusMessage: 'Asking Holdpoint',
+      statusMessage: 'Asking Holdpoint: answer on its card, on the web or in `holdpoint follow`',
     },
+    // If this one breaks, the dialog is still there for the user.
+    PermissionRequest: { type: 'command', command, timeout: WAIT_SECONDS + MARGIN_SECONDS },
   };
+}
+
+/** They gate every call just the same, but leave the terminal out. */
+function hooksOf010(command: string): Record<string, CommandHook> {
+  const { PermissionRequest: _, PreToolUse, ...others } = hooksFor(command);
+  return { ...others, PreToolUse: { ...PreToolUse, statusMessage: 'Asking Holdpoint' } };
 }
 
 export const installer: Installer = {
@@ -73,7 +81,13 @@ export const installer: Installer = {
       ruling: 'allow',
       description: 'Claude Code drafts its plan.',
     },
+    {
+      when: `file.action != 'none' && size(file.paths) == 1 && file.paths[0].isUnder(${JSON.stringify(join(claudeFolder(), 'projects'))}) && file.paths[0].matches('/projects/[^/]+/memory/[^/]+[.]md$') && !has(context.links)`,
+      ruling: 'allow',
+      description: 'Claude Code keeps its memory.',
+    },
   ],
+  allowRules,
 
   rehearse(file, command) {
     const disablesHooks = read(file).with(hooksFor(command)).setting(OFF_SWITCH) as boolean | undefined;
@@ -82,7 +96,7 @@ export const installer: Installer = {
   },
   install: (file, command) => changeSettings(file, NAME, (settings) => settings.with(hooksFor(command))),
   uninstall: (file) => changeSettings(file, NAME, (settings) => settings.withoutOurs()),
-  isInstalled: (file, command) => read(file).has(hooksFor(command)),
+  isInstalled: (file, command) => [hooksFor, hooksOf010].some((hooks) => read(file).has(hooks(command))),
   commandsIn: (file) => read(file).ourCommands,
 
   guarding,
@@ -97,8 +111,12 @@ export const installer: Installer = {
   verdictIn(stdout) {
     try {
       const output = (JSON.parse(stdout) as HookOutput).hookSpecificOutput;
-      if (output?.hookEventName !== 'PreToolUse' || !output.permissionDecision) return undefined;
-      return { decision: output.permissionDecision, reason: output.permissionDecisionReason ?? '' };
+      if (output?.hookEventName !== 'PreToolUse' || output.permissionDecision === 'ask') return undefined;
+      // With no decision, Holdpoint has let the call through to Claude Code's own checks.
+      return {
+        decision: output.permissionDecision ?? 'allow',
+        reason: output.permissionDecisionReason ?? '',
+      };
     } catch {
       return undefined;
     }

@@ -1,5 +1,6 @@
 import type { Retry } from '@holdpoint/client';
-import { persist } from '@holdpoint/client/runner';
+import { type GateApi, persist } from '@holdpoint/client/runner';
+import type { Task } from '@holdpoint/contracts';
 
 const PATIENCE_MS = 5000;
 const TRIES = 3;
@@ -12,3 +13,6 @@ export function briefly<T>(request: (signal: AbortSignal) => Promise<T>): Promis
   };
   return persist(() => request(signal), { signal, onRetry });
 }
+
+export const taskOf = async (api: GateApi, key: string): Promise<Task | undefined> =>
+  (await briefly((signal) => api.listTasks({ key, signal }))).items[0];

@@ -11,6 +11,8 @@ import { answersIn, dialogReason, excerpt, refusal, TEXT_LENGTH } from './words'
 /** Ends the id of the second gate of a call, which stands for a dialog that the agent opened by itself. */
 const RELAYED = ':prompt';
 
+const ignore = () => undefined;
+
 export class Signalled extends Error {
   constructor(readonly signal: NodeJS.Signals) {
     super(`The hook got ${signal}.`);
@@ -30,8 +32,9 @@ export class Dialogs<Output> {
   }
 
   /** For a call that is handed back to the agent, which may yet ask its user about it. */
-  async expect({ sessionId, callId, dialog }: ToolCall): Promise<void> {
-    if (dialog) this.memory.set(sessionId, `call-${await nameFor(dialog.key)}`, callId);
+  async expect({ sessionId, callId, folders, dialog }: ToolCall): Promise<void> {
+    if (dialog)
+      this.memory.set(sessionId, `call-${await nameFor(dialog.key)}`, JSON.stringify({ callId, folders }));
   }
 
   /** The gate stays pending, and the dialog's own event takes up the wait. */
@@ -43,18 +46,19 @@ export class Dialogs<Output> {
 
   /** Undefined leaves the dialog to the terminal. */
   async answer({ sessionId, call: shown, isShown, widens }: Dialog, signal?: AbortSignal) {
-    const callId = shown.dialog && this.take(sessionId, `call-${await nameFor(shown.dialog.key)}`);
-    if (!callId) return undefined;
-    const call = { ...shown, callId };
+    const expected = shown.dialog && this.take(sessionId, `call-${await nameFor(shown.dialog.key)}`);
+    if (!expected) return undefined;
+    const call = { ...shown, ...(JSON.parse(expected) as Pick<ToolCall, 'callId' | 'folders'>) };
+    const { callId } = call;
     const [gate] = (await briefly((signal) => this.api.listGates({ taskKey: sessionId, callId, signal })))
       .items;
     if (!gate || gate.claim?.outcome) return undefined;
-    if (!gate.claim) return this.race(call, call, { terminal: true }, signal);
+    if (!gate.claim) return this.race(gate, call, call, { terminal: gate.terminal?.mayAnswer }, signal);
     // The dialog wants a person, and one has just approved this very call.
     if (gate.decision?.by.type === 'person' && !widens) return this.protocol.allow(call, gate.decision);
     if (!gate.terminal) return undefined;
     const relayed = { ...call, callId: callId + RELAYED, intent: widens ?? call.intent };
-    return this.race(call, relayed, { terminal: isShown, ownCheck: 'ask' }, signal);
+    return this.race(gate, call, relayed, { terminal: isShown, ownCheck: 'ask' }, signal);
   }
 
   async answered({ sessionId, callId, verdict }: DialogAnswer): Promise<void> {
@@ -73,7 +77,8 @@ export class Dialogs<Output> {
     if (!gateId) return undefined;
     const gate = await briefly((signal) => this.api.getGate(gateId, { signal })).catch(() => undefined);
     if (gate && isAnsweredOnCard(gate, answers)) {
-      if (gate.claim) await briefly((signal) => this.api.reportOutcome(gateId, outcome, { signal }));
+      if (gate.claim && !gate.claim.outcome)
+        await briefly((signal) => this.api.reportOutcome(gateId, outcome, { signal }));
       return gate;
     }
     if (gate?.kind === 'plan') this.memory.set(sessionId, 'plan', 'terminal');
@@ -82,7 +87,9 @@ export class Dialogs<Output> {
     return undefined;
   }
 
+  /** `first` is the call's own gate. A prompt is `asked` as a second one. */
   private async race(
+    first: Gate,
     call: ToolCall,
     asked: ToolCall,
     fields: { terminal?: boolean; ownCheck?: 'ask' },
@@ -95,10 +102,17 @@ export class Dialogs<Output> {
     outer?.addEventListener('abort', interrupt);
     if (outer?.aborted) interrupt();
     const record = `gate-${await nameFor(call.callId)}` as const;
-    const onPending = ({ id }: Gate) => this.memory.set(sessionId, record, id);
+    let gateId = asked === call ? first.id : undefined;
+    const onPending = ({ id }: Gate) => {
+      if (gateId) return;
+      this.memory.set(sessionId, record, (gateId = id));
+      // The call may have ended before its result could find this gate.
+      void this.api
+        .getGate(first.id, { signal })
+        .then(({ claim }) => claim?.outcome && wait.abort(yes), ignore);
+    };
     const attempt = this.attempts.for(asked, { ...fields, signal, onPending });
-    const allowed = fields.terminal ? this.protocol.allowed?.(call, signal) : undefined;
-    allowed?.then(() => wait.abort(yes)).catch(() => undefined);
+    if (fields.terminal) this.protocol.allowed?.(call, signal).then(() => wait.abort(yes), ignore);
     try {
       const gate = await attempt.settle();
       if (gate.withdrawal?.reason === 'answered_at_terminal') return undefined;
@@ -107,8 +121,7 @@ export class Dialogs<Output> {
       // Only a person answers the agent's own prompt.
       return decision?.by.type === 'person' ? this.protocol.allow(call, decision) : undefined;
     } catch (error) {
-      const verdict = fields.terminal && (signal.reason === yes ? 'approve' : this.refusalIn(signal.reason));
-      const gateId = this.memory.get(sessionId, record);
+      const verdict = signal.reason === yes ? 'approve' : fields.terminal && this.refusalIn(signal.reason);
       if (verdict && gateId && (await this.reports.send(sessionId, gateId, { verdict }))) return undefined;
       await attempt.abandon(error);
       if (error instanceof GateError) return refusal(this.protocol, error, []);

@@ -1,10 +1,11 @@
 import { type GateApi, GateError } from '@holdpoint/client/runner';
-import type { Gate, OutcomeRequest, Task } from '@holdpoint/contracts';
+import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
 import { Attempts, type FlowOptions, spend } from './attempts';
-import { briefly } from './briefly';
+import { briefly, taskOf } from './briefly';
 import { Dialogs } from './dialogs';
 import { Inbox, type SessionMemory } from './inbox';
 import { gateOf } from './pairing';
+import { Prompts } from './prompts';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
 import { approvalContext, excerpt, failure, paragraphs, refusal, TEXT_LENGTH } from './words';
 
@@ -13,6 +14,7 @@ export type { FlowOptions };
 /** Answers a coding agent's hook events, in a process of their own or inside the agent's. */
 export class HookFlow<Output> {
   private readonly inbox: Inbox;
+  private readonly prompts: Prompts;
   private readonly attempts: Attempts;
   private readonly dialogs: Dialogs<Output> | undefined;
 
@@ -23,6 +25,7 @@ export class HookFlow<Output> {
     options: FlowOptions,
   ) {
     this.inbox = new Inbox(api, memory);
+    this.prompts = new Prompts(protocol, api, memory);
     this.attempts = new Attempts(api, memory, options, protocol.defaultTitle);
     this.dialogs = protocol.dialog && new Dialogs(protocol.dialog, api, memory, this.attempts);
   }
@@ -34,8 +37,9 @@ export class HookFlow<Output> {
 
   /** Ends the session's task, with its open gates and its grants. A stopped task stays stopped. */
   async end(sessionId: string): Promise<void> {
-    for (const what of ['prompt', 'root', 'plan', 'offers'] as const) this.memory.delete(sessionId, what);
-    const task = await this.taskOf(sessionId);
+    for (const what of ['prompt', 'unproven', 'root', 'folders', 'plan', 'offers'] as const)
+      this.memory.delete(sessionId, what);
+    const task = await taskOf(this.api, sessionId);
     if (task?.status === 'active') await briefly((signal) => this.api.endTask(task.id, {}, { signal }));
   }
 
@@ -60,8 +64,10 @@ export class HookFlow<Output> {
     return event.type === 'prompt' ? this.prompted(event) : this.replied(event);
   }
 
-  private async beforeTool(call: ToolCall, signal?: AbortSignal): Promise<Output> {
-    const { sessionId } = call;
+  private async beforeTool(read: ToolCall, signal?: AbortSignal): Promise<Output> {
+    const { sessionId } = read;
+    await this.prompts.prove(sessionId);
+    const call = { ...read, folders: read.folders ?? this.protocol.foldersOf?.(read, this.memory) };
     const dialogs = call.dialog?.canOpen ? this.dialogs : undefined;
     const ownCheck = call.isRefused ? 'deny' : undefined;
     const attempt = this.attempts.for(call, { signal, ownCheck, terminal: dialogs && true });
@@ -110,35 +116,29 @@ export class HookFlow<Output> {
     const outcome: OutcomeRequest = hasFailed
       ? { result: 'failed', summary: error && excerpt(error, TEXT_LENGTH) }
       : { result: 'succeeded', summary: result.remark };
-    const onCard = await this.dialogs?.ran(result, outcome);
-    const gate = await briefly((signal) => gateOf(this.api, result, signal));
+    let gate: Gate | undefined, onCard: Gate | undefined;
+    try {
+      gate = await briefly((signal) => gateOf(this.api, result, signal));
+      const id = gate?.claim && !gate.claim.outcome && gate.id;
+      if (id) await briefly((signal) => this.api.reportOutcome(id, outcome, { signal }));
+    } finally {
+      // In this order, a prompt that is being relayed just now is either found here, or finds the outcome.
+      onCard = await this.dialogs?.ran(result, outcome);
+    }
     if (!gate) return [];
-    if (gate.claim && !gate.claim.outcome)
-      await briefly((signal) => this.api.reportOutcome(gate.id, outcome, { signal }));
     const messages = await this.inbox.take(taskKey, gate.task.id);
     const untold = onCard ?? (this.protocol.tellsAfterCall && gate);
     return untold ? [approvalContext(untold, messages)] : messages;
   }
 
-  private async prompted({ sessionId, text, mayBeAutomatic }: Prompt): Promise<string[]> {
-    let task: Task | undefined;
-    try {
-      task = await this.taskOf(sessionId);
-      const id = task?.status === 'stopped' && !mayBeAutomatic && task.id;
-      if (id) await briefly((signal) => this.api.restartTask(id, {}, { signal }));
-    } finally {
-      this.memory.set(sessionId, 'prompt', excerpt(text, TEXT_LENGTH));
-    }
-    return this.inbox.catchUp(sessionId, task?.id);
+  private async prompted(prompt: Prompt): Promise<string[]> {
+    return this.inbox.catchUp(prompt.sessionId, (await this.prompts.note(prompt))?.id);
   }
 
   /** The task and its grants go on, and so does the model if a message is unread. */
   private async replied({ sessionId }: Reply): Promise<string[]> {
-    const task = await this.taskOf(sessionId);
+    await this.prompts.prove(sessionId);
+    const task = await taskOf(this.api, sessionId);
     return task?.status === 'active' ? this.inbox.take(sessionId, task.id) : [];
-  }
-
-  private async taskOf(key: string): Promise<Task | undefined> {
-    return (await briefly((signal) => this.api.listTasks({ key, signal }))).items[0];
   }
 }

@@ -3,6 +3,10 @@ import type { GateApi } from '@holdpoint/client/runner';
 export type Remembered =
   /** What the user last asked for. */
   | 'prompt'
+  /** A prompt that is not yet known to be the user's. */
+  | 'unproven'
+  /** The added folders, and how far they have been looked for. */
+  | 'folders'
   /** The id of the last message that the model was given. */
   | 'message'
   /** The first call's folder. */
@@ -13,7 +17,7 @@ export type Remembered =
   | 'plan'
   /** The answers at the terminal that the server has yet to hear of. */
   | 'unreported'
-  /** By a dialog's key, the id of its call. */
+  /** By a dialog's key, the id of its call and that call's folders. */
   | `call-${string}`
   /** By a call's id, the gate that its dialog is for. */
   | `gate-${string}`;

@@ -1,6 +1,7 @@
 // What the flow needs to know of a coding agent's hooks.
 import type { AskInput } from '@holdpoint/client';
 import type { Boundary, Decision, Verdict } from '@holdpoint/contracts';
+import type { SessionMemory } from './inbox';
 
 export interface ToolCall {
   type: 'call';
@@ -68,6 +69,8 @@ export interface Prompt {
   text: string;
   /** From an agent that does not say whether a person wrote it. It undoes no stop. */
   mayBeAutomatic?: boolean;
+  /** For an agent that says so only later: what `wasTyped` needs to find that out. */
+  clue?: string;
 }
 
 /** The model has finished a reply. */
@@ -117,5 +120,9 @@ export interface HookProtocol<Output = unknown, Call extends ToolCall = ToolCall
   tell(event: ToolResult | Prompt | Reply, text: string): Output;
   /** Gives the user a text. */
   warn(text: string): Output;
+  /** Whether a person wrote the prompt with this clue. Undefined where the agent has not said, or not yet. */
+  wasTyped?(clue: string): boolean | undefined;
+  /** For an agent whose events do not name the call's `folders`. */
+  foldersOf?(call: Call, memory: SessionMemory): string[];
   dialog?: DialogProtocol<Output, Call>;
 }

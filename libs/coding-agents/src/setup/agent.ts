@@ -3,7 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ApiError, Holdpoint } from '@holdpoint/client';
 import { collect } from '@holdpoint/console';
-import type { Rule } from '@holdpoint/contracts';
+import type { Preset, Rule } from '@holdpoint/contracts';
 import { writePrivateFile } from '@holdpoint/launcher';
 import { type AgentCredentials, findCredentials } from '../hook/credentials';
 
@@ -11,6 +11,7 @@ interface WantedAgent {
   name: string;
   /** For a token that is issued to an agent that exists. */
   label: string;
+  preset: Preset;
   /** For an agent that is new, after those of the `coding` preset. */
   rules: Rule[];
   credentialsFile: string;
@@ -42,8 +43,8 @@ async function speaksFor({ url, agentToken }: AgentCredentials, agent: string): 
   }
 }
 
-async function newToken(admin: Holdpoint, { name, label, rules }: WantedAgent) {
-  const added = await admin.addAgent({ name, preset: 'coding' }).catch((error: unknown) => {
+async function newToken(admin: Holdpoint, { name, label, preset, rules }: WantedAgent) {
+  const added = await admin.addAgent({ name, preset }).catch((error: unknown) => {
     if (error instanceof ApiError && error.code === 'name_taken') return null;
     throw error;
   });
@@ -52,11 +53,14 @@ async function newToken(admin: Holdpoint, { name, label, rules }: WantedAgent) {
     return { isNew: false, agentToken: token, tokenId: id };
   }
 
-  const { interactive, unattended } = await admin.getPolicy(name);
-  await admin.savePolicy(name, {
-    interactive: { ...interactive, rules: [...interactive.rules, ...rules] },
-    unattended: { ...unattended, rules: [...unattended.rules, ...rules] },
-  });
+  if (preset === 'coding') {
+    const { interactive, unattended } = await admin.getPolicy(name);
+    await admin.savePolicy(name, {
+      interactive: { ...interactive, rules: [...interactive.rules, ...rules] },
+      unattended: { ...unattended, rules: [...unattended.rules, ...rules] },
+      terminal: { answers: true, cardAfterSeconds: 5 },
+    });
+  }
   const tokens = await collect(admin.listTokens({ limit: 500 }));
   const own = tokens.find(
     ({ holder, revokedAt }) => holder.type === 'agent' && holder.name === name && !revokedAt,

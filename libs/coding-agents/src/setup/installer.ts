@@ -1,5 +1,6 @@
 // What set-up, undo and the doctor need to know of a coding agent.
 import type { Rule } from '@holdpoint/contracts';
+import type { OwnRule } from './own-rules';
 
 export type Scope = 'user' | 'project';
 
@@ -18,6 +19,8 @@ export interface Installer {
   activeFiles(): string[];
   /** Beyond the `coding` preset: what the agent does all the time, and what touches nothing outside itself. */
   rules(): Rule[];
+  /** The agent's own, from the user's settings and this folder's. */
+  allowRules?(): OwnRule[];
 
   /** Tries `install` without writing. `warning` says why the hooks would be skipped. */
   rehearse(file: string, command: string): { disablesHooks?: boolean; warning?: string };

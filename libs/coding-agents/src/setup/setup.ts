@@ -1,4 +1,5 @@
 import type { Holdpoint } from '@holdpoint/client';
+import type { Preset } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import type { CodingAgent } from '../agents';
 import { credentialsFileOf, findCredentials } from '../hook/credentials';
@@ -10,11 +11,13 @@ interface Request {
   /** The agent that the hook asks as. */
   agent: string;
   scope: Scope;
+  /** For an agent that is new. */
+  preset?: Preset;
   /** An admin's client. It is asked for only when it is needed. */
   connect: () => Promise<Holdpoint>;
 }
 
-export async function setUp(codingAgent: CodingAgent, { agent, scope, connect }: Request) {
+export async function setUp(codingAgent: CodingAgent, { agent, scope, preset = 'coding', connect }: Request) {
   if (process.platform === 'win32') throw new CliError('usage', 'The hook needs a POSIX shell. Use WSL.');
   const { installer } = await codingAgent.setup();
   const settingsFile = installer.settingsFile(scope);
@@ -25,7 +28,7 @@ export async function setUp(codingAgent: CodingAgent, { agent, scope, connect }:
   if (installer.runsEqualHooksTwice) refuseDouble(codingAgent, installer, scope, agent);
   const { isNew, credentials } = await ensureAgent(
     await connect(),
-    { name: agent, label: codingAgent.title, rules: installer.rules(), credentialsFile },
+    { name: agent, label: codingAgent.title, preset, rules: installer.rules(), credentialsFile },
     settingsFile,
   );
   const changed = installer.install(settingsFile, command);

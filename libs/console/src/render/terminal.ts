@@ -1,5 +1,5 @@
 // What was answered at a coding agent's own terminal. It is always given as the runner's word.
-import type { Gate, TerminalAnswer } from '@holdpoint/contracts';
+import type { Gate, TerminalAnswer, WithdrawalReason } from '@holdpoint/contracts';
 import { bad, good, type Line, line } from '../text/line';
 
 export interface AtTerminal {
@@ -12,6 +12,9 @@ export interface AtTerminal {
   isLate: boolean;
 }
 
+/** A hook that broke leaves the dialog open, and nobody here had meant to stop the call. */
+const NOBODY_ELSE_ANSWERED: WithdrawalReason[] = ['answered_at_terminal', 'agent_ended', 'runner_lost'];
+
 function answerWords({ verdict, outcome }: TerminalAnswer, kind?: Gate['kind']): string {
   if (verdict === 'reject') return 'no';
   return outcome && kind !== 'plan' && kind !== 'question' ? `yes, and it ${outcome.result}` : 'yes';
@@ -22,7 +25,7 @@ export function atTerminal({ terminal, withdrawal, status, kind }: Gate): AtTerm
   if (!answer) return null;
   const word = `says agent ${answer.by.name}`;
   const given = kind === 'question' && answer.verdict === 'approve' ? '' : `${answerWords(answer, kind)}, `;
-  if (withdrawal?.reason === 'answered_at_terminal')
+  if (withdrawal && NOBODY_ELSE_ANSWERED.includes(withdrawal.reason))
     return { answer, headline: 'answered at the terminal', detail: `${given}${word}`, isLate: false };
   const headline = status === 'approved' ? 'too late to count' : 'too late to stop it';
   return {
