@@ -49,9 +49,10 @@ test.each([DESKTOP, PHONE])(
 );
 
 test('edits outlive a refusal, are shown if someone else decides first, and can be discarded', async () => {
-  const gate = await app.open(refund({ memo: 'Late' }));
+  const gate = await app.open(refund({ memo: 'Late', to: 'uma\u200b' }));
   const page = await app.visit(pathOf(gate));
   await button(page, 'Edit values').click();
+  await shows(page, /uma⟨/);
   await field(page, 'memo').fill('PASSWORD=hunter2hunter2');
   await button(page, 'Offer this instead').click();
   await shows(page, 'looks like a secret');

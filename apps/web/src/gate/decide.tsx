@@ -150,7 +150,7 @@ function DecisionForm({ gate, unseen }: Props) {
       rows={2}
       maxLength={10_000}
       aria-label="Note"
-      placeholder={`A note for the agent (optional)${gate.kind === 'tool' && !draft.edits ? '. It does not change the call: for that, edit its values.' : ''}`}
+      placeholder={`A note for the agent (optional)${gate.kind === 'tool' && !draft.edits ? '. It won’t change the call.' : ''}`}
       value={draft.note}
       onChange={({ target }) => editDraft(gate.id, { note: target.value })}
     />

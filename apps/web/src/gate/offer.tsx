@@ -1,30 +1,44 @@
 import type { DecisionRequest, Gate } from '@holdpoint/client';
-import { changeLines, type Line, offeredChanges, offerStanding, revisionWords } from '@holdpoint/console';
+import {
+  changeLines,
+  type Line,
+  offeredChanges,
+  offerStanding,
+  revisionWords,
+  textOf,
+} from '@holdpoint/console';
 import type { AskOf } from '@holdpoint/contracts';
-import { useCallback, useMemo } from 'react';
+import { useCallback, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
 import { Commit } from '../ui/commit';
 import { Callout } from '../ui/parts';
-import { Lines, Prose, Text } from '../ui/text';
+import { Lines, linesOf, Prose, Text } from '../ui/text';
 import { useIsPast, useNow } from '../ui/time';
 import { editDraft, useDraft } from './drafts';
 import { argsOf, type EditedArgument, editedArguments, type Edits, mayOffer, suggestionIn } from './edits';
 import { ToolCall } from './tool-call';
-
-const MOST_ROWS = 12;
 
 /** A tool call whose values turn into fields. The call itself never changes: what is typed becomes an offer. */
 export function EditableCall({ gate, ask }: { gate: Gate; ask: AskOf<'tool'> }) {
   const { edits } = useDraft(gate.id);
   const canOffer = !useIsPast(gate.deadline) && mayOffer(gate);
   const setEdits = useCallback((edits: Edits) => editDraft(gate.id, { edits }), [gate.id]);
+  // Not on coming back to a draft, when the keys that move through the inbox would be typed into a value.
+  const [takesFocus, setTakesFocus] = useState(false);
   const isIdle = canOffer && !edits;
   // The same element each time, so that typing a note does not draw the call again.
   const controls = useMemo(
     () =>
       isIdle && (
-        <button type="button" className="edit-values" onClick={() => setEdits({})}>
+        <button
+          type="button"
+          className="edit-values"
+          onClick={() => {
+            setTakesFocus(true);
+            setEdits({});
+          }}
+        >
           Edit values
         </button>
       ),
@@ -36,7 +50,7 @@ export function EditableCall({ gate, ask }: { gate: Gate; ask: AskOf<'tool'> }) 
         <ValueField
           key={place}
           {...field}
-          isFirst={place === 0}
+          autoFocus={takesFocus && place === 0}
           set={(text) => setEdits({ ...edits, [place]: text })}
         />
       ))}
@@ -45,17 +59,19 @@ export function EditableCall({ gate, ask }: { gate: Gate; ask: AskOf<'tool'> }) 
   return <ToolCall ask={ask} findings={gate.risk.findings} controls={controls} fields={fields} />;
 }
 
-function ValueField(props: EditedArgument & { isFirst: boolean; set: (text: string) => void }) {
-  const { path, value, text, isLocked, changed, fault, isFirst, set } = props;
+function ValueField(props: EditedArgument & { autoFocus: boolean; set: (text: string) => void }) {
+  const { path, value, text, isLocked, changed, fault, autoFocus, set } = props;
   const name = path.join('.');
   const shared = {
     className: 'mono',
     value: text,
-    autoFocus: isFirst,
+    autoFocus,
     'aria-label': name,
     'aria-invalid': Boolean(fault),
     onChange: ({ target }: { target: { value: string } }) => set(target.value),
   };
+  // A field does not spell out what is invisible.
+  const hidesText = !isLocked && linesOf(text).map(textOf).join('\n') !== text;
   const literally = { spellCheck: false, autoCapitalize: 'off', autoCorrect: 'off', autoComplete: 'off' };
   return (
     <label className={`field value${changed ? ' changed' : ''}`}>
@@ -72,7 +88,12 @@ function ValueField(props: EditedArgument & { isFirst: boolean; set: (text: stri
       ) : typeof value === 'number' ? (
         <input {...shared} {...literally} />
       ) : (
-        <textarea {...shared} {...literally} rows={Math.min(MOST_ROWS, text.split('\n').length)} />
+        <textarea {...shared} {...literally} rows={text.split('\n').length} />
+      )}
+      {hidesText && (
+        <small className="mono">
+          <Prose of={text} />
+        </small>
       )}
       {isLocked && <small>It holds a secret, so it stays as it is.</small>}
       {fault && (
