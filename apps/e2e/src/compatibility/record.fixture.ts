@@ -55,8 +55,9 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   await admin.decideGate(trusted.id, { ...APPROVE, grant: 'project' });
   await coder.claimGate((await coder.openGate(request({ ask }))).id, claimOf(ask));
 
-  const { token } = await admin.issueToken({ holder: { type: 'person', name: 'admin' }, bridgeFor: ['Cy'] });
-  const bridge = new User(admin.url, token, 'admin');
+  const { name } = await admin.newPerson({ name: 'irc' });
+  const { token } = await admin.issueToken({ holder: { type: 'person', name }, bridgeFor: ['Cy'] });
+  const bridge = new User(admin.url, token, name);
   const offer = { ...REJECT, suggest: { command: 'make' }, onBehalfOf: { id: 'Cy', name: 'cy' } };
   const task = { key: 'offered' };
   const first = await bridge.decideGate((await agent.openGate(request({ task }))).id, offer);

@@ -23,10 +23,13 @@ export async function issueToken(
       'invalid_request',
       `holder.name is no ${holder.type} of this workspace. Add them first.`,
     );
-  if (bridgeFor && !('roles' in principal && hasRole(principal, 'approver'))) {
+  if (
+    bridgeFor &&
+    !('roles' in principal && hasRole(principal, 'approver') && !hasRole(principal, 'admin'))
+  ) {
     throw new ProblemError(
       'invalid_request',
-      'bridgeFor is for the token of an approver. Add the application as a person with that role.',
+      'bridgeFor is for the token of an approver who is no admin. Add the application as a person of its own.',
     );
   }
   await assertNamesExist(directoryIn(unit), ['person'], namesAt('bridgeFor', bridgeFor ?? []));

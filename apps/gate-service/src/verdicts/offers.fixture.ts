@@ -126,6 +126,8 @@ describe('offers and bridges', () => {
       for (const verdict of [APPROVE, as('Bo'), as('stranger', 'Ana'), as(gone.name)])
         expect(await codeOf(bridge.decideGate(id, verdict))).toBe('forbidden');
 
+      expect(await codeOf(bridge.startChatLink())).toBe('forbidden');
+
       const owned = await gateUnder({ barOwner: true }, { task: { key: 'k', owner: 'ana@example.com' } });
       for (const gate of [owned, await gateUnder({ approvers: ['Bo', bridge.name] })])
         expect(await codeOf(bridge.decideGate(gate.id, as('Ana')))).toBe('forbidden');
@@ -137,6 +139,7 @@ describe('offers and bridges', () => {
     it('is only the token of an approver, for people who exist', async () => {
       const issue = (holder, names) => codeOf(admin.issueToken({ holder, bridgeFor: names }));
       expect(await issue({ type: 'agent', name: agent.name }, ['Ana'])).toBe('invalid_request');
+      expect(await issue({ type: 'person', name: 'admin' }, ['Ana'])).toBe('invalid_request');
       expect(await issue({ type: 'person', name: 'Bo' }, ['Anna'])).toBe('invalid_request');
     });
   });
