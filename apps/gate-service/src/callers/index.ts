@@ -8,7 +8,7 @@ export * from './caller';
 export { endPassesOf, PASS_TABLES, Passes } from './passes';
 export { hashToken, newPassword, newToken } from './secrets';
 export * from './sign-in';
-export { VOUCH_TABLES } from './vouches';
+export { VOUCH_TABLES, vouchedUntil } from './vouches';
 export { Authenticator, Authority };
 
 /** Who sent a request, and whether they still may when it commits. */

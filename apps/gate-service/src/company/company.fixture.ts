@@ -117,6 +117,12 @@ describe('the company module', () => {
       ana.subject,
     ]);
     expect(await codeOf(ana.decideGate(id, APPROVE))).toBe('unauthenticated');
+    const holder = { type: 'person', name: (await admin.newPerson()).name };
+    const { token } = await admin.issueToken({ holder, bridgeFor: [ana.name] });
+    const bridged = { ...APPROVE, onBehalfOf: { id: ana.name, name: 'Ana' } };
+    await expect(new User(stack.url, token, 'bridge').decideGate(id, bridged)).rejects.toThrow(
+      'no longer vouches',
+    );
     await becomes(ana, { suspended: expect.stringContaining('could not be asked') }, true);
 
     await provider.set({ isDown: false });

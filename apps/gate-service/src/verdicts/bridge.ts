@@ -1,6 +1,6 @@
 import { type Bridge, type OnBehalfOf, ProblemError } from '@holdpoint/contracts';
 import { isKnownAs, voterOf } from '@holdpoint/gate';
-import { type Caller, outOfReach, rootOf } from '../callers';
+import { type Caller, outOfReach, rootOf, vouchedUntil } from '../callers';
 import { directoryIn } from '../directory';
 import type { UnitOfWork } from '../store';
 
@@ -27,6 +27,9 @@ export async function deciderOf(
       'This token is a bridge, and decides only for the people that it was issued for. Send the name or email of one as onBehalfOf.id.',
     );
   }
+  // Their suspension may come a little after their time is up.
+  if (person.identity && ((await vouchedUntil(directoryIn(unit), person.identity)) ?? '') <= unit.now)
+    return new ProblemError('forbidden', `The company's provider no longer vouches for ${person.name}.`);
   const { by: _by, ...rights } = voterOf(roster, person.id)!;
   const bridge = { tokenId, name: caller.name };
   return outOfReach(caller, agent) ?? { ...caller, ...rights, id: person.id, name: person.name, bridge };
