@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { eventually, freePort } from '@holdpoint/testing';
 import { hookOf, marking, openOffice, PATIENCE } from './desk.fixture';
+import { testOwnPrompts } from './own-prompts.fixture';
 import { testParticulars } from './particulars.fixture';
 import { PROGRAMS } from './programs.fixture';
 
@@ -145,3 +146,4 @@ eachAgent('$name edits its project unasked, but not its hooks', async (program) 
 });
 
 testParticulars(() => office);
+testOwnPrompts(() => office);

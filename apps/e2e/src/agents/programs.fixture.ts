@@ -68,6 +68,10 @@ name = "Scripted"
 base_url = "${modelUrl}/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
+
+# Or its sandbox would make a /tmp/.git, and so a repository of every test's folder.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 `,
     },
   }),

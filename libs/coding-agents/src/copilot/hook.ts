@@ -82,7 +82,6 @@ const deny = (reason: string): CopilotOutput => ({
 
 export const protocol: HookProtocol<CopilotOutput> = {
   defaultTitle: 'Copilot',
-  rootVariable: 'COPILOT_PROJECT_DIR',
   silence: () => ({}),
 
   read(input) {
@@ -98,7 +97,8 @@ export const protocol: HookProtocol<CopilotOutput> = {
           { ...namesOf(event.text('toolName'), cwd), args: argsOf(event), cwd },
           TOOLS,
         );
-        return { type: 'call', sessionId, callId: newCallId(prefix()), ...asking };
+        // COPILOT_PROJECT_DIR is the top of the repository, which may be the whole home folder.
+        return { type: 'call', sessionId, callId: newCallId(prefix()), root: cwd, ...asking };
       }
       case 'postToolUse':
       case 'postToolUseFailure': {
