@@ -108,3 +108,13 @@ test('a call with no id gets a new one each time, by which its result finds it',
   expect(first).not.toBe(second);
   expect([first, second, other].map((id) => id.startsWith(callId))).toEqual([true, true, false]);
 });
+
+test('a prompt that may not have been typed lifts no stop', () => {
+  const update = 'User steering update:\n<user_input>The build has ended.</user_input>';
+  expect([
+    codex.read({ hook_event_name: 'UserPromptSubmit', session_id: 's', agent_id: 'child', prompt: 'Go' }),
+    gemini.read({ hook_event_name: 'BeforeAgent', session_id: 's', prompt: update }),
+    copilot.read({ sessionId: 'child', parentAgentId: 's', prompt: 'Go' }),
+    copilot.read({ sessionId: 's', prompt: 'Go' }),
+  ]).toMatchObject([null, null, null, { type: 'prompt', mayBeAutomatic: true }]);
+});

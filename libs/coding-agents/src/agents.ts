@@ -10,6 +10,8 @@ export interface CodingAgent {
   program: string;
   /** What makes it skip the hooks, and cannot be ruled out from here. */
   skipsHooks: string;
+  /** What else set-up must tell its user. */
+  remark?: string;
   /** What `--project` writes to, for the help. */
   projectSettings: string;
   hook(): Promise<{ protocol: HookProtocol }>;
@@ -35,6 +37,7 @@ export const CODING_AGENTS: CodingAgent[] = [
     title: 'Codex',
     program: 'codex',
     skipsHooks: 'that have changed since they were trusted, and under --disable hooks',
+    remark: 'Codex now trusts these hooks. Its sandbox and its own approvals stay as they are.',
     projectSettings: '.codex/hooks.json',
     hook: () => import('./codex/hook'),
     setup: () => import('./codex/setup'),
@@ -44,6 +47,7 @@ export const CODING_AGENTS: CodingAgent[] = [
     title: 'Gemini CLI',
     program: 'gemini',
     skipsHooks: 'in a folder that is not trusted, and in a project that switches them off in "hooksConfig"',
+    remark: 'Its own prompts stay, so it may ask again at its terminal.',
     projectSettings: '.gemini/settings.json',
     hook: () => import('./gemini/hook'),
     setup: () => import('./gemini/setup'),
@@ -62,6 +66,7 @@ export const CODING_AGENTS: CodingAgent[] = [
     title: 'Copilot CLI',
     program: 'copilot',
     skipsHooks: 'in a project that sets "disableAllHooks"',
+    remark: 'Its own prompts stay for the calls that no person approved.',
     projectSettings: '.github/hooks/holdpoint.json',
     hook: () => import('./copilot/hook'),
     setup: () => import('./copilot/setup'),

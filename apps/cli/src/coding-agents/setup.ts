@@ -55,7 +55,7 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
   let last;
   for (const codingAgent of codingAgents) {
     const result = await setUp(codingAgent, requestFor(codingAgent));
-    printSetUp(codingAgent, result, options.preset, output);
+    printSetUp(codingAgent, result, options, output);
     await offerOwnRules(await connect(cli), codingAgent, { ...options, agent: result.agent }, output);
     last = { title: codingAgent.title, ...result.credentials };
   }
@@ -69,9 +69,13 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
 function printSetUp(
   codingAgent: CodingAgent,
   { credentials, warning: caution, ...result }: Awaited<ReturnType<typeof setUp>>,
-  preset: Preset | undefined,
+  { preset, project }: SetupOptions,
   output: Output,
 ): void {
+  const notes = [
+    project && 'The hooks name paths of this machine, so keep that file out of version control.',
+    ...(caution ? [] : [codingAgent.remark, skipNotice(codingAgent)]),
+  ];
   output.result({ codingAgent: codingAgent.name, ...result }, [
     result.isNew
       ? line(good('Added'), ` agent ${result.agent}. ${PRESETS[preset ?? 'coding']}`)
@@ -82,7 +86,8 @@ function printSetUp(
         ),
     line(good(result.changed ? 'Added' : 'Kept'), ` the hooks in ${result.settingsFile}`),
     line(faint(`Its token is in ${result.credentialsFile}`)),
-    caution ? warning(caution) : line(faint(skipNotice(codingAgent))),
+    ...notes.filter(Boolean).map((note) => line(faint(String(note)))),
+    ...(caution ? [warning(caution)] : []),
     line(),
   ]);
 }

@@ -138,7 +138,7 @@ export async function scriptedModel() {
   }
 
   /** A request that offers no tools, or wants JSON, is a side job such as a title, and must not use up a step. */
-  function nextStep(api, body) {
+  async function nextStep(api, body) {
     const name = [
       ...api
         .prompts(body)
@@ -149,7 +149,7 @@ export async function scriptedModel() {
     if (!script) return { text: 'OK' };
     script.requests.push({ results: api.results(body), body });
     const next = script.steps.shift() ?? 'Done.';
-    const step = typeof next === 'function' ? next(api.results(body)) : next;
+    const step = typeof next === 'function' ? await next(api.results(body)) : next;
     return typeof step === 'string' ? { text: step } : { calls: step };
   }
 
@@ -165,7 +165,7 @@ export async function scriptedModel() {
       [anthropic, responses, chat, gemini].find(({ path }) => path.test(pathname));
     if (!api) return json(404, { error: { message: `The scripted model has no ${pathname}.` } });
 
-    const whole = api.whole(nextStep(api, body), body);
+    const whole = api.whole(await nextStep(api, body), body);
     if (!body.stream && !pathname.includes(':stream')) return json(200, whole);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(api.stream(whole).join(''));
   }

@@ -1,14 +1,13 @@
-// The prompts that Codex and opencode raise by themselves, after the hook has let a call through.
+// The prompts that agents raise by themselves, after the hook has let a call through.
 import { eventually, freePort } from '@holdpoint/testing';
 import { marking, PATIENCE } from './desk.fixture';
-import { codex, opencode } from './programs.fixture';
+import { codex, copilot, opencode } from './programs.fixture';
 
 export function testOwnPrompts(officeOf) {
   test.concurrent("an approved command leaves Codex's sandbox only on an approval of its own", async () => {
     const { admin, desk: deskOf } = officeOf();
     const desk = deskOf(codex);
     await desk.setUp();
-    await admin.savePolicy(desk.agent, { terminal: { answers: true } });
     const escalated = (mark) => [
       {
         name: 'exec_command',
@@ -32,6 +31,22 @@ export function testOwnPrompts(officeOf) {
     await run.done;
     expect([desk.timesRun('kept'), desk.timesRun('freed')]).toEqual([0, 1]);
   });
+
+  test.concurrent(
+    "a person's approval replaces Copilot's own checks, and a policy's allow does not",
+    async () => {
+      const { admin, desk: deskOf } = officeOf();
+      const desk = deskOf(copilot);
+      await desk.setUp();
+      const steps = ['touch denied', marking('wanted')].map((command) => [copilot.shell(command)]);
+      const run = desk.start(steps, ['--deny-tool', 'shell(touch)']);
+      await admin.decideGate((await desk.pending('wanted', run)).id, { verdict: 'approve' });
+      await run.done;
+      expect((await desk.gates()).map(({ ruling }) => ruling.outcome)).toEqual(['manual', 'allow']);
+      expect(run.requests.at(-1).results[0]).toMatch(/denied.*shell\(touch\)/);
+      expect(desk.timesRun('wanted')).toBe(1);
+    },
+  );
 
   // `opencode run` rejects every prompt at once. Its server keeps one open, as its terminal does.
   test.concurrent('opencode does not ask again after a person, and Esc closes a card', async () => {

@@ -83,17 +83,21 @@ export function testParticulars(officeOf) {
     },
   );
 
-  test.concurrent("a policy's allow does not lift a deny rule of Copilot's", async () => {
-    const desk = deskOf(copilot);
-    await desk.setUp();
-    const run = desk.start(
-      [[copilot.shell('touch denied')]],
-      ['--allow-all-tools', '--deny-tool', 'shell(touch)'],
-    );
-    await run.done;
-    expect(await desk.gates()).toMatchObject([{ ruling: { outcome: 'allow' } }]);
-    expect(run.requests.at(-1).results).toEqual([expect.stringMatching(/denied.*shell\(touch\)/)]);
-  });
+  test.concurrent.each([codex, gemini, copilot])(
+    '$name goes on after its reply if a message is unread',
+    async (program) => {
+      const desk = deskOf(program);
+      await desk.setUp();
+      async function messageThenReply() {
+        const [{ task }] = await desk.gates();
+        await officeOf().admin.sendMessage(task.id, { text: 'One more thing.' });
+        return 'Finished.';
+      }
+      const run = desk.start([[program.shell('pwd')], messageThenReply], program.unprompted);
+      await run.done;
+      expect([run.requests.length, run.heard().includes('One more thing.')]).toEqual([3, true]);
+    },
+  );
 
   test.concurrent('opencode denies every call once Holdpoint is gone from its folder', async () => {
     const desk = deskOf(opencode);
