@@ -32,7 +32,7 @@ async function listed(file: string) {
   const { hooks, warnings } = await listHooks();
   const isOurs = ({ sourcePath, command }: ListedHook) =>
     isOurCommand(NAME, command) && realpathSync(sourcePath) === realpathSync(file);
-  return { hooks: hooks.filter(isOurs), warnings };
+  return { hooks: hooks.filter(isOurs), warnings: warnings.filter((text) => text.includes(file)) };
 }
 
 const runs = ({ enabled, trustStatus }: ListedHook) =>
