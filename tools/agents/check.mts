@@ -29,11 +29,12 @@ export type Inputs = [
   Fits<HookEvent, sdk.HookEvent>,
   Fits<Published<HookEvent>, HookInput>,
   Fits<Names<Reading<'PreToolUse'>>, keyof sdk.PreToolUseHookInput>,
+  Fits<Names<Reading<'PermissionRequest'>>, keyof sdk.PermissionRequestHookInput>,
   Fits<Names<Reading<'PostToolUseFailure'>>, keyof sdk.PostToolUseFailureHookInput>,
   Fits<Names<Reading<'UserPromptSubmit'>>, keyof sdk.UserPromptSubmitHookInput>,
   Fits<Names<Reading<'SessionEnd'>>, keyof sdk.SessionEndHookInput>,
   Fits<'user' | 'sdk', sdk.UserPromptSubmitHookInput['source']>,
-  Fits<'plan', sdk.PermissionMode>,
+  Fits<'plan' | 'dontAsk', sdk.PermissionMode>,
 ];
 
 export type Outputs = [
@@ -42,7 +43,7 @@ export type Outputs = [
   Fits<keyof Specific<HookOutput, 'PreToolUse'>, keyof sdk.PreToolUseHookSpecificOutput>,
   Fits<
     'additionalContext',
-    keyof Specific<sdk.SyncHookJSONOutput, Exclude<HookEvent, 'Stop' | 'SessionEnd'>>
+    keyof Specific<sdk.SyncHookJSONOutput, Exclude<HookEvent, 'Stop' | 'SessionEnd' | 'PermissionRequest'>>
   >,
 ];
 

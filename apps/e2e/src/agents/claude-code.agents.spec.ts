@@ -154,6 +154,17 @@ test.concurrent('someone at the desk is not pinged, and the terminal has no say 
   await becomes(long.gate, { terminal: { answer: { outcome: { result: 'succeeded' } } } });
   await long.ended();
 
+  const library = join(desk.home, 'work', 'lib');
+  mkdirSync(library);
+  await terminal.enter(`/add-dir ${library}`);
+  await terminal.shows('Yes, add it');
+  await terminal.press('Down');
+  await terminal.shows('❯ Yes, add it');
+  await terminal.press('Enter');
+  await terminal.shows('as a working directory');
+  await (await terminal.prompt([[shell('ls')], [write(join(library, 'a.txt'))]])).ended();
+  expect(readdirSync(library)).toEqual(['a.txt']);
+
   desk.write('src/keep.txt', '');
   const turn = await terminal.prompt([[shell('rm -rf src')]]);
   const danger = await desk.pending('rm -rf src');
