@@ -29,14 +29,19 @@ export class Terminal {
   }
 
   shows(text: string | RegExp): Promise<void> {
-    return eventually(async () => expect(await this.screen()).toMatch(text), {
-      ...PATIENCE,
-      intervalMs: 250,
-    });
+    return eventually(async () => expect(await this.screen()).toMatch(text), PATIENCE);
   }
 
   async press(key: string): Promise<void> {
     await this.tmux('send-keys', key);
+  }
+
+  /** Some dialogs ignore the keys that come too soon. */
+  pressUntil(key: string, text: string): Promise<void> {
+    return eventually(async () => {
+      await this.press(key);
+      await eventually(async () => expect(await this.screen()).toMatch(text), { timeoutMs: 2000 });
+    }, PATIENCE);
   }
 
   async enter(text: string): Promise<void> {

@@ -4,8 +4,9 @@ import { eventually } from '@holdpoint/testing';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
 import { Admin } from '../api.fixture';
 import { Account } from '../chat/chat.fixture';
+import { ownChecksSuite, search, write } from './claude-checks.fixture';
 import { marking, openOffice, PATIENCE } from './desk.fixture';
-import { claudeCode } from './programs.fixture';
+import { claudeCode, opencode } from './programs.fixture';
 import { Terminal } from './terminal.fixture';
 
 const { shell } = claudeCode;
@@ -22,8 +23,6 @@ const QUESTION = {
     ],
   },
 };
-const search = (name) => ({ name: 'ToolSearch', input: { query: `select:${name}` } });
-const write = (file_path, content = 'x') => ({ name: 'Write', input: { file_path, content } });
 
 let office, admin, telegram;
 beforeAll(async () => {
@@ -68,6 +67,35 @@ async function sitDown({ args = [], flags = [], cardAfterSeconds = 0 } = {}) {
   const run = (mark, more = '') => ask([[shell(marking(mark) + more)]], mark);
   return { desk, owner, phone, terminal, ask, run };
 }
+
+// First, because it waits for the next minute.
+test.concurrent(
+  'a stop closes the dialog, and holds against a scheduled prompt but not a typed one',
+  async () => {
+    const { desk, owner, terminal, run } = await sitDown();
+    const { interactive } = await admin.getPolicy(desk.agent);
+    const rules = [...interactive.rules, { tool: 'CronCreate', ruling: 'allow' }];
+    await admin.savePolicy(desk.agent, { interactive: { ...interactive, rules } });
+    desk.write('a.txt', 'The kettle is on.');
+    const read = claudeCode.read(join(desk.project, 'a.txt'));
+
+    const stopped = await run('stopped');
+    const { id } = stopped.gate.task;
+    await owner.stopTask(id);
+    await terminal.shows('Interrupted');
+    const job = desk.script([[read]]);
+    const cron = { name: 'CronCreate', input: { cron: '* * * * *', prompt: job.prompt } };
+    await (await terminal.prompt([[search('CronCreate')], [cron]])).ended();
+    expect((await admin.getTask(id)).status).toBe('active');
+
+    await owner.stopTask(id, { note: 'Not by the clock' });
+    await terminal.shows('Not by the clock');
+    expect(job.requests).not.toEqual([]);
+    expect((await admin.getTask(id)).status).toBe('stopped');
+    expect(desk.timesRun('stopped')).toBe(0);
+    await terminal.close();
+  },
+);
 
 test.concurrent('the terminal wins, or the phone does', async () => {
   const { desk, owner, phone, terminal, run } = await sitDown();
@@ -158,10 +186,8 @@ test.concurrent('someone at the desk is not pinged, and the terminal has no say 
   mkdirSync(library);
   await terminal.enter(`/add-dir ${library}`);
   await terminal.shows('Yes, add it');
-  await terminal.press('Down');
-  await terminal.shows('❯ Yes, add it');
-  await terminal.press('Enter');
-  await terminal.shows('as a working directory');
+  await terminal.pressUntil('Down', '❯ Yes, add it');
+  await terminal.pressUntil('Enter', 'as a working directory');
   await (await terminal.prompt([[shell('ls')], [write(join(library, 'a.txt'))]])).ended();
   expect(readdirSync(library)).toEqual(['a.txt']);
 
@@ -214,34 +240,6 @@ test.concurrent('a question and a plan can be answered in either place', async (
 });
 
 test.concurrent(
-  'a stop closes the dialog, and holds against a scheduled prompt but not a typed one',
-  async () => {
-    const { desk, owner, terminal, run } = await sitDown();
-    const { interactive } = await admin.getPolicy(desk.agent);
-    const rules = [...interactive.rules, { tool: 'CronCreate', ruling: 'allow' }];
-    await admin.savePolicy(desk.agent, { interactive: { ...interactive, rules } });
-    desk.write('a.txt', 'The kettle is on.');
-    const read = claudeCode.read(join(desk.project, 'a.txt'));
-
-    const stopped = await run('stopped');
-    const { id } = stopped.gate.task;
-    await owner.stopTask(id);
-    await terminal.shows('Interrupted');
-    const job = desk.script([[read]]);
-    const cron = { name: 'CronCreate', input: { cron: '* * * * *', prompt: job.prompt } };
-    await (await terminal.prompt([[search('CronCreate')], [cron]])).ended();
-    expect((await admin.getTask(id)).status).toBe('active');
-
-    await owner.stopTask(id, { note: 'Not by the clock' });
-    await terminal.shows('Not by the clock');
-    expect(job.requests).not.toEqual([]);
-    expect((await admin.getTask(id)).status).toBe('stopped');
-    expect(desk.timesRun('stopped')).toBe(0);
-    await terminal.close();
-  },
-);
-
-test.concurrent(
   "the backstop leaves a call to Claude Code's own checks, and relays its prompts",
   async () => {
     const flags = ['--preset', 'backstop'];
@@ -264,51 +262,6 @@ test.concurrent(
   },
 );
 
-test.concurrent("only a person's approval widens dontAsk", async () => {
-  const desk = office.desk(claudeCode);
-  await desk.setUp();
-  const steps = [[write(join(desk.project, 'new.txt'))], [shell(marking('approved'))]];
-  const run = desk.start(steps, ['--permission-mode', 'dontAsk']);
-  await admin.decideGate((await desk.pending('approved', run)).id, { verdict: 'approve' });
-  await run.done;
-  expect([existsSync(join(desk.project, 'new.txt')), desk.timesRun('approved')]).toEqual([false, 1]);
-});
-
-test.concurrent(
-  'added folders, memory, bookkeeping, its own deny rules and taken-over allow rules ping nobody',
-  async () => {
-    const desk = office.desk(claudeCode);
-    const [library, config] = [join(desk.home, 'work', 'lib'), join(desk.home, '.claude')];
-    const memory = join(config, 'projects', desk.project.replace(/[^a-z0-9]/gi, '-'), 'memory');
-    mkdirSync(library);
-    desk.write(join(config, 'settings.json'), {
-      permissions: { allow: ['Bash(git init:*)', 'Bash(python:*)'], deny: ['Bash(rm -rf:*)'] },
-    });
-    expect(await desk.setUp('--take-rules')).toMatch(
-      /git init.*can be taken over\n.*python.*stays[^]*Took over 1 rule/,
-    );
-
-    const steps = [
-      [search('CronList')],
-      [{ name: 'CronList', input: {} }],
-      [write(join(library, 'a.txt'))],
-      [write(join(memory, 'MEMORY.md'))],
-      [shell('git init -q')],
-      [shell('ls && rm -rf .git')],
-    ];
-    const run = desk.start(steps, ['--add-dir', library]);
-    await eventually(async () => expect(await desk.gates()).toHaveLength(steps.length), PATIENCE);
-    await run.done;
-    const gates = (await desk.gates()).reverse();
-    expect(gates.map(({ ruling }) => ruling.outcome)).toEqual([...Array(5).fill('allow'), 'deny']);
-    expect([readdirSync(library), readdirSync(memory), readdirSync(desk.project)]).toEqual([
-      ['a.txt'],
-      ['MEMORY.md'],
-      ['.git'],
-    ]);
-  },
-);
-
 test.concurrent('the hooks that 0.1.0 installed open no dialog, and still gate', async () => {
   const desk = office.desk(claudeCode);
   await desk.setUp();
@@ -328,3 +281,31 @@ test.concurrent('the hooks that 0.1.0 installed open no dialog, and still gate',
   expect(desk.timesRun('old')).toBe(1);
   await terminal.close();
 });
+
+test.concurrent(
+  "opencode's own dialog and the gate are open at once, and the first answer wins",
+  async () => {
+    const desk = office.desk(opencode);
+    const config = join(desk.home, '.config/opencode/opencode.json');
+    desk.write(config, { ...JSON.parse(readFileSync(config, 'utf8')), permission: { bash: 'ask' } });
+    await desk.setUp('--preset', 'backstop');
+    const marks = ['yes-here', 'yes-there', 'no-here'];
+    const { prompt } = desk.script(marks.map((mark) => [opencode.shell(marking(mark))]));
+    const terminal = await new Terminal(desk).open(['--prompt', prompt]);
+
+    async function race(mark, answer, expected) {
+      const gate = await desk.pending(mark);
+      await terminal.shows(new RegExp(`Permission required[^]*${mark}`));
+      await answer(gate);
+      await becomes(gate, expected);
+    }
+    const ran = { outcome: { result: 'succeeded' } };
+    await race('yes-here', () => terminal.press('Enter'), { decision: null, terminal: { answer: ran } });
+    await race('yes-there', ({ id }) => admin.decideGate(id, { verdict: 'approve' }), { claim: ran });
+    await race('no-here', () => terminal.press('Escape'), { terminal: { answer: { verdict: 'reject' } } });
+    expect(marks.map((mark) => desk.timesRun(mark))).toEqual([1, 1, 0]);
+    await terminal.close();
+  },
+);
+
+ownChecksSuite(() => office);
