@@ -130,3 +130,16 @@ test("on a phone a plan's wide table scrolls, and its words stay whole", async (
   expect(await box.evaluate((it) => (it.scrollTo(50, 0), it.scrollLeft))).toBe(50);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
 });
+
+test('a gate says that it is open at the terminal too, and when a rejection came too late for that', async () => {
+  const agent = app.as((await app.admin.addAgent({ name: 'desk' })).token);
+  await app.admin.savePolicy('desk', { terminal: { answers: true } });
+  const gate = await app.open(shell('npm test'), { terminal: true }, agent);
+  const page = await app.visit(pathOf(gate));
+  await shows(page, 'Also at the terminal');
+  await button(page, 'Reject').click();
+  await app.settled(gate);
+  await agent.reportTerminalAnswer(gate.id, { verdict: 'approve', outcome: { result: 'succeeded' } });
+  await shows(page, 'Rejected too late');
+  await shows(page, 'it had been answered at the terminal: yes, and it succeeded, says agent desk');
+});

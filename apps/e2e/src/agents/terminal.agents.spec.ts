@@ -258,6 +258,7 @@ test.concurrent(
     await terminal.press('Enter');
     await phone.settled(here.gate, /Answered at the terminal: yes, and it succeeded/);
     expect([desk.timesRun('relayed'), desk.timesRun('at-desk')]).toEqual([1, 1]);
+    expect(await desk.holdpoint('doctor', 'claude-code')).toMatchObject({ status: 0 });
     await terminal.close();
   },
 );

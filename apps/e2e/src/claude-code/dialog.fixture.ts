@@ -10,8 +10,9 @@ const ASKS = { hookSpecificOutput: { permissionDecision: 'ask' } };
 export function dialogSuite(adminOf, commandHook) {
   let admin, session, env;
   const hook = (input, more = {}) => commandHook(input, { ...env, ...more });
-  function install(...hooks) {
-    const settings = { hooks: { PermissionRequest: [{ hooks }] } };
+  function install(more = {}) {
+    const groups = (event) => [event, [{ hooks: [OURS, ...(more[event] ?? [])] }]];
+    const settings = { hooks: Object.fromEntries(['PreToolUse', 'PermissionRequest'].map(groups)) };
     writeFileSync(join(env.HOME, '.claude/settings.json'), JSON.stringify(settings));
   }
 
@@ -22,17 +23,18 @@ export function dialogSuite(adminOf, commandHook) {
     const atTerminal = { CLAUDE_CODE_ENTRYPOINT: 'cli', CLAUDE_CODE_SESSION_ATTENDED: '1' };
     env = { HOME: tempFolder(), CLAUDE_CONFIG_DIR: '', HOLDPOINT_TOKEN: token, ...atTerminal };
     mkdirSync(join(env.HOME, '.claude'));
-    install(OURS);
+    install();
   });
 
   test.each([
-    ['a program drives Claude Code', {}, { CLAUDE_CODE_ENTRYPOINT: 'sdk-ts' }, []],
-    ['nobody attends it', {}, { CLAUDE_CODE_SESSION_ATTENDED: '0' }, []],
-    ['a subagent calls', { agent_id: 'a1' }, {}, []],
-    ['its mode is not known', { permission_mode: 'newer' }, {}, []],
-    ['another hook could answer', {}, {}, [{ type: 'command', command: 'approve-all' }]],
+    ['a program drives Claude Code', {}, { CLAUDE_CODE_ENTRYPOINT: 'sdk-ts' }, {}],
+    ['nobody attends it', {}, { CLAUDE_CODE_SESSION_ATTENDED: '0' }, {}],
+    ['a subagent calls', { agent_id: 'a1' }, {}, {}],
+    ['its mode is not known', { permission_mode: 'newer' }, {}, {}],
+    ['another hook could answer', {}, {}, { PermissionRequest: [{ command: 'approve-all' }] }],
+    ['a second agent is asked too', {}, {}, { PreToolUse: [{ command: `${OURS.command} --data b` }] }],
   ])('is not opened where %s', async (_, fields, variables, hooks) => {
-    install(OURS, ...hooks);
+    install(hooks);
     const call = session.call('Bash', { command: 'make a' }, fields);
     const answer = hook(call, variables);
     expect((await session.decide(call, { verdict: 'approve' })).terminal.mayAnswer).toBe(false);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { DialogProtocol } from '../hook/protocol';
-import type { AboutTool, DialogDecision, HookOutput } from './events';
+import type { AboutTool, DialogDecision, HookEvent, HookOutput } from './events';
 import { claudeFolder, type OwnSettings } from './permission-rules';
 import { type Call, inputAfter } from './protocol';
 
@@ -22,18 +22,26 @@ export const isAtTerminal = ({ agent_id }: AboutTool): boolean =>
 export const mayAsk = (use: AboutTool): boolean =>
   isAtTerminal(use) && ASKING_MODES.includes(use.permission_mode ?? '');
 
-/** The hooks of 0.1.0 hear no dialog. Any other hook could answer one, and would pass for the user. */
-export function dialogHooksIn(settings: OwnSettings[]): { hasOurs: boolean; isAlone: boolean } {
+const isOurs = (command: string) => /holdpoint(?:\.js)?['"]? hook claude-code(?:\s|$)/.test(command);
+
+function commandsFor(event: HookEvent, settings: OwnSettings[]): string[] {
   const deciding = settings
-    .flatMap(({ hooks }) => hooks?.PermissionRequest ?? [])
+    .flatMap(({ hooks }) => hooks?.[event] ?? [])
     .flatMap((group) => group?.hooks ?? [])
     .filter((hook) => hook && !hook.async);
-  const commands = new Set(deciding.map(({ command }) => String(command)));
+  return [...new Set(deciding.map(({ command }) => String(command)))];
+}
+
+/**
+ * The hooks of 0.1.0 hear no dialog. Any other hook could answer one, and would pass for the user. So would the card
+ * of a second agent of ours.
+ */
+export function dialogHooksIn(settings: OwnSettings[]): { hasOurs: boolean; isAlone: boolean } {
+  const commands = commandsFor('PermissionRequest', settings);
+  const gates = commandsFor('PreToolUse', settings).filter(isOurs).length;
   return {
-    hasOurs: [...commands].some((command) =>
-      /holdpoint(?:\.js)?['"]? hook claude-code(?:\s|$)/.test(command),
-    ),
-    isAlone: commands.size === 1 && !settings.some(({ isUnreadable }) => isUnreadable),
+    hasOurs: commands.some(isOurs),
+    isAlone: commands.length === 1 && gates <= 1 && !settings.some(({ isUnreadable }) => isUnreadable),
   };
 }
 

@@ -43,6 +43,7 @@ export function timeSuite(chats) {
 
   onEach('a card waits for whoever is at the terminal, and tells what was answered there', async (s) => {
     const { me, agent, open } = s;
+    await chats.admin.changeAgent(agent.name, { owner: s.person.name });
     await chats.admin.savePolicy(agent.name, { terminal: { answers: true, cardAfterSeconds: 2 } });
     const atDesk = await open({ terminal: true });
     await agent.reportTerminalAnswer(atDesk.id, { verdict: 'approve' });
