@@ -13,7 +13,7 @@ import { hookCommand } from './setup/hook-command';
 describe.each(CODING_AGENTS)('$title', ({ name, hook, setup }) => {
   test('a call with any field spoilt or added is read as a call, or denied', async () => {
     const [{ protocol }, { installer }] = [await hook(), await setup()];
-    const call: any = installer.readingCall({ sessionId: 's', cwd: '/srv/shop', file: 'a' });
+    const call = installer.readingCall({ sessionId: 's', cwd: '/srv/shop', file: 'a' });
     const spoilt = Object.keys(call).filter((key) => !/event/.test(key));
     const field = fc.constantFrom(...spoilt, 'prompt', 'reason', 'stopReason', 'mcp_context');
     fc.assert(
@@ -104,7 +104,7 @@ test('a call with no id gets a new one each time, by which its result finds it',
   const [first, second, other] = ['ls', 'ls', 'pwd'].map(
     (command) => inCopilot('bash', { command })['callId'],
   );
-  const { callId } = inCopilot('bash', '{"command":"ls"}', { toolResult: {} }) as any;
+  const { callId } = inCopilot('bash', '{"command":"ls"}', { toolResult: {} });
   expect(first).not.toBe(second);
   expect([first, second, other].map((id) => id.startsWith(callId))).toEqual([true, true, false]);
 });
