@@ -14,8 +14,8 @@ export interface CodingAgent {
   remark?: string;
   /** What `--project` writes to, for the help. */
   projectSettings: string;
-  hook(): Promise<{ protocol: HookProtocol }>;
-  setup(): Promise<{ installer: Installer }>;
+  hook: () => Promise<{ protocol: HookProtocol }>;
+  setup: () => Promise<{ installer: Installer }>;
 }
 
 export const skipNotice = ({ title, skipsHooks }: CodingAgent): string =>
