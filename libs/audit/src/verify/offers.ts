@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import {
-  type Ask,
   hasMask,
   isJsonObject,
   type Json,
@@ -51,7 +50,7 @@ export class Offers {
       case 'holdpoint.gate.requested.v1': {
         if (data.status !== 'pending' && !data.revises) return;
         const { risk, impacts, safetyHold, delegation, task } = data;
-        const ask = sketchOf(data.ask as Ask & JsonObject) as JsonObject;
+        const ask = sketchOf(data.ask) as JsonObject;
         return void this.undecided.set(subject, {
           risk,
           impacts,
@@ -78,6 +77,8 @@ export class Offers {
         return void this.undecided.delete(subject);
       case ERASURE:
         return void this.doubts.delete(subject);
+      default:
+        return;
     }
   }
 
