@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { AskOptions, Gate, Holdpoint, ToolAsk } from '@holdpoint/client';
 import { canonicalJson } from '@holdpoint/contracts/json';
 
-/** A gate whose client has not asked again for this long is given up. */
-const PATIENCE_MS = 3_600_000;
+/** What a client has not come back to for this long is given up. */
+export const PATIENCE_MS = 3_600_000;
 
 /** A gate that is waited on for as long as the client may come back for it. Waiting never claims. */
 export class Asked {

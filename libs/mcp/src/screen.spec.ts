@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { canonicalJson, readJson } from '@holdpoint/contracts/json';
 import { SEED } from '@holdpoint/testing';
 import fc from 'fast-check';
-import { linesOf } from './lines';
+import { linesOf } from './stdio/lines';
 import { screen } from './screen';
 
 const CALL = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write","arguments":{}}}';

@@ -1,8 +1,8 @@
 // Sorts the client's lines. Whatever any server might read as a tool call is either gated or refused.
 import { isJsonObject, type Json, type JsonObject, readJson, writeJson } from '@holdpoint/contracts/json';
 import { CallToolRequestSchema, ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { errorReply, MAX_DEPTH } from './messages';
 
-export const MAX_DEPTH = 1000;
 const MEMBERS = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
 
 export interface ToolCall {
@@ -12,21 +12,16 @@ export interface ToolCall {
   /** The parameters beside `name`, `arguments` and `_meta`. They are reviewed and claimed too. */
   extras: JsonObject;
   progressToken: Json | undefined;
-  /** The request as it goes upstream: written from the very value that is claimed. */
+  /** The request as it goes upstream. `line` is written from it, and so from the very value that is claimed. */
+  message: JsonObject;
   line: string;
 }
 
 export type Screened =
   | { type: 'call'; call: ToolCall }
-  | { type: 'other'; line: string; messages: JsonObject[] }
+  | { type: 'other'; line: string; value: Json }
   /** `reply` is null where nothing can be answered, as for a notification. */
   | { type: 'refused'; why: string; reply: string | null };
-
-export const errorReply = (id: Json, code: ErrorCode, message: string) => ({
-  jsonrpc: '2.0',
-  id,
-  error: { code, message },
-});
 
 export function screen(line: string): Screened {
   let value: Json;
@@ -44,7 +39,7 @@ export function screen(line: string): Screened {
     Object.keys(each).every((key) => isDistinct(key, MEMBERS)) &&
     (each.method === undefined || typeof each.method === 'string');
   if (!messages.every(isPlain)) return refuse(value, 'The message is not JSON-RPC.');
-  if (!messages.some(mayCallTool)) return { type: 'other', line: oneLine(line), messages };
+  if (!messages.some(mayCallTool)) return { type: 'other', line: oneLine(line), value };
   if (!isJsonObject(value)) return refuse(value, 'A tool call cannot be gated in a batch. Send it alone.');
   if (value.id == null) return refuse(value, 'A tool call must be a request, with an id.');
   return toolCall(value, value.id);
@@ -76,10 +71,19 @@ function toolCall(request: JsonObject, id: Json): Screened {
     );
   }
   const progressToken = isJsonObject(_meta) ? _meta.progressToken : undefined;
-  const line = oneLine(writeJson({ jsonrpc: '2.0', id, method: request.method, params }));
+  const message = { jsonrpc: '2.0', id, method: 'tools/call', params };
+  const line = oneLine(writeJson(message));
   return {
     type: 'call',
-    call: { id, name: name as string, args: (args ?? {}) as JsonObject, extras, progressToken, line },
+    call: {
+      id,
+      name: name as string,
+      args: (args ?? {}) as JsonObject,
+      extras,
+      progressToken,
+      message,
+      line,
+    },
   };
 }
 
@@ -92,7 +96,7 @@ function refuse(value: Json, why: string, code = ErrorCode.InvalidRequest): Scre
 }
 
 /** The same JSON value, less what some servers take for the end of a line, and so for the start of another message. */
-const oneLine = (json: string) =>
+export const oneLine = (json: string) =>
   json
-    .replaceAll('\r', ' ')
+    .replace(/[\r\n]/g, ' ')
     .replace(/[\u0085\u2028\u2029]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -25,6 +25,9 @@ export const CommandSettings = z.object({
     .number()
     .default(DEFAULT_PORT)
     .describe('The port of the API, as `--port`; another service has a port only if this is set.'),
+  HOLDPOINT_MCP_HEADERS: optional(
+    'The [credentials](../connect/mcp.md#a-remote-server) that `mcp --url` sends, as `--headers`.',
+  ),
   HOLDPOINT_DEBUG: optional('Set to anything, makes an error print its stack.'),
   NO_COLOR: optional('Set to anything, turns colour off.'),
   CLAUDE_CONFIG_DIR: z

@@ -221,6 +221,30 @@ describe('on the wire', () => {
     expect(received()).toEqual([]);
   });
 
+  test('a refusal has the form that its revision can read', async () => {
+    const { proxy, messages } = startProxy({}, ['--name', 'bank', '--wait', '1']);
+    const params = ['"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}', '"task":{}'];
+    proxy.type(params.map((each, id) => `${call(id, `{},${each}`)}\n`).join(''));
+    await eventually(() =>
+      expect(
+        messages()
+          .filter((message) => 'id' in message)
+          .sort((a, b) => a.id - b.id),
+      ).toMatchObject([
+        { result: { resultType: 'complete', isError: true } },
+        { error: { message: expect.stringMatching(/^Still waiting/) } },
+      ]),
+    );
+  });
+
+  test('a call to a server that does not say its name is not judged under another', async () => {
+    const { proxy, received, gates } = startProxy({}, ['--wait', '1']);
+    proxy.type(`${call(1, '{},"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}')}\n`);
+    await proxy.prints(/not run. The server has not yet said its name/);
+    await eventually(() => expect(received()).toEqual([expect.stringContaining('"server/discover"')]));
+    await gates(0);
+  });
+
   test('a server that is not there is named', async () => {
     expect(await new CliProcess(['mcp', '--', 'no-such-server'], { env }).done).toMatchObject({
       status: 66,

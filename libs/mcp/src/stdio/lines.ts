@@ -1,9 +1,9 @@
 // The stdio framing. The SDK's own transports parse and rewrite each message, which rounds long numbers and drops
 // batches and unknown fields, so they cannot pass anything through untouched.
 import type { Readable, Writable } from 'node:stream';
+import { MAX_MESSAGE_BYTES } from '../messages';
 
 const NEWLINE = 0x0a;
-const MAX_LINE_BYTES = 256 * 2 ** 20;
 
 /** A last line with no end is not a message. */
 export async function* linesOf(stream: Readable): AsyncGenerator<Buffer> {
@@ -14,7 +14,8 @@ export async function* linesOf(stream: Readable): AsyncGenerator<Buffer> {
       [parts, bytes] = [[], 0];
     }
     parts.push(chunk);
-    if ((bytes += chunk.length) > MAX_LINE_BYTES) throw new Error('An MCP message is longer than 256 MiB.');
+    if ((bytes += chunk.length) > MAX_MESSAGE_BYTES)
+      throw new Error('An MCP message is longer than 256 MiB.');
   }
 }
 

@@ -3,12 +3,22 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { statusOf } from '@holdpoint/command-runner';
 import { CliError } from '@holdpoint/contracts/cli-error';
+import { linesOf, writeLine } from './lines';
 
 /** Between the steps of a shutdown: the end of its input, SIGTERM and SIGKILL. A client gives us about four seconds. */
 const STEP_MS = 1500;
 
-/** `exit` is the status that a shell would give. */
-export async function startUpstream([program = '', ...args]: string[]) {
+/** A server that is spoken to in lines. */
+export interface LineServer {
+  /** Never waits: behind a server that does not read, we must still see a cancellation, or the client go. */
+  send(line: string): void;
+  lines: AsyncIterable<Buffer | string>;
+  /** The status that a shell would give. */
+  exit: Promise<number>;
+  stop(): Promise<number>;
+}
+
+export async function startChild([program = '', ...args]: string[]): Promise<LineServer> {
   // With our token the server could ask in the agent's name, and with the data folder decide.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^HOLDPOINT_/i.test(name)));
   let child: ChildProcessByStdio<Writable, Readable, null>;
@@ -32,5 +42,5 @@ export async function startUpstream([program = '', ...args]: string[]) {
     setTimeout(() => child.kill('SIGKILL'), 2 * STEP_MS).unref();
     return exit;
   }
-  return { input: child.stdin, output: child.stdout, exit, stop };
+  return { send: (line) => void writeLine(child.stdin, line), lines: linesOf(child.stdout), exit, stop };
 }
