@@ -22,6 +22,7 @@ import { addMcpCommand } from './mcp/command';
 import { addPolicyCommands } from './policy';
 import { addRunCommand } from './run/command';
 import { addServerCommands } from './server';
+import { addServiceCommands } from './service';
 import { addWebhookCommands } from './webhooks';
 
 /** The commands, under the headings that `--help` gives them. */
@@ -50,7 +51,7 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
     addWebhookCommands,
   ],
   'Audit:': [addAuditCommands],
-  'Serve:': [addServerCommands],
+  'Serve:': [addServerCommands, addServiceCommands],
 };
 
 const CREDENTIALS = `

@@ -101,4 +101,9 @@ const operatorCommand = (parent: Command, name: string, description: string) =>
     .command(name)
     .description(description)
     .option('--data <dir>', DATA_HELP)
-    .addHelpText('after', OPERATOR_NOTE);
+    .addHelpText('after', OPERATOR_NOTE)
+    .hook('preAction', async (command) =>
+      (await import('@holdpoint/installation/admin')).adoptSettingsOf(
+        command.optsWithGlobals<{ data?: string }>().data,
+      ),
+    );

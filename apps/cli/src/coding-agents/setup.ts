@@ -6,6 +6,7 @@ import type { Preset } from '@holdpoint/contracts';
 import type { Command } from 'commander';
 import { CliError, connect, explain, type Output, outputOf } from '../frame';
 import { offerOwnRules } from './own-rules';
+import { offerService } from '../service/offer';
 import { setUpTelegram } from './telegram';
 
 const PRESETS: Record<Preset, string> = {
@@ -52,6 +53,7 @@ export async function runSetup(codingAgents: CodingAgent[], cli: Command): Promi
     return;
   }
 
+  await offerService(cli);
   let last;
   for (const codingAgent of codingAgents) {
     const result = await setUp(codingAgent, requestFor(codingAgent));

@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline';
 
-export function agrees(question: string): Promise<boolean> {
+/** Asks at the terminal. `byDefault` is for a bare Enter; the end of the input is always a no. */
+export function agrees(question: string, byDefault = false): Promise<boolean> {
   const reader = createInterface({ input: process.stdin, output: process.stderr, historySize: 0 });
   return new Promise((resolve) => {
     reader.once('close', () => resolve(false));
     reader.question(question, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
+      resolve(answer.trim() ? /^y(es)?$/i.test(answer.trim()) : byDefault);
       reader.close();
     });
   });

@@ -44,7 +44,7 @@ async function read(file: string, wanted?: TokenName): Promise<Credentials> {
   const unusable = (why: string) =>
     new CliError(
       'configuration',
-      `No credentials: ${file} ${why}. Start Holdpoint with \`holdpoint up\`, name its folder with --data, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.${login}`,
+      `No credentials: ${file} ${why}. Start Holdpoint with \`holdpoint up\` or \`holdpoint service install\`, name its folder with --data, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.${login}`,
     );
   let credentials: Partial<Credentials> | null;
   try {

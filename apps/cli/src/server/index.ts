@@ -5,7 +5,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addOperatorCommands, DATA_HELP } from '../admin/commands';
 import { examples, outputOf } from '../frame';
 
-function port(text: string): number {
+export function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Give a port from 1 to 65535, or 0 for any free one.');
 }

@@ -6,11 +6,18 @@ import type { Session } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { reissueFirstTokens, wasIssued } from '@holdpoint/gate-service';
 import { isGiven, writeCredentials } from '../data-folder';
+import { adoptSavedSettings } from '../saved-settings';
 import type { Installation } from './database';
 
 /** With DATABASE_URL, a folder that the command did not name may be another installation's. */
-export const folderOfDatabase = ({ data }: Installation): string | undefined =>
+export const folderOfDatabase = ({ data }: Pick<Installation, 'data'>): string | undefined =>
   data || !isGiven(process.env, 'DATABASE_URL') ? dataFolder(data) : undefined;
+
+/** So that an operator's command finds the database and the keys that `up` does. */
+export function adoptSettingsOf(data: string | undefined): void {
+  const folder = folderOfDatabase({ data });
+  if (folder) adoptSavedSettings(folder);
+}
 
 /**
  * Issues tokens for a new installation, or for one whose own are not in the restored log. A file that its owner has

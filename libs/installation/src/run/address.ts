@@ -29,6 +29,10 @@ export async function checkedAddress(
       probe.close(() => resolve(port));
     });
   });
+  return { host, port, url: urlOf(host, port) };
+}
+
+export function urlOf(host: string, port: number): string {
   const reachable = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
-  return { host, port, url: `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}` };
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }

@@ -5,6 +5,7 @@ import type { Environment } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { ensureDefaultWorkspace, withKey, withSavedServers } from '../data-folder';
 import { misconfigured } from '../failure';
+import { adoptSavedSettings } from '../saved-settings';
 import { start } from '../services';
 import { checkedAddress, type RunOptions } from './address';
 import { boundHeapGrowth } from './heap';
@@ -12,6 +13,7 @@ import { boundHeapGrowth } from './heap';
 /** Runs one service until a signal comes. */
 export async function serve(service: Service, options: RunOptions): Promise<void> {
   boundHeapGrowth();
+  if (options.data || process.env.HOLDPOINT_DATA) adoptSavedSettings(dataFolder(options.data));
   const telemetry = startTelemetry({ serviceName: service.name, env: process.env });
   const { untilSignalled } = await import('@holdpoint/service');
   const signalled = untilSignalled();

@@ -5,6 +5,7 @@ import type { StartOptions } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
 import { ensureDefaultWorkspace, pointCredentialsAt, withFallbacks, withKey } from '../data-folder';
 import { misconfigured } from '../failure';
+import { adoptSavedSettings } from '../saved-settings';
 import { checkSettings, start } from '../services';
 import { checkedAddress, type RunOptions } from './address';
 import { boundHeapGrowth } from './heap';
@@ -40,6 +41,7 @@ interface Stoppable {
 /** Runs everything in this process until a signal comes. */
 export async function up(options: RunOptions, listener: Listener): Promise<void> {
   boundHeapGrowth();
+  adoptSavedSettings(dataFolder(options.data));
   const running: Stoppable[] = [startTelemetry({ serviceName: 'holdpoint', env: process.env })];
   const { untilSignalled } = await import('@holdpoint/service');
   const signalled = untilSignalled();

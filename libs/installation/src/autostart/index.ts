@@ -1,0 +1,1 @@
+export { installService, type InstallOptions, serviceStatus, uninstallService } from './autostart';
