@@ -3,14 +3,18 @@ const { forJest } = require('./tools/swc-options');
 
 /** Packages that ship as ES modules only, which Jest cannot require as they are. */
 const ES_MODULES = [
+  'agent-base',
   'content-disposition',
   'get-east-asian-width',
+  'https-proxy-agent',
   'jose',
   'marked',
   'oauth4webapi',
   'openid-client',
   'p-limit',
+  'proxy-agent-negotiate',
   'unbash',
+  'web-push',
   'yocto-queue',
 ];
 

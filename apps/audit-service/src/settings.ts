@@ -1,4 +1,4 @@
-import { anyOf, PLATFORMS } from '@holdpoint/catalogue';
+import { anyOf, CHANNEL_PLATFORMS } from '@holdpoint/catalogue';
 import { DatabaseUrl } from '@holdpoint/service';
 import { z } from 'zod';
 
@@ -11,8 +11,8 @@ const Seconds = z.coerce.number(SECONDS).int(SECONDS).min(1, SECONDS).max(31_536
 const Chat = z
   .string()
   .regex(
-    new RegExp(`^(${PLATFORMS.join('|')}):\\S{1,100}$`),
-    `must be ${anyOf(PLATFORMS)}, a colon and the chat's id, such as slack:C0123456789`,
+    new RegExp(`^(${CHANNEL_PLATFORMS.join('|')}):\\S{1,100}$`),
+    `must be ${anyOf(CHANNEL_PLATFORMS)}, a colon and the chat's id, such as slack:C0123456789`,
   );
 
 export const Settings = z

@@ -3,6 +3,7 @@ import type { Logger } from '@holdpoint/service';
 import type { Channels } from './channels';
 import type { GateService } from './gate-service';
 import type { ChatPlatform, Platform } from './platform';
+import type { Addresses } from './store/addresses';
 import type { Posts } from './store/posts';
 import type { Questions } from './store/questions';
 import type { Views } from './store/views';
@@ -13,9 +14,12 @@ export interface Context {
   name: string;
   platform: Platform;
   channels: Channels;
+  /** As in the catalogue. It has no channels, so nothing is handed to a team there. */
+  isPersonal: boolean;
   gates: GateService;
   database: Database;
   posts: Posts;
+  addresses: Addresses;
   views: Views;
   questions: Questions;
   logger: Logger;

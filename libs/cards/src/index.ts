@@ -1,7 +1,8 @@
 export { formOf } from './card/actions';
 export { FRESH_VIEW } from './card/buttons';
 export { gateCard } from './card/gate-card';
-export { questionCard, receiptCard, reminderCard } from './card/notices';
+export { closingCard, questionCard, receiptCard, reminderCard } from './card/notices';
+export { clipped, plainOf } from './card/text';
 export { detailOf } from './card/whole';
 export type * from './card/model';
 export { BOT_COMMANDS, type BotCommand } from './inbox/bot-commands';

@@ -1,5 +1,6 @@
 import { Bus } from '@holdpoint/bus';
-import { type Bot, describeBot, type LoggedEvent, postText, ProblemError } from '@holdpoint/contracts';
+import { PERSONAL_PLATFORMS } from '@holdpoint/catalogue';
+import { type Bot, describeBot, type LoggedEvent, postText } from '@holdpoint/contracts';
 import { DatabaseUrl, Logger, Metrics, Readiness, type ServiceDefinition } from '@holdpoint/service';
 import { Controller } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
@@ -9,7 +10,8 @@ import { recordCard } from './card/notices';
 import { measureCards } from './card-metrics';
 import { type Channels, ChannelsSetting } from './channels';
 import { Notifier } from './notifier';
-import { ChatFailure, type ChatPlatform, type NoticePlatform } from './platform';
+import { asProblem, personalControllers } from './personal-controllers';
+import type { ChatPlatform, NoticePlatform } from './platform';
 
 export interface NotifierDefinition<Settings> {
   /** As in the catalogue. Names the service `notifier-PLATFORM`, its schema, and the setting `HOLDPOINT_PLATFORM_CHANNELS`. */
@@ -22,6 +24,7 @@ export interface NotifierDefinition<Settings> {
 
 export function notifierService<Settings>(definition: NotifierDefinition<Settings>): ServiceDefinition {
   const name = definition.platform;
+  const isPersonal = PERSONAL_PLATFORMS.includes(name);
   const channelsVariable = `HOLDPOINT_${name.toUpperCase()}_CHANNELS`;
 
   @Controller()
@@ -56,29 +59,30 @@ export function notifierService<Settings>(definition: NotifierDefinition<Setting
     }
   }
 
-  const shared = z.object({ DATABASE_URL: DatabaseUrl, [channelsVariable]: ChannelsSetting });
+  const ofChannels: z.ZodRawShape = isPersonal ? {} : { [channelsVariable]: ChannelsSetting };
+  const shared = z.object<z.ZodRawShape>({ DATABASE_URL: DatabaseUrl, ...ofChannels });
   const service: ServiceDefinition<Settings & z.infer<typeof shared>> = {
     name: `notifier-${name}`,
     settings: z.intersection(definition.settings, shared),
     module: (settings) => ({
       module: class NotifierModule {},
-      controllers: [NotifierController],
+      controllers: [NotifierController, ...(isPersonal ? personalControllers(name) : [])],
       providers: [
         {
           provide: Notifier,
           inject: [Bus, Logger],
           useFactory: (bus: Bus, logger: Logger) => {
-            const channels = settings[channelsVariable] as Channels;
+            const channels = (settings[channelsVariable] ?? new Map()) as Channels;
             const platform = definition.connect(settings, logger);
-            return Notifier.open({ name, platform, channels, logger }, bus, settings.DATABASE_URL as string);
+            return Notifier.open(
+              { name, platform, channels, isPersonal, logger },
+              bus,
+              settings.DATABASE_URL as string,
+            );
           },
         },
       ],
     }),
   };
   return service;
-}
-
-function asProblem(error: unknown): never {
-  throw error instanceof ChatFailure ? new ProblemError('unavailable', error.message) : error;
 }

@@ -10,6 +10,7 @@ import { Planner } from './delivery/planner';
 import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
 import { ChatFailure, type ChatPlatform, isChat } from './platform';
+import { Addresses } from './store/addresses';
 import { Lease } from './store/lease';
 import { notifierSchema } from './store/migration';
 import { Posts } from './store/posts';
@@ -20,7 +21,7 @@ const RECONCILE_EVERY_MS = 5 * 60_000;
 /** A connection that lasted this long had recovered. */
 const STEADY_MS = 60_000;
 
-type Given = Pick<Context, 'name' | 'platform' | 'channels' | 'logger'>;
+type Given = Pick<Context, 'name' | 'platform' | 'channels' | 'isPersonal' | 'logger'>;
 
 /** Every replica plans posts from events. The one with the lease delivers them, and hears what people do. */
 export class Notifier extends Background implements OnApplicationShutdown {
@@ -48,6 +49,7 @@ export class Notifier extends Background implements OnApplicationShutdown {
       database,
       gates: new GateService(bus, given.name),
       posts: new Posts(database, schema, () => this.lanes.nudge()),
+      addresses: new Addresses(database, schema),
       views: new Views(database, schema),
       questions: new Questions(database, schema),
     };
@@ -74,11 +76,17 @@ export class Notifier extends Background implements OnApplicationShutdown {
   }
 
   async onEvents(events: LoggedEvent[]): Promise<void> {
+    const { platform, addresses, name } = this.context;
+    for (const { type, data } of platform.devices ? events : [])
+      if (type === 'holdpoint.chat.unlinked.v1' && data.link.account.platform === name)
+        await addresses.remove(data.link.chat);
     await this.planner.onEvents(events);
     // Someone new may be due the cards of gates that are already waiting.
     const isAudienceChanged = ({ type, data }: LoggedEvent) =>
-      /^holdpoint\.(group\.saved|absence\.set|person\.(changed|removed)|agent\.changed)\./.test(type) ||
-      (type === 'holdpoint.chat.linked.v1' && data.link.account.platform === this.context.name);
+      /^holdpoint\.(group\.saved|absence\.set|person\.(added|changed|removed)|notifications\.chosen|agent\.changed)\./.test(
+        type,
+      ) ||
+      (type === 'holdpoint.chat.linked.v1' && data.link.account.platform === name);
     if (events.some(isAudienceChanged)) this.areLinksNew = true;
   }
 

@@ -1,11 +1,13 @@
 // What a notifier provides, and what it calls. Everything else is this library's job.
-import type { Bot, ChatAccount } from '@holdpoint/contracts';
+import type { Bot, ChatAccount, PushSubscription } from '@holdpoint/contracts';
 import type { Card } from './card/model';
 
 export interface Destination {
   chat: string;
   /** The id of a thread's first message. Only where the platform `hasThreads`. */
   thread?: string;
+  /** A person's email address, or what `devices.admit` returned. */
+  address?: string;
 }
 
 export interface Posted {
@@ -16,6 +18,8 @@ export interface Posted {
 export interface SendOptions {
   /** At most 25 URL-safe characters, the same on every try of one message: a nonce, or a tag for `find`. */
   key: string;
+  /** The path of the web app's page that it is about, if there is one. */
+  path?: string;
   /** A message of that chat to point at, if the platform can. Send even if it is gone. */
   replyTo?: string;
   /** It wants someone's attention. Otherwise send it without a push, if the platform can. */
@@ -34,6 +38,12 @@ export interface Upload {
   caption: string;
 }
 
+/** One of the cards that a message gathers. */
+export interface Notice {
+  card: Card;
+  path: string;
+}
+
 /** `burst` calls may come at once, and then one in each `everyMs`. */
 export interface Pace {
   everyMs: number;
@@ -41,8 +51,8 @@ export interface Pace {
 }
 
 /**
- * A platform that can only send. It gets each card once, with no buttons, while its gate waits, and never learns how
- * that ended. A send whose answer was lost is repeated with the same key.
+ * A platform that can only send. It gets each card once, with no buttons, while its gate waits, and learns how that
+ * ended only if it can `withdraw`. A send whose answer was lost is repeated with the same key.
  *
  * Each call makes one attempt, with a time-out, and throws a `ChatFailure`: turn the client
  * library's own retries and queues off, because pacing and retrying are done here. Ids are opaque strings.
@@ -63,6 +73,20 @@ export interface NoticePlatform {
   send(destination: Destination, card: Card, options: SendOptions): Promise<string>;
   /** Asked before a send is repeated whose first try may have worked. Resolves to that message's id, if it did. */
   find?(destination: Destination, key: string, since: Date): Promise<string | undefined>;
+
+  /** For a platform where each message is a nuisance. A chat's first card waits `forMs` for others to join it. */
+  readonly gathering?: {
+    forMs: number;
+    send(destination: Destination, notices: Notice[], key: string): Promise<void>;
+  };
+  /** Takes back a card whose gate waits for that person no longer. `card` says why, with none of the request. */
+  withdraw?(destination: Destination, card: Card, options: SendOptions): Promise<void>;
+  /** For a platform that browsers subscribe to. */
+  readonly devices?: {
+    publicKey: string;
+    /** Resolves to the address to store for that chat, sealed. Throws a `ProblemError` if it will not do. */
+    admit(chat: string, subscription: PushSubscription): Promise<string>;
+  };
 }
 
 /** One that can also edit what it sent, and hear what people do. */
@@ -171,8 +195,8 @@ export class ChatFailure extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    /** `isGlobal` makes every chat wait. */
-    readonly more: { retryAfterMs?: number; isGlobal?: boolean; movedTo?: string } = {},
+    /** `isGlobal` makes every chat wait. `isForGood` ends the link of a device that is unreachable. */
+    readonly more: { retryAfterMs?: number; isGlobal?: boolean; movedTo?: string; isForGood?: boolean } = {},
   ) {
     super(message);
   }

@@ -15,6 +15,12 @@ export const PLATFORMS = NOTIFIERS.map(({ platform }) => platform);
 /** The notifiers that people link an account to. */
 export const CHATS = NOTIFIERS.filter(({ hasBot }) => hasBot);
 
+/** The platforms that tell each person by themselves, and those that have channels. */
+export const PERSONAL_PLATFORMS = NOTIFIERS.flatMap(({ platform, isPersonal }) =>
+  isPersonal ? platform : [],
+);
+export const CHANNEL_PLATFORMS = PLATFORMS.filter((platform) => !PERSONAL_PLATFORMS.includes(platform));
+
 /** "a, b or c" */
 export const anyOf = (words: string[]) => words.join(', ').replace(/, (?!.*, )/, ' or ');
 

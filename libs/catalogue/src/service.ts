@@ -30,6 +30,8 @@ export interface Service {
   platform?: string;
   /** People link their accounts to its bot, and decide there. */
   hasBot?: boolean;
+  /** It has no team channels, and tells each person only of what they may decide. */
+  isPersonal?: boolean;
 }
 
 export const KEY_VARIABLES = {
@@ -53,6 +55,13 @@ export function notices(platform: string, ...tokens: string[]): Service {
     consumesEvents: true,
     platform,
   };
+}
+
+/** One that only sends, to each person by themselves. `asks` are its commands beyond those of `notices`. */
+export function personal(platform: string, token: string, ...asks: string[]): Service {
+  const service = notices(platform, token);
+  const more = asks.map((command) => `gate-service.${platform}.${command}`);
+  return { ...service, asks: [...service.asks!, ...more], isPersonal: true };
 }
 
 /** A notifier whose cards are edited and tapped. */

@@ -14,6 +14,9 @@ export const SERVICES: readonly notifier.Service[] = [
       'audit-service.*',
       'notifier-webhook.*',
       '*.describe-bot',
+      '*.describe-surface',
+      '*.send-test',
+      'notifier-push.admit-device',
       '*.retry-parked',
       'gate-service.changed',
       'bus.new-stream',
@@ -70,4 +73,6 @@ export const SERVICES: readonly notifier.Service[] = [
   notifier.chat('telegram', 'HOLDPOINT_TELEGRAM_TOKEN'),
   notifier.chat('discord', 'HOLDPOINT_DISCORD_TOKEN'),
   notifier.chat('slack', 'HOLDPOINT_SLACK_BOT_TOKEN', 'HOLDPOINT_SLACK_APP_TOKEN'),
+  notifier.personal('email', 'HOLDPOINT_SMTP_URL'),
+  notifier.personal('push', 'HOLDPOINT_PUSH_KEY', 'unlink-account'),
 ];

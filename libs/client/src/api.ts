@@ -35,6 +35,26 @@ export class HoldpointApi extends AuditApi {
     return this.transport.send('DELETE /v1/chat-links/{id}', { ...options, path: [id] });
   }
 
+  /** Where you are told of gates. */
+  getNotifications(options?: CallOptions): Promise<api.Notifications> {
+    return this.transport.send('GET /v1/notifications', options);
+  }
+
+  /** Turns your surfaces on or off, or chooses which gates you hear of. What is left out stays. */
+  changeNotifications(body: api.NotificationChange, options?: CallOptions): Promise<api.Notifications> {
+    return this.transport.send('PATCH /v1/notifications', { ...options, body });
+  }
+
+  /** Sends you a test by `email` or `push`, and throws if it was not taken. */
+  testNotifications(surface: string, options?: CallOptions): Promise<void> {
+    return this.transport.send('POST /v1/notifications/{surface}/test', { ...options, path: [surface] });
+  }
+
+  /** Gets pushes on a browser, until `removeChatLink`. */
+  addDevice(body: api.NewDevice, options?: CallOptions): Promise<api.ChatLink> {
+    return this.transport.send('POST /v1/devices', { ...options, body });
+  }
+
   /** Adds a person. The token is shown this once. */
   addPerson(body: api.NewPerson, options?: CallOptions): Promise<api.WithToken<api.Person>> {
     return this.transport.send('POST /v1/people', { ...options, body });

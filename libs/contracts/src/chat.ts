@@ -56,10 +56,13 @@ export const CHAT_ROUTES = {
   removeChatLink: { at: 'DELETE /v1/chat-links/{id}', summary: "Remove one of your chat links, or as an admin anyone's", roles: PERSON, answer: null, status: 204 },
 } as const satisfies Record<string, Route>;
 
+/** Someone's chat on one platform. A chat's id is shown on the gate, so an email address travels beside it. */
+export type Recipient = Pick<ChatLink, 'person' | 'chat'> & { address?: string };
+
 /** A task, and the links on one platform of the people who should hear of it. */
 export interface Audience {
   task: Task;
-  links: ChatLink[];
+  links: Recipient[];
   /** Those of them who are away, and whose cover hears of it too. */
   away?: Absence[];
 }
@@ -156,9 +159,11 @@ export const describeBot = (platform: string) =>
 export const postText = (platform: string) =>
   command<object>()(`notifier-${platform}`, 'post-text', z.object({ chat: text(100), text: text(1500) }));
 
+export const NOTIFIER_COMMANDS = new Map(PLATFORMS.map((name) => [name, notifierCommands(name)]));
+
 export const CHAT_COMMANDS: Record<`holdpoint.${string}`, Command> = Object.fromEntries(
   PLATFORMS.flatMap((name) => [
-    ...Object.values(notifierCommands(name)),
+    ...Object.values(NOTIFIER_COMMANDS.get(name)!),
     describeBot(name),
     postText(name),
   ]).map((each) => [each.subject, each]),

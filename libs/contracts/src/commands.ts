@@ -7,6 +7,7 @@ import { AnyJson, Id, Slug } from './fields';
 import { type Gate, Review } from './gate';
 import { type Inspection, MaskPattern } from './inspection';
 import type { Json } from './json';
+import { NOTIFICATION_COMMANDS } from './notifications';
 import { PARKED_COMMANDS } from './parked';
 import type { FieldError } from './problem';
 import { GateRequest } from './requests';
@@ -79,6 +80,7 @@ export const COMMANDS = {
   ),
 
   ...CHAT_COMMANDS,
+  ...NOTIFICATION_COMMANDS,
   ...AUDIT_COMMANDS,
   ...WEBHOOK_COMMANDS,
   ...PARKED_COMMANDS,

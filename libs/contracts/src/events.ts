@@ -22,6 +22,7 @@ import {
   Withdrawal,
 } from './gate';
 import { Inspection, Masking, Risk } from './inspection';
+import { NotificationChoice } from './notifications';
 import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
 import { Delegation, Impact, SafetyHold } from './requests';
 import { TerminalAnswer, TerminalTerms } from './terminal';
@@ -167,6 +168,7 @@ export const ACCESS_EVENTS = {
   'holdpoint.nats-user.revoked.v1': ByAdmin.extend({ agent: z.string() }),
   'holdpoint.chat.linked.v1': ByAdmin.extend({ link: ChatLink }),
   'holdpoint.chat.unlinked.v1': ByAdmin.extend({ link: ChatLink }),
+  'holdpoint.notifications.chosen.v1': ByAdmin.extend({ choice: NotificationChoice }),
   ...WEBHOOK_EVENTS,
   'holdpoint.rules.saved.v1': ByAdmin.extend({ version: z.int(), rules: WorkspaceRuleList }),
   'holdpoint.masking.saved.v1': ByAdmin.extend(Masking.shape),

@@ -16,6 +16,7 @@ export * from './images';
 export * from './inspection';
 export * from './json';
 export * from './limits';
+export * from './notifications';
 export * from './parked';
 export * from './policy';
 export * from './problem';

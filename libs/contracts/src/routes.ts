@@ -10,6 +10,7 @@ import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
+import { NOTIFICATION_ROUTES } from './notifications';
 import { LastingGrant, PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
 import * as body from './requests';
@@ -90,6 +91,7 @@ export const ROUTES = {
 
   ...ABSENCE_ROUTES,
   ...CHAT_ROUTES,
+  ...NOTIFICATION_ROUTES,
   ...IMAGE_ROUTES,
   ...SESSION_ROUTES,
   ...AUDIT_ROUTES,

@@ -6,6 +6,6 @@ export { ownDatabase } from './own-database';
 export { Readiness } from './readiness';
 export { Repeater } from './repeater';
 export * from './service';
-export { DatabaseUrl, type Environment, readSettings, wholeNumber } from './settings';
+export { DatabaseUrl, type Environment, PublicUrl, readSettings, wholeNumber } from './settings';
 export { untilSignalled } from './signals';
 export { startTelemetry } from './telemetry';

@@ -9,6 +9,12 @@ export const DatabaseUrl = z
   .regex(/^postgres(ql)?:\/\//i, POSTGRES_URL)
   .describe('The Postgres database, as `postgres://USER:PASSWORD@HOST:5432/DATABASE`.');
 
+const ADDRESS = 'must be an address with no path, such as https://holdpoint.example.com';
+export const PublicUrl = z
+  .url({ protocol: /^https?$/, error: ADDRESS })
+  .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
+  .transform((url) => new URL(url).origin);
+
 export function wholeNumber(least: number, most: number, kind = 'a whole number') {
   const error = `must be ${kind} from ${least} to ${most}`;
   return z.coerce.number(error).int(error).min(least, error).max(most, error);

@@ -18,7 +18,7 @@ const HEAD = `# Settings
 
 Settings are environment variables. A service checks its own as it starts, and names every one that is at fault. An empty variable is unset. For any that a service reads, \`NAME_FILE\` may name a file that holds \`NAME\`.
 
-"Required" is for a service that runs alone. \`holdpoint up\` supplies the servers and the keys, and runs a chat notifier only if it has a token. [Tracing](tracing.md) takes the standard \`OTEL_\` variables.`;
+"Required" is for a service that runs alone. \`holdpoint up\` supplies the servers and the keys, and runs a notifier only if it has its token, URL or key. [Tracing](tracing.md) takes the standard \`OTEL_\` variables.`;
 
 export async function variablesOfServices(): Promise<Map<Service, Variable[]>> {
   const found = new Map<Service, Variable[]>();
@@ -37,7 +37,9 @@ export async function settingsSections(): Promise<Section[]> {
 
   const readersOf = ({ name }: Variable) =>
     services.filter(({ variables }) => variables.some((each) => each.name === name));
-  const shared = services.flatMap(({ variables }) => variables).filter((each) => readersOf(each).length > 1);
+  const shared = services
+    .flatMap(({ variables }) => variables)
+    .filter((each) => readersOf(each).length > services.length / 2);
   const notes = once(shared).map((variable) => {
     const others = services.filter((each) => !readersOf(variable).includes(each));
     return (

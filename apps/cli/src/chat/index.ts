@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import { addList, addRemove } from '../access/shared';
 import { connect, outputOf } from '../frame';
 import { startLinking } from './link';
+import { addNotificationCommands } from './notifications';
 
 export function addChatCommands(program: Command): void {
   program
@@ -18,7 +19,9 @@ export function addChatCommands(program: Command): void {
       await linked();
     });
 
-  const links = program.command('links').description('List and remove chat links');
+  const links = program
+    .command('links')
+    .description('List and remove chat links, and devices that get pushes');
   addList(
     links,
     "List your chat links, or as an auditor everyone's",
@@ -32,4 +35,5 @@ export function addChatCommands(program: Command): void {
     'chat links',
   );
   addRemove(links, 'Remove a chat link, by its id', (client, id) => client.removeChatLink(id));
+  addNotificationCommands(program);
 }

@@ -20,7 +20,7 @@ it('checks without changing anything, applies each migration once when run toget
   const { exitCode, pending } = await migrate('--check');
   expect(exitCode).toBe(73);
   expect([...new Set(pending.map(({ schema }) => schema))].sort().join(' ')).toBe(
-    'audit gate notifier_discord notifier_slack notifier_telegram timeout webhook',
+    'audit gate notifier_discord notifier_email notifier_push notifier_slack notifier_telegram timeout webhook',
   );
   expect(await sql(stack, `SELECT FROM pg_namespace WHERE nspname = 'gate'`)).toEqual([]);
 
@@ -30,7 +30,10 @@ it('checks without changing anything, applies each migration once when run toget
   expect(await migrate('--check')).toMatchObject({ exitCode: 0, pending: [] });
 
   // As `holdpoint up` leaves it with no chat.
-  await sql(stack, 'DROP SCHEMA notifier_discord, notifier_slack, notifier_telegram CASCADE');
+  await sql(
+    stack,
+    'DROP SCHEMA notifier_discord, notifier_email, notifier_push, notifier_slack, notifier_telegram CASCADE',
+  );
   expect(await migrate('--check')).toMatchObject({ exitCode: 0, pending: [] });
   await sql(stack, `DELETE FROM webhook.migrations WHERE name NOT LIKE 'CreateWebhooks%'`);
   expect(await migrate('--check')).toMatchObject({ exitCode: 73 });

@@ -35,6 +35,7 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   await admin.decideGate(gate.id, APPROVE);
   await agent.claimGate(gate.id, claimOf());
   await agent.reportOutcome(gate.id, { result: 'failed' });
+  await cy.changeNotifications({ gates: 'all', off: ['email'] });
   await admin.removeChatLink((await cy.listChatLinks()).items[0]!.id);
 
   const barred = await admin.newAgent(

@@ -11,7 +11,10 @@ import { imagePath, run } from './tools.fixture';
 const CHART = 'deploy/helm/holdpoint';
 const CHECKER = join(ROOT, 'tools/kubernetes-check');
 const SECRETS = '/run/holdpoint/secrets';
-const OPTIONAL = ['review-service', 'notifier-telegram', 'notifier-discord', 'notifier-slack'];
+const OPTIONAL = [
+  'review-service',
+  ...['telegram', 'discord', 'slack', 'email', 'push'].map((name) => `notifier-${name}`),
+];
 
 const LEAST = { image: { repository: 'holdpoint' } };
 const EVERYTHING = {
@@ -58,7 +61,7 @@ beforeAll(async () => {
 
 describe.each([
   ['the least values', LEAST, 12],
-  ['everything turned on', EVERYTHING, 22],
+  ['everything turned on', EVERYTHING, 26],
 ])('with %s', (_, values, objects) => {
   it('passes helm lint, and every object fits its schema', async () => {
     expect(await helm(['lint', '--strict'], values)).toContain('0 chart(s) failed');
@@ -115,6 +118,14 @@ it("lets a service's own values win over the common ones, and writes numbers in 
   expect(envOf(podOf(gate).containers[0])).toMatchObject({ ...env, HOLDPOINT_RATE_LIMIT: '1000000' });
 });
 
+it('tells the public address to each service that links to it', async () => {
+  const containers = (await render(EVERYTHING, 'Deployment')).map((each) => podOf(each).containers[0]);
+  const told = containers.filter(
+    (each) => envOf(each).HOLDPOINT_PUBLIC_URL === 'https://holdpoint.example.com',
+  );
+  expect(told.map(({ name }) => name)).toEqual(['gate-service', 'notifier-email', 'notifier-push']);
+});
+
 it('keeps names within 63 characters for the longest release name', async () => {
   const objects = parsed(await template(EVERYTHING, 'r'.repeat(53)));
   expect(objects.filter(({ metadata }) => metadata.name.length > 63)).toEqual([]);
@@ -126,6 +137,11 @@ it.each([
   ['an unknown service', { services: { 'notifier-teams': { enabled: true } } }, 'notifier-teams'],
   ['an ingress with no host', { ingress: { enabled: true } }, 'Set ingress.host'],
   ['a secret among the values', { env: { HOLDPOINT_SIGNING_KEY: 'x' } }, 'HOLDPOINT_SIGNING_KEY is a secret'],
+  [
+    'a mail password among the values',
+    { env: { HOLDPOINT_SMTP_URL: 'x' } },
+    'HOLDPOINT_SMTP_URL is a secret',
+  ],
 ])('refuses %s', async (_, values, says) => {
   await expect(template({ ...LEAST, ...values })).rejects.toThrow(says);
 });

@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS, notifierCommands } from '@holdpoint/contracts';
 import { eventually, modelServer } from '@holdpoint/testing';
+import { FakePushService } from '@holdpoint/testing/push';
 import { connect, headers } from 'nats';
 import { Client } from 'pg';
 import { Admin, APPROVE, bash, claimOf, expiresIn, request, unique, untilWoken } from '../api.fixture';
@@ -11,7 +12,7 @@ import { LocalCompose } from './local-compose.fixture';
 import { newProject } from './project.fixture';
 
 const PATIENTLY = { timeoutMs: 60_000 };
-let folder, compose, fakes, model, admin, agent;
+let folder, compose, fakes, pushes, model, admin, agent;
 
 /** Does what docs/operate/deploy.md says to: a token goes into its file, and any other setting into .env. */
 function configure(settings: Record<string, string>) {
@@ -37,8 +38,10 @@ beforeAll(async () => {
   [folder, fakes, model] = await Promise.all([newProject(), startFakes(), modelServer()]);
   for (const platform of PLATFORMS) configure(fakes[platform].env);
   configure({ ...ALLOW_LOOPBACK, ...model.env() });
+  pushes = await FakePushService.start();
+  configure({ ...pushes.env, HOLDPOINT_PUBLIC_URL: 'https://holdpoint.example.com' });
   compose = new LocalCompose(folder);
-  await compose.up(...PLATFORMS);
+  await compose.up(...PLATFORMS, 'push');
 
   const { adminToken } = JSON.parse(await compose.run('operator', 'workspaces', 'add', 'default', '--json'));
   const url = `http://127.0.0.1:${compose.setting('gate-service', 'HOLDPOINT_PORT')}`;
@@ -48,7 +51,11 @@ beforeAll(async () => {
 afterAll(async () => {
   await compose?.down();
   Receiver.stopAll();
-  await Promise.all([model?.close(), ...PLATFORMS.map((platform) => fakes?.[platform].stop())]);
+  await Promise.all([
+    model?.close(),
+    pushes?.stop(),
+    ...PLATFORMS.map((platform) => fakes?.[platform].stop()),
+  ]);
 });
 
 describe('under the least permissions', () => {
@@ -109,6 +116,17 @@ describe('under the least permissions', () => {
     await me.settled(gate, /approved/i);
     await me.say('/unlink');
     await me.told('Unlinked');
+  });
+
+  it('a device is added, gets a push, and is forgotten once it has unsubscribed', async () => {
+    const person = await admin.newPerson();
+    const device = await pushes.deviceOf(person);
+    await person.testNotifications('push');
+    const gate = await agent.openGate(request({ task: { key: unique('task'), owner: person.name } }));
+    await device.gets(gate);
+    device.unsubscribe();
+    await admin.decideGate(gate.id, APPROVE);
+    await eventually(async () => expect((await person.getNotifications()).devices).toEqual([]));
   });
 
   it('a runner whose account the operator has added opens a gate over NATS, and reads its event', async () => {

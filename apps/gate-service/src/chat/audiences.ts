@@ -2,9 +2,10 @@ import type { Absence, Audience, Gate, Person } from '@holdpoint/contracts';
 import { isAway, isKnownAs, mayApproveFor, type Roster, type TaskState, taskView } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { canSee } from '../callers';
-import { Directories, type Directory } from '../directory';
+import { Directories } from '../directory';
 import { GateReader, taskIdOf } from '../gates';
 import { escaped } from '../store';
+import { hearersOf, placesOf } from './hearers';
 
 /** Who should hear of a task and its gates. */
 @Injectable()
@@ -19,7 +20,7 @@ export class Audiences {
     platform: string,
     task: TaskState,
     approvers: string[],
-    isStuck = false,
+    gate?: Gate,
     agent = task.agent,
   ): Promise<Audience> {
     const directory = this.directories.of(workspace);
@@ -39,15 +40,16 @@ export class Audiences {
       !owner || inCharge(owner.name)
         ? []
         : (inCharge((await directory.find('agent', task.agent))?.owner) ?? admins);
-    const names = [owner?.name, ...standIns, ...approvers, ...members, ...(isStuck ? admins : [])];
+    const names = [owner?.name, ...standIns, ...approvers, ...members, ...(gate?.stuck ? admins : [])];
     const asked = roster.people.filter((person) => names.includes(person.name) && canSee(person, agent));
-    const away = await awayAmong(asked, roster, agent, directory);
+    const now = roster.absences.length > 0 ? await directory.now() : '';
+    const away = awayAmong(asked, roster, agent, now);
     const people = roster.people.filter(
       (person) => asked.includes(person) || away.some(({ cover }) => cover === person.name),
     );
-    const links = (await directory.all('chat-link')).filter(
-      ({ account, person }) => account.platform === platform && people.some(({ name }) => name === person),
-    );
+    const [choices, linked] = await Promise.all([directory.all('notifications'), directory.all('chat-link')]);
+    const hearers = hearersOf({ platform, called: people, task, gate, roster, choices, now });
+    const links = placesOf(platform, hearers, linked);
     return { task: taskView(task), away, links };
   }
 
@@ -62,17 +64,11 @@ export class Audiences {
 }
 
 /** The absences of these people whose cover may decide for the agent. */
-async function awayAmong(
-  people: Person[],
-  roster: Roster,
-  agent: string,
-  directory: Directory,
-): Promise<Absence[]> {
+function awayAmong(people: Person[], roster: Roster, agent: string, now: string): Absence[] {
   const approves = (name: string, among: readonly Person[]) =>
     among.some((person) => person.name === name && mayApproveFor(person, agent));
   const absences = roster.absences.filter(
     ({ person, cover }) => approves(person, people) && approves(cover, roster.people),
   );
-  const now = absences.length > 0 ? await directory.now() : '';
   return absences.filter((absence) => isAway(absence, now));
 }

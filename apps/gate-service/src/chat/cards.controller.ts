@@ -48,17 +48,11 @@ export class CardsController {
     const base = this.settings.HOLDPOINT_PUBLIC_URL;
     return {
       gate: { ...gate, deliveries: gate.deliveries?.filter((each) => each.platform === platform) },
-      ...(await this.audiences.of(
-        workspace,
-        platform,
-        task,
-        [...(approvers ?? []), ...escalatedTo],
-        gate.stuck !== null,
-      )),
+      ...(await this.audiences.of(workspace, platform, task, [...(approvers ?? []), ...escalatedTo], gate)),
       url:
         base && !LOOPBACK.test(new URL(base).hostname) ? `${base}/tasks/${task.id}/gates/${gate.id}` : null,
       // The receipt shows this gate, so it goes only to those who may see this gate's agent.
-      source: source ? await this.audiences.of(workspace, platform, source, [], false, gate.agent) : null,
+      source: source ? await this.audiences.of(workspace, platform, source, [], undefined, gate.agent) : null,
     };
   }
 

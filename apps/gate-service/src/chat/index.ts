@@ -6,13 +6,14 @@ import { Audiences } from './audiences';
 import { CardsController } from './cards.controller';
 import { ChatAccounts } from './chat-accounts';
 import { ChatLinksController } from './links.controller';
+import { NotificationsController } from './notifications.controller';
 
 export { unlink } from './links';
 
-/** Chat accounts, and what a notifier needs for its cards. */
+/** Chat accounts and devices, each person's choice of them, and what a notifier needs for its cards. */
 @Module({
   imports: [GatesModule, ImagesModule],
-  controllers: [ChatLinksController, AccountCallsController, CardsController],
+  controllers: [ChatLinksController, AccountCallsController, CardsController, NotificationsController],
   providers: [ChatAccounts, Audiences],
 })
 export class ChatModule {}

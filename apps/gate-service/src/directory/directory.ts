@@ -6,6 +6,7 @@ import {
   type Group,
   type Masking,
   type MaskPattern,
+  type NotificationChoice,
   type Page,
   type PageQuery,
   type Person,
@@ -24,6 +25,8 @@ interface Entries {
   agent: Agent;
   token: Token;
   'chat-link': ChatLink;
+  /** Named after its person. */
+  notifications: NotificationChoice;
   'nats-user': { agent: string };
   /** The one entry is named after its kind. */
   masking: Masking;

@@ -146,6 +146,8 @@ export class DirectoryProjection extends Directory implements Projection {
         return put('chat-link', accountKey(data.link.account), data.link);
       case 'holdpoint.chat.unlinked.v1':
         return remove('chat-link', accountKey(data.link.account));
+      case 'holdpoint.notifications.chosen.v1':
+        return put('notifications', data.choice.person, data.choice);
       case 'holdpoint.masking.saved.v1':
         return put('masking', 'masking', { patterns: data.patterns });
       default:

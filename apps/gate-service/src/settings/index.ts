@@ -1,11 +1,10 @@
-import { DatabaseUrl } from '@holdpoint/service';
+import { DatabaseUrl, PublicUrl } from '@holdpoint/service';
 import type { DynamicModule } from '@nestjs/common';
 import { z } from 'zod';
 import { COMPANY_SETTINGS, requireAllOrNone } from './company';
 
 const KEYS =
   'must be one or more secrets of at least 32 characters, separated by commas. Make one with: openssl rand -hex 32';
-const ADDRESS = 'must be an address with no path, such as https://holdpoint.example.com';
 const RATE = 'must be a whole number of requests a second, from 1';
 const TRACE =
   'must be an http or https address with {traceId} in it and no password, such as http://localhost:16686/trace/{traceId}';
@@ -24,12 +23,9 @@ export const Settings = z
       .describe(
         'Secrets of 32 characters or more, separated by commas and the same on every replica, of which the first is used for new gates.',
       ),
-    HOLDPOINT_PUBLIC_URL: z
-      .url({ protocol: /^https?$/, error: ADDRESS })
-      .refine((url) => URL.canParse(url) && new URL(url).href === `${new URL(url).origin}/`, ADDRESS)
-      .transform((url) => new URL(url).origin)
-      .optional()
-      .describe('Where people reach the web app, for the links on cards, invitations and company sign-in.'),
+    HOLDPOINT_PUBLIC_URL: PublicUrl.optional().describe(
+      'Where people reach the web app, for the links on cards, invitations and company sign-in.',
+    ),
     HOLDPOINT_TRACE_URL: z
       .string()
       .refine(isTraceUrl, TRACE)

@@ -87,7 +87,7 @@ volumeMounts:
 {{/* Helm keeps values in the release, and a pod's variables are shown to whoever may list pods. */}}
 {{- define "holdpoint.env" -}}
 {{- range $name, $value := . }}
-{{- if regexMatch "^(DATABASE_URL|NATS_URL|HOLDPOINT_.*_(TOKEN|KEYS?|SECRET))$" $name }}
+{{- if regexMatch "^(DATABASE_URL|NATS_URL|HOLDPOINT_SMTP_URL|HOLDPOINT_.*_(TOKEN|KEYS?|SECRET))$" $name }}
 {{- fail (printf "%s is a secret. Put it in the Secret, and name its key under services.NAME.secrets." $name) }}
 {{- end }}
 {{- /* As JSON, because a large number would otherwise be written as 1e+06. */}}

@@ -4,7 +4,7 @@
 {{- $service := deepCopy $.Values.defaults }}
 {{- range $field, $value := $own }}{{ $_ := set $service $field $value }}{{ end }}
 {{- $env := dict "HOLDPOINT_HOST" "0.0.0.0" "HOLDPOINT_PORT" 7420 "HOLDPOINT_METRICS_HOST" "0.0.0.0" "HOLDPOINT_METRICS_PORT" 9464 }}
-{{- if and (eq $name "gate-service") (include "holdpoint.publicUrl" $) }}
+{{- if and (has $name (list "gate-service" "notifier-email" "notifier-push")) (include "holdpoint.publicUrl" $) }}
 {{- $_ := set $env "HOLDPOINT_PUBLIC_URL" (include "holdpoint.publicUrl" $) }}
 {{- end }}
 {{- /* OpenTelemetry reads no files. */}}

@@ -33,6 +33,23 @@ export function recordCard(text: string): Card {
   return { ...card, blocks: [...card.blocks, { type: 'code', text: visible(text) }] };
 }
 
+export const testCard = (): Card =>
+  plainCard(system('this is the test that you asked for. Gates that wait for you will arrive here.'));
+
+/**
+ * Takes the place of a card that is withdrawn. Nothing of the request is in it, so an erasure has nothing left to reach.
+ * Only someone who may still hear of the gate learns how it ended.
+ */
+export function closingCard(gateId: string, gate?: Gate): Card {
+  const isEnded = gate !== undefined && gate.status !== 'pending';
+  const ending = isEnded && endingLine(gate);
+  const by = isEnded && gate.decision && !gate.withdrawal && ` ${who(gate.decision)}`;
+  return plainCard(
+    ending ? words(ending[0], by) : words(strong('No longer waiting for you')),
+    words(gateTag(gateId), isEnded && ` of ${gate.agent}`),
+  );
+}
+
 export function reminderCard({ gate, url }: Shown): Card {
   const state = gate.status === 'pending' ? 'still waiting' : 'no longer waiting';
   const card = plainCard(

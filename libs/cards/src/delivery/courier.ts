@@ -3,6 +3,7 @@ import { inSpan, resuming } from '@holdpoint/tracing';
 import { SpanKind } from '@opentelemetry/api';
 import { hashOf, gateTag } from '../card/gate-card';
 import type { Card } from '../card/model';
+import { closingCard } from '../card/notices';
 import type { Context } from '../context';
 import {
   ChatFailure,
@@ -12,11 +13,13 @@ import {
   type SendOptions,
   type Upload,
 } from '../platform';
-import { copyOf, gateIdOf, isDelivered, type Post } from '../store/posts';
+import { copyOf, gateIdOf, isDelivered, pathOf, type Post } from '../store/posts';
 import type { Pacer } from './pacer';
 import { type Wanted, wantedOf } from './wanted';
 
 const KNOWN_MESSAGES = 2000;
+/** Any device may vanish, and its outage must not be retried for ever. */
+const WITHDRAW_FOR_MS = 24 * 3_600_000;
 
 export class Courier {
   constructor(
@@ -42,7 +45,7 @@ export class Courier {
     } catch (error) {
       if (!(error instanceof ChatFailure)) throw error;
       if (await this.getRound(post, wanted, error)) return;
-      if (['rate_limited', 'outage', 'misconfigured'].includes(error.kind)) {
+      if (isPassing(error)) {
         if (error.kind !== 'rate_limited') await this.report(post, wanted, error.message);
         throw error;
       }
@@ -58,10 +61,10 @@ export class Courier {
     const { platform } = this.context;
     const styled = (card: Card) => (post.isPlain ? { ...card, isPlain: true } : card);
     if (!isChat(platform)) {
-      // Nothing can be put right later, so what is no longer news is not sent.
-      if (typeof content !== 'function' && !post.message && wanted.isWorthSending)
-        await this.send(post, styled(content), wanted);
-      return;
+      if (typeof content === 'function') return;
+      // Nothing can be edited later, so what is no longer news is not sent.
+      if (!wanted.isWorthSending) return this.withdraw(post, wanted);
+      return post.message ? undefined : this.send(post, styled(content), wanted);
     }
     if (isErased && post.uploads) return this.removeUploads(platform, post, post.uploads);
     if (typeof content === 'function') return this.upload(platform, post, content, wanted);
@@ -93,8 +96,27 @@ export class Courier {
     });
     // A repeat may be answered with the first try's message, whatever that showed. Its `triedAt` stays until
     // the copies have been looked for.
-    const changes = { shown: triedAt ? null : hashOf(card), isOpen: card.buttons.length > 0, triedAt };
+    const isOpen = card.buttons.length > 0 || (!!platform.withdraw && post.role === 'card');
+    const changes = { shown: triedAt ? null : hashOf(card), isOpen, triedAt };
     if (!(await posts.place(post, message, changes))) await posts.add([copyOf(post, message)]);
+  }
+
+  /** The card is then as one that was never sent, so it is sent again if its gate comes back to that person. */
+  private async withdraw(post: Post, wanted: Wanted): Promise<void> {
+    const { platform, posts } = this.context;
+    if (!platform.withdraw || post.role !== 'card' || !(post.message ?? post.triedAt)) return;
+    const card = closingCard(post.subject, wanted.isUnwelcome ? undefined : wanted.facts?.gate);
+    const destination = await this.destinationOf(post);
+    // A device that was removed has none.
+    if (destination.address) {
+      await this.turnOf(post);
+      await this.calling('withdraw', post, () =>
+        platform.withdraw!(destination, card, optionsOf(post, wanted)),
+      ).catch((error: unknown) => {
+        if (Date.now() - Number(post.sentAt) < WITHDRAW_FOR_MS) throw error;
+      });
+    }
+    await posts.change(post, { message: null, triedAt: null, shown: null, isOpen: false });
   }
 
   private async edit(platform: ChatPlatform, post: Post, message: string, card: Card): Promise<void> {
@@ -147,8 +169,9 @@ export class Courier {
 
   /** Starts the task's thread in that chat if this is the first thing to go in it. */
   private async destinationOf(post: Post): Promise<Destination> {
-    const { platform, posts } = this.context;
+    const { platform, posts, addresses } = this.context;
     const { chat, taskId } = post;
+    if (platform.devices) return { chat, address: await addresses.of(chat) };
     if (!platform.hasThreads || post.role === 'thread') return { chat };
     await posts.add([{ ...post, subject: taskId, role: 'thread', part: '', message: null }]);
     const root = (await posts.about(taskId)).find((each) => each.role === 'thread' && each.chat === chat);
@@ -191,9 +214,10 @@ export class Courier {
     return true;
   }
 
-  private async giveUp(post: Post, { kind, message }: ChatFailure): Promise<void> {
-    const { posts, logger } = this.context;
+  async giveUp(post: Post, { kind, message, more }: ChatFailure): Promise<void> {
+    const { posts, logger, gates } = this.context;
     const { chat, subject, role } = post;
+    if (more.isForGood) await gates.unlink({ id: chat, name: 'its push service' });
     logger.warn(
       { chat, subject, gateId: gateIdOf(post), role, kind, reason: message },
       'Gave up on a message',
@@ -203,7 +227,7 @@ export class Courier {
     if (role === 'card') await posts.prompt([subject]);
   }
 
-  private async report(post: Post, { facts }: Wanted, retrying?: string): Promise<void> {
+  async report(post: Post, { facts }: Wanted, retrying?: string): Promise<void> {
     if (!facts || post.role !== 'card' || post.part) return;
     const detail = isDelivered(post) ? null : (post.failure ?? retrying);
     if (detail === undefined) return;
@@ -217,7 +241,7 @@ export class Courier {
   }
 
   /** Times the platform's own part, without the wait for a turn. */
-  private calling<T>(verb: string, { role }: Post, call: () => Promise<T>): Promise<T> {
+  calling<T>(verb: string, { role }: Post, call: () => Promise<T>): Promise<T> {
     const attributes = { 'holdpoint.platform': this.context.name };
     return inSpan(`${verb} ${role}`, { kind: SpanKind.CLIENT, attributes }, call);
   }
@@ -227,9 +251,13 @@ export class Courier {
   }
 }
 
-const optionsOf = ({ key, role }: Post, { replyTo, isUrgent = false }: Wanted): SendOptions => ({
-  key,
+export const isPassing = ({ kind }: ChatFailure) =>
+  ['rate_limited', 'outage', 'misconfigured'].includes(kind);
+
+const optionsOf = (post: Post, { replyTo, isUrgent = false }: Wanted): SendOptions => ({
+  key: post.key,
+  path: pathOf(post),
   replyTo,
   isUrgent,
-  wantsReply: role === 'prompt',
+  wantsReply: post.role === 'prompt',
 });

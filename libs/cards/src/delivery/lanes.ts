@@ -4,6 +4,7 @@ import type { Context } from '../context';
 import { ChatFailure } from '../platform';
 import { gateIdOf, type Post } from '../store/posts';
 import { Courier } from './courier';
+import { Gatherer } from './gatherer';
 import { Pacer, rest, retryMs } from './pacer';
 
 /** How soon a post is seen that another replica planned. */
@@ -46,12 +47,14 @@ export class Lanes {
   private async drain(chat: string, signal: AbortSignal): Promise<void> {
     const { posts, logger } = this.context;
     const courier = new Courier(this.context, this.pacer, signal);
+    const { gathering } = this.context.platform;
+    const gatherer = gathering && new Gatherer(this.context, gathering, courier, this.pacer, signal);
     for (let failures = 0; !signal.aborted;) {
       let post: Post | undefined;
       try {
         if (!(post = await posts.nextDue(chat))) return;
-        await courier.deliver(post);
-        await posts.finish(post);
+        await (gatherer ?? courier).deliver(post);
+        if (!gatherer) await posts.finish(post);
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;

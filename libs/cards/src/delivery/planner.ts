@@ -88,7 +88,7 @@ export class Planner {
   }
 
   private async plan(workspace: string, gateId: string): Promise<void> {
-    const { gates, posts, channels, name } = this.context;
+    const { gates, posts, channels, name, isPersonal } = this.context;
     const facts = await gates.facts(workspace, gateId);
     if (typeof facts !== 'object' || !awaitsPerson(facts.gate)) return;
     const { gate, links } = facts;
@@ -96,10 +96,10 @@ export class Planner {
     await posts.add([
       ...links.flatMap(({ chat, person }) => cardPosts(workspace, gate, chat, person)),
       ...(team.chat ? cardPosts(workspace, gate, team.chat, team.name) : []),
-      ...receipts(workspace, facts, team.chat !== undefined),
+      ...(isPersonal ? [] : receipts(workspace, facts, team.chat !== undefined)),
       ...(await this.reminders(gate.id, gate.approval.remindedAt)),
     ]);
-    if (gate.delegation && !team.chat) {
+    if (gate.delegation && !team.chat && !isPersonal) {
       await gates.report(workspace, facts, {
         chat: '',
         to: team.name,

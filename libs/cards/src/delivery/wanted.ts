@@ -30,6 +30,8 @@ export interface Wanted {
   isUrgent?: boolean;
   isErased?: boolean;
   replyTo?: string;
+  /** The recipient's, where the audience has it. */
+  address?: string;
   facts?: CardFacts;
 }
 
@@ -46,11 +48,11 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
     case 'question': {
       const asked = await questions.get(post.subject);
       if (!asked) return undefined;
-      const isWelcome =
-        post.message !== null ||
-        post.chat === channels.get(post.workspace) ||
-        isIn(await gates.audience(post.workspace, post.taskId), post.chat);
+      const isThere = post.message !== null || post.chat === channels.get(post.workspace);
+      const audience = isThere ? undefined : await gates.audience(post.workspace, post.taskId);
+      const isWelcome = isThere || isIn(audience, post.chat);
       return {
+        address: linkTo(audience, post.chat)?.address,
         content: questionCard(asked.question, asked.answer, platform),
         isWorthSending: isWelcome && !asked.answer,
         isUnwelcome: !isWelcome,
@@ -59,7 +61,8 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
     }
     default: {
       const facts = await gates.facts(post.workspace, post.subject);
-      if (typeof facts === 'object') return { ...(await ofGate(context, post, facts)), facts };
+      if (typeof facts === 'object')
+        return { ...(await ofGate(context, post, facts)), facts, address: linkTo(facts, post.chat)?.address };
       return { content: erasedCard(post.subject, facts === 'erased'), isWorthSending: false, isErased: true };
     }
   }
@@ -67,9 +70,11 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
 
 export const dataOfPrompt = ({ part }: Post): string => part.split(' ')[0] ?? '';
 
+const linkTo = (audience: Audience | undefined, chat: string) =>
+  audience?.links.find((link) => link.chat === chat);
+
 /** Someone may have been unlinked or removed since a post was planned. */
-const isIn = (audience: Audience | undefined, chat: string): boolean =>
-  audience?.links.some((link) => link.chat === chat) ?? false;
+const isIn = (audience: Audience | undefined, chat: string): boolean => linkTo(audience, chat) !== undefined;
 
 async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<Wanted> {
   const { gates, posts, views, platform, channels, name } = context;
@@ -79,7 +84,8 @@ async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<W
   const all = await posts.about(gate.id);
   const cardIn = (where: string) => all.findLast((each) => each.role === 'card' && each.chat === where);
   const team = teamOf(channels, workspace, gate);
-  const isWelcome = post.recipient === brief(team.name, RECIPIENT_UNITS) || isIn(facts, chat);
+  const isTeam = !context.isPersonal && post.recipient === brief(team.name, RECIPIENT_UNITS);
+  const isWelcome = isTeam || isIn(facts, chat);
   const isAskedFor = post.recipient === '';
   const isDue = isAskedFor || (isPending && isWelcome);
   const replyTo = cardIn(chat)?.message ?? undefined;

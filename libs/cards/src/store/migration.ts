@@ -56,6 +56,9 @@ const tablesIn = (schema: string) => ({
 
     -- As JSON text, because jsonb refuses NUL. An answer's event may come before its question's.
     CREATE TABLE ${schema}.questions (id text PRIMARY KEY, question text, answer text)`,
+  AddAddresses1798000000170: `
+    -- Where a chat's id is not enough to reach it. Each is sealed by its platform.
+    CREATE TABLE ${schema}.addresses (chat text PRIMARY KEY, sealed text NOT NULL)`,
 });
 
 /** Each notifier has the same tables, in a schema of its own. */

@@ -45,7 +45,7 @@ export interface Post extends NewPost {
   createdAt: Date;
   /** A hash of what the message shows. Null where that is not known. */
   shown: string | null;
-  /** It had buttons when it was last sent or edited. */
+  /** It had buttons when it was last sent or edited, or has yet to be withdrawn. */
   isOpen: boolean;
   isPlain: boolean;
   /** Why it was given up on. */
@@ -91,6 +91,11 @@ export const copyOf = (post: Post, message: string): NewPost => ({
 /** Undefined for a post about a task or a message. */
 export const gateIdOf = ({ role, subject }: Post): string | undefined =>
   role === 'thread' || role === 'question' || role === 'prompt' ? undefined : subject;
+
+export function pathOf(post: Post): string {
+  const gateId = gateIdOf(post);
+  return `/tasks/${post.taskId}${gateId ? `/gates/${gateId}` : ''}`;
+}
 
 export const isDelivered = ({ message, uploads }: Post): boolean => message !== null || uploads !== null;
 
@@ -183,7 +188,11 @@ export class Posts {
   }
 
   async nextDue(chat: string): Promise<Post | undefined> {
-    return (await this.where('chat = $1 AND due_at <= now() ORDER BY due_at, number LIMIT 1', [chat]))[0];
+    return (await this.due(chat, 1))[0];
+  }
+
+  due(chat: string, most: number): Promise<Post[]> {
+    return this.where('chat = $1 AND due_at <= now() ORDER BY due_at, number LIMIT $2', [chat, most]);
   }
 
   /** It stays due if it was prompted again after `post` was read. */

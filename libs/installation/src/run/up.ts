@@ -84,6 +84,8 @@ async function startAll(options: RunOptions, listener: Listener, running: Stoppa
         listen: service.servesApi ? listen : undefined,
       }),
     );
+  // Mail must link to somewhere, and on a laptop this is the place.
+  env = withFallbacks(env, { HOLDPOINT_PUBLIC_URL: url });
   running.push(await runNotifiers({ env, connectBus }, folder, listener.onTrouble));
   await listener.onReady({ url, folder, adminToken, servers });
 }

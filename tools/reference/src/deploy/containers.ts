@@ -3,7 +3,7 @@ import { KEY_VARIABLES, type Service } from '@holdpoint/catalogue';
 import { indented } from './regions';
 
 /** What the chart refuses to take as a plain value. */
-const LOOKS_SECRET = /^DATABASE_URL$|_(TOKEN|KEYS?|SECRET)$/;
+const LOOKS_SECRET = /^(DATABASE|HOLDPOINT_SMTP)_URL$|_(TOKEN|KEYS?|SECRET)$/;
 /** The chart puts a release's name before it, and Kubernetes allows 63 in all. */
 const LONGEST_NAME = 17;
 

@@ -1,0 +1,1 @@
+export { type Device, FakePushService } from './fake-push-service';
