@@ -30,6 +30,13 @@ export default defineConfig({
   build: {
     outDir: at('../../dist/web'),
     emptyOutDir: true,
+    rolldownOptions: {
+      input: { index: at('index.html'), worker: at('src/push/worker.ts') },
+      // A browser looks for a new service worker at the old one's address.
+      output: {
+        entryFileNames: ({ name }) => (name === 'worker' ? 'app/worker.js' : 'assets/[name]-[hash].js'),
+      },
+    },
     // The Content-Security-Policy allows no data: address.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },

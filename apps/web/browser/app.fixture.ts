@@ -81,6 +81,16 @@ class App {
     return context.newPage();
   }
 
+  /** The others are private windows, in which nothing installs. */
+  async withProfile(folder) {
+    const context = await chromium.launchPersistentContext(folder, {
+      executablePath: findChromium(),
+      args: QUIET,
+    });
+    this.contexts.push(context);
+    return context;
+  }
+
   async visit(path, { who = this.admin, ...options } = {}) {
     const page = await this.stranger(options);
     await page.goto((await who.makeSignInLink()).path);

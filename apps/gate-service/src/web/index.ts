@@ -29,12 +29,15 @@ const CONTENT_SECURITY_POLICY = {
   styleSrc: SELF,
   imgSrc: SELF,
   connectSrc: SELF,
+  manifestSrc: SELF,
+  workerSrc: SELF,
   baseUri: NONE,
   formAction: NONE,
   frameAncestors: NONE,
   // No string can become markup or script, even through a bug of ours.
   requireTrustedTypesFor: ["'script'"],
-  trustedTypes: NONE,
+  // The page takes this name as it loads, for a policy that gives only the service worker's address.
+  trustedTypes: ['worker'],
 };
 
 /** Serves the web app. Its headers are scoped to its own routes, so the API pays nothing for them. */
@@ -57,6 +60,15 @@ export function serveWebApp(fastify: FastifyInstance, folder = BUILT): void {
       immutable: true,
       decorateReply: false,
       suppressWarning: true,
+    });
+    // What an installed app needs, under names that never change.
+    await web.register(serveFiles, {
+      root: join(folder, 'app'),
+      prefix: '/app/',
+      index: false,
+      decorateReply: false,
+      suppressWarning: true,
+      setHeaders: (reply) => void reply.header('service-worker-allowed', '/'),
     });
     for (const page of PAGES) web.get(page, (_request, reply) => sendPage(reply, folder));
     // The app tells a person that there is no such page. A program, and all of `/v1`, keeps the API's 404.

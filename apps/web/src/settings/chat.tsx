@@ -74,7 +74,11 @@ export function Chat() {
               <Remove
                 label="Unlink"
                 what={account.name}
-                effect="It gets no more cards, and its taps stop counting."
+                effect={
+                  account.platform === 'push'
+                    ? 'It gets no more pushes.'
+                    : 'It gets no more cards, and its taps stop counting.'
+                }
                 send={() => client.removeChatLink(id)}
               />
             ),

@@ -5,6 +5,7 @@ import { Agents } from './agents';
 import { Chat } from './chat';
 import { Grants } from './grants';
 import { Groups } from './groups';
+import { Notifications } from './notifications';
 import { People } from './people';
 import { PolicyPage } from './policy-page';
 import { Rules } from './rules';
@@ -19,8 +20,14 @@ const TABS = {
   away: 'Away',
   tokens: 'Tokens',
   chat: 'Chat',
+  notifications: 'Notifications',
 };
-const APPROVER_TABS = { chat: TABS.chat, grants: TABS.grants, away: TABS.away };
+const APPROVER_TABS = {
+  chat: TABS.chat,
+  notifications: TABS.notifications,
+  grants: TABS.grants,
+  away: TABS.away,
+};
 
 export default function SettingsPage() {
   const [path] = useLocation();
@@ -40,6 +47,7 @@ export default function SettingsPage() {
       </nav>
       <Switch>
         <Route path="/settings/chat" component={Chat} />
+        <Route path="/settings/notifications" component={Notifications} />
         <Route path="/settings/grants" component={Grants} />
         <Route path="/settings/away" component={Absences} />
         {!isAuditor && <Redirect to="/settings/chat" replace />}

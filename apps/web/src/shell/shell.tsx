@@ -6,6 +6,7 @@ import { refresher, useChange } from '../api/queries';
 import { forgetSession, sessionChanges, useMe, useRole } from '../api/session';
 import { useStore } from '../api/store';
 import { pending, trackPending } from '../inbox/pending';
+import { keepDevice, turnPushOff } from '../push/device';
 import { Commit } from '../ui/commit';
 import { Icon } from '../ui/icon';
 import { typing, useKeys } from '../ui/keys';
@@ -28,6 +29,7 @@ export function Shell() {
   const current = `/${path.split('/')[1]}`;
   const state = useStore(connection);
   const signOut = useChange(async () => {
+    await turnPushOff();
     await client.signOut();
     sessionChanges.postMessage('out');
     forgetSession();
@@ -38,6 +40,7 @@ export function Shell() {
     leaving.signal.addEventListener('abort', listen(refresher));
     trackPending({ onArrival: notify, onStuck: notifyStuck }, leaving.signal);
     joinFeed(me.id, leaving.signal);
+    keepDevice(me.id, leaving.signal);
     return () => leaving.abort();
   }, [me.id]);
   useKeys({
