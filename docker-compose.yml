@@ -290,6 +290,41 @@ services:
       - slack-bot-token
       - slack-app-token
 
+  notifier-email:
+    <<: *service
+    profiles: [email]
+    networks: [backend, outside]
+    command: [serve, notifier-email]
+    environment:
+      <<: *environment
+      NATS_URL_FILE: /run/secrets/notifier-email-nats-url
+      DATABASE_URL_FILE: /run/secrets/notifier-email-database-url
+      HOLDPOINT_SMTP_URL_FILE: /run/secrets/smtp-url
+      HOLDPOINT_EMAIL_FROM:
+      HOLDPOINT_EMAIL_GATHER_SECONDS:
+      HOLDPOINT_PUBLIC_URL:
+    secrets:
+      - notifier-email-nats-url
+      - notifier-email-database-url
+      - smtp-url
+
+  notifier-push:
+    <<: *service
+    profiles: [push]
+    networks: [backend, outside]
+    command: [serve, notifier-push]
+    environment:
+      <<: *environment
+      NATS_URL_FILE: /run/secrets/notifier-push-nats-url
+      DATABASE_URL_FILE: /run/secrets/notifier-push-database-url
+      HOLDPOINT_PUSH_KEY_FILE: /run/secrets/push-key
+      HOLDPOINT_PUSH_ALLOW_CIDRS:
+      HOLDPOINT_PUBLIC_URL:
+    secrets:
+      - notifier-push-nats-url
+      - notifier-push-database-url
+      - push-key
+
   # END generated
 
   # The `holdpoint` command with the database owner's rights: docker compose run --rm operator admin token
@@ -403,4 +438,10 @@ secrets:
   notifier-slack-database-url: { file: secrets/notifier-slack-database-url }
   slack-bot-token: { file: secrets/slack-bot-token }
   slack-app-token: { file: secrets/slack-app-token }
+  notifier-email-nats-url: { file: secrets/notifier-email-nats-url }
+  notifier-email-database-url: { file: secrets/notifier-email-database-url }
+  smtp-url: { file: secrets/smtp-url }
+  notifier-push-nats-url: { file: secrets/notifier-push-nats-url }
+  notifier-push-database-url: { file: secrets/notifier-push-database-url }
+  push-key: { file: secrets/push-key }
   # END generated

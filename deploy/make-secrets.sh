@@ -47,8 +47,8 @@ password_in() { sed 's|^[^:]*://[^:]*:\([^@]*\)@.*|\1|' "$1"; }
 
 # BEGIN generated lists
 keys='digest-keys signing-key webhook-keys'
-yours='oidc-client-secret review-api-key previous-signing-key checkpoint-webhook-secret telegram-token discord-token slack-bot-token slack-app-token'
-with_database='gate-service timeout-service audit-service notifier-webhook notifier-telegram notifier-discord notifier-slack'
+yours='oidc-client-secret review-api-key previous-signing-key checkpoint-webhook-secret telegram-token discord-token slack-bot-token slack-app-token smtp-url push-key'
+with_database='gate-service timeout-service audit-service notifier-webhook notifier-telegram notifier-discord notifier-slack notifier-email notifier-push'
 without_database='redaction-service review-service'
 # END generated
 

@@ -24,6 +24,8 @@ scrape_configs:
           - notifier-telegram
           - notifier-discord
           - notifier-slack
+          - notifier-email
+          - notifier-push
           # END generated
         type: A
         port: 9464

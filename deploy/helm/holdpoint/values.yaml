@@ -118,4 +118,16 @@ services:
       DATABASE_URL: notifier-slack-database-url
       HOLDPOINT_SLACK_BOT_TOKEN: slack-bot-token
       HOLDPOINT_SLACK_APP_TOKEN: slack-app-token
+  notifier-email:
+    enabled: false
+    secrets:
+      NATS_URL: notifier-email-nats-url
+      DATABASE_URL: notifier-email-database-url
+      HOLDPOINT_SMTP_URL: smtp-url
+  notifier-push:
+    enabled: false
+    secrets:
+      NATS_URL: notifier-push-nats-url
+      DATABASE_URL: notifier-push-database-url
+      HOLDPOINT_PUSH_KEY: push-key
   # END generated

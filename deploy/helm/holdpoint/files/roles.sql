@@ -16,7 +16,9 @@ BEGIN
     ('holdpoint_notifier_webhook', 'webhook'),
     ('holdpoint_notifier_telegram', 'notifier_telegram'),
     ('holdpoint_notifier_discord', 'notifier_discord'),
-    ('holdpoint_notifier_slack', 'notifier_slack')
+    ('holdpoint_notifier_slack', 'notifier_slack'),
+    ('holdpoint_notifier_email', 'notifier_email'),
+    ('holdpoint_notifier_push', 'notifier_push')
     -- END generated
   ) AS services (role, schema) LOOP
     IF to_regrole(service.role) IS NULL THEN
