@@ -5,6 +5,7 @@ import './asks/asks.fixture';
 import './callers/callers.fixture';
 import './company/company.fixture';
 import './config/config.fixture';
+import './continuations/continuations.fixture';
 import './features/features.fixture';
 import './feed/feed.fixture';
 import './gates/gates.fixture';

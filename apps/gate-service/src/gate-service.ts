@@ -8,6 +8,7 @@ import { Changes, ChangesModule } from './changes';
 import { ChatModule } from './chat';
 import { CompanyModule } from './company';
 import { ConfigModule } from './config';
+import { ContinuationsModule } from './continuations';
 import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
 import { FeedModule } from './feed';
@@ -63,6 +64,7 @@ export const gateService: ServiceDefinition<Settings> = {
       PolicyModule,
       GrantsModule,
       ImagesModule,
+      ContinuationsModule,
       HistoryModule,
       FeedModule,
       PeopleModule,

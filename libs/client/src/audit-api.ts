@@ -1,10 +1,10 @@
 import type * as api from '@holdpoint/contracts';
-import { GateApi } from './gate-api';
+import { ContinuationApi } from './continuation-api';
 import type { CallOptions } from './inputs';
 import type { Endpoint } from './transport';
 
 /** Adds the routes of the verifiable log. */
-export class AuditApi extends GateApi {
+export class AuditApi extends ContinuationApi {
   /**
    * The log as NDJSON, in chunks of bytes that do not end on lines. `after` is exclusive and `until` inclusive.
    * It is read only as fast as you take it, and throws if the connection is cut.

@@ -39,3 +39,13 @@ export async function persist<T>(send: (failures: number) => Promise<T>, options
     }
   }
 }
+
+/** The same, but it throws the last failure once they have gone on for `seconds`. */
+export function persistFor<T>(seconds: number, send: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  let endMs: number | undefined;
+  const onRetry = ({ error, delayMs }: Retry) => {
+    endMs ??= Date.now() + seconds * 1000;
+    if (Date.now() + delayMs > endMs) throw error;
+  };
+  return persist(send, { signal, onRetry });
+}

@@ -6,6 +6,7 @@ export * from './chat';
 export * from './command';
 export * from './commands';
 export * from './config';
+export * from './continuations';
 export * from './effect-words';
 export * from './effects';
 export * from './events';

@@ -5,6 +5,7 @@ import * as access from './access';
 import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
 import { CONFIG_ROUTES } from './config';
+import { CONTINUATION_ROUTES } from './continuations';
 import { AnyEvent } from './events';
 import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
@@ -92,6 +93,7 @@ export const ROUTES = {
   ...ABSENCE_ROUTES,
   ...CHAT_ROUTES,
   ...NOTIFICATION_ROUTES,
+  ...CONTINUATION_ROUTES,
   ...IMAGE_ROUTES,
   ...SESSION_ROUTES,
   ...AUDIT_ROUTES,

@@ -4,6 +4,7 @@ import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
 import { foundGate } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { Authority, type Caller, originOf } from '../callers';
+import { assertNotContinuing } from '../continuations';
 import { Digester } from '../digests';
 import { directoryIn, entryNamed } from '../directory';
 import {
@@ -79,6 +80,7 @@ export class Opener {
         if (ruling.outcome === 'review' && !reviewer) return undefined;
 
         const isNew = !(await gateIn(unit, gateId));
+        if (isNew) await assertNotContinuing(unit, task, raw);
         if (isNew && (ruling.outcome === 'manual' || ruling.outcome === 'review'))
           await this.pendingCap.assertRoom(unit, agent.name);
         const decided = await runCommand(unit, taskId, {

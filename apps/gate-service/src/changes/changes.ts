@@ -17,6 +17,8 @@ interface Notice {
   workspace: string;
   access: boolean;
   ids: string[] | null;
+  /** The log has not grown, so those who follow it may sleep on. */
+  isBesideLog?: true;
 }
 
 /**
@@ -113,6 +115,13 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
     this.bus.publish(SUBJECT, JSON.stringify(notice));
   }
 
+  /** Wakes those who watch something that has no events. No sweep covers it. */
+  announceBesideLog(workspace: string, id: string): void {
+    const notice: Notice = { replica: this.replica, workspace, access: false, ids: [id], isBesideLog: true };
+    this.wake(notice);
+    this.bus.publish(SUBJECT, JSON.stringify(notice));
+  }
+
   private announce(unit: UnitOfWork): void {
     const { workspace, changed } = unit;
     const access = directoryIn(unit).hasChanged;
@@ -137,10 +146,10 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
     if (notice.replica !== this.replica) this.wake(notice);
   }
 
-  private wake({ workspace, access, ids }: Omit<Notice, 'replica'>): void {
+  private wake({ workspace, access, ids, isBesideLog }: Omit<Notice, 'replica'>): void {
     if (access) for (const listener of this.accessListeners) listener();
     if (!ids) return this.sweeper.nudge();
-    for (const id of [...ids, null]) this.notify(workspace, id);
+    for (const id of isBesideLog ? ids : [...ids, null]) this.notify(workspace, id);
   }
 
   private notify(workspace: string, id: string | null, state?: unknown): void {

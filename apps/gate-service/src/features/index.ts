@@ -2,6 +2,7 @@
 import { migrationsOf } from '@holdpoint/database';
 import { LOG_TABLES } from '@holdpoint/event-log';
 import { PASS_TABLES, VOUCH_TABLES } from '../callers';
+import { CONTINUATION_TABLES } from '../continuations';
 import { DIRECTORY_TABLES, DirectoryProjection } from '../directory';
 import { GATE_TABLES, GateProjection, TaskProjection } from '../gates';
 import { GRANT_TABLES, GrantProjection } from '../grants';
@@ -44,5 +45,6 @@ export const gateSchema = {
     PRESET_TABLES,
     LIMIT_TABLES,
     RULES_TABLES,
+    CONTINUATION_TABLES,
   ),
 };

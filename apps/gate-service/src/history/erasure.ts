@@ -1,6 +1,7 @@
 import { type Erasure, ProblemError } from '@holdpoint/contracts';
 import { eraseStream, readStreams } from '@holdpoint/event-log';
 import { gateView, isOpen, type Origin } from '@holdpoint/gate';
+import { dropChunks } from '../continuations';
 import { notFound } from '../directory';
 import { gateIn, gateStream, runCommand } from '../gates';
 import { dropImages } from '../images';
@@ -34,6 +35,7 @@ export async function eraseGate(
   });
   await eraseStream(unit.sql, unit.workspace, gateStream(gateId));
   await dropImages(unit, gate);
+  await dropChunks(unit, task.id);
   await unit.flush();
   return erasure;
 }
