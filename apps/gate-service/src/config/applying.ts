@@ -33,6 +33,8 @@ export class Applying implements Omit<ConfigResult, 'applied'> {
     readonly unit: UnitOfWork,
     readonly origin: Origin,
     readonly prune: boolean,
+    /** The groups that company sign-in fills. */
+    readonly mapped: string[],
   ) {}
 
   /** Notes the difference, and says whether there is one. Null is an item that is not there. */

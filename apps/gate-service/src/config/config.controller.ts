@@ -1,9 +1,10 @@
 import { type Config, type ConfigResult, invalidFields } from '@holdpoint/contracts';
 import { checkConfig } from '@holdpoint/policy';
-import { Controller } from '@nestjs/common';
+import { Controller, Inject } from '@nestjs/common';
 import { Authority, type Caller } from '../callers';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
+import { SETTINGS, type Settings } from '../settings';
 import { applyConfig, patternsAfter } from './apply';
 import { Applying } from './applying';
 import { configIn } from './export';
@@ -23,6 +24,7 @@ const WEBHOOKS_FOLLOW =
 @Controller()
 export class ConfigController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly authority: Authority,
     private readonly redaction: Redaction,
     private readonly secrets: Secrets,
@@ -31,7 +33,7 @@ export class ConfigController {
 
   @Route('exportConfig')
   async export(@Input() { caller }: Call<'exportConfig'>): Answered<'exportConfig'> {
-    const config = await this.secrets.hide(caller, await this.authority.commit(caller, configIn));
+    const config = await this.secrets.hide(caller, await this.saved(caller));
     return { ...config, webhooks: await this.webhooks.export(caller.workspace) };
   }
 
@@ -55,9 +57,18 @@ export class ConfigController {
     return result;
   }
 
+  private saved(caller: Caller): Promise<Config> {
+    return this.authority.commit(caller, (unit) => configIn(unit, this.mappedGroups(caller)));
+  }
+
+  private mappedGroups({ workspace }: Caller): string[] {
+    const { HOLDPOINT_OIDC_WORKSPACE, HOLDPOINT_OIDC_GROUPS = [] } = this.settings;
+    return workspace === HOLDPOINT_OIDC_WORKSPACE ? HOLDPOINT_OIDC_GROUPS.map(([, ours]) => ours) : [];
+  }
+
   /** All that needs redaction-service, since the bus is never asked under the workspace's lock. */
   private async prepare(caller: Caller, sent: Config, prune: boolean): Promise<Config> {
-    const config = await this.secrets.restore(caller, sent, () => this.authority.commit(caller, configIn));
+    const config = await this.secrets.restore(caller, sent, () => this.saved(caller));
     const { masking, agents } = config;
     const ofPatterns = masking ? await this.redaction.checkPatterns(masking) : [];
     const errors = [
@@ -73,7 +84,7 @@ export class ConfigController {
   private commit(caller: Caller, config: Config, staged: Staged | undefined, prune: boolean, isDry: boolean) {
     return this.authority
       .change(caller, async (unit, origin): Promise<ConfigResult> => {
-        const run = new Applying(unit, origin, prune);
+        const run = new Applying(unit, origin, prune, this.mappedGroups(caller));
         await applyConfig(run, config);
         if (staged) await logWebhooks(run, staged);
         const { changes, unlisted, warnings } = run;

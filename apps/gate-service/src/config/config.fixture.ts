@@ -1,5 +1,6 @@
 import { APPROVE, claimOf, codeOf, request, rules, unique, User } from '@holdpoint/testing/api';
-import { logOf, sql } from '@holdpoint/testing/tables';
+import { signInAs, startProvider } from '@holdpoint/testing/oidc';
+import { logOf } from '@holdpoint/testing/tables';
 import { startGateService } from '../gate-service.fixture';
 
 const ME = { name: 'admin', roles: ['admin'] };
@@ -15,7 +16,6 @@ describe('the config module', () => {
   afterAll(() => stack?.stop());
 
   const named = (items) => items.map(({ kind, name }) => `${kind} ${name}`);
-  const members = async () => (await admin.listGroups()).items.map((group) => group.members.toSorted());
   async function logsNothing(work) {
     const before = await logOf(stack);
     const result = await work();
@@ -115,27 +115,6 @@ describe('the config module', () => {
     expect(await admin.getPolicy(name)).toMatchObject({ ...ALLOW_ALL, version: 2 });
   });
 
-  test('what company sign-in says of someone is neither changed, pruned nor exported', async () => {
-    const [{ name }, group] = [await admin.newPerson(), unique('group')];
-    await admin.saveGroup(group, { members: [name] });
-    const setEntry = (change) =>
-      sql(stack, `UPDATE gate.directory SET entry = (${change})::text WHERE kind = 'person' AND name = $1`, [
-        name,
-      ]);
-    const identity = { issuer: 'https://id.example', subject: '1', groups: [group] };
-    await setEntry(`entry::jsonb || '${JSON.stringify({ identity })}'`);
-    try {
-      await logsNothing(() => admin.applyConfig({ people: [ME], groups: [], prune: true }));
-      const people = [ME, { name, roles: ['admin'] }];
-      const { warnings } = await logsNothing(() => admin.applyConfig({ people, groups: [{ name: group }] }));
-      expect(warnings).toEqual([`${name} has the roles that company sign-in gives: approver.`]);
-      await admin.applyConfig({ groups: [{ name: group, members: ['admin'] }] });
-      expect(await members()).toEqual([['admin', name]]);
-    } finally {
-      await setEntry(`entry::jsonb - 'identity'`);
-    }
-  });
-
   test('refuses all of a file with webhooks while notifier-webhook is away', async () => {
     const config = { ...team().config, webhooks: [] };
     expect(await logsNothing(() => codeOf(admin.applyConfig(config)))).toBe('unavailable');
@@ -185,5 +164,50 @@ describe('the config module', () => {
       expect(await admin.getWorkspaceRules({ version: first.version })).toEqual(first);
       expect(await codeOf(admin.getWorkspaceRules({ version: first.version + 2 }))).toBe('not_found');
     });
+  });
+});
+
+describe('the config module, beside company sign-in', () => {
+  let provider, stack;
+  beforeAll(async () => {
+    provider = await startProvider();
+    stack = await startGateService([], provider.env);
+  });
+  afterAll(async () => {
+    await stack?.stop();
+    provider?.stop();
+  });
+
+  test('neither changes nor prunes what the provider decides, and keeps an admin who does not depend on it', async () => {
+    const { admin } = stack;
+    const config = {
+      people: [ME, { name: 'Ana', email: 'ana@example.com', roles: ['admin'] }],
+      groups: [
+        { name: 'on-call', members: ['Ana', 'admin'] },
+        { name: 'finance', members: ['Ana'] },
+      ],
+      prune: true,
+    };
+    await admin.applyConfig(config);
+    await provider.account('ana');
+    await provider.account('ben', { groups: ['platform', 'sre'] });
+    await signInAs(stack.url, 'ana');
+    const ben = await signInAs(stack.url, 'ben');
+
+    expect(await admin.applyConfig(config)).toMatchObject({
+      changes: [],
+      warnings: [
+        'Not in the file, and never pruned, since they use company sign-in: 1 person.',
+        'Ana has the roles that company sign-in gives: approver.',
+        'Ana is not in on-call, because company sign-in fills that group.',
+      ],
+    });
+    await admin.applyConfig({ people: [ME], groups: [{ name: 'on-call' }], prune: true });
+    await admin.applyConfig({ groups: [], prune: true });
+    expect((await admin.listGroups()).items).toEqual([{ name: 'on-call', members: ['ben@example.com'] }]);
+    expect((await admin.listPeople()).items).toHaveLength(3);
+    await expect(ben.applyConfig({ people: [], prune: true })).rejects.toThrow(
+      'the only admin who could get in',
+    );
   });
 });

@@ -8,7 +8,7 @@ import { isSame } from './applying';
 import { stateOfGroup, stateOfPerson } from './people';
 
 /** All that the log knows of the configuration, without what is as by default. Its rules are not masked yet. */
-export async function configIn(unit: UnitOfWork): Promise<Config> {
+export async function configIn(unit: UnitOfWork, mapped: string[]): Promise<Config> {
   const directory = directoryIn(unit);
   const people = await directory.all('person');
   const agents: AgentEntry[] = [];
@@ -24,7 +24,10 @@ export async function configIn(unit: UnitOfWork): Promise<Config> {
       if (person.identity) return entry.agents ? entry : [];
       return { name: person.name, email, roles, agents: entry.agents };
     }),
-    groups: (await directory.groups()).map((group) => ({ name: group.name, ...stateOfGroup(people, group) })),
+    groups: (await directory.groups()).map((group) => ({
+      name: group.name,
+      ...stateOfGroup(people, mapped, group),
+    })),
     rules: (await workspaceRulesIn(unit)).rules,
     agents,
     masking: await directory.patterns(),

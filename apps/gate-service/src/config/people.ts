@@ -1,12 +1,6 @@
 // People and groups. What company sign-in says of someone is the provider's, and no file changes it.
-import {
-  type Group,
-  type GroupEntry,
-  invalidFields,
-  type Person,
-  type PersonEntry,
-} from '@holdpoint/contracts';
-import { directoryIn } from '../directory';
+import { type GroupEntry, invalidFields, type Person, type PersonEntry } from '@holdpoint/contracts';
+import { assertNamesExist, directoryIn, namesAt } from '../directory';
 import { changePerson, createPerson, removeGroup, removePerson, saveGroup } from '../people';
 import { type Applying, asSet, at, isSame, notIn } from './applying';
 
@@ -16,13 +10,17 @@ export const stateOfPerson = ({ email, roles = ['approver'], agents = 'all' }: P
   agents: agents === 'all' ? agents : asSet(agents),
 });
 
-const putInByProvider = (people: Person[], group: string) =>
-  people.flatMap(({ name, identity }) => (identity?.groups.includes(group) ? name : []));
+/** Those of whom the provider says whether they are in the group. */
+function decidedByProvider(people: Person[], mapped: string[], group: string): Set<string> {
+  const isDecided = ({ identity }: Person) =>
+    identity && (mapped.includes(group) || identity.groups.includes(group));
+  return new Set(people.filter(isDecided).map(({ name }) => name));
+}
 
-/** Without the members that the provider gives it. */
-export function stateOfGroup(people: Person[], { name, members = [] }: GroupEntry) {
-  const provided = new Set(putInByProvider(people, name));
-  return { members: asSet(members.filter((member) => !provided.has(member))) };
+/** The members that a file has a say over. */
+export function stateOfGroup(people: Person[], mapped: string[], { name, members = [] }: GroupEntry) {
+  const decided = decidedByProvider(people, mapped, name);
+  return { members: asSet(members.filter((member) => !decided.has(member))) };
 }
 
 /**
@@ -51,10 +49,16 @@ export function assertCallerStays(
 export async function prunePeople(run: Applying, entries: PersonEntry[]): Promise<void> {
   const { unit, origin } = run;
   const leavers = new Set<string>();
-  for (const person of notIn(entries, await directoryIn(unit).all('person'))) {
+  const unlisted = notIn(entries, await directoryIn(unit).all('person'));
+  for (const person of unlisted) {
     const { name, identity } = person;
     if (!identity && run.prunes({ kind: 'person', name }, stateOfPerson(person))) leavers.add(name);
   }
+  const kept = run.prune ? unlisted.length - leavers.size : 0;
+  if (kept > 0)
+    run.warnings.push(
+      `Not in the file, and never pruned, since they use company sign-in: ${kept} ${kept > 1 ? 'people' : 'person'}.`,
+    );
   // Once for each group, where each removal would log all its members again.
   for (const group of await directoryIn(unit).groups()) {
     const members = group.members.filter((member) => !leavers.has(member));
@@ -86,26 +90,34 @@ export async function applyPeople(run: Applying, entries: PersonEntry[]): Promis
 }
 
 export async function pruneGroups(run: Applying, entries: GroupEntry[]): Promise<void> {
-  const people = await directoryIn(run.unit).all('person');
-  for (const group of notIn(entries, await directoryIn(run.unit).groups())) {
+  const { unit, origin, mapped } = run;
+  const people = await directoryIn(unit).all('person');
+  for (const group of notIn(entries, await directoryIn(unit).groups())) {
     const { name } = group;
-    if (putInByProvider(people, name).length > 0) continue;
-    if (run.prunes({ kind: 'group', name }, stateOfGroup(people, group)))
-      await removeGroup(run.unit, run.origin, name);
+    if (mapped.includes(name) || decidedByProvider(people, mapped, name).size > 0) continue;
+    if (run.prunes({ kind: 'group', name }, stateOfGroup(people, mapped, group)))
+      await removeGroup(unit, origin, name);
   }
 }
 
 export async function applyGroups(run: Applying, entries: GroupEntry[]): Promise<void> {
-  const people = await directoryIn(run.unit).all('person');
-  const groups = new Map<string, Group>(
-    (await directoryIn(run.unit).groups()).map((each) => [each.name, each]),
-  );
+  const { unit, origin, mapped } = run;
+  const people = await directoryIn(unit).all('person');
+  const groups = new Map((await directoryIn(unit).groups()).map((group) => [group.name, group]));
   for (const [index, entry] of entries.entries()) {
-    const { name } = entry;
+    const { name, members: listed = [] } = entry;
     const group = groups.get(name);
-    const before = group ? stateOfGroup(people, group) : null;
-    if (!run.differs({ kind: 'group', name }, before, stateOfGroup(people, entry))) continue;
-    const members = [...(entry.members ?? []), ...putInByProvider(people, name)];
-    await at(['groups', index], () => saveGroup(run.unit, run.origin, name, { members }));
+    const decided = decidedByProvider(people, mapped, name);
+    const provided = group?.members.filter((member) => decided.has(member)) ?? [];
+    for (const member of listed.filter((each) => decided.has(each) && !provided.includes(each)))
+      run.warnings.push(`${member} is not in ${name}, because company sign-in fills that group.`);
+    const before = group ? stateOfGroup(people, mapped, group) : null;
+    if (!run.differs({ kind: 'group', name }, before, stateOfGroup(people, mapped, entry))) continue;
+    const members = [...listed.filter((member) => !decided.has(member)), ...provided];
+    await at(['groups', index], async () => {
+      // On the entry's own list, so that an error points at the right name.
+      await assertNamesExist(directoryIn(unit), ['person'], namesAt('members', listed));
+      await saveGroup(unit, origin, name, { members });
+    });
   }
 }
