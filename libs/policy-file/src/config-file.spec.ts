@@ -94,9 +94,12 @@ it("gives a simulation the workspace's rules, and the agent's own before its pre
   expect(draftFor('default', parse(TEAM)).change).toEqual({});
 });
 
-it.each(['operate/workspace-file.md', 'policy/policies.md'])('takes the examples in %s', (page) => {
-  const text = readFileSync(join(__dirname, '../../../docs', page), 'utf8');
-  const examples = [...text.matchAll(/```yaml\n(# holdpoint.yaml[^]*?)```/g)];
-  expect(examples).not.toEqual([]);
-  for (const [, example] of examples) expect(checkConfig(parse(example).config)).toEqual([]);
-});
+it.each(['team.md', 'operate/workspace-file.md', 'policy/policies.md'])(
+  'takes the examples in %s',
+  (page) => {
+    const text = readFileSync(join(__dirname, '../../../docs', page), 'utf8');
+    const examples = [...text.matchAll(/```yaml\n(# holdpoint.yaml[^]*?)```/g)];
+    expect(examples).not.toEqual([]);
+    for (const [, example] of examples) expect(checkConfig(parse(example).config)).toEqual([]);
+  },
+);
