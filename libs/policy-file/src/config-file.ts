@@ -45,7 +45,8 @@ export const printConfig = (config: Config): string =>
  * A webhook's URL may be a secret, so a file can name a variable in its place, or in part of it. Nothing else is
  * filled in: a variable must not be able to change a rule or a name that was reviewed.
  */
-export function withVariables({ config, locate }: ConfigFile, env: NodeJS.ProcessEnv): Config {
+export function withVariables(file: ConfigFile, env: NodeJS.ProcessEnv): Config {
+  const { config } = file;
   const errors: FieldError[] = [];
   const webhooks = config.webhooks?.map((webhook, index) => ({
     ...webhook,
@@ -56,6 +57,6 @@ export function withVariables({ config, locate }: ConfigFile, env: NodeJS.Proces
       return value;
     }),
   }));
-  if (errors.length > 0) throw locate(errors);
+  if (errors.length > 0) throw file.locate(errors);
   return { ...config, webhooks };
 }
