@@ -12,17 +12,17 @@ interface Options {
 /** Nothing is taken over unless someone says so: a project's settings may be anyone's. */
 export async function offerOwnRules(
   admin: Holdpoint,
-  { title, setup }: CodingAgent,
+  codingAgent: CodingAgent,
   { agent, takeRules }: Options,
   output: Output,
 ): Promise<void> {
-  const own = (await setup()).installer.allowRules?.() ?? [];
+  const own = (await codingAgent.setup()).installer.allowRules?.() ?? [];
   const planned = (await planTakeover(admin, agent, own)).filter(({ status }) => status !== 'allowed');
   if (planned.length === 0) return;
   const offered = planned.filter(({ status }) => status === 'offered').length;
   const files = [...new Set(planned.map(({ file }) => file))];
   output.aside({ ownRules: planned }, [
-    line(`${title}'s own rules allow these, and Holdpoint would still ask:`),
+    line(`${codingAgent.title}'s own rules allow these, and Holdpoint would still ask:`),
     ...files.flatMap((file) => [
       ...indented([faint(file)]),
       ...indented(
