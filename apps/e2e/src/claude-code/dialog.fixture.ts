@@ -13,7 +13,7 @@ export function dialogSuite(adminOf, commandHook) {
   function install(more = {}) {
     const groups = (event) => [event, [{ hooks: [OURS, ...(more[event] ?? [])] }]];
     const settings = { hooks: Object.fromEntries(['PreToolUse', 'PermissionRequest'].map(groups)) };
-    writeFileSync(join(env.HOME, '.claude/settings.json'), JSON.stringify(settings));
+    writeFileSync(join(env.HOME, '.claude/settings.json'), `// Mine\n${JSON.stringify(settings)}`);
   }
 
   beforeEach(async () => {

@@ -30,7 +30,6 @@ export const protocol: HookProtocol<HookOutput, Call> = {
   read(raw) {
     const event = common.read(raw);
     if (event?.type === 'call') return withSettings(event);
-    if (event?.type === 'result') return { ...event, callKey: keyOf(raw as AboutTool) };
     if (event?.type !== 'dialog') return event;
     const { use } = event.call;
     const call = { ...event.call, dialog: { key: keyOf(use), canOpen: false } };

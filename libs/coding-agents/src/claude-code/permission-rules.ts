@@ -1,7 +1,9 @@
 // Claude Code's own permission rules, such as `Bash(npm test:*)` or `Read(./.env)`, and the settings that hold them.
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { parse, ParseError } from 'jsonc-parser';
 
 export interface OwnSettings {
   file: string;
@@ -25,9 +27,22 @@ const MANAGED =
 
 export const claudeFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 
+/** Set-up accepts comments, but their parser is too slow to load for every call. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const errors: ParseError[] = [];
+    const jsonc = createRequire(__filename)('jsonc-parser') as { parse: typeof parse };
+    const value: unknown = jsonc.parse(text, errors, { allowTrailingComma: true });
+    if (errors.length > 0) throw error;
+    return value;
+  }
+}
+
 function read(file: string, base: string): OwnSettings {
   try {
-    const { permissions, hooks } = JSON.parse(readFileSync(file, 'utf8').trim() || '{}') as OwnSettings;
+    const { permissions, hooks } = parsed(readFileSync(file, 'utf8').trim() || '{}') as OwnSettings;
     return { file, base, permissions, hooks };
   } catch (error) {
     return { file, base, ...((error as NodeJS.ErrnoException).code !== 'ENOENT' && { isUnreadable: true }) };

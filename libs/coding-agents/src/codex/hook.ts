@@ -86,7 +86,7 @@ export const protocol: HookProtocol<CodexOutput> = {
         const callId = event.text('tool_use_id');
         const remark =
           event.all.tool_name === 'Bash' ? 'It ran. Codex does not give its exit status.' : undefined;
-        return { type: 'result', sessionId, callId, callKey: keyOf(event), hasFailed: false, remark };
+        return { type: 'result', sessionId, callId, hasFailed: false, remark };
       }
       case 'UserPromptSubmit':
         // A subagent's prompt is the model's own.

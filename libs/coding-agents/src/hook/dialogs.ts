@@ -40,7 +40,7 @@ export class Dialogs<Output> {
   /** The gate stays pending, and the dialog's own event takes up the wait. */
   async open(call: ToolCall, gate: Gate): Promise<Output> {
     await this.expect(call);
-    this.memory.set(call.sessionId, `gate-${await nameFor(call.callId)}`, gate.id);
+    this.memory.set(call.sessionId, gateKey(call.callId), gate.id);
     return this.protocol.open(call, dialogReason(gate));
   }
 
@@ -62,7 +62,7 @@ export class Dialogs<Output> {
   }
 
   async answered({ sessionId, callId, verdict }: DialogAnswer): Promise<void> {
-    const gateId = this.memory.get(sessionId, `gate-${await nameFor(callId)}`);
+    const gateId = this.memory.get(sessionId, gateKey(callId));
     if (gateId) await this.reports.send(sessionId, gateId, { verdict });
   }
 
@@ -71,9 +71,8 @@ export class Dialogs<Output> {
    * a dialog's answer has no room for a note.
    */
   async ran(result: ToolResult, outcome: OutcomeRequest): Promise<Gate | undefined> {
-    const { sessionId, callId, callKey, answers } = result;
-    if (callKey) this.memory.delete(sessionId, `call-${await nameFor(callKey)}`);
-    const gateId = this.take(sessionId, `gate-${await nameFor(callId)}`);
+    const { sessionId, callId, answers } = result;
+    const gateId = this.take(sessionId, gateKey(callId));
     if (!gateId) return undefined;
     const gate = await briefly((signal) => this.api.getGate(gateId, { signal })).catch(() => undefined);
     if (gate && isAnsweredOnCard(gate, answers)) {
@@ -101,7 +100,7 @@ export class Dialogs<Output> {
     const interrupt = () => wait.abort(outer?.reason);
     outer?.addEventListener('abort', interrupt);
     if (outer?.aborted) interrupt();
-    const record = `gate-${await nameFor(call.callId)}` as const;
+    const record = gateKey(call.callId);
     let gateId = asked === call ? first.id : undefined;
     const onPending = ({ id }: Gate) => {
       if (gateId) return;
@@ -155,7 +154,10 @@ function isAnsweredOnCard({ ask, status, decision }: Gate, answers?: string[]): 
   );
 }
 
-/** Fit for a file's name. */
+/** Not hashed, because every result looks for it, and loading a hash takes longer than the look. */
+const gateKey = (callId: string) => `gate-${Buffer.from(callId).toString('base64url').slice(-150)}` as const;
+
+/** Fit for a file's name. A collision would pair a dialog with another call's approval. */
 async function nameFor(key: string): Promise<string> {
   const digest = await crypto.subtle.digest('SHA-256', Buffer.from(key));
   return Buffer.from(digest).toString('hex', 0, 16);

@@ -26,14 +26,14 @@ export function fileMemory(folder: string): SessionMemory {
       renameSync(draft, fileOf(sessionId, what));
     },
     delete(sessionId, what) {
-      // Old files are looked for once a session, at its end.
+      // Old files, and those of its calls, are looked for once a session, at its end.
       if (what !== 'prompt') return rmSync(fileOf(sessionId, what), { force: true });
       makeFolder();
       const isOld = (file: string) =>
         Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEEP_MS;
       const old = readdirSync(folder)
         .map((name) => join(folder, name))
-        .filter(isOld);
+        .filter((file) => file.startsWith(fileOf(sessionId, 'call-')) || isOld(file));
       for (const file of [fileOf(sessionId, what), ...old]) rmSync(file, { force: true });
     },
   };

@@ -39,8 +39,6 @@ export interface ToolResult {
   remark?: string;
   /** For a question, the answer to each, in their order. */
   answers?: string[];
-  /** The call's `dialog.key`, which can now be forgotten. */
-  callKey?: string;
 }
 
 /** The agent is asking its user about a call. That call's id is not needed, since `dialog.key` finds it. */

@@ -53,7 +53,7 @@ export const protocol: HookProtocol<PluginAnswer> = {
       }
       case 'result': {
         const [callId, error] = [event.text('callId'), event.optional('error')];
-        return { type: 'result', sessionId, callId, callKey: callId, hasFailed: !!error, error };
+        return { type: 'result', sessionId, callId, hasFailed: !!error, error };
       }
       case 'prompt':
         return { type: 'prompt', sessionId, text: event.text('text') };
