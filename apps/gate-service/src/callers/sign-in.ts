@@ -52,9 +52,10 @@ export class SignInMethods extends Map<string, SignInMethod> {
     const signedIn = holder.signedIn ?? { method: root.method, id: root.id };
     const who = { workspace: proof.workspace, type, id: found.id, name, expiresAt, signedIn };
     if (!('roles' in found)) return { ...who, roles: ['agent'], agents: [name], groups: [] };
+    if (found.suspended) return undefined;
     // Someone of the company has rights only while its provider vouches for them, whichever proof they show.
     if (found.identity) {
-      const until = !found.suspended && (await vouchedUntil(directory, found.identity));
+      const until = await vouchedUntil(directory, found.identity);
       if (!until) return undefined;
       if (!expiresAt || until < expiresAt) who.expiresAt = until;
     }

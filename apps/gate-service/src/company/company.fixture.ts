@@ -1,8 +1,11 @@
+import { Database } from '@holdpoint/database';
 import { eventually } from '@holdpoint/testing';
 import { APPROVE, codeOf, request, rules, unique, User } from '@holdpoint/testing/api';
 import { signInAs, startProvider } from '@holdpoint/testing/oidc';
 import { logOf, sql } from '@holdpoint/testing/tables';
+import { gateSchema } from '../features';
 import { startGateService } from '../gate-service.fixture';
+import { carryRemovals, LaterChanges } from '../operator';
 
 let provider, stack, admin;
 
@@ -65,6 +68,44 @@ describe('the company module', () => {
     expect((await employee({ email: first.name })).name).toBe(first.name);
     expect(await codeOf(first.getMe())).toBe('unauthenticated');
     expect(await codeOf(new User(stack.url, token, first.name).getMe())).toBe('unauthenticated');
+  });
+
+  test('a detached person has no vote, by a bridge either, until an admin gives them a way in', async () => {
+    const ana = await employee();
+    const holder = { type: 'person', name: (await admin.newPerson()).name };
+    const { token } = await admin.issueToken({ holder, bridgeFor: [ana.name] });
+    const agent = await admin.newAgent(rules({ tool: 'Bash', ruling: 'manual', approvers: [ana.name] }));
+    const { id } = await agent.openGate(request());
+    const bridged = { ...APPROVE, onBehalfOf: { id: ana.name, name: 'Ana' } };
+    const approve = () => codeOf(new User(stack.url, token, 'bridge').decideGate(id, bridged));
+    await provider.disable(ana.subject);
+    await becomes(ana, { suspended: expect.stringContaining('disabled') });
+
+    await admin.detachPerson(ana.name);
+    expect(await approve()).toBe('forbidden');
+
+    await admin.invitePerson(ana.name);
+    expect((await admin.getGate(id)).stuck).toBeNull();
+    expect(await approve()).toBe('ok');
+  });
+
+  test('someone who came and was removed after a backup stays out after its restore', async () => {
+    const subject = unique('e');
+    const identity = { issuer: provider.issuer, subject, groups: [] };
+    const createdAt = new Date().toISOString();
+    const person = { id: subject, name: subject, roles: ['approver'], agents: 'all', identity, createdAt };
+    const created = { id: '1', type: 'holdpoint.workspace.created.v1', subject: 'default', data: {} };
+    const replaced = [
+      created,
+      { id: '2', type: 'holdpoint.person.changed.v1', subject, data: { person } },
+      { id: '3', type: 'holdpoint.person.removed.v1', subject, data: { name: subject } },
+    ];
+    const database = await Database.open({ url: stack.databaseUrl, ...gateSchema });
+    await database
+      .transaction((sql) => carryRemovals(sql, 'default', new LaterChanges(replaced, [created])))
+      .finally(() => database.close());
+
+    await expect(employee({}, subject)).rejects.toThrow('An admin has removed you');
   });
 
   test('someone whom an admin removed stays out until they are added again', async () => {

@@ -3,17 +3,21 @@ import type { Origin } from '@holdpoint/gate';
 import { endPassesOf } from '../callers';
 import { unlink } from '../chat';
 import { directoryIn, entryNamed } from '../directory';
-import { recheckPendingGates } from '../people';
+import { recheckPendingGates } from '../gates';
 import type { UnitOfWork } from '../store';
 import { revokeTokensOf } from '../tokens';
 import { proofOf } from './company-sign-in';
 
-/** For a new account or a new provider. Nothing would end their ways in any more, so all of those end now. */
+const DETACHED = 'They are detached from their account, until a new one signs in or an admin invites them.';
+
+/**
+ * For a new account or a new provider. Nothing would end their ways in any more, so all of those end now. The
+ * suspension stops what needs no proof of theirs: a bridge's word for them, their offers and their mail.
+ */
 export async function detachPerson(unit: UnitOfWork, origin: Origin, name: string): Promise<Person> {
-  const person = { ...(await entryNamed(directoryIn(unit), 'person', name)) };
+  const person = { ...(await entryNamed(directoryIn(unit), 'person', name)), suspended: DETACHED };
   if (!person.identity) throw new ProblemError('conflict', `${name} does not use company sign-in.`);
   delete person.identity;
-  delete person.suspended;
   await endPassesOf(unit.sql, proofOf(unit.workspace, name));
   await revokeTokensOf(unit, origin, { type: 'person', name });
   await unlink(unit, origin, (link) => link.person === name);

@@ -1,6 +1,6 @@
 import { type Config, invalidFields, LIMITS, type MaskPattern } from '@holdpoint/contracts';
 import { directoryIn } from '../directory';
-import { recheckPendingGates } from '../people';
+import { recheckPendingGates } from '../gates';
 import { ruleOpenGatesAgain } from '../policy';
 import { addAgents, applyAgents, applyRules, pruneAgents, weakSpots } from './agents';
 import { type Applying, notIn } from './applying';

@@ -9,6 +9,7 @@ import { Presence } from './presence';
 import { Reindexer } from './reindexer';
 import { ServiceCallsController } from './service-calls.controller';
 
+export { gatesAtStake, recheckPendingGates } from './at-stake';
 export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
 export { isSameCard, readDeliveries } from './deliveries';
 export { unlessNewer } from './each-gate';

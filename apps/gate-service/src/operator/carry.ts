@@ -61,7 +61,7 @@ async function keepWayIn(unit: UnitOfWork, later: LaterChanges): Promise<WayIn |
 }
 
 /** This backup lacks them, but a later one may have them, and its restore will read only this log. */
-async function keepLossesOfOthers(unit: UnitOfWork, { losses }: LaterChanges): Promise<void> {
+async function keepLossesOfOthers(unit: UnitOfWork, { losses, barred }: LaterChanges): Promise<void> {
   const directory = directoryIn(unit);
   for (const { type, subject, data } of losses.values()) {
     if (type === 'holdpoint.token.revoked.v1') {
@@ -72,8 +72,11 @@ async function keepLossesOfOthers(unit: UnitOfWork, { losses }: LaterChanges): P
         await unit.record(type, subject, { ...data, ...OPERATOR }, agentStream(data.name));
     } else if (type === 'holdpoint.person.removed.v1' || type === 'holdpoint.person.changed.v1') {
       const { name } = 'person' in data ? data.person : data;
-      if (!(await directory.holderOf(name, ['person'])))
-        await unit.record('holdpoint.person.removed.v1', subject, { name, ...OPERATOR });
+      if (await directory.holderOf(name, ['person'])) continue;
+      // Only the entry of someone who was removed keeps their account from signing in as someone new.
+      const person = barred.get(subject);
+      if (person) await unit.record('holdpoint.person.changed.v1', subject, { person, ...OPERATOR });
+      await unit.record('holdpoint.person.removed.v1', subject, { name, ...OPERATOR });
     }
   }
 }

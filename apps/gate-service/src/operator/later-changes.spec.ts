@@ -36,3 +36,23 @@ it('takes nothing away for a change that the backup has, and has since undone', 
   const older = [CREATED, changed(auditor)];
   expect(new LaterChanges(older, [...older, changed(admin, 'last')]).narrowed(admin)).toEqual(admin);
 });
+
+describe('a tie to the company', () => {
+  const listed = { id: 'p', roles: ['approver'], agents: 'all' };
+  const tiedTo = (subject) => ({
+    ...listed,
+    identity: { issuer: 'https://id.example', subject, groups: [] },
+  });
+  const restored = (before, last) => new LaterChanges([CREATED, changed(last)], [CREATED]).narrowed(before);
+
+  it('suspends where the backup has no refresh token to ask about that account with', () => {
+    for (const before of [listed, tiedTo('old')])
+      expect(restored(before, tiedTo('new'))).toEqual({ ...tiedTo('new'), suspended: expect.any(String) });
+    expect(restored(tiedTo('old'), tiedTo('old'))).toEqual(tiedTo('old'));
+  });
+
+  it('does not give a detached person back to their old account', () => {
+    const detached = { ...listed, suspended: 'Detached' };
+    expect(restored(tiedTo('stolen'), detached)).toEqual(detached);
+  });
+});

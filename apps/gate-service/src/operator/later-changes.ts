@@ -46,6 +46,8 @@ export class LaterChanges {
   readonly people = new Map<string, Person | null>();
   readonly removedAgents = new Set<string>();
   readonly revokedTokens = new Set<string>();
+  /** Those who used company sign-in when they were removed, as they were then. */
+  readonly barred = new Map<string, Person>();
   readonly groups = new Map<string, string[] | null>();
   readonly revokedNatsUsers = new Set<string>();
   readonly links = new Map<string, ChatLink | null>();
@@ -76,10 +78,7 @@ export class LaterChanges {
     const isReplaced = shared.length === 0 || (person.roles.includes('admin') && !shared.includes('admin'));
     const [mine, theirs] = [person.agents, last.agents];
     const agents = mine === 'all' ? theirs : theirs === 'all' ? mine : both(mine, theirs);
-    // Whoever had come to depend on the company's provider still does.
-    const { identity, suspended } = last;
-    const tie = { ...(identity && { identity }), ...(suspended && { suspended }) };
-    return { ...person, roles: isReplaced ? last.roles : shared, agents, ...tie };
+    return tiedAs(last, { ...person, roles: isReplaced ? last.roles : shared, agents });
   }
 
   private note(event: AccessEvent): unknown {
@@ -88,8 +87,11 @@ export class LaterChanges {
     switch (type) {
       case 'holdpoint.person.changed.v1':
         return this.people.set(subject, data.person);
-      case 'holdpoint.person.removed.v1':
+      case 'holdpoint.person.removed.v1': {
+        const last = this.people.get(subject);
+        if (last?.identity) this.barred.set(subject, last);
         return this.people.set(subject, null);
+      }
       case 'holdpoint.group.saved.v1':
         return this.groups.set(data.group.name, data.group.members);
       case 'holdpoint.group.removed.v1':
@@ -115,6 +117,17 @@ export class LaterChanges {
         return undefined;
     }
   }
+}
+
+/**
+ * With the account at the company's provider that they had last, or with none. The backup has no refresh token for a
+ * later one, so no check would ever suspend them, and their cards would outlast the account.
+ */
+function tiedAs({ identity, suspended }: Person, { identity: old, ...person }: Person): Person {
+  const isNew = identity && (identity.issuer !== old?.issuer || identity.subject !== old.subject);
+  const why =
+    suspended ?? (isNew && 'A backup from before their first sign-in was restored. They must sign in again.');
+  return { ...person, ...(identity && { identity }), ...(why && { suspended: why }) };
 }
 
 export const both = <T>(one: readonly T[], other: readonly T[]) => one.filter((each) => other.includes(each));

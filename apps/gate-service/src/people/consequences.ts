@@ -1,19 +1,13 @@
-// What a change to people or groups does to rules, pending gates and agents: told before it, and applied with it.
+// What a change to people or groups would do to rules, pending gates and agents.
 import type { Consequences, PlannedChange, Rule } from '@holdpoint/contracts';
 import { approversOf, decide, type GateState, type Roster, type TaskState } from '@holdpoint/gate';
 import { rulesIn } from '@holdpoint/policy';
 import { directoryIn, notFound } from '../directory';
-import { gateIn, GateProjection, recheck, taskIn, unlessNewer } from '../gates';
+import { gatesAtStake, taskIn } from '../gates';
 import { policyIn, whyRuleIsStuck, workspaceRulesIn } from '../policy';
 import type { UnitOfWork } from '../store';
 
-const GATES_AT_ONCE = 100;
 const GATES_LISTED = 100;
-
-/** After a change, in its transaction: drops the votes that no longer count, and says which gates are stuck. */
-export async function recheckPendingGates(unit: UnitOfWork): Promise<void> {
-  for await (const { id } of gatesAtStake(unit, await directoryIn(unit).roster())) await recheck(unit, id);
-}
 
 export async function consequencesOf(unit: UnitOfWork, change: PlannedChange): Promise<Consequences> {
   const before = await directoryIn(unit).roster();
@@ -75,21 +69,4 @@ function rosterAfter(roster: Roster, { person, roles, agents, group, members = [
     ...roster,
     people: [...people, { ...before, roles: roles ?? before.roles, agents: agents ?? before.agents }],
   };
-}
-
-/** The pending gates that name their approvers or their number, and all those of an agent that has no approver. */
-async function* gatesAtStake(unit: UnitOfWork, roster: Roster): AsyncGenerator<GateState> {
-  await unit.flush();
-  const agents = await directoryIn(unit).all('agent');
-  const unstaffed = agents.flatMap(({ name }) => (approversOf(roster, name, null).length === 0 ? name : []));
-  const rows = await unit.sql.query<{ id: string }>(
-    `SELECT id FROM gate.gates
-     WHERE workspace = $1 AND is_open AND status = 'pending' AND (is_narrow IS NOT false OR agent = ANY($2)) ORDER BY position`,
-    [unit.workspace, unstaffed],
-  );
-  while (rows.length > 0) {
-    const some = rows.splice(0, GATES_AT_ONCE);
-    for (const { id } of some) unit.of(GateProjection).records.expect(id);
-    for (const { id } of some) yield* await unlessNewer(gateIn(unit, id).then((gate) => gate!));
-  }
 }

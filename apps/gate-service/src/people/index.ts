@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { PeopleController } from './people.controller';
 
 export { removeGroup, saveGroup } from './groups';
-export { recheckPendingGates } from './consequences';
 export {
   addPerson,
   assertNotLastAdmin,

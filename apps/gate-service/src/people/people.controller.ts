@@ -3,9 +3,10 @@ import type { Origin } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { Authority, type Caller, meOf } from '../callers';
 import { Directories } from '../directory';
+import { recheckPendingGates } from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
 import type { Work } from '../store';
-import { consequencesOf, recheckPendingGates } from './consequences';
+import { consequencesOf } from './consequences';
 import { assertKeepsProviderMembers, removeGroup, saveGroup } from './groups';
 import { addPerson, changePerson, createPerson, removePerson } from './people';
 

@@ -9,6 +9,7 @@ import {
 import { type Origin, secondsAfter } from '@holdpoint/gate';
 import { hashToken, hasRole, newToken } from '../callers';
 import { assertNamesExist, directoryIn, entryNamed, namesAt } from '../directory';
+import { recheckPendingGates } from '../gates';
 import { randomId, type UnitOfWork } from '../store';
 
 export async function issueToken(
@@ -34,6 +35,8 @@ export async function issueToken(
   }
   await assertNamesExist(directoryIn(unit), ['person'], namesAt('bridgeFor', bridgeFor ?? []));
 
+  if ('roles' in principal) await resumeDetached(unit, origin, principal);
+
   const secret = newToken();
   const token: Token = {
     id: randomId(),
@@ -52,6 +55,13 @@ export async function issueToken(
     token.id,
   ]);
   return { ...token, token: secret };
+}
+
+/** No provider is left to end their suspension, so being given a way in does. */
+async function resumeDetached(unit: UnitOfWork, origin: Origin, { suspended, ...person }: Person) {
+  if (!suspended || person.identity) return;
+  await unit.record('holdpoint.person.changed.v1', person.id, { ...origin, person });
+  await recheckPendingGates(unit);
 }
 
 export async function revokeToken(unit: UnitOfWork, origin: Origin, id: string): Promise<Token> {
@@ -74,7 +84,8 @@ export async function revokeTokensOf(
 }
 
 /** An admin whom the company's provider cannot lock out. A workspace always keeps one. */
-export const isOwnAdmin = ({ roles, identity }: Person) => roles.includes('admin') && !identity;
+export const isOwnAdmin = ({ roles, identity, suspended }: Person) =>
+  roles.includes('admin') && !identity && !suspended;
 
 /** Refuses a change after which no such admin would have a token that works. */
 export async function assertWayIn(
