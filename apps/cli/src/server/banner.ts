@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, fstatSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { credentialsFile, defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
@@ -13,7 +13,7 @@ export async function showBanner(
   { url, folder, adminToken, servers }: Started,
 ): Promise<void> {
   const credentials = adminToken ? credentialsFile(folder) : null;
-  const signIn = adminToken ? await signInLink(url, adminToken) : null;
+  const signIn = adminToken && !writesToJournal() ? await signInLink(url, adminToken) : null;
   const [postgres, nats, limits] = [
     servers.postgres.description,
     servers.nats.description,
@@ -40,6 +40,12 @@ export async function showBanner(
 
 const limitsOf = ({ natsUrl }: Started['servers']) =>
   natsUrl ? [] : ['The embedded bus serves this process alone: no replicas, and no runners over NATS.'];
+
+/** Administrators read it without sudo, and so do their agents. The variable alone may have been inherited. */
+function writesToJournal(): boolean {
+  const { dev, ino } = fstatSync(1);
+  return process.env.JOURNAL_STREAM === `${dev}:${ino}`;
+}
 
 /** Null where the file's token has been revoked. */
 async function signInLink(url: string, token: string): Promise<string | null> {
