@@ -28,5 +28,12 @@ test("what the runner says of the agent's checks never loosens a ruling", () => 
 
 test('a save keeps the terminal part that it leaves out, and an empty one turns it off', () => {
   expect(changePolicy(BACKSTOP, { tools: 'all' }).terminal).toEqual(BACKSTOP.terminal);
-  expect(changePolicy(BACKSTOP, { terminal: {} })).not.toHaveProperty('terminal');
+  const answering = changePolicy(initialPolicy('coding'), { terminal: { answers: true } });
+  expect(changePolicy(answering, { terminal: {} })).not.toHaveProperty('terminal');
+});
+
+test("the agent's own checks end only where a save says so, since the backstop would then allow all but danger", () => {
+  for (const terminal of [{}, { answers: true, cardAfterSeconds: 30 }])
+    expect(changePolicy(BACKSTOP, { terminal }).terminal).toEqual({ ...terminal, keepChecks: true });
+  expect(changePolicy(BACKSTOP, { terminal: { keepChecks: false } })).not.toHaveProperty('terminal');
 });

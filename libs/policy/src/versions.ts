@@ -73,15 +73,19 @@ export function initialPolicy(preset?: Preset): AgentPolicy {
   };
 }
 
-/** A part that is sent replaces the old one whole; one left out is kept. */
+/**
+ * A part that is sent replaces the old one whole; one left out is kept. So is `keepChecks`, since without it the
+ * backstop's `allow` would silence the agent's own checks.
+ */
 export function changePolicy(current: AgentPolicy, change: PolicyChange): AgentPolicy {
-  const terminal = change.terminal ?? current.terminal;
+  const keepChecks = change.terminal?.keepChecks ?? current.terminal?.keepChecks;
+  const terminal = { ...(change.terminal ?? current.terminal), ...(keepChecks && { keepChecks }) };
   return {
     interactive: change.interactive ?? current.interactive,
     unattended: change.unattended ?? current.unattended,
     tools: change.tools ?? current.tools,
     claimWithinSeconds: change.claimWithinSeconds ?? current.claimWithinSeconds,
     ignoreDanger: change.ignoreDanger ?? current.ignoreDanger,
-    ...((terminal?.answers || terminal?.keepChecks) && { terminal }),
+    ...((terminal.answers || keepChecks) && { terminal }),
   };
 }
