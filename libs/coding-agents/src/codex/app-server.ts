@@ -49,9 +49,9 @@ export async function listHooks(): Promise<{ hooks: ListedHook[]; warnings: stri
   return (answer as { data: [{ hooks: ListedHook[]; warnings: string[] }] }).data[0];
 }
 
-/** As its `/hooks` screen does. Null forgets the hook. */
-export async function saveStates(states: [ListedHook, object | null][]): Promise<void> {
-  const edits = states.map(([{ key }, value]) => ({
+/** By the hooks' keys, as its `/hooks` screen does. Null forgets the hook. */
+export async function saveStates(states: Map<string, object | null>): Promise<void> {
+  const edits = [...states].map(([key, value]) => ({
     keyPath: `hooks.state.${JSON.stringify(key)}`,
     value,
     mergeStrategy: 'replace',

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setupCommand } from '../hook/credentials';
@@ -30,9 +30,43 @@ export function hooksFor(command: string): Record<string, { command: string }> {
 
 async function listed(file: string) {
   const { hooks, warnings } = await listHooks();
-  const isOurs = ({ sourcePath, command }: ListedHook) =>
-    isOurCommand(NAME, command) && realpathSync(sourcePath) === realpathSync(file);
-  return { hooks: hooks.filter(isOurs), warnings: warnings.filter((text) => text.includes(file)) };
+  const all = hooks.filter(
+    ({ sourcePath }) => existsSync(sourcePath) && realpathSync(sourcePath) === realpathSync(file),
+  );
+  return {
+    hooks: all.filter(({ command }) => isOurCommand(NAME, command)),
+    theirs: all.filter(({ command }) => !isOurCommand(NAME, command)),
+    warnings: warnings.filter((text) => text.includes(file)),
+  };
+}
+
+function stateOf({ trustStatus, currentHash, enabled }: ListedHook): object | null {
+  const trust = trustStatus === 'trusted' ? { trusted_hash: currentHash } : null;
+  return enabled ? trust : { ...trust, enabled };
+}
+
+/** Codex keeps a hook's trust under its place in the file. One that moves up as ours go would be skipped, unsaid. */
+async function whileRemoving(file: string, change: () => boolean): Promise<boolean> {
+  // Codex itself may be gone.
+  const before = await listed(file).catch(() => undefined);
+  const changed = change();
+  if (before && changed) await moveStates(file, before).catch(() => undefined);
+  return changed;
+}
+
+async function moveStates(file: string, before: Awaited<ReturnType<typeof listed>>): Promise<void> {
+  const after = before.theirs.length > 0 ? (await listed(file)).theirs : [];
+  const moved = before.theirs.flatMap((old, index) => {
+    const hook = after[index];
+    return hook?.currentHash === old.currentHash && hook.key !== old.key ? { old, hook } : [];
+  });
+  const left = [...before.hooks, ...moved.map(({ old }) => old)];
+  await saveStates(
+    new Map([
+      ...left.map(({ key }) => [key, null] as const),
+      ...moved.map(({ old, hook }) => [hook.key, stateOf(old)] as const),
+    ]),
+  );
 }
 
 const runs = ({ enabled, trustStatus }: ListedHook) =>
@@ -56,9 +90,9 @@ export const installer: Installer = {
     const written = Object.values(hooksFor(command)).map((hook) => hook.command);
     const { hooks } = await listed(file);
     const waiting = hooks.filter((hook) => written.includes(hook.command!) && !runs(hook));
-    await saveStates(waiting.map((hook) => [hook, { trusted_hash: hook.currentHash }]));
+    await saveStates(new Map(waiting.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])));
   },
-  disable: async (file) => saveStates((await listed(file)).hooks.map((hook) => [hook, null])),
+  whileRemoving,
 
   async confirm(file, command) {
     const { hooks, warnings } = await listed(file);

@@ -35,8 +35,8 @@ export interface Installer {
 
   /** For an agent that runs no hook until it is told to, after `install`. */
   enable?(file: string, command: string): Promise<void>;
-  /** Takes that back, before `uninstall`. */
-  disable?(file: string): Promise<void>;
+  /** Wraps a `change` that takes hooks of ours out: it takes that back, and leaves the other hooks as they were. */
+  whileRemoving?(file: string, change: () => boolean): Promise<boolean>;
   /** Says how it is known that the agent would run the hooks in this folder. Throws why it would not. */
   confirm?(file: string, command: string): string | Promise<string>;
   /** The agent runs a hook twice if both the user's settings and a project's have it. */

@@ -31,11 +31,16 @@ export async function setUp(codingAgent: CodingAgent, { agent, scope, preset = '
     { name: agent, label: codingAgent.title, preset, rules: installer.rules(), credentialsFile },
     settingsFile,
   );
-  const changed = installer.install(settingsFile, command);
+  const changed = await changeHooks(installer, settingsFile, () => installer.install(settingsFile, command));
   const warning = rehearsal.warning ?? (await whySkipped(installer, settingsFile, command));
   const disablesHooks = rehearsal.disablesHooks ?? (warning ? true : undefined);
   return { agent, isNew, credentialsFile, settingsFile, changed, disablesHooks, warning, credentials };
 }
+
+const changeHooks = (installer: Installer, file: string, change: () => boolean) =>
+  installer.whileRemoving && installer.commandsIn(file).length > 0
+    ? installer.whileRemoving(file, change)
+    : change();
 
 /** Of two hooks that ask about one call as one agent, the second finds the approval spent, or asks again. */
 function refuseDouble({ name, title }: CodingAgent, installer: Installer, scope: Scope, agent: string): void {
@@ -76,9 +81,7 @@ export async function undo(codingAgent: CodingAgent, { agent: defaultAgent, scop
 
   const settingsFile = installer.settingsFile(scope);
   const agents = new Set([...agentsIn(settingsFile), defaultAgent]);
-  // The agent itself may be gone, and what it remembers of a hook that is gone does nothing.
-  if (agentsIn(settingsFile).length > 0) await installer.disable?.(settingsFile).catch(() => undefined);
-  const changed = installer.uninstall(settingsFile);
+  const changed = await changeHooks(installer, settingsFile, () => installer.uninstall(settingsFile));
   const tokens: { agent: string; tokenId?: string; error?: unknown }[] = [];
   for (const agent of agents) {
     const credentialsFile = credentialsFileOf(codingAgent.name, agent);
