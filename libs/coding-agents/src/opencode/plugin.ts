@@ -1,5 +1,6 @@
 // Runs inside opencode, and hands each event to the hook. So the token never enters opencode's process.
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '@holdpoint/contracts/json';
 import type { PluginAnswer, PluginCall, PluginEvent } from './events';
 import type { BusEvent, Host, Part, PermissionAsked, Result, Use } from './host';
@@ -17,12 +18,15 @@ function runHook(command: string, event: PluginEvent, signal?: AbortSignal): Pro
   });
 }
 
+/** A call's id is the model's, and some give the same one again, in a later turn or in a subagent. */
+const keyOf = (session: string, call = '') => `${session} ${call}`;
+
 export function pluginFor(host: Host, command: string) {
   const plugin = new Plugin(host, command);
   return {
     config: (config: { mcp?: object }) => void (plugin.servers = Object.keys(config.mcp ?? {})),
     'tool.execute.before': (use: Use, { args }: { args: JsonObject }) => plugin.before(use, args),
-    'tool.execute.after': (use: Use, result: Result = {}) => plugin.after(use.callID, result),
+    'tool.execute.after': (use: Use, result: Result = {}) => plugin.after(use, result),
     'chat.message': ({ sessionID }: Use, { parts }: { parts: Part[] }) => plugin.prompted(sessionID, parts),
     event: ({ event }: { event: BusEvent }) => plugin.heard(event).catch(() => undefined),
     dispose: () => plugin.end(),
@@ -33,7 +37,7 @@ class Plugin {
   servers: string[] = [];
   /** For each session, the one at the top of its subagents, which is the task. */
   private readonly tasks = new Map<string, string>();
-  /** The calls that were let through and have not ended, by their ids. One call may raise several dialogs. */
+  /** The calls that were let through and have not ended, by `keyOf`. One call may raise several dialogs. */
   private readonly running = new Map<string, { call: PluginCall; isApproved?: boolean }>();
   /** The hooks that wait for a person, by the id of their call or their dialog. */
   private readonly waits = new Map<string, { session: string; call: PluginCall; end: AbortController }>();
@@ -45,9 +49,9 @@ class Plugin {
     private readonly command: string,
   ) {}
 
-  async before({ tool, sessionID, callID: callId }: Use, args: JsonObject): Promise<void> {
+  async before({ tool, sessionID, callID }: Use, args: JsonObject): Promise<void> {
     const { servers, host } = this;
-    const sessionId = await this.taskOf(sessionID);
+    const [sessionId, callId] = [await this.taskOf(sessionID), randomUUID()];
     const call = {
       event: 'call',
       sessionId,
@@ -60,13 +64,13 @@ class Plugin {
     const { decision, text } = await this.wait(callId, sessionID, call);
     if (decision !== 'allow')
       throw new Error(text || "Holdpoint's hook gave no answer, so the call was not run. Tell the user.");
-    this.running.set(callId, { call });
+    this.running.set(keyOf(sessionID, callID), { call });
   }
 
-  async after(callId: string, result: Result): Promise<void> {
+  async after({ sessionID, callID }: Use, result: Result): Promise<void> {
     const exit = result.metadata?.exit;
     const error = exit ? `Exit code ${exit}` : result.isError ? 'The tool gave an error.' : undefined;
-    const text = this.takeUntold(await this.report(callId, error));
+    const text = this.takeUntold(await this.report(keyOf(sessionID, callID), error));
     if (text && result.content) result.content.push({ type: 'text', text });
     else if (text) result.output = `${result.output ?? ''}\n\n${text}`;
   }
@@ -84,8 +88,9 @@ class Plugin {
     if (type === 'permission.replied')
       await this.replied(properties.requestID, properties.reply !== 'reject');
     if (type === 'message.part.updated') {
-      const { state, callID = '' } = properties.part;
-      if (state?.status === 'error') await this.report(callID, state.error || 'The tool failed.');
+      const { state, sessionID, callID } = properties.part;
+      if (state?.status === 'error')
+        await this.report(keyOf(sessionID, callID), state.error || 'The tool failed.');
     }
     // After Esc, a card must not stay open for a call that nothing waits for.
     if (type === 'session.idle')
@@ -100,7 +105,7 @@ class Plugin {
   }
 
   private async asked({ id, sessionID, tool }: PermissionAsked): Promise<void> {
-    const running = tool && this.running.get(tool.callID);
+    const running = tool && this.running.get(keyOf(sessionID, tool.callID));
     if (!running) return;
     if (!running.isApproved) {
       const answer = await this.wait(id, sessionID, { ...running.call, event: 'dialog' });
@@ -133,10 +138,12 @@ class Plugin {
   }
 
   /** Returns the call's task. */
-  private async report(callId: string, error?: string): Promise<string | undefined> {
-    const sessionId = this.running.get(callId)?.call.sessionId;
-    this.running.delete(callId);
-    if (sessionId) this.keep(sessionId, await this.send({ event: 'result', sessionId, callId, error }));
+  private async report(key: string, error?: string): Promise<string | undefined> {
+    const running = this.running.get(key);
+    if (!running) return undefined;
+    this.running.delete(key);
+    const { sessionId, callId } = running.call;
+    this.keep(sessionId, await this.send({ event: 'result', sessionId, callId, error }));
     return sessionId;
   }
 
