@@ -1,9 +1,11 @@
 // What the command hook and the Agent SDK's callbacks have in common.
+import { join, resolve } from 'node:path';
 import type { Decision } from '@holdpoint/contracts';
 import type { JsonObject } from '@holdpoint/contracts/json';
 import type { HookProtocol, ToolCall } from '../hook/protocol';
 import { answered, answersGiven, askingOf } from './asks';
 import { type AboutTool, eventOf, type HookOutput, type PromptSubmit, readHookInput } from './events';
+import { claudeFolder } from './permission-rules';
 import { addedFolders, clueTo, wasTyped } from './transcript';
 
 export interface Call extends ToolCall {
@@ -25,6 +27,12 @@ const mayBeFromUser = ({ source, prompt }: PromptSubmit) =>
 
 /** Modes that a user chooses in order to be safer, and that only a person's approval of the very call may widen. */
 const LOCKED_DOWN = ['plan', 'dontAsk'];
+
+/** Only Claude Code knows which project's memory is its own, and that one it lets through. */
+function isMemory({ args: { file_path }, cwd = '/' }: Call): boolean {
+  const path = typeof file_path === 'string' ? resolve(cwd, file_path) : '';
+  return path.startsWith(join(claudeFolder(), 'projects/')) && path.includes('/memory/');
+}
 
 /** Without it, Claude Code would still put a question or a plan to its own user. */
 export function inputAfter({ use, ask, args }: Call, decision: Decision): JsonObject | undefined {
@@ -83,7 +91,9 @@ export const protocol: HookProtocol<HookOutput, Call> = {
     const { use, args } = call;
     // `allow` silences Claude Code's own checks. A standing rule must not do that to such a mode, or to the sandbox.
     const isRestrained =
-      LOCKED_DOWN.includes(use.permission_mode ?? '') || args.dangerouslyDisableSandbox === true;
+      LOCKED_DOWN.includes(use.permission_mode ?? '') ||
+      args.dangerouslyDisableSandbox === true ||
+      isMemory(call);
     const allows = decision.by.type === 'person' || (silences && !isRestrained);
     return {
       hookSpecificOutput: {

@@ -7,6 +7,7 @@ import { Inbox, type SessionMemory } from './inbox';
 import { gateOf } from './pairing';
 import { Prompts } from './prompts';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
+import { silences } from './silences';
 import { approvalContext, excerpt, failure, paragraphs, refusal, TEXT_LENGTH } from './words';
 
 export type { FlowOptions };
@@ -91,7 +92,7 @@ export class HookFlow<Output> {
         call,
         approved.decision!,
         context,
-        this.silences(sessionId, approved),
+        silences(approved, this.memory.get(sessionId, 'plan') !== undefined),
       );
       signal?.throwIfAborted();
       return output;
@@ -100,15 +101,6 @@ export class HookFlow<Output> {
       if (error instanceof GateError) return refusal(this.protocol, error, await messages);
       throw error;
     }
-  }
-
-  /** Whether the approval stands in for the agent's own checks. */
-  private silences(sessionId: string, { decision, terminal, effects = [] }: Gate): boolean {
-    if (decision?.by.type === 'person') return true;
-    const edits = effects.some(
-      ({ kind, place }) => place === 'project' && (kind === 'write' || kind === 'delete'),
-    );
-    return !terminal?.keepChecks && !(edits && this.memory.get(sessionId, 'plan'));
   }
 
   private async afterTool(result: ToolResult): Promise<string[]> {
