@@ -28,6 +28,7 @@ export class Collector {
     this.log = this.log.concat(more.split('\n').filter(Boolean));
     return {
       operations: stage.recorder.operations,
+      continued: stage.recorder.continued,
       log: this.log,
       brokerPosition: await lastPositionAt(cluster.nats.url),
       expiriesPosted: cluster.outside.webhook.posted.map(

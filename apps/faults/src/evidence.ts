@@ -59,6 +59,24 @@ export interface Operation {
   chat?: string;
 }
 
+/** What one reader got of a continuation, over all its joins. */
+export interface Reading {
+  words: string[];
+  end: 'whole' | 'error' | 'none';
+}
+
+/** One turn's continuation, as the processes that raced for it saw it. */
+export interface Continued {
+  key: string;
+  /** What its runner is to do, after its words. */
+  ending: 'finishes' | 'throws' | 'dies';
+  ids: string[];
+  /** How many processes were told whether they had won. */
+  starts: number;
+  runs: { words: string[]; isWhole: boolean }[];
+  readings: Reading[];
+}
+
 export interface Card {
   platform: string;
   chat: string;
@@ -79,6 +97,7 @@ export interface Search {
 
 export interface Evidence {
   operations: Operation[];
+  continued: Continued[];
   /** The audit export after healing, line by line. */
   log: string[];
   /** Every gate, from the read tables. */

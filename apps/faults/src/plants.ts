@@ -93,6 +93,14 @@ export const PLANTS: Record<string, Plant> = {
     from: 'const hasRoom = after <=',
     to: 'const hasRoom = used <=',
   },
+  'second-runner': {
+    bug: "Any process passes for a continuation's winner, who asks again.",
+    rule: 'continuation',
+    reports: /was run by \d+ processes/,
+    file: 'apps/gate-service/src/continuations/rules.js',
+    from: "row.status === 'running' && row.key_hash === keyHash",
+    to: "row.status === 'running'",
+  },
   'lost-outcome': {
     bug: 'A failure is acknowledged and not stored.',
     rule: 'durability',

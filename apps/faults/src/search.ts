@@ -63,6 +63,9 @@ async function* tablesOf(url: string): AsyncIterable<[string, string]> {
       const { rows } = await client.query<{ row: string }>(`SELECT t::text AS row FROM ${name} t`);
       yield [name, rows.map(({ row }) => row).join('\n')];
     }
+    // Base64 alone would hide a secret from the search, and from nobody else.
+    const chunks = await client.query<{ sealed: string }>('SELECT sealed FROM gate.chunks');
+    yield ['gate.chunks, decoded', chunks.rows.map(({ sealed }) => atob(sealed)).join('\n')];
   } finally {
     await client.end();
   }

@@ -3,6 +3,7 @@ import type { Evidence } from '../evidence';
 import { auditVerifies } from './audit-rule';
 import { noDecisionAfterRevocation } from './authority-rule';
 import { cardsEqual } from './card-rule';
+import { oneRunner } from './continuation-rule';
 import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
 import { historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
@@ -15,6 +16,7 @@ export const RULES = {
   authority: 'No decision after a revocation',
   offer: 'No offer serves twice',
   limit: 'No limit is passed',
+  continuation: 'At most one process runs a continuation',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
   cards: 'Every card is equal to its gate',
@@ -37,6 +39,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     authority: [...noDecisionAfterRevocation(evidence)],
     offer: [...offersServeOnce(gates)],
     limit: [...noLimitPassed(gates)],
+    continuation: evidence.continued.flatMap((story) => [...new Set(oneRunner(story))]),
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
     cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),

@@ -1,5 +1,5 @@
 // A run in which nothing happened breaks no rule. These counts keep such a run from passing.
-import type { Evidence, Operation } from '../evidence';
+import type { Continued, Evidence, Operation } from '../evidence';
 import { historiesOf, type History } from './history';
 
 export type Counts = Record<string, number>;
@@ -16,6 +16,8 @@ export function situationsIn(evidence: Evidence): Counts {
     had((operation) => operation.kind === kind && operation.code === code);
   const decidedIn = (platform: string) => count(({ decision }) => decision?.via === platform);
   const tallyOf = (gate: History) => gate.all('holdpoint.gate.requested.v1')[0]?.data.ruling.limits?.[0];
+  const continued = (happened: (story: Continued) => unknown) => evidence.continued.filter(happened).length;
+  const wasRead = (story: Continued, how: string) => story.readings.some(({ end }) => end === how);
   const shortIds = new Set(evidence.cards.map(({ shortId }) => shortId));
   return {
     'opened twice': count((gate) => gate.succeeded('open').length > 1),
@@ -34,6 +36,9 @@ export function situationsIn(evidence: Evidence): Counts {
     'changed call refused': refused('claim', 'call_changed'),
     'approved by an offer': count(({ decision }) => decision?.offer),
     'offer refused': count(({ revises, decision }) => revises && !decision),
+    'continuation raced for': continued(({ starts, runs }) => starts > 1 && runs.length > 0),
+    'continuation read whole': continued((story) => wasRead(story, 'whole')),
+    "continuation's runner died": continued((story) => story.ending === 'dies' && wasRead(story, 'error')),
     'runner woken': count((gate) => gate.succeeded('wait').length > 0),
     'reply lost or in doubt': had(({ kind, result }) => kind !== 'tap' && result === 'unknown'),
     'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),

@@ -65,6 +65,7 @@ export class Story {
       brokerPosition: log.length,
       expiriesPosted: [GATE],
       searches: [],
+      continued: [],
       checkpoints: [checkpointOf(log)],
       verifierKey: KEY.text,
       auditAlerts: [],

@@ -1,8 +1,9 @@
+import { setMaxListeners } from 'node:events';
 import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Gate, Problem } from '@holdpoint/contracts';
 import { Pool } from 'undici';
-import { type Operation, sightOf } from '../evidence';
+import { type Continued, type Operation, sightOf } from '../evidence';
 
 /** On top of a request's own wait. */
 const TIMEOUT_MS = 3000;
@@ -33,19 +34,26 @@ interface Ending extends Pick<Operation, 'result' | 'code'> {
  */
 export class Recorder {
   readonly operations: Operation[] = [];
+  readonly continued: Continued[] = [];
   /** Answers that no fault excuses, such as a 500. */
   readonly surprises = new Set<string>();
   private readonly replicas: { pool: Pool; backAtMs: number }[];
   private turn = 0;
-  private isEnded = false;
+  private readonly ending = new AbortController();
+  readonly ended = this.ending.signal;
 
-  constructor(urls: string[]) {
+  constructor(readonly urls: string[]) {
+    setMaxListeners(0, this.ended);
     this.replicas = urls.map((url) => ({ pool: new Pool(url), backAtMs: 0 }));
+  }
+
+  get isEnded(): boolean {
+    return this.ended.aborted;
   }
 
   /** Gives up on whatever is under way. */
   end(): void {
-    this.isEnded = true;
+    this.ending.abort();
     for (const { pool } of this.replicas) void pool.destroy();
   }
 
