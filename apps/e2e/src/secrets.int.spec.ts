@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { Continuations } from '@holdpoint/client/ai';
 import { savedServers } from '@holdpoint/launcher';
 import { eventually, modelServer, startStack } from '@holdpoint/testing';
 import { connect, headers } from 'nats';
@@ -166,6 +167,23 @@ async function sendForReview(admin, agent, model) {
   expect((await agent.getGate(id, { waitSeconds: 40 })).review.verdict).toBe('deny');
 }
 
+/** The answer must come back whole, or its absence elsewhere would show nothing. */
+async function streamAnswer(admin, agent) {
+  const { task, callId } = await agent.openGate(request());
+  const sealing = secret("the application's secret");
+  const continuations = new Continuations(agent, { secret: sealing });
+  const { id } = await continuations.decide({ task: task.key, callId, approver: admin, ...APPROVE });
+  const answer = [
+    { type: 'text-delta', id: 'text', delta: sentence('a streamed answer') },
+    { type: 'tool-output-available', toolCallId: callId, output: password("a streamed tool's output") },
+    { type: 'error', errorText: sentence('a streamed error') },
+  ];
+  await continuations.start(id, () => ReadableStream.from(answer));
+  const joined = [];
+  for await (const chunk of continuations.join(id)) joined.push(chunk);
+  expect(joined).toEqual(answer);
+}
+
 const filesUnder = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -201,6 +219,7 @@ beforeAll(async () => {
   places['the refusals'] = await sendEverythingRefused(admin, agent);
   await sendOverNats(admin, agent);
   await sendForReview(admin, agent, model);
+  await streamAnswer(admin, agent);
   const last = await agent.openGate(request({ ask: { kind: 'plan', text: 'The end' } }));
 
   const { natsUrl } = savedServers(stack.folder);
@@ -208,7 +227,13 @@ beforeAll(async () => {
   await eventually(() => expect(exported['/v1/traces']).toContain(last.id));
   await eventually(() => expect(stack.server.output.match(/plain publish/g)).toHaveLength(2));
   await stack.server.stop();
-  places['the tables'] = JSON.stringify(await tablesOf(stack));
+  const tables = await tablesOf(stack);
+  // Base64 alone would hide a secret from the search, and from nobody else.
+  const decoded = JSON.stringify(tables['gate.chunks'])
+    .match(/[\w+/]{100,}=*/g)
+    .map(atob);
+  expect(decoded).toHaveLength(3);
+  places['the tables'] = JSON.stringify(tables) + decoded.join('\n');
   places["the broker's files"] = filesUnder(join(stack.folder, 'nats', 'store'));
   places['the log lines'] = stack.server.output;
   places['the telemetry'] = Object.values(exported).join('\n');
