@@ -103,7 +103,7 @@ it('examples/bridge lets two people in a chat make up a quorum, and nobody else'
   expect(await say('u2', early, 'guessed')).toBe(401);
   expect(await say('stranger', early)).toContain('not linked');
   expect(await say('u3', early)).toContain('only for the people');
-  for (const _ of ['first', 'again']) expect(await say('u1', early)).toContain('waits for more');
+  for (let times = 0; times < 2; times++) expect(await say('u1', early)).toContain('waits for more');
   expect(await say('u2', early)).toContain('is approved');
   await postWith('is approved');
   expect((await admin.getGate(early.id)).approval.votes.map(({ by }) => by.name)).toEqual(['ana', 'ben']);

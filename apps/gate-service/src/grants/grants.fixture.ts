@@ -65,7 +65,7 @@ describe('the grants module', () => {
     });
     expect(await codeOf(other.decideGate(id, ALWAYS))).toBe('forbidden');
     expect((await owner.getGate(id)).barred.lasting).toBeNull();
-    for (const _ of [1, 2]) await owner.decideGate(id, ALWAYS);
+    for (let times = 0; times < 2; times++) await owner.decideGate(id, ALWAYS);
     expect(await grantsOf(agent)).toHaveLength(1);
 
     await admin.removeAgent(agent.name);
