@@ -1,4 +1,11 @@
-import { type Actor, type Gate, type OnBehalfOf, type Verdict, type Vote } from '@holdpoint/contracts';
+import {
+  type Actor,
+  type Gate,
+  type OnBehalfOf,
+  type Person,
+  type Verdict,
+  type Vote,
+} from '@holdpoint/contracts';
 import type { Covered } from './cover';
 import { isKnownAs, mayApproveFor } from './roster';
 
@@ -10,12 +17,21 @@ export interface Voter {
   groups: readonly string[];
   email?: string;
   onBehalfOf?: OnBehalfOf;
+  /** Whom that user may be here, perhaps under another of their names. */
+  meant?: readonly Person[];
   /** Those who are away, and whom they cover. */
   covering?: readonly Covered[];
 }
 
 const isNamedIn = ({ approval: { approvers } }: Gate, name: string, groups: readonly string[]) =>
   approvers === null || [name, ...groups].some((each) => approvers.includes(each));
+
+/** The sender of a verdict, and whomever they speak for. */
+const behind = ({ by, email, onBehalfOf, meant = [] }: Voter) => [
+  { ...by, email },
+  ...(onBehalfOf ? [onBehalfOf] : []),
+  ...meant,
+];
 
 /** Whose vote it is. */
 const holderOf = ({ by, coverFor }: Vote) => (coverFor ?? by).id;
@@ -35,7 +51,7 @@ export function seatOf(gate: Gate, owner: string, voter: Voter): Covered | undef
 
 /** Why they may not give this verdict, or null if they may. */
 export function whyBarred(gate: Gate, owner: string, voter: Voter, verdict: Verdict): string | null {
-  const { by, roles, agents, groups, onBehalfOf } = voter;
+  const { by, roles, agents, groups } = voter;
   const { approvers, barOwner } = gate.approval;
   // The second is the same rejection sent again, by when the gate is no longer stuck.
   const isRescue = gate.stuck !== null || (gate.status === 'rejected' && gate.decision?.by.id === by.id);
@@ -49,8 +65,7 @@ export function whyBarred(gate: Gate, owner: string, voter: Voter, verdict: Verd
     const who = approvers.length > 0 ? `Only ${approvers.join(', ')}` : 'Nobody';
     return `${who} may decide this gate. An admin can reassign it.`;
   }
-  const isOwner =
-    isKnownAs({ ...by, email: voter.email }, owner) || (onBehalfOf && isKnownAs(onBehalfOf, owner));
+  const isOwner = behind(voter).some((each) => isKnownAs(each, owner));
   if (barOwner && isOwner && verdict === 'approve')
     return "The task's owner may not approve this gate. Ask another approver.";
   if (verdict === 'reject') return null;

@@ -11,4 +11,12 @@ export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { showsNewDanger } from './offer';
 export { suitsTerminal } from './terminal';
 export { dependsOnRoster } from './recheck';
-export { approversOf, isKnownAs, mayApproveFor, type Roster, voterOf, whyUnmeetable } from './roster';
+export {
+  approversOf,
+  isKnownAs,
+  mayApproveFor,
+  peopleMeantBy,
+  type Roster,
+  voterOf,
+  whyUnmeetable,
+} from './roster';

@@ -5,7 +5,7 @@ import { coveredBy } from './cover';
 import type { Draft } from './draft';
 import { recheck } from './recheck';
 import { isSame } from './refusals';
-import { voterOf } from './roster';
+import { peopleMeantBy, voterOf } from './roster';
 import type { GateState } from './state';
 import { giveVerdict } from './verdict';
 
@@ -87,6 +87,7 @@ function voteByOffer(draft: Draft, { gateId, revision }: OpenGate, first: GateSt
     gateId,
     verdict: 'approve',
     masked: false,
+    meant: onBehalfOf ? peopleMeantBy(revision!.roster, onBehalfOf) : [],
     covering: coveredBy(revision!.roster, by.name, draft.now),
     ...{ ...author, via, bridge, signedIn, onBehalfOf: onBehalfOf ?? undefined, offer: first.id },
   });

@@ -1,4 +1,11 @@
-import { type Absence, type ApprovalTerms, type Group, isSameName, type Person } from '@holdpoint/contracts';
+import {
+  type Absence,
+  type ApprovalTerms,
+  type Group,
+  isSameName,
+  type OnBehalfOf,
+  type Person,
+} from '@holdpoint/contracts';
 
 /** A workspace's people and groups, as they stand. */
 export interface Roster {
@@ -16,6 +23,10 @@ export const mayApproveFor = (
 
 export const isKnownAs = ({ id, name, email }: Pick<Person, 'id' | 'name' | 'email'>, owner: string) =>
   [id, name, email].some((each) => each !== undefined && isSameName(each, owner));
+
+/** The people, present or gone, whom an application may mean by this user of its own. */
+export const peopleMeantBy = ({ people, removed }: Roster, { id, name }: OnBehalfOf): Person[] =>
+  [...people, ...removed].filter((person) => isKnownAs(person, id) || isKnownAs(person, name));
 
 /** Those who may decide an agent's gate, out of these people and groups, or with null out of everyone. */
 export function approversOf(roster: Roster, agent: string, names: readonly string[] | null): Person[] {

@@ -9,11 +9,13 @@ import {
   LIMITS,
   type Vote,
 } from '@holdpoint/contracts';
-import { seatOf, votesNeeded, whyBarred } from './authority';
+import { seatOf, type Voter, votesNeeded, whyBarred } from './authority';
 import type { CommandOf, DecideGate, Refusal } from './commands';
+import type { Covered } from './cover';
 import type { Draft } from './draft';
 import { refuse, standingOf } from './refusals';
 import { recheck } from './recheck';
+import { isKnownAs } from './roster';
 import { type GateState, howItCame, type TaskState } from './state';
 import { endGrants, stopTask } from './task';
 
@@ -32,7 +34,13 @@ export function giveVerdict(draft: Draft, command: DecideGate): Refusal | void {
 
   if (decision.verdict === 'approve') {
     const { votes } = gate.approval;
-    if (votes.some((vote) => isSameVoter(vote, decision))) return;
+    if (
+      votes.some(
+        (vote) =>
+          isSameVoter(vote, decision) || isByEmail(vote, command, seatOf(gate, draft.task.owner, command)),
+      )
+    )
+      return;
     if (votes.length + 1 < votesNeeded(gate.approval, [...votes, decision])) {
       const vote = {
         ...draft.act(command, decision.note),
@@ -101,6 +109,15 @@ function isSameVoter(one: Vote, other: Vote): boolean {
       [by, coverFor].some((who) => name?.toLowerCase() === who.name.toLowerCase()),
     );
   return idsOf(one).some((id) => idsOf(other).includes(id)) || speaksFor(one, other) || speaksFor(other, one);
+}
+
+/** A vote keeps no email, so only the new verdict can show that an application has named the same person by one. */
+function isByEmail({ by, coverFor, onBehalfOf: user }: Vote, voter: Voter, seat?: Covered): boolean {
+  const isMeant = voter.meant?.some(({ id }) => id === by.id || id === coverFor?.id) ?? false;
+  const people = [{ ...voter.by, email: voter.email }, ...(voter.meant ?? []), ...(seat ? [seat] : [])];
+  return (
+    isMeant || people.some((person) => user && (isKnownAs(person, user.id) || isKnownAs(person, user.name)))
+  );
 }
 
 function decisionOf(draft: Draft, gate: GateState, command: DecideGate): Decision {

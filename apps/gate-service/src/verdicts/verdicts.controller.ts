@@ -7,7 +7,7 @@ import {
   type Reassignments,
   type Reply,
 } from '@holdpoint/contracts';
-import { coveredBy, dependsOnRoster } from '@holdpoint/gate';
+import { coveredBy, dependsOnRoster, peopleMeantBy } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { Authority, type Caller, canSee, lackOfRole, originOf } from '../callers';
@@ -72,9 +72,11 @@ export class VerdictsController {
           const covering = gate.approval.approvers
             ? coveredBy(await directoryIn(unit).roster(), decider.name, unit.now)
             : [];
+          const user = bridge ? undefined : texts.onBehalfOf;
           const decided = await runCommand(unit, gate.task.id, {
             type: 'decide',
             covering,
+            meant: user && peopleMeantBy(await directoryIn(unit).roster(), user),
             gateId,
             ...{ ...originOf(decider), roles, agents, groups, email, signedIn },
             ...{ verdict, mode, grant, shownHash, suggest, ...masked },

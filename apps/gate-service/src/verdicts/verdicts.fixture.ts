@@ -88,6 +88,23 @@ describe('the verdicts module', () => {
       expect(await codeOf(bo.decideGate(id, APPROVE))).toBe('ok');
     });
 
+    describe("knows an application's user by their email", () => {
+      const forAna = { ...APPROVE, onBehalfOf: { id: 'Ana@example.com', name: 'A. Lima' } };
+      beforeAll(() => admin.changePerson('Ana', { email: 'ana@example.com' }));
+
+      it('as the owner', async () => {
+        const { id } = await gateUnder({ barOwner: true }, { task: { key: 'mailed', owner: 'Ana' } });
+        expect(await codeOf(bo.decideGate(id, forAna))).toBe('forbidden');
+      });
+
+      it.each(['before', 'after'])('as someone who votes in person %s', async (when) => {
+        const { id } = await gateUnder({ quorum: 2 });
+        const votes = [() => ana.decideGate(id, APPROVE), () => bo.decideGate(id, forAna)];
+        for (const vote of when === 'before' ? votes : votes.toReversed()) await vote();
+        expect((await admin.getGate(id)).status).toBe('pending');
+      });
+    });
+
     it('cannot be reassigned to fewer people than the quorum', async () => {
       const { id } = await gateUnder({ approvers: ['ops'], quorum: 2 });
       const toCy = { approvers: ['Cy', 'leads'], reason: 'Ops is away' };
