@@ -38,7 +38,7 @@ export async function* chunksOf(
   api: ContinuationApi,
   sealing: Promise<Seal>,
   { id, after, signal, onError }: Reading,
-): AsyncGenerator<UIMessageChunk, void> {
+): AsyncGenerator<UIMessageChunk, void, void> {
   const startByMs = Date.now() + PATIENCE_SECONDS * 1000;
   let last: UIMessageChunk | undefined;
   try {
