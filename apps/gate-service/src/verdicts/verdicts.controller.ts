@@ -7,7 +7,7 @@ import {
   type Reassignments,
   type Reply,
 } from '@holdpoint/contracts';
-import { coveredBy, dependsOnRoster, peopleMeantBy } from '@holdpoint/gate';
+import { coveredBy, dependsOnRoster } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { Authority, type Caller, canSee, lackOfRole, originOf } from '../callers';
@@ -30,6 +30,7 @@ import { Store } from '../store';
 import { deciderOf } from './bridge';
 import { withPickedOptions } from './picked-options';
 import { Suggestions } from './suggestions';
+import { userOf } from './user';
 
 const ABOUT_ONE_GATE = new Set(['not_found', 'erased', 'already_settled', 'invalid_request']);
 
@@ -72,16 +73,17 @@ export class VerdictsController {
           const covering = gate.approval.approvers
             ? coveredBy(await directoryIn(unit).roster(), decider.name, unit.now)
             : [];
-          const user = bridge ? undefined : texts.onBehalfOf;
           const decided = await runCommand(unit, gate.task.id, {
             type: 'decide',
             covering,
-            meant: user && peopleMeantBy(await directoryIn(unit).roster(), user),
             gateId,
             ...{ ...originOf(decider), roles, agents, groups, email, signedIn },
             ...{ verdict, mode, grant, shownHash, suggest, ...masked },
             ...withPickedOptions(gate, texts, masked),
-            ...(bridge && { bridge, onBehalfOf: undefined }),
+            ...(bridge
+              ? { bridge, onBehalfOf: undefined }
+              : texts.onBehalfOf &&
+                userOf(await directoryIn(unit).roster(), texts.onBehalfOf, masked.onBehalfOf!)),
           });
           return gateAfter(unit, gateId, decided);
         };

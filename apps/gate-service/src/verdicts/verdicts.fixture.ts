@@ -166,6 +166,19 @@ describe('the verdicts module', () => {
     expect((await agent.startTask({ key: 'other', owner: 'joe@corp.example' })).owner).toBe('[masked:email]');
   });
 
+  test("an application's user whose email the workspace masks still has one vote", async () => {
+    const flo = await admin.newPerson({ name: 'Flo', email: 'flo@corp.example' });
+    await admin.saveMasking({ patterns: [{ name: 'email', pattern: '[A-Za-z]+@corp\\.example' }] });
+    const { id } = await gateUnder({ quorum: 2 });
+
+    await bo.decideGate(id, { ...APPROVE, onBehalfOf: { id: 'flo@corp.example', name: 'F. Lima' } });
+
+    expect(await flo.decideGate(id, APPROVE)).toMatchObject({
+      status: 'pending',
+      approval: { votes: [{ onBehalfOf: { id: 'Flo', name: 'F. Lima' } }] },
+    });
+  });
+
   test('an option is never masked for the name of its question, and a typed answer is', async () => {
     const agent = await admin.newAgent();
     const ask = {
