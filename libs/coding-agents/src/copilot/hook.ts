@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { isJsonObject, type JsonObject, readJson } from '@holdpoint/contracts/json';
+import { isJsonObject, type JsonObject, readJson, writeJson } from '@holdpoint/contracts/json';
 import { EventFields } from '../hook/event-fields';
 import { callPrefix, newCallId } from '../hook/pairing';
-import type { HookProtocol } from '../hook/protocol';
+import type { HookProtocol, ToolCall } from '../hook/protocol';
 import { type BuiltInTools, partedName, toolAsking } from '../hook/tool-asks';
+import { commandLinesAbove, deniesUrls, mayRefuse } from './deny-rules';
 
 /** An input does not name its event. Each of these has a field that a call lacks. */
 const TELLTALES = {
@@ -75,6 +76,14 @@ function errorIn(event: EventFields): string | undefined {
   return event.optional('error') ?? status;
 }
 
+function mayBeRefused({ ask }: ToolCall): boolean {
+  const call = writeJson(ask);
+  return (
+    ['settings.json', 'config.json'].some((name) => deniesUrls(join(copilotFolder(), name))) ||
+    commandLinesAbove().some((line) => mayRefuse(line, call))
+  );
+}
+
 const deny = (reason: string): CopilotOutput => ({
   permissionDecision: 'deny',
   permissionDecisionReason: reason,
@@ -118,12 +127,13 @@ export const protocol: HookProtocol<CopilotOutput> = {
 
   mayBeCall: (input) => eventOf(input) === 'preToolUse',
 
-  // An `allow` lifts even Copilot's own deny rules, so it takes a person's approval of this very call.
-  allow: (_call, { by }, context) => ({
-    ...(by.type === 'person' && {
-      permissionDecision: 'allow',
-      permissionDecisionReason: `Approved in Holdpoint by ${by.name}.`,
-    }),
+  // An `allow` lifts even Copilot's own deny rules, so it takes a person's approval of this very call, and no such rule.
+  allow: (call, { by }, context) => ({
+    ...(by.type === 'person' &&
+      !mayBeRefused(call) && {
+        permissionDecision: 'allow',
+        permissionDecisionReason: `Approved in Holdpoint by ${by.name}.`,
+      }),
     additionalContext: context || undefined,
   }),
   deny,
