@@ -95,12 +95,16 @@ export const CALL_EVENTS = HOOK_EVENTS.filter((event) => event !== 'PermissionRe
 export const eventOf = (input: unknown): HookEvent | undefined =>
   HOOK_EVENTS.find((name) => isJsonObject(input) && name === input.hook_event_name);
 
+/** Copilot runs a project's Claude Code hooks too. It has hooks of its own, and Claude Code's calls all have an id. */
+const isCopilots = (input: object) =>
+  Boolean(process.env.COPILOT_CLI) && 'timestamp' in input && !('tool_use_id' in input);
+
 export function readHookInput(input: unknown): HookInput | null {
   if (!isJsonObject(input) || typeof input.hook_event_name !== 'string') {
     throw new HoldpointError('The input is not a hook event: it has no "hook_event_name".');
   }
   const event = eventOf(input);
-  if (!event) return null;
+  if (!event || isCopilots(input)) return null;
   const missing = ['session_id', ...REQUIRED[event]].find((name) => typeof input[name] !== 'string');
   if (missing) throw new HoldpointError(`The ${event} event has no "${missing}".`);
   return input as unknown as HookInput;

@@ -16,3 +16,14 @@ test.each([
     expect(output.hookSpecificOutput['permissionDecision']).toBe(answer);
   },
 );
+
+test("Copilot's calls are not taken for Claude Code's, and Claude Code's still are when Copilot has started it", () => {
+  const env = jest.replaceProperty(process, 'env', { COPILOT_CLI: '1' });
+  const use = { hook_event_name: 'PreToolUse', session_id: 's', tool_name: 'Bash', tool_input: {} };
+  const timestamp = '2026-01-01T00:00:00.000Z';
+  expect(protocol.read({ ...use, timestamp })).toBeNull();
+  expect(protocol.read({ ...use, timestamp, tool_use_id: 'c' })).toMatchObject({ type: 'call' });
+  expect(() => protocol.read(use)).toThrow('tool_use_id');
+  env.restore();
+  expect(() => protocol.read({ ...use, timestamp })).toThrow('tool_use_id');
+});
