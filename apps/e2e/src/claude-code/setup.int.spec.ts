@@ -206,7 +206,12 @@ test("set-up shows Claude Code's allow rules, and takes over only what they allo
     'Bash(rm -rf /srv)',
     `Bash(npm ci ${secret})`,
   ];
-  allow.push('WebFetch(domain:docs.example.com)', 'mcp__tracker__list', 'Read(//srv/docs/**)');
+  allow.push(
+    'WebFetch(domain:docs.example.com)',
+    'mcp__tracker__list',
+    'Read(//srv/docs/**)',
+    'Bash(ls /srv/logs:*)',
+  );
   fs.writeFileSync(settingsFile, JSON.stringify({ permissions: { allow } }));
   fs.mkdirSync(join(project, '.claude'));
   fs.writeFileSync(
@@ -222,6 +227,7 @@ test("set-up shows Claude Code's allow rules, and takes over only what they allo
   const covered = [
     bash('npm test -- a.spec.ts 2>&1 | tail -20'),
     bash('kubectl get pods'),
+    bash('ls /srv/logs | grep -i error'),
     bash('npm ci', fs.realpathSync(project)),
     ['WebFetch', { url: 'https://docs.example.com/a' }],
     ['list', {}, { server: 'tracker' }],
@@ -230,6 +236,7 @@ test("set-up shows Claude Code's allow rules, and takes over only what they allo
   const others = [
     bash('npm test; npm run lint'),
     bash('npm run lint'),
+    bash('ls /srv/logs | head /srv/payroll/2026.csv'),
     bash('kubectl get pods | kubectl scale deploy a --replicas 2'),
     bash('npm ci'),
     ['WebFetch', { url: 'https://example.com/a' }],
@@ -244,7 +251,7 @@ test("set-up shows Claude Code's allow rules, and takes over only what they allo
   );
   expect(await Promise.all(covered.map(allows))).not.toContain(true);
 
-  expect((await setup('--agent', 'taker', '--take-rules')).stdout).toMatch(/Took over 6 rules/);
+  expect((await setup('--agent', 'taker', '--take-rules')).stdout).toMatch(/Took over 7 rules/);
   expect(await Promise.all([...covered, ...others].map(allows))).toEqual([
     ...covered.map(() => true),
     ...others.map(() => false),

@@ -14,8 +14,9 @@ import {
 
 const PLAIN_COMMAND = /^[\w@./:=+-]+(?: [\w@./:=+-]+)*$/;
 const WORDS = '( [^;&|<>()$`\n]*)?';
+const WORDS_BUT_NO_PATH = '( [^;&|<>()$`\n/~.]*)?';
 /** No second command, but for one that trims the output. */
-const ANY_ARGUMENTS = `${WORDS}( 2>&1)?( ?[|] ?(head|tail|grep)${WORDS})*`;
+const ANY_ARGUMENTS = `${WORDS}( 2>&1)?( ?[|] ?(head|tail|grep)${WORDS_BUT_NO_PATH})*`;
 const MAX_RULE_LENGTH = 200;
 const quoted = (text: string) => JSON.stringify(text);
 
