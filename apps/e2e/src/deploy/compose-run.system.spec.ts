@@ -167,7 +167,7 @@ describe('under the least permissions', () => {
     const { items } = JSON.parse(
       await compose.run('operator', 'admin', 'parked', 'retry', '--all', '--json'),
     );
-    expect(items.map(({ result }) => result)).toEqual(Array(6).fill('handled'));
+    expect(items.map(({ result }) => result)).toEqual(Array(7).fill('handled'));
   });
 
   it('each service serves its metrics', async () => {
