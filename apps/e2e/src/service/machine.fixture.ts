@@ -11,7 +11,10 @@ mount -t overlay none -o lowerdir=/,upperdir=upper,workdir=work root
 mount -t proc none root/proc; mount --rbind /dev root/dev
 for each in dev/shm run tmp home root usr/local/bin opt; do mount -t tmpfs -o mode=755 none root/$each; done
 chmod 1777 root/tmp root/dev/shm
-mkdir root/opt/holdpoint root/opt/node; mount --bind -o ro "$2" root/opt/holdpoint
+mkdir root/opt/holdpoint root/opt/node
+# Only what runs: the rest of a checkout may hold private files, for which --system refuses it.
+(cd "$2"; cp -r --parents bin package.json libs/client/package.json "$1/root/opt/holdpoint")
+for each in dist node_modules; do mount --mkdir --bind -o ro "$2/$each" root/opt/holdpoint/$each; done
 cp "$3"/* "$4" root/usr/local/bin; cp "$5" root/opt/node/node
 ln -s /opt/holdpoint/bin/holdpoint /opt/node/node root/usr/local/bin
 chroot root sh -ec 'rm -rf /var/lib/holdpoint /etc/systemd/system/holdpoint.service
