@@ -11,7 +11,7 @@ const { settingsSections } = jest.requireActual(join(ROOT, 'dist/tools/reference
 const TRACING = ['ENDPOINT', 'HEADERS', 'PROTOCOL', 'TRACES_ENDPOINT', 'TRACES_HEADERS']
   .map((name) => `OTEL_EXPORTER_OTLP_${name}`)
   .concat(readFileSync(join(ROOT, 'docs/operate/tracing.md'), 'utf8').match(/\bOTEL_[A-Z_]+(?==)/g));
-const isSecret = (name) => /^(DATABASE|NATS)_URL$|_(TOKEN|KEYS?|SECRET|HEADERS)$/.test(name);
+const isSecret = (name) => /^(DATABASE|NATS|HOLDPOINT_SMTP)_URL$|_(TOKEN|KEYS?|SECRET|HEADERS)$/.test(name);
 
 /** The names of each service's settings. */
 let settings: [string, string[]][];
@@ -26,7 +26,7 @@ beforeAll(async () => {
         (name) => name !== 'DATABASE_URL' || !common.note.includes(title),
       ),
     ]);
-  expect(new Set(settings.map(([service]) => service)).size).toBe(9);
+  expect(new Set(settings.map(([service]) => service)).size).toBe(11);
 });
 
 it('under Compose, every setting of a service comes from .env or from a secret, unless it needs a mount', async () => {
