@@ -4,7 +4,10 @@ import type { Continued } from '../evidence';
 export function* oneRunner({ key, ids, runs, readings }: Continued): Iterable<string> {
   const it = `The continuation of ${key}`;
   if (new Set(ids).size > 1) yield `${it} had ${new Set(ids).size} ids.`;
-  if (runs.length > 1) return yield `${it} was run by ${runs.length} processes.`;
+  if (runs.length > 1) {
+    yield `${it} was run by ${runs.length} processes.`;
+    return;
+  }
   const [run = { words: [], isWhole: false }] = runs;
   for (const { words, end } of readings) {
     if (words.some((word, index) => word !== run.words[index]))

@@ -19,7 +19,7 @@ function processOf({ recorder, cast }: Stage, random: Random) {
   const send: typeof fetch = (url, init) => {
     // Not an outage, which the SDK would wait out.
     if (life.isDead || recorder.isEnded) return Promise.resolve(new Response(null, { status: 400 }));
-    const { pathname, search } = new URL(url as string);
+    const { pathname, search } = new URL(url);
     return fetch(random.pick(recorder.urls) + pathname + search, init);
   };
   const client = new Holdpoint({

@@ -16,7 +16,7 @@ test("an undo leaves the user's own hooks as trusted as they were, though it mov
   // As Codex does: a state is kept under the hook's place, and the hash is of the hook alone.
   const states = new Map();
   const list = () =>
-    Object.entries<any[]>(read().hooks).flatMap(([eventName, groups]) =>
+    Object.entries(read().hooks).flatMap(([eventName, groups]) =>
       groups.map(({ hooks: [{ command }] }, index) => {
         const [key, currentHash] = [`${eventName}:${index}`, `${eventName} ${command}`];
         const { trusted_hash, enabled = true } = states.get(key) ?? {};
