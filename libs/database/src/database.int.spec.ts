@@ -67,6 +67,18 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
   describe('migrations', () => {
     test('run once when replicas start together', expectMigrationsRunOnce);
 
+    test('cost a start that has none to run no loading of TypeORM', async () => {
+      await open();
+      await jest.isolateModulesAsync(async () => {
+        jest.doMock('typeorm', () => ({}));
+        const { Database: Fresh } = await import('./index');
+        const reopen = (migrations) => Fresh.open({ url: server.url, schema: 'own', migrations });
+        toClose.push(await reopen([CreateNotes1000000000001]));
+        await expect(reopen(both)).rejects.toThrow('DataSource');
+      });
+      jest.dontMock('typeorm');
+    });
+
     test('keep the data through an upgrade, and then refuse the older version', async () => {
       await add(await open(), 'kept');
       expect(await (await open({ migrations: both })).query('SELECT * FROM own.notes')).toEqual([

@@ -1,5 +1,5 @@
 import { Pool } from 'pg';
-import { migrate, type Migration } from './migrate';
+import { isUpToDate, migrate, type Migration } from './migrate';
 import { CannotConnect } from './session';
 import type { Sql } from './sql';
 import { outage, run } from './statement';
@@ -34,16 +34,17 @@ export class Database implements Sql {
     // A lost connection fails the statement that was using it, and the pool replaces it. Unheard, it would also end the process.
     pool.on('error', () => undefined);
     pool.on('connect', (client) => client.on('error', () => undefined));
+    const database = new Database(pool);
     try {
       await pool.query('SELECT 1').catch((error: unknown) => {
         throw new CannotConnect(url, error);
       });
-      await migrate(url, schema, migrations);
+      if (!(await isUpToDate(database, { schema, migrations }))) await migrate(url, schema, migrations);
     } catch (error) {
       await pool.end();
       throw error;
     }
-    return new Database(pool);
+    return database;
   }
 
   async query<Row = never>(text: string, values?: readonly unknown[]): Promise<Row[]> {

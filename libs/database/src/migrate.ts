@@ -1,4 +1,4 @@
-import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
+import type { MigrationInterface, QueryRunner } from 'typeorm';
 import type { Sql } from './sql';
 import { inSession, type Session } from './session';
 
@@ -47,14 +47,24 @@ export async function migrateIn(session: Session, { schema, migrations }: Schema
   const pending = await pendingMigrations(session, { schema, migrations });
   if (pending.length === 0) return [];
   if (!(await session.runner.hasSchema(schema))) await session.runner.createSchema(schema);
-  const source = await MigrationSource.of({ schema, migrations });
-  await new MigrationExecutor(source, session.runner).executePendingMigrations();
+  await execute({ schema, migrations }, session.runner);
   return pending;
+}
+
+const lockOf = (schema: string) => `holdpoint.migrate.${schema}`;
+
+/** Whether there is nothing to migrate, and nobody to wait for. Then a start need not load TypeORM, which is slow. */
+export async function isUpToDate(sql: Sql, { schema, migrations }: Schema): Promise<boolean> {
+  const [lock] = await sql.query<{ free: boolean }>(
+    'SELECT pg_try_advisory_xact_lock(hashtext($1)) AS free',
+    [lockOf(schema)],
+  );
+  return lock!.free && (await pendingMigrations(sql, { schema, migrations })).length === 0;
 }
 
 /** Held by the transaction, not the connection, so that it also works through PgBouncer. */
 export async function lockSchema(sql: Sql, schema: string): Promise<void> {
-  await sql.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`holdpoint.migrate.${schema}`]);
+  await sql.query('SELECT pg_advisory_xact_lock(hashtext($1))', [lockOf(schema)]);
 }
 
 /** Changes nothing. Throws if the schema is newer than this version. */
@@ -79,11 +89,12 @@ export async function hasTable(sql: Sql, schema: string, table: string): Promise
   return found.length > 0;
 }
 
-/** TypeORM ties migrations to a data source. This one never connects, so one transaction can serve many schemas. */
-class MigrationSource extends DataSource {
-  static async of({ schema, migrations }: Schema): Promise<DataSource> {
-    const source = new MigrationSource({ type: 'postgres', schema, migrations });
-    await source.buildMetadatas();
-    return source;
-  }
+async function execute({ schema, migrations }: Schema, runner: QueryRunner): Promise<void> {
+  const { DataSource, MigrationExecutor } = await import('typeorm');
+  // TypeORM ties migrations to a data source. This one never connects, so one transaction can serve many schemas.
+  const source = new (class extends DataSource {
+    prepare = () => this.buildMetadatas();
+  })({ type: 'postgres', schema, migrations });
+  await source.prepare();
+  await new MigrationExecutor(source, runner).executePendingMigrations();
 }

@@ -1,5 +1,5 @@
 import type { PoolClient } from 'pg';
-import { DataSource, type QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 import type { Sql } from './sql';
 import { remedyFor } from './remedy';
 import { COMMIT_DURABLY, type Transaction } from './transaction';
@@ -34,6 +34,7 @@ export async function inSession<T>(
   mode: 'write' | 'snapshot',
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
+  const { DataSource } = await import('typeorm');
   const source = new DataSource({
     type: 'postgres',
     url,
