@@ -402,7 +402,9 @@ test("the hook loads no package and not Node's fetch, and forgets the prompt whe
   expect(stderr).not.toMatch(/node_modules|undici|-service/);
 
   const prompts = () =>
-    readdirSync(join(HOME, '.holdpoint/claude-code/sessions')).filter((name) => /\.(prompt|unproven)$/.test(name));
+    readdirSync(join(HOME, '.holdpoint/claude-code/sessions')).filter((name) =>
+      /\.(prompt|unproven)$/.test(name),
+    );
   await commandHook(session.event('UserPromptSubmit', { prompt: 'hello' }), { HOME });
   expect(prompts()).toHaveLength(1);
   await commandHook(session.event('SessionEnd'), { HOME });
