@@ -1,8 +1,8 @@
 import { Email } from '@holdpoint/contracts';
+import { isLoopback } from '@holdpoint/contracts/loopback';
 import { PublicUrl, wholeNumber } from '@holdpoint/service';
 import { z } from 'zod';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 const SMTP_URL =
   'must be a URL such as smtp://USER:PASSWORD@HOST:587 or smtps://USER:PASSWORD@HOST:465, with any / ? # or % in the password written as %2F %3F %23 or %25, and with no option but ?requireTLS=true or false';
 
@@ -14,7 +14,7 @@ function serverOf(text: string) {
   const host = hostname.replace(/^\[|\]$/g, '').toLowerCase();
   // On port 465 a server speaks TLS from the start, whatever the URL says.
   const secure = protocol === 'smtps:' || port === '465';
-  const requireTLS = required[1] ? required[1] === 'true' : !LOOPBACK.test(host);
+  const requireTLS = required[1] ? required[1] === 'true' : !isLoopback(host);
   return {
     host,
     port: Number(port) || (secure ? 465 : 587),

@@ -1,3 +1,4 @@
 export { statusOf } from './child';
-export { runGuarded, type RunnerProgress } from './run-guarded';
+export { RunnerProgress } from './progress';
+export { runGuarded } from './run-guarded';
 export { assertUtf8Arguments } from './utf8';

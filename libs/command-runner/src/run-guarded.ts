@@ -1,27 +1,10 @@
-import {
-  AttachmentError,
-  type Gate,
-  GateError,
-  type GuardOptions,
-  type Holdpoint,
-  type Retry,
-} from '@holdpoint/client';
+import { AttachmentError, GateError, type GuardOptions, type Holdpoint, type Retry } from '@holdpoint/client';
 import { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 import { observe } from '@holdpoint/surroundings';
 import { Child, type Exit, statusOf } from './child';
+import type { RunnerProgress } from './progress';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-
-export interface RunnerProgress {
-  pending(gate: Gate): void;
-  retrying(retry: Retry): void;
-  recovered(): void;
-  running(gate: Gate): void;
-  refused(error: GateError): void;
-  interrupted(signal: NodeJS.Signals): void;
-  notStarted(program: string, why: string): void;
-  unreported(gate: Gate): void;
-}
 
 /** Asks, waits, and runs the command once it is approved. Takes over this process's signals, and gives its exit status. */
 export async function runGuarded(

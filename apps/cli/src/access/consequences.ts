@@ -2,7 +2,7 @@ import type { Consequences, Holdpoint } from '@holdpoint/client';
 import { bad, count, faint, fieldOf, idOf, indented, type Line, line, warning } from '@holdpoint/console';
 import type { PlannedChange } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { agrees, CliError, outputOf } from '../frame';
+import { agrees, canAsk, CliError, outputOf } from '../frame';
 
 export const yesOption = (): Option => new Option('-y, --yes', 'Do not ask, whatever it affects');
 
@@ -15,8 +15,7 @@ export async function announce(client: Holdpoint, change: PlannedChange, cli: Co
   if (isAsked(cli)) await confirm();
 }
 
-export const isAsked = (cli: Command): boolean =>
-  process.stdin.isTTY && process.stderr.isTTY && !outputOf(cli).json && !cli.opts().yes;
+export const isAsked = (cli: Command): boolean => canAsk(outputOf(cli)) && !cli.opts().yes;
 
 export async function confirm(): Promise<void> {
   if (!(await agrees('Go ahead? [y/N] '))) throw new CliError('refused', 'Nothing was changed.');

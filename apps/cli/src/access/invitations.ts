@@ -1,7 +1,8 @@
 import { faint, line, moment, warning } from '@holdpoint/console';
+import { isLoopback } from '@holdpoint/contracts/loopback';
+import { qrCode } from '@holdpoint/terminal';
 import type { Command } from 'commander';
 import { connect, outputOf } from '../frame';
-import { qrCode } from './qr-code';
 
 export function addInviteCommand(people: Command): void {
   people
@@ -14,7 +15,7 @@ export function addInviteCommand(people: Command): void {
       output.result(invitation, [line(url)]);
       if (!process.stdout.isTTY || output.json) return;
       process.stdout.write(`\n${await qrCode(url)}\n`);
-      const isLocal = /^(localhost|127\.|\[::1\])/.test(new URL(url).hostname);
+      const isLocal = isLoopback(new URL(url).hostname);
       output.aside(null, [
         line(
           faint(`Whoever opens it first is signed in as ${name}. It works until `),

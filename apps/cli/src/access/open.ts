@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import { faint, line } from '@holdpoint/console';
+import { openBrowser } from '@holdpoint/terminal';
 import type { Command } from 'commander';
 import { connect, outputOf } from '../frame';
 
@@ -18,14 +18,4 @@ export function addOpenCommand(program: Command): void {
       output.aside(null, [line(faint('It signs you in once, within 15 minutes.'))]);
       if (browser) openBrowser(url);
     });
-}
-
-/** The link has been printed, so a machine with no browser loses nothing. */
-export function openBrowser(url: string): void {
-  const hasScreen = process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
-  const opener = process.platform === 'darwin' ? 'open' : hasScreen && 'xdg-open';
-  if (!opener) return;
-  spawn(opener, [url], { stdio: 'ignore', detached: true })
-    .on('error', () => undefined)
-    .unref();
 }

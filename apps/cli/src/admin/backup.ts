@@ -3,8 +3,8 @@ import { realpath, stat } from 'node:fs/promises';
 import { amount, faint, line, strong, warning } from '@holdpoint/console';
 import { save } from '@holdpoint/history/files';
 import * as admin from '@holdpoint/installation/admin';
+import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
-import { Progress } from '../audit/progress';
 import { CliError, outputOf } from '../frame';
 import { onInstallation } from './operate';
 

@@ -1,8 +1,8 @@
 import { amount, code, good, type Line, line, strong, warning } from '@holdpoint/console';
 import { readChunks } from '@holdpoint/history/files';
 import * as admin from '@holdpoint/installation/admin';
+import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
-import { Progress } from '../audit/progress';
 import { CliError, type Output, outputOf } from '../frame';
 import { onInstallation } from './operate';
 

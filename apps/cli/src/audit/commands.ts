@@ -18,9 +18,9 @@ import {
 import type { AuditAlert, CheckpointDelivery } from '@holdpoint/contracts';
 import * as history from '@holdpoint/history';
 import { draftFor, readConfigFile, readPolicyFile } from '@holdpoint/policy-file';
+import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
 import { connect, EXIT, outputOf } from '../frame';
-import { Progress } from './progress';
 
 const STATUSES = {
   verified: line(good('verified'), ': the log matches what was signed'),

@@ -2,9 +2,9 @@
 import type { GateFilter } from '@holdpoint/client';
 import { amount, csvOf, faint, good, line, shellWords } from '@holdpoint/console';
 import { LogCopy, save } from '@holdpoint/history';
+import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
 import { CliError, connect, outputOf } from '../frame';
-import { Progress } from './progress';
 
 type Options = Omit<GateFilter, 'label'> & {
   csv?: boolean;

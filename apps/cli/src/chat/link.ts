@@ -3,7 +3,7 @@ import { anyOf, CHATS } from '@holdpoint/catalogue';
 import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
-import { qrCode } from '../access/qr-code';
+import { qrCode } from '@holdpoint/terminal';
 import { EVERY } from '../access/shared';
 import { CliError, collect, type Output } from '../frame';
 

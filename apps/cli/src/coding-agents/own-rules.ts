@@ -2,7 +2,7 @@ import type { Holdpoint } from '@holdpoint/client';
 import { planTakeover, takeOver } from '@holdpoint/coding-agents';
 import type { CodingAgent } from '@holdpoint/coding-agents/agents';
 import { code, count, faint, good, indented, line } from '@holdpoint/console';
-import { agrees, type Output } from '../frame';
+import { agrees, canAsk, type Output } from '../frame';
 
 interface Options {
   agent: string;
@@ -37,8 +37,7 @@ export async function offerOwnRules(
   ]);
   if (offered === 0) return;
 
-  const isAsked = !takeRules && process.stdin.isTTY && process.stderr.isTTY && !output.json;
-  if (!takeRules && !(isAsked && (await agrees(`Take over ${count(offered, 'rule')}? [y/N] `)))) {
+  if (!takeRules && !(canAsk(output) && (await agrees(`Take over ${count(offered, 'rule')}? [y/N] `)))) {
     return output.aside({}, [line('To take them over, run this again with ', code('--take-rules')), line()]);
   }
   const version = await takeOver(admin, agent, planned);

@@ -9,9 +9,9 @@ import {
   sendTestCard,
 } from '@holdpoint/coding-agents';
 import { code, good, line, strong, warning } from '@holdpoint/console';
+import { askSecret } from '@holdpoint/terminal';
 import { startLinking } from '../chat/link';
 import type { Output } from '../frame';
-import { askSecret } from './secret-prompt';
 
 /** Each step that is already done is skipped, so a second run goes on where the first one stopped. */
 export async function setUpTelegram(

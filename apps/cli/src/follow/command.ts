@@ -1,8 +1,8 @@
 import type { Holdpoint, Me, Task } from '@holdpoint/client';
 import { faint, feedSession, FollowSession, idOf, line, resolveTask, strong } from '@holdpoint/console';
+import { openConsole } from '@holdpoint/terminal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { connect, type Output, outputOf } from '../frame';
-import { openConsole } from './terminal';
 
 const REPLIES = `
 The first word of a line decides the gate above it, and the rest is your note:

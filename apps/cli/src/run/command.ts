@@ -1,9 +1,8 @@
 import { basename, resolve } from 'node:path';
 import type { GuardOptions } from '@holdpoint/client';
-import { assertUtf8Arguments, runGuarded } from '@holdpoint/command-runner';
+import { assertUtf8Arguments, runGuarded, RunnerProgress } from '@holdpoint/command-runner';
 import { type Command, Option } from 'commander';
 import { CliError, connect, duration, durationOption, examples, labels, outputOf, repeated } from '../frame';
-import { Progress } from './progress';
 
 interface RunOptions {
   task?: string;
@@ -83,6 +82,6 @@ async function run(words: string[], cli: Command): Promise<number> {
   const options = cli.optsWithGlobals<RunOptions>();
   const client = await connect(cli, 'agentToken');
   const data = options.data || process.env.HOLDPOINT_DATA;
-  const progress = new Progress(outputOf(cli), data ? ['--data', resolve(data)] : []);
+  const progress = new RunnerProgress(outputOf(cli), data ? ['--data', resolve(data)] : []);
   return runGuarded(client, words, requestOf(options), progress);
 }

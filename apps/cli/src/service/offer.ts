@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { credentialsFile, dataFolder } from '@holdpoint/catalogue/data-folder';
 import { UnreachableError } from '@holdpoint/client';
 import { line } from '@holdpoint/console';
+import { readLogin } from '@holdpoint/credentials';
 import { serviceStatus } from '@holdpoint/installation/autostart';
 import type { Command } from 'commander';
-import { agrees, CliError, connect, outputOf } from '../frame';
-import { readLogin } from '../frame/login-file';
+import { agrees, canAsk, CliError, connect, dataOf, outputOf } from '../frame';
 import { installAndShow } from './commands';
 
 /** Where the data folder's server does not run, offers to install it as a service. Only someone at a terminal is asked. */
 export async function offerService(cli: Command): Promise<void> {
   const { HOLDPOINT_URL, HOLDPOINT_TOKEN } = process.env;
-  if (HOLDPOINT_URL || HOLDPOINT_TOKEN || (await readLogin(cli))) return;
-  const folder = dataFolder(cli.optsWithGlobals<{ data?: string }>().data);
+  if (HOLDPOINT_URL || HOLDPOINT_TOKEN || (await readLogin(dataOf(cli)))) return;
+  const folder = dataFolder(dataOf(cli));
   if (existsSync(credentialsFile(folder)) && (await answers(cli))) return;
 
   const installed = await serviceStatus({}).catch(() => undefined);
@@ -25,13 +25,7 @@ export async function offerService(cli: Command): Promise<void> {
   }
   const output = outputOf(cli);
   // The caller's own attempt to connect says what is wrong.
-  if (
-    !process.stdin.isTTY ||
-    !process.stderr.isTTY ||
-    output.json ||
-    (installed && installed.data !== folder)
-  )
-    return;
+  if (!canAsk(output) || (installed && installed.data !== folder)) return;
   output.aside(null, [
     line('Holdpoint is not running, and while it is down a gated agent is denied every call.'),
   ]);

@@ -1,4 +1,5 @@
 import { Name, PersonRole, Slug } from '@holdpoint/contracts';
+import { isLoopback } from '@holdpoint/contracts/loopback';
 import { wholeNumber } from '@holdpoint/service';
 import { z } from 'zod';
 
@@ -10,8 +11,7 @@ const GROUPS = `must be pairs of THEIRS=OURS, such as sre=on-call. If a group's 
 function isIssuer(text: string): boolean {
   if (!URL.canParse(text)) return false;
   const { protocol, hostname, search, hash, username, password } = new URL(text);
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-  const isPrivate = protocol === 'https:' || (protocol === 'http:' && isLoopback);
+  const isPrivate = protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
   return isPrivate && !(search || hash || username || password) && !text.includes('/.well-known/');
 }
 

@@ -1,6 +1,7 @@
 // How a person gets in: an invitation, a token or company sign-in.
 import type { Person } from '@holdpoint/client';
 import type { Invitation, NewPerson } from '@holdpoint/contracts';
+import { isLoopback } from '@holdpoint/contracts/loopback';
 import type { ReactNode } from 'react';
 import { client } from '../api/client';
 import { useCompany } from '../api/company';
@@ -65,7 +66,7 @@ function Invited({ name, url, expiresAt }: Invitation & { name: string }) {
         </p>
       </div>
       <Copyable text={url} label="the link" />
-      {/^(localhost|127\.|\[::1\])/.test(new URL(url).hostname) && (
+      {isLoopback(new URL(url).hostname) && (
         <Callout tone="warning" icon="warning">
           This address opens only on this machine. For a phone or a colleague, set HOLDPOINT_PUBLIC_URL on the
           server.

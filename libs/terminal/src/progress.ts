@@ -1,5 +1,5 @@
 import { faint, line, numeral } from '@holdpoint/console';
-import type { Output } from '../frame';
+import type { Output } from './output';
 
 /** Says on standard error how far long work has come: in place on a terminal, and elsewhere now and then. */
 export class Progress {

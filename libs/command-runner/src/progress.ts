@@ -1,5 +1,4 @@
 import { approvalNotes, type Gate, type GateError, type Retry, TaskStoppedError } from '@holdpoint/client';
-import type { RunnerProgress } from '@holdpoint/command-runner';
 import {
   askSummary,
   awaited,
@@ -22,10 +21,10 @@ import {
   until,
   warning,
 } from '@holdpoint/console';
-import type { Output } from '../frame';
+import type { Output } from '@holdpoint/terminal';
 
 /** What `run` says about itself. All of it goes to standard error, because standard output is the command's. */
-export class Progress implements RunnerProgress {
+export class RunnerProgress {
   private gate: Gate | null = null;
   private isDown = false;
 

@@ -1,7 +1,7 @@
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { type Line, type Screen, textOf, type Ticket } from '@holdpoint/console';
-import { Output, paint } from '../frame';
+import { Output, paint } from './output';
 
 const LINGER_MS = 1000;
 

@@ -1,22 +1,20 @@
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { defaultDataFolder } from '@holdpoint/catalogue/data-folder';
+import { credentialsFile, defaultDataFolder } from '@holdpoint/catalogue/data-folder';
 import { Holdpoint } from '@holdpoint/client';
 import { CliError } from '@holdpoint/contracts/cli-error';
-import type { Command } from 'commander';
 import { readLogin } from './login-file';
 
-type TokenName = 'adminToken' | 'agentToken';
+export type TokenName = 'adminToken' | 'agentToken';
 type Credentials = Record<'url' | TokenName, string>;
 
 /** A client for HOLDPOINT_URL and HOLDPOINT_TOKEN, with the data folder's login or credentials.json for what they leave out. */
-export async function connect(command: Command, tokenName: TokenName = 'adminToken'): Promise<Holdpoint> {
+export async function connect(data: string | undefined, tokenName: TokenName): Promise<Holdpoint> {
   const headers = { 'holdpoint-surface': 'cli' };
   const { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: token, HOLDPOINT_DATA } = process.env;
   if (url && token) return new Holdpoint({ url, token, headers });
 
-  const named = command.optsWithGlobals<{ data?: string }>().data || HOLDPOINT_DATA;
-  const file = join(named || defaultDataFolder(), 'credentials.json');
+  const named = data || HOLDPOINT_DATA;
+  const file = credentialsFile(named || defaultDataFolder());
   // An agent that has a token of its own is often, and rightly, unable to read the default folder.
   if (token) {
     const found = await (named ? read(file) : read(file).catch(() => null));
@@ -24,7 +22,7 @@ export async function connect(command: Command, tokenName: TokenName = 'adminTok
   }
 
   // A person's login never asks in an agent's place.
-  const login = tokenName === 'adminToken' ? await readLogin(command) : undefined;
+  const login = tokenName === 'adminToken' ? await readLogin(data) : undefined;
   if (login && (!url || url.replace(/\/$/, '') === login.url)) return new Holdpoint({ ...login, headers });
 
   const credentials = await read(file, tokenName);

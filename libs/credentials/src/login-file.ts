@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dataFolder } from '@holdpoint/catalogue/data-folder';
 import { CliError } from '@holdpoint/contracts/cli-error';
-import type { Command } from 'commander';
 
 /** What `holdpoint login` keeps. */
 export interface SavedLogin {
@@ -11,12 +10,11 @@ export interface SavedLogin {
 }
 
 /** In the data folder, since inspection holds an agent's call that reaches for that. */
-export const loginFile = (command: Command) =>
-  join(dataFolder(command.optsWithGlobals<{ data?: string }>().data), 'login.json');
+export const loginFile = (data?: string) => join(dataFolder(data), 'login.json');
 
 /** A file that cannot be used is an error: falling back would act as someone else, on another server. */
-export async function readLogin(command: Command): Promise<SavedLogin | undefined> {
-  const file = loginFile(command);
+export async function readLogin(data?: string): Promise<SavedLogin | undefined> {
+  const file = loginFile(data);
   try {
     const { url, token } = JSON.parse((await readFile(file, 'utf8')).trim()) as Partial<SavedLogin>;
     if (typeof url === 'string' && typeof token === 'string') return { url, token };

@@ -1,7 +1,6 @@
 import { styleText } from 'node:util';
 import { escapeJson, good, type Line, line, type Part, type Style, wrapped } from '@holdpoint/console';
 import { writeJson } from '@holdpoint/contracts/json';
-import type { Command } from 'commander';
 
 const LOOKS: Record<Style, Parameters<typeof styleText>[0]> = {
   strong: 'bold',
@@ -52,5 +51,6 @@ export class Output {
   }
 }
 
-export const outputOf = (command: Command): Output =>
-  new Output(command.optsWithGlobals<{ json?: boolean }>().json ?? false);
+/** Whether a question would reach a person. */
+export const canAsk = (output: Output): boolean =>
+  process.stdin.isTTY && process.stderr.isTTY && !output.json;

@@ -1,0 +1,3 @@
+export { connect, type TokenName } from './connect';
+export { logIn, logOut } from './login';
+export { readLogin } from './login-file';
