@@ -24,6 +24,7 @@ import {
 import { Inspection, Masking, Risk } from './inspection';
 import { NotificationChoice } from './notifications';
 import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
+import { Pruning } from './pruning';
 import { Delegation, Impact, SafetyHold } from './requests';
 import { TerminalAnswer, TerminalTerms } from './terminal';
 import { WEBHOOK_EVENTS } from './webhooks';
@@ -173,6 +174,7 @@ export const ACCESS_EVENTS = {
   'holdpoint.rules.saved.v1': ByAdmin.extend({ version: z.int(), rules: WorkspaceRuleList }),
   'holdpoint.masking.saved.v1': ByAdmin.extend(Masking.shape),
   'holdpoint.decision.refused.v1': ByAdmin.extend({ gateId: z.string(), reason: z.string() }),
+  'holdpoint.content.pruned.v1': Pruning,
 };
 
 /** Their subject is a gate, but they change nothing in it, so the aggregate does not fold them. */

@@ -21,6 +21,7 @@ export * from './notifications';
 export * from './parked';
 export * from './policy';
 export * from './problem';
+export * from './pruning';
 export * from './queries';
 export * from './requests';
 export type { Route } from './route';
