@@ -2,7 +2,7 @@ import { COMMANDS } from '@holdpoint/contracts';
 import { savedServers } from '@holdpoint/launcher';
 import { eventually, startStack } from '@holdpoint/testing';
 import { connect, headers } from 'nats';
-import { Admin, APPROVE, claimOf, request } from './api.fixture';
+import { Admin, APPROVE, claimOf, request, rules } from './api.fixture';
 import { connectAsService, holdpoint, logOf, runnerSeen, streamOf } from './servers.fixture';
 
 jest.setTimeout(120_000);
@@ -111,6 +111,32 @@ describe('a runner that speaks only NATS', () => {
     expect(await send('claim', { gateId, ...claimOf() })).toMatchObject({ code: 'already_claimed' });
     expect((await send('outcome', { gateId, result: 'succeeded' })).claim.outcome.result).toBe('succeeded');
     expect((await admin.listGates({ callId: body.callId })).items).toHaveLength(1);
+  });
+
+  it('claims in its wait, and gets a message with the outcome that it reports by call id', async () => {
+    const body = request();
+    const { id: gateId, task } = await send('open', { ...body, ...claimOf() });
+    expect(await send('claim', { gateId, wait: 0.01, ...claimOf() })).toMatchObject({
+      code: 'not_approved',
+      gate: { status: 'pending' },
+    });
+    const waiting = send('claim', { gateId, wait: 20, ...claimOf() });
+    await admin.sendMessage(task.id, { text: 'Carefully' });
+    await admin.decideGate(gateId, APPROVE);
+    expect(await waiting).toMatchObject({ status: 'claimed' });
+
+    const outcome = { taskKey: body.task.key, callId: body.callId, result: 'succeeded', messagesAfter: '' };
+    expect(await send('outcome', { ...outcome, gateId })).toMatchObject({ code: 'invalid_request' });
+    expect(await send('outcome', outcome)).toMatchObject({ id: gateId, messages: [{ text: 'Carefully' }] });
+  });
+
+  it('claims an allowed call as it opens, unless it has left no way to answer', async () => {
+    await admin.savePolicy(agent.name, rules({ tool: 'Read', ruling: 'allow' }));
+    const allowed = () => ({ ...request(), ...claimOf({ kind: 'tool', name: 'Read', args: {} }) });
+    expect(await send('open', allowed())).toMatchObject({ status: 'claimed' });
+    const body = allowed();
+    publish(runner, body);
+    expect((await receive('holdpoint.gate.decided.v1', body.callId)).data.status).toBe('approved');
   });
 
   it('is answered like HTTP when it asks for a reply', async () => {

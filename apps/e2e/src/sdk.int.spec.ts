@@ -10,8 +10,10 @@ import {
   WithdrawnError,
 } from '@holdpoint/client';
 import { eventually, startStack, tcpProxy } from '@holdpoint/testing';
+import { fewRequestsSuite } from './few-requests.fixture';
 
 const PAY = { kind: 'tool', name: 'pay', args: { n: 5 } };
+const LARGE = { ...PAY, args: { text: 'word '.repeat(2000) } };
 let stack, admin, agent, proxy;
 
 const asAgent = (options) => new Holdpoint({ url: stack.url, token: stack.agentToken, ...options });
@@ -24,11 +26,12 @@ const failureOf = (promise) =>
   );
 
 /** A client whose requests reach the real server, but which loses the replies that `lose` picks. */
-const lossy = (lose) =>
+const lossy = (lose, options?) =>
   asAgent({
+    ...options,
     fetch: async (url, init) => {
       const response = await fetch(url, init);
-      if (!(await lose(`${init.method} ${url.split('/').at(-1)}`, init))) return response;
+      if (!(await lose(`${init.method} ${new URL(url).pathname.split('/').at(-1)}`, init))) return response;
       await response.arrayBuffer();
       throw new TypeError('fetch failed');
     },
@@ -188,6 +191,8 @@ describe('guard', () => {
     ]);
   });
 
+  fewRequestsSuite(() => ({ admin, approve, gateOf, lossy }));
+
   test('gets past a connection that has gone quiet', async () => {
     const client = asAgent({ url: `http://127.0.0.1:${proxy.port}`, requestTimeoutSeconds: 0.5 });
     const [onRetry, onRecover] = [jest.fn(() => proxy.heal()), jest.fn()];
@@ -218,21 +223,24 @@ describe('guard', () => {
   test.each([
     ['as it opens', /^POST gates/, false, withdrawn],
     ["when the open's reply is lost", /^POST gates/, true, withdrawn],
-    ['as the approval arrives', /^GET/, false, withdrawn],
+    ['as the approval of a large ask arrives', /^GET/, false, withdrawn, LARGE],
     ['between the claim and the run', /^POST claim/, false, failed],
     ["when the claim's reply is lost", /^POST claim/, true, failed],
-  ])('an abort %s runs nothing, and leaves nothing open', async (callId, pattern, isLost, ending) => {
-    const [controller, action, reason] = [new AbortController(), jest.fn(), new Error('Enough')];
-    const client = lossy((request) => {
-      if (controller.signal.aborted || !pattern.test(request)) return false;
-      controller.abort(reason);
-      return isLost;
-    });
-    const options = { task: callId, callId, signal: controller.signal, onPending: approve };
-    expect(await failureOf(client.guard(PAY, action, options))).toBe(reason);
-    expect(action).not.toHaveBeenCalled();
-    expect(await gateOf(callId)).toMatchObject(ending);
-  });
+  ])(
+    'an abort %s runs nothing, and leaves nothing open',
+    async (callId, pattern, isLost, ending, ask = PAY) => {
+      const [controller, action, reason] = [new AbortController(), jest.fn(), new Error('Enough')];
+      const client = lossy((request) => {
+        if (controller.signal.aborted || !pattern.test(request)) return false;
+        controller.abort(reason);
+        return isLost;
+      });
+      const options = { task: callId, callId, signal: controller.signal, onPending: approve };
+      expect(await failureOf(client.guard(ask, action, options))).toBe(reason);
+      expect(action).not.toHaveBeenCalled();
+      expect(await gateOf(callId)).toMatchObject(ending);
+    },
+  );
 });
 
 test('ask returns the settled gate, whatever the verdict', async () => {

@@ -114,8 +114,8 @@ export const PLANTS: Record<string, Plant> = {
     rule: 'wake',
     reports: /left its runner waiting/,
     file: 'apps/gate-service/src/gates/gate-queries.js',
-    from: "if (gate.status !== 'pending') return { value: gate, isDone: true",
-    to: "if (gate.status !== 'pending') return { value: gate, isDone: gate.status !== 'rejected'",
+    from: 'if (!goesOn(gate)) return { value: gate, isDone: true',
+    to: "if (!goesOn(gate)) return { value: gate, isDone: gate.status !== 'rejected'",
   },
   'stale-buttons': {
     bug: 'A settled card keeps its buttons.',

@@ -1,5 +1,6 @@
 import type * as api from '@holdpoint/contracts';
 import type {
+  AnswerOptions,
   AskInput,
   CallOptions,
   ErasureFilter,
@@ -25,8 +26,11 @@ export class GateApi {
     this.url = this.transport.url;
   }
 
-  /** Asks. The same task key and call id again give the same gate, as it is now. */
-  openGate(body: GateInput, options?: CallOptions): Promise<api.Gate> {
+  /**
+   * Asks. The same task key and call id again give the same gate, as it is now. With `claimKey`, a call that is
+   * approved at once comes back claimed.
+   */
+  openGate(body: GateInput & { claimKey?: string }, options?: AnswerOptions): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates', { ...options, body });
   }
 
@@ -36,7 +40,7 @@ export class GateApi {
   }
 
   /** Reads a gate. With `waitSeconds`, answers as soon as it is not pending, and renews its lease. */
-  getGate(id: string, options?: WaitOptions): Promise<api.Gate> {
+  getGate(id: string, options?: WaitOptions & AnswerOptions): Promise<api.Gate> {
     return this.transport.send('GET /v1/gates/{id}', { ...options, path: [id] });
   }
 
@@ -55,14 +59,26 @@ export class GateApi {
     return this.transport.send('POST /v1/gates/{id}/decision', { ...options, path: [id], body });
   }
 
-  /** Spends an approval. Make `claimKey` at random for one attempt, and repeat it only after a lost reply. */
-  claimGate(id: string, body: { claimKey: string; ask: AskInput }, options?: CallOptions): Promise<api.Gate> {
+  /**
+   * Spends an approval. Make `claimKey` at random for one attempt, and repeat it only after a lost reply. With
+   * `waitSeconds` it waits for the verdict first, and throws `not_approved` if the gate is still pending then.
+   */
+  claimGate(
+    id: string,
+    body: { claimKey: string; ask: AskInput },
+    options?: WaitOptions & AnswerOptions,
+  ): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates/{id}/claim', { ...options, path: [id], body });
   }
 
   /** Says how a claimed action went. */
-  reportOutcome(id: string, body: api.OutcomeRequest, options?: CallOptions): Promise<api.Gate> {
+  reportOutcome(id: string, body: api.OutcomeRequest, options?: AnswerOptions): Promise<api.Gate> {
     return this.transport.send('POST /v1/gates/{id}/outcome', { ...options, path: [id], body });
+  }
+
+  /** The same, for whoever has the call's task key and call id but not its gate. */
+  reportCallOutcome(body: api.CallOutcomeRequest, options?: AnswerOptions): Promise<api.Gate> {
+    return this.transport.send('POST /v1/outcomes', { ...options, body });
   }
 
   /** Gives up on a gate that is pending or unclaimed. */

@@ -23,6 +23,11 @@ export interface WaitOptions extends CallOptions {
   waitSeconds?: number;
 }
 
+export interface AnswerOptions extends CallOptions {
+  /** The id of the last message that you have, or `''` if none. The gate that comes back then has `messages`. */
+  messagesAfter?: string;
+}
+
 export interface PageOptions extends CallOptions {
   /** Items in a page: 50 by default, and at most 500. */
   limit?: number;

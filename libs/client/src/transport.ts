@@ -15,6 +15,7 @@ interface RequestParts {
   /** Sent as JSON, unless it is a blob. */
   body?: object;
   waitSeconds?: number;
+  messagesAfter?: string;
   /** Added to the time-out, for a request that may be much work. */
   workSeconds?: number;
   signal?: AbortSignal;
@@ -171,9 +172,9 @@ function pathOf(template: string, { path = [] }: RequestParts): string {
   });
 }
 
-function queryOf({ query, waitSeconds }: RequestParts): string {
+function queryOf({ query, waitSeconds, messagesAfter }: RequestParts): string {
   const search = new URLSearchParams();
-  for (const [name, values] of Object.entries<unknown>({ ...query, wait: waitSeconds })) {
+  for (const [name, values] of Object.entries<unknown>({ ...query, wait: waitSeconds, messagesAfter })) {
     for (const value of [values].flat() as (string | number | Date | null | undefined)[]) {
       if (value != null) search.append(name, value instanceof Date ? value.toISOString() : String(value));
     }

@@ -159,6 +159,20 @@ export const Barred = z.object({
 });
 export type Barred = z.infer<typeof Barred>;
 
+/** From a person to a task, or an agent's open question. It blocks nothing. */
+export const Message = z
+  .object({
+    id: z.string(),
+    from: Actor,
+    via: Via,
+    text: z.string(),
+    replyTo: z.string().nullable(),
+    masked: z.boolean().describe('A secret in the text was masked'),
+    at: Time,
+  })
+  .meta({ id: 'Message' });
+export type Message = z.infer<typeof Message>;
+
 export const Gate = z
   .object({
     id: z.string(),
@@ -216,6 +230,10 @@ export const Gate = z
       .array(Delivery)
       .optional()
       .describe('Given when a person reads the gate, or anyone reads a pending one'),
+    messages: z
+      .array(Message)
+      .optional()
+      .describe("With `messagesAfter`: people's next messages to the task, unless they could not be read"),
     runnerSeenAt: Time.nullable().describe(
       'When the runner of a pending gate last waited on it, to within seconds',
     ),
@@ -265,17 +283,3 @@ export const Task = TaskRef.extend({
   updatedAt: Time,
 }).meta({ id: 'Task' });
 export type Task = z.infer<typeof Task>;
-
-/** From a person to a task, or an agent's open question. It blocks nothing. */
-export const Message = z
-  .object({
-    id: z.string(),
-    from: Actor,
-    via: Via,
-    text: z.string(),
-    replyTo: z.string().nullable(),
-    masked: z.boolean().describe('A secret in the text was masked'),
-    at: Time,
-  })
-  .meta({ id: 'Message' });
-export type Message = z.infer<typeof Message>;

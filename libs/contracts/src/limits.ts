@@ -30,6 +30,8 @@ export const LIMITS = {
   webhooks: 50,
   /** In one section of a configuration. */
   configEntries: 1000,
+  /** That ride on one answer. */
+  ridingMessages: 20,
   waitSeconds: 60,
   pageSize: 500,
 } as const;

@@ -23,6 +23,15 @@ const wait = z
 export const NoQuery = z.strictObject({});
 export const WaitQuery = z.strictObject({ wait });
 
+export const MessagesAfter = z
+  .string()
+  .max(LIMITS.keyLength)
+  .describe(
+    "The id of the last message that you have, or empty if none. The answer's gate then has `messages`.",
+  );
+export const RunnerQuery = z.strictObject({ messagesAfter: MessagesAfter.optional() });
+export const RunnerWaitQuery = RunnerQuery.extend({ wait });
+
 export const PageQuery = z.strictObject({
   limit: z
     .string()

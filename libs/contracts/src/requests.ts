@@ -114,8 +114,18 @@ export const DecisionRequest = z.strictObject({
 });
 export type DecisionRequest = z.infer<typeof DecisionRequest>;
 
+const ClaimKey = z.string().min(16).max(128);
+
+/** The key is a secret, so it is no part of the `GateRequest` that is masked and ruled on. */
+export const OpenRequest = GateRequest.extend({
+  claimKey: optional(
+    ClaimKey.describe('As for a claim. A call that is approved at once is then claimed too.'),
+  ),
+});
+export type OpenRequest = z.infer<typeof OpenRequest>;
+
 export const ClaimRequest = z.strictObject({
-  claimKey: z.string().min(16).max(128).describe('Random, and kept only in the memory of one attempt to run'),
+  claimKey: ClaimKey.describe('Random, and kept only in the memory of one attempt to run'),
   ask: Ask,
 });
 export type ClaimRequest = z.infer<typeof ClaimRequest>;
@@ -125,6 +135,9 @@ export const OutcomeRequest = z.strictObject({
   summary: optional(Note),
 });
 export type OutcomeRequest = z.infer<typeof OutcomeRequest>;
+
+export const CallOutcomeRequest = OutcomeRequest.extend({ taskKey: RunnerKey, callId: RunnerKey });
+export type CallOutcomeRequest = z.infer<typeof CallOutcomeRequest>;
 
 export const NoteRequest = z.strictObject({ note: optional(Note) });
 export type NoteRequest = z.infer<typeof NoteRequest>;

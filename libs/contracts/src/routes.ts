@@ -29,14 +29,15 @@ const PolicyVersionRef = z.strictObject({
 
 // prettier-ignore
 export const ROUTES = {
-  openGate: { at: 'POST /v1/gates', summary: 'Ask. A repeat answers 200 and the gate as it is now.', roles: AGENT, body: body.GateRequest, answer: Gate, status: 201 },
+  openGate: { at: 'POST /v1/gates', summary: 'Ask. A repeat answers 200 and the gate as it is now.', roles: AGENT, query: query.RunnerQuery, body: body.OpenRequest, answer: Gate, status: 201 },
   listGates: { at: 'GET /v1/gates', summary: 'List gates, newest first', roles: ANYONE, query: query.GateQuery, answer: page(Gate) },
-  getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANYONE, query: query.WaitQuery, answer: Gate },
+  getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANYONE, query: query.RunnerWaitQuery, answer: Gate },
   listGateEvents: { at: 'GET /v1/gates/{id}/events', summary: "A gate's events, newest first", roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
   getGateTrace: { at: 'GET /v1/gates/{id}/trace', summary: "Where to find the trace of a gate's request", roles: ANYONE, answer: GateTrace },
   decideGate: { at: 'POST /v1/gates/{id}/decision', summary: 'Approve or reject', roles: APPROVER, body: body.DecisionRequest, answer: Gate },
-  claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs', roles: AGENT, body: body.ClaimRequest, answer: Gate },
-  reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, body: body.OutcomeRequest, answer: Gate },
+  claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs, or wait for one and spend it', roles: AGENT, query: query.RunnerWaitQuery, body: body.ClaimRequest, answer: Gate },
+  reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, query: query.RunnerQuery, body: body.OutcomeRequest, answer: Gate },
+  reportCallOutcome: { at: 'POST /v1/outcomes', summary: 'Say how an action went, by its task key and call id', roles: AGENT, query: query.RunnerQuery, body: body.CallOutcomeRequest, answer: Gate },
   withdrawGate: { at: 'POST /v1/gates/{id}/withdrawal', summary: 'Give up on a gate', roles: AGENT, body: body.NoteRequest, answer: Gate },
   reportTerminalAnswer: { at: 'POST /v1/gates/{id}/terminal-answer', summary: "Say what was answered at the agent's own terminal. It approves nothing.", roles: AGENT, body: TerminalAnswerRequest, answer: Gate },
   reassignGate: { at: 'POST /v1/gates/{id}/reassignment', summary: 'Hand a stuck gate to other approvers', roles: ADMIN, body: body.ReassignmentRequest, answer: Gate },

@@ -136,3 +136,37 @@ describe('a withdrawal', () => {
     expect(given(open('a')).when(lapse('a')).result).toEqual([]);
   });
 });
+
+describe('a claim key on a request', () => {
+  const allowed = (more?) => open('a', { outcome: 'allow', key: 'first', ...more });
+  const atOnce = given(allowed());
+
+  test('claims a call that is approved at once, and every event says so', () => {
+    expect(atOnce.result).toEqual(['task.started', 'requested a', 'decided a', 'claimed a']);
+    expect(atOnce.facts.slice(1).map(({ data }) => [data.status, data.dueAt])).toEqual(
+      Array(3).fill(['claimed', null]),
+    );
+  });
+
+  test('hears yes again for the same key and ask alone, until an outcome or a stop', () => {
+    expect(atOnce.when(allowed()).result).toEqual([]);
+    expect(atOnce.when(claim('a')).result).toEqual([]);
+    expect(atOnce.when(allowed({ key: 'second' })).result).toEqual(['already_claimed']);
+    expect(atOnce.when(allowed({ ask: OTHER_ASK })).result).toEqual(['call_changed']);
+    expect(atOnce.when(complete('a')).when(allowed()).result).toEqual(['already_claimed']);
+    expect(atOnce.when(stop()).when(restart()).when(allowed()).result).toEqual(['already_claimed']);
+  });
+
+  test('claims nothing when it is repeated after a wait, even if policy would now allow the call', () => {
+    const then = given(open('a', { key: 'first' }), approve('a')).when(allowed());
+    expect([then.result, then.gate('a').status]).toEqual([[], 'approved']);
+  });
+
+  test.each([
+    ['denied', { outcome: 'deny' }, 'rejected'],
+    ['for a model to review', { outcome: 'review' }, 'pending'],
+    ['not claimable', { ask: ASKS.plan }, 'approved'],
+  ])('changes nothing for a call that is %s', (_, more, status) => {
+    expect(given(allowed(more)).gate('a')).toMatchObject({ status, claim: null });
+  });
+});

@@ -48,6 +48,8 @@ export interface OpenGate extends Origin {
   defaultOwner: string;
   request: GateRequest;
   askDigests: Digests;
+  /** Of a request with a `claimKey`. */
+  keyDigests?: Digests;
   inspection: Inspection;
   risk: Risk;
   ruling: Ruling;

@@ -1,4 +1,4 @@
-export type { Command, Digests, LimitUse, OpenGate, Origin, Refusal } from './commands';
+export type { ClaimGate, Command, Digests, LimitUse, OpenGate, Origin, Refusal } from './commands';
 export { coveredBy, isAway } from './cover';
 export { decide, type Decided, needsOpenGates } from './decide';
 export { SYSTEM } from './draft';
@@ -9,6 +9,7 @@ export { evolveLastingGrant, isLive, lastingGrantIdsIn, whyNoLastingGrant } from
 export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView } from './state';
 export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { showsNewDanger } from './offer';
+export { isSame } from './refusals';
 export { suitsTerminal } from './terminal';
 export { dependsOnRoster } from './recheck';
 export {

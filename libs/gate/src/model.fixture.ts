@@ -58,8 +58,15 @@ export class Model {
     }
   }
 
-  open(known, { gateId, request, ruling, askDigests: [digest], reviewer, grantOffer }) {
-    if (known) return compare(known.digest, digest, 'call_changed');
+  open(known, command) {
+    const code = known ? compare(known.digest, command.askDigests[0], 'call_changed') : this.openNew(command);
+    const gate = this.gates.get(command.gateId);
+    if (code || !command.keyDigests) return code;
+    if (known ? gate.status === 'claimed' : gate.status === 'approved' && gate.claimable)
+      return this.claim(gate, command);
+  }
+
+  openNew({ gateId, request, ruling, askDigests: [digest], reviewer, grantOffer }) {
     if (this.status === 'stopped') return 'task_stopped';
     if (!this.status) this.unattended = request.task.unattended ?? false;
     this.status = 'active';

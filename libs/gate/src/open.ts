@@ -1,4 +1,5 @@
 import { type Kind, LIMITS, type Timeout } from '@holdpoint/contracts';
+import { claim } from './claim';
 import type { OpenGate, Refusal } from './commands';
 import type { Draft } from './draft';
 import { secondsAfter } from './due';
@@ -33,6 +34,13 @@ export function open(draft: Draft, command: OpenGate): Refusal | void {
   if (busy) return busy;
   raise(draft, command, offer);
   if (offer) takeOffer(draft, command, offer);
+  const { status, claimable } = draft.gate(command.gateId);
+  if (status === 'approved' && claimable) return claimWithKey(draft, command);
+}
+
+function claimWithKey(draft: Draft, { keyDigests, gateId, askDigests, by, via }: OpenGate): Refusal | void {
+  if (keyDigests)
+    return claim(draft, { type: 'claim', gateId, by, via, askDigests, keyDigests, isRulingChanged: false });
 }
 
 /** Whom the gate will wait for, if anyone. */
@@ -105,9 +113,10 @@ function timeoutOf({ ruling, request }: OpenGate, reviewSeconds: number): Timeou
   return { mode: 'expire', seconds: reviewSeconds + lastTimer + timeout.seconds };
 }
 
-function repeat(draft: Draft, { gateId, askDigests }: OpenGate): Refusal | void {
-  const gate = draft.gate(gateId);
-  const same = isSame(gate.internal.digest, askDigests);
+/** It never spends an approval: its ask may have been read from the machine long before the verdict. */
+function repeat(draft: Draft, command: OpenGate): Refusal | void {
+  const gate = draft.gate(command.gateId);
+  const same = isSame(gate.internal.digest, command.askDigests);
   if (same === undefined) return missingKey(gate.internal.digest);
   if (!same) {
     return refuse(
@@ -116,6 +125,7 @@ function repeat(draft: Draft, { gateId, askDigests }: OpenGate): Refusal | void 
       gate,
     );
   }
+  if (gate.status === 'claimed') return claimWithKey(draft, command);
 }
 
 function whyNoReview(draft: Draft, { request, reviewer }: OpenGate): string | undefined {

@@ -21,6 +21,7 @@ const request = fc
       { approvers: ['ann'] },
       { remindAfterSeconds: 1, escalate: { afterSeconds: 30, to: ['sre'] } },
     ),
+    key: fc.constantFrom(undefined, 'ann', 'bob'),
     grantOffer: mostly(the.NPM_TEST, null),
     reviewer: mostly({ deadlineSeconds: 30 }, { missing: 'No model.' }),
     more: mostly({}, the.hold('soft'), the.hold('paused'), the.hold('stopped'), { leaseSeconds: 5 }),
@@ -35,7 +36,11 @@ const STEPS = {
     8,
     ({ request: { more, ...options } }, _, { newId, task }) => the.open(newId, { ...options, ...more, task }),
   ],
-  reopen: [1, ({ isOdd, keyIds }, { id, ask }) => the.open(id, { ask: isOdd ? the.OTHER_ASK : ask, keyIds })],
+  reopen: [
+    1,
+    ({ isOdd, keyIds, request: { key } }, { id, ask }) =>
+      the.open(id, { ask: isOdd ? the.OTHER_ASK : ask, keyIds, key }),
+  ],
   approve: [
     6,
     ({ who, isOdd, grant }, { id }) => the.approve(id, { who, grant, note: isOdd ? undefined : 'Yes.' }),

@@ -36,7 +36,7 @@ export const digests = (value, keyIds = ['k1']) =>
 
 /** A request for a tool call that policy sends to a person. Other options are the request's own fields. */
 export function open(gateId, options = {}) {
-  const { ask = ASKS.tool, outcome = 'manual', ruling, terms, task, keyIds, ...more } = options;
+  const { ask = ASKS.tool, outcome = 'manual', ruling, terms, task, keyIds, key, ...more } = options;
   const { grantOffer = null, reviewer = { deadlineSeconds: 30 }, ...request } = more;
   return {
     type: 'open',
@@ -46,6 +46,7 @@ export function open(gateId, options = {}) {
     defaultOwner: 'olga',
     request: { task: { key: 'run', ...task }, callId: `call-${gateId}`, ask, ...request },
     askDigests: digests(ask, keyIds),
+    keyDigests: key && digests(key, keyIds),
     inspection: { readOnly: false, findings: [], boundaries: [], shell: null },
     risk: { level: 'other', reasons: [], findings: [] },
     ruling: {

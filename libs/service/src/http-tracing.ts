@@ -1,5 +1,13 @@
 import { ROUTES } from '@holdpoint/contracts';
-import { gateIdIn, isTracing, outsideTrace, startSpan, withGate, withTraceparent } from '@holdpoint/tracing';
+import {
+  gateIdIn,
+  isTracing,
+  outsideTrace,
+  startSpan,
+  waitingFirst,
+  withGate,
+  withTraceparent,
+} from '@holdpoint/tracing';
 import { context, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
@@ -16,10 +24,11 @@ export function traceRequest(request: FastifyRequest, reply: FastifyReply, handl
   const name = `${method} ${route}`;
   // Pages and runners read all the time, so a read joins a trace but starts none.
   const isIdleRead = (method === 'GET' || method === 'HEAD') && !trace.getSpanContext(caller);
-  if (!route.startsWith('/v1/') || isIdleRead || waits(name, request)) return outsideTrace(handle);
+  if (!route.startsWith('/v1/') || isIdleRead) return outsideTrace(handle);
 
   const within = withGate(caller, gateIdIn(request));
   const attributes = { 'http.request.method': method, 'http.route': route };
+  if (waits(name, request)) return waitingFirst(name, { attributes }, within, handle);
   const span = startSpan(name, { kind: SpanKind.SERVER, attributes }, within);
   const response = reply.raw;
   const end = () => {

@@ -10,6 +10,7 @@ export {
 export {
   aboutGate,
   activeGateId,
+  afterWait,
   annotate,
   asGateId,
   enableTracing,
@@ -22,6 +23,7 @@ export {
   recordedTraceparent,
   resuming,
   startSpan,
+  waitingFirst,
   withGate,
 } from './spans';
 export { sharedBy, traceStatement } from './statements';

@@ -15,6 +15,7 @@ import {
 import { activeTraceparent, isSampled, outsideTrace, parseTraceparent } from './traceparent';
 
 const GATE = createContextKey('holdpoint gate');
+const AFTER_WAIT = createContextKey('holdpoint span after a wait');
 const GATE_ATTRIBUTE = 'holdpoint.gate.id';
 const GATE_ID = /^[\da-hjkmnp-tv-z]{24}$/;
 
@@ -72,6 +73,19 @@ export function inSpan<T>(name: string, options: SpanOptions, work: () => Promis
 /** Where work comes in. It continues its caller's trace or starts one, and the sampler has its say. */
 export function inEntrySpan<T>(name: string, options: SpanOptions, work: () => Promise<T>): Promise<T> {
   return isOn ? run(name, { kind: SpanKind.SERVER, ...options }, context.active(), work) : work();
+}
+
+/** For work that may wait for a person first. Its entry span is put off until `afterWait`. */
+export function waitingFirst<T>(name: string, options: SpanOptions, within: Context, work: () => T): T {
+  if (!isOn) return work();
+  const begin = (rest: () => Promise<unknown>) =>
+    context.with(within, () => inEntrySpan(name, options, rest));
+  return outsideTrace(() => context.with(context.active().setValue(AFTER_WAIT, begin), work));
+}
+
+export function afterWait<T>(rest: () => Promise<T>): Promise<T> {
+  const begin = context.active().getValue(AFTER_WAIT) as ((work: typeof rest) => Promise<T>) | undefined;
+  return begin ? begin(rest) : rest();
 }
 
 /** Starts a trace, whatever the current one is. */

@@ -23,7 +23,7 @@ export const subjectOfRequest = (operation: RunnerOperation) => `${NAMES.request
 const SUMMARIES: Record<RunnerOperation, string> = {
   open: 'Ask. The same task key and call id give the same gate.',
   wait: 'Wait until a gate is not pending, or for `wait` seconds',
-  claim: 'Spend an approval, just before the action runs',
+  claim: 'Spend an approval, just before the action runs, or wait for one and spend it',
   outcome: 'Say how the action went',
   withdrawal: 'Give up on a gate',
 };

@@ -1,6 +1,7 @@
 import { codeOf, request, rules } from '@holdpoint/testing/api';
 import { Client } from 'pg';
 import { startGateService } from '../gate-service.fixture';
+import { claimsSuite } from './claims.fixture';
 import { terminalSuite } from './terminal.fixture';
 
 let stack, admin, database;
@@ -18,6 +19,7 @@ describe('the asks module', () => {
   });
 
   terminalSuite(() => admin);
+  claimsSuite(() => ({ admin, database }));
 
   test("an agent's pending gates are capped, and its allowed calls and other agents go on", async () => {
     const agent = await admin.newAgent(rules({ tool: 'Read', ruling: 'allow' }));

@@ -1,4 +1,4 @@
-import { type Gate, type GateRequest, ProblemError } from '@holdpoint/contracts';
+import { type Gate, type OpenRequest, ProblemError } from '@holdpoint/contracts';
 import type { OpenGate } from '@holdpoint/gate';
 import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
 import { foundGate } from '@holdpoint/tracing';
@@ -48,14 +48,20 @@ export class Opener {
     private readonly ledger: Ledger,
   ) {}
 
-  async open(caller: Caller, raw: GateRequest): Promise<Opened> {
+  async open(caller: Caller, raw: OpenRequest): Promise<Opened> {
     const taskId = taskIdOf(caller.idSalt, caller.name, raw.task.key);
     const gateId = gateIdOf(caller.idSalt, taskId, raw.callId);
     return foundGate(gateId, () => this.openAs(gateId, taskId, caller, raw));
   }
 
-  private async openAs(gateId: string, taskId: string, caller: Caller, raw: GateRequest): Promise<Opened> {
+  private async openAs(
+    gateId: string,
+    taskId: string,
+    caller: Caller,
+    { claimKey, ...raw }: OpenRequest,
+  ): Promise<Opened> {
     const askDigests = this.digester.of('ask', gateId, raw.ask);
+    const keyDigests = claimKey === undefined ? undefined : this.digester.of('claim key', gateId, claimKey);
     const { request: masked, inspection } = await this.redaction.inspect(caller, {
       ...raw,
       revises: undefined,
@@ -91,6 +97,7 @@ export class Opener {
           defaultOwner: agent.owner,
           request: { ...request, labels: { ...request.labels, ...agent.labels } },
           askDigests,
+          keyDigests,
           inspection,
           risk: riskOf(inspection, policy),
           ruling,

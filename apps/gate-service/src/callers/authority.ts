@@ -1,8 +1,8 @@
 import type { Origin } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { directoryIn } from '../directory';
-import { type Needs, Store, type Work } from '../store';
-import { type Caller, inRole, originOf, rootOf } from './caller';
+import { type Needs, Store, type UnitOfWork, type Work } from '../store';
+import { type Caller, inRole, lackOfRole, originOf, rootOf } from './caller';
 import { SignInMethods } from './sign-in';
 
 /** Commits someone's command. Authority is judged here: what was true when the request came may no longer be. */
@@ -26,11 +26,22 @@ export class Authority {
       needs?.(unit);
     };
     return this.store.commit(caller.workspace, allNeeds, async (unit) => {
-      const rights = await this.methods.rightsOf(caller.proof, directoryIn(unit));
-      if (rights?.id !== caller.id || (rights.expiresAt && rights.expiresAt <= unit.now))
-        throw this.methods.refusal(caller.proof.method, caller.via);
-      return work(unit, inRole({ ...caller, ...rights }, caller.needsRole));
+      const now = await this.lookUp(unit, caller);
+      if (!now) throw this.methods.refusal(caller.proof.method, caller.via);
+      return work(unit, inRole(now, caller.needsRole));
     });
+  }
+
+  /** The same judgement, for a command that joins another's commit. */
+  async stands(unit: UnitOfWork, caller: Caller): Promise<boolean> {
+    const now = await this.lookUp(unit, caller);
+    return now !== undefined && !lackOfRole(now, caller.needsRole);
+  }
+
+  private async lookUp(unit: UnitOfWork, caller: Caller): Promise<Caller | undefined> {
+    const rights = await this.methods.rightsOf(caller.proof, directoryIn(unit));
+    if (rights?.id !== caller.id || (rights.expiresAt && rights.expiresAt <= unit.now)) return undefined;
+    return { ...caller, ...rights };
   }
 
   /** Commits one change, with the caller as its origin. */

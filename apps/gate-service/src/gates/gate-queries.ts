@@ -26,6 +26,8 @@ import { parseTask, readTasks } from './task-table';
 import { readTrace } from './trace';
 import { asksOfVerdicts, filterByVerdict } from './verdict-filter';
 
+const isPending = ({ status }: GateState) => status === 'pending';
+
 @Injectable()
 export class GateQueries {
   constructor(
@@ -46,10 +48,27 @@ export class GateQueries {
 
   /** The gate as soon as it is not pending, or after `seconds`. An agent's read renews its lease. */
   async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
+    return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal));
+  }
+
+  async show(caller: Caller, state: GateState): Promise<Gate> {
+    // A runner that has its answer is in a hurry, and has no use for the rest.
+    const isAnswer = caller.type === 'agent' && !isPending(state);
+    return isAnswer ? gateView(state) : (await this.asSeenBy(caller, [gateView(state)]))[0]!;
+  }
+
+  /** `goesOn` holds only of pending gates. */
+  waitWhile(
+    goesOn: (gate: GateState) => boolean,
+    caller: Caller,
+    id: string,
+    seconds: number,
+    signal?: AbortSignal,
+  ): Promise<GateState> {
     const { workspace } = caller;
     let leave: (() => void) | undefined;
     let mayBeFresh = seconds > 0;
-    const state = await this.changes
+    return this.changes
       .watching(workspace, id, signal, (watch) =>
         watch.until(seconds, async () => {
           const settled = watch.state as GateState | undefined;
@@ -58,7 +77,7 @@ export class GateQueries {
           mayBeFresh = false;
           const { gate, now } =
             fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.visible(caller, id);
-          if (gate.status !== 'pending') return { value: gate, isDone: true };
+          if (!goesOn(gate)) return { value: gate, isDone: true };
           if (caller.type === 'agent') leave ??= this.presence.arrive(workspace, id, seconds);
           const due = nextDue(gate);
           return {
@@ -69,9 +88,6 @@ export class GateQueries {
         }),
       )
       .finally(() => leave?.());
-    // A runner that has its answer is in a hurry, and has no use for the rest.
-    const isAnswer = caller.type === 'agent' && state.status !== 'pending';
-    return isAnswer ? gateView(state) : (await this.asSeenBy(caller, [gateView(state)]))[0]!;
   }
 
   async list(caller: Caller, query: GateQuery): Promise<Page<Gate>> {

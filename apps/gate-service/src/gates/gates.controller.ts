@@ -1,10 +1,14 @@
 import { Controller } from '@nestjs/common';
 import { type Answered, type Call, Input, Route } from '../http';
 import { GateQueries } from './gate-queries';
+import { RidingMessages } from './riding-messages';
 
 @Controller()
 export class GatesController {
-  constructor(private readonly queries: GateQueries) {}
+  constructor(
+    private readonly queries: GateQueries,
+    private readonly messages: RidingMessages,
+  ) {}
 
   @Route('listGates')
   list(@Input() { caller, query }: Call<'listGates'>): Answered<'listGates'> {
@@ -13,7 +17,8 @@ export class GatesController {
 
   @Route('getGate')
   get(@Input() { caller, params, query, signal, ifStillAdmitted }: Call<'getGate'>): Answered<'getGate'> {
-    return this.queries.get(caller, params.id, query.wait, signal).then(ifStillAdmitted);
+    const gate = this.queries.get(caller, params.id, query.wait, signal);
+    return this.messages.on(gate, caller, query.messagesAfter).then(ifStillAdmitted);
   }
 
   @Route('listGateEvents')

@@ -7,7 +7,9 @@ import { GatesController } from './gates.controller';
 import { Leases } from './leases';
 import { Presence } from './presence';
 import { Reindexer } from './reindexer';
+import { RidingMessages } from './riding-messages';
 import { ServiceCallsController } from './service-calls.controller';
+import { StandingBy } from './standing-by';
 
 export { gatesAtStake, recheckPendingGates } from './at-stake';
 export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
@@ -23,12 +25,22 @@ export { GATE_TABLES } from './tables';
 export { parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
 export { traceGate } from './trace';
 export { personCalled } from './verdict-filter';
-export { GateQueries, GateReader, Presence };
+export { GateQueries, GateReader, Presence, RidingMessages, StandingBy };
 
 /** The aggregate's home: it stores, reads and waits for gates, and runs the other features' commands on them. */
 @Module({
   controllers: [GatesController, ServiceCallsController],
-  providers: [GateCommands, GateQueries, GateReader, FreshGates, Presence, Leases, Reindexer],
-  exports: [GateCommands, GateQueries, GateReader, Presence],
+  providers: [
+    GateCommands,
+    GateQueries,
+    GateReader,
+    FreshGates,
+    Presence,
+    Leases,
+    Reindexer,
+    RidingMessages,
+    StandingBy,
+  ],
+  exports: [GateCommands, GateQueries, GateReader, Presence, RidingMessages, StandingBy],
 })
 export class GatesModule {}

@@ -88,6 +88,7 @@ export class Admission implements CanActivate {
       ),
       query: validate(route.query ?? NoQuery, { ...request.query }, 'The query'),
       bytes,
+      share,
       body: validate(
         route.body ?? NoBody,
         bytes.length > 0 && !route.takes ? readBody(bytes) : {},

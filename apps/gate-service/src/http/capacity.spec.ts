@@ -56,6 +56,28 @@ describe('capacity', () => {
     await Promise.all(many(100, () => enter('flooder').holdJson(Buffer.alloc(500))));
   });
 
+  it("counts a claim that waits among the waits, with its ask, and lets its caller's other bodies pass", async () => {
+    const waitWith = async (bytes) => {
+      const share = enter('agent');
+      await share.holdJson(Buffer.alloc(bytes));
+      try {
+        share.becomeWait();
+        return share;
+      } catch (error) {
+        share.leave();
+        throw error;
+      }
+    };
+    for (let round = 0; round < 2; round++) {
+      const waits = [];
+      for (let count = 0; count < 3000; count++) waits.push(await waitWith(4096));
+      await expect(waitWith(MIB)).rejects.toEqual(refusedAs('rate_limited'));
+      waits.push(...many(12_000, () => enter('agent', 0, 'wait')));
+      await expect(waitWith(100)).rejects.toEqual(refusedAs('rate_limited'));
+      for (const share of waits) share.leave();
+    }
+  });
+
   it('counts a growing body once, and lets a small one pass when no large one fits', () => {
     const share = enter('agent', MIB);
     for (const size of [8, 16, 24]) share.holdBody(size * MIB);

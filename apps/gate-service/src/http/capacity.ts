@@ -8,6 +8,8 @@ export const CAPACITY = {
   /** Long polls and feeds, which cost little while they last. */
   waits: 20_000,
   bodyBytes: 32 * 2 ** 20,
+  /** The asks of the claims that wait. */
+  waitingBytes: 16 * 2 ** 20,
 } as const;
 
 /** The rest is kept for others, so that a person can still stop an agent that has run away. */
@@ -28,8 +30,19 @@ class Pool {
   ) {}
 
   take(amount: number): void {
-    if (this.used + amount > this.size) throw this.refusal('unavailable', 'Holdpoint has');
+    this.checkRoom(amount);
     this.used += amount;
+  }
+
+  check(callerId: string, amount: number): void {
+    this.checkShare(callerId, amount);
+    this.checkRoom(amount);
+  }
+
+  /** After `check`. */
+  hold(callerId: string, amount: number): void {
+    this.used += amount;
+    this.assign(callerId, amount);
   }
 
   checkShare(callerId: string, amount: number): void {
@@ -49,6 +62,10 @@ class Pool {
     if (callerId !== undefined) this.assign(callerId, -amount);
   }
 
+  private checkRoom(amount: number): void {
+    if (this.used + amount > this.size) throw this.refusal('unavailable', 'Holdpoint has');
+  }
+
   private heldBy(callerId: string): number {
     return this.byCaller.get(callerId) ?? 0;
   }
@@ -58,18 +75,23 @@ class Pool {
   }
 }
 
+type Pools = Record<'request' | 'wait' | 'bodies' | 'waitingBodies', Pool>;
+
 /** One request's hold on the replica. Asking for more throws `unavailable` or `rate_limited` if there is no room. */
 export class Share {
   private callerId: string | undefined;
   private bodyBytes = 0;
+  private jsonBytes = 0;
   private endTurn: (() => void) | undefined;
+  private bodies: Pool;
 
   constructor(
-    private readonly places: Pool,
-    private readonly bodies: Pool,
+    private places: Pool,
+    private readonly pools: Pools,
     private readonly turns: Turns,
   ) {
     places.take(1);
+    this.bodies = pools.bodies;
   }
 
   /** Once the sender is known. */
@@ -82,9 +104,8 @@ export class Share {
   holdBody(bytes: number): void {
     if (bytes <= Math.max(SMALL_BODY_BYTES, this.bodyBytes)) return;
     const more = bytes - this.bodyBytes;
-    this.bodies.checkShare(this.callerId!, more);
-    this.bodies.take(more);
-    this.bodies.assign(this.callerId!, more);
+    this.bodies.check(this.callerId!, more);
+    this.bodies.hold(this.callerId!, more);
     this.bodyBytes = bytes;
   }
 
@@ -99,8 +120,25 @@ export class Share {
     for (const opening of OPENINGS)
       for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, at + 1))
         bytes += CONTAINER_BYTES;
-    this.holdBody(bytes);
+    this.holdBody((this.jsonBytes = bytes));
     if (bytes > 0) this.endTurn = await this.turns.take(this.callerId!, bytes);
+  }
+
+  /** For a request that has been read, and now waits for a person. It must not hold up its caller's others. */
+  becomeWait(): void {
+    const { wait, waitingBodies } = this.pools;
+    const callerId = this.callerId!;
+    wait.check(callerId, 1);
+    waitingBodies.check(callerId, this.jsonBytes);
+    this.leave();
+    [this.places, this.bodies, this.bodyBytes, this.endTurn] = [
+      wait,
+      waitingBodies,
+      this.jsonBytes,
+      undefined,
+    ];
+    wait.hold(callerId, 1);
+    waitingBodies.hold(callerId, this.jsonBytes);
   }
 
   /** When the work ends, not when the sender goes: until then the work still has its memory. */
@@ -114,12 +152,15 @@ export class Share {
 /** Refuses what would not fit. It covers HTTP and NATS alike. */
 @Injectable()
 export class Capacity {
-  private readonly request = new Pool(CAPACITY.requests, 'requests under way');
-  private readonly wait = new Pool(CAPACITY.waits, 'waits open');
-  private readonly bodies = new Pool(CAPACITY.bodyBytes, 'large requests under way');
+  private readonly pools: Pools = {
+    request: new Pool(CAPACITY.requests, 'requests under way'),
+    wait: new Pool(CAPACITY.waits, 'waits open'),
+    bodies: new Pool(CAPACITY.bodyBytes, 'large requests under way'),
+    waitingBodies: new Pool(CAPACITY.waitingBytes, 'large claims waiting'),
+  };
   private readonly turns = new Turns();
 
   enter(kind: 'request' | 'wait'): Share {
-    return new Share(this[kind], this.bodies, this.turns);
+    return new Share(this.pools[kind], this.pools, this.turns);
   }
 }

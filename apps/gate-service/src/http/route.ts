@@ -12,6 +12,7 @@ import {
 import type { z } from 'zod';
 import type { Caller } from '../callers';
 import { Admission, type AdmittedRequest, ROUTE, type RouteOptions } from './admission';
+import type { Share } from './capacity';
 
 type Parsed<R, Part extends string> = R extends Record<Part, z.ZodType<infer T>> ? T : undefined;
 type Params<At> = At extends `${string}{${infer Name}}${infer Rest}`
@@ -26,6 +27,7 @@ export interface Call<Name extends RouteName> {
   body: Parsed<Routes[Name], 'body'>;
   /** The body as it came. */
   bytes: Buffer;
+  share: Share;
   /** Aborts when the client goes away. */
   readonly signal: AbortSignal;
   /** Hands on the result of a wait, unless the caller's access has ended meanwhile. */

@@ -1,16 +1,11 @@
 import { Bus, type BusMessage, type Subscription } from '@holdpoint/bus';
 import {
-  type Gate,
   isJsonObject,
-  type Json,
   LIMITS,
   ProblemError,
   readBody,
   RUNNER_OPERATIONS,
-  RUNNER_REQUESTS,
   runnerNames,
-  validate,
-  WrappedGateRequest,
   writeJson,
 } from '@holdpoint/contracts';
 import { Logger } from '@holdpoint/service';
@@ -20,27 +15,27 @@ import {
   foundGate,
   inEntrySpan,
   outsideTrace,
+  waitingFirst,
   withTraceparent,
 } from '@holdpoint/tracing';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Claims, Opener } from '../asks';
+import { context } from '@opentelemetry/api';
 import { Authenticator, type Caller } from '../callers';
-import { GateQueries } from '../gates';
 import { bodyTooLarge, Capacity, problemOf, type Share } from '../http';
+import { RunnerOperations } from './runner-operations';
 
 /** The runner's half of the API on `holdpoint.v1.{workspace}.{agent}.*`, over the same use cases as HTTP. */
 @Injectable()
 export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
   private readonly underWay = new Set<Promise<void>>();
-  private subscription: Subscription | undefined;
+  private subscriptions: Subscription[] = [];
+  private reconnects = 0;
 
   constructor(
     private readonly bus: Bus,
     private readonly authenticator: Authenticator,
     private readonly capacity: Capacity,
-    private readonly opener: Opener,
-    private readonly claims: Claims,
-    private readonly queries: GateQueries,
+    private readonly operations: RunnerOperations,
     private readonly logger: Logger,
   ) {}
 
@@ -50,11 +45,14 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       this.underWay.add(work);
       return work.finally(() => this.underWay.delete(work));
     };
-    this.subscription = await this.bus.subscribe('holdpoint.v1.*.*.*', take, { queue: 'gate-service' });
+    this.subscriptions = [
+      await this.bus.subscribe('holdpoint.v1.*.*.*', take, { queue: 'gate-service' }),
+      this.bus.onReconnect(() => this.reconnects++),
+    ];
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    this.subscription?.unsubscribe();
+    for (const subscription of this.subscriptions) subscription.unsubscribe();
     await Promise.allSettled(this.underWay);
   }
 
@@ -66,6 +64,7 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       return this.logger.warn({}, "Refused a runner's request whose reply subject is not an inbox");
     }
 
+    const { reconnects } = this;
     let caller: Caller | undefined;
     let gateId: string | undefined;
     let share: Share | undefined;
@@ -86,8 +85,14 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       if (operation !== 'wait' || message.data.length > LIMITS.keyLength) await share.holdJson(message.data);
       const body = readBody(message.data);
       gateId = isJsonObject(body) ? asGateId(body.gateId) : undefined;
-      const { gate, isNew } = await foundGate(gateId, this.perform.bind(this, caller, operation, body));
-      if (operation === 'wait') await this.authenticator.readmit(credential, caller);
+      const sender = {
+        caller,
+        share,
+        // NATS does not say that a requester has gone. We do know when the way back to it has.
+        hasLeft: () => !message.replyTo || !this.bus.isConnected || this.reconnects !== reconnects,
+        ifStillAdmitted: this.authenticator.readmit.bind(this.authenticator, credential, caller),
+      };
+      const { gate, isNew } = await foundGate(gateId, () => this.operations.perform(sender, operation, body));
       message.respond(writeJson(gate), { 'Holdpoint-Status': isNew ? '201' : '200' });
     } catch (error) {
       const problem = problemOf(error, this.logger.child({ gateId }));
@@ -109,50 +114,16 @@ export class RunnerSubjects implements OnModuleInit, BeforeApplicationShutdown {
       share?.leave();
     }
   }
-
-  private async perform(
-    caller: Caller,
-    operation: string,
-    body: Json,
-  ): Promise<{ gate: Gate; isNew?: boolean }> {
-    switch (operation) {
-      case 'open': {
-        const isWrapped = isJsonObject(body) && 'specversion' in body;
-        return this.opener.open(
-          caller,
-          isWrapped ? validate(WrappedGateRequest, body).data : validate(RUNNER_REQUESTS.open, body),
-        );
-      }
-      case 'wait': {
-        const { gateId, wait = LIMITS.waitSeconds } = validate(RUNNER_REQUESTS.wait, body);
-        return { gate: await this.queries.get(caller, gateId, Math.min(wait, LIMITS.waitSeconds)) };
-      }
-      case 'claim': {
-        const { gateId, ...request } = validate(RUNNER_REQUESTS.claim, body);
-        return { gate: await this.claims.claim(caller, gateId, request) };
-      }
-      case 'outcome': {
-        const { gateId, ...request } = validate(RUNNER_REQUESTS.outcome, body);
-        return { gate: await this.claims.reportOutcome(caller, gateId, request) };
-      }
-      case 'withdrawal': {
-        const { gateId, ...request } = validate(RUNNER_REQUESTS.withdrawal, body);
-        return { gate: await this.claims.withdraw(caller, gateId, request) };
-      }
-      default:
-        throw new ProblemError(
-          'not_found',
-          `The subject must end in one of: ${RUNNER_OPERATIONS.join(', ')}.`,
-        );
-    }
-  }
 }
 
 /** A wait has no span, since it lasts as long as a person thinks. */
 function traceOperation(message: BusMessage, answer: () => Promise<void>): Promise<void> {
   const operation = RUNNER_OPERATIONS.find((known) => message.subject.endsWith(`.${known}`));
   if (!operation || operation === 'wait') return outsideTrace(answer);
+  const [name, options] = [`runner ${operation}`, { attributes: { 'messaging.system': 'nats' } }];
   return withTraceparent(message.header('traceparent'), () =>
-    inEntrySpan(`runner ${operation}`, { attributes: { 'messaging.system': 'nats' } }, answer),
+    operation === 'claim'
+      ? waitingFirst(name, options, context.active(), answer)
+      : inEntrySpan(name, options, answer),
   );
 }

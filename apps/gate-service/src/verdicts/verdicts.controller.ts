@@ -21,6 +21,7 @@ import {
   orThrow,
   recheck,
   runCommand,
+  StandingBy,
   traceGate,
 } from '../gates';
 import { makeRoomForGrant } from '../grants';
@@ -44,6 +45,7 @@ export class VerdictsController {
     private readonly gates: GateCommands,
     private readonly redaction: Redaction,
     private readonly suggestions: Suggestions,
+    private readonly standingBy: StandingBy,
   ) {}
 
   /** Checks the role itself, because an attempt by someone who may not decide is logged. */
@@ -88,7 +90,11 @@ export class VerdictsController {
           return gateAfter(unit, gateId, decided);
         };
         const answer = barred ?? (await giveVerdict());
-        if (!(answer instanceof ProblemError) || answer.code !== 'forbidden') return answer;
+        if (!(answer instanceof ProblemError)) {
+          if (answer.status === 'approved') await this.standingBy.approved(unit, gateId);
+          return answer;
+        }
+        if (answer.code !== 'forbidden') return answer;
         await logRefusal(unit, gateId, origin, answer.message);
         return barred ?? (canSee(caller, gate.agent) ? answer : notFound('gate'));
       },

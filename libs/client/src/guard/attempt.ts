@@ -1,7 +1,8 @@
 import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
+import { writeJson } from '@holdpoint/contracts/json';
 import type { GateApi } from '../gate-api';
 import { ApiError, UnreachableError } from '../errors';
-import type { AskInput, CallOptions, GateInput, ToolAsk } from '../inputs';
+import type { AnswerOptions, AskInput, CallOptions, GateInput, ToolAsk } from '../inputs';
 import { persist, type Retry } from '../retry';
 import { Watchdog } from '../time';
 import { wasNeverSent } from '../transport';
@@ -12,7 +13,13 @@ import {
   obstacleOf,
   TaskStoppedError,
 } from './gate-errors';
-import { assertAttachable, changesBetween, observed, type ObserveOptions } from './observation';
+import {
+  assertAttachable,
+  changesBetween,
+  observed,
+  type ObserveOptions,
+  restsOnMachine,
+} from './observation';
 import { OpenOffers } from './offers';
 import type { AskOptions } from './options';
 import { snapshot } from './snapshot';
@@ -22,6 +29,20 @@ export const WAIT_SECONDS = 25;
 /** After an abort, a write in flight may still finish, so that the clean-up does not overtake it. */
 const GRACE_SECONDS = 2;
 export const CLEAN_UP_SECONDS = 3;
+/** A claim whose answer may have lain unread for longer, as in a laptop's sleep, is confirmed before the action. */
+const FRESH_MS = 5000;
+/** A claim that waits carries its ask each time, and the server holds it meanwhile. */
+const LONGEST_WAITING_ASK = 8192;
+
+export interface AttemptOptions extends AskOptions, ObserveOptions {
+  /**
+   * Lets the claim ride on the request, and with `whenApproved` on the waits too. The gate may then come back
+   * claimed. `claim` must be called all the same, and sends nothing unless it has to.
+   */
+  claims?: 'atOnce' | 'whenApproved';
+}
+
+type Request = (call: AnswerOptions, failures: number) => Promise<Gate>;
 
 const randomHex = (bytes: number) =>
   Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
@@ -37,14 +58,17 @@ export class Attempt {
   private readonly ownsTask: boolean;
   private readonly offers: OpenOffers;
   private gate: Gate | null = null;
+  /** Null until it may have been sent. */
   private claimKey: string | null = null;
+  /** Null unless the server has said that the claim is ours. */
+  private freshUntilMs: number | null = null;
   private mayHaveOpened = false;
   private giveUpAtMs: number;
 
   constructor(
     private readonly api: GateApi,
     ask: AskInput,
-    private readonly options: AskOptions & ObserveOptions,
+    private readonly options: AttemptOptions,
   ) {
     const {
       task,
@@ -56,6 +80,8 @@ export class Attempt {
       attach,
       observe,
       offerStore,
+      claims,
+      messagesAfter,
       ...fields
     } = options;
     const named = typeof task === 'string' ? { key: task } : task;
@@ -79,14 +105,17 @@ export class Attempt {
   async settle(): Promise<Gate> {
     let gate = await this.open();
     const waitSeconds = Math.min(WAIT_SECONDS, (gate.leaseSeconds ?? Infinity) / 2);
+    let waitsToClaim = gate.status === 'pending' && this.mayWaitToClaim(gate);
     for (let shown = 0; gate.status === 'pending';) {
       this.options.signal?.throwIfAborted();
       if (gate.version !== shown) this.options.onPending?.(gate);
       shown = gate.version;
-      // After a failure, a plain read shows at once that the server is back.
-      gate = await this.send((call, failures) =>
-        this.api.getGate(gate.id, { ...call, waitSeconds: failures ? 0 : waitSeconds }),
-      );
+      gate = await this.send((call, failures) => {
+        // After a failure, a plain read shows at once that the server is back. It may have had no room for our ask.
+        waitsToClaim &&= failures === 0;
+        if (waitsToClaim) return this.waitToClaim(gate, waitSeconds, call);
+        return this.api.getGate(gate.id, { ...call, waitSeconds: failures ? 0 : waitSeconds });
+      }).catch(this.explain);
     }
     this.options.signal?.throwIfAborted();
     return gate;
@@ -107,18 +136,22 @@ export class Attempt {
   revise({ id }: Gate, args: object): void {
     Object.assign(this.request, { callId: `offer-${id}`, revises: { gateId: id, ask: this.request.ask } });
     this.given = snapshot({ ...(this.given as ToolAsk), args });
-    [this.gate, this.mayHaveOpened] = [null, false];
+    [this.gate, this.mayHaveOpened, this.claimKey] = [null, false, null];
   }
 
   /** Returns only if the action must run now. */
   async claim(gate: Gate): Promise<Gate> {
-    const obstacle = obstacleOf(gate);
+    if (this.freshUntilMs !== null && Date.now() < this.freshUntilMs) return gate;
+    // The claim may be ours, from a request whose answer was lost. Only the server can say.
+    const obstacle = gate.status === 'claimed' && this.claimKey ? null : obstacleOf(gate);
     if (obstacle) throw obstacle;
-    const claimKey = (this.claimKey = randomHex(24));
+    const claimKey = this.key();
     // Read for each try, since an outage is a wait too. The server withdraws the approval of an ask that changed.
     return this.write(async (call) => {
       const ask = await observed(this.given, this.options);
       this.changes = changesBetween(this.request.ask, ask);
+      if (this.freshUntilMs !== null && this.changes.length > 0)
+        throw new CallChangedError(gate, this.changes);
       return this.api.claimGate(gate.id, { claimKey, ask }, call);
     });
   }
@@ -129,10 +162,12 @@ export class Attempt {
 
   /** Leaves no live gate, and no claim without an outcome, after an attempt that will not run its action. */
   async abandon(error: unknown): Promise<void> {
-    // The gate is another attempt's, which may still be at work.
-    if (error instanceof AlreadyClaimedError) return;
-    if (error instanceof CallChangedError && error.changes.length === 0) return;
-    if (error instanceof GateError) return this.endOwnTask();
+    if (error instanceof GateError && this.freshUntilMs === null) {
+      // The gate is another attempt's, which may still be at work.
+      if (error instanceof AlreadyClaimedError) return;
+      if (error instanceof CallChangedError && error.changes.length === 0) return;
+      return this.endOwnTask();
+    }
     await within(CLEAN_UP_SECONDS, async (call) => {
       const { task, callId } = this.request;
       if (!this.gate && this.mayHaveOpened) {
@@ -152,35 +187,67 @@ export class Attempt {
 
   private async giveUp({ id }: Gate, call: CallOptions): Promise<void> {
     try {
-      await this.api.withdrawGate(id, {}, call);
+      if (this.freshUntilMs === null) return void (await this.api.withdrawGate(id, {}, call));
     } catch (error) {
       if (!(error instanceof ApiError && error.code === 'already_settled')) throw error;
       if (error.gate?.status !== 'claimed' || !this.claimKey) return;
       // Only the attempt that holds the claim gets past this, so we never report on another's action.
       await this.api.claimGate(id, { claimKey: this.claimKey, ask: this.request.ask }, call);
-      const summary = 'Given up after the claim. The action was not run.';
-      await this.api.reportOutcome(id, { result: 'failed', summary }, call);
     }
+    const summary = 'Given up after the claim. The action was not run.';
+    await this.api.reportOutcome(id, { result: 'failed', summary }, call);
   }
 
   private async open(): Promise<Gate> {
     await assertAttachable(this.given, this.options);
     this.request.ask = await observed(this.given, this.options);
     this.request.revises ??= this.offers.revisedBy(this.request);
-    return this.write((call) =>
-      this.api.openGate(this.request, call).catch((error: unknown) => {
+    const claimKey = this.options.claims && this.key();
+    const readAtMs = Date.now();
+    return this.write(async (call, failures) => {
+      const gate = await this.api.openGate({ ...this.request, claimKey }, call).catch((error: unknown) => {
         const wasRefused = error instanceof ApiError && error.status < 500;
         this.mayHaveOpened ||= !wasRefused && !wasNeverSent(error);
         throw error;
-      }),
-    );
-  }
-
-  private write(request: (call: CallOptions) => Promise<Gate>): Promise<Gate> {
-    return this.send(request, GRACE_SECONDS).catch(async (error: unknown) => {
-      throw await this.explained(error);
+      });
+      // An outage is a wait too, after which the machine is read again.
+      const isStale = failures > 0 && restsOnMachine(this.given, this.options);
+      if (claimKey && gate.status === 'claimed') this.freshUntilMs = isStale ? 0 : readAtMs + FRESH_MS;
+      return gate;
     });
   }
+
+  /** An ask that rests on the machine must be read again between the verdict and the claim. */
+  private mayWaitToClaim({ claimable }: Gate): boolean {
+    if (this.options.claims !== 'whenApproved' || !claimable) return false;
+    return !restsOnMachine(this.given, this.options) && writeJson(this.given).length <= LONGEST_WAITING_ASK;
+  }
+
+  /** The gate as it is after the wait, which is claimed only if it is ours. */
+  private async waitToClaim({ id }: Gate, waitSeconds: number, call: AnswerOptions): Promise<Gate> {
+    const endMs = Date.now() + waitSeconds * 1000;
+    try {
+      const claim = { claimKey: this.key(), ask: this.request.ask };
+      const gate = await this.api.claimGate(id, claim, { ...call, waitSeconds });
+      this.freshUntilMs = Math.min(Date.now(), endMs) + FRESH_MS;
+      return gate;
+    } catch (error) {
+      if (error instanceof ApiError && error.code === 'not_approved' && error.gate) return error.gate;
+      throw error;
+    }
+  }
+
+  private key(): string {
+    return (this.claimKey ??= randomHex(24));
+  }
+
+  private write(request: Request): Promise<Gate> {
+    return this.send(request, GRACE_SECONDS).catch(this.explain);
+  }
+
+  private readonly explain = async (error: unknown): Promise<never> => {
+    throw await this.explained(error);
+  };
 
   private async explained(error: unknown): Promise<unknown> {
     if (!(error instanceof ApiError)) return error;
@@ -193,14 +260,13 @@ export class Attempt {
     return new TaskStoppedError(error.gate, tasks?.items[0]?.stop ?? null);
   }
 
-  private send(
-    request: (call: CallOptions, failures: number) => Promise<Gate>,
-    graceSeconds = 0,
-  ): Promise<Gate> {
-    const { signal, onRecover } = this.options;
+  private send(request: Request, graceSeconds = 0): Promise<Gate> {
+    const { signal, onRecover, messagesAfter } = this.options;
     const once = async (failures: number) => {
       const watchdog = new Watchdog(signal, graceSeconds);
-      this.gate = await request({ signal: watchdog.signal }, failures).finally(() => watchdog.release());
+      this.gate = await request({ signal: watchdog.signal, messagesAfter }, failures).finally(() =>
+        watchdog.release(),
+      );
       this.giveUpAtMs = Infinity;
       if (!this.ownsTask) this.offers.note(this.request, this.gate);
       if (failures > 0) onRecover?.();

@@ -56,7 +56,7 @@ export async function admit<A extends ActionAsk, T, R>(
   { outcome, reportSeconds = 30, onUnreported, takeOffer, ...options }: GuardOptions<T>,
   start: (admission: Admission<A, T>) => Promise<R>,
 ): Promise<R> {
-  const attempt = new Attempt(api, ask, options);
+  const attempt = new Attempt(api, ask, { ...options, claims: 'whenApproved' });
   let gate: Gate;
   try {
     gate = await attempt.settle();

@@ -17,8 +17,12 @@ export interface ObserveOptions {
   observe?: () => Promise<Observation>;
 }
 
-export async function observed(ask: AskInput, { attach = [], observe }: ObserveOptions): Promise<AskInput> {
-  if (ask.kind !== 'tool' || (!observe && attach.length === 0)) return ask;
+export const restsOnMachine = (ask: AskInput, { attach = [], observe }: ObserveOptions): ask is ToolAsk =>
+  ask.kind === 'tool' && (Boolean(observe) || attach.length > 0);
+
+export async function observed(ask: AskInput, options: ObserveOptions): Promise<AskInput> {
+  if (!restsOnMachine(ask, options)) return ask;
+  const { attach = [], observe } = options;
   const { context, files = attach.map((path) => ({ path })) } = (await observe?.()) ?? {};
   const attachments = [...(ask.attachments ?? []), ...(await readAttachments(files))];
   return snapshot({

@@ -25,6 +25,8 @@ export interface AskOptions extends Omit<GateInput, 'ask' | 'task' | 'callId'> {
   onRetry?: (retry: Retry) => void;
   /** The server answered again, after `onRetry`. */
   onRecover?: () => void;
+  /** The id of the last message that you have, or `''` if none. The gate that you get then has `messages`. */
+  messagesAfter?: string;
   /** @internal For a runner whose calls are each a process of their own. */
   offerStore?: OfferStore;
 }

@@ -1,0 +1,41 @@
+import { type Gate, LIMITS, type LoggedEvent, ProblemError } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../callers';
+import { escaped } from '../store';
+
+/** Puts people's messages to a task on an answer about its gate. The runner keeps the cursor, so a lost answer loses none. */
+@Injectable()
+export class RidingMessages {
+  constructor(private readonly database: Database) {}
+
+  /** A refusal that shows the gate gets them too. */
+  on(answer: Promise<Gate>, { workspace }: Caller, after: string | undefined): Promise<Gate> {
+    if (after === undefined) return answer;
+    return answer.then(
+      (gate) => this.addTo(gate, workspace, after),
+      async (error: unknown) => {
+        if (error instanceof ProblemError && error.problem.gate)
+          error.problem.gate = await this.addTo(error.problem.gate, workspace, after);
+        throw error;
+      },
+    );
+  }
+
+  /** Never rejects: the command has been committed, and its runner must hear so. */
+  private async addTo(gate: Gate, workspace: string, after: string): Promise<Gate> {
+    // The cursor's own row comes first, which tells an unknown id from an empty inbox.
+    const rows = await this.database
+      .query<{ body: string }>(
+        `SELECT body FROM gate.messages m JOIN gate.events USING (workspace, position)
+         WHERE workspace = $1 AND m.task = $2 AND (sender = 'person' OR m.id = $3) AND position >= CASE WHEN $3 = '' THEN 0
+           ELSE (SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3) END
+         ORDER BY position LIMIT ${LIMITS.ridingMessages + (after ? 1 : 0)}`,
+        [workspace, gate.task.id, escaped(after)],
+      )
+      .catch(() => undefined);
+    if (!rows || (after && !rows.shift())) return gate;
+    const events = rows.map(({ body }) => JSON.parse(body) as LoggedEvent<'holdpoint.task.messaged.v1'>);
+    return { ...gate, messages: events.map(({ data }) => data.message) };
+  }
+}
