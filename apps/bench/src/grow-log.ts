@@ -8,11 +8,11 @@ const COPIES_AT_ONCE = 1000;
 const COPY_TASK = `
   INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
   SELECT workspace, place, split_part(stream, '-', 1) || '-' || new_subject, version, type, agent, new_task,
-    replace(replace(replace(replace(body, subject, new_subject), task, new_task), id, gen_random_uuid()::text),
+    replace(replace(replace(replace(whole, subject, new_subject), task, new_task), id, gen_random_uuid()::text),
       format('"position":"%s"', position), format('"position":"%s"', place))
   FROM generate_series(0, $3::int - 1) AS copy,
-    (SELECT *, row_number() OVER (ORDER BY position) AS nth, split_part(stream, '-', 2) AS subject, body::json ->> 'id' AS id
-     FROM gate.events WHERE workspace = 'default' AND task = $1) AS original,
+    (SELECT *, row_number() OVER (ORDER BY position) AS nth, split_part(stream, '-', 2) AS subject, whole::json ->> 'id' AS id
+     FROM gate.events, gate.whole(body) AS whole WHERE workspace = 'default' AND task = $1) AS original,
     LATERAL (SELECT $2::int + copy * $4::int AS start) AS block,
     LATERAL (SELECT start + nth AS place, left(md5(subject || start), 24) AS new_subject, left(md5(task || start), 24) AS new_task) AS fresh
   ORDER BY place`;

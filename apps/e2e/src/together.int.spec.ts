@@ -141,7 +141,7 @@ describe('a gate with an event from a newer version', () => {
       `WITH head AS (UPDATE gate.workspaces SET position = position + 1 WHERE name = 'default' RETURNING position)
        INSERT INTO gate.events
        SELECT workspace, head.position, stream, 2, $2::text, agent, task,
-         (body::jsonb || jsonb_build_object('type', $2::text, 'position', head.position::text, 'streamversion', 2))::text
+         (gate.whole(body)::jsonb || jsonb_build_object('type', $2::text, 'position', head.position::text, 'streamversion', 2))::text
        FROM gate.events, head WHERE stream = $1`,
       [`gate-${gate.id}`, 'holdpoint.gate.frozen.v1'],
     );

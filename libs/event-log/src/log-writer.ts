@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { currentTraceparent } from '@holdpoint/tracing';
+import { INSERT_PROMPTS, pack } from './packing';
 import { NOW, type StoredEvent } from './read';
 
 export interface NewEvent {
@@ -83,6 +84,10 @@ export class LogWriter {
     if (events.length === 0) return;
     this.staged = [];
     const column = (name: keyof NewEvent | 'position' | 'type') => events.map((event) => event[name]);
+    const packed = events.map((event) => pack(this.workspace, event));
+    const prompts = new Map(packed.flatMap(({ prompt }) => (prompt ? [[prompt.id, prompt.json]] : [])));
+    if (prompts.size > 0)
+      await this.sql.deferred.query(INSERT_PROMPTS, [[...prompts.keys()], [...prompts.values()]]);
     // JSON has no raw line break, and joining the bodies with one spares escaping every quote in them.
     await this.sql.deferred.query(
       `WITH head AS (UPDATE gate.workspaces SET position = $2 WHERE name = $1)
@@ -92,7 +97,7 @@ export class LogWriter {
         this.workspace,
         this.last,
         ...(['position', 'stream', 'version', 'type', 'agent', 'task'] as const).map(column),
-        events.map(({ body }) => body).join('\n'),
+        packed.map(({ row }) => row).join('\n'),
       ],
     );
   }

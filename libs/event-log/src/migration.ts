@@ -1,6 +1,8 @@
 import { TOMBSTONE } from './erasure';
+import { PACKING_TABLES } from './packing';
 
 export const LOG_TABLES = {
+  ...PACKING_TABLES,
   CreateLog1798000000000: `
     CREATE TABLE gate.workspaces (
       name     text COLLATE "C" PRIMARY KEY,

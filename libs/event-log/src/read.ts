@@ -1,4 +1,5 @@
 import type { Sql } from '@holdpoint/database';
+import { PROMPT_OF_BODY, unpack } from './packing';
 
 /** A row of the log. `body` is the CloudEvent. */
 export interface StoredEvent {
@@ -31,17 +32,21 @@ export const PAGE_BYTES = 8 * 2 ** 20;
 // float8 arrives as a number, and is exact far beyond any position.
 const COLUMNS = 'position::float8 AS position, stream, version, type, agent, task, body';
 
+type Row = StoredEvent & { prompt: string | null };
+const eventIn = ({ prompt, ...row }: Row): StoredEvent => ({ ...row, body: unpack(row.body, prompt) });
+
 /** The database's clock, in the form that events use. */
 export const NOW = `to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
-export function readLog(sql: Sql, workspace: string, range: LogRange): Promise<StoredEvent[]> {
+export async function readLog(sql: Sql, workspace: string, range: LogRange): Promise<StoredEvent[]> {
   const order = range.newestFirst ? 'DESC' : 'ASC';
   const agents = range.agents === 'any' ? undefined : range.agents;
-  return sql.query<StoredEvent>(
-    `SELECT ${COLUMNS} FROM (
-       SELECT *, sum(octet_length(body)) OVER (ORDER BY position ${order}) - octet_length(body) AS bytes_before
+  const bytes = '(octet_length(body) + coalesce(octet_length(prompt), 0))';
+  const rows = await sql.query<Row>(
+    `SELECT ${COLUMNS}, prompt FROM (
+       SELECT *, sum(${bytes}) OVER (ORDER BY position ${order}) - ${bytes} AS earlier_bytes
        FROM (
-         SELECT * FROM gate.events
+         SELECT *, ${PROMPT_OF_BODY} AS prompt FROM gate.events
          WHERE workspace = $1 AND position > $2
            AND ($3::bigint IS NULL OR position < $3)
            AND ($4::text[] IS NULL OR agent = ANY($4))
@@ -50,9 +55,10 @@ export function readLog(sql: Sql, workspace: string, range: LogRange): Promise<S
            AND ($6::text[] IS NULL OR stream = ANY($6))
          ORDER BY position ${order} LIMIT $7
        ) page
-     ) sized WHERE bytes_before < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
+     ) sized WHERE earlier_bytes < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
     [workspace, range.after ?? 0, range.before, agents, range.task, range.streams, range.limit],
   );
+  return rows.map(eventIn);
 }
 
 /** Whole streams, and the time at which they were read. A stream with no events is absent. */
@@ -61,16 +67,17 @@ export async function readStreams(
   workspace: string,
   streams: readonly string[],
 ): Promise<{ now: string; streams: Map<string, StoredEvent[]> }> {
-  const rows = await sql.query<{ now: string } & (StoredEvent | { stream: null })>(
+  const rows = await sql.query<{ now: string } & (Row | { stream: null })>(
     `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now)
-     SELECT now, ${COLUMNS} FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,
+     SELECT now, ${COLUMNS}, ${PROMPT_OF_BODY} AS prompt
+     FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,
     [workspace, streams],
   );
   const found = new Map<string, StoredEvent[]>();
   for (const row of rows) {
     if (row.stream === null) continue;
     const events = found.get(row.stream) ?? [];
-    events.push(row);
+    events.push(eventIn(row));
     found.set(row.stream, events);
   }
   return { now: rows[0]!.now, streams: found };

@@ -3,6 +3,7 @@ import { eventSubject, type LoggedEvent, ProblemError, streamName } from '@holdp
 import type { Sql } from '@holdpoint/database';
 import { type Logger, Repeater } from '@holdpoint/service';
 import { tracePublish } from '@holdpoint/tracing';
+import { unpack } from './packing';
 import { readHeads, readLog, type StoredEvent } from './read';
 
 const CHECK_EVERY_MS = 1000;
@@ -142,7 +143,8 @@ export class Relay {
       [workspace, streamEnd],
     );
     const { logEnd = 0, start = null } = row ?? {};
-    if (streamEnd === 0 || (start !== null && (await this.isInStream(workspace, streamEnd, start)))) {
+    // A pruned position has no row.
+    if (start === null ? streamEnd <= logEnd : await this.isInStream(workspace, streamEnd, start)) {
       this.behind.delete(workspace);
       return logEnd;
     }
@@ -163,7 +165,7 @@ export class Relay {
       seen = { position, id: eventIdIn(await this.bus.eventStream(workspace).bodyAt(position)) };
       this.lastSeen.set(workspace, seen);
     }
-    const logged = eventIdIn(start);
+    const logged = eventIdIn(unpack(start, null));
     // An erased event has no id.
     return logged === undefined || seen.id === undefined || logged === seen.id;
   }

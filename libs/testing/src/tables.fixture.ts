@@ -18,9 +18,9 @@ export async function sql<Row extends object>(
   return (await client.query<Row>(statement, values).finally(() => client.end())).rows;
 }
 
-/** The stored text of each event of the workspace `default`. */
+/** The text of each event of the workspace `default`. */
 export async function logOf(stack: HasDatabase): Promise<string[]> {
-  const statement = `SELECT body FROM gate.events WHERE workspace = 'default' ORDER BY position`;
+  const statement = `SELECT gate.whole(body) AS body FROM gate.events WHERE workspace = 'default' ORDER BY position`;
   return (await sql<{ body: string }>(stack, statement)).map(({ body }) => body);
 }
 

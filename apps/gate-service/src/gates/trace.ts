@@ -30,7 +30,7 @@ export async function readTrace(
   urlTemplate: string | undefined,
 ): Promise<GateTrace> {
   const [first] = await sql.query<{ start: string }>(
-    'SELECT substr(body, 1, 1000) AS start FROM gate.events WHERE workspace = $1 AND stream = $2 AND version = 1',
+    'SELECT substr(gate.whole(body), 1, 1000) AS start FROM gate.events WHERE workspace = $1 AND stream = $2 AND version = 1',
     [workspace, gateStream(gateId)],
   );
   const request = parseTraceparent(headOfEvent(first?.start ?? '')?.traceparent);

@@ -85,7 +85,7 @@ export class GateMetrics {
     // An event's time is near its start. The body is not parsed, since it may be megabytes.
     const rows = await database.query<{ workspace: string; events: number; now: Date; time: string | null }>(
       `SELECT name AS workspace, greatest(position - last, 0)::float8 AS events, clock_timestamp() AS now,
-         (SELECT substring(substr(body, 1, 1000) FROM '"time":"([^"]+)"')
+         (SELECT substring(substr(gate.whole(body), 1, 1000) FROM '"time":"([^"]+)"')
           FROM gate.events WHERE workspace = name AND events.position = last + 1) AS time
        FROM gate.workspaces JOIN unnest($1::text[], $2::bigint[]) stream (name, last) USING (name)`,
       [names, ends],

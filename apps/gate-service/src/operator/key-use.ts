@@ -6,7 +6,7 @@ export async function openGatesNotUnder(sql: Sql, secret: string): Promise<numbe
   // Not parsed as JSON, because Postgres refuses some that an ask may hold.
   const [row] = await sql.query<{ count: number }>(
     `SELECT count(*)::int FROM gate.gates JOIN gate.events USING (workspace, position)
-     WHERE is_open AND strpos(body, $1) = 0`,
+     WHERE is_open AND strpos(gate.whole(body), $1) = 0`,
     [`"keyId":"${keyIdOf(secret)}"`],
   );
   return row!.count;
