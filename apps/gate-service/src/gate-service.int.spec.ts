@@ -6,6 +6,7 @@ import './callers/callers.fixture';
 import './company/company.fixture';
 import './config/config.fixture';
 import './continuations/continuations.fixture';
+import './delegation/delegation.fixture';
 import './features/features.fixture';
 import './feed/feed.fixture';
 import './gates/gates.fixture';

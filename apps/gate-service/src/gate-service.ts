@@ -9,6 +9,7 @@ import { ChatModule } from './chat';
 import { CompanyModule } from './company';
 import { ConfigModule } from './config';
 import { ContinuationsModule } from './continuations';
+import { DelegationModule } from './delegation';
 import { DirectoryModule } from './directory';
 import { gateSchema, PROJECTIONS } from './features';
 import { FeedModule } from './feed';
@@ -61,6 +62,7 @@ export const gateService: ServiceDefinition<Settings> = {
       AsksModule,
       VerdictsModule,
       TasksModule,
+      DelegationModule,
       PolicyModule,
       GrantsModule,
       ImagesModule,

@@ -6,6 +6,7 @@ export type {
   Continuation,
   Decision,
   DecisionRequest,
+  DelegationReceipt,
   Gate,
   GateStatus,
   Grant,
@@ -42,6 +43,8 @@ export {
   UnexpectedResponseError,
   UnreachableError,
 } from './errors';
+export { type CoordinatorTool, type CoordinatorToolOptions, coordinatorTools } from './coordinator-tools';
+export type { CoordinatedFilter } from './delegation-api';
 export type { EventOptions } from './feed';
 export { Holdpoint } from './holdpoint';
 export type * from './inputs';

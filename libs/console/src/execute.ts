@@ -16,6 +16,7 @@ import { bad, good, idOf, type Line, line } from './text/line';
 
 const MOST_LISTED = 500;
 const MOST_FAILURES = 20;
+const MOST_RECEIPTS = 20;
 
 /** The same result for a program and for a person. */
 export interface Result {
@@ -100,11 +101,14 @@ async function tasks(client: Holdpoint, columns: number): Promise<Result> {
 }
 
 async function why(client: Holdpoint, task: Task): Promise<Result> {
-  const [events, recent, pending] = await Promise.all([
+  const [events, recent, pending, latest, waiting] = await Promise.all([
     client.listTaskEvents(task.id, { limit: MOST_LISTED }),
     client.listGates({ taskId: task.id, limit: MOST_LISTED }),
     client.listGates({ taskId: task.id, status: 'pending', limit: MOST_LISTED }),
+    client.listDelegations(task.id, { limit: MOST_RECEIPTS }),
+    client.listDelegations(task.id, { status: 'pending', limit: MOST_LISTED }),
   ]);
+  const receipts = new Map([...latest.items, ...waiting.items].map((receipt) => [receipt.gateId, receipt]));
   const withRunner = recent.items.filter(
     ({ status, claimable, claim }) => (status === 'approved' && claimable) || (claim && !claim.outcome),
   );
@@ -116,8 +120,9 @@ async function why(client: Holdpoint, task: Task): Promise<Result> {
   const data: Why = {
     task,
     open: [...pending.items, ...withRunner].reverse(),
+    delegations: [...receipts.values()].reverse(),
     failures: failed.slice(0, MOST_FAILURES).reverse().map(withGate),
-    isCut: events.nextCursor !== null || failed.length > MOST_FAILURES,
+    isCut: events.nextCursor !== null || failed.length > MOST_FAILURES || latest.nextCursor !== null,
   };
   return { data, lines: whyLines(data, new Date()) };
 }

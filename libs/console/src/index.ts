@@ -20,6 +20,7 @@ export { type Argument, argumentsOf, patchOf, retyped } from './grammar/suggest'
 export { whyHeld } from './held';
 export { wasTaskNoteMasked, wasVoteMasked } from './masked-note';
 export { askLines, askSummary } from './render/ask';
+export { delegateWaits, noticeFailure, receiptStanding } from './render/delegation';
 export { eventLines } from './render/event';
 export { awaited, decisionDetails, standing } from './render/fate';
 export { ENFORCEMENTS } from './render/gate';

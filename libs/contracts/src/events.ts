@@ -59,6 +59,7 @@ export const GATE_EVENTS = {
     userRequest: z.string().nullable(),
     impacts: z.array(Impact),
     delegation: Delegation.nullable(),
+    sourceTaskId: z.string().optional().describe('The id of `delegation.fromTask`, where that key is masked'),
     safetyHold: SafetyHold.nullable(),
     inspection: Inspection,
     risk: Risk,

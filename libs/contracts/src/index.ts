@@ -7,6 +7,7 @@ export * from './command';
 export * from './commands';
 export * from './config';
 export * from './continuations';
+export * from './delegation';
 export * from './effect-words';
 export * from './effects';
 export * from './events';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Effect } from './effects';
-import { Actor, Instant, Name, optional, RunnerKey, Seconds, text, Time, Timeout } from './fields';
+import { Actor, Instant, Name, optional, RunnerKey, Seconds, Slug, text, Time, Timeout } from './fields';
 import { DangerFamily, Risk } from './inspection';
 import { LIMITS } from './limits';
 import { Boundary, GateRequest, TaskRequest } from './requests';
@@ -33,6 +33,7 @@ export const Rule = z.strictObject({
   approvers: optional(Approvers),
   quorum: optional(z.int().min(1).max(100).describe('How many different people must approve')),
   barOwner: optional(z.boolean().describe("The task's owner may not approve")),
+  coordinator: optional(Slug.describe('An agent that may also decide, where it has delegated routine work')),
   remindAfterSeconds: optional(Seconds),
   escalate: optional(z.strictObject({ afterSeconds: Seconds, to: Approvers })),
 });
@@ -142,6 +143,7 @@ export const ApprovalTerms = z.object({
   approvers: z.array(z.string()).nullable().describe('People or groups. Null is any approver.'),
   quorum: z.int(),
   barOwner: z.boolean(),
+  coordinator: z.string().optional().describe('The agent that may decide too'),
   remindAfterSeconds: z.int().nullable(),
   escalate: z.object({ afterSeconds: z.int(), to: z.array(z.string()) }).nullable(),
 });

@@ -6,6 +6,7 @@ import { AUDIT_ROUTES } from './audit';
 import { CHAT_ROUTES } from './chat';
 import { CONFIG_ROUTES } from './config';
 import { CONTINUATION_ROUTES } from './continuations';
+import { DELEGATION_ROUTES } from './delegation';
 import { AnyEvent } from './events';
 import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
@@ -34,7 +35,7 @@ export const ROUTES = {
   getGate: { at: 'GET /v1/gates/{id}', summary: 'Read a gate, or wait until it is not pending', roles: ANYONE, query: query.RunnerWaitQuery, answer: Gate },
   listGateEvents: { at: 'GET /v1/gates/{id}/events', summary: "A gate's events, newest first", roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
   getGateTrace: { at: 'GET /v1/gates/{id}/trace', summary: "Where to find the trace of a gate's request", roles: ANYONE, answer: GateTrace },
-  decideGate: { at: 'POST /v1/gates/{id}/decision', summary: 'Approve or reject', roles: APPROVER, body: body.DecisionRequest, answer: Gate },
+  decideGate: { at: 'POST /v1/gates/{id}/decision', summary: "Approve or reject. An agent may only as the gate's coordinator.", roles: ['approver', 'agent'], body: body.DecisionRequest, answer: Gate },
   claimGate: { at: 'POST /v1/gates/{id}/claim', summary: 'Spend an approval, just before the action runs, or wait for one and spend it', roles: AGENT, query: query.RunnerWaitQuery, body: body.ClaimRequest, answer: Gate },
   reportOutcome: { at: 'POST /v1/gates/{id}/outcome', summary: 'Say how the action went', roles: AGENT, query: query.RunnerQuery, body: body.OutcomeRequest, answer: Gate },
   reportCallOutcome: { at: 'POST /v1/outcomes', summary: 'Say how an action went, by its task key and call id', roles: AGENT, query: query.RunnerQuery, body: body.CallOutcomeRequest, answer: Gate },
@@ -95,6 +96,7 @@ export const ROUTES = {
   ...CHAT_ROUTES,
   ...NOTIFICATION_ROUTES,
   ...CONTINUATION_ROUTES,
+  ...DELEGATION_ROUTES,
   ...IMAGE_ROUTES,
   ...SESSION_ROUTES,
   ...AUDIT_ROUTES,

@@ -61,6 +61,8 @@ export interface OpenGate extends Origin {
   terminal?: { policy: TerminalPolicy; isOwnersToDecide: boolean };
   /** How long a model has for a review, or why none can be had. */
   reviewer: { deadlineSeconds: number } | { missing: string };
+  /** Where the key in `delegation.fromTask` is masked. */
+  sourceTaskId?: string;
   /** Of a request with `revises`. */
   revision?: {
     /** Null unless it is a gate of this task. */
@@ -83,6 +85,15 @@ export interface DecideGate extends Origin, Voter, DecisionRequest {
   signedIn?: SignedIn;
 }
 
+/** An agent's verdict. */
+export interface CoordinateGate extends Origin, DecisionRequest {
+  type: 'coordinate';
+  gateId: string;
+  masked: boolean;
+  /** Why today's policies keep the gate from its coordinator, if they do. */
+  barredByPolicy: string | null;
+}
+
 export interface ClaimGate extends Origin {
   type: 'claim';
   gateId: string;
@@ -96,6 +107,7 @@ export type Command =
   | StartTask
   | OpenGate
   | DecideGate
+  | CoordinateGate
   | ClaimGate
   | (OutcomeRequest & { type: 'complete'; gateId: string })
   | (Origin & { type: 'withdraw'; gateId: string; note?: string })

@@ -1,5 +1,6 @@
 import { claim, complete, lapse, withdraw } from './claim';
 import type { Command, Refusal } from './commands';
+import { coordinate } from './coordinator';
 import { Draft, SYSTEM } from './draft';
 import { type Due, overdue } from './due';
 import type { TaskFact } from './evolve-task';
@@ -92,6 +93,8 @@ function apply(draft: Draft, command: Command): Refusal | void {
       return open(draft, command);
     case 'decide':
       return giveVerdict(draft, command);
+    case 'coordinate':
+      return coordinate(draft, command);
     case 'claim':
       return claim(draft, command);
     case 'complete':

@@ -59,6 +59,7 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
       inspection: data.inspection,
       ruling: data.ruling,
       reviewBy: data.reviewBy,
+      ...(data.sourceTaskId && { sourceTaskId: data.sourceTaskId }),
       personAskedAt: time,
       claimWithinSeconds: data.claimWithinSeconds,
       votesCast: [],
@@ -68,6 +69,9 @@ function requested({ subject, time, data }: Fact<'holdpoint.gate.requested.v1'>)
 }
 
 type LaterFact = Fact<Exclude<GateEventType, 'holdpoint.gate.requested.v1'>>;
+
+/** Once a gate has been handed to people, it is no longer its coordinator's. */
+const forPeople = ({ coordinator: _coordinator, ...approval }: GateState['approval']) => approval;
 
 function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<GateState> {
   const { approval, internal } = gate;
@@ -91,11 +95,17 @@ function changeOf(gate: GateState, { type, time, data }: LaterFact): Partial<Gat
       return { approval: { ...approval, remindedAt: time } };
     case 'holdpoint.gate.escalated.v1': {
       const approvers = approval.approvers && [...new Set([...approval.approvers, ...data.to])];
-      return { approval: { ...approval, approvers, escalatedAt: time } };
+      return { approval: { ...forPeople(approval), approvers, escalatedAt: time } };
     }
     case 'holdpoint.gate.reassigned.v1':
       return {
-        approval: { ...approval, approvers: data.approvers, quorum: data.quorum, raised: null, votes: [] },
+        approval: {
+          ...forPeople(approval),
+          approvers: data.approvers,
+          quorum: data.quorum,
+          raised: null,
+          votes: [],
+        },
         grantOffer: null,
         // Named people are to decide it now, not a model.
         awaiting: 'person',

@@ -1,4 +1,5 @@
 export type { ClaimGate, Command, Digests, LimitUse, OpenGate, Origin, Refusal } from './commands';
+export { whyNotCoordinated } from './coordinator';
 export { coveredBy, isAway } from './cover';
 export { decide, type Decided, needsOpenGates } from './decide';
 export { SYSTEM } from './draft';

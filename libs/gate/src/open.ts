@@ -84,6 +84,7 @@ function raise(draft: Draft, command: OpenGate, offer?: Weighed): void {
       userRequest: request.userRequest ?? null,
       impacts: request.impacts ?? [],
       delegation: request.delegation ?? null,
+      ...(command.sourceTaskId && { sourceTaskId: command.sourceTaskId }),
       safetyHold: request.safetyHold ?? null,
       inspection: command.inspection,
       risk: command.risk,

@@ -7,6 +7,8 @@ export interface GateState extends Gate {
     inspection: Inspection;
     ruling: Ruling;
     reviewBy: string | null;
+    /** Where the key in `delegation.fromTask` is masked. */
+    sourceTaskId?: string;
     /** Reminders and escalation count from here. */
     personAskedAt: string;
     claimWithinSeconds: number;

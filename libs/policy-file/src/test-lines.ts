@@ -53,9 +53,11 @@ export function testLines(
   ];
 }
 
-function describeTerms({ approvers, quorum, barOwner, remindAfterSeconds, escalate }: ApprovalTerms) {
+function describeTerms(terms: ApprovalTerms) {
+  const { approvers, quorum, barOwner, coordinator, remindAfterSeconds, escalate } = terms;
   return [
     approvers && `by ${approvers.join(', ')}`,
+    coordinator && `by any approver, or the coordinator ${coordinator}`,
     quorum > 1 && `needs ${quorum} different people`,
     barOwner && "not by the task's owner",
     remindAfterSeconds !== null && `a reminder after ${remindAfterSeconds} s`,

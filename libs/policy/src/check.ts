@@ -1,6 +1,7 @@
 import type { AgentPolicy, DangerFamily, FieldError, Rule } from '@holdpoint/contracts';
 import type { Target } from './call';
 import { conditionError } from './condition';
+import { checkCoordinator } from './coordinator';
 import { isGlob } from './glob';
 import { nameMismatch, READS_EFFECT } from './match';
 
@@ -13,6 +14,9 @@ const ALWAYS_HELD: Partial<Record<DangerFamily, string>> = {
   holdpoint: 'the agent could then approve its own calls',
   uninspectable: 'a call that cannot be read may hide any other danger',
 };
+
+const NO_COORDINATOR =
+  "cannot be in a workspace's rules, which only tighten; name it in the delegate's own policy";
 
 /** What is wrong with a policy that has the right shape. Each message continues a sentence that its path starts. */
 export function checkPolicy(policy: AgentPolicy): FieldError[] {
@@ -36,7 +40,10 @@ export function checkWorkspaceRules(rules: Rule[]): FieldError[] {
   const loosening = rules.flatMap(({ ruling }, index) =>
     ruling === 'allow' ? { path: ['rules', index, 'ruling'], message } : [],
   );
-  return [...loosening, ...checkRules(rules, ['rules'], null)];
+  const coordinated = rules.flatMap(({ coordinator }, index) =>
+    coordinator === undefined ? [] : { path: ['rules', index, 'coordinator'], message: NO_COORDINATOR },
+  );
+  return [...loosening, ...coordinated, ...checkRules(rules, ['rules'], null)];
 }
 
 /** The rules of both policies, each with its place. */
@@ -99,6 +106,7 @@ function* checkRule(rule: Rule): Generator<FieldError> {
   const message = rule.when === undefined ? null : conditionError(rule.when);
   if (message) yield { path: ['when'], message };
   yield* checkLimit(rule);
+  yield* checkCoordinator(rule);
   const timers = [
     { path: ['remindAfterSeconds'], seconds: rule.remindAfterSeconds },
     { path: ['escalate', 'afterSeconds'], seconds: rule.escalate?.afterSeconds },

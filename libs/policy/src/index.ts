@@ -1,6 +1,7 @@
 export { type Call, ownCheckIn, type VersionedPolicy } from './call';
 export { checkPolicy, checkWorkspaceRules, namesIn, namesInRule, rulesIn } from './check';
 export { checkConfig, policyOfEntry } from './config';
+export { coordinatorsIn } from './coordinator';
 export { grantOffer } from './grants';
 export {
   type Charge,

@@ -1,5 +1,6 @@
 import type { Grant, Risk, RuleRuling, RuleTrace, Ruling } from '@holdpoint/contracts';
 import { type Call, effectsOf, targetOf, type VersionedPolicy } from './call';
+import { withCoordinator } from './coordinator';
 import { type Coverage, coverageOf } from './grants';
 import { type Charge, NO_TOTALS, type Totals } from './limits';
 import { type Match, matchRules, type NumberedRule } from './match';
@@ -7,6 +8,7 @@ import { riskOf } from './risk';
 import { reasonOf, SAYS, STRICTNESS } from './strictness';
 import {
   escalatesToStrangers,
+  losesCoordinator,
   narrowsApproval,
   sameDeciders,
   strictestOf,
@@ -148,6 +150,7 @@ export function rulingChanged(before: Ruling, after: Ruling): boolean {
     before.outcome !== after.outcome ||
     !sameDeciders(before.terms, after.terms) ||
     escalatesToStrangers(before.terms, after.terms) ||
+    losesCoordinator(before.terms, after.terms) ||
     (after.cause === 'danger' && before.cause !== 'danger')
   );
 }
@@ -191,7 +194,7 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], to
     ...(match.limited && { limits: match.limited.map(({ tally }) => tally) }),
     ...finding,
   };
-  return { ruling, trace: [...above.trace, ...match.trace] };
+  return { ruling: withCoordinator(ruling, call, match, fallback), trace: [...above.trace, ...match.trace] };
 }
 
 /** Says what stopped the call at a limit, or how much of one it took. */

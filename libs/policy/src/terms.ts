@@ -51,6 +51,10 @@ export function escalatesToStrangers(before: ApprovalTerms, { approvers, escalat
   return named !== null && (before.escalate?.to.some((name) => !named.includes(name)) ?? false);
 }
 
+/** A gate that was opened with none never gets one, so gaining one is no change. */
+export const losesCoordinator = (before: ApprovalTerms, after: ApprovalTerms): boolean =>
+  before.coordinator !== undefined && before.coordinator !== after.coordinator;
+
 export function sameDeciders(a: ApprovalTerms, b: ApprovalTerms): boolean {
   const names = ({ approvers }: ApprovalTerms) => JSON.stringify(approvers && [...new Set(approvers)].sort());
   return a.quorum === b.quorum && a.barOwner === b.barOwner && names(a) === names(b);

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { eventually, freePort, ROOT, startStack, tempFolder } from '@holdpoint/testing';
+import { eventually, freePort, HOLDPOINT_BIN, ROOT, startStack, tempFolder } from '@holdpoint/testing';
 import { Admin, bash, request, rules } from '../api.fixture';
 import { quietEnvironment } from './runner.fixture';
 
@@ -13,8 +13,10 @@ const REFUNDED = 'Refunded 40 EUR for order 7.';
 const children = [];
 let stack, admin;
 
-function example(file, ...args) {
-  const env = { ...quietEnvironment(), HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: stack.agentToken };
+const example = (file, ...args) => exampleWith({ HOLDPOINT_TOKEN: stack.agentToken }, file, ...args);
+
+function exampleWith(tokens, file, ...args) {
+  const env = { ...quietEnvironment(), HOLDPOINT_URL: stack.url, ...tokens };
   const running = promisify(execFile)(process.execPath, [`examples/${file}`, ...args], { cwd: ROOT, env });
   children.push(running.child);
   let printed = '';
@@ -62,6 +64,34 @@ it.each(['ai-sdk/park.mjs', 'openai-agents/park.mjs'])(
     expect(existsSync(saved)).toBe(false);
   },
 );
+
+it('examples/coordinator has its model decide the routine call, and a person the destructive one', async () => {
+  const cli = [HOLDPOINT_BIN, 'apply', 'examples/coordinator/holdpoint.yaml'];
+  const env = { ...quietEnvironment(), HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: stack.adminToken };
+  await promisify(execFile)(process.execPath, cli, { cwd: ROOT, env });
+  const tokens = {};
+  for (const name of ['lead', 'tester', 'operator'])
+    tokens[`${name.toUpperCase()}_TOKEN`] = (
+      await admin.issueToken({ holder: { type: 'agent', name } })
+    ).token;
+
+  const run = exampleWith(tokens, 'coordinator/run.mjs');
+  const [output] = await Promise.all([run.output, run.approve()]);
+
+  expect(
+    output
+      .replace(/approve \w+/, 'approve GATE')
+      .trim()
+      .split('\n'),
+  ).toEqual([
+    'Ran: npm test',
+    'operator: waits for a person. Decide with: holdpoint approve GATE',
+    'tester: claimed, decided by the coordinator',
+    'Ran: terraform destroy',
+    'operator: claimed, decided by a person',
+    'tester: claimed, decided by the coordinator',
+  ]);
+});
 
 it('examples/bridge lets two people in a chat make up a quorum, and nobody else', async () => {
   const posts = [];

@@ -35,6 +35,12 @@ interface Opened {
   isNew: boolean;
 }
 
+/** A masked key would name the wrong task, or none. */
+function maskedSourceOf({ idSalt }: Caller, { delegation: raw }: GateRequest, masked: GateRequest) {
+  if (raw?.fromTask === undefined || raw.fromTask === masked.delegation?.fromTask) return undefined;
+  return taskIdOf(idSalt, raw.fromAgent, raw.fromTask);
+}
+
 /** Takes a raw request to its gate. Only the digest, the ruling and the masked form go any further. */
 @Injectable()
 export class Opener {
@@ -106,6 +112,7 @@ export class Opener {
           grantOffer: grantOffer({ ...call, ask: request.ask }, ruling),
           claimWithinSeconds: policy.claimWithinSeconds,
           terminal: await terminalOf(unit, agent, call, policy, ruling),
+          sourceTaskId: maskedSourceOf(caller, raw, masked),
           reviewer: reviewer ?? { missing: 'No model was asked.' },
           revision: isNew ? await revisionOf(unit, this.digester, taskId, raw) : undefined,
         });

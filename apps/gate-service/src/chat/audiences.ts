@@ -1,5 +1,13 @@
 import type { Absence, Audience, Gate, Person } from '@holdpoint/contracts';
-import { isAway, isKnownAs, mayApproveFor, type Roster, type TaskState, taskView } from '@holdpoint/gate';
+import {
+  type GateState,
+  isAway,
+  isKnownAs,
+  mayApproveFor,
+  type Roster,
+  type TaskState,
+  taskView,
+} from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { canSee } from '../callers';
 import { Directories } from '../directory';
@@ -54,11 +62,11 @@ export class Audiences {
   }
 
   /** `fromTask` may be the source's key or its id. */
-  async sourceOf(workspace: string, { delegation }: Gate): Promise<TaskState | undefined> {
+  async sourceOf(workspace: string, { delegation, internal }: GateState): Promise<TaskState | undefined> {
     if (!delegation?.fromTask) return undefined;
     const { fromAgent, fromTask } = delegation;
     const byKey = taskIdOf(await this.directories.of(workspace).idSalt(), fromAgent, fromTask);
-    const task = await this.reader.task(workspace, byKey, escaped(fromTask));
+    const task = await this.reader.task(workspace, internal.sourceTaskId ?? byKey, escaped(fromTask));
     return task?.agent === fromAgent ? task : undefined;
   }
 }

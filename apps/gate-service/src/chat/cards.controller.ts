@@ -41,7 +41,7 @@ export class CardsController {
     const task = state && (await this.reader.task(workspace, state.task.id));
     if (!task) throw notFound('gate');
     const gate = (await this.queries.withWhereabouts(workspace, [gateView(state)]))[0]!;
-    const source = await this.audiences.sourceOf(workspace, gate);
+    const source = await this.audiences.sourceOf(workspace, state);
     const { approvers, escalate, escalatedAt } = gate.approval;
     // Where anyone may decide there is no list for an escalation to join, but its people must still hear of it.
     const escalatedTo = !approvers && escalatedAt && escalate ? escalate.to : [];

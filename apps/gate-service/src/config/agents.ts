@@ -1,9 +1,23 @@
 // Agents, their policies, and the rules that come before those.
-import { type Agent, type AgentEntry, AgentPolicy, invalidFields, type Rule } from '@holdpoint/contracts';
+import {
+  type Agent,
+  type AgentEntry,
+  AgentPolicy,
+  invalidFields,
+  type PolicyVersion,
+  type Rule,
+} from '@holdpoint/contracts';
 import { namesIn, namesInRule, policyOfEntry, rulesIn } from '@holdpoint/policy';
 import { changeAgent, createAgent, removeAgent } from '../agents';
 import { assertNamesExist, directoryIn } from '../directory';
-import { policyOf, recordPolicy, whyRuleIsStuck, workspaceRulesIn } from '../policy';
+import {
+  assertCoordinatorsFit,
+  assertNoRing,
+  policyOf,
+  recordPolicy,
+  whyRuleIsStuck,
+  workspaceRulesIn,
+} from '../policy';
 import type { UnitOfWork } from '../store';
 import { type Applying, at, isSame, notIn } from './applying';
 
@@ -39,6 +53,7 @@ export async function addAgents({ unit, origin }: Applying, entries: AgentEntry[
 export async function applyAgents(run: Applying, entries: AgentEntry[]): Promise<void> {
   const { unit, origin } = run;
   const agents = new Map((await directoryIn(unit).all('agent')).map((agent) => [agent.name, agent]));
+  const saved = new Map<number, PolicyVersion>();
   for (const [index, entry] of entries.entries()) {
     const agent = agents.get(entry.name)!;
     const { name, owner = agent.owner, labels = {} } = entry;
@@ -56,11 +71,15 @@ export async function applyAgents(run: Applying, entries: AgentEntry[]): Promise
     });
     // A new version ends the agent's grants, which a change of owner should not.
     if (before && isSame(before.policy, policy)) continue;
-    await at(['agents', index, 'policy'], () =>
-      assertNamesExist(directoryIn(unit), ['person', 'group'], namesIn(policy)),
-    );
-    await recordPolicy(unit, origin, name, policy);
+    await at(['agents', index, 'policy'], async () => {
+      await assertNamesExist(directoryIn(unit), ['person', 'group'], namesIn(policy));
+      await assertCoordinatorsFit(directoryIn(unit), name, policy);
+    });
+    saved.set(index, await recordPolicy(unit, origin, name, policy));
   }
+  // Only now, so that one file can swap a coordinator and its delegate.
+  for (const [index, policy] of saved)
+    await at(['agents', index, 'policy'], () => assertNoRing(unit, policy.agent, policy));
 }
 
 /** Resolves to whether they have changed. */

@@ -11,7 +11,7 @@ import {
   whyNoLastingGrant,
 } from '@holdpoint/gate';
 import { Inject, Injectable } from '@nestjs/common';
-import { type Caller, canSee, originOf, visibleAgents } from '../callers';
+import { type Caller, canSee, originOf } from '../callers';
 import { Changes } from '../changes';
 import { Directory, notFound } from '../directory';
 import { SETTINGS, type Settings } from '../settings';
@@ -21,6 +21,7 @@ import { FreshGates } from './fresh-gates';
 import { GateReader } from './gate-reader';
 import { cardsStream, gateStream } from './ids';
 import { Presence } from './presence';
+import { mayRead, onlyReadable } from './readers';
 import { Reindexer } from './reindexer';
 import { parseTask, readTasks } from './task-table';
 import { readTrace } from './trace';
@@ -46,7 +47,13 @@ export class GateQueries {
     return { gate, now };
   }
 
-  /** The gate as soon as it is not pending, or after `seconds`. An agent's read renews its lease. */
+  private async readable(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
+    const { gate, now } = await this.reader.read(caller.workspace, id);
+    if (!gate || !mayRead(caller, gate)) throw notFound('gate');
+    return { gate, now };
+  }
+
+  /** The gate as soon as it is not pending, or after `seconds`. Its own agent's read renews its lease. */
   async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
     return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal));
   }
@@ -76,9 +83,9 @@ export class GateQueries {
           const fresh = mayBeFresh ? this.fresh.take(workspace, id) : undefined;
           mayBeFresh = false;
           const { gate, now } =
-            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.visible(caller, id);
+            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.readable(caller, id);
           if (!goesOn(gate)) return { value: gate, isDone: true };
-          if (caller.type === 'agent') leave ??= this.presence.arrive(workspace, id, seconds);
+          if (isRunnerOf(caller, gate)) leave ??= this.presence.arrive(workspace, id, seconds);
           const due = nextDue(gate);
           return {
             value: gate,
@@ -90,15 +97,17 @@ export class GateQueries {
       .finally(() => leave?.());
   }
 
-  async list(caller: Caller, query: GateQuery): Promise<Page<Gate>> {
+  /** `where` may narrow it further. */
+  async list(
+    caller: Caller,
+    query: GateQuery,
+    where = new Conditions().and('workspace = ?', caller.workspace),
+  ): Promise<Page<Gate>> {
     const { workspace } = caller;
     await this.reader.settleOverdue(workspace);
     if (query.stuck || asksOfVerdicts(query)) await this.reindexer.catchUp(workspace);
-    const where = new Conditions()
-      .and('workspace = ?', workspace)
-      .and('agent = ANY(?)', visibleAgents(caller))
-      .and('position < ?', query.cursor)
-      .and(query.status === 'pending' ? 'is_open AND status = ?' : 'status = ?', query.status)
+    onlyReadable(where, caller, query);
+    where
       .and('kind = ?', query.kind)
       .and('agent = ?', query.agent)
       .and('task = ?', query.taskId)
@@ -110,6 +119,25 @@ export class GateQueries {
       .andTime('requested_at <=', query.until)
       .idStartsWith(query.idPrefix);
     if (asksOfVerdicts(query)) await filterByVerdict(this.database, workspace, where, query);
+    const { items, nextCursor } = await this.page(workspace, where, query);
+    return {
+      items: await this.asSeenBy(
+        caller,
+        items.filter((gate) => mayRead(caller, gate)),
+      ),
+      nextCursor,
+    };
+  }
+
+  /** Newest first, whoever may read them. */
+  async page(
+    workspace: string,
+    where: Conditions,
+    query: PageQuery & Pick<GateQuery, 'status'>,
+  ): Promise<Page<Gate>> {
+    where
+      .and('position < ?', query.cursor)
+      .and(query.status === 'pending' ? 'is_open AND status = ?' : 'status = ?', query.status);
     const rows = await this.database.query<{ id: string; position: string; bytes: number }>(
       `SELECT id, position, bytes FROM gate.gates WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
       where.values,
@@ -122,7 +150,7 @@ export class GateQueries {
     const gates = (await Promise.all(items)).flatMap((gate) =>
       gate && gate.status === (query.status ?? gate.status) ? [gateView(gate)] : [],
     );
-    return { items: await this.asSeenBy(caller, gates), nextCursor };
+    return { items: gates, nextCursor };
   }
 
   async events(caller: Caller, id: string, query: PageQuery): Promise<Page<LoggedEvent>> {
@@ -138,7 +166,9 @@ export class GateQueries {
   /** A person is also told which verdicts they may give. */
   private async asSeenBy(caller: Caller, bare: Gate[]): Promise<Gate[]> {
     const gates = await this.withWhereabouts(caller.workspace, bare);
-    if (caller.type === 'agent') return gates;
+    // Where people's cards are is no business of a coordinator's.
+    if (caller.type === 'agent')
+      return gates.map((gate, index) => (isRunnerOf(caller, gate) ? gate : bare[index]!));
     const directory = new Directory(this.database, caller.workspace);
     const mayCover =
       caller.covers && gates.some(({ status, approval }) => status === 'pending' && approval.approvers);
@@ -179,6 +209,8 @@ export class GateQueries {
     }));
   }
 }
+
+const isRunnerOf = ({ type, name }: Caller, { agent }: Gate) => type === 'agent' && name === agent;
 
 function countThatFits(rows: readonly { bytes: number }[], limit: number): number {
   let count = 0;

@@ -46,6 +46,7 @@ export async function writeGates(sql: Sql, workspace: string, gates: readonly Ga
      ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
        is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at,
        verdicts = excluded.verdicts, is_narrow = excluded.is_narrow, is_stuck = excluded.is_stuck,
+       coordinator = excluded.coordinator, from_agent = excluded.from_agent, from_task = excluded.from_task,
        indexed_version = excluded.indexed_version`,
     [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))],
   );
@@ -60,6 +61,13 @@ function verdictsOf({ internal, decision }: GateState) {
   const votes = internal.votesCast.map((vote) => ({ ...whoAndWhen(vote), verdict: 'approve', final: false }));
   return decision ? [...votes, { ...whoAndWhen(decision), verdict: decision.verdict, final: true }] : votes;
 }
+
+const delegationOf = ({ delegation, approval, internal }: GateState) =>
+  delegation && {
+    coordinator: approval.coordinator,
+    from_agent: escaped(delegation.fromAgent),
+    from_task: internal.sourceTaskId ?? (delegation.fromTask && escaped(delegation.fromTask)),
+  };
 
 function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
   const verdicts = verdictsOf(state);
@@ -82,6 +90,7 @@ function rowOf(workspace: string, { state, position, bytes }: GateRecord) {
     verdicts,
     is_narrow: dependsOnRoster(state),
     is_stuck: state.stuck !== null,
+    ...delegationOf(state),
     indexed_version: state.version,
     due_at: nextDue(state)?.at ?? null,
   };

@@ -19,13 +19,14 @@ export { foldGate } from './gate-table';
 export { cardsStream, gateIdOf, gateStream, taskIdOf } from './ids';
 export { withKnownOwner } from './owner';
 export { expecting, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
+export { coordinates, workFor } from './readers';
 export { logRefusal } from './refusal-log';
 export { gateAfter, orThrow, refusalOf } from './refusals';
 export { GATE_TABLES } from './tables';
 export { parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
 export { traceGate } from './trace';
 export { personCalled } from './verdict-filter';
-export { GateQueries, GateReader, Presence, RidingMessages, StandingBy };
+export { GateQueries, GateReader, Presence, Reindexer, RidingMessages, StandingBy };
 
 /** The aggregate's home: it stores, reads and waits for gates, and runs the other features' commands on them. */
 @Module({
@@ -41,6 +42,6 @@ export { GateQueries, GateReader, Presence, RidingMessages, StandingBy };
     RidingMessages,
     StandingBy,
   ],
-  exports: [GateCommands, GateQueries, GateReader, Presence, RidingMessages, StandingBy],
+  exports: [GateCommands, GateQueries, GateReader, Presence, Reindexer, RidingMessages, StandingBy],
 })
 export class GatesModule {}

@@ -5,6 +5,7 @@ import { linkToRequest } from '@holdpoint/tracing';
 import { type Needs, type Projection, type UnitOfWork, WorkingSet } from '../store';
 import { foldGate, type GateRecord, isSmall, recordOf, writeGates } from './gate-table';
 import { gateStream } from './ids';
+import { workFor } from './readers';
 import { foldTask, parseTask, readTasks, refoldTask, type TaskRecord, writeTasks } from './task-table';
 
 export const gateIn = async (unit: UnitOfWork, id: string) =>
@@ -61,11 +62,12 @@ export class GateProjection implements Projection {
   }
 
   put(record: GateRecord): void {
-    const { id, status } = record.state;
+    const { id, status, approval } = record.state;
     linkToRequest(record.request);
     this.records.put(id, record);
     for (const gates of [this.changed, this.unwritten]) gates.set(id, record);
     if (status !== 'pending') this.unit.changed.set(id, record.state);
+    else if (approval.coordinator) this.unit.changed.set(workFor(approval.coordinator), undefined);
   }
 
   async flush(): Promise<void> {

@@ -59,4 +59,8 @@ export const GATE_TABLES = {
     ALTER TABLE gate.gates ADD verdicts jsonb, ADD is_narrow boolean, ADD is_stuck boolean, ADD indexed_version integer;
     CREATE INDEX gates_unindexed ON gate.gates (workspace, position) WHERE indexed_version IS DISTINCT FROM version;
     CREATE INDEX events_refusals ON gate.events (workspace, position) WHERE type = 'holdpoint.decision.refused.v1';`,
+  IndexDelegations1798000000200: `
+    ALTER TABLE gate.gates ADD coordinator text COLLATE "C", ADD from_agent text COLLATE "C", ADD from_task text COLLATE "C";
+    CREATE INDEX gates_of_coordinator ON gate.gates (workspace, coordinator, position) WHERE coordinator IS NOT NULL;
+    CREATE INDEX gates_of_source ON gate.gates (workspace, from_agent, from_task, position) WHERE from_task IS NOT NULL;`,
 };

@@ -4,6 +4,7 @@ import { MaskingModule } from '../masking';
 import { PolicyController } from './policy.controller';
 import { PresetUpgrade } from './preset-upgrade';
 
+export { assertCoordinatorsFit, assertNoRing, whyBarredByPolicy } from './coordinators';
 export { PRESET_TABLES } from './preset-upgrade';
 export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
 export { expectWorkspaceRules, RULES_TABLES, RulesProjection, workspaceRulesIn } from './rules-projection';

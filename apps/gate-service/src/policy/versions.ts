@@ -11,6 +11,7 @@ import { checkPolicy, namesIn, rulesIn, rulingChanged, type VersionedPolicy } fr
 import { agentStream, assertNamesExist, type Directory, directoryIn, entryNamed } from '../directory';
 import { openGates, runCommand, taskIn, tasksWithOpenWork } from '../gates';
 import type { UnitOfWork } from '../store';
+import { assertCoordinatorsFit, assertNoRing } from './coordinators';
 import { policyIn } from './projection';
 import { workspaceRulesIn } from './rules-projection';
 import { isStricter, policyOf, ruleAgain } from './ruling';
@@ -49,6 +50,7 @@ export async function assertPeopleFit(
   policy: AgentPolicy,
 ): Promise<void> {
   await assertNamesExist(directory, ['person', 'group'], namesIn(policy));
+  await assertCoordinatorsFit(directory, agent, policy);
   const roster = await directory.roster();
   const errors = rulesIn(policy).flatMap(({ part, index, rule }) => {
     const to = rule.escalate?.to;
@@ -68,6 +70,7 @@ export async function assertPeopleFit(
 export async function savePolicy(...save: Parameters<typeof recordPolicy>): Promise<PolicyVersion> {
   const [unit, , name, policy] = save;
   await assertPeopleFit(directoryIn(unit), name, policy);
+  await assertNoRing(unit, name, policy);
   return recordPolicy(...save);
 }
 

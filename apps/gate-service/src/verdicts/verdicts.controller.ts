@@ -29,6 +29,7 @@ import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { Store } from '../store';
 import { deciderOf } from './bridge';
+import { CoordinatedVerdicts } from './coordinated';
 import { withPickedOptions } from './picked-options';
 import { Suggestions } from './suggestions';
 import { userOf } from './user';
@@ -46,11 +47,13 @@ export class VerdictsController {
     private readonly redaction: Redaction,
     private readonly suggestions: Suggestions,
     private readonly standingBy: StandingBy,
+    private readonly coordinated: CoordinatedVerdicts,
   ) {}
 
   /** Checks the role itself, because an attempt by someone who may not decide is logged. */
   @Route('decideGate', { checksRoleItself: true })
   async decide(@Input() { caller, params, body }: Call<'decideGate'>): Answered<'decideGate'> {
+    if (caller.type === 'agent') return this.coordinated.decide(caller, params.id, body);
     const { verdict, mode, grant, shownHash, suggest, ...texts } = body;
     const gateId = params.id;
     const origin = originOf(caller);

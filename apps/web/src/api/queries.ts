@@ -15,7 +15,12 @@ import { forgetSession, identify, rights, session } from './session';
 
 const REFRESH_MS = 250;
 /** The lists that any gate can change, and the least time between two reads of each. */
-const LISTS_MS: Record<string, number | undefined> = { tasks: 1000, history: 1000, charts: 3000 };
+const LISTS_MS: Record<string, number | undefined> = {
+  tasks: 1000,
+  history: 1000,
+  delegations: 1000,
+  charts: 3000,
+};
 
 const onError = (error: Error) => {
   if (isProblem(error, 'unauthenticated')) forgetSession();

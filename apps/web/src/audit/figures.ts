@@ -15,7 +15,7 @@ export interface Figures {
   erased: number;
   /** Of people's decisions. */
   medianSeconds: number | null;
-  /** Of all decisions, those by policy, a grant or a model. */
+  /** Of all decisions, those by policy, a grant, a model or a coordinator. */
   machineShare: number | null;
 }
 

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from '@holdpoint/client';
 import { BAR, eventLines, type Line, line, shortId } from '@holdpoint/console';
-import { memo } from 'react';
+import { memo, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { gatePath } from '../api/client';
 import type { Pages } from '../api/queries';
@@ -11,15 +11,27 @@ import { summaryOf } from './words';
 
 type Within = 'gate' | 'task';
 
+interface Props {
+  of: Pages<LoggedEvent>;
+  within: Within;
+  /** Entries that are no events, newest first. Each goes where its time puts it. */
+  others?: { time: string; entry: ReactNode }[];
+}
+
 /** Newest first. */
-export function Timeline({ of, within }: { of: Pages<LoggedEvent>; within: Within }) {
+export function Timeline({ of, within, others = [] }: Props) {
   if (!of.items) return <Awaited error={of.error} />;
+  const left = [...others];
+  const since = (time: string) =>
+    left.splice(0, left.filter((each) => each.time > time).length).map(({ entry }) => entry);
   return (
     <>
       <ol className="timeline">
-        {of.items.map((event) => (
-          <Entry key={event.position} event={event} within={within} />
-        ))}
+        {of.items.flatMap((event) => [
+          ...since(event.time),
+          <Entry key={event.position} event={event} within={within} />,
+        ])}
+        {!of.hasNextPage && since('')}
       </ol>
       <More of={of}>Show earlier</More>
     </>

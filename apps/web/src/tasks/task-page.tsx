@@ -15,6 +15,7 @@ import { Awaited, Callout, Fact, Failure, MaskedNotice, Section, useTitle } from
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, Moment } from '../ui/time';
 import { Composer } from './composer';
+import { DelegateWaits, receiptEntry, Receipts, useReceipts } from './delegations';
 import { TaskState } from './tasks-page';
 
 export function TaskPage({ id }: { id: string }) {
@@ -23,6 +24,7 @@ export function TaskPage({ id }: { id: string }) {
   const waiting = usePages([id, 'pending'], (cursor) =>
     client.listGates({ taskId: id, status: 'pending', cursor }),
   );
+  const receipts = useReceipts(id);
   const maySteer = useRole('approver');
   useTitle(task ? textOf(taskName(task)) : 'Task');
   if (!task)
@@ -55,12 +57,14 @@ export function TaskPage({ id }: { id: string }) {
               <Quote of={task.stop.note} />
             </Callout>
           )}
+          <DelegateWaits pending={waiting.items} />
           {maySteer && <Composer taskId={id} />}
           <Section title="Waiting">
             <GateTable of={waiting} isBrief empty={<p className="faint">This task waits for nobody.</p>} />
           </Section>
+          <Receipts of={receipts} />
           <Section title="Live feed">
-            <Timeline of={events} within="task" />
+            <Timeline of={events} within="task" others={receipts.items?.map(receiptEntry)} />
           </Section>
         </div>
         <div className="side">

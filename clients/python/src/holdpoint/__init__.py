@@ -1,6 +1,7 @@
 """Make an AI agent wait for a person before it acts."""
 
 from ._client import Holdpoint
+from ._coordinator import Coordinator
 from ._errors import (
     ApiError,
     AttachmentError,
@@ -29,6 +30,7 @@ __all__ = [
     "AttachmentError",
     "CallChangedError",
     "ConfigurationError",
+    "Coordinator",
     "ExpiredError",
     "Gate",
     "GateError",

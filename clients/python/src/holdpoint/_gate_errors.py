@@ -10,7 +10,7 @@ from ._json import write
 from ._offers import status_of_offer
 from ._types import Gate
 
-_DECIDERS = {"policy": "policy", "model": "a reviewing model"}
+_DECIDERS = {"policy": "policy", "model": "a reviewing model", "agent": "the coordinator"}
 _WITHDRAWALS = {
     "agent_ended": "its agent gave it up",
     "answered_at_terminal": "it was answered at the terminal",
@@ -34,7 +34,7 @@ class GateError(HoldpointError):
 
 
 class RejectedError(GateError):
-    """A person, policy or a reviewing model said no. `suggest` is a counter-offer's JSON merge patch, or None."""
+    """A person, a coordinator, policy or a model said no. `suggest` is a counter-offer's JSON merge patch, or None."""
 
     code = "rejected"
     gate: Gate

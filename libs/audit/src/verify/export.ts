@@ -5,6 +5,7 @@ import { type Chunks, linesOf } from '../lines';
 import { type Checkpoint, largestSize } from '../signing/checkpoint';
 import { Bridges } from './bridges';
 import { Offers } from './offers';
+import { Coordinators } from './coordinators';
 import { Covers } from './covers';
 import { Disorder } from './order';
 import { Grants } from './grants';
@@ -56,6 +57,7 @@ class Verifier {
   private readonly grants = new Grants();
   private readonly offers = new Offers();
   private readonly bridges = new Bridges();
+  private readonly coordinators = new Coordinators();
   private readonly rules = new RulesInForce();
   private readonly streams = new Streams();
   private readonly erasures: ExportReport['erasures'] = [];
@@ -138,6 +140,7 @@ class Verifier {
     const restore = restoreIn(event);
     if (restore) this.restores.push(restore);
     const uncovered = this.covers.check(event, this.promises.stateOf(event.subject));
+    const unnamed = this.coordinators.check(event);
     const ungranted = this.grants.check(event);
     const loosened = this.rules.check(event);
     const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
@@ -148,6 +151,7 @@ class Verifier {
             ungranted ??
             uncovered ??
             loosened ??
+            unnamed ??
             unoffered ??
             unbridged ??
             this.gapBefore(event)),

@@ -1,5 +1,12 @@
-import { type GateEventType, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
-import { evolveGate, type GateState, isOpen, suitsTerminal, votesNeeded } from '@holdpoint/gate';
+import { type Decision, type GateEventType, isGateEvent, type LoggedEvent } from '@holdpoint/contracts';
+import {
+  evolveGate,
+  type GateState,
+  isOpen,
+  suitsTerminal,
+  votesNeeded,
+  whyNotCoordinated,
+} from '@holdpoint/gate';
 import { Fault } from '../fault';
 
 type GateEvent = LoggedEvent<GateEventType>;
@@ -154,13 +161,16 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
     return isLate(gate.claimBy) ? 'is claimed after its approval had run out' : undefined;
   }
   if (gate.status !== 'pending') return 'changes after it was settled';
-  if (type !== 'holdpoint.gate.decided.v1' || data.decision.verdict === 'reject') return undefined;
+  if (type !== 'holdpoint.gate.decided.v1') return undefined;
+  const misstep = data.decision.by.type === 'agent' ? breachByAgent(gate, data.decision) : undefined;
+  if (misstep || data.decision.verdict === 'reject') return misstep;
   if (isLate(gate.deadline) || isLate(gate.deadline, data.decision.at))
     return 'is approved after its deadline';
   // The time to claim runs from this one.
   if (Date.parse(data.decision.at) > Date.parse(time)) return 'has an approval that is dated after its event';
   // A quorum binds people. A rule that sends a call to review lets the model approve it alone.
   const { type: approver } = data.decision.by;
+  if (approver === 'agent') return undefined;
   if (approver !== 'person')
     return RULINGS_WITHOUT_PERSON.get(approver) === gate.ruling.outcome
       ? undefined
@@ -172,4 +182,10 @@ function breachOfRules(gate: GateState, { type, time, data }: GateEvent): string
   return Math.min(voters.size, holders.size) < votesNeeded(gate.approval, votes)
     ? 'is approved by fewer people than its quorum'
     : undefined;
+}
+
+function breachByAgent(gate: GateState, { by, grant, suggest, onBehalfOf }: Decision): string | undefined {
+  const why = whyNotCoordinated(gate, by.name);
+  if (why) return `is decided by an agent, though ${why}`;
+  return grant || suggest || onBehalfOf ? 'has more than a verdict from its coordinator' : undefined;
 }

@@ -90,6 +90,7 @@ function ownEndingLine(gate: Gate, units: number): Line {
   const outcome = claim && (claim.outcome?.result ?? 'claimed, outcome unknown');
   return words(
     strong(verbOf(gate, decision)),
+    decision.by.type === 'agent' && ' · decided',
     ` ${whoDecided(gate, decision, units)}`,
     mode && ` · ${mode}`,
     gate.offer && ` · ${OFFERS[gate.offer.status]}`,
@@ -110,12 +111,12 @@ function deadlineOf({ deadline, requestedAt }: Gate): string {
 }
 
 export function waitingLine(gate: Gate): Line {
-  const { approvers, quorum, barOwner } = gate.approval;
-  const isNarrowed = approvers !== null || quorum > 1 || barOwner;
+  const { approvers, quorum, barOwner, coordinator } = gate.approval;
+  const hasTerms = approvers !== null || quorum > 1 || barOwner || coordinator !== undefined;
   const names = approvers?.map((name) => brief(name, 40)).slice(0, 3) ?? null;
   const shortened = names && approvers && approvers.length > names.length ? [...names, 'others'] : names;
   const whom = awaited({ ...gate, approval: { ...gate.approval, approvers: shortened, escalate: null } });
-  return words('⏳ ', isNarrowed && `Waiting for ${whom}. `, deadlineOf(gate));
+  return words('⏳ ', hasTerms && `Waiting for ${whom}. `, deadlineOf(gate));
 }
 
 const votesLine = ({ approval: { votes }, decision }: Gate, units: number): Line =>

@@ -26,9 +26,13 @@ export class GateError extends HoldpointError {
   }
 }
 
-const DECIDERS: Partial<Record<Actor['type'], string>> = { policy: 'policy', model: 'a reviewing model' };
+const DECIDERS: Partial<Record<Actor['type'], string>> = {
+  policy: 'policy',
+  model: 'a reviewing model',
+  agent: 'the coordinator',
+};
 
-/** A person, policy or a reviewing model said no. */
+/** A person, a coordinator, policy or a reviewing model said no. */
 export class RejectedError extends GateError {
   override readonly name = 'RejectedError';
   declare readonly gate: Gate;

@@ -1,8 +1,10 @@
 import { type Holdpoint, isTransient, type Retry } from '@holdpoint/client';
 import { notice } from '../render/event';
+import { ReceiptFeed } from './receipts';
 import type { FollowSession, Screen } from './session';
 
 const RETRY_MS = 1000;
+const RECEIPTS_EVERY_MS = 2000;
 
 /** Feeds a session with events until the signal aborts, through any outage. */
 export async function feedSession(
@@ -36,8 +38,22 @@ export async function feedSession(
     isDown = true;
   };
 
-  for await (const event of client.events({ taskId, after, signal: ended, onConnect, onRetry })) {
-    await persist(() => session.event(event));
+  const receipts = taskId === undefined ? undefined : new ReceiptFeed(client, taskId, screen);
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const lookAtReceipts = async () => {
+    // The events tell of an outage, and the next look makes up for this one.
+    await receipts?.look(ended).catch(() => undefined);
+    if (receipts && !ended.aborted) timer = setTimeout(() => void lookAtReceipts(), RECEIPTS_EVERY_MS);
+  };
+  void lookAtReceipts();
+
+  try {
+    for await (const event of client.events({ taskId, after, signal: ended, onConnect, onRetry })) {
+      await persist(() => session.event(event));
+    }
+    stop.signal.throwIfAborted();
+  } finally {
+    stop.abort();
+    clearTimeout(timer);
   }
-  stop.signal.throwIfAborted();
 }

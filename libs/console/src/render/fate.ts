@@ -38,7 +38,8 @@ function ownStanding(gate: Gate): Line {
 
 export function awaited({ awaiting, approval }: Gate): string {
   if (awaiting === 'model') return 'a reviewing model';
-  const { approvers, quorum, votes, barOwner, escalate, escalatedAt } = approval;
+  const { approvers, quorum, votes, barOwner, escalate, escalatedAt, coordinator } = approval;
+  if (coordinator) return `any approver or the coordinator ${coordinator}`;
   const names = approvers && [...new Set([...approvers, ...(escalatedAt && escalate ? escalate.to : [])])];
   const who = `${names?.join(' or ') ?? 'any approver'}${barOwner ? ", but not the task's owner" : ''}`;
   return quorum > 1 ? `${who} (${votes.length} of ${quorum} approvals)` : who;

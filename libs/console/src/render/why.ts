@@ -1,8 +1,9 @@
-import type { Gate, LoggedEvent, Task } from '@holdpoint/contracts';
+import type { DelegationReceipt, Gate, LoggedEvent, Task } from '@holdpoint/contracts';
 import { styled } from '../text/escape';
 import { BAR, field, fieldOf, indented } from '../text/layout';
 import { bad, count, faint, idOf, joined, type Line, line, strong, warning } from '../text/line';
 import { askSummary } from './ask';
+import { delegateWaits, receiptLines } from './delegation';
 import { eventLines } from './event';
 import { endingLines, waitingLines } from './fate';
 import { textField } from './value';
@@ -13,6 +14,8 @@ export interface Why {
   task: Task;
   /** Gates that are pending, approved and not claimed, or claimed with no outcome. Oldest first. */
   open: Gate[];
+  /** Of the gates that were delegated from it: those that wait, and the latest others. Oldest first. */
+  delegations: DelegationReceipt[];
   /** What went wrong, oldest first, each with its gate where that was found. */
   failures: { event: LoggedEvent; gate: Gate | null }[];
   /** There is older history that was not searched. */
@@ -32,7 +35,7 @@ export function isFailure({ type, data }: LoggedEvent): boolean {
   );
 }
 
-function stateOf({ task, open }: Why, now: Date): Line {
+function stateOf({ task, open, delegations }: Why, now: Date): Line {
   if (task.stop)
     return line(
       bad('Stopped'),
@@ -43,17 +46,19 @@ function stateOf({ task, open }: Why, now: Date): Line {
   if (task.status === 'ended') return line('Ended. It waits for nothing.');
   const pending = open.filter(({ status }) => status === 'pending').length;
   if (pending > 0) return warning(`Waiting for a decision on ${count(pending, 'gate')}.`);
+  const delegated = delegations.filter(({ status }) => status === 'pending').length;
+  if (delegated > 0) return warning(`Its delegates wait for a decision on ${count(delegated, 'gate')}.`);
   return line(
     open.length > 0 ? "No decision is needed. The next step is its runner's." : 'It waits for nothing.',
   );
 }
 
 export function whyLines(why: Why, now: Date): Line[] {
-  const { task, open, failures } = why;
+  const { task, open, delegations, failures } = why;
   const about = [
     ...fieldOf('Key', [line([BAR], task.key)]),
     ...textField('Title', task.title),
-    ...field('State', stateOf(why, now)),
+    ...field('State', stateOf(why, now), delegateWaits(open)),
     ...textField('', task.stop?.note),
     ...field('Owner', line(task.owner, task.unattended && faint(' (unattended)'))),
     ...field(
@@ -79,6 +84,9 @@ export function whyLines(why: Why, now: Date): Line[] {
     joined([line(strong('Task '), styled('id', task.id)), `agent ${task.agent}`, task.status], faint(' · ')),
     ...indented(about),
     ...gates,
+    ...(delegations.length > 0
+      ? [[], strong('Delegated work'), ...indented(delegations.flatMap(receiptLines))]
+      : []),
     [],
     ...(failed.length > 0
       ? [strong('What failed on the way'), ...indented(failed)]

@@ -49,7 +49,9 @@ export function byWhom(
       ? ''
       : ` via ${act.via}`;
   const offer = act.offer ? ` (offered on gate ${shortId(act.offer)})` : '';
-  return `by ${nameOf(act.by)}${cover}${behalf}${via}${offer}`;
+  // The only agent that gives a verdict.
+  const who = act.by.type === 'agent' && 'verdict' in act ? `the coordinator ${act.by.name}` : nameOf(act.by);
+  return `by ${who}${cover}${behalf}${via}${offer}`;
 }
 
 const WITHDRAWALS: Record<WithdrawalReason, string> = {

@@ -8,5 +8,6 @@ export {
   type Run,
   type Started,
 } from './continuations';
+export { coordinatorTools } from './coordinator-tools';
 export { guardTools } from './guard-tools';
 export { resume } from './resume';

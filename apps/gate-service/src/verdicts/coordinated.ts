@@ -1,0 +1,55 @@
+import { type DecisionRequest, type Gate, ProblemError } from '@holdpoint/contracts';
+import { Injectable } from '@nestjs/common';
+import { Authority, type Caller, originOf } from '../callers';
+import {
+  coordinates,
+  expecting,
+  gateAfter,
+  gateIn,
+  logRefusal,
+  orThrow,
+  runCommand,
+  traceGate,
+} from '../gates';
+import { Redaction } from '../masking';
+import { whyBarredByPolicy } from '../policy';
+
+/** The same for every gate that is not left to it, and for one that does not exist, so that it tells an agent nothing. */
+const notLeftTo = ({ name }: Caller) =>
+  new ProblemError(
+    'forbidden',
+    `This needs the role approver, and ${name} has agent. An agent decides only the gates that a rule leaves to it as their coordinator. Use the token of a person who has the role.`,
+  );
+
+/** An agent's verdict. */
+@Injectable()
+export class CoordinatedVerdicts {
+  constructor(
+    private readonly authority: Authority,
+    private readonly redaction: Redaction,
+  ) {}
+
+  async decide(caller: Caller, gateId: string, request: DecisionRequest): Promise<Gate> {
+    const { note, masked } = await this.redaction.mask(caller, { note: request.note });
+    const answer = await this.authority.commit(caller, expecting({ gates: [gateId] }), async (unit) => {
+      const gate = await gateIn(unit, gateId);
+      if (!gate) return notLeftTo(caller);
+      const origin = originOf(caller);
+      const giveVerdict = async () => {
+        const barredByPolicy =
+          gate.status === 'pending' ? await whyBarredByPolicy(unit, gate, caller.name) : null;
+        const command = { ...request, ...origin, gateId, note, masked, barredByPolicy };
+        return gateAfter(
+          unit,
+          gateId,
+          await runCommand(unit, gate.task.id, { ...command, type: 'coordinate' }),
+        );
+      };
+      const answer = coordinates(caller, gate) ? await giveVerdict() : notLeftTo(caller);
+      if (answer instanceof ProblemError && answer.code === 'forbidden')
+        await logRefusal(unit, gateId, origin, answer.message);
+      return answer;
+    });
+    return traceGate(orThrow(answer));
+  }
+}

@@ -1,0 +1,33 @@
+import { pathOf, PHONE, shell, sharedApp, shows } from './app.fixture';
+
+const app = sharedApp();
+
+test("a source task's receipts change in place, and lead to a delegate that waits for a person", async () => {
+  const lead = app.as((await app.admin.addAgent({ name: 'lead' })).token);
+  const rules = [{ tool: 'Bash', ruling: 'manual', coordinator: 'lead' }];
+  await app.admin.savePolicy('default', { interactive: { default: 'manual', rules } });
+  const task = await lead.startTask({ key: 'release', title: 'Test, and take staging down' });
+  const page = await app.visit(`/tasks/${task.id}`);
+  const delegation = { fromAgent: 'lead', fromTask: 'release' };
+  const routine = await app.open(shell('npm test'), { delegation });
+  const destructive = await app.open(shell('terraform destroy'), { delegation });
+
+  const [receipts, feed] = [page.locator('.receipt'), page.locator('.timeline')];
+  await shows(receipts, 'waiting for a person or the coordinator lead');
+  await lead.decideGate(routine.id, { verdict: 'approve' });
+  for (const place of [receipts, feed]) await shows(place, 'by the coordinator lead');
+  expect([await receipts.count(), await feed.getByRole('link').count()]).toEqual([2, 2]);
+  await page.screenshot({ path: '/tmp/co-1.png', fullPage: true }); //SHOT
+
+  await page.setViewportSize(PHONE);
+  await page.screenshot({ path: '/tmp/co-2.png', fullPage: true }); //SHOT
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(PHONE.width);
+  await receipts.getByRole('link').first().click();
+  await page.waitForURL(pathOf(destructive));
+  await page.goto(`/tasks/${destructive.task.id}`);
+  await shows(page, 'Waiting for a person, on work that agent lead delegated.');
+  await page.screenshot({ path: '/tmp/co-3.png', fullPage: true }); //SHOT
+  await page.goto(pathOf(routine));
+  await shows(page, 'Approved by the coordinator lead');
+  await page.screenshot({ path: '/tmp/co-4.png', fullPage: true }); //SHOT
+});
