@@ -32,6 +32,9 @@ export const OPERATION_KINDS = [
   'checkpoint',
 ] as const;
 
+/** What a runner says of a call under its coordinator's rule. Only the first kind is that agent's to decide. */
+export type Work = 'routine' | 'high impact' | 'safety hold' | 'delegated by another';
+
 /** One request or tap. A retry is an operation of its own. */
 export interface Operation {
   kind: (typeof OPERATION_KINDS)[number];
@@ -49,6 +52,10 @@ export interface Operation {
   verdict?: Verdict;
   /** Of a request: the gate whose offer it would take. */
   revises?: string;
+  /** Of a request that is delegated. */
+  work?: Work;
+  /** Of a decision. */
+  isByAgent?: boolean;
   /** Of a claim. */
   claimKey?: string;
   /** Of a claim, or of a request that revises. */

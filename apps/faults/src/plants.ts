@@ -85,6 +85,15 @@ export const PLANTS: Record<string, Plant> = {
     from: "if (offer.status !== 'open')",
     to: "if (offer.status === 'withdrawn')",
   },
+  'bold-coordinator': {
+    bug: 'A coordinator may decide high-impact work.',
+    rule: 'coordinator',
+    reports: /needed a person: high impact/,
+    file: 'libs/contracts/src/delegation.js',
+    from: 'if (impacts.length > 0)',
+    to: 'if (false)',
+    also: { file: 'libs/policy/src/ruling.js', from: '!delegation || impacts.length === 0', to: 'true' },
+  },
   'passed-limit': {
     bug: 'A limit is compared with what was used before the call, and not with what the call makes.',
     rule: 'limit',

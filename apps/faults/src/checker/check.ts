@@ -4,6 +4,7 @@ import { auditVerifies } from './audit-rule';
 import { noDecisionAfterRevocation } from './authority-rule';
 import { cardsEqual } from './card-rule';
 import { oneRunner } from './continuation-rule';
+import { coordinatorKeptInBounds } from './coordinator-rule';
 import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
 import { historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
@@ -15,6 +16,7 @@ export const RULES = {
   deadline: 'No approval after a deadline',
   authority: 'No decision after a revocation',
   offer: 'No offer serves twice',
+  coordinator: 'A coordinator decides only routine work',
   limit: 'No limit is passed',
   continuation: 'At most one process runs a continuation',
   durability: 'Nothing acknowledged is lost',
@@ -38,6 +40,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     deadline: ofEach(noLateApproval),
     authority: [...noDecisionAfterRevocation(evidence)],
     offer: [...offersServeOnce(gates)],
+    coordinator: ofEach(coordinatorKeptInBounds),
     limit: [...noLimitPassed(gates)],
     continuation: evidence.continued.flatMap((story) => [...new Set(oneRunner(story))]),
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],

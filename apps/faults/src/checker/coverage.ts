@@ -36,6 +36,8 @@ export function situationsIn(evidence: Evidence): Counts {
     'changed call refused': refused('claim', 'call_changed'),
     'approved by an offer': count(({ decision }) => decision?.offer),
     'offer refused': count(({ revises, decision }) => revises && !decision),
+    'decided by a coordinator': count(({ decision }) => decision?.by.type === 'agent'),
+    'coordinator refused': had(({ isByAgent, code }) => isByAgent && code === 'forbidden'),
     'continuation raced for': continued(({ starts, runs }) => starts > 1 && runs.length > 0),
     'continuation read whole': continued((story) => wasRead(story, 'whole')),
     "continuation's runner died": continued((story) => story.ending === 'dies' && wasRead(story, 'error')),

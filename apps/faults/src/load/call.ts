@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Gate, GateInput } from '@holdpoint/client';
-import type { Verdict } from '../evidence';
+import { COORDINATOR } from '../checker/coordinator-rule';
+import type { Verdict, Work } from '../evidence';
 import type { Random } from '../random';
 import { type Cast, cardsOf, type Owner, type Person } from './cast';
 import type { Intent, Recorder, Request } from './recorder';
@@ -10,6 +11,12 @@ const LONGEST_WAIT_SECONDS = 60;
 const LOOK_AT_CHAT_EVERY_MS = 150;
 const TAP_AGAIN_AFTER_MS = 2000;
 const SUGGEST = { jobs: 1 };
+const WORK: Record<Work, Partial<GateInput>> = {
+  routine: {},
+  'high impact': { impacts: ['financial'] },
+  'safety hold': { safetyHold: { reason: 'It looks odd.', enforcement: 'paused' } },
+  'delegated by another': { delegation: { fromAgent: 'stranger' } },
+};
 
 export interface Stage {
   recorder: Recorder;
@@ -40,15 +47,18 @@ export class Call {
   }
 
   /** Sometimes twice at once, as a runner does that has given up on its first try too soon. */
-  async open({ seconds, owner }: { seconds?: number; owner?: Owner } = {}): Promise<Gate | undefined> {
+  async open({ seconds, owner, work }: { seconds?: number; owner?: Owner; work?: Work } = {}): Promise<
+    Gate | undefined
+  > {
     const body: GateInput = {
       task: { key: this.key, owner: owner?.name },
       callId: 'call',
       intent: this.note(),
       ask: { kind: 'tool', name: this.tool, args: this.args },
       timeout: seconds ? { mode: 'expire', seconds } : { mode: 'hold' },
+      ...(work && { delegation: { fromAgent: COORDINATOR }, ...WORK[work] }),
     };
-    const send = () => this.send({ kind: 'open', chat: owner?.user.chat }, { path: '', body });
+    const send = () => this.send({ kind: 'open', chat: owner?.user.chat, work }, { path: '', body });
     const [gate] = await Promise.all(this.random.chance(15) ? [send(), send()] : [send()]);
     this.gateId = gate?.id ?? '';
     return gate;
@@ -102,6 +112,13 @@ export class Call {
       token,
       body: { verdict, note },
     });
+  }
+
+  async decideAsAgent({ name, token }: Person, afterMs = 0): Promise<void> {
+    const [verdict, note] = [this.verdict(), this.note()];
+    await delay(Math.max(0, afterMs));
+    const intent = { kind: 'decide', by: name, verdict, isByAgent: true } as const;
+    await this.sendAbout(intent, '/decision', { token, body: { verdict, note } });
   }
 
   /** One try, whose body waits for `beforeBody`. Resolves to whether it was taken, or refused for its token. */

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import type { FakeChat, FakeUser } from '@holdpoint/testing/chat';
+import { COORDINATOR } from '../checker/coordinator-rule';
 import { REFUNDS } from '../checker/limit-rule';
 import type { Outside } from '../cluster/outside';
 import type { Card } from '../evidence';
@@ -25,13 +26,21 @@ export interface Owner extends Person {
 
 export interface Cast {
   agentToken: string;
+  /** The agent that a rule names, and one that none does. */
+  coordinator: Person;
+  stranger: Person;
   approvers: Person[];
   owners: Owner[];
 }
 
 export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside): Promise<Cast> {
   const { token: agentToken, name } = await admin.addAgent({ name: 'builder' });
+  const [coordinator, stranger] = [
+    await admin.addAgent({ name: COORDINATOR }),
+    await admin.addAgent({ name: 'stranger' }),
+  ];
   const rules = [
+    { tool: 'Delegated', ruling: 'manual', coordinator: COORDINATOR } as const,
     { tool: 'Allowed', ruling: 'allow' } as const,
     { tool: 'Refund', ruling: 'allow', limit: REFUNDS } as const,
     { tool: 'Reviewed', ruling: 'review' } as const,
@@ -49,6 +58,8 @@ export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside
   });
   return {
     agentToken,
+    coordinator,
+    stranger,
     owners: (await Promise.all(owners)).flat(),
     approvers: await people('web', APPROVERS),
   };

@@ -2,10 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Random } from '../random';
 import type { Stage } from './call';
 import { playContinuation } from './continuation';
-import { playInChat, playOffer, playOverHttp } from './scenarios';
+import { playDelegated, playInChat, playOffer, playOverHttp } from './scenarios';
 
 const RUNNERS = 72;
 const RUNNERS_WITH_OFFERS = 3;
+const DELEGATES = 4;
 const APPLICATIONS = 3;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
 const REST_MS = { runner: 600, owner: 2500, auditor: 1000 };
@@ -30,6 +31,9 @@ export class Load {
       ),
       ...Array.from({ length: RUNNERS_WITH_OFFERS }, (_, n) =>
         this.repeat(`offered-${n}`, REST_MS.runner, (random, key) => playOffer(stage, random, key)),
+      ),
+      ...Array.from({ length: DELEGATES }, (_, n) =>
+        this.repeat(`delegate-${n}`, REST_MS.runner, (random, key) => playDelegated(stage, random, key)),
       ),
       ...Array.from({ length: APPLICATIONS }, (_, n) =>
         this.repeat(`continued-${n}`, REST_MS.runner, (random, key) => playContinuation(stage, random, key)),

@@ -89,14 +89,15 @@ export class Recorder {
   }
 
   private endingOf(
-    { kind }: Intent,
+    { kind, isByAgent }: Intent,
     { beforeBody }: Request,
     { status, text }: { status: number; text: string },
   ): Ending {
     if (status < 300)
       return { result: 'succeeded', text, gate: kind === 'checkpoint' ? null : (JSON.parse(text) as Gate) };
     const { code, detail, gate } = JSON.parse(text) as Problem;
-    const isExcused = status === 409 || status === 503 || (status === 401 && beforeBody);
+    const isExcused =
+      status === 409 || status === 503 || (status === 401 && beforeBody) || (status === 403 && isByAgent);
     if (!isExcused) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
     // A 503 may follow a commit whose confirmation was lost.
     return { result: status >= 500 ? 'unknown' : 'failed', code, gate };

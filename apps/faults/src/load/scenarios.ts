@@ -14,6 +14,7 @@ const OVER_HTTP = {
   reviewed: 6,
 };
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
+const DELEGATED = { routine: 45, 'high impact': 35, 'safety hold': 10, 'delegated by another': 10 };
 const CLAIMS = {
   once: 25,
   repeated: 15,
@@ -65,6 +66,23 @@ export async function playOffer(stage: Stage, random: Random, key: string): Prom
   };
   await Promise.all([random.chance(50) && revise('changed', true), revise('one'), revise('two')]);
   await revise('late');
+}
+
+/** The coordinator tries every call. It races a person or a deadline for a routine one, and a person settles the rest. */
+export async function playDelegated(stage: Stage, random: Random, key: string): Promise<void> {
+  const { coordinator, stranger } = stage.cast;
+  const call = new Call(stage, random, key, 'Delegated');
+  const work = random.weighted(DELEGATED);
+  const gate = await call.open({ work, seconds: work === 'routine' && random.chance(20) ? 1 : undefined });
+  if (!gate) return;
+  const decide = async () => {
+    if (random.chance(30)) await call.decideAsAgent(stranger);
+    const afterMs = gate.deadline ? Date.parse(gate.deadline) - Date.now() + random.between(-300, 100) : 0;
+    const rival = work === 'routine' && random.chance(40) && call.decide(random.between(0, 30));
+    await Promise.all([call.decideAsAgent(coordinator, afterMs), rival]);
+    if (work !== 'routine') await call.decide(0);
+  };
+  await Promise.all([decide(), run(call, random)]);
 }
 
 export async function playInChat(stage: Stage, random: Random, key: string, owner: Owner): Promise<void> {
