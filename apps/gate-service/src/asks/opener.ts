@@ -1,4 +1,4 @@
-import { type Gate, type OpenRequest, ProblemError } from '@holdpoint/contracts';
+import { type Gate, type GateRequest, type OpenRequest, ProblemError } from '@holdpoint/contracts';
 import type { OpenGate } from '@holdpoint/gate';
 import { grantOffer, riskOf, ruleOn } from '@holdpoint/policy';
 import { foundGate } from '@holdpoint/tracing';

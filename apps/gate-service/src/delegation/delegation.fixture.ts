@@ -66,6 +66,11 @@ describe('delegation', () => {
     const read = await lead.getGate(mine.id);
     expect([read.ask, read.deliveries]).toEqual([TEST, undefined]);
     expect((await admin.getGate(mine.id)).runnerSeenAt).toBeNull();
+    await admin.sendMessage(mine.task.id, { text: 'For the worker' });
+    expect((await lead.http('GET', `/v1/gates/${mine.id}?messagesAfter=`)).text).not.toContain(
+      'For the worker',
+    );
+    expect((await lead.http('POST', `/v1/gates/${mine.id}/claim?wait=5`, claimOf(TEST))).status).toBe(404);
     const others = [lead.getTask(mine.task.id), lead.listGateEvents(mine.id), lead.withdrawGate(mine.id)];
     expect(await Promise.all(others.map(codeOf))).toEqual(['not_found', 'not_found', 'not_found']);
   });

@@ -47,6 +47,7 @@ export class GateQueries {
     return { gate, now };
   }
 
+  /** Also to its coordinator. */
   private async readable(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
     const { gate, now } = await this.reader.read(caller.workspace, id);
     if (!gate || !mayRead(caller, gate)) throw notFound('gate');
@@ -55,7 +56,7 @@ export class GateQueries {
 
   /** The gate as soon as it is not pending, or after `seconds`. Its own agent's read renews its lease. */
   async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
-    return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal));
+    return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal, 'readable'));
   }
 
   async show(caller: Caller, state: GateState): Promise<Gate> {
@@ -71,6 +72,7 @@ export class GateQueries {
     id: string,
     seconds: number,
     signal?: AbortSignal,
+    among: 'visible' | 'readable' = 'visible',
   ): Promise<GateState> {
     const { workspace } = caller;
     let leave: (() => void) | undefined;
@@ -83,7 +85,7 @@ export class GateQueries {
           const fresh = mayBeFresh ? this.fresh.take(workspace, id) : undefined;
           mayBeFresh = false;
           const { gate, now } =
-            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this.readable(caller, id);
+            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this[among](caller, id);
           if (!goesOn(gate)) return { value: gate, isDone: true };
           if (isRunnerOf(caller, gate)) leave ??= this.presence.arrive(workspace, id, seconds);
           const due = nextDue(gate);

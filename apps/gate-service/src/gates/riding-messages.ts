@@ -1,7 +1,7 @@
 import { type Gate, LIMITS, type LoggedEvent, ProblemError } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '../callers';
+import { type Caller, canSee } from '../callers';
 import { escaped } from '../store';
 
 /** Puts people's messages to a task on an answer about its gate. The runner keeps the cursor, so a lost answer loses none. */
@@ -10,20 +10,22 @@ export class RidingMessages {
   constructor(private readonly database: Database) {}
 
   /** A refusal that shows the gate gets them too. */
-  on(answer: Promise<Gate>, { workspace }: Caller, after: string | undefined): Promise<Gate> {
+  on(answer: Promise<Gate>, caller: Caller, after: string | undefined): Promise<Gate> {
     if (after === undefined) return answer;
     return answer.then(
-      (gate) => this.addTo(gate, workspace, after),
+      (gate) => this.addTo(gate, caller, after),
       async (error: unknown) => {
         if (error instanceof ProblemError && error.problem.gate)
-          error.problem.gate = await this.addTo(error.problem.gate, workspace, after);
+          error.problem.gate = await this.addTo(error.problem.gate, caller, after);
         throw error;
       },
     );
   }
 
   /** Never rejects: the command has been committed, and its runner must hear so. */
-  private async addTo(gate: Gate, workspace: string, after: string): Promise<Gate> {
+  private async addTo(gate: Gate, caller: Caller, after: string): Promise<Gate> {
+    // A coordinator reads the gate, and not its task.
+    if (!canSee(caller, gate.agent)) return gate;
     // The cursor's own row comes first, which tells an unknown id from an empty inbox.
     const rows = await this.database
       .query<{ body: string }>(
@@ -31,7 +33,7 @@ export class RidingMessages {
          WHERE workspace = $1 AND m.task = $2 AND (sender = 'person' OR m.id = $3) AND position >= CASE WHEN $3 = '' THEN 0
            ELSE (SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3) END
          ORDER BY position LIMIT ${LIMITS.ridingMessages + (after ? 1 : 0)}`,
-        [workspace, gate.task.id, escaped(after)],
+        [caller.workspace, gate.task.id, escaped(after)],
       )
       .catch(() => undefined);
     if (!rows || (after && !rows.shift())) return gate;

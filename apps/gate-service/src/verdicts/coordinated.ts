@@ -9,6 +9,7 @@ import {
   logRefusal,
   orThrow,
   runCommand,
+  StandingBy,
   traceGate,
 } from '../gates';
 import { Redaction } from '../masking';
@@ -27,6 +28,7 @@ export class CoordinatedVerdicts {
   constructor(
     private readonly authority: Authority,
     private readonly redaction: Redaction,
+    private readonly standingBy: StandingBy,
   ) {}
 
   async decide(caller: Caller, gateId: string, request: DecisionRequest): Promise<Gate> {
@@ -46,8 +48,9 @@ export class CoordinatedVerdicts {
         );
       };
       const answer = coordinates(caller, gate) ? await giveVerdict() : notLeftTo(caller);
-      if (answer instanceof ProblemError && answer.code === 'forbidden')
-        await logRefusal(unit, gateId, origin, answer.message);
+      if (answer instanceof ProblemError) {
+        if (answer.code === 'forbidden') await logRefusal(unit, gateId, origin, answer.message);
+      } else if (answer.status === 'approved') await this.standingBy.approved(unit, gateId);
       return answer;
     });
     return traceGate(orThrow(answer));

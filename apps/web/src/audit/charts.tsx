@@ -43,7 +43,7 @@ const MEASURES: Measure[] = [
   },
   {
     title: 'Settled with no person',
-    about: 'Decisions by policy, a grant or a model',
+    about: 'Decisions by policy, a grant, a model or a coordinator',
     parts: ({ machineShare }) => ({ machine: machineShare }),
     format: (share) => `${Math.round(share * 100)}%`,
     top: 1,
@@ -51,7 +51,7 @@ const MEASURES: Measure[] = [
 ];
 const LEGEND = {
   person: 'A person',
-  machine: 'Policy, a grant or a model',
+  machine: 'Policy, a grant, a model or an agent',
   nobody: 'Undecided',
   erased: 'Erased',
 };
