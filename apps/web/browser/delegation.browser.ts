@@ -17,17 +17,13 @@ test("a source task's receipts change in place, and lead to a delegate that wait
   await lead.decideGate(routine.id, { verdict: 'approve' });
   for (const place of [receipts, feed]) await shows(place, 'by the coordinator lead');
   expect([await receipts.count(), await feed.getByRole('link').count()]).toEqual([2, 2]);
-  await page.screenshot({ path: '/tmp/co-1.png', fullPage: true }); //SHOT
 
   await page.setViewportSize(PHONE);
-  await page.screenshot({ path: '/tmp/co-2.png', fullPage: true }); //SHOT
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(PHONE.width);
   await receipts.getByRole('link').first().click();
   await page.waitForURL(pathOf(destructive));
   await page.goto(`/tasks/${destructive.task.id}`);
   await shows(page, 'Waiting for a person, on work that agent lead delegated.');
-  await page.screenshot({ path: '/tmp/co-3.png', fullPage: true }); //SHOT
   await page.goto(pathOf(routine));
   await shows(page, 'Approved by the coordinator lead');
-  await page.screenshot({ path: '/tmp/co-4.png', fullPage: true }); //SHOT
 });

@@ -37,7 +37,7 @@ test.each([
   ['named approvers', bash('npm test'), [{ ...RULE, approvers: ['ana'] }]],
   ['a quorum', bash('npm test'), [{ ...RULE, quorum: 2 }]],
   ['an owner bar', bash('npm test'), [{ ...RULE, barOwner: true }]],
-])('it leaves a person %s', (_, call, rules?) => {
+])('it leaves a person %s', (_, call, rules = [RULE]) => {
   expect(coordinatorOf(call, rules)).toBeUndefined();
 });
 
