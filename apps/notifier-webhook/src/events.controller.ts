@@ -1,4 +1,4 @@
-import { type LoggedEvent, matchesEventType, type WebhookEvent } from '@holdpoint/contracts';
+import { isErasure, type LoggedEvent, matchesEventType, type WebhookEvent } from '@holdpoint/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
 import { Dispatcher } from './sending/dispatcher';
@@ -33,9 +33,7 @@ export class EventsController {
         })),
     );
     if (wanted.length > 0) await this.deliveries.add(wanted);
-    const erased = events.flatMap(({ type, data }) =>
-      type === 'holdpoint.content.erased.v1' ? data.positions : [],
-    );
+    const erased = events.filter(isErasure).flatMap(({ data }) => data.positions);
     if (erased.length > 0) await this.deliveries.markErased(workspace, erased);
     if (wanted.length > 0) this.dispatcher.nudge();
   }

@@ -1,5 +1,5 @@
 // One line of the log.
-import { JsonError, type LoggedEvent, readJson } from '@holdpoint/contracts';
+import { isErasure, JsonError, type LoggedEvent, readJson } from '@holdpoint/contracts';
 import { leafHash } from './tree/hash';
 
 export const ERASURE = 'holdpoint.content.erased.v1';
@@ -54,6 +54,6 @@ export function isAmbiguous(text: string, parsed: unknown): boolean {
 }
 
 /** The positions that an erasure event names. None for any other event. */
-export function erasedBy({ type, data }: LoggedEvent): number[] {
-  return type === ERASURE && Array.isArray(data.positions) ? data.positions.map(Number) : [];
+export function erasedBy(event: LoggedEvent): number[] {
+  return isErasure(event) && Array.isArray(event.data.positions) ? event.data.positions.map(Number) : [];
 }

@@ -37,9 +37,10 @@ export class GateService {
       .catch(orIf('not_found', undefined));
   }
 
-  audience(workspace: string, taskId: string): Promise<Audience | undefined> {
+  audience(workspace: string, taskId: string): Promise<Audience | 'erased' | undefined> {
     return this.bus
       .request(this.commands.readAudience, { workspace, taskId, platform: this.platform })
+      .catch(orIf('erased', 'erased' as const))
       .catch(orIf('not_found', undefined));
   }
 

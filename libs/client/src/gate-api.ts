@@ -165,6 +165,11 @@ export class GateApi {
     return this.transport.send('POST /v1/tasks/{id}/end', { ...options, path: [id], body });
   }
 
+  /** Removes an ended or stopped task for good, with all its gates. Its key cannot be used again. */
+  eraseTask(id: string, body: api.ErasureRequest, options?: CallOptions): Promise<api.TaskErasure> {
+    return this.transport.send('POST /v1/tasks/{id}/erasure', { ...options, path: [id], body });
+  }
+
   /** Messages a task or, as its agent, posts an open question. Each call sends a new message. */
   sendMessage(taskId: string, body: api.MessageRequest, options?: CallOptions): Promise<api.Message> {
     return this.transport.send('POST /v1/tasks/{id}/messages', { ...options, path: [taskId], body });

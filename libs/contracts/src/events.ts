@@ -4,6 +4,7 @@ import { Absence } from './absence';
 import { Agent, Group, Person, Token } from './access';
 import { Ask } from './ask';
 import { ChatLink } from './chat';
+import { TaskErasure } from './erasure';
 import { Actor, Labels, Time, Via } from './fields';
 import {
   Act,
@@ -48,6 +49,15 @@ const OfGate = OfTask.extend({
 export type GateEventBase = z.infer<typeof OfGate>;
 
 const ByAdmin = z.object({ by: Actor, via: Via });
+
+const LimitUse = z.object({
+  measure: z.string(),
+  variant: z.string(),
+  per: Digest.nullable(),
+  amount: z.number(),
+  max: z.number(),
+  withinSeconds: z.int(),
+});
 
 export const GATE_EVENTS = {
   'holdpoint.gate.requested.v1': OfGate.extend({
@@ -114,15 +124,7 @@ export const TASK_EVENTS = {
   'holdpoint.task.pinned.v1': OfTask.extend({ policyVersion: z.int().nullable(), ...ByAdmin.shape }),
   'holdpoint.turn.ready.v1': OfTask.extend({ turn: z.string().nullable(), gates: z.array(TurnGate) }),
   /** It is the task's, so that erasing the gate does not give the amount back. */
-  'holdpoint.limit.used.v1': OfTask.extend({
-    gateId: z.string(),
-    measure: z.string(),
-    variant: z.string(),
-    per: Digest.nullable(),
-    amount: z.number(),
-    max: z.number(),
-    withinSeconds: z.int(),
-  }),
+  'holdpoint.limit.used.v1': OfTask.extend({ gateId: z.string(), ...LimitUse.shape }),
   'holdpoint.grant.given.v1': OfTask.extend({ grant: Grant }),
   'holdpoint.lasting-grant.given.v1': OfTask.extend({ grant: Grant.required({ project: true }) }),
   'holdpoint.grant.ended.v1': OfTask.extend({
@@ -162,7 +164,7 @@ export const ACCESS_EVENTS = {
   'holdpoint.lasting-grant.ended.v1': ByAdmin.extend({
     agent: z.string(),
     grantId: z.string(),
-    reason: z.enum(['revoked', 'lapsed', 'restored', 'agent_removed']),
+    reason: z.enum(['revoked', 'lapsed', 'restored', 'agent_removed', 'task_erased']),
   }),
   'holdpoint.token.issued.v1': ByAdmin.extend({ token: Token }),
   'holdpoint.token.revoked.v1': ByAdmin.extend({ token: Token }),
@@ -188,12 +190,19 @@ export const GATE_RECORDS = {
   'holdpoint.content.erased.v1': Erasure,
 };
 
+/** What an erased task leaves. Their subject is that task, of which there is nothing more to fold. */
+export const TASK_RECORDS = {
+  'holdpoint.task.erased.v1': TaskErasure,
+  /** A `limit.used` that still counted when it was erased, so that an erasure gives no amount back. */
+  'holdpoint.limit.kept.v1': LimitUse.extend({ agent: z.string(), usedAt: Time, usedPosition: z.string() }),
+};
+
 /** What stands in the log, on the bus and in an export for an erased event. */
 export const Tombstone = z.object({ position: z.string(), erasedLeafHash: z.string() });
 export type Tombstone = z.infer<typeof Tombstone>;
 export const isTombstone = (line: object): line is Tombstone => 'erasedLeafHash' in line;
 
-export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...GATE_RECORDS, ...ACCESS_EVENTS };
+export const EVENTS = { ...GATE_EVENTS, ...TASK_EVENTS, ...GATE_RECORDS, ...TASK_RECORDS, ...ACCESS_EVENTS };
 export type EventType = keyof typeof EVENTS;
 export type GateEventType = keyof typeof GATE_EVENTS;
 export type TaskEventType = keyof typeof TASK_EVENTS;

@@ -10,6 +10,7 @@ export * from './continuations';
 export * from './delegation';
 export * from './effect-words';
 export * from './effects';
+export * from './erasure';
 export * from './events';
 export * from './fields';
 export * from './file-tools';

@@ -7,6 +7,7 @@ import { CHAT_ROUTES } from './chat';
 import { CONFIG_ROUTES } from './config';
 import { CONTINUATION_ROUTES } from './continuations';
 import { DELEGATION_ROUTES } from './delegation';
+import { TaskErasure } from './erasure';
 import { AnyEvent } from './events';
 import { page } from './fields';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
@@ -54,6 +55,7 @@ export const ROUTES = {
   stopTask: { at: 'POST /v1/tasks/{id}/stop', summary: 'Stop a task', roles: APPROVER, body: body.NoteRequest, answer: Task },
   restartTask: { at: 'POST /v1/tasks/{id}/restart', summary: 'Let a task ask again', roles: ['agent', 'approver'], body: body.NoteRequest, answer: Task },
   endTask: { at: 'POST /v1/tasks/{id}/end', summary: 'Say that a task is done', roles: AGENT, body: body.NoteRequest, answer: Task },
+  eraseTask: { at: 'POST /v1/tasks/{id}/erasure', summary: 'Remove an ended or stopped task for good, with all its gates', roles: ADMIN, body: body.ErasureRequest, answer: TaskErasure },
   sendMessage: { at: 'POST /v1/tasks/{id}/messages', summary: 'Message a task, or as its agent post an open question', roles: ['agent', 'approver'], body: body.MessageRequest, answer: Message, status: 201 },
   listMessages: { at: 'GET /v1/tasks/{id}/messages', summary: "A task's messages, oldest first, or wait for one", roles: ANYONE, query: query.MessageQuery, answer: page(Message) },
   revokeGrant: { at: 'DELETE /v1/tasks/{id}/grants/{grantId}', summary: 'End a grant', roles: APPROVER, answer: Task },

@@ -1,5 +1,5 @@
 export { startEmbeddedBus } from './embedded-bus';
-export { eraseStream, TOMBSTONE } from './erasure';
+export { eraseStreams, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
 export { LOG_TABLES } from './migration';
 export {

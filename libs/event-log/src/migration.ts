@@ -62,4 +62,16 @@ export const LOG_TABLES = {
         OR (NEW.workspace, NEW.position, NEW.stream, NEW.version) <> (OLD.workspace, OLD.position, OLD.stream, OLD.version))
       EXECUTE FUNCTION gate.refuse_change();
     ALTER TABLE gate.events ENABLE ALWAYS TRIGGER append_only, ENABLE ALWAYS TRIGGER only_erasure;`,
+  AllowErasureOfTasks1798000000270: `
+    CREATE OR REPLACE FUNCTION gate.erase(of_workspace text, of_stream text) RETURNS SETOF bigint
+    LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
+    BEGIN
+      PERFORM set_config('holdpoint.erasing', 'on', true);
+      RETURN QUERY UPDATE gate.events
+        SET body = gate.tombstone(position, body), type = '${TOMBSTONE}', agent = NULL, task = NULL
+        WHERE workspace = of_workspace AND stream = of_stream AND (type LIKE 'holdpoint.gate.%'
+          OR stream = 'task-' || task AND type <> 'holdpoint.task.erased.v1')
+        RETURNING position;
+      PERFORM set_config('holdpoint.erasing', '', true);
+    END $$;`,
 };

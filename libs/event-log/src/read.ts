@@ -22,6 +22,7 @@ export interface LogRange {
   agents?: readonly string[] | 'any';
   task?: string;
   streams?: readonly string[];
+  types?: readonly string[];
   newestFirst?: boolean;
   limit: number;
 }
@@ -53,10 +54,11 @@ export async function readLog(sql: Sql, workspace: string, range: LogRange): Pro
            ${range.agents === 'any' ? 'AND agent IS NOT NULL' : ''}
            AND ($5::text IS NULL OR task = $5)
            AND ($6::text[] IS NULL OR stream = ANY($6))
+           AND ($8::text[] IS NULL OR type = ANY($8))
          ORDER BY position ${order} LIMIT $7
        ) page
      ) sized WHERE earlier_bytes < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
-    [workspace, range.after ?? 0, range.before, agents, range.task, range.streams, range.limit],
+    [workspace, range.after ?? 0, range.before, agents, range.task, range.streams, range.limit, range.types],
   );
   return rows.map(eventIn);
 }

@@ -1,10 +1,10 @@
 import type { Bus } from '@holdpoint/bus';
-import { eventSubject, type LoggedEvent, ProblemError, streamName } from '@holdpoint/contracts';
+import { type Erasure, eventSubject, isErasure, ProblemError, streamName } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type Logger, Repeater } from '@holdpoint/service';
 import { tracePublish } from '@holdpoint/tracing';
 import { unpack } from './packing';
-import { readHeads, readLog, type StoredEvent } from './read';
+import { readHeads, readLog } from './read';
 
 const CHECK_EVERY_MS = 1000;
 // Runners are woken first, and under load the relay and every consumer work on many events at a time.
@@ -12,8 +12,6 @@ const GATHER_MS = 100;
 const EVENTS_AT_ONCE = 500;
 /** Longer than a broker takes to restart, which should not take a replica out of service. */
 const STUCK_AFTER_SECONDS = 10;
-const ERASURE = 'holdpoint.content.erased.v1';
-const isErasure = ({ type }: StoredEvent) => type === ERASURE;
 
 /**
  * Copies each workspace's log to its stream. Its only cursor is the stream's last sequence number, so it mends a
@@ -107,12 +105,11 @@ export class Relay {
     if (!page[0]) return;
 
     // An erasure is published only once what it erased has left the stream, so a crash in between repeats the work.
-    if (isErasure(page[0])) {
-      const { data } = JSON.parse(page[0].body) as LoggedEvent<typeof ERASURE>;
-      await stream.erase(data.positions.map(Number));
-    }
-    const nextErasure = page.findIndex((event, index) => index > 0 && isErasure(event));
-    const events = nextErasure < 0 ? page : page.slice(0, nextErasure);
+    // What it erased may be earlier in this page, so a page has erasures only at its start.
+    const end = page.findIndex((event, index) => isErasure(event) && !isErasure(page[index - 1] ?? event));
+    const events = end < 0 ? page : page.slice(0, end);
+    for (const { body } of events.filter(isErasure))
+      await stream.erase((JSON.parse(body) as { data: Erasure }).data.positions.map(Number));
 
     const outgoing = events.map(({ position, agent, type, body }) => ({
       position,

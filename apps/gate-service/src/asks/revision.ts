@@ -1,8 +1,8 @@
-import { canonicalJson, type GateRequest, mergePatch, ProblemError } from '@holdpoint/contracts';
+import { canonicalJson, type GateRequest, mergePatch } from '@holdpoint/contracts';
 import type { OpenGate } from '@holdpoint/gate';
 import type { Digester } from '../digests';
 import { directoryIn } from '../directory';
-import { gateIn } from '../gates';
+import { gateIn, unlessErased } from '../gates';
 import type { UnitOfWork } from '../store';
 
 /** What the aggregate must know of a request's `revises`, without its raw asks. */
@@ -13,10 +13,8 @@ export async function revisionOf(
   { ask, revises }: GateRequest,
 ): Promise<OpenGate['revision']> {
   if (!revises) return undefined;
-  const found = await gateIn(unit, revises.gateId).catch((error: unknown) => {
-    // Its offer went with it, and this call is not the one that was erased.
-    if (!(error instanceof ProblemError && error.code === 'erased')) throw error;
-  });
+  // Its offer went with it, and this call is not the one that was erased.
+  const found = await gateIn(unit, revises.gateId).catch(unlessErased);
   const first = found?.task.id === taskId ? found : undefined;
   const suggest = first?.decision?.suggest;
   const offered = suggest &&

@@ -11,7 +11,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { canSee } from '../callers';
 import { Directories } from '../directory';
-import { GateReader, taskIdOf } from '../gates';
+import { GateReader, taskIdOf, unlessErased } from '../gates';
 import { escaped } from '../store';
 import { hearersOf, placesOf } from './hearers';
 
@@ -66,7 +66,7 @@ export class Audiences {
     if (!delegation?.fromTask) return undefined;
     const { fromAgent, fromTask } = delegation;
     const byKey = taskIdOf(await this.directories.of(workspace).idSalt(), fromAgent, fromTask);
-    const task = await this.reader.task(workspace, internal.sourceTaskId ?? byKey, escaped(fromTask));
+    const task = await this.reader.task(workspace, internal.sourceTaskId ?? byKey, escaped(fromTask)).catch(unlessErased);
     return task?.agent === fromAgent ? task : undefined;
   }
 }

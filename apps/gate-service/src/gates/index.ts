@@ -16,14 +16,14 @@ export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from 
 export { isSameCard, readDeliveries } from './deliveries';
 export { unlessNewer } from './each-gate';
 export { foldGate } from './gate-table';
-export { cardsStream, gateIdOf, gateStream, taskIdOf } from './ids';
+export { cardsStream, gateIdOf, gateStream, taskIdOf, taskStream } from './ids';
 export { withKnownOwner } from './owner';
 export { expecting, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
 export { coordinates, workFor } from './readers';
 export { logRefusal } from './refusal-log';
-export { gateAfter, orThrow, refusalOf } from './refusals';
+export { gateAfter, orThrow, refusalOf, unlessErased } from './refusals';
 export { GATE_TABLES } from './tables';
-export { parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
+export { ERASED, parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
 export { traceGate } from './trace';
 export { personCalled } from './verdict-filter';
 export { GateQueries, GateReader, Presence, Reindexer, RidingMessages, StandingBy };

@@ -6,7 +6,7 @@ import { type Needs, type Projection, type UnitOfWork, WorkingSet } from '../sto
 import { foldGate, type GateRecord, isSmall, recordOf, writeGates } from './gate-table';
 import { gateStream } from './ids';
 import { workFor } from './readers';
-import { foldTask, parseTask, readTasks, refoldTask, type TaskRecord, writeTasks } from './task-table';
+import { foldTask, parseTask, readTasks, refoldTask, type TaskRecord, writeErasedTask, writeTasks } from './task-table';
 
 export const gateIn = async (unit: UnitOfWork, id: string) =>
   (await unit.of(GateProjection).records.get(id))?.state;
@@ -82,7 +82,7 @@ export class GateProjection implements Projection {
   private async drop(id: string): Promise<void> {
     for (const gates of [this.changed, this.unwritten, this.unit.changed]) gates.delete(id);
     this.records.forget(id);
-    await this.unit.sql.query('DELETE FROM gate.gates WHERE workspace = $1 AND id = $2', [
+    await this.unit.sql.deferred.query('DELETE FROM gate.gates WHERE workspace = $1 AND id = $2', [
       this.unit.workspace,
       id,
     ]);
@@ -119,13 +119,17 @@ export class TaskProjection implements Projection {
   async apply(fact: Fact, event: StoredEvent): Promise<void> {
     this.position = event.position;
     if (fact.type === 'holdpoint.content.erased.v1') this.toRefold.add(fact.data.taskId);
+    else if (fact.type === 'holdpoint.task.erased.v1') await this.drop(fact.subject, event);
     else if (isGateEvent(fact) || isTaskEvent(fact))
       this.put(foldTask(await this.records.get(event.task!), fact, event));
   }
 
   async flush(): Promise<void> {
     const { sql, workspace } = this.unit;
-    for (const id of this.toRefold) this.put(await refoldTask(sql, workspace, id, this.position));
+    for (const id of this.toRefold) {
+      const record = await refoldTask(sql, workspace, id, this.position);
+      if (record) this.put(record);
+    }
     this.toRefold.clear();
     await writeTasks(sql.deferred, workspace, [...this.unwritten.values()]);
     this.unwritten.clear();
@@ -133,6 +137,13 @@ export class TaskProjection implements Projection {
 
   remember(): void {
     this.records.remember(({ state }) => state.grants.length + (state.turn?.gates.length ?? 0) <= 20);
+  }
+
+  private async drop(id: string, erasure: StoredEvent): Promise<void> {
+    for (const tasks of [this.unwritten, this.toRefold]) tasks.delete(id);
+    this.records.forget(id);
+    this.unit.changed.set(id, undefined);
+    await writeErasedTask(this.unit.sql.deferred, this.unit.workspace, erasure);
   }
 
   private put(record: TaskRecord): void {

@@ -24,3 +24,9 @@ export function orThrow<T>(answer: OrRefusal<T>): T {
   if (answer instanceof ProblemError) throw answer;
   return answer;
 }
+
+/** For a `catch`, where what was erased is as good as absent. */
+export function unlessErased(error: unknown): undefined {
+  if (error instanceof ProblemError && error.code === 'erased') return undefined;
+  throw error;
+}

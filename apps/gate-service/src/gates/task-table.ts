@@ -1,4 +1,4 @@
-import { type Fact, isGateEvent, isTaskEvent, readOwnJson } from '@holdpoint/contracts';
+import { type Fact, isGateEvent, isTaskEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { readLog, type StoredEvent } from '@holdpoint/event-log';
 import { evolveTask, type TaskFact, type TaskState } from '@holdpoint/gate';
@@ -32,7 +32,16 @@ export interface TaskRow {
 
 export const TASK_COLUMNS = 'id, position::float8 AS position, version, format, state';
 
+/** The status and the state in the row of an erased task. It stays, so that nothing is ever asked under its key again. */
+export const ERASED = 'erased';
+
 export function parseTask({ position, version, format, state }: TaskRow): TaskRecord {
+  if (state === ERASED) {
+    throw new ProblemError(
+      'erased',
+      'An admin erased this task, and its key cannot be used again. Start a new task, with another key. The log says who and why.',
+    );
+  }
   if (format > FORMAT) throw fromNewerVersion('The task');
   return { position, version, state: JSON.parse(state) as TaskState };
 }
@@ -40,8 +49,10 @@ export function parseTask({ position, version, format, state }: TaskRow): TaskRe
 /** Replaces each snapshot of an older format with one that is folded from the log. */
 export async function upToDate(sql: Sql, workspace: string, rows: TaskRow[]): Promise<TaskRow[]> {
   for (const row of rows) {
-    if (row.format >= FORMAT) continue;
-    const { state, version } = await refoldTask(sql, workspace, row.id);
+    if (row.format >= FORMAT || row.state === ERASED) continue;
+    const record = await refoldTask(sql, workspace, row.id);
+    if (!record) throw new Error(`The log has no task ${row.id}. Run: holdpoint admin rebuild`);
+    const { state, version } = record;
     Object.assign(row, { state: JSON.stringify(state), version, format: FORMAT });
   }
   return rows;
@@ -73,13 +84,13 @@ export function foldTask(
   };
 }
 
-/** Folds a task from the log alone. */
+/** Folds a task from the log alone. Undefined if it has been erased. */
 export async function refoldTask(
   sql: Sql,
   workspace: string,
   task: string,
   upTo?: number,
-): Promise<TaskRecord> {
+): Promise<TaskRecord | undefined> {
   const before = upTo && upTo + 1;
   let record: TaskRecord | undefined;
   for (
@@ -92,7 +103,6 @@ export async function refoldTask(
     }
     after = events.at(-1)!.position;
   }
-  if (!record) throw new Error(`The log has no task ${task}. Run: holdpoint admin rebuild`);
   return record;
 }
 
@@ -115,5 +125,15 @@ export async function writeTasks(sql: Sql, workspace: string, tasks: readonly Ta
      ON CONFLICT (workspace, id) DO UPDATE SET status = excluded.status, has_grants = excluded.has_grants,
        version = excluded.version, format = excluded.format, state = excluded.state`,
     [JSON.stringify(rows)],
+  );
+}
+
+export async function writeErasedTask(sql: Sql, workspace: string, erasure: StoredEvent): Promise<void> {
+  const { task, position, agent, version } = erasure;
+  await sql.query('DELETE FROM gate.tasks WHERE workspace = $1 AND id = $2', [workspace, task]);
+  await sql.query(
+    `INSERT INTO gate.tasks (workspace, id, position, agent, key, status, has_grants, version, format, state)
+     VALUES ($1, $2, $3, $4, '', '${ERASED}', false, $5, 0, '${ERASED}')`,
+    [workspace, task, position, agent, version],
   );
 }

@@ -1,5 +1,5 @@
 import { type Erasure, ProblemError } from '@holdpoint/contracts';
-import { eraseStream, readStreams } from '@holdpoint/event-log';
+import { eraseStreams, readStreams } from '@holdpoint/event-log';
 import { gateView, isOpen, type Origin } from '@holdpoint/gate';
 import { dropChunks } from '../continuations';
 import { notFound } from '../directory';
@@ -33,7 +33,7 @@ export async function eraseGate(
     agent,
     task: task.id,
   });
-  await eraseStream(unit.sql, unit.workspace, gateStream(gateId));
+  await eraseStreams(unit.sql, unit.workspace, [gateStream(gateId)]);
   await dropImages(unit, gate);
   await dropChunks(unit, task.id);
   await unit.flush();

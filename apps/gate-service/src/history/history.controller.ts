@@ -7,6 +7,7 @@ import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { Conditions, pageOf } from '../store';
 import { eraseGate } from './erasure';
+import { eraseTask } from './task-erasure';
 
 export const HISTORY_TABLES = {
   IndexVerdicts1798000000020: `
@@ -25,6 +26,12 @@ export class HistoryController {
   async erase(@Input() { caller, params, body }: Call<'eraseGate'>): Answered<'eraseGate'> {
     const { reason } = await this.redaction.mask(caller, body);
     return this.authority.change(caller, eraseGate, params.id, reason);
+  }
+
+  @Route('eraseTask')
+  async eraseTask(@Input() { caller, params, body }: Call<'eraseTask'>): Answered<'eraseTask'> {
+    const { reason } = await this.redaction.mask(caller, body);
+    return this.authority.change(caller, eraseTask, params.id, reason);
   }
 
   @Route('findDecider')

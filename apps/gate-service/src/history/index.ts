@@ -4,6 +4,7 @@ import { HistoryController } from './history.controller';
 
 export { eraseGate } from './erasure';
 export { HISTORY_TABLES } from './history.controller';
+export { removeTask } from './task-erasure';
 
 /** Erasure, and what an auditor asks of past gates. */
 @Module({ imports: [MaskingModule], controllers: [HistoryController] })

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { DigestsModule } from '../digests';
 import { Ledger } from './ledger';
 
+export { forgetUses } from './erasure';
 export { LIMIT_TABLES, LimitProjection } from './projection';
 export { Ledger };
 

@@ -1,6 +1,6 @@
 import type { EventData, Fact } from '@holdpoint/contracts';
 import type { StoredEvent } from '@holdpoint/event-log';
-import { secondsAfter } from '@holdpoint/gate';
+import { type LimitUse, secondsAfter } from '@holdpoint/gate';
 import { millionths } from '@holdpoint/policy';
 import type { Projection, UnitOfWork } from '../store';
 
@@ -38,12 +38,16 @@ export const LOST = 'lost';
 /** Its writes are not held back, so the next command of a shared commit counts them. */
 export class LimitProjection implements Projection {
   static readonly tables = ['limit_uses', 'limit_series'];
+  private readonly kept: EventData<'holdpoint.limit.kept.v1'>[] = [];
 
   constructor(private readonly unit: UnitOfWork) {}
 
   async apply({ type, time, data }: Fact, { position }: StoredEvent): Promise<void> {
     if (type === 'holdpoint.limit.used.v1') await this.add(data, time, position);
-    else if (type === 'holdpoint.workspace.restored.v1') {
+    else if (type === 'holdpoint.limit.kept.v1') {
+      this.kept.push(data);
+      await this.extendSeries(data, data.usedAt);
+    } else if (type === 'holdpoint.workspace.restored.v1') {
       await this.write(
         `INSERT INTO gate.limit_series SELECT workspace, name, $2, '', '', $3, $3
          FROM gate.directory WHERE workspace = $1 AND kind = 'agent' AND NOT removed
@@ -58,8 +62,35 @@ export class LimitProjection implements Projection {
     }
   }
 
+  /** A commit has the rows of kept uses already. A rebuild puts them back in their place, and adds up again. */
+  async flush(): Promise<void> {
+    if (this.kept.length === 0) return;
+    const uses = this.kept
+      .splice(0)
+      .map(({ agent, measure, variant, per, amount, usedAt, usedPosition }) => ({
+        ...{ agent, measure, variant, per: per?.value ?? '' },
+        ...{ at: usedAt, position: usedPosition, amount: String(millionths(amount)) },
+      }));
+    const added = await this.unit.sql.query(
+      `INSERT INTO gate.limit_uses
+       SELECT $1, agent, measure, variant, per, at, position, amount, 0
+       FROM json_populate_recordset(NULL::gate.limit_uses, $2) ON CONFLICT DO NOTHING
+       RETURNING agent, measure, variant, per`,
+      [this.unit.workspace, JSON.stringify(uses)],
+    );
+    if (added.length === 0) return;
+    await this.write(
+      `UPDATE gate.limit_uses AS used SET total = summed.total
+       FROM (SELECT ctid, sum(amount) OVER (PARTITION BY agent, measure, variant, per ORDER BY at, position) AS total
+             FROM gate.limit_uses WHERE workspace = $1 AND (agent, measure, variant, per) IN (
+               SELECT agent, measure, variant, per FROM json_populate_recordset(NULL::gate.limit_uses, $2))) AS summed
+       WHERE used.ctid = summed.ctid AND used.total <> summed.total`,
+      [JSON.stringify(added)],
+    );
+  }
+
   private async add(use: EventData<'holdpoint.limit.used.v1'>, time: string, position: number) {
-    const { agent, measure, variant, per, amount, withinSeconds } = use;
+    const { agent, measure, variant, per, amount } = use;
     // Should the clock go back, a use still comes after the one before it.
     await this.write(
       `INSERT INTO gate.limit_uses
@@ -69,6 +100,11 @@ export class LimitProjection implements Projection {
              ORDER BY at DESC, position DESC LIMIT 1) AS last`,
       [agent, measure, variant, per?.value ?? '', time, position, String(millionths(amount))],
     );
+    await this.extendSeries(use, time);
+  }
+
+  private async extendSeries(use: LimitUse & { agent: string }, time: string) {
+    const { agent, measure, variant, per, withinSeconds } = use;
     await this.write(
       `INSERT INTO gate.limit_series AS series VALUES ($1, $2, $3, $4, $5, $6, $7)
        ON CONFLICT ON CONSTRAINT limit_series_pkey DO UPDATE SET last_at = greatest(series.last_at, excluded.last_at),

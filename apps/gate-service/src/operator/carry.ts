@@ -4,8 +4,8 @@ import type { Transaction } from '@holdpoint/database';
 import { removeAgent } from '../agents';
 import { unlink } from '../chat';
 import { accountKey, agentStream, directoryIn } from '../directory';
-import { gateIn } from '../gates';
-import { eraseGate } from '../history';
+import { gateIn, taskIn, unlessErased } from '../gates';
+import { eraseGate, removeTask } from '../history';
 import { addPerson, removeGroup, removePerson, saveGroup } from '../people';
 import type { UnitOfWork } from '../store';
 import { isOwnAdmin, issueToken, revokeToken } from '../tokens';
@@ -14,7 +14,7 @@ import { inUnitOfWork } from './settle';
 import { OPERATOR } from './workspaces';
 
 export interface Carried {
-  kind: 'person' | 'agent' | 'group' | 'token' | 'chat link' | 'NATS user' | 'webhook' | 'gate';
+  kind: 'person' | 'agent' | 'group' | 'token' | 'chat link' | 'NATS user' | 'webhook' | 'task' | 'gate';
   name: string;
   change: string;
 }
@@ -150,8 +150,15 @@ async function* ofContent(unit: UnitOfWork, later: LaterChanges): Step {
     await unit.record('holdpoint.webhook.removed.v1', id, { ...OPERATOR, origin });
     yield { kind: 'webhook', name: id, change: 'removed' };
   }
-  for (const { gateId, reason } of later.erasures) {
-    if (!(await gateIn(unit, gateId))) continue;
+  for (const [id, erasure] of later.erasedTasks) {
+    const task = await taskIn(unit, id).catch((error: unknown) => unlessErased(error) ?? 'erased');
+    if (task === 'erased') continue;
+    // Also one that the backup lacks: its calls must not run again, and a later backup may have it.
+    await removeTask(unit, OPERATOR, erasure);
+    if (task) yield { kind: 'task', name: id, change: 'erased' };
+  }
+  for (const { gateId, taskId, reason } of later.erasures) {
+    if (later.erasedTasks.has(taskId) || !(await gateIn(unit, gateId).catch(unlessErased))) continue;
     await eraseGate(unit, OPERATOR, gateId, reason);
     yield { kind: 'gate', name: gateId, change: 'erased' };
   }

@@ -19,6 +19,7 @@ const TYPES = [
   'holdpoint.webhook.added.v1',
   'holdpoint.webhook.removed.v1',
   'holdpoint.content.erased.v1',
+  'holdpoint.task.erased.v1',
 ] as const satisfies EventType[];
 
 export type AccessEvent = Extract<Fact, { type: (typeof TYPES)[number] }> & { id: string };
@@ -56,6 +57,7 @@ export class LaterChanges {
   /** The last event that took something from each person, agent and token. */
   readonly losses = new Map<string, AccessEvent>();
   readonly erasures: EventData<'holdpoint.content.erased.v1'>[] = [];
+  readonly erasedTasks = new Map<string, EventData<'holdpoint.task.erased.v1'>>();
 
   constructor(replaced: readonly AccessEvent[] = [], restored: readonly AccessEvent[] = []) {
     // By id, not position: after an earlier restore the two logs are branches.
@@ -112,6 +114,8 @@ export class LaterChanges {
         return this.removedWebhooks.set(subject, data.origin);
       case 'holdpoint.content.erased.v1':
         return this.erasures.push(data);
+      case 'holdpoint.task.erased.v1':
+        return this.erasedTasks.set(subject, data);
       case 'holdpoint.workspace.created.v1':
       case 'holdpoint.webhook.added.v1':
         return undefined;

@@ -21,6 +21,13 @@ export class MessageProjection implements Projection {
   constructor(private readonly unit: UnitOfWork) {}
 
   async apply({ type, data }: Fact, { position }: StoredEvent): Promise<void> {
+    if (type === 'holdpoint.task.erased.v1') {
+      const values = [this.unit.workspace, data.taskId];
+      await this.unit.sql.deferred.query(
+        'DELETE FROM gate.messages WHERE workspace = $1 AND task = $2',
+        values,
+      );
+    }
     if (type !== 'holdpoint.task.messaged.v1') return;
     const values = [this.unit.workspace, data.task.id, position, data.message.id, data.message.from.type];
     await this.unit.sql.query('INSERT INTO gate.messages VALUES ($1, $2, $3, $4, $5)', values);

@@ -5,7 +5,7 @@ import { Controller } from '@nestjs/common';
 import { type Caller, canSee, visibleAgents } from '../callers';
 import { Changes } from '../changes';
 import { notFound } from '../directory';
-import { GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
+import { ERASED, GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Conditions, pageOf, timeline } from '../store';
 import { messagePosition } from './messages';
@@ -53,7 +53,7 @@ export class TaskQueriesController {
   async list(@Input() { caller, query }: Call<'listTasks'>): Answered<'listTasks'> {
     await this.gates.settleOverdue(caller.workspace);
     const where = new Conditions()
-      .and('workspace = ?', caller.workspace)
+      .and(`status <> '${ERASED}' AND workspace = ?`, caller.workspace)
       .and('agent = ANY(?)', visibleAgents(caller))
       .and('position < ?', query.cursor)
       .and('status = ?', query.status)

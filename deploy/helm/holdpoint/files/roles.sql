@@ -34,7 +34,7 @@ BEGIN
   END LOOP;
 END $$;
 
--- gate-service appends to the log, and changes it only through the function that erases a gate.
+-- gate-service appends to the log, and changes it only through the function that erases a gate or a task.
 REVOKE UPDATE, DELETE ON gate.events, gate.prompts FROM holdpoint_gate_service;
 GRANT EXECUTE ON FUNCTION gate.erase TO holdpoint_gate_service;
 

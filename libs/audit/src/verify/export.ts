@@ -13,6 +13,7 @@ import { Promises } from './promises';
 import { formerFaults, type Restore, restoreIn } from './restores';
 import { Roots } from './roots';
 import { Streams } from './streams';
+import { TaskErasures } from './task-erasures';
 import { RulesInForce } from './workspace-rules';
 
 const MOST_LISTED = 20;
@@ -29,6 +30,7 @@ export interface ExportReport {
   gates: Promises['gates'];
   /** The newest few. */
   erasures: (Erasure & { time: string })[];
+  erasedTasks: TaskErasures['report'];
   /** Gates that an event says were erased, and of which the export still has events. */
   notErased: string[];
   /** Each time that the log was put back to an earlier state. */
@@ -61,6 +63,7 @@ class Verifier {
   private readonly rules = new RulesInForce();
   private readonly streams = new Streams();
   private readonly erasures: ExportReport['erasures'] = [];
+  private readonly tasks = new TaskErasures(this.streams, (positions) => this.explain(positions));
   private hasTombstone = false;
   private readonly broken: Fault[] = [];
   /** Each tombstone that no covered erasure has named yet, and the uncovered one that does. */
@@ -100,7 +103,13 @@ class Verifier {
     const stoppedBy = this.disorder?.fault() ?? this.garbledLine();
     const faults = stoppedBy
       ? [stoppedBy]
-      : [...this.roots.faults(), ...this.unexplained(), ...this.formerFaults(), ...this.offers.unexplained()];
+      : [
+          ...this.roots.faults(),
+          ...this.unexplained(),
+          ...this.formerFaults(),
+          ...this.offers.unexplained(),
+          ...this.grants.unexplained(),
+        ];
     return {
       faults: [...faults, ...this.broken],
       events: Math.min(this.position, this.covered),
@@ -108,6 +117,7 @@ class Verifier {
       unknown: { events: this.unknown.events, types: [...this.unknown.types] },
       gates: this.promises.gates,
       erasures: this.erasures,
+      erasedTasks: this.tasks.report,
       notErased: this.notErased,
       restores: this.restores,
     };
@@ -142,6 +152,7 @@ class Verifier {
     const uncovered = this.covers.check(event, this.promises.stateOf(event.subject));
     const unnamed = this.coordinators.check(event);
     const ungranted = this.grants.check(event);
+    this.report(this.tasks.check(event));
     const loosened = this.rules.check(event);
     const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
     this.report(
@@ -166,14 +177,14 @@ class Verifier {
     const stream = this.streams.gapBefore(event);
     // An event of a type that we do not know may be the one that seems to be missing.
     if (stream === undefined || !this.hasTombstone || this.unknown.events > 0) return undefined;
-    const detail = `An event of ${stream.slice(0, 80)} before position ${event.position} was hidden: only a gate's events are ever erased.`;
+    const detail = `An event of ${stream.slice(0, 80)} before position ${event.position} was hidden: only a whole gate or task is ever erased.`;
     return new Fault('unexplained_tombstone', detail);
   }
 
   /** An erasure is the next event of its gate, so it names one position for each earlier version: no more, no fewer. */
   private erase(event: LoggedEvent): Fault | undefined {
     const positions = erasedBy(event);
-    const hidden = positions.filter((position) => this.tombstones.delete(position)).length;
+    const hidden = this.explain(positions);
     // An export that was under way at the time still has the first of them.
     const shown = this.promises.eventsOf(event.subject);
     this.promises.noteErased(event.subject);
@@ -192,6 +203,10 @@ class Verifier {
     if (data?.gateId !== event.subject) return broken('does not say who erased which gate, and why');
     if (this.erasures.push({ ...data, time: event.time }) > MOST_LISTED) this.erasures.shift();
     return undefined;
+  }
+
+  private explain(positions: number[]): number {
+    return positions.filter((position) => this.tombstones.delete(position)).length;
   }
 
   /** An export that is not what its own checkpoint signed has no word to give on its past. */

@@ -1,6 +1,9 @@
 import { isKnownEvent, type LastingGrant, type LoggedEvent } from '@holdpoint/contracts';
 import { evolveLastingGrant, isLive, lastingGrantIdsIn } from '@holdpoint/gate';
-import { Fault } from '../fault';
+import { brokenPromise, Fault } from '../fault';
+
+const MOST_DOUBTS = 20;
+const NEVER_GIVEN = 'was never given, or had ended';
 
 type Request = LoggedEvent<'holdpoint.gate.requested.v1'>;
 
@@ -14,6 +17,8 @@ export class Grants {
   /** No erased event is later than this. */
   private erasedUntil: string | undefined;
   private isUnknown = false;
+  /** Uses of grants that no event gives. Each is a fault, unless that event turns out to have gone with its task. */
+  private readonly doubts = new Map<string, { agent: string; fault: Fault }>();
 
   noteTombstone(): void {
     this.isAfterTombstone = true;
@@ -36,12 +41,26 @@ export class Grants {
     return new Fault('broken_promise', `At position ${position}, ${what} ${broken}.`, Number(position));
   }
 
+  /** These lasting grants were given to the agent by events that are gone. */
+  excuse(agent: string, ids: readonly string[]): void {
+    for (const id of ids) if (this.doubts.get(id)?.agent === agent) this.doubts.delete(id);
+  }
+
+  /** At the end of the log. */
+  unexplained(): Fault[] {
+    return [...this.doubts.values()].slice(0, MOST_DOUBTS).map(({ fault }) => fault);
+  }
+
   private fold(event: LoggedEvent): void {
+    if (event.type === 'holdpoint.task.erased.v1') {
+      this.excuse(event.data.agent, event.data.grantIds);
+      for (const id of event.data.grantIds) this.lasting.set(id, null);
+    }
     if (event.type === 'holdpoint.grant.given.v1') this.ofTasks.set(event.data.grant.id, event.subject);
     if (event.type === 'holdpoint.grant.ended.v1') this.ofTasks.delete(event.data.grantId);
     for (const id of lastingGrantIdsIn(event)) {
       const grant = evolveLastingGrant(this.lasting.get(id) ?? null, event);
-      if (grant || this.lasting.has(id)) this.lasting.set(id, grant);
+      if (grant || event.type === 'holdpoint.lasting-grant.ended.v1') this.lasting.set(id, grant);
     }
   }
 
@@ -49,7 +68,12 @@ export class Grants {
     const { grant, grantIds = [] } = request.data.ruling;
     for (const id of grant ? [grant.id, ...grantIds] : grantIds) {
       const why = this.whyNotInForce(id, request);
-      if (why) return `passes under grant ${id.slice(0, 64)}, which ${why}`;
+      if (!why) continue;
+      const breach = `passes under grant ${id.slice(0, 64)}, which ${why}`;
+      const { agent } = request.data;
+      if (why !== NEVER_GIVEN || !this.erasedUntil || (this.doubts.get(id)?.agent ?? agent) !== agent)
+        return breach;
+      if (!this.doubts.has(id)) this.doubts.set(id, { agent, fault: brokenPromise(request, breach) });
     }
     return undefined;
   }
@@ -59,7 +83,7 @@ export class Grants {
     const grant = this.lasting.get(id);
     if (grant === undefined) {
       const task = this.ofTasks.get(id);
-      if (task === undefined) return 'was never given, or had ended';
+      if (task === undefined) return NEVER_GIVEN;
       return task === data.task.id ? undefined : "is another task's";
     }
     if (!grant) return 'had ended';

@@ -1,11 +1,15 @@
 import { ACCESS_EVENTS, isTaskEvent, type LoggedEvent } from '@holdpoint/contracts';
 
 /**
- * A tombstone does not say whose event it was, so an erasure could name any. But only a gate's events are ever
+ * A tombstone does not say whose event it was, so an erasure could name any. But only a whole gate or task is ever
  * erased, and one that is taken from another stream leaves a gap in that stream's versions.
  */
 export class Streams {
   private readonly versions = new Map<string, number>();
+
+  eventsOfTask(id: string): number {
+    return this.versions.get(`task ${id}`) ?? 0;
+  }
 
   /** The name of the event's stream, if the event before it there has not been seen. */
   gapBefore(event: LoggedEvent): string | undefined {

@@ -27,6 +27,9 @@ const standingLine = (gate: Gate) => (gate.status === 'pending' ? waitingLine(ga
 export const erasedCard = (gateId: string, wasErased: boolean): Card =>
   plainCard(system(`${gateTag(gateId)} ${wasErased ? 'was erased by an admin' : 'no longer exists'}.`));
 
+export const erasedTaskCard = (taskId: string): Card =>
+  plainCard(system(`task ${shortId(taskId)} was erased by an admin.`));
+
 /** Text from another service, such as a signed checkpoint, to be copied out again as it is. */
 export function recordCard(text: string): Card {
   const card = plainCard(system('for the record'));

@@ -12,6 +12,8 @@ const STALE_QUESTION_MS = 24 * 3_600_000;
 const PLANS_AT_ONCE = 16;
 export const RECIPIENT_UNITS = 300;
 
+type Messaged = LoggedEvent<'holdpoint.task.messaged.v1'>;
+
 const awaitsPerson = ({ status, awaiting }: Pick<Gate, 'status' | 'awaiting'>): boolean =>
   status === 'pending' && awaiting === 'person';
 
@@ -54,6 +56,7 @@ export class Planner {
       const traceparent = inTraceOf(event, recordedTraceparent);
       if (event.type === 'holdpoint.task.messaged.v1') await inTraceOf(event, () => this.onMessage(event));
       else if (/^holdpoint\.(gate|task|content)\./.test(event.type)) prompted[event.subject] = traceparent;
+      if (event.type === 'holdpoint.task.erased.v1') await this.forget(event.subject);
       // What was pending before the first start is found by reconciling, at far less cost than by its history.
       if (isGateEvent(event) && awaitsPerson(event.data) && new Date(event.time) >= this.firstStartedAt) {
         waiting.set(event.subject, event);
@@ -117,21 +120,31 @@ export class Planner {
       .map((card) => ({ ...card, role: 'reminder', part, message: null }));
   }
 
-  private async onMessage({
-    workspace,
-    time,
-    data,
-  }: LoggedEvent<'holdpoint.task.messaged.v1'>): Promise<void> {
+  private async forget(taskId: string): Promise<void> {
+    await this.context.questions.forget(taskId);
+    await this.context.posts.promptQuestions(taskId);
+  }
+
+  private async onMessage(event: Messaged): Promise<void> {
+    const { gates, posts, questions } = this.context;
+    const { task, message } = event.data;
+    if (new Date(event.time) < this.firstStartedAt) return;
+    if (message.from.type === 'agent') await this.planQuestion(event);
+    else if (message.replyTo) {
+      await questions.answer(task.id, message.replyTo, message);
+      await posts.prompt([message.replyTo]);
+    } else return;
+    // Another replica may have dealt with the task's erasure before this was stored.
+    if ((await gates.audience(event.workspace, task.id)) === 'erased') await this.forget(task.id);
+  }
+
+  private async planQuestion({ workspace, time, data }: Messaged): Promise<void> {
     const { gates, posts, questions, channels, database } = this.context;
     const { agent, task, message } = data;
-    if (new Date(time) < this.firstStartedAt) return;
-    if (message.from.type !== 'agent') {
-      if (!message.replyTo) return;
-      await questions.answer(message.replyTo, message);
-      return posts.prompt([message.replyTo]);
-    }
     if (Date.now() - Date.parse(time) > STALE_QUESTION_MS) return;
-    const links = (await gates.audience(workspace, task.id))?.links ?? [];
+    const audience = await gates.audience(workspace, task.id);
+    if (audience === 'erased') return;
+    const links = audience?.links ?? [];
     const channel = channels.get(workspace);
     const chats = [...links, ...(channel ? [{ chat: channel, person: 'the team' }] : [])];
     const post = { workspace, subject: message.id, taskId: task.id, role: 'question', part: '' } as const;

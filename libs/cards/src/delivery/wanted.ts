@@ -4,6 +4,7 @@ import { collapsedCard, gateCard } from '../card/gate-card';
 import type { Card } from '../card/model';
 import {
   erasedCard,
+  erasedTaskCard,
   promptCard,
   questionCard,
   receiptCard,
@@ -42,14 +43,16 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
       return { content: promptCard(dataOfPrompt(post)), isWorthSending: true, isUrgent: true };
     case 'thread': {
       const audience = await gates.audience(post.workspace, post.subject);
+      if (audience === 'erased') return ofErasedTask(post);
       // Only what goes in a thread starts it, so it reaches no chat that gets nothing else.
       return audience && { content: threadCard(audience.task), isWorthSending: false };
     }
     case 'question': {
       const asked = await questions.get(post.subject);
+      const audience = await gates.audience(post.workspace, post.taskId);
+      if (audience === 'erased') return ofErasedTask(post);
       if (!asked) return undefined;
       const isThere = post.message !== null || post.chat === channels.get(post.workspace);
-      const audience = isThere ? undefined : await gates.audience(post.workspace, post.taskId);
       const isWelcome = isThere || isIn(audience, post.chat);
       return {
         address: linkTo(audience, post.chat)?.address,
@@ -67,6 +70,12 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
     }
   }
 }
+
+const ofErasedTask = ({ taskId }: Post): Wanted => ({
+  content: erasedTaskCard(taskId),
+  isWorthSending: false,
+  isErased: true,
+});
 
 export const dataOfPrompt = ({ part }: Post): string => part.split(' ')[0] ?? '';
 

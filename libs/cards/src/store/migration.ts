@@ -59,6 +59,12 @@ const tablesIn = (schema: string) => ({
   AddAddresses1798000000170: `
     -- Where a chat's id is not enough to reach it. Each is sealed by its platform.
     CREATE TABLE ${schema}.addresses (chat text PRIMARY KEY, sealed text NOT NULL)`,
+  AddTaskOfQuestions1798000000271: `
+    -- So that they can be erased with their task. An answer with no question is shown nowhere.
+    DELETE FROM ${schema}.questions WHERE question IS NULL;
+    ALTER TABLE ${schema}.questions ADD task_id text;
+    UPDATE ${schema}.questions SET task_id = substring(question FROM '"task":\\{"id":"([^"]+)"');
+    CREATE INDEX questions_of_task ON ${schema}.questions (task_id)`,
 });
 
 /** Each notifier has the same tables, in a schema of its own. */

@@ -169,6 +169,10 @@ export class Posts {
     return this.promptWhere(`subject = $1 AND chat = $2 AND role = 'card'`, [subject, chat]);
   }
 
+  promptQuestions(taskId: string): Promise<void> {
+    return this.promptWhere(`task_id = $1 AND role = 'question'`, [taskId]);
+  }
+
   promptOpen(): Promise<void> {
     return this.promptWhere('is_open', []);
   }

@@ -16,19 +16,23 @@ export class Questions {
   /** Resolves to whether it is new. */
   async add(question: OpenQuestion, sql: Sql): Promise<boolean> {
     const rows = await sql.query(
-      `INSERT INTO ${this.table} AS known (id, question) VALUES ($1, $2)
+      `INSERT INTO ${this.table} AS known (id, question, task_id) VALUES ($1, $2, $3)
        ON CONFLICT (id) DO UPDATE SET question = $2 WHERE known.question IS NULL RETURNING 1`,
-      [question.message.id, JSON.stringify(question)],
+      [question.message.id, JSON.stringify(question), question.task.id],
     );
     return rows.length > 0;
   }
 
-  async answer(id: string, answer: Message): Promise<void> {
+  async answer(taskId: string, id: string, answer: Message): Promise<void> {
     await this.sql.query(
-      `INSERT INTO ${this.table} AS known (id, answer) VALUES ($1, $2)
+      `INSERT INTO ${this.table} AS known (id, answer, task_id) VALUES ($1, $2, $3)
        ON CONFLICT (id) DO UPDATE SET answer = $2 WHERE known.answer IS NULL`,
-      [id, JSON.stringify(answer)],
+      [id, JSON.stringify(answer), taskId],
     );
+  }
+
+  async forget(taskId: string): Promise<void> {
+    await this.sql.query(`DELETE FROM ${this.table} WHERE task_id = $1`, [taskId]);
   }
 
   async get(id: string): Promise<{ question: OpenQuestion; answer: Message | null } | undefined> {

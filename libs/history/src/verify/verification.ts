@@ -31,7 +31,7 @@ export const notVerified = (faults: Fault[]): Verification => ({
 export function exportVerified(report: ExportReport, signed: Signed): Verification {
   const { origin, otherOrigins } = signed;
   const older = [...signed.witnessed, ...signed.former];
-  const { events, gates, uncovered, unknown, erasures, notErased } = report;
+  const { events, gates, uncovered, unknown, erasures, erasedTasks, notErased } = report;
   const keptUpTo = older.reduce((most, { size }) => Math.max(most, size), 0);
   const verified =
     uncovered > 0
@@ -63,6 +63,15 @@ export function exportVerified(report: ExportReport, signed: Signed): Verificati
         ...erasures.map(
           ({ gateId, positions, by, time, reason }) =>
             `${gateId} (${amount(positions.length, 'event')}) by ${nameOf(by)} at ${moment(time)}: ${reason}`,
+        ),
+      ),
+      ...field(
+        'Forgotten',
+        erasedTasks.count > 0 &&
+          `${amount(erasedTasks.count, 'whole task')}${erasedTasks.count > erasedTasks.newest.length ? `, the last ${erasedTasks.newest.length} of them:` : ''}`,
+        ...erasedTasks.newest.map(
+          ({ taskId, gateCount, by, time, reason }) =>
+            `${taskId} (${amount(gateCount, 'gate')}) by ${nameOf(by)} at ${moment(time)}: ${reason}`,
         ),
       ),
       ...caveats(
