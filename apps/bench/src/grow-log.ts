@@ -36,19 +36,19 @@ const COPY_ROWS = `
   WHERE g.workspace = 'default' AND g.task = $1`;
 
 /** A task of ten calls: a person approves half and policy allows the rest, and each is claimed and completed. */
-export async function runOneTask(installation: Installation): Promise<string> {
+export async function runOneTask(installation: Installation, topic = 'login'): Promise<string> {
   const { admin, credentials } = installation;
   const agent = installation.clientOf(credentials.agentToken);
   await admin.savePolicy('default', {
     interactive: { default: 'manual', rules: [{ tool: 'Read', ruling: 'allow' }] },
   });
-  const task = await agent.startTask({ key: 'run-42', title: 'Fix the login page' });
+  const task = await agent.startTask({ key: `${topic}-run-42`, title: `Fix the ${topic} page` });
   const context = { cwd: '/srv/app' };
   for (let call = 0; call < 10; call++) {
     const ask: Ask =
       call % 2
-        ? { kind: 'tool', name: 'Read', args: { file_path: '/srv/app/src/login.ts' }, context }
-        : { kind: 'tool', name: 'Bash', args: { command: 'npm test -- login' }, context };
+        ? { kind: 'tool', name: 'Read', args: { file_path: `/srv/app/src/${topic}.ts` }, context }
+        : { kind: 'tool', name: 'Bash', args: { command: `npm test -- ${topic}` }, context };
     const { id, status } = await agent.openGate({ task: { key: task.key }, callId: `call-${call}`, ask });
     if (status === 'pending') await admin.decideGate(id, { verdict: 'approve' });
     await agent.claimGate(id, { claimKey: `a-claim-key-for-${id}`, ask });

@@ -7,11 +7,13 @@ import { benchDeadlines } from './scale/deadlines';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
 import { benchIdle } from './scale/idle';
+import { benchSearch } from './scale/search';
 import { benchWaiters } from './scale/waiters';
 
 const BENCHMARKS = new Map([
   ['cycles', benchCycles],
   ['history', benchHistory],
+  ['search', benchSearch],
   ['waiters', benchWaiters],
   ['deadlines', benchDeadlines],
   ['flood', benchFlood],

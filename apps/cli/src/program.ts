@@ -16,6 +16,7 @@ import { addDemoCommand } from './demo/command';
 import { addFollowCommand } from './follow/command';
 import { examples, refuseSecondValues } from './frame';
 import { addGateCommands, addTaskCommands } from './gates/commands';
+import { addSearchCommand } from './gates/find';
 import { addGrantCommands } from './gates/grants';
 import { addReassignCommand } from './gates/reassign';
 import { addMcpCommand } from './mcp/command';
@@ -50,7 +51,7 @@ const SECTIONS: Record<string, ((program: Command) => void)[]> = {
     addMaskingCommands,
     addWebhookCommands,
   ],
-  'Audit:': [addAuditCommands],
+  'Audit:': [addSearchCommand, addAuditCommands],
   'Serve:': [addServerCommands, addServiceCommands],
 };
 

@@ -106,3 +106,29 @@ test('an erased gate is counted as erased in the history, its CSV and the charts
 test('the audit page says where receipts are', async () => {
   await shows(await app.visit('/audit'), 'holdpoint audit receipt');
 });
+
+test('a search finds gates and tasks, says why it finds nothing, and an erased task leaves its page', async () => {
+  const task = { key: 'ticket-7', title: 'Refund for Zoë Müller' };
+  const gate = await app.open(shell('refund --to zoe@example.com'), { task });
+  await app.admin.sendMessage(gate.task.id, { text: '田中さんに連絡してください' });
+  const page = await app.visit('/history');
+  const search = async (words) => {
+    await page.getByRole('searchbox').fill(words);
+    await page.keyboard.press('Enter');
+  };
+
+  await search('muller ZOE@example.com');
+  await shows(page, 'Found in these tasks');
+  expect(await asks(page)).toEqual([expect.stringContaining('refund --to')]);
+  await search('&&');
+  await shows(page, 'no letter or digit');
+  await search('田中');
+  await shows(page, 'No gate matches');
+  await page.getByRole('link', { name: task.title }).click();
+  await shows(page, '田中さん');
+
+  await app.admin.stopTask(gate.task.id);
+  await app.admin.eraseTask(gate.task.id, { reason: 'She asked' });
+  await shows(page, 'This task was erased');
+  expect(await page.title()).not.toContain('Müller');
+});

@@ -36,6 +36,8 @@ export interface PageOptions extends CallOptions {
 }
 
 export interface GateFilter extends PageOptions {
+  /** Words that must all start a word of the gate's masked text. Double quotes make a phrase of whole words. */
+  q?: string;
   status?: GateStatus;
   kind?: Kind;
   agent?: string;
@@ -62,6 +64,8 @@ export interface GateFilter extends PageOptions {
 export type ErasureFilter = PageOptions & Pick<GateFilter, 'agent' | 'since' | 'until'>;
 
 export interface TaskFilter extends PageOptions {
+  /** As for gates. It finds a task by its key and title, by a message or a note, or by one of its gates. */
+  q?: string;
   status?: TaskStatus;
   agent?: string;
   key?: string;

@@ -54,3 +54,4 @@ export { resolveGate, resolveTask, theOnly } from './resolve';
 export { escapeJson, type Span, type Style } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, table, verbatim, wrapped } from './text/layout';
 export * from './text/line';
+export { eraseGate, eraseTask, search, SEARCH_RULES } from './find';

@@ -32,6 +32,7 @@ export const LIMITS = {
   configEntries: 1000,
   /** That ride on one answer. */
   ridingMessages: 20,
+  searchLength: 1000,
   waitSeconds: 60,
   pageSize: 500,
 } as const;

@@ -49,12 +49,21 @@ export type PageQuery = z.infer<typeof PageQuery>;
 
 const idPrefix = z.string().optional().describe('The first characters of the id');
 
+const q = z
+  .string()
+  .max(LIMITS.searchLength)
+  .optional()
+  .describe(
+    'Words that must all start a word of the masked text. Double quotes make a phrase of whole words.',
+  );
+
 const requested = {
   since: Instant.optional().describe('Requested at or after'),
   until: Instant.optional().describe('Requested at or before'),
 };
 
 export const GateQuery = PageQuery.extend({
+  q,
   status: GateStatus.optional(),
   kind: Kind.optional(),
   agent: z.string().optional(),
@@ -90,6 +99,7 @@ export type GrantQuery = z.infer<typeof GrantQuery>;
 export const DeciderQuery = z.strictObject({ name: z.string().describe('As for `decidedBy`') });
 
 export const TaskQuery = PageQuery.extend({
+  q,
   status: TaskStatus.optional(),
   agent: z.string().optional(),
   key: z.string().optional(),

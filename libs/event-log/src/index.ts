@@ -1,5 +1,5 @@
 export { startEmbeddedBus } from './embedded-bus';
-export { eraseStreams, TOMBSTONE } from './erasure';
+export { eraseStream, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
 export { LOG_TABLES } from './migration';
 export {

@@ -69,8 +69,8 @@ export const LOG_TABLES = {
       PERFORM set_config('holdpoint.erasing', 'on', true);
       RETURN QUERY UPDATE gate.events
         SET body = gate.tombstone(position, body), type = '${TOMBSTONE}', agent = NULL, task = NULL
-        WHERE workspace = of_workspace AND stream = of_stream AND (type LIKE 'holdpoint.gate.%'
-          OR stream = 'task-' || task AND type <> 'holdpoint.task.erased.v1')
+        WHERE workspace = of_workspace AND (stream = of_stream OR task = substring(of_stream FROM '^task-(.+)'))
+          AND (type LIKE 'holdpoint.gate.%' OR stream = 'task-' || task AND type <> 'holdpoint.task.erased.v1')
         RETURNING position;
       PERFORM set_config('holdpoint.erasing', '', true);
     END $$;`,

@@ -1,6 +1,6 @@
 import { KEY_VARIABLES } from '@holdpoint/catalogue';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { addEraseCommand } from '../gates/erase';
+import { addEraseCommand } from '../gates/find';
 import { examples } from '../frame';
 import { lazily } from '../lazily';
 

@@ -8,6 +8,7 @@ import { CliError, connect, outputOf } from '../frame';
 
 type Options = Omit<GateFilter, 'label'> & {
   csv?: boolean;
+  search?: string;
   label?: Record<string, string>;
   json?: boolean;
   data?: string;
@@ -30,12 +31,13 @@ export async function exportTo(named: string | undefined, command: Command): Pro
   return exportLog(file, command);
 }
 
-async function exportGates(file: string | undefined, { label = {}, ...filter }: Options, command: Command) {
+async function exportGates(file: string | undefined, options: Options, command: Command) {
+  const { label = {}, search: q, ...filter } = options;
   const [client, output] = [await connect(command), outputOf(command)];
   const progress = new Progress(output, 'Exporting');
   const labels = Object.entries(label).map((pair) => pair.join(':'));
   const counts = { gates: 0, erased: 0 };
-  const rows = await csvOf(client, { ...filter, label: labels }, (of) => {
+  const rows = await csvOf(client, { ...filter, q, label: labels }, (of) => {
     counts[of]++;
     progress.show(counts.gates + counts.erased, 'gates');
   });

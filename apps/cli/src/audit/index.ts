@@ -31,6 +31,7 @@ export function addAuditCommands(program: Command): void {
     .argument('[file]', 'Where to save it (default: standard output, with no checkpoint)')
     .option('--csv', 'One row for each gate (default for a file named .csv)')
     .optionsGroup('Filters, for a CSV:')
+    .option('--search <words>', 'Only those whose text matches, as in `holdpoint search`')
     .option('--verdict <verdict>', 'approve or reject, whatever became of the gate')
     .option('--status <status>', 'As it is now: pending, approved, claimed, rejected, expired or withdrawn')
     .option('--kind <kind>', 'tool, question, visual, model_change, plan or workflow')

@@ -43,6 +43,7 @@ test('what was taken away after the backup stays away, also after a second resto
   for (const name of ['b', 'retired']) await admin.issueNatsUser(name);
   const webhook = await admin.addWebhook({ url: (await Receiver.start()).url });
   const gate = await site.agent.openGate(request({ intent: 'A private matter' }));
+  const forgotten = await site.agent.openGate(request({ task: { key: 'A private matter' } }));
   expect(await site.operate('backup', file)).toMatchObject(done());
   const kept = (await logOf(stack)).length;
 
@@ -59,6 +60,11 @@ test('what was taken away after the backup stays away, also after a second resto
   await admin.removeWebhook(webhook.id);
   await admin.decideGate(gate.id, REJECT);
   await admin.eraseGate(gate.id, { reason: 'Asked to' });
+  const late = request();
+  for (const { task } of [forgotten, await site.agent.openGate(late)]) {
+    await admin.stopTask(task.id);
+    await admin.eraseTask(task.id, { reason: 'Asked to' });
+  }
 
   const { carried, wayIn } = await restore();
   expect(carried.map(({ kind, name, change }) => `${kind} ${name} ${change}`)).toEqual([
@@ -73,6 +79,7 @@ test('what was taken away after the backup stays away, also after a second resto
     `token ${leaked.id} of a revoked`,
     expect.stringMatching(/^chat link telegram.* of stays removed$/),
     `webhook ${webhook.id} removed`,
+    `task ${forgotten.task.id} erased`,
     `gate ${gate.id} erased`,
   ]);
   expect(wayIn).toBeNull();
@@ -93,6 +100,7 @@ test('what was taken away after the backup stays away, also after a second resto
   expect((await admin.listAgents()).items.map(({ name }) => name)).toEqual(['default', 'a', 'b']);
   expect([(await admin.listChatLinks()).items, (await admin.listWebhooks()).items]).toEqual([[], []]);
   expect((await logOf(stack)).join()).not.toContain('A private matter');
+  expect(await codeOf(site.agent.openGate(late))).toBe('erased');
   expect((await logOf(stack)).slice(kept).map((body) => JSON.parse(body))).toContainEqual(
     expect.objectContaining({
       type: 'holdpoint.person.removed.v1',

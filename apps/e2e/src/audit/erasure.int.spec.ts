@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { savedServers } from '@holdpoint/launcher';
 import { eventually, startStack } from '@holdpoint/testing';
-import { bash, claimOf, request } from '../api.fixture';
+import { Admin, bash, claimOf, request, rules } from '../api.fixture';
 import { holdpoint, logOf, sql, streamOf, tablesOf } from '../servers.fixture';
 import { Auditor } from './auditor.fixture';
 
@@ -41,6 +41,8 @@ beforeAll(async () => {
   imageUrl = stack.url + (await admin.listGateImages(visual.id)).items[0].path;
 
   expect((await fetch(imageUrl)).status).toBe(200);
+  await admin.listGates({ q: 'roe' });
+  expect(await tablesWith("'roe'")).toEqual(['gate.search']);
   expect(await tablesWith(PERSONAL)).toEqual(
     expect.arrayContaining(['gate.events', 'gate.gates', 'gate.images']),
   );
@@ -60,6 +62,7 @@ afterAll(() => stack?.stop());
 
 test("the content is gone from every table, the screenshots and the broker's files, and nothing else is", async () => {
   expect(await tablesWith(PERSONAL)).toEqual([]);
+  expect(await tablesWith("'roe'")).toEqual([]);
   expect((await fetch(imageUrl)).status).toBe(404);
   await eventually(() => expect(brokerFilesWith(PERSONAL)).toEqual([]));
   expect(stack.server.output).not.toContain(PERSONAL);
@@ -125,4 +128,93 @@ test('after a SIGKILL a wiped broker gets tombstones, and the tree is the same, 
   const again = await auditor.signed();
   expect(again.origin).not.toBe(origin);
   expect(again.checkpoint).toMatchObject({ size: checkpoint.size, root: checkpoint.root });
+});
+
+describe('a task', () => {
+  const NAME = 'zoltanvarga';
+  const task = { key: `for-${NAME}`, title: `Refund ${NAME}` };
+  const pay = { kind: 'tool', name: 'pay', args: { to: NAME } };
+  const paid = request({ task, ask: pay, userRequest: NAME });
+  const build = { ...bash('npm test'), context: { cwd: '/srv/shop' } };
+  let owner, payer, taskId, bystander;
+
+  beforeAll(async () => {
+    owner = new Admin(stack);
+    const limit = { max: 2, withinSeconds: 3600, per: 'tool' };
+    payer = await owner.newAgent(rules({ tool: 'pay', ruling: 'allow', limit }));
+    const first = await payer.openGate(paid);
+    taskId = first.task.id;
+    await payer.claimGate(first.id, claimOf(pay));
+    await owner.eraseGate(first.id, { reason: 'By itself' });
+    const granted = await payer.openGate(request({ task, ask: build, intent: NAME }));
+    await owner.decideGate(granted.id, { verdict: 'approve', grant: 'project', note: NAME });
+    bystander = await payer.openGate(request({ ask: build }));
+    await payer.openGate(request({ ask: { ...pay, args: {} } }));
+    const image = await payer.uploadImage(new Blob([PNG, NAME], { type: 'image/png' }));
+    await payer.openGate(
+      request({ task, ask: { kind: 'visual', captures: [{ label: 'Page', after: image.id }] } }),
+    );
+    await owner.sendMessage(taskId, { text: `Write to ${NAME}` });
+  });
+
+  test('is found by its text, and erased once it has ended or been stopped', async () => {
+    const erase = (typed = task.key) =>
+      auditor.run('admin', 'erase', '--task', typed, '--reason', 'He asked');
+    expect(bystander.status).toBe('approved');
+    expect((await auditor.run('search', 'ZoltanVarga')).stdout).toMatch(/Tasks \(1\)[^]*Gates \(2\)/);
+    expect((await erase()).stderr).toContain('Stop it');
+    await owner.stopTask(taskId, { note: NAME });
+    await expect(payer.eraseTask(taskId, { reason: 'Mine' })).rejects.toMatchObject({ code: 'forbidden' });
+    expect(await erase(taskId.slice(0, 7))).toMatchObject({ status: 64 });
+    await eventually(() => expect(brokerFilesWith(NAME)).not.toEqual([]));
+    auditor.write('key', (await auditor.signed()).key);
+    auditor.write('before', await admin.getCheckpoint());
+
+    expect((await erase()).stdout).toContain('with 2 gates');
+    expect(await tablesWith(NAME)).toEqual([]);
+    await eventually(() => expect(brokerFilesWith(NAME)).toEqual([]));
+    expect((await auditor.run('search', NAME)).stdout).toContain('Nothing matches');
+  });
+
+  test('leaves a log that verifies and replays, though another task passed under its grant', async () => {
+    await auditor.run('audit', 'export', 'after');
+    const [verified, replayed, state] = await Promise.all([
+      auditor.json('audit', 'verify', 'after', '--key', 'key', '--against', 'before'),
+      auditor.json('audit', 'replay', '--from', 'after'),
+      auditor.compared(),
+    ]);
+    expect(verified).toMatchObject({
+      verified: true,
+      erasedTasks: { newest: [{ taskId, reason: 'He asked' }] },
+    });
+    expect(replayed).toMatchObject({ ended: { erased: 5 }, stoppedTasks: [], lastingGrants: [] });
+    expect(state).toMatchObject({ status: 'verified', alerts: [] });
+  });
+
+  test('never runs again, loses its grant and gives no limit back, also after a rebuild', async () => {
+    const readTables = async () => {
+      const tables = await tablesOf(stack);
+      const names = ['gates', 'tasks', 'messages', 'lasting_grants', 'limit_uses', 'limit_series'];
+      return names.map((name) => tables[`gate.${name}`]);
+    };
+    const live = await readTables();
+    await holdpoint(['admin', 'rebuild', '--data', stack.folder], { DATABASE_URL: stack.databaseUrl }).then(
+      (rebuilt) => expect(rebuilt).toMatchObject({ exitCode: 0 }),
+    );
+    expect(await readTables()).toEqual(live);
+
+    const attempts = await Promise.allSettled([
+      payer.openGate(paid),
+      payer.openGate(request({ task })),
+      payer.startTask(task),
+      payer.restartTask(taskId),
+      owner.getTask(taskId),
+      owner.sendMessage(taskId, { text: 'Hello' }),
+      owner.eraseTask(taskId, { reason: 'Again' }),
+    ]);
+    expect(attempts.map(({ reason }) => reason?.code)).toEqual(Array(7).fill('erased'));
+    expect((await payer.listTasks()).items.map(({ id }) => id)).not.toContain(taskId);
+    for (const ask of [build, pay])
+      expect(await payer.openGate(request({ ask }))).toMatchObject({ status: 'pending' });
+  });
 });

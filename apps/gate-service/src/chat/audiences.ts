@@ -66,7 +66,9 @@ export class Audiences {
     if (!delegation?.fromTask) return undefined;
     const { fromAgent, fromTask } = delegation;
     const byKey = taskIdOf(await this.directories.of(workspace).idSalt(), fromAgent, fromTask);
-    const task = await this.reader.task(workspace, internal.sourceTaskId ?? byKey, escaped(fromTask)).catch(unlessErased);
+    const task = await this.reader
+      .task(workspace, internal.sourceTaskId ?? byKey, escaped(fromTask))
+      .catch(unlessErased);
     return task?.agent === fromAgent ? task : undefined;
   }
 }

@@ -12,6 +12,7 @@ import { LIMIT_TABLES, LimitProjection } from '../limits';
 import { PARKED_TABLES } from '../parked';
 import { POLICY_TABLES, PolicyProjection, PRESET_TABLES, RULES_TABLES, RulesProjection } from '../policy';
 import { STALE_STREAM_TABLES } from '../relay';
+import { SEARCH_TABLES } from '../search';
 import { MESSAGE_TABLES, MessageProjection } from '../tasks';
 import { TOKEN_TABLES } from '../tokens';
 
@@ -46,5 +47,6 @@ export const gateSchema = {
     LIMIT_TABLES,
     RULES_TABLES,
     CONTINUATION_TABLES,
+    SEARCH_TABLES,
   ),
 };

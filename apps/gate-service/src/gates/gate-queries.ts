@@ -14,6 +14,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { type Caller, canSee, originOf } from '../callers';
 import { Changes } from '../changes';
 import { Directory, notFound } from '../directory';
+import { Search } from '../search';
 import { SETTINGS, type Settings } from '../settings';
 import { Conditions, pageOf, timeline } from '../store';
 import { readDeliveries } from './deliveries';
@@ -38,6 +39,7 @@ export class GateQueries {
     private readonly fresh: FreshGates,
     private readonly presence: Presence,
     private readonly reindexer: Reindexer,
+    private readonly search: Search,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -135,14 +137,15 @@ export class GateQueries {
   async page(
     workspace: string,
     where: Conditions,
-    query: PageQuery & Pick<GateQuery, 'status'>,
+    query: PageQuery & Pick<GateQuery, 'status' | 'q'>,
   ): Promise<Page<Gate>> {
     where
       .and('position < ?', query.cursor)
       .and(query.status === 'pending' ? 'is_open AND status = ?' : 'status = ?', query.status);
-    const rows = await this.database.query<{ id: string; position: string; bytes: number }>(
-      `SELECT id, position, bytes FROM gate.gates WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
-      where.values,
+    const rows = await this.search.newest<{ id: string; position: string; bytes: number }>(
+      workspace,
+      { table: 'gates', columns: 'id, position, bytes', where, limit: query.limit + 1 },
+      query.q,
     );
 
     const { items, nextCursor } = pageOf(rows, countThatFits(rows, query.limit), ({ id }) =>

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { SearchModule } from '../search';
 import { GateCommands } from './commands';
 import { FreshGates } from './fresh-gates';
 import { GateQueries } from './gate-queries';
@@ -30,6 +31,7 @@ export { GateQueries, GateReader, Presence, Reindexer, RidingMessages, StandingB
 
 /** The aggregate's home: it stores, reads and waits for gates, and runs the other features' commands on them. */
 @Module({
+  imports: [SearchModule],
   controllers: [GatesController, ServiceCallsController],
   providers: [
     GateCommands,

@@ -6,7 +6,15 @@ import { type Needs, type Projection, type UnitOfWork, WorkingSet } from '../sto
 import { foldGate, type GateRecord, isSmall, recordOf, writeGates } from './gate-table';
 import { gateStream } from './ids';
 import { workFor } from './readers';
-import { foldTask, parseTask, readTasks, refoldTask, type TaskRecord, writeErasedTask, writeTasks } from './task-table';
+import {
+  foldTask,
+  parseTask,
+  readTasks,
+  refoldTask,
+  type TaskRecord,
+  writeErasedTask,
+  writeTasks,
+} from './task-table';
 
 export const gateIn = async (unit: UnitOfWork, id: string) =>
   (await unit.of(GateProjection).records.get(id))?.state;

@@ -1,10 +1,11 @@
 import { type Erasure, ProblemError } from '@holdpoint/contracts';
-import { eraseStreams, readStreams } from '@holdpoint/event-log';
+import { eraseStream, readStreams } from '@holdpoint/event-log';
 import { gateView, isOpen, type Origin } from '@holdpoint/gate';
 import { dropChunks } from '../continuations';
 import { notFound } from '../directory';
 import { gateIn, gateStream, runCommand } from '../gates';
 import { dropImages } from '../images';
+import { dropFromSearch } from '../search';
 import type { UnitOfWork } from '../store';
 
 /** Removes a settled gate's content from the log and the tables. The event has the relay and the notifiers do the same. */
@@ -33,7 +34,8 @@ export async function eraseGate(
     agent,
     task: task.id,
   });
-  await eraseStreams(unit.sql, unit.workspace, [gateStream(gateId)]);
+  await eraseStream(unit.sql, unit.workspace, gateStream(gateId));
+  await dropFromSearch(unit.sql, unit.workspace, positions);
   await dropImages(unit, gate);
   await dropChunks(unit, task.id);
   await unit.flush();

@@ -1,5 +1,5 @@
 import { type Fact, ProblemError, readOwnJson, type TaskErasure } from '@holdpoint/contracts';
-import { eraseStreams, type NewEvent } from '@holdpoint/event-log';
+import { eraseStream, type NewEvent } from '@holdpoint/event-log';
 import type { Origin } from '@holdpoint/gate';
 import { dropChunks } from '../continuations';
 import { notFound } from '../directory';
@@ -7,6 +7,7 @@ import { gateIn, gateStream, taskIn, taskStream } from '../gates';
 import { endGrants } from '../grants';
 import { dropImages } from '../images';
 import { forgetUses } from '../limits';
+import { dropFromSearch } from '../search';
 import type { UnitOfWork } from '../store';
 
 export async function eraseTask(
@@ -66,11 +67,8 @@ export async function removeTask(
     }),
     next(taskStream(taskId), positions, { type: 'holdpoint.task.erased.v1', subject: taskId, data: erasure }),
   ]);
-  await eraseStreams(
-    unit.sql,
-    unit.workspace,
-    streams.map(({ stream }) => stream),
-  );
+  await eraseStream(unit.sql, unit.workspace, taskStream(taskId));
+  await dropFromSearch(unit.sql, unit.workspace, [...positions, ...gates.map((gate) => gate.positions[0]!)]);
   await unit.flush();
   return erasure;
 }

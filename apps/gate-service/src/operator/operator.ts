@@ -4,6 +4,7 @@ import { readHeads } from '@holdpoint/event-log';
 import { directoryIn } from '../directory';
 import { gateSchema, PROJECTIONS } from '../features';
 import { ParkedTable } from '../parked';
+import { clearSearch } from '../search';
 import { rebuild, Store } from '../store';
 import { issueToken } from '../tokens';
 import { createWorkspace, type FirstTokens, OPERATOR } from './workspaces';
@@ -61,7 +62,9 @@ export class Operator {
     });
   }
 
-  rebuild(workspace: string, progress?: (done: number, total: number) => void): Promise<number> {
-    return rebuild(this.database, PROJECTIONS, workspace, progress);
+  async rebuild(workspace: string, progress?: (done: number, total: number) => void): Promise<number> {
+    const events = await rebuild(this.database, PROJECTIONS, workspace, progress);
+    await this.database.transaction((sql) => clearSearch(sql, workspace));
+    return events;
   }
 }

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { GatesModule } from '../gates';
 import { MaskingModule } from '../masking';
+import { SearchModule } from '../search';
 import { TaskCommandsController } from './commands.controller';
 import { TaskQueriesController } from './queries.controller';
 
@@ -8,7 +9,7 @@ export { MESSAGE_TABLES, MessageProjection } from './messages';
 
 /** Starting, stopping and messaging tasks. */
 @Module({
-  imports: [GatesModule, MaskingModule],
+  imports: [SearchModule, GatesModule, MaskingModule],
   controllers: [TaskCommandsController, TaskQueriesController],
 })
 export class TasksModule {}

@@ -7,6 +7,7 @@ import { Changes } from '../changes';
 import { notFound } from '../directory';
 import { ERASED, GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
+import { Search } from '../search';
 import { Conditions, pageOf, timeline } from '../store';
 import { messagePosition } from './messages';
 
@@ -20,6 +21,7 @@ export class TaskQueriesController {
     private readonly gates: GateReader,
     private readonly changes: Changes,
     private readonly presence: Presence,
+    private readonly search: Search,
   ) {}
 
   private async visible(caller: Caller, id: string): Promise<TaskState> {
@@ -61,9 +63,10 @@ export class TaskQueriesController {
       .and('key = ?', query.key)
       .and('has_grants = ?', query.hasGrants)
       .idStartsWith(query.idPrefix);
-    const rows = await this.database.query<TaskRow>(
-      `SELECT ${TASK_COLUMNS} FROM gate.tasks WHERE ${where.toString()} ORDER BY tasks.position DESC LIMIT ${query.limit + 1}`,
-      where.values,
+    const rows = await this.search.newest<TaskRow>(
+      caller.workspace,
+      { table: 'tasks', columns: TASK_COLUMNS, where, limit: query.limit + 1 },
+      query.q,
     );
     return pageOf(await upToDate(this.database, caller.workspace, rows), query.limit, (row) =>
       taskView(parseTask(row).state),

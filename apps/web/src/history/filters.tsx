@@ -39,7 +39,7 @@ const FURTHER = { ...TEXTS, label: 'Label', ...TIMES };
 
 export function useFilter(): GateFilter {
   const [search] = useSearchParams();
-  const given = Object.keys({ ...CHOICES, ...FURTHER }).filter((name) => search.has(name));
+  const given = ['q', ...Object.keys({ ...CHOICES, ...FURTHER })].filter((name) => search.has(name));
   return Object.fromEntries(
     given.map((name) => [name, name === 'label' ? search.getAll(name) : search.get(name)]),
   );
@@ -63,7 +63,7 @@ function timeIn(entries: Entries, name: string, label: string): string {
 function searchOf(entries: Entries): URLSearchParams {
   const labels = entries.text('label').split('\n');
   const pairs = [
-    ...Object.keys({ ...CHOICES, ...TEXTS }).map((name) => [name, entries.text(name)]),
+    ...['q', ...Object.keys({ ...CHOICES, ...TEXTS })].map((name) => [name, entries.text(name)]),
     ...labels.map((label) => ['label', label.trim()]),
     ...Object.entries(TIMES).map(([name, label]) => [name, timeIn(entries, name, label)]),
   ];
@@ -84,6 +84,18 @@ export function Filters() {
   };
   return (
     <Form className="stack" onSend={(entries) => apply(() => searchOf(entries))}>
+      <div className="row search" role="search">
+        <input
+          key={search.get('q')}
+          name="q"
+          type="search"
+          aria-label="Search"
+          placeholder="A name, an address, a number, a path…"
+          defaultValue={search.get('q') ?? ''}
+          onChange={({ target }) => target.value === '' && search.has('q') && target.form?.requestSubmit()}
+        />
+        <button>Search</button>
+      </div>
       <div className="row filters">
         {Object.entries(CHOICES).map(([name, [label, options]]) => (
           <select

@@ -1,15 +1,17 @@
 import type { GateFilter } from '@holdpoint/client';
-import { collect, csvOf, erasedAmong, nameOf, shortId } from '@holdpoint/console';
+import { collect, csvOf, erasedAmong, nameOf, SEARCH_RULES, shortId } from '@holdpoint/console';
 import { useQuery } from '@tanstack/react-query';
 import { client } from '../api/client';
 import { usePages } from '../api/queries';
 import { Download } from '../audit/download';
-import { Empty, Failure, PageHead } from '../ui/parts';
+import { TaskLink } from '../gate/badges';
+import { Empty, Failure, More, PageHead, Section } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Moment } from '../ui/time';
 import { Filters, useFilter } from './filters';
 import { GateTable } from './gate-table';
 
+const TASKS_AT_ONCE = 8;
 const MOST_ERASED_LISTED = 100;
 
 export function HistoryPage() {
@@ -31,20 +33,39 @@ export function HistoryPage() {
         </div>
       </PageHead>
       <Filters />
+      {gates.items && filter.q && <FoundTasks q={filter.q} agent={filter.agent} />}
       {gates.items && <Erased filter={filter} />}
       <GateTable
         of={gates}
         empty={
           <Empty icon="search" title={isFiltered ? 'No gate matches' : 'No gates yet'}>
             <p>
-              {isFiltered
-                ? 'Names and keys must match whole. Try fewer filters.'
-                : 'Every call that an agent makes is kept here.'}
+              {!isFiltered && 'Every call that an agent makes is kept here.'}
+              {isFiltered &&
+                (filter.q ? SEARCH_RULES : 'Names and keys must match whole. Try fewer filters.')}
             </p>
           </Empty>
         }
       />
     </div>
+  );
+}
+
+/** A message or a stop's note is in no gate, so only its task shows it. */
+function FoundTasks(filter: Pick<GateFilter, 'q' | 'agent'>) {
+  const tasks = usePages(['history', 'tasks', filter], (cursor) =>
+    client.listTasks({ ...filter, limit: TASKS_AT_ONCE, cursor }),
+  );
+  if (!tasks.items?.length) return <Failure error={tasks.error} />;
+  return (
+    <Section title="Found in these tasks">
+      <div className="card found-tasks">
+        {tasks.items.map((task) => (
+          <TaskLink key={task.id} task={task} />
+        ))}
+      </div>
+      <More of={tasks} />
+    </Section>
   );
 }
 

@@ -3,7 +3,7 @@ import { byWhom, scopeOf, taskName, textOf, wasTaskNoteMasked } from '@holdpoint
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import { client } from '../api/client';
+import { client, isProblem } from '../api/client';
 import { useChange, usePages } from '../api/queries';
 import { useRole } from '../api/session';
 import { Timeline } from '../gate/timeline';
@@ -11,7 +11,7 @@ import { GateTable } from '../history/gate-table';
 import { Commit } from '../ui/commit';
 import { Action } from '../ui/dialog';
 import { type Entries, Field } from '../ui/form';
-import { Awaited, Callout, Fact, Failure, MaskedNotice, Section, useTitle } from '../ui/parts';
+import { Awaited, Callout, Empty, Fact, Failure, MaskedNotice, Section, useTitle } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, Moment } from '../ui/time';
 import { Composer } from './composer';
@@ -26,7 +26,14 @@ export function TaskPage({ id }: { id: string }) {
   );
   const receipts = useReceipts(id);
   const maySteer = useRole('approver');
-  useTitle(task ? textOf(taskName(task)) : 'Task');
+  const isErased = isProblem(error, 'erased');
+  useTitle(task && !isErased ? textOf(taskName(task)) : 'Task');
+  if (isErased)
+    return (
+      <Empty icon="shield" title="This task was erased">
+        <p>An admin removed it, with all its gates. The log keeps who did that, and why.</p>
+      </Empty>
+    );
   if (!task)
     return (
       <div className="page">

@@ -1,4 +1,5 @@
 import { eventually } from '@holdpoint/testing';
+import { sql } from '../../servers.fixture';
 import { labelsOf } from '../chat.fixture';
 import { BROWSERS, options, questions, STORE } from './asks.fixture';
 
@@ -165,4 +166,24 @@ export function kindsSuite(chats) {
     });
     expect(me.messages.map(({ text }) => text).join()).not.toContain('Mind the footer');
   });
+
+  onEach(
+    "a task's erasure takes its title, questions and answers out of the chat and the notifier",
+    async (s) => {
+      const { me, agent, person, newTask, open } = s;
+      const task = { ...newTask(), title: 'Ticket of Quibble' };
+      const gate = await open({ task });
+      await me.card(gate);
+      const { id } = await agent.sendMessage(gate.task.id, { text: 'Call Quibble?' });
+      await person.sendMessage(gate.task.id, { text: 'Quibble moved', replyTo: id });
+      await me.message('Quibble moved');
+      await agent.endTask(gate.task.id);
+      await chats.admin.eraseTask(gate.task.id, { reason: 'Asked for' });
+      await eventually(() => expect(me.messages.filter(({ text }) => text.includes('Quibble'))).toEqual([]));
+      const questions = await sql(chats.stack, `SELECT FROM notifier_${s.name}.questions WHERE id = $1`, [
+        id,
+      ]);
+      expect(questions).toEqual([]);
+    },
+  );
 }
