@@ -1,11 +1,15 @@
-import { pathOf, PHONE, shell, sharedApp, shows } from './app.fixture';
+import { button, pathOf, PHONE, shell, sharedApp, shows } from './app.fixture';
 
 const app = sharedApp();
 
-test("a source task's receipts change in place, and lead to a delegate that waits for a person", async () => {
-  const lead = app.as((await app.admin.addAgent({ name: 'lead' })).token);
+let lead;
+beforeAll(async () => {
+  lead = app.as((await app.admin.addAgent({ name: 'lead' })).token);
   const rules = [{ tool: 'Bash', ruling: 'manual', coordinator: 'lead' }];
   await app.admin.savePolicy('default', { interactive: { default: 'manual', rules } });
+});
+
+test("a source task's receipts change in place, and lead to a delegate that waits for a person", async () => {
   const task = await lead.startTask({ key: 'release', title: 'Test, and take staging down' });
   const page = await app.visit(`/tasks/${task.id}`);
   const delegation = { fromAgent: 'lead', fromTask: 'release' };
@@ -26,4 +30,18 @@ test("a source task's receipts change in place, and lead to a delegate that wait
   await shows(page, 'Waiting for a person, on work that agent lead delegated.');
   await page.goto(pathOf(routine));
   await shows(page, 'Approved by the coordinator lead');
+});
+
+test("the policy's tester says whether a call is left to its coordinator", async () => {
+  const page = await app.visit('/settings/agents/default');
+  await page.getByText('Folder, server').click();
+  await page.getByLabel('Delegated by').fill('lead');
+  for (const [command, words] of [
+    ['npm test', 'The coordinator lead may decide it too.'],
+    ['git push origin main', 'The coordinator may not decide it'],
+  ]) {
+    await page.getByLabel('Command, or arguments').fill(command);
+    await button(page, 'Test').click();
+    await shows(page, words);
+  }
 });

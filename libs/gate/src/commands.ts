@@ -90,8 +90,8 @@ export interface CoordinateGate extends Origin, DecisionRequest {
   type: 'coordinate';
   gateId: string;
   masked: boolean;
-  /** Why today's policies keep the gate from its coordinator, if they do. */
-  barredByPolicy: string | null;
+  /** What keeps the gate from its coordinator, and lies outside its own task. */
+  obstacle: string | null;
 }
 
 export interface ClaimGate extends Origin {

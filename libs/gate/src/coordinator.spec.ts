@@ -12,7 +12,7 @@ const coordinate = ({ name = 'lead', ...more } = {}) => ({
   gateId: 'a',
   verdict: 'approve',
   masked: false,
-  barredByPolicy: null,
+  obstacle: null,
   ...more,
 });
 
@@ -67,7 +67,7 @@ describe('a coordinator', () => {
     { grant: 'project' },
     { verdict: 'reject', suggest: { n: 1 } },
     { onBehalfOf: { id: 'ann', name: 'ann' } },
-    { barredByPolicy: 'policy now rules otherwise on it' },
+    { obstacle: 'policy now rules otherwise on it' },
   ])('is refused with %j', (more) => {
     expect(given(delegated()).when(coordinate(more)).result).toEqual(['forbidden']);
   });

@@ -36,6 +36,6 @@ export function coordinate(draft: Draft, command: CommandOf<'coordinate'>): Refu
     if (gate.status !== 'withdrawn' && gate.decision?.verdict === verdict) return;
     return refuse('already_settled', `The gate ${standingOf(gate)}, and that stands.`, gate);
   }
-  if (command.barredByPolicy) return barred(command.barredByPolicy);
+  if (command.obstacle) return barred(command.obstacle);
   draft.decide(gate.id, { verdict, ...draft.act(command, note), masked, ...(shownHash && { shownHash }) });
 }

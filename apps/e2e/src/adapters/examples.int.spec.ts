@@ -66,9 +66,10 @@ it.each(['ai-sdk/park.mjs', 'openai-agents/park.mjs'])(
 );
 
 it('examples/coordinator has its model decide the routine call, and a person the destructive one', async () => {
-  const cli = [HOLDPOINT_BIN, 'apply', 'examples/coordinator/holdpoint.yaml'];
   const env = { ...quietEnvironment(), HOLDPOINT_URL: stack.url, HOLDPOINT_TOKEN: stack.adminToken };
-  await promisify(execFile)(process.execPath, cli, { cwd: ROOT, env });
+  const cli = (...args) =>
+    promisify(execFile)(process.execPath, [HOLDPOINT_BIN, ...args], { cwd: ROOT, env });
+  await cli('apply', 'examples/coordinator/holdpoint.yaml');
   const tokens = {};
   for (const name of ['lead', 'tester', 'operator'])
     tokens[`${name.toUpperCase()}_TOKEN`] = (
@@ -91,6 +92,8 @@ it('examples/coordinator has its model decide the routine call, and a person the
     'operator: claimed, decided by a person',
     'tester: claimed, decided by the coordinator',
   ]);
+  const { stdout } = await cli('why', (await admin.listTasks({ agent: 'lead' })).items[0].id);
+  expect(stdout).toMatch(/tester: approved by the coordinator lead.*\n.*operator: approved by admin/);
 });
 
 it('examples/bridge lets two people in a chat make up a quorum, and nobody else', async () => {

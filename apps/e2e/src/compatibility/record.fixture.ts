@@ -75,6 +75,12 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   const limited = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow', limit }), { name: 'limited' });
   await limited.claimGate((await limited.openGate(request())).id, claimOf());
 
+  const worker = await admin.newAgent(rules({ tool: 'Bash', ruling: 'manual', coordinator: 'payer' }), {
+    name: 'worker',
+  });
+  const delegation = { fromAgent: 'payer', fromTask: task.key };
+  await agent.decideGate((await worker.openGate(request({ ask, delegation }))).id, APPROVE);
+
   const cover = await admin.newPerson({ name: 'Cover' });
   await cy.setAbsence('Cy', { until: new Date(Date.now() + 3_600_000), cover: 'Cover' });
   await cover.decideGate((await agent.openGate(request())).id, REJECT);

@@ -107,6 +107,16 @@ describe('delegation', () => {
     expect((await admin.decideGate(id, APPROVE)).status).toBe('approved');
   });
 
+  test('it decides nothing that was delegated from a task of its own while that is stopped', async () => {
+    const { lead, task, delegation, open } = await team();
+    const gates = [await open(), await open({ delegation: { ...delegation, fromTask: task.id } })];
+    await admin.stopTask(task.id);
+    for (const { id } of gates)
+      await expect(lead.decideGate(id, APPROVE)).rejects.toThrow('has been stopped');
+    await admin.restartTask(task.id);
+    for (const { id } of gates) expect((await lead.decideGate(id, APPROVE)).status).toBe('approved');
+  });
+
   test('a label that takes the call from its rule bars it, though no save has withdrawn the gate', async () => {
     const { lead, worker, open } = await team({ when: "!('frozen' in labels)" });
     const { id, approval } = await open();

@@ -1,4 +1,5 @@
-import { type DecisionRequest, type Gate, ProblemError } from '@holdpoint/contracts';
+import { type DecisionRequest, type Gate, Id, ProblemError } from '@holdpoint/contracts';
+import type { GateState } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import { Authority, type Caller, originOf } from '../callers';
 import {
@@ -10,10 +11,13 @@ import {
   orThrow,
   runCommand,
   StandingBy,
+  taskIdOf,
+  taskIn,
   traceGate,
 } from '../gates';
 import { Redaction } from '../masking';
 import { whyBarredByPolicy } from '../policy';
+import type { UnitOfWork } from '../store';
 
 /** The same for every gate that is not left to it, and for one that does not exist, so that it tells an agent nothing. */
 const notLeftTo = ({ name }: Caller) =>
@@ -21,6 +25,21 @@ const notLeftTo = ({ name }: Caller) =>
     'forbidden',
     `This needs the role approver, and ${name} has agent. An agent decides only the gates that a rule leaves to it as their coordinator. Use the token of a person who has the role.`,
   );
+
+/** Whoever stops the coordinator's task means it to stop acting, also through its delegates. */
+async function obstacleTo(
+  unit: UnitOfWork,
+  gate: GateState,
+  { name, idSalt }: Caller,
+): Promise<string | null> {
+  const key = gate.delegation?.fromTask;
+  const ids = key ? [gate.internal.sourceTaskId ?? taskIdOf(idSalt, name, key), Id.safeParse(key).data] : [];
+  for (const id of ids) {
+    const source = id === undefined ? undefined : await taskIn(unit, id);
+    if (source?.agent === name && source.stop) return 'the task that delegated it has been stopped';
+  }
+  return whyBarredByPolicy(unit, gate, name);
+}
 
 /** An agent's verdict. */
 @Injectable()
@@ -38,9 +57,8 @@ export class CoordinatedVerdicts {
       if (!gate) return notLeftTo(caller);
       const origin = originOf(caller);
       const giveVerdict = async () => {
-        const barredByPolicy =
-          gate.status === 'pending' ? await whyBarredByPolicy(unit, gate, caller.name) : null;
-        const command = { ...request, ...origin, gateId, note, masked, barredByPolicy };
+        const obstacle = gate.status === 'pending' ? await obstacleTo(unit, gate, caller) : null;
+        const command = { ...request, ...origin, gateId, note, masked, obstacle };
         return gateAfter(
           unit,
           gateId,

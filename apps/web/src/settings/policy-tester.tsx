@@ -50,6 +50,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
             context: { cwd: entries.optional('cwd'), root: entries.optional('root') },
           },
           labels: labelsIn(entries),
+          delegation: entries.optional('source') ? { fromAgent: entries.text('source') } : undefined,
           now: entries.optional('now') && new Date(entries.text('now')).toJSON(),
           task: { unattended: entries.text('policy') === 'unattended' },
         }),
@@ -75,7 +76,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
         <button>Test</button>
       </div>
       <details>
-        <summary>Folder, server, labels, unattended, time</summary>
+        <summary>Folder, server, labels, unattended, time, delegation</summary>
         <div className="field-grid">
           <Field label="Working folder">
             <input name="cwd" />
@@ -95,6 +96,9 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
           <Field label="Time" hint="For conditions on now, in your own zone. The present, if empty.">
             <input name="now" type="datetime-local" max="9999-12-31T23:59" />
           </Field>
+          <Field label="Delegated by" hint="The agent that handed it the work, if any.">
+            <input name="source" autoCapitalize="off" />
+          </Field>
           <Field label="Labels" hint={LABELS_HINT}>
             <textarea name="labels" rows={2} />
           </Field>
@@ -108,7 +112,7 @@ export function PolicyTester({ agent, text }: { agent: string; text: string }) {
 
 function Result({ test: { ruling, risk, effects = [], trace } }: { test: PolicyTest }) {
   const [words, tone] = OUTCOMES[ruling.outcome];
-  const { approvers, quorum } = ruling.terms;
+  const { approvers, quorum, coordinator } = ruling.terms;
   const uncovered = uncoveredOf({ ruling });
   return (
     <div role="status">
@@ -119,6 +123,7 @@ function Result({ test: { ruling, risk, effects = [], trace } }: { test: PolicyT
         {(approvers || quorum > 1) && (
           <Text of={`It needs ${quorum} of: ${approvers?.join(', ') ?? 'any approver'}.`} />
         )}
+        {coordinator && <Text of={`The coordinator ${coordinator} may decide it too.`} />}
         {uncovered && <Text of={`Not covered: ${uncovered}.`} />}
         {effects.map((effect, index) => (
           <small key={index}>

@@ -4,7 +4,6 @@ import { delegateWaits, noticeFailure, receiptStanding, shortId } from '@holdpoi
 import { Link } from 'wouter';
 import { client, gatePath } from '../api/client';
 import { type Pages, usePages } from '../api/queries';
-import { StatusChip } from '../gate/badges';
 import { KINDS } from '../gate/words';
 import { Callout, Chip, Failure, More, Section } from '../ui/parts';
 import { Spans, Text } from '../ui/text';
@@ -28,13 +27,10 @@ export function Receipts({ of }: { of: Pages<DelegationReceipt> }) {
     <Section title="Delegated work">
       {of.items?.map((receipt) => (
         <div key={receipt.gateId} className="card receipt">
-          <div>
-            <ReceiptWords receipt={receipt} />
-            <small>
-              {KINDS[receipt.kind]}, <Ago time={receipt.requestedAt} />
-            </small>
-          </div>
-          <StatusChip status={receipt.status} />
+          <ReceiptWords receipt={receipt} />
+          <small>
+            {KINDS[receipt.kind]}, <Ago time={receipt.requestedAt} />
+          </small>
         </div>
       ))}
       <Failure error={of.error} />
@@ -50,7 +46,7 @@ export const receiptEntry = (receipt: DelegationReceipt) => ({
     <li key={receipt.gateId}>
       <ReceiptWords receipt={receipt} />
       <small>
-        Delegated <Ago time={receipt.requestedAt} />
+        <Ago time={receipt.requestedAt} />
       </small>
     </li>
   ),
@@ -60,16 +56,15 @@ function ReceiptWords({ receipt }: { receipt: DelegationReceipt }) {
   const { gateId, taskId, agent } = receipt;
   const failure = noticeFailure(receipt);
   return (
-    <>
-      <p>
-        <Link href={gatePath({ id: gateId, task: { id: taskId } })}>Gate {shortId(gateId)}</Link> of agent{' '}
-        {agent}: <Spans of={receiptStanding(receipt)} />
-      </p>
+    <p>
+      <Link href={gatePath({ id: gateId, task: { id: taskId } })}>Gate {shortId(gateId)}</Link> of delegate{' '}
+      {agent}: <Spans of={receiptStanding(receipt)} />
       {failure && (
-        <p>
+        <>
+          <br />
           <Chip>System</Chip> <Text of={failure} />
-        </p>
+        </>
       )}
-    </>
+    </p>
   );
 }

@@ -25,6 +25,9 @@ export function TaskPage({ id }: { id: string }) {
     client.listGates({ taskId: id, status: 'pending', cursor }),
   );
   const receipts = useReceipts(id);
+  const idle = receipts.items?.some(({ status }) => status === 'pending')
+    ? 'Only its delegates wait.'
+    : 'This task waits for nobody.';
   const maySteer = useRole('approver');
   const isErased = isProblem(error, 'erased');
   useTitle(task && !isErased ? textOf(taskName(task)) : 'Task');
@@ -67,7 +70,7 @@ export function TaskPage({ id }: { id: string }) {
           <DelegateWaits pending={waiting.items} />
           {maySteer && <Composer taskId={id} />}
           <Section title="Waiting">
-            <GateTable of={waiting} isBrief empty={<p className="faint">This task waits for nobody.</p>} />
+            <GateTable of={waiting} isBrief empty={<p className="faint">{idle}</p>} />
           </Section>
           <Receipts of={receipts} />
           <Section title="Live feed">

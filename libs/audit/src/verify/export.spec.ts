@@ -207,7 +207,7 @@ describe('the promises, in a log that is properly signed', () => {
     ['is approved by fewer people than its quorum', asked({ quorum: 2 }).vote('g', 'maria').decide('g')],
     ['is approved without one', approved('policy')],
     ['is approved without one', approved('model')],
-    ['is approved without one', approved('agent', { outcome: 'review' })],
+    ['is decided by an agent', approved('agent', { outcome: 'review' })],
     ['is approved after its deadline', approved('person', {}, at(400))],
     ['dated after its event', approved('person', {}, at(200))],
     ['is requested a second time', new Log().run('g').request('g')],
