@@ -273,3 +273,29 @@ tests:
       - expr: count by (workspace) (ALERTS{alertname="HoldpointWebhookStopped", alertstate="firing"})
         eval_time: 15m
         exp_samples: [{ labels: '{workspace="stopped"}', value: 1 }]
+
+  - name: a disk with under a tenth left fires
+    interval: 1m
+    input_series:
+      - { series: 'holdpoint_disk_size_bytes{disk="data-folder"}', values: 1000x20 }
+      - { series: 'holdpoint_disk_free_bytes{disk="data-folder"}', values: 90x20 }
+      - { series: 'holdpoint_disk_size_bytes{disk="database"}', values: 1000x20 }
+      - { series: 'holdpoint_disk_free_bytes{disk="database"}', values: 110x20 }
+    promql_expr_test:
+      - expr: count by (disk) (ALERTS{alertname="HoldpointDiskLow", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{ labels: '{disk="data-folder"}', value: 1 }]
+
+  - name: a disk that fills within a week fires, and neither a slower one nor one that is mostly empty
+    interval: 1m
+    input_series:
+      - { series: 'holdpoint_disk_size_bytes{disk="fast"}', values: 100000x130 }
+      - { series: 'holdpoint_disk_free_bytes{disk="fast"}', values: 40000-5x130 }
+      - { series: 'holdpoint_disk_size_bytes{disk="slow"}', values: 100000x130 }
+      - { series: 'holdpoint_disk_free_bytes{disk="slow"}', values: 40000-3x130 }
+      - { series: 'holdpoint_disk_size_bytes{disk="roomy"}', values: 100000x130 }
+      - { series: 'holdpoint_disk_free_bytes{disk="roomy"}', values: 90000-20x130 }
+    promql_expr_test:
+      - expr: count by (disk) (ALERTS{alertname="HoldpointDiskFillingUp", alertstate="firing"})
+        eval_time: 2h
+        exp_samples: [{ labels: '{disk="fast"}', value: 1 }]

@@ -159,6 +159,26 @@ groups:
           summary: 'Timers are {{ $value | humanizeDuration }} late.'
           runbook: docs/operate/metrics.md#holdpointtimerslate
 
+  - name: holdpoint-disk
+    rules:
+      - alert: HoldpointDiskLow
+        expr: min by (disk) (holdpoint_disk_free_bytes / holdpoint_disk_size_bytes) < 0.1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The {{ $labels.disk }} disk has only {{ $value | humanizePercentage }} left.'
+          runbook: docs/operate/metrics.md#holdpointdisklow
+
+      - alert: HoldpointDiskFillingUp
+        expr: |
+          min by (disk) (predict_linear(holdpoint_disk_free_bytes[6h], 7 * 86400)) < 0
+          and min by (disk) (holdpoint_disk_free_bytes / holdpoint_disk_size_bytes) < 0.5
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: 'At this rate the {{ $labels.disk }} disk is full within a week.'
+          runbook: docs/operate/metrics.md#holdpointdiskfillingup
+
   - name: holdpoint-audit
     rules:
       - alert: HoldpointCheckpointStale

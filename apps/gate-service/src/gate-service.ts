@@ -27,6 +27,7 @@ import { RunnersModule } from './runners';
 import { SessionsModule } from './sessions';
 import { Settings, SettingsModule } from './settings';
 import { StoreModule } from './store';
+import { StreamsModule } from './streams';
 import { TasksModule } from './tasks';
 import { TokensModule } from './tokens';
 import { VerdictsModule } from './verdicts';
@@ -78,6 +79,7 @@ export const gateService: ServiceDefinition<Settings> = {
       WebhooksModule,
       ConfigModule,
       ParkedModule,
+      StreamsModule,
       MetricsModule,
     ],
     // Nest stops one module after another, and this one first. No runner should wait for the others' work to end.

@@ -103,8 +103,8 @@ export class CommandsController {
     // Throws if it is locked, since nothing would be sent.
     this.endpoints.targetOf(endpoint.id, endpoint);
     const { id, event } = await this.deliveries.get(endpoint.id, request.deliveryId);
-    if (!(await eventText(this.bus.eventStream(request.workspace), Number(event.position), event.id)))
-      throw new ProblemError('erased', 'The event has been erased, so it cannot be sent again.');
+    if (!(await eventText(this.bus, request.workspace, Number(event.position), event.id)))
+      throw new ProblemError('erased', 'The event has been erased or pruned, so it cannot be sent again.');
     const queued = await this.deliveries.queueAgain(id);
     await this.endpoints.setDisabled(endpoint.id, false);
     this.dispatcher.nudge();

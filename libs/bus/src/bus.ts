@@ -46,7 +46,7 @@ export const DEFAULT_TIMEOUT_MS = 5000;
 export interface EventConsumer {
   /**
    * Waits for the next events, and resolves to none after a while, or soon after `signal` aborts. A consumer that
-   * is missing is made, and starts from the first event. Resolves to undefined if there is no stream.
+   * is missing is made, and starts from the stream's first event. Resolves to undefined if there is no stream.
    */
   next(signal: AbortSignal): Promise<Delivery[] | undefined>;
 }
@@ -59,13 +59,41 @@ export interface OutgoingEvent {
   body: string;
 }
 
-/** A workspace's stream, in which an event's sequence number is its position in the log. */
+/** A stream drops its oldest events to stay within each of these. */
+export interface StreamBound {
+  events: number;
+  bytes: number;
+  days: number;
+}
+
+/** What a stream holds. When it has dropped everything, `first` is one past `last`. */
+export interface StreamExtent {
+  first: number;
+  last: number;
+  bytes: number;
+  /** Tells a stream from one that has been made again. */
+  madeAt: string;
+}
+
+export interface ConsumerPlace {
+  name: string;
+  /** Each event up to here was acknowledged, parked, or dropped by the stream. The broker does not say which. */
+  settled: number;
+  /** Somebody is waiting for its next event. */
+  isAwaited: boolean;
+}
+
+/** A workspace's stream, in which an event's sequence number is its position in the log. It may lack the oldest. */
 export interface EventStream {
   /**
    * The stream's last sequence number, asked of the broker each time. Unless `readOnly`, it makes the stream if it
-   * is missing, and sees to its replicas. A missing stream ends at 0.
+   * is missing, and sees to its replicas. A missing stream ends at 0, and a new one at `startAfter`.
    */
-  lastPosition(options?: { readOnly?: boolean }): Promise<number>;
+  lastPosition(options?: { readOnly?: boolean; startAfter?: () => Promise<number> }): Promise<number>;
+  /** Undefined if there is no stream, or if it is only a view of the log. */
+  extent(): Promise<StreamExtent | undefined>;
+  places(): Promise<ConsumerPlace[]>;
+  limit(bound: StreamBound): Promise<void>;
   /**
    * Publishes consecutive events, each only if the stream ends just before it. Resolves to false if the stream
    * was elsewhere (another relay got there first, or it was wiped), and rejects if the broker did not answer.
@@ -77,7 +105,7 @@ export interface EventStream {
   erase(positions: readonly number[]): Promise<void>;
   /** Deletes the stream with its consumers, if it exists. The next `lastPosition` makes an empty one. */
   remove(): Promise<void>;
-  /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. */
+  /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. It needs the stream. */
   addRunnerConsumer(agent: string): Promise<void>;
   removeRunnerConsumer(agent: string): Promise<void>;
   /** In a Nest service use `@EventPattern` instead. */

@@ -18,6 +18,7 @@ export const SERVICES: readonly notifier.Service[] = [
       '*.send-test',
       'notifier-push.admit-device',
       '*.retry-parked',
+      '*.catch-up',
       'gate-service.changed',
       'bus.new-stream',
       // Where nobody answers here, it prints a runner's account for the operator.
@@ -29,8 +30,12 @@ export const SERVICES: readonly notifier.Service[] = [
       '$JS.API.STREAM.CREATE.*',
       '$JS.API.STREAM.INFO.*',
       '$JS.API.STREAM.MSG.GET.*',
-      // Raising the number of replicas
+      // Bounding a stream, and raising the number of its replicas
       '$JS.API.STREAM.UPDATE.*',
+      // Starting a stream in the middle of a long log
+      '$JS.API.STREAM.PURGE.*',
+      // Finding what each consumer has missed
+      '$JS.API.CONSUMER.LIST.*',
       // Remaking a stream after a restore
       '$JS.API.STREAM.DELETE.*',
       // Erasure
@@ -68,7 +73,8 @@ export const SERVICES: readonly notifier.Service[] = [
     schema: 'webhook',
     key: 'webhook',
     consumesEvents: true,
-    publishes: ['$JS.API.STREAM.INFO.*', '$JS.API.STREAM.MSG.GET.*'],
+    asks: ['gate-service.read-event'],
+    publishes: ['$JS.API.STREAM.MSG.GET.*'],
   },
   notifier.chat('telegram', 'HOLDPOINT_TELEGRAM_TOKEN'),
   notifier.chat('discord', 'HOLDPOINT_DISCORD_TOKEN'),

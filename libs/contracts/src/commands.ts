@@ -9,6 +9,7 @@ import { type Inspection, MaskPattern } from './inspection';
 import type { Json } from './json';
 import { NOTIFICATION_COMMANDS } from './notifications';
 import { PARKED_COMMANDS } from './parked';
+import { STREAM_COMMANDS } from './streams';
 import type { FieldError } from './problem';
 import { GateRequest } from './requests';
 import { WEBHOOK_COMMANDS } from './webhooks';
@@ -84,6 +85,7 @@ export const COMMANDS = {
   ...AUDIT_COMMANDS,
   ...WEBHOOK_COMMANDS,
   ...PARKED_COMMANDS,
+  ...STREAM_COMMANDS,
 };
 
 /** The payload and the result of a command's handler. */

@@ -170,6 +170,12 @@ export const ACCESS_EVENTS = {
   'holdpoint.token.revoked.v1': ByAdmin.extend({ token: Token }),
   'holdpoint.nats-user.issued.v1': ByAdmin.extend({ agent: z.string() }),
   'holdpoint.nats-user.revoked.v1': ByAdmin.extend({ agent: z.string() }),
+  /** For an agent's runners on NATS: the stream dropped events before their consumer had acknowledged them. */
+  'holdpoint.nats-user.events-missed.v1': z.object({
+    agent: z.string(),
+    after: z.string().describe('The position after which to read them from GET /v1/events'),
+    until: z.string().describe('The last position that the stream had dropped'),
+  }),
   'holdpoint.chat.linked.v1': ByAdmin.extend({ link: ChatLink }),
   'holdpoint.chat.unlinked.v1': ByAdmin.extend({ link: ChatLink }),
   'holdpoint.notifications.chosen.v1': ByAdmin.extend({ choice: NotificationChoice }),

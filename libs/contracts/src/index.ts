@@ -30,6 +30,7 @@ export type { Route } from './route';
 export * from './routes';
 export * from './runner-requests';
 export * from './sessions';
+export * from './streams';
 export * from './subjects';
 export * from './terminal';
 export * from './validate';

@@ -11,6 +11,8 @@ export const eventSubject = (workspace: string, agent: string | null, type: stri
   `holdpoint.events.${workspace}.${agent ?? NO_AGENT}.${type.replace(/^holdpoint\./, '')}`;
 export const workspaceEvents = (workspace: string) => `holdpoint.events.${workspace}.>`;
 
+export const agentOfConsumer = (consumer: string) => /^runner-([a-z0-9-]{1,63})$/.exec(consumer)?.[1];
+
 export const RUNNER_OPERATIONS = ['open', 'wait', 'claim', 'outcome', 'withdrawal'] as const;
 export type RunnerOperation = (typeof RUNNER_OPERATIONS)[number];
 

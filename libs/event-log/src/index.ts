@@ -12,5 +12,5 @@ export {
   type StoredEvent,
   streamVersion,
 } from './read';
-export { Relay } from './relay';
+export { refillAfter, Relay } from './relay';
 export { isOutage, SharedCommits } from './shared-commits';

@@ -23,9 +23,9 @@ afterEach(async () => {
   await server.drop();
 });
 
-async function newRelay(sql = database) {
+async function newRelay(sql = database, maxEvents?) {
   const bus = await NatsBus.connect({ url: broker.url, name: 'test', logger });
-  const relay = new Relay(sql, bus, logger);
+  const relay = new Relay(sql, bus, logger, maxEvents);
   cleanUps.push(() => relay.stop().then(() => bus.close()));
   return relay;
 }
@@ -99,6 +99,22 @@ test.each([
   await expectStreamToEqualLog();
   await Promise.all([lose(), race()]);
   await expectStreamToEqualLog();
+  for (const relay of relays) relay.assertWhole();
+});
+
+test('relays that race to refill a stream start inside its bound, with each event at its position', async () => {
+  await write(120);
+  const relays = await Promise.all([20, 20, 20].map((maxEvents) => newRelay(database, maxEvents)));
+  await Promise.all(relays.map((relay) => relay.start()));
+  await write(3);
+  const log = await wholeLog(database, workspace);
+  await eventually(() =>
+    onBroker(async (streams, name) => {
+      expect((await streams.info(name)).state).toMatchObject({ first_seq: 101, last_seq: 123, messages: 23 });
+      for (const { position, body } of log.slice(100))
+        expect((await streams.getMessage(name, { seq: position })).string()).toBe(body);
+    }),
+  );
   for (const relay of relays) relay.assertWhole();
 });
 

@@ -13,6 +13,11 @@ const EVENTS_AT_ONCE = 500;
 /** Longer than a broker takes to restart, which should not take a replica out of service. */
 const STUCK_AFTER_SECONDS = 10;
 
+/** Where a stream that is made anew begins, so that years of log are not published only to be dropped. */
+export async function refillAfter(sql: Sql, workspace: string, maxEvents: number): Promise<number> {
+  return Math.max(0, ((await readHeads(sql, workspace)).get(workspace) ?? 0) - maxEvents);
+}
+
 /**
  * Copies each workspace's log to its stream. Its only cursor is the stream's last sequence number, so it mends a
  * deleted stream or a wiped store by itself, and any number of relays may run.
@@ -29,6 +34,8 @@ export class Relay {
     private readonly sql: Sql,
     private readonly bus: Bus,
     private readonly logger: Logger,
+    /** How many events a stream keeps. */
+    private readonly maxEvents = Infinity,
   ) {
     const run = async () => {
       for (const workspace of (await readHeads(sql)).keys()) this.repeaterOf(workspace);
@@ -39,7 +46,7 @@ export class Relay {
   /** Rejects if a log is behind its stream. */
   async start(): Promise<void> {
     for (const workspace of (await readHeads(this.sql)).keys()) {
-      await this.compare(workspace, await this.bus.eventStream(workspace).lastPosition());
+      await this.compare(workspace, await this.streamEnd(workspace));
     }
     this.discovery.start();
   }
@@ -98,7 +105,7 @@ export class Relay {
 
   private async catchUp(workspace: string): Promise<void> {
     const stream = this.bus.eventStream(workspace);
-    const after = await stream.lastPosition();
+    const after = await this.streamEnd(workspace);
     const head = await this.compare(workspace, after);
     if (head === after) return;
     const page = await readLog(this.sql, workspace, { after, limit: EVENTS_AT_ONCE });
@@ -119,13 +126,18 @@ export class Relay {
     const published = await tracePublish(events, () => stream.publish(outgoing));
     const last = events.at(-1)!;
     if (published) this.lastSeen.set(workspace, { position: last.position, id: eventIdIn(last.body) });
-    else if ((await stream.lastPosition()) === after) {
+    else if ((await this.streamEnd(workspace)) === after) {
       throw new Error(
         `The stream ${streamName(workspace)} did not take event ${after + 1}. If this lasts, delete the stream: it is made again from the log.`,
       );
     }
     // After a lost race the next round starts from wherever the stream now ends.
     if (!published || last.position < head) this.workspaces.get(workspace)?.nudge();
+  }
+
+  private streamEnd(workspace: string): Promise<number> {
+    const startAfter = () => refillAfter(this.sql, workspace, this.maxEvents);
+    return this.bus.eventStream(workspace).lastPosition({ startAfter });
   }
 
   /**
@@ -163,7 +175,7 @@ export class Relay {
       this.lastSeen.set(workspace, seen);
     }
     const logged = eventIdIn(unpack(start, null));
-    // An erased event has no id.
+    // An erased event has no id, and the stream may have dropped its own.
     return logged === undefined || seen.id === undefined || logged === seen.id;
   }
 }

@@ -6,16 +6,19 @@ const FULL_BELOW_BYTES = MEGABYTE;
 /** Postgres takes 16 MB at a time, and gives back what it got of them when it fails. */
 const SUSPECT_BELOW_BYTES = 32 * MEGABYTE;
 
-/** Infinity where the file system does not say. */
-function roomIn(folder: string): number {
+/** In bytes. Undefined where the file system does not say. */
+export function diskSpace(folder: string): { size: number; free: number } | undefined {
   try {
     const { blocks, bavail, bfree, bsize, files, ffree } = statfsSync(folder);
-    if (files > 0 && ffree === 0) return 0;
-    return blocks > 0 ? (process.getuid?.() === 0 ? bfree : bavail) * bsize : Infinity;
+    if (files > 0 && ffree === 0) return { size: blocks * bsize, free: 0 };
+    if (blocks === 0) return undefined;
+    return { size: blocks * bsize, free: (process.getuid?.() === 0 ? bfree : bavail) * bsize };
   } catch {
-    return Infinity;
+    return undefined;
   }
 }
+
+const roomIn = (folder: string) => diskSpace(folder)?.free ?? Infinity;
 
 export const isDiskFull = (folder: string) => roomIn(folder) < FULL_BELOW_BYTES;
 

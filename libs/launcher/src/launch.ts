@@ -1,5 +1,5 @@
 import { NoBinary } from './binaries/binary';
-import { isDiskFull } from './disk';
+import { diskSpace, isDiskFull } from './disk';
 import {
   chooseEngine,
   type EngineOptions,
@@ -24,6 +24,7 @@ export interface Servers {
   nats: { description: string; setRunnerUser?: PrivateNats['setRunnerUser'] };
   /** Of the disk that the private servers use. Absent if there are none. */
   isDiskFull?: () => boolean;
+  diskSpace?: () => ReturnType<typeof diskSpace>;
   /** Stops the private servers. */
   stop(): Promise<void>;
 }
@@ -62,6 +63,7 @@ export async function launchServers(options: LaunchOptions): Promise<Servers> {
         setRunnerUser: nats?.setRunnerUser,
       },
       isDiskFull: usesDisk ? () => isDiskFull(options.folder) : undefined,
+      diskSpace: usesDisk ? () => diskSpace(options.folder) : undefined,
       stop,
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 export { Background } from './background';
 export * from './connect-bus';
 export { Logger } from './logger';
+export { measureDisk } from './metrics/disk';
 export { Metrics } from './metrics/metrics';
 export { ownDatabase } from './own-database';
 export { Readiness } from './readiness';

@@ -13,6 +13,7 @@ import { InitHooks } from './init-hooks';
 import { LOG_LEVELS, Logger, type LogLevel } from './logger';
 import { MetricsSettings, type OpenMetrics, openMetrics } from './metrics/endpoint';
 import { Metrics } from './metrics/metrics';
+import { type DiskSpace, measureDisk } from './metrics/disk';
 import { countConsumed, countRequests, measureLag, measureReadiness } from './metrics/standard';
 import { nestLogger } from './nest-logger';
 import { Orphans } from './orphans';
@@ -48,6 +49,7 @@ export interface StartOptions {
   connectBus?: ConnectBus;
   /** Of the disk of its servers, where they run beside it. */
   isDiskFull?: () => boolean;
+  diskSpace?: () => DiskSpace | undefined;
 }
 
 const FINISH_WORK_MS = 8000;
@@ -67,7 +69,7 @@ export const CommonSettings = z.object({
 /** Resolves once the service is taking messages and requests. Several may run in one process. */
 export async function startService<Settings>(
   definition: ServiceDefinition<Settings>,
-  { env, listen, isAlone, connectBus, isDiskFull }: StartOptions,
+  { env, listen, isAlone, connectBus, isDiskFull, diskSpace }: StartOptions,
 ): Promise<RunningService> {
   // Read together, so that one error names every variable at fault.
   const busSettings = connectBus ? z.object({}) : NatsSettings;
@@ -85,6 +87,7 @@ export async function startService<Settings>(
     throw error;
   });
   const service = new Service(definition, bus, logger, endpoint);
+  if (diskSpace) measureDisk(endpoint.metrics, 'data-folder', diskSpace);
   if (isDiskFull)
     service.readiness.add('disk', () =>
       isDiskFull() ? Promise.reject(new Error('Full')) : Promise.resolve(),

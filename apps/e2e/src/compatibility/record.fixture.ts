@@ -1,13 +1,14 @@
 // `npm run generate:log` runs this. It drives the product through every event type, and stores what that left.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { savedServers } from '@holdpoint/launcher';
 import { eventually, type Stack, startStack } from '@holdpoint/testing';
 import type { FakeChat } from '@holdpoint/testing/chat';
 import { fakeTelegram } from '@holdpoint/testing/telegram';
 import { Admin, APPROVE, bash, claimOf, MAKE, REJECT, request, rules, User } from '../api.fixture';
 import { Account } from '../chat/chat.fixture';
 import { makeHistory } from '../history.fixture';
-import { holdpoint, logOf, sql } from '../servers.fixture';
+import { connectAsService, holdpoint, logOf, sql } from '../servers.fixture';
 import { DIGEST_KEYS, HELD, linesOf, LOGS, pathOf, read, typesMissingFrom } from './stored-log.fixture';
 
 const { version } = JSON.parse(readFileSync(join(__dirname, '../../../../package.json'), 'utf8'));
@@ -104,6 +105,19 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   await admin.removeWebhook(webhook.id);
 }
 
+/** The stream drops what a runner has not read, and the runner comes back. */
+async function missEvents(stack: Stack, admin: Admin): Promise<void> {
+  const runner = await admin.newAgent(undefined, { name: 'away' });
+  const { events } = await admin.issueNatsUser(runner.name);
+  await runner.startTask({ key: 'missed' });
+  const nats = await connectAsService(savedServers(stack.folder).natsUrl!);
+  const { streams, consumers } = await nats.jetstreamManager();
+  await eventually(async () => expect((await consumers.info(events.stream, events.consumer)).num_pending).toBe(1));
+  await streams.purge(events.stream);
+  await (await nats.jetstream().consumers.get(events.stream, events.consumer)).next({ expires: 60_000 });
+  await nats.close();
+}
+
 async function answersOf(admin: Admin): Promise<Record<string, unknown>> {
   const [tasks, agents] = [await admin.listTasks(), await admin.listAgents()];
   const paths = [
@@ -156,6 +170,7 @@ it(`stores the log of version ${version}`, async () => {
   const admin = new Admin(stack);
   await makeHistory(admin);
   await addTheRest(admin, telegram);
+  await missEvents(stack, admin);
 
   // This also withdraws the open gates, so that time changes nothing in the stored log.
   await stack.server.stop();

@@ -42,7 +42,7 @@ beforeAll(async () => {
   const port = await freePort();
   replica = new ServerProgram(
     ['serve', 'gate-service', '--data', stack.folder, '--port', `${port}`],
-    { ...servers, HOLDPOINT_METRICS_PORT: `${ports[1]}` },
+    { ...servers, HOLDPOINT_METRICS_PORT: `${ports[1]}`, HOLDPOINT_DATABASE_DISK_GB: '1' },
     `http://127.0.0.1:${port}`,
   );
   await replica.start();

@@ -18,6 +18,8 @@ export const SUPPORTING_SERVICES = [
   'notifier-webhook',
 ];
 
+/** Small enough that a service which a fault keeps away must get what it missed from the log. */
+const STREAM_BOUND = 500;
 const READY_WITHIN_MS = 120_000;
 
 /** A service has no port while it is down, and one from the range of outgoing connections could be taken meanwhile. */
@@ -52,6 +54,7 @@ export class Cluster {
       ...model.env(),
       // A secret is likeliest to slip into the lines that are seldom read.
       HOLDPOINT_LOG_LEVEL: 'debug',
+      HOLDPOINT_STREAM_MAX_EVENTS: `${STREAM_BOUND}`,
       HOLDPOINT_WEBHOOK_ALLOW_CIDRS: '127.0.0.1',
       HOLDPOINT_WEBHOOK_TIMEOUT_SECONDS: '2',
       HOLDPOINT_WEBHOOK_RETRY_SECONDS: '1,1,1,2,2,2,5,5,5',

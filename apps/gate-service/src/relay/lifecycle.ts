@@ -3,7 +3,8 @@ import { COMMANDS } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Relay } from '@holdpoint/event-log';
 import { Logger, Metrics, Readiness } from '@holdpoint/service';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../settings';
 import { Store } from '../store';
 import { CheckpointGuard } from './checkpoint-guard';
 import { removeStaleStreams } from './stale-streams';
@@ -21,8 +22,9 @@ export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
     private readonly logger: Logger,
     readiness: Readiness,
     metrics: Metrics,
+    @Inject(SETTINGS) settings: Settings,
   ) {
-    this.relay = new Relay(database, bus, logger);
+    this.relay = new Relay(database, bus, logger, settings.HOLDPOINT_STREAM_MAX_EVENTS);
     store.beforeCommand((workspace) => this.relay.assertWhole(workspace));
     this.checkpoints = new CheckpointGuard(bus, logger);
     store.beforeCommand((workspace) => this.checkpoints.assertWhole(workspace));

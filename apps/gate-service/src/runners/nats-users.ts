@@ -1,10 +1,13 @@
 import { Bus, InProcessBus, NoResponders } from '@holdpoint/bus';
 import { COMMANDS, type NatsUser, ProblemError, runnerNames } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { refillAfter } from '@holdpoint/event-log';
 import { runnerUserConfig } from '@holdpoint/launcher';
 import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Authority, type Caller, newPassword, originOf } from '../callers';
 import { agentStream, Directories, directoryIn, entryNamed } from '../directory';
+import { SETTINGS, type Settings } from '../settings';
 
 const CHECK_CONSUMERS_EVERY_MS = 5000;
 
@@ -17,6 +20,8 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
     private readonly authority: Authority,
     private readonly directories: Directories,
     private readonly bus: Bus,
+    private readonly database: Database,
+    @Inject(SETTINGS) private readonly settings: Settings,
     logger: Logger,
   ) {
     const run = async () => {
@@ -65,7 +70,8 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
 
   private async addConsumer(workspace: string, agent: string): Promise<void> {
     const stream = this.bus.eventStream(workspace);
-    await stream.lastPosition();
+    const startAfter = () => refillAfter(this.database, workspace, this.settings.HOLDPOINT_STREAM_MAX_EVENTS);
+    await stream.lastPosition({ startAfter });
     await stream.addRunnerConsumer(agent);
   }
 

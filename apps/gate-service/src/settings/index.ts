@@ -2,6 +2,7 @@ import { DatabaseUrl, PublicUrl } from '@holdpoint/service';
 import type { DynamicModule } from '@nestjs/common';
 import { z } from 'zod';
 import { COMPANY_SETTINGS, requireAllOrNone } from './company';
+import { STORAGE_SETTINGS } from './storage';
 
 const KEYS =
   'must be one or more secrets of at least 32 characters, separated by commas. Make one with: openssl rand -hex 32';
@@ -39,6 +40,7 @@ export const Settings = z
       .transform(Number)
       .prefault('5000')
       .describe('Requests a second for each person or agent.'),
+    ...STORAGE_SETTINGS,
     ...COMPANY_SETTINGS,
   })
   .superRefine(requireAllOrNone);

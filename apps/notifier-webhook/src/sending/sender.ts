@@ -60,7 +60,7 @@ export class Sender {
 
   private async deliver(taken: Taken, signal: AbortSignal): Promise<number | undefined> {
     const { workspace, position, endpoint: webhook } = taken;
-    const body = await eventText(this.bus.eventStream(workspace), Number(position), taken.eventId);
+    const body = await eventText(this.bus, workspace, Number(position), taken.eventId);
     if (body === undefined) {
       await this.queue.dropAsErased(taken);
       return undefined;

@@ -34,6 +34,7 @@ function streamOf(event: LoggedEvent): string | undefined {
     case 'holdpoint.lasting-grant.ended.v1':
     case 'holdpoint.nats-user.issued.v1':
     case 'holdpoint.nats-user.revoked.v1':
+    case 'holdpoint.nats-user.events-missed.v1':
       return `agent ${event.data.agent}`;
     default:
       return Object.hasOwn(ACCESS_EVENTS, event.type) ? 'access' : undefined;

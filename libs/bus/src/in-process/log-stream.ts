@@ -59,6 +59,19 @@ export class LogStream implements EventStream {
     return Promise.resolve();
   }
 
+  /** A view takes no room and drops nothing, so there is nothing to bound and nobody misses an event. */
+  extent(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  places(): Promise<[]> {
+    return Promise.resolve([]);
+  }
+
+  limit(): Promise<void> {
+    return Promise.resolve();
+  }
+
   /** No runner can reach this bus, so there is nothing to keep for one. */
   addRunnerConsumer(): Promise<void> {
     return Promise.resolve();

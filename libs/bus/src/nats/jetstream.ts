@@ -16,7 +16,13 @@ import { Replication } from './replication';
 /** Ours, because the broker's own advisories need a permission that a service's user may lack. */
 export const NEW_STREAM_SUBJECT = 'holdpoint.service.bus.new-stream';
 
-export const API_ERRORS = { noConsumer: 10014, noMessage: 10037, noStream: 10059, wrongLastSequence: 10071 };
+export const API_ERRORS = {
+  noConsumer: 10014,
+  noMessage: 10037,
+  nameInUse: 10058,
+  noStream: 10059,
+  wrongLastSequence: 10071, notStored: 10077,
+};
 export const apiError = (error: unknown) => (error as NatsError).api_error?.err_code;
 
 /** An election takes up to nine seconds, and a new cluster needs two. */

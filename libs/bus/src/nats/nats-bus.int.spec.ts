@@ -3,6 +3,7 @@ import { eventually, freePort, tcpProxy, testBroker } from '@holdpoint/testing';
 import { connect } from 'nats';
 import { NatsBus } from '../index';
 import { parseAddress } from './address';
+import { shutConfig } from './late-start';
 
 const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
 let broker, bus, opened;
@@ -82,6 +83,32 @@ describe('a stream', () => {
     await eventually(async () => expect(await stream.publish(events('wiped', [2]))).toBe(false));
     expect(await stream.lastPosition()).toBe(0);
     expect(await stream.publish(events('wiped', [1, 2]))).toBe(true);
+  });
+
+  test('holds a stream to its count, and to its size once it is half that, and says what it holds', async () => {
+    const stream = bus.eventStream('bounded');
+    await stream.lastPosition();
+    expect(await stream.extent()).toMatchObject({ first: 1, last: 0 });
+    await stream.publish(events('bounded', [1, 2, 3, 4, 5, 6]));
+    await stream.limit({ events: 4, bytes: 1e15, days: 1 });
+    const { bytes, ...extent } = await stream.extent();
+    expect(extent).toMatchObject({ first: 3, last: 6 });
+    await stream.limit({ events: 4, bytes: bytes - 1, days: 1 });
+    expect(await stream.publish(events('bounded', [7]))).toBe(true);
+    expect(await stream.extent()).toMatchObject({ first: 5, last: 7 });
+    expect(await stream.bodyAt(4)).toBeUndefined();
+  });
+
+  test('opens a stream whose maker died while starting it late', async () => {
+    const nats = await connect(parseAddress(broker.url).options);
+    opened.push(nats);
+    const { streams } = await nats.jetstreamManager();
+    await streams.add({ name: 'holdpoint-late', ...shutConfig('late', 41) });
+    const stream = bus.eventStream('late');
+    expect(await stream.extent()).toBeUndefined();
+    expect(await stream.lastPosition({ startAfter: async () => 99 })).toBe(41);
+    expect(await stream.publish(events('late', [42, 43]))).toBe(true);
+    expect(await stream.extent()).toMatchObject({ first: 42, last: 43 });
   });
 
   test("gives a runner's consumer its own agent's events, from the start", async () => {

@@ -1,10 +1,27 @@
 import { isTombstone, ProblemError, runnerNames, streamName, workspaceEvents } from '@holdpoint/contracts';
-import { ErrorCode, headers, type NatsError, StorageType } from 'nats';
-import type { EventConsumer, EventStream, OutgoingEvent } from '../bus';
+import {
+  ErrorCode,
+  headers,
+  nanos,
+  type NatsError,
+  StorageType,
+  type StreamAPI,
+  type StreamInfo,
+} from 'nats';
+import type {
+  ConsumerPlace,
+  EventConsumer,
+  EventStream,
+  OutgoingEvent,
+  StreamBound,
+  StreamExtent,
+} from '../bus';
 import { brokerOutage, hasCode } from './connection';
 import { API_ERRORS, apiError, ignoring, type JetStream, NEW_STREAM_SUBJECT } from './jetstream';
+import { isShut, open, shutConfig } from './late-start';
 import { PullConsumer } from './pull-consumer';
 
+const DAY_MS = 24 * 3_600_000;
 const ifNoConsumer = ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer);
 
 export class NatsEventStream implements EventStream {
@@ -17,16 +34,52 @@ export class NatsEventStream implements EventStream {
     this.name = streamName(workspace);
   }
 
-  lastPosition({ readOnly = false } = {}): Promise<number> {
+  lastPosition({ readOnly = false, startAfter = () => Promise.resolve(0) } = {}): Promise<number> {
     const { connection, replication } = this.jetStream;
     return this.jetStream.manage(async ({ streams }) => {
-      const found = await streams.info(this.name).catch(ignoring(API_ERRORS.noStream));
-      if (found && !readOnly) replication.raise(streams, found.config);
-      if (found || readOnly) return found?.state.last_seq ?? 0;
-      const subjects = [workspaceEvents(this.workspace)];
-      const made = await replication.make(streams, { name: this.name, subjects, storage: StorageType.File });
+      const found = await this.info(streams);
+      if (readOnly) return found?.state.last_seq ?? 0;
+      if (found && !isShut(found)) {
+        replication.raise(streams, found.config);
+        return found.state.last_seq;
+      }
+      let made = found ?? (await this.make(streams, await startAfter()));
+      if (isShut(made)) made = await open(this.jetStream, streams, this.workspace, made);
       connection.nats.publish(NEW_STREAM_SUBJECT);
       return made.state.last_seq;
+    });
+  }
+
+  async extent(): Promise<StreamExtent | undefined> {
+    const found = await this.jetStream.manage(({ streams }) => this.info(streams));
+    if (!found || isShut(found)) return undefined;
+    const { first_seq: first, last_seq: last, messages, bytes } = found.state;
+    return { first: messages > 0 ? first : last + 1, last, bytes, madeAt: found.created };
+  }
+
+  places(): Promise<ConsumerPlace[]> {
+    return this.jetStream.manage(async ({ consumers }) => {
+      const places = [];
+      for await (const each of consumers.list(this.name)) {
+        // The floor does not pass the events that a filter leaves out.
+        const { stream_seq: settled } = each.num_ack_pending > 0 ? each.ack_floor : each.delivered;
+        places.push({ name: each.name, settled, isAwaited: each.num_waiting > 0 });
+      }
+      return places;
+    });
+  }
+
+  limit({ events, bytes, days }: StreamBound): Promise<void> {
+    return this.jetStream.manage(async ({ streams }) => {
+      const found = await this.info(streams);
+      if (!found || isShut(found)) return;
+      const { config, state } = found;
+      const limits = { max_msgs: events, max_age: nanos(days * DAY_MS) };
+      if (config.max_msgs !== limits.max_msgs || config.max_age !== limits.max_age)
+        await streams.update(this.name, limits);
+      // The broker sets this much aside at once, which for hundreds of small streams would be more than it has.
+      if (config.max_bytes !== bytes && (config.max_bytes > 0 || state.bytes > bytes / 2))
+        await streams.update(this.name, { max_bytes: bytes });
     });
   }
 
@@ -48,7 +101,7 @@ export class NatsEventStream implements EventStream {
   bodyAt(position: number): Promise<string | undefined> {
     return this.jetStream.manage(async ({ streams }) => {
       const stored = streams.getMessage(this.name, { seq: position });
-      return (await stored.catch(ignoring(API_ERRORS.noMessage)))?.string();
+      return (await stored.catch(ignoring(API_ERRORS.noMessage, API_ERRORS.noStream)))?.string();
     });
   }
 
@@ -69,7 +122,6 @@ export class NatsEventStream implements EventStream {
 
   async addRunnerConsumer(agent: string): Promise<void> {
     const { consumer, subject } = runnerNames(this.workspace, agent).events;
-    await this.lastPosition();
     const hasStream = await this.jetStream.addConsumer(this.workspace, consumer, { filter_subject: subject });
     if (!hasStream) throw brokerOutage();
   }
@@ -88,6 +140,23 @@ export class NatsEventStream implements EventStream {
       const found = await consumers.info(this.name, service).catch(ifNoConsumer);
       return found && found.num_pending + found.num_ack_pending;
     });
+  }
+
+  private info(streams: StreamAPI): Promise<StreamInfo | undefined> {
+    return streams.info(this.name).catch(ignoring(API_ERRORS.noStream));
+  }
+
+  private async make(streams: StreamAPI, startAfter: number): Promise<StreamInfo> {
+    const config = { name: this.name, storage: StorageType.File };
+    const making =
+      startAfter > 0
+        ? streams.add({ ...config, ...shutConfig(this.workspace, startAfter) })
+        : this.jetStream.replication.make(streams, {
+            ...config,
+            subjects: [workspaceEvents(this.workspace)],
+          });
+    // Another replica may be first, with another start.
+    return (await making.catch(ignoring(API_ERRORS.nameInUse))) ?? streams.info(this.name);
   }
 
   private send({ position, subject, body }: OutgoingEvent): void {

@@ -137,17 +137,31 @@ export class Batch {
   }
 }
 
-/** Takes a parked event to its handlers once more. Resolves to why it still fails, or to null. */
-export async function retry(routes: readonly EventRoute[], event: unknown): Promise<string | null> {
-  if (!isEvent(event)) return Tombstone.safeParse(event).success ? null : NOT_AN_EVENT;
+/** Takes events from the log to their handlers. Resolves to those that can never be handled, and throws in an outage. */
+export async function handleFromLog(
+  routes: readonly EventRoute[],
+  given: readonly { position: number; event?: unknown }[],
+): Promise<{ position: number; reason: string }[]> {
+  const events = given.map(({ event }) => event).filter((event) => !Tombstone.safeParse(event).success);
   try {
-    for (const route of routes) if (matchesEventType(route.pattern, event.type)) await route.handle([event]);
-    return null;
+    if (!events.every(isEvent)) throw new Unprocessable(NOT_AN_EVENT);
+    for (const route of routes) {
+      const matching = events.filter(({ type }) => matchesEventType(route.pattern, type));
+      if (matching.length > 0) await route.handle(matching);
+    }
+    return [];
   } catch (error) {
-    if (error instanceof Unprocessable) return reasonOf(error);
-    throw error;
+    if (!(error instanceof Unprocessable)) throw error;
+    if (given.length === 1) return [{ position: given[0]!.position, reason: reasonOf(error) }];
+    const half = given.length >> 1;
+    const first = await handleFromLog(routes, given.slice(0, half));
+    return [...first, ...(await handleFromLog(routes, given.slice(half)))];
   }
 }
+
+/** Takes a parked event to its handlers once more. Resolves to why it still fails, or to null. */
+export const retry = async (routes: readonly EventRoute[], event: unknown): Promise<string | null> =>
+  (await handleFromLog(routes, [{ position: 0, event }]))[0]?.reason ?? null;
 
 const NOT_AN_EVENT = 'The message is not an event.';
 const isEvent = (value: unknown): value is LoggedEvent => AnyEvent.safeParse(value).success;

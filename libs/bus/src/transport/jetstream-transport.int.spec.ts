@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { COMMANDS, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
+import { catchUp, COMMANDS, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
 import { Controller } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -168,6 +168,18 @@ describe.each(Object.keys(TRANSPORTS))('on %s', (name) => {
     await expect(retry()).rejects.toMatchObject({ code: 'internal' });
     expect(await retry()).toEqual({ reason: null });
     expect(handled).toEqual(['a', 'a']);
+  });
+
+  test('of the events that it missed, it handles all that it can and names the rest', async () => {
+    await start();
+    await publish('a');
+    await untilAllAcknowledged();
+    const event = JSON.parse(await bus.eventStream(workspace).bodyAt(1));
+    const events = [event, null, event].map((each, index) => ({ position: index + 1, event: each }));
+    expect(await bus.request(catchUp('test-service'), { events })).toEqual({
+      parked: [{ position: 2, reason: 'The message is not an event.' }],
+    });
+    expect(handled).toEqual(['a', 'a', 'a']);
   });
 
   test('closing waits for the batch and the command under way', async () => {

@@ -1,10 +1,10 @@
-import { type Command, COMMANDS, retryParked } from '@holdpoint/contracts';
+import { catchUp, type Command, COMMANDS, retryParked } from '@holdpoint/contracts';
 import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Answerer, Bus } from '../bus';
 import { withinMs } from '../deadline';
-import { type Consumption, type EventRoute, retry } from './batch';
+import { type Consumption, type EventRoute, handleFromLog, retry } from './batch';
 import { Supervisor } from './supervisor';
 
 const DEFAULT_GRACE_MS = 10_000;
@@ -72,6 +72,9 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     if (routes.length === 0) return;
     this.answerers.push(
       await bus.answer(retryParked(service), async ({ event }) => ({ reason: await retry(routes, event) })),
+      await bus.answer(catchUp(service), async ({ events }) => ({
+        parked: await handleFromLog(routes, events),
+      })),
     );
     this.supervisor = new Supervisor(bus, {
       ...given,

@@ -81,6 +81,7 @@ async function startAll(options: RunOptions, listener: Listener, running: Stoppa
         env,
         connectBus,
         isDiskFull: servers.isDiskFull,
+        diskSpace: service.servesApi ? servers.diskSpace : undefined,
         listen: service.servesApi ? listen : undefined,
       }),
     );

@@ -1,0 +1,122 @@
+// Every service in a process of its own, with streams of twenty events.
+import { streamName } from '@holdpoint/contracts';
+import { eventually, startSplitStack } from '@holdpoint/testing';
+import { Admin, bash, expiresIn, REJECT, request } from './api.fixture';
+import { connectAsService, historyOf, logOf, sql } from './servers.fixture';
+import { ALLOW_LOOPBACK, Receiver } from './webhooks/receiver.fixture';
+
+const BOUND = 20;
+const STREAM = streamName('default');
+const PATIENTLY = { timeoutMs: 90_000 };
+const PROMPT = 'Mend the login page. '.repeat(50);
+let stack, admin, agent, receiver, webhook;
+
+async function onBroker(work) {
+  const nats = await connectAsService(stack.broker.url);
+  try {
+    return await work(await nats.jetstreamManager(), nats);
+  } finally {
+    await nats.close();
+  }
+}
+const streamInfo = () => onBroker(({ streams }) => streams.info(STREAM));
+
+/** Resolves once the stream has dropped all that was logged before. */
+async function overflow() {
+  const { length } = await logOf(stack);
+  const other = await admin.newAgent();
+  for (let count = 0; count < BOUND; count++) await other.openGate(request());
+  await eventually(async () => expect((await streamInfo()).state.first_seq).toBeGreaterThan(length), PATIENTLY);
+}
+
+const requestOf = async (gate) => (await logOf(stack)).find((line) => JSON.parse(line).subject === gate.id);
+const postsOf = (gate) =>
+  receiver.requests.map(({ body }) => body).filter((body) => JSON.parse(body).subject === gate.id);
+const deliveryOf = async (gate) =>
+  (await admin.listWebhookDeliveries(webhook.id)).items.find(({ event }) => event.subject === gate.id);
+
+beforeAll(async () => {
+  stack = await startSplitStack({ env: { ...ALLOW_LOOPBACK, HOLDPOINT_STREAM_MAX_EVENTS: `${BOUND}` } });
+  admin = new Admin(stack);
+  [agent, receiver] = [await admin.newAgent(), await Receiver.start()];
+  const types = ['holdpoint.gate.requested.v1'];
+  webhook = await admin.addWebhook({ url: receiver.url, agents: [agent.name], types });
+});
+afterAll(async () => {
+  Receiver.stopAll();
+  await stack?.stop();
+});
+
+test('a stream that has no bound is given one', async () => {
+  await onBroker(({ streams }) => streams.update(STREAM, { max_msgs: -1, max_age: 0 }));
+  await overflow();
+  const { config, state } = await streamInfo();
+  expect(config).toMatchObject({ max_msgs: BOUND, max_age: 7 * 86_400e9 });
+  expect(state.messages).toBe(BOUND);
+});
+
+test.each([
+  ['for longer than the bound', () => undefined],
+  ['while the broker lost its store', () => stack.broker.wipe()],
+])('services that were away %s miss no webhook and no timer', async (_, meanwhile) => {
+  const away = [stack.webhook, stack.timeout];
+  await Promise.all(away.map((service) => service.stop()));
+  const gates = [
+    await agent.openGate(request({ ...expiresIn(3600), userRequest: PROMPT })),
+    await agent.openGate(request(expiresIn(2))),
+  ];
+  await overflow();
+  await meanwhile();
+  const log = await logOf(stack);
+  await eventually(async () => {
+    expect((await streamInfo()).state).toMatchObject({ last_seq: log.length, messages: BOUND });
+    const last = await onBroker(({ streams }) => streams.getMessage(STREAM, { seq: log.length }));
+    expect(last.string()).toBe(log.at(-1));
+  }, PATIENTLY);
+
+  await Promise.all(away.map((service) => service.start()));
+  for (const gate of gates)
+    await eventually(async () => expect(postsOf(gate)).toEqual([await requestOf(gate)]), PATIENTLY);
+  expect(JSON.parse(postsOf(gates[0])[0]).data.userRequest).toBe(PROMPT);
+  await eventually(async () => expect(await historyOf(stack, gates[1].id)).toContain('gate.expired'), PATIENTLY);
+});
+
+test('a webhook gets a dropped event again to the byte, however large, until it is erased', async () => {
+  const gate = await agent.openGate(request({ ask: bash(`echo ${'"é😀 '.repeat(100_000)}`) }));
+  await eventually(async () => expect((await deliveryOf(gate)).status).toBe('delivered'), PATIENTLY);
+  await overflow();
+  const { id } = await deliveryOf(gate);
+  await admin.redeliverWebhook(webhook.id, id);
+  const sent = await requestOf(gate);
+  await eventually(() => expect(postsOf(gate).map((body) => body === sent)).toEqual([true, true]), PATIENTLY);
+
+  await admin.decideGate(gate.id, REJECT);
+  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
+  await expect(admin.redeliverWebhook(webhook.id, id)).rejects.toMatchObject({ code: 'erased' });
+  // The erasure does not stop the relay, though the stream lacks some of what it names.
+  await overflow();
+});
+
+test("a runner that comes back is told once what it missed, and finds that in its agent's feed", async () => {
+  const runner = await admin.newAgent();
+  const { events } = await admin.issueNatsUser(runner.name);
+  const gate = await runner.openGate(request());
+  await overflow();
+  const notices = () => sql(stack, `SELECT FROM gate.events WHERE type LIKE '%events-missed%'`);
+  expect(await notices()).toHaveLength(0);
+
+  const notice = await onBroker(async (_, nats) => {
+    const consumer = await nats.jetstream().consumers.get(events.stream, events.consumer);
+    const message = await consumer.next({ expires: 60_000 });
+    await message.ackAck();
+    return message.json();
+  });
+  expect(notice).toMatchObject({ type: 'holdpoint.nats-user.events-missed.v1', data: { agent: runner.name } });
+  const missed = [];
+  for await (const event of runner.events({ after: notice.data.after })) {
+    if (Number(event.position) > Number(notice.data.until)) break;
+    missed.push(event.subject);
+  }
+  expect(missed).toEqual([gate.task.id, gate.id]);
+  expect(await notices()).toHaveLength(1);
+});

@@ -1,0 +1,161 @@
+import { Bus, type ConsumerPlace, NoResponders, type StreamBound } from '@holdpoint/bus';
+import { SERVICES } from '@holdpoint/catalogue';
+import { agentOfConsumer } from '@holdpoint/contracts';
+import { Database } from '@holdpoint/database';
+import { readHeads } from '@holdpoint/event-log';
+import { Background, Logger, Metrics } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '../settings';
+import { Store } from '../store';
+import { moveBookmarks, readBookmarks } from './bookmarks';
+import { CatchUp, type Gap } from './catch-up';
+import { Schedule } from './schedule';
+
+/** Then the other consumers and workspaces have their turn. */
+const STEPS_IN_A_TURN = 20;
+const isService = (name: string) => SERVICES.some((service) => service.name === name);
+
+/**
+ * Holds each stream to its bound, and sees that no consumer loses an event by that. The broker counts what it drops
+ * as settled, so its word moves a bookmark only once all that it has dropped is accounted for.
+ */
+@Injectable()
+export class StreamKeeper extends Background {
+  private readonly bound: StreamBound;
+  private readonly schedule = new Schedule();
+  private readonly missed = new Map<string, { workspace: string; consumer: string; events: number }[]>();
+  /** The workspaces and consumers whose failure has been logged. */
+  private readonly failing = new Set<string>();
+  private areStreamsNew = true;
+  private isStopping = false;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly database: Database,
+    private readonly bus: Bus,
+    private readonly catchUp: CatchUp,
+    private readonly logger: Logger,
+    store: Store,
+    metrics: Metrics,
+  ) {
+    super('bound streams', 1000, logger);
+    this.bound = {
+      events: settings.HOLDPOINT_STREAM_MAX_EVENTS,
+      bytes: settings.HOLDPOINT_STREAM_MAX_MB * 1e6,
+      days: settings.HOLDPOINT_STREAM_MAX_DAYS,
+    };
+    store.afterCommit(({ workspace }) => this.schedule.changed(workspace, performance.now()));
+    metrics.measure({
+      collector: 'missed',
+      labels: ['workspace', 'consumer'],
+      gauges: {
+        events: {
+          name: 'holdpoint_consumer_missed_events',
+          help: 'Events that the stream has dropped, and that a service is yet to be handed from the log.',
+        },
+      },
+      read: () => Promise.resolve([...this.missed.values()].flat()),
+    });
+  }
+
+  override async onModuleInit(): Promise<void> {
+    const lookAtAll = () => (this.areStreamsNew = true);
+    this.bus.onReconnect(lookAtAll);
+    await this.bus.onNewStream(lookAtAll);
+    this.repeater.start();
+  }
+
+  override onModuleDestroy(): Promise<void> {
+    this.isStopping = true;
+    return this.repeater.stop();
+  }
+
+  protected async repeat(): Promise<void> {
+    if (this.areStreamsNew) {
+      const heads = await readHeads(this.database);
+      this.areStreamsNew = false;
+      for (const workspace of heads.keys()) this.schedule.changed(workspace, performance.now());
+    }
+    for (const workspace of this.schedule.take(performance.now())) {
+      if (this.isStopping) return;
+      const isDone = await this.attempt({ workspace }, 'Cannot bound a stream yet', () =>
+        this.look(workspace),
+      );
+      if (!isDone) this.schedule.owing(workspace, performance.now());
+    }
+  }
+
+  /** Resolves to whether nothing is left to do. */
+  private async look(workspace: string): Promise<boolean> {
+    const stream = this.bus.eventStream(workspace);
+    const before = await stream.extent();
+    if (!before) return true;
+    // In this order, whatever was dropped before a place was read lies before `first`.
+    const places = await stream.places();
+    const extent = await stream.extent();
+    if (extent?.madeAt !== before.madeAt) return false;
+
+    const until = extent.first - 1;
+    const bookmarks = await readBookmarks(this.database, workspace);
+    const moves = new Map<string, number>();
+    for (const consumer of places.filter(({ name }) => isService(name) || agentOfConsumer(name))) {
+      const after = bookmarks.get(consumer.name) ?? 0;
+      const had = after < until ? await this.close({ workspace, consumer, after, until }) : after;
+      const position = had < until ? had : Math.max(had, consumer.settled);
+      if (position > after) moves.set(consumer.name, position);
+      bookmarks.set(consumer.name, position);
+    }
+    // First, so that a stream that had no bound is not handed over again from its start.
+    await moveBookmarks(this.database, workspace, moves);
+    this.noteMissed(workspace, places, (name) => until - bookmarks.get(name)!);
+    await stream.limit(this.bound);
+    return [...bookmarks.values()].every((position) => position >= until);
+  }
+
+  /** Resolves to how far it got. */
+  private async close(gap: Gap): Promise<number> {
+    const { workspace, consumer, until } = gap;
+    const agent = agentOfConsumer(consumer.name);
+    let { after } = gap;
+    await this.attempt(
+      { workspace, consumer: consumer.name },
+      'Cannot hand over missed events yet',
+      async () => {
+        for (let steps = 0; after < until && !this.isStopping; steps++) {
+          if (steps === STEPS_IN_A_TURN) {
+            this.schedule.atOnce(workspace, performance.now());
+            return this.repeater.nudge();
+          }
+          const rest = { ...gap, after };
+          after = await (agent ? this.catchUp.ofRunner(rest, agent) : this.catchUp.ofService(rest));
+          if (after === rest.after) return;
+        }
+      },
+    );
+    return after;
+  }
+
+  private noteMissed(workspace: string, places: ConsumerPlace[], count: (name: string) => number): void {
+    const services = places.filter(({ name }) => isService(name));
+    this.missed.set(
+      workspace,
+      services.map(({ name }) => ({ workspace, consumer: name, events: Math.max(0, count(name)) })),
+    );
+  }
+
+  /** One workspace's or consumer's trouble holds up no other, and is logged once. */
+  private async attempt<T>(what: object, failure: string, work: () => Promise<T>): Promise<T | undefined> {
+    const key = JSON.stringify(what);
+    try {
+      const result = await work();
+      this.failing.delete(key);
+      return result;
+    } catch (err) {
+      // The bus reports a lost connection itself, and a service may be off on purpose.
+      const isNews = this.bus.isConnected && !((err as Error).cause instanceof NoResponders);
+      if (isNews && !this.failing.has(key)) this.logger.warn({ ...what, err }, failure);
+      if (isNews) this.failing.add(key);
+      return undefined;
+    }
+  }
+}
