@@ -42,10 +42,10 @@ export class Installation {
     this.http = new Pool(server.url);
   }
 
-  static async with<T>(work: (installation: Installation) => Promise<T>): Promise<T> {
+  static async with<T>(work: (installation: Installation) => Promise<T>, settings = {}): Promise<T> {
     const [folder, port] = [tempFolder(), await freePort()];
     // For a profile: BENCH_NODE_OPTIONS='--inspect'
-    const env = { NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS };
+    const env = { ...settings, NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS };
     const args = ['up', '--data', folder, '--port', `${port}`];
     const server = new ServerProgram(args, env, `http://127.0.0.1:${port}`);
     try {

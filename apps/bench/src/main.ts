@@ -4,6 +4,7 @@ import { benchCycles } from './cycles';
 import { Installation } from './installation';
 import { machine, machineLoad } from './measure';
 import { benchDeadlines } from './scale/deadlines';
+import { benchDisk, DISK_SETTINGS } from './scale/disk';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
 import { benchIdle } from './scale/idle';
@@ -16,6 +17,7 @@ const BENCHMARKS = new Map([
   ['search', benchSearch],
   ['waiters', benchWaiters],
   ['deadlines', benchDeadlines],
+  ['disk', benchDisk],
   ['flood', benchFlood],
   ['idle', benchIdle],
 ]);
@@ -29,7 +31,9 @@ async function main(names: string[]): Promise<void> {
   console.log(machine());
   for (const name of names.length > 0 ? names : ['cycles']) {
     console.log(`\n== ${name} (${machineLoad()})`);
-    await withTestServers(() => Installation.with(BENCHMARKS.get(name)!));
+    await withTestServers(() =>
+      Installation.with(BENCHMARKS.get(name)!, name === 'disk' ? DISK_SETTINGS : {}),
+    );
   }
 }
 

@@ -26,7 +26,10 @@ async function overflow() {
   const { length } = await logOf(stack);
   const other = await admin.newAgent();
   for (let count = 0; count < BOUND; count++) await other.openGate(request());
-  await eventually(async () => expect((await streamInfo()).state.first_seq).toBeGreaterThan(length), PATIENTLY);
+  await eventually(
+    async () => expect((await streamInfo()).state.first_seq).toBeGreaterThan(length),
+    PATIENTLY,
+  );
 }
 
 const requestOf = async (gate) => (await logOf(stack)).find((line) => JSON.parse(line).subject === gate.id);
@@ -78,7 +81,10 @@ test.each([
   for (const gate of gates)
     await eventually(async () => expect(postsOf(gate)).toEqual([await requestOf(gate)]), PATIENTLY);
   expect(JSON.parse(postsOf(gates[0])[0]).data.userRequest).toBe(PROMPT);
-  await eventually(async () => expect(await historyOf(stack, gates[1].id)).toContain('gate.expired'), PATIENTLY);
+  await eventually(
+    async () => expect(await historyOf(stack, gates[1].id)).toContain('gate.expired'),
+    PATIENTLY,
+  );
 });
 
 test('a webhook gets a dropped event again to the byte, however large, until it is erased', async () => {
@@ -111,7 +117,10 @@ test("a runner that comes back is told once what it missed, and finds that in it
     await message.ackAck();
     return message.json();
   });
-  expect(notice).toMatchObject({ type: 'holdpoint.nats-user.events-missed.v1', data: { agent: runner.name } });
+  expect(notice).toMatchObject({
+    type: 'holdpoint.nats-user.events-missed.v1',
+    data: { agent: runner.name },
+  });
   const missed = [];
   for await (const event of runner.events({ after: notice.data.after })) {
     if (Number(event.position) > Number(notice.data.until)) break;

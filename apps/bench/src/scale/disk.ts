@@ -31,8 +31,12 @@ export async function benchDisk(installation: Installation): Promise<void> {
         .map(([name, bytes]) => ({ name, bytes: (bytes - (before.get(name) ?? 0)) / CALLS }))
         .sort((a, b) => b.bytes - a.bytes);
       const total = added.reduce((sum, { bytes }) => sum + bytes, 0);
-      const parts = added.filter(({ bytes }) => bytes >= 20).map(({ name, bytes }) => `${name} ${bytes.toFixed()}`);
-      console.log(`A call with a prompt of ${promptLength} characters adds ${total.toFixed()} bytes: ${parts.join(', ')}`);
+      const parts = added
+        .filter(({ bytes }) => bytes >= 20)
+        .map(({ name, bytes }) => `${name} ${bytes.toFixed()}`);
+      console.log(
+        `A call with a prompt of ${promptLength} characters adds ${total.toFixed()} bytes: ${parts.join(', ')}`,
+      );
       before = after;
     }
   });
@@ -49,14 +53,22 @@ async function sizesOfTables(database: Client): Promise<[string, number][]> {
 /** Each call is a request, a claim and an outcome. */
 async function runCalls(installation: Installation, calls: number, promptLength: number): Promise<void> {
   await inParallel(TASKS_AT_ONCE, calls / CALLS_IN_TASK, async () => {
-    const task = { key: randomUUID(), title: 'shop: Fix the login page, which forgets where the user came from' };
+    const task = {
+      key: randomUUID(),
+      title: 'shop: Fix the login page, which forgets where the user came from',
+    };
     let userRequest: string | undefined;
     for (let call = 0; call < CALLS_IN_TASK; call++) {
       if (promptLength > 0 && call % CALLS_FOR_PROMPT === 0) userRequest = words(promptLength);
       const args = { command: `grep -rn "${words(20)}" src/${words(6)}`, description: words(40) };
       const ask = { kind: 'tool', name: 'Bash', args, context: { cwd: '/home/ada/work/shop' } };
       const callId = `toolu_${randomBytes(12).toString('hex')}`;
-      const { id } = await installation.send('agent', 'POST', '/v1/gates', { task, callId, ask, userRequest });
+      const { id } = await installation.send('agent', 'POST', '/v1/gates', {
+        task,
+        callId,
+        ask,
+        userRequest,
+      });
       await installation.send('agent', 'POST', `/v1/gates/${id}/claim`, { claimKey: randomUUID(), ask });
       await installation.send('agent', 'POST', `/v1/gates/${id}/outcome`, { result: 'succeeded' });
     }
@@ -65,4 +77,6 @@ async function runCalls(installation: Installation, calls: number, promptLength:
 
 /** Random words, which compress worse than real ones. */
 const words = (length: number) =>
-  Array.from(randomBytes(length), (byte, index) => (index % 7 === 6 ? ' ' : String.fromCharCode(97 + (byte % 26)))).join('');
+  Array.from(randomBytes(length), (byte, index) =>
+    index % 7 === 6 ? ' ' : String.fromCharCode(97 + (byte % 26)),
+  ).join('');

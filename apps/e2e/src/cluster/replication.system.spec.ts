@@ -68,6 +68,29 @@ it('a stream and its consumers are brought up to the setting, and never down', a
   await reaches(frugal, 'grown', 3);
 });
 
+it('a stream that starts in the middle of its log goes on at its positions, on whichever server leads', async () => {
+  await Promise.all(nats.map((server) => server.start()));
+  const stream = (await open()).eventStream('late');
+  const subject = eventSubject('late', 'agent', 'holdpoint.gate.requested.v1');
+  const takes = (position) =>
+    eventually(async () => {
+      if ((await stream.lastPosition()) < position)
+        await stream.publish([{ position, subject, body: `event ${position}` }]);
+      expect(await stream.bodyAt(position)).toBe(`event ${position}`);
+    }, PATIENTLY);
+  expect(await stream.lastPosition({ startAfter: async () => 999 })).toBe(999);
+  await takes(1000);
+  await eventually(async () => expect(await copiesOf('late')).toEqual([3]), PATIENTLY);
+
+  for (const [index, server] of nats.entries()) {
+    await server.kill();
+    await takes(1001 + index);
+    await server.start();
+    await eventually(async () => expect(await copiesOf('late')).toEqual([3]), PATIENTLY);
+  }
+  expect(await stream.extent()).toMatchObject({ first: 1000, last: 1003 });
+});
+
 it('a reader makes no stream', async () => {
   await Promise.all(nats.map((server) => server.start()));
   const bus = await open();

@@ -112,7 +112,9 @@ async function missEvents(stack: Stack, admin: Admin): Promise<void> {
   await runner.startTask({ key: 'missed' });
   const nats = await connectAsService(savedServers(stack.folder).natsUrl!);
   const { streams, consumers } = await nats.jetstreamManager();
-  await eventually(async () => expect((await consumers.info(events.stream, events.consumer)).num_pending).toBe(1));
+  await eventually(async () =>
+    expect((await consumers.info(events.stream, events.consumer)).num_pending).toBe(1),
+  );
   await streams.purge(events.stream);
   await (await nats.jetstream().consumers.get(events.stream, events.consumer)).next({ expires: 60_000 });
   await nats.close();

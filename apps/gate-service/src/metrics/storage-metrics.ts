@@ -22,13 +22,19 @@ export class StorageMetrics {
     metrics.measure({
       collector: 'streams',
       labels: ['workspace'],
-      gauges: { bytes: { name: 'holdpoint_stream_bytes', help: "The size of a workspace's events in the broker." } },
-      read: async () => (await Promise.all((await bus.workspaces()).map((name) => this.streamOf(name)))).flat(),
+      gauges: {
+        bytes: { name: 'holdpoint_stream_bytes', help: "The size of a workspace's events in the broker." },
+      },
+      read: async () =>
+        (await Promise.all((await bus.workspaces()).map((name) => this.streamOf(name)))).flat(),
     });
     // Postgres does not tell how large its disk is.
     if (gigabytes === undefined) return;
     const size = gigabytes * 1e9;
-    measureDisk(metrics, 'database', async () => ({ size, free: Math.max(0, size - (await this.databaseBytes())) }));
+    measureDisk(metrics, 'database', async () => ({
+      size,
+      free: Math.max(0, size - (await this.databaseBytes())),
+    }));
   }
 
   private async databaseBytes(): Promise<number> {

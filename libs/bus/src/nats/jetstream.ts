@@ -21,7 +21,8 @@ export const API_ERRORS = {
   noMessage: 10037,
   nameInUse: 10058,
   noStream: 10059,
-  wrongLastSequence: 10071, notStored: 10077,
+  wrongLastSequence: 10071,
+  notStored: 10077,
 };
 export const apiError = (error: unknown) => (error as NatsError).api_error?.err_code;
 

@@ -28,7 +28,9 @@ export async function open(
   { config: { name, description } }: StreamInfo,
 ): Promise<StreamInfo> {
   await streams.purge(name, { seq: Number(SHUT.exec(description!)![1]) + 1 });
-  const refusal: unknown = await client.publish(doorOf(workspace), Buffer.from('knock')).catch((error: unknown) => error);
+  const refusal: unknown = await client
+    .publish(doorOf(workspace), Buffer.from('knock'))
+    .catch((error: unknown) => error);
   if (apiError(refusal) !== API_ERRORS.notStored) {
     // Another replica may have opened it meanwhile.
     const found = await streams.info(name);
