@@ -22,9 +22,9 @@ export async function benchDisk(installation: Installation): Promise<void> {
       if (state.first_seq <= 1) throw new Error('The stream is not at its bound.');
       return new Map([...(await sizesOfTables(database)), ['the stream', state.bytes]]);
     };
-    await runCalls(installation, TASKS_AT_ONCE * CALLS_IN_TASK, 0);
-    let before = await stored();
     for (const promptLength of [0, 2000]) {
+      await runCalls(installation, TASKS_AT_ONCE * CALLS_IN_TASK, promptLength);
+      const before = await stored();
       await runCalls(installation, CALLS, promptLength);
       const after = await stored();
       const added = [...after]
@@ -37,7 +37,6 @@ export async function benchDisk(installation: Installation): Promise<void> {
       console.log(
         `A call with a prompt of ${promptLength} characters adds ${total.toFixed()} bytes: ${parts.join(', ')}`,
       );
-      before = after;
     }
   });
 }
