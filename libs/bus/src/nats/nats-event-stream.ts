@@ -107,7 +107,8 @@ export class NatsEventStream implements EventStream {
 
   /** The broker overwrites each message's bytes on disk. */
   async erase(positions: readonly number[]): Promise<void> {
-    for (const position of positions) {
+    const first = (await this.extent())?.first ?? Infinity;
+    for (const position of positions.filter((each) => each >= first)) {
       const body = await this.bodyAt(position);
       if (body && !isTombstone(JSON.parse(body) as object))
         await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
