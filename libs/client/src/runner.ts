@@ -4,6 +4,7 @@ export { GateApi } from './gate-api';
 export { type FileToAttach, readAttachments } from './guard/attachments';
 export { Attempt } from './guard/attempt';
 export { GateError, obstacleOf, RejectedError, TaskStoppedError } from './guard/gate-errors';
+export { admitSettled } from './guard/guard';
 export { approvalNotes } from './guard/notes';
 export type { Observation } from './guard/observation';
 export type { OfferStore } from './guard/offers';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { AskOptions, Gate, Holdpoint, ToolAsk } from '@holdpoint/client';
+import { Attempt } from '@holdpoint/client/runner';
 import { canonicalJson } from '@holdpoint/contracts/json';
 
 /** What a client has not come back to for this long is given up. */
@@ -7,35 +8,35 @@ export const PATIENCE_MS = 3_600_000;
 
 /** A gate that is waited on for as long as the client may come back for it. Waiting never claims. */
 export class Asked {
-  readonly callId = `call-${randomUUID()}`;
+  readonly attempt: Attempt;
+  readonly interrupt = new AbortController();
+  /** A call that is approved at once comes back claimed. */
   readonly settled: Promise<Gate>;
   gate: Gate | undefined;
   /** Set while no request is attached. */
   idleTimer: NodeJS.Timeout | undefined;
-  private readonly interrupt = new AbortController();
 
-  constructor(
-    private readonly holdpoint: Holdpoint,
-    readonly ask: ToolAsk,
-    options: AskOptions,
-  ) {
-    this.settled = holdpoint.ask(ask, {
+  constructor(holdpoint: Holdpoint, ask: ToolAsk, options: AskOptions) {
+    this.attempt = new Attempt(holdpoint, ask, {
       ...options,
-      callId: this.callId,
+      callId: `call-${randomUUID()}`,
+      claims: 'atOnce',
       signal: this.interrupt.signal,
       onPending: (gate) => void (this.gate = gate),
+    });
+    this.settled = this.attempt.settle().catch(async (error: unknown) => {
+      await this.attempt.abandon(error);
+      throw error;
     });
     this.settled.catch(() => undefined);
   }
 
   async withdraw(): Promise<void> {
     clearTimeout(this.idleTimer);
+    this.idleTimer = undefined;
     this.interrupt.abort();
     const gate = await this.settled.catch(() => null);
-    if (gate?.status !== 'approved') return;
-    await this.holdpoint
-      .withdrawGate(gate.id, {}, { signal: AbortSignal.timeout(3000) })
-      .catch(() => undefined);
+    if (gate?.status === 'approved' || gate?.status === 'claimed') await this.attempt.abandon(this.interrupt.signal.reason);
   }
 }
 
@@ -62,6 +63,11 @@ export class AskedGates {
       void asked.withdraw();
     };
     asked.idleTimer = setTimeout(giveUp, PATIENCE_MS).unref();
+    // An approval can be kept for a retry, since policy is asked again at its claim. A claim cannot.
+    asked.settled.then(
+      ({ status }) => status === 'claimed' && asked.idleTimer && giveUp(),
+      () => undefined,
+    );
   }
 
   forget(asked: Asked): void {

@@ -7,6 +7,7 @@ import {
   TaskStoppedError,
   type ToolAsk,
 } from '@holdpoint/client';
+import { admitSettled } from '@holdpoint/client/runner';
 import { shortId } from '@holdpoint/console';
 import { type Json, writeJson } from '@holdpoint/contracts/json';
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
@@ -71,8 +72,7 @@ export class GatedCalls {
     const untilMs = performance.now() + this.waitSeconds * 1000;
     const server = typeof request.server === 'string' ? request.server : await request.server;
     if (gone.aborted) return;
-    const options = this.optionsFor(server);
-    const asked = this.gates.attach(askFor(call, server), options);
+    const asked = this.gates.attach(askFor(call, server), this.optionsFor(server));
     // At once, because the retry may be the very next line.
     const detach = () => this.gates.detach(asked);
     gone.addEventListener('abort', detach);
@@ -85,7 +85,7 @@ export class GatedCalls {
       return refuse(request, stillWaiting(asked.gate));
     }
     this.gates.forget(asked);
-    await (ending === 'settled' ? this.run(asked, request, options) : asked.settled);
+    await (ending === 'settled' ? this.run(asked, request) : asked.settled);
   }
 
   /** How things stand with the gate when the request has to be answered, or has gone. */
@@ -117,25 +117,26 @@ export class GatedCalls {
     });
   }
 
-  /** `guard` finds the same gate by its call id, claims it, and looks at the signal last thing before the call. */
-  private async run({ ask, callId }: Asked, request: Request, options: AskOptions): Promise<void> {
-    const late = new AbortController();
+  /** Claims, unless the request did, and looks at the signal last thing before the call. */
+  private async run({ attempt, settled, interrupt }: Asked, request: Request): Promise<void> {
     const timer = setTimeout(
-      () => late.abort(new Error('Holdpoint did not confirm the approval in time.')),
+      () => interrupt.abort(new Error('Holdpoint did not confirm the approval in time.')),
       CLAIM_MS,
     );
-    const onGone = () => late.abort(request.gone.reason);
+    const onGone = () => interrupt.abort(request.gone.reason);
     request.gone.addEventListener('abort', onGone);
-    const start = (_ask: unknown, gate: Gate) => {
+    await admitSettled(attempt, settled, { signal: interrupt.signal, outcome: known }, async ({ gate, returned, threw }) => {
       clearTimeout(timer);
       request.gone.removeEventListener('abort', onGone);
       const run = new Run(request.call, gate);
-      request.forward(run);
-      return run.outcome;
-    };
-    await this.holdpoint
-      .guard(ask, start, { ...options, callId, signal: late.signal, outcome: known })
-      .finally(() => clearTimeout(timer));
+      try {
+        request.forward(run);
+      } catch (error) {
+        await threw(error);
+        throw error;
+      }
+      await returned(await run.outcome);
+    }).finally(() => clearTimeout(timer));
   }
 
   /** The approval covers this round too. But a tool acts in its last round, so a stop since then still counts. */

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import re
 import secrets
@@ -8,12 +9,12 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from ._attachments import assert_present, changes_between, paths_to_attach, read_attachments
 from ._errors import ApiError, HoldpointError, UnexpectedResponseError, UnreachableError
 from ._gate_errors import AlreadyClaimedError, CallChangedError, GateError, TaskStoppedError, obstacle_of
-from ._json import snapshot
+from ._json import snapshot, write
 from ._offers import OpenOffers, keeps_types, patched, status_of_offer
 from ._retry import logger, persist
 from ._transport import Interrupter, Transport
@@ -22,7 +23,11 @@ from ._types import Gate, Options
 # Under the idle time-out of common proxies.
 _WAIT_SECONDS = 25
 _CLEAN_UP_SECONDS = 3
-_OUR_OPTIONS = ("attach", "connect_seconds", "report_seconds", "on_pending", "take_offer")
+# A claim whose answer may have lain unread for longer, as in a laptop's sleep, is confirmed before the action.
+_FRESH_SECONDS = 5
+# A claim that waits carries its ask each time, and the server holds it meanwhile.
+_LONGEST_WAITING_ASK = 8192
+_OUR_OPTIONS = ("attach", "connect_seconds", "messages_after", "report_seconds", "on_pending", "take_offer")
 
 
 def check_options(options: Options) -> None:
@@ -62,18 +67,24 @@ class Attempt:
         self._claim_key = secrets.token_hex(24)
         self._gate: Gate | None = None
         self._may_have_opened = False
-        self._may_have_claimed = False
+        self._will_run = False
+        # By the wall clock, which goes on during a sleep. None unless the server has said that the claim is ours.
+        self._fresh_until: float | None = None
+        self._has_failed = False
         self._give_up_at = math.inf
 
     def acquire(self) -> Gate:
         """Returns only if the action must run now."""
+        self._will_run = True
         with self._abandoning():
             gate = self._settle()
             while self._take_offer(gate):
                 gate = self._settle()
-            if obstacle := obstacle_of(gate):
+            if self._fresh_until is not None and time.time() < self._fresh_until:
+                return gate
+            # The claim may be ours, from a request whose answer was lost. Only the server can say.
+            if gate["status"] != "claimed" and (obstacle := obstacle_of(gate)):
                 raise obstacle
-            self._may_have_claimed = True
             claimed = self._persist("POST", f"/v1/gates/{gate['id']}/claim", self._claim_now)
             if claimed["status"] != "claimed":
                 raise UnexpectedResponseError(self._transport.url, "a gate that is not claimed")
@@ -116,8 +127,10 @@ class Attempt:
         try:
             yield
         except (AlreadyClaimedError, CallChangedError):
+            if self._fresh_until is not None:
+                self.abandon()
             # Unless our own files changed, the gate is another attempt's, which may still be at work.
-            if self._changes:
+            elif self._changes:
                 self._end_own_task()
             raise
         except GateError:
@@ -153,6 +166,8 @@ class Attempt:
         ask = self._ask_now()
         if self._paths:
             self._changes = changes_between(self.request["ask"]["attachments"], ask["attachments"])
+        if self._changes and self._fresh_until is not None:
+            raise CallChangedError(self._gate, self._changes)
         return {"claimKey": self._claim_key, "ask": ask}
 
     def _settle(self) -> Gate:
@@ -161,23 +176,44 @@ class Attempt:
         if "revises" not in self.request and (revises := self._offers.revised_by(self.request)):
             self.request["revises"] = revises
         self._give_up_at = time.monotonic() + self._options.get("connect_seconds", 60)
-        gate = self._persist("POST", "/v1/gates", lambda: self.request)
+        key, read_at = {"claimKey": self._claim_key} if self._will_run else {}, time.time()
+        gate = self._persist("POST", "/v1/gates", lambda: {**self.request, **key})
+        if key and gate["status"] == "claimed":
+            # An outage is a wait too, after which the files are read again.
+            self._fresh_until = 0 if self._has_failed and self._paths else read_at + _FRESH_SECONDS
         wait_seconds = min(_WAIT_SECONDS, (gate.get("leaseSeconds") or math.inf) / 2)
         on_pending, shown = self._options.get("on_pending"), 0
         while gate["status"] == "pending":
             if on_pending and gate["version"] != shown:
                 on_pending(gate)
             shown = gate["version"]
-            gate = self._persist("GET", f"/v1/gates/{gate['id']}?wait={wait_seconds}", lambda: None, wait_seconds)
+            gate = self._answer_to(functools.partial(self._wait, gate, wait_seconds))
         return gate
 
-    def _persist(self, method: str, path: str, body: Callable[[], Any], wait_seconds: float = 0) -> Gate:
+    def _wait(self, gate: Gate, seconds: float) -> Any:
+        """The gate as it is after one wait, which claims it too where it may."""
+        path = f"/v1/gates/{gate['id']}"
+        # Files must be read again between the verdict and the claim. A server that failed may have no room for the ask.
+        may_claim = self._will_run and gate["claimable"] and not self._paths and not self._has_failed
+        if not may_claim or len(write(self._given)) > _LONGEST_WAITING_ASK:
+            return self._send("GET", path, None, seconds)
+        end = time.time() + seconds
         try:
-            answer = persist(
-                lambda: self._send(method, path, body(), wait_seconds),
-                lambda: self._give_up_at,
-                self.interrupter,
-            )
+            answer = self._send("POST", f"{path}/claim", self._claim_now(), seconds)
+        except ApiError as error:
+            if error.code == "not_approved" and error.gate:
+                return error.gate
+            raise
+        if (answer or {}).get("status") == "claimed":
+            self._fresh_until = min(time.time(), end) + _FRESH_SECONDS
+        return answer
+
+    def _persist(self, method: str, path: str, body: Callable[[], Any]) -> Gate:
+        return self._answer_to(lambda: self._send(method, path, body()))
+
+    def _answer_to(self, send: Callable[[], Any]) -> Gate:
+        try:
+            answer = persist(send, lambda: self._give_up_at, self.interrupter)
         except ApiError as error:
             if reason := self._reason_for(error):
                 raise reason from None
@@ -192,16 +228,21 @@ class Attempt:
             self._offers.note(self.request, self._gate)
         return self._gate
 
-    def _send(self, method: str, path: str, body: Any, wait_seconds: float) -> Any:
+    def _send(self, method: str, path: str, body: Any, wait_seconds: float = 0) -> Any:
+        query = {"wait": wait_seconds or None, "messagesAfter": self._options.get("messages_after")}
+        if given := {name: value for name, value in query.items() if value is not None}:
+            path += f"?{urlencode(given)}"
         before, self._may_have_opened = self._may_have_opened, True
         try:
             seconds = self._transport.timeout_seconds + wait_seconds
             answer = self._transport.send(method, path, body, seconds, self.interrupter)
         except ApiError as error:
             self._may_have_opened = before or error.status >= 500
+            self._has_failed |= error.status != 409
             self._give_up_at = math.inf
             raise
         except HoldpointError as error:
+            self._has_failed = True
             was_not_sent = isinstance(error.__cause__, (ConnectionRefusedError, socket.gaierror))
             self._may_have_opened = before or (isinstance(error, UnreachableError) and not was_not_sent)
             raise
@@ -225,16 +266,19 @@ class Attempt:
 
     def _give_up(self, path: str) -> None:
         try:
-            self._post_within(_CLEAN_UP_SECONDS, f"{path}/withdrawal", {})
+            if self._fresh_until is None:
+                self._post_within(_CLEAN_UP_SECONDS, f"{path}/withdrawal", {})
+                return
         except ApiError as error:
             if error.code != "already_settled":
                 raise
-            if self._may_have_claimed and error.gate and error.gate["status"] == "claimed":
-                # Only the holder of the claim gets past this, so we never report on another's action.
-                claim = {"claimKey": self._claim_key, "ask": self.request["ask"]}
-                self._post_within(_CLEAN_UP_SECONDS, f"{path}/claim", claim)
-                outcome = {"result": "failed", "summary": "Given up after the claim. The action was not run."}
-                self._post_within(_CLEAN_UP_SECONDS, f"{path}/outcome", outcome)
+            if not (self._will_run and error.gate and error.gate["status"] == "claimed"):
+                return
+            # Only the holder of the claim gets past this, so we never report on another's action.
+            claim = {"claimKey": self._claim_key, "ask": self.request["ask"]}
+            self._post_within(_CLEAN_UP_SECONDS, f"{path}/claim", claim)
+        outcome = {"result": "failed", "summary": "Given up after the claim. The action was not run."}
+        self._post_within(_CLEAN_UP_SECONDS, f"{path}/outcome", outcome)
 
     def _end_own_task(self) -> None:
         if self._owns_task and self._gate:

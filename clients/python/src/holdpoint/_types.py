@@ -55,6 +55,8 @@ class Options(TypedDict, total=False):
     take_offer: bool | Callable[[dict[str, Any], Gate], bool]
     #: Files or folders that the action runs or applies. They are shown, and if one changes, it does not run.
     attach: Sequence[str | os.PathLike[str]]
+    #: The id of the last message that you have, or "" if none. The gate that you get then has `messages`.
+    messages_after: str
     #: How long to keep trying a server that has never answered this call. Defaults to 60.
     connect_seconds: float
     #: How long to keep trying to report the outcome. Defaults to 30.

@@ -53,22 +53,33 @@ export async function guard<A extends ActionAsk, T>(
 export async function admit<A extends ActionAsk, T, R>(
   api: GateApi,
   ask: A,
-  { outcome, reportSeconds = 30, onUnreported, takeOffer, ...options }: GuardOptions<T>,
+  options: GuardOptions<T>,
   start: (admission: Admission<A, T>) => Promise<R>,
 ): Promise<R> {
-  const attempt = new Attempt(api, ask, { ...options, claims: 'whenApproved' });
+  const { outcome, reportSeconds, onUnreported, takeOffer, ...asking } = options;
+  const attempt = new Attempt(api, ask, { ...asking, claims: 'whenApproved' });
+  const settle = async (): Promise<Gate> => {
+    const gate = await attempt.settle();
+    const args = await offeredArgs(attempt.request, gate, takeOffer);
+    if (!args) return gate;
+    attempt.revise(gate, args);
+    return settle();
+  };
+  return admitSettled(attempt, settle(), options, start);
+}
+
+/** The rest of `admit`, for a runner that has done the waiting itself. */
+export async function admitSettled<A extends ActionAsk, T, R>(
+  attempt: Attempt,
+  settled: Promise<Gate>,
+  { outcome, reportSeconds = 30, onUnreported, signal }: GuardOptions<T>,
+  start: (admission: Admission<A, T>) => Promise<R>,
+): Promise<R> {
   let gate: Gate;
   try {
-    gate = await attempt.settle();
-    for (
-      let args;
-      (args = await offeredArgs(attempt.request, gate, takeOffer));
-      gate = await attempt.settle()
-    )
-      attempt.revise(gate, args);
-    gate = await attempt.claim(gate);
+    gate = await attempt.claim(await settled);
     // Nothing is awaited between this check and the action.
-    options.signal?.throwIfAborted();
+    signal?.throwIfAborted();
   } catch (error) {
     await attempt.abandon(error);
     throw error;
@@ -78,7 +89,7 @@ export async function admit<A extends ActionAsk, T, R>(
   const finish = async (describe: () => OutcomeRequest) => {
     try {
       const { result, summary } = describe();
-      const seconds = options.signal?.aborted ? Math.min(CLEAN_UP_SECONDS, reportSeconds) : reportSeconds;
+      const seconds = signal?.aborted ? Math.min(CLEAN_UP_SECONDS, reportSeconds) : reportSeconds;
       await attempt.report(gate, { result, summary: summary && fitted(summary) }, seconds);
     } catch (error) {
       try {
