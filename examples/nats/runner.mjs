@@ -24,13 +24,17 @@ async function send(operation, body) {
 }
 
 const ask = { kind: 'tool', name: 'refund', args: { order: 7 } };
-let gate = await send('open', { task: { key: randomUUID() }, callId: 'refund', ask, leaseSeconds: 30 });
+const claimKey = randomUUID();
+const request = { task: { key: randomUUID() }, callId: 'refund', ask, leaseSeconds: 30 };
+// With the key, a call that policy allows comes back claimed.
+let gate = await send('open', { ...request, claimKey });
 const gateId = gate.id;
 if (gate.status === 'pending') console.log(`Waiting. Decide with: holdpoint approve ${gateId}`);
+// A claim can wait too, but NATS would not tell Holdpoint if we died meanwhile.
 while (gate.status === 'pending') gate = await send('wait', { gateId, wait: 10 });
+if (gate.status === 'approved') gate = await send('claim', { gateId, claimKey, ask });
 
-if (gate.status === 'approved') {
-  await send('claim', { gateId, claimKey: randomUUID(), ask });
+if (gate.status === 'claimed') {
   console.log(`Refunded order ${ask.args.order}.`);
   await send('outcome', { gateId, result: 'succeeded' });
 } else {

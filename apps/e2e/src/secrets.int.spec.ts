@@ -76,7 +76,9 @@ const otherAsks = () => [
 
 async function sendEverythingAllowed(admin, agent) {
   const body = fullRequest();
-  const { id, task } = await agent.openGate(body);
+  const { claimKey } = claimOf();
+  secrets.set("a request's claim key", claimKey);
+  const { id, task } = await agent.openGate({ ...body, claimKey });
   await admin.reassignGate(id, { approvers: ['admin'], reason: sentence('a reassignment') });
   const onBehalfOf = { id: secret('onBehalfOf.id'), name: secret('onBehalfOf.name') };
   await admin.decideGate(id, { ...APPROVE, note: sentence('a note'), onBehalfOf });

@@ -40,7 +40,7 @@ export interface Operation {
   kind: (typeof OPERATION_KINDS)[number];
   /** `failed` had no effect. `unknown` may have had one, or may yet. */
   result: 'succeeded' | 'failed' | 'unknown';
-  /** Why it did not succeed: a problem's code, `no_answer`, or `not_sent`. */
+  /** Why it did not succeed: a problem's code, `no_answer`, `not_sent`, or `left` where its sender hung up. */
   code?: string;
   startedAtMs: number;
   endedAtMs: number;
@@ -56,8 +56,10 @@ export interface Operation {
   work?: Work;
   /** Of a decision. */
   isByAgent?: boolean;
-  /** Of a claim. */
+  /** Of a claim, or of a request that may claim. */
   claimKey?: string;
+  /** Of a claim that waits for the verdict. */
+  isWaiting?: boolean;
   /** Of a claim, or of a request that revises. */
   isChangedCall?: boolean;
   /** Of an outcome. */

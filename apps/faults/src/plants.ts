@@ -50,6 +50,22 @@ export const PLANTS: Record<string, Plant> = {
     from: 'if (!same) {',
     to: 'if (false) {',
   },
+  'eager-repeat': {
+    bug: 'A repeat of a request claims an approval that was given while it waited.',
+    rule: 'consent',
+    reports: /claimed by a request/,
+    file: 'libs/gate/src/open.js',
+    from: "if (gate.status === 'claimed') return claimWithKey",
+    to: "if (gate.status === 'claimed' || gate.status === 'approved') return claimWithKey",
+  },
+  'dead-runner': {
+    bug: 'A claim goes on waiting after its connection has closed.',
+    rule: 'consent',
+    reports: /a runner that had left/,
+    file: 'apps/gate-service/src/asks/asks.controller.js',
+    from: 'const { share, signal } = call;',
+    to: 'const { share } = call, { signal } = new AbortController();',
+  },
   'late-approval': {
     bug: 'A deadline is enforced two seconds late.',
     rule: 'deadline',

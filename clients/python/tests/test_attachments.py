@@ -39,6 +39,18 @@ class Attaching(StackTest):
 
         self.assertEqual(self.gate()["withdrawal"]["reason"], "call_changed")
 
+    def test_nor_does_one_that_changes_while_the_answer_that_allows_it_is_lost(self):
+        self.set_default("allow")
+
+        def lose_the_first(*_):
+            return self.script.read_text() == "select 2;" or not self.script.write_text("select 2;")
+
+        with self.assertRaisesRegex(CallChangedError, 'fix.sql" changed'):
+            with self.behind_proxy(lose_the_first).guard(MIGRATE, attach=[self.script]):
+                self.fail("It ran.")
+
+        self.assertIn("was not run", self.gate()["claim"]["outcome"]["summary"])
+
     def test_a_pipe_or_a_missing_file_is_refused_before_anything_is_asked(self):
         os.mkfifo(self.folder / "pipe")
         for name in ("pipe", "typo"):

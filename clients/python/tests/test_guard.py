@@ -168,20 +168,33 @@ class NotRunning(StackTest):
         self.assertEqual(error.code, "too_large")
 
 
+class FewRequests(StackTest):
+    def test_a_call_that_waits_takes_three_and_one_that_is_allowed_two_and_messages_come_with_them(self):
+        task, sent = self.holdpoint.request("POST", "/v1/tasks", {"key": "few"}), []
+        self.admin.request("POST", f"/v1/tasks/{task['id']}/messages", {"text": "Hello"})
+        client = self.behind_proxy(lambda path, _: not sent.append(path.split("?")[0].split("/")[-1]))
+
+        for _ in range(2):
+            with client.guard(REFUND, task="few", messages_after="", on_pending=self.decide) as approval:
+                self.assertEqual([each["text"] for each in approval.gate["messages"]], ["Hello"])
+            self.set_default("allow")
+
+        self.assertEqual(sent, ["gates", "claim", "outcome", "gates", "outcome"])
+
+
 class LostAnswers(StackTest):
     def test_each_step_is_repeated_with_the_same_claim_key_and_the_action_runs_once(self):
-        self.set_default("allow")
         sent, ran = [], []
 
         def second_time(path, body):
             sent.append((path, body))
             return sent.count((path, body)) > 1
 
-        with self.behind_proxy(second_time).guard(REFUND, task="lossy"):
+        with self.behind_proxy(second_time).guard(REFUND, task="lossy", on_pending=self.decide):
             ran.append(True)
 
-        keys = [json.loads(body)["claimKey"] for path, body in sent if path.endswith("/claim")]
-        self.assertEqual((ran, len(keys), len(set(keys))), ([True], 2, 1))
+        keys = [json.loads(body)["claimKey"] for path, body in sent if b"claimKey" in body]
+        self.assertEqual((ran, len(keys), len(set(keys))), ([True], 4, 1))
         self.assertEqual(self.gate()["claim"]["outcome"]["result"], "succeeded")
 
     def test_an_outcome_that_cannot_be_reported_does_not_replace_the_result(self):
@@ -246,5 +259,5 @@ class Asynchronous(StackTest):
 
     def test_a_claim_that_is_cancelled_is_reported_as_not_run(self):
         self.set_default("allow")
-        self.cancel_before_the_answer_to("/claim")
+        self.cancel_before_the_answer_to("/v1/gates")
         self.assertIn("was not run", self.gate()["claim"]["outcome"]["summary"])

@@ -36,7 +36,8 @@ export class Asked {
     this.idleTimer = undefined;
     this.interrupt.abort();
     const gate = await this.settled.catch(() => null);
-    if (gate?.status === 'approved' || gate?.status === 'claimed') await this.attempt.abandon(this.interrupt.signal.reason);
+    if (gate?.status === 'approved' || gate?.status === 'claimed')
+      await this.attempt.abandon(this.interrupt.signal.reason);
   }
 }
 

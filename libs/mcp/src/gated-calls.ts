@@ -125,18 +125,23 @@ export class GatedCalls {
     );
     const onGone = () => interrupt.abort(request.gone.reason);
     request.gone.addEventListener('abort', onGone);
-    await admitSettled(attempt, settled, { signal: interrupt.signal, outcome: known }, async ({ gate, returned, threw }) => {
-      clearTimeout(timer);
-      request.gone.removeEventListener('abort', onGone);
-      const run = new Run(request.call, gate);
-      try {
-        request.forward(run);
-      } catch (error) {
-        await threw(error);
-        throw error;
-      }
-      await returned(await run.outcome);
-    }).finally(() => clearTimeout(timer));
+    await admitSettled(
+      attempt,
+      settled,
+      { signal: interrupt.signal, outcome: known },
+      async ({ gate, returned, threw }) => {
+        clearTimeout(timer);
+        request.gone.removeEventListener('abort', onGone);
+        const run = new Run(request.call, gate);
+        try {
+          request.forward(run);
+        } catch (error) {
+          await threw(error);
+          throw error;
+        }
+        await returned(await run.outcome);
+      },
+    ).finally(() => clearTimeout(timer));
   }
 
   /** The approval covers this round too. But a tool acts in its last round, so a stop since then still counts. */

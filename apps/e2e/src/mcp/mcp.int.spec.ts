@@ -202,6 +202,18 @@ describe('on the wire', () => {
     await gates(1);
   });
 
+  test('an allowed call that is cancelled as it is claimed does not run, and its claim is not kept for a retry', async () => {
+    const { proxy, received, gates } = startProxy({}, ['--name', 'files']);
+    const read = (id) => call(id).replace('pay', 'read_text_file');
+    proxy.type([read(1), cancel(1), ''].join('\n'));
+    await becomes((await gates(1))[0], { claim: { outcome: { result: 'failed' } } });
+    proxy.type(`${read(2)}\n`);
+    await eventually(() =>
+      expect(received().filter((line) => line.includes('tools/call'))).toEqual([read(2)]),
+    );
+    await gates(2);
+  });
+
   test('a client that goes takes its gates and its task with it', async () => {
     const { proxy, received, gates } = startProxy();
     proxy.type(`${call(1)}\n`);

@@ -112,7 +112,7 @@ async function approveInChat() {
   feed.abort();
   const claim = claimOf(ask);
   plant('a claim key', claim.claimKey);
-  await agent.claimGate(approved.id, claim);
+  await agent.claimGate(approved.id, claim, { waitSeconds: 60 });
 }
 
 /** While the workspace's lock is held, commands queue, and so must share a commit. */

@@ -47,6 +47,7 @@ rule('verdict', {
 rule('claim', {
   reports: [
     ['two attempts that were both told to run', claimed().did('claim', { claimKey: 'two' }), 'told 2 attempts'],
+    ['a request that was told to run as well', claimed().did('open', { claimKey: 'two', ...seen('claimed', 'approve') }), 'told 2 attempts'],
     ['two claims in the log', claimed().event('claimed'), 'not claimed once'],
     ['a claim with no approval', new Story().event('claimed').did('claim'), 'not claimed once'],
     ['a changed call that was told to run', approved().event('claimed').did('claim', { isChangedCall: true }), 'nobody reviewed'],
@@ -57,6 +58,15 @@ rule('claim', {
     ['a rival that was refused', claimed().did('claim', { claimKey: 'two', result: 'failed' })],
     ['a claim whose answer was lost', approved().event('claimed').did('claim', { result: 'unknown' })],
   ],
+});
+
+// prettier-ignore
+rule('consent', {
+  reports: [
+    ['a repeat that claimed', approved().event('claimed').did('open', { claimKey: 'one' }), 'claimed by a request'],
+    ['a claim for a dead runner', approved().event('claimed').did('claim', { result: 'unknown', code: 'left' }), 'had left'],
+  ],
+  allows: [['the claim of a runner that was started again', claimed().did('claim', { isWaiting: true, result: 'unknown', code: 'left' })]],
 });
 
 // prettier-ignore

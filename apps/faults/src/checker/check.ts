@@ -5,7 +5,14 @@ import { noDecisionAfterRevocation } from './authority-rule';
 import { cardsEqual } from './card-rule';
 import { oneRunner } from './continuation-rule';
 import { coordinatorKeptInBounds } from './coordinator-rule';
-import { noLateApproval, nothingLost, oneClaim, oneVerdict, runnersAnswered } from './gate-rules';
+import {
+  noClaimBehindRunner,
+  noLateApproval,
+  nothingLost,
+  oneClaim,
+  oneVerdict,
+  runnersAnswered,
+} from './gate-rules';
 import { historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
 import { noLimitPassed } from './limit-rule';
@@ -13,6 +20,7 @@ import { noLimitPassed } from './limit-rule';
 export const RULES = {
   verdict: 'One verdict for each gate',
   claim: 'At most one claim, for the reviewed call',
+  consent: "No claim behind a runner's back",
   deadline: 'No approval after a deadline',
   authority: 'No decision after a revocation',
   offer: 'No offer serves twice',
@@ -37,6 +45,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
   return {
     verdict: ofEach(oneVerdict),
     claim: ofEach(oneClaim),
+    consent: ofEach(noClaimBehindRunner),
     deadline: ofEach(noLateApproval),
     authority: [...noDecisionAfterRevocation(evidence)],
     offer: [...offersServeOnce(gates)],

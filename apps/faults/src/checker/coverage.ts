@@ -32,6 +32,17 @@ export function situationsIn(evidence: Evidence): Counts {
     'withdrawn by its runner': count((gate) => gate.succeeded('withdraw').length > 0),
     claimed: count(({ status }) => status === 'claimed'),
     'claimed again with the same key': count((gate) => gate.succeeded('claim').length > 1),
+    'claimed as it opened': count((gate) => gate.granted.some(({ kind }) => kind === 'open')),
+    'claimed by a wait': count((gate) => gate.hasWaited && gate.granted.some(({ isWaiting }) => isWaiting)),
+    'asked for again after its approval': count(
+      (gate) =>
+        gate.hasWaited &&
+        gate.succeeded('open').some(({ claimKey, saw }) => claimKey && saw?.status === 'approved'),
+    ),
+    'approved after its runner left': count(
+      ({ decision, operations }) =>
+        decision?.verdict === 'approve' && operations.some(({ code }) => code === 'left'),
+    ),
     'second claim refused': refused('claim', 'already_claimed'),
     'changed call refused': refused('claim', 'call_changed'),
     'approved by an offer': count(({ decision }) => decision?.offer),

@@ -19,7 +19,13 @@ export class Story {
 
   constructor({ deadline = null }: { deadline?: string | null } = {}) {
     const ruling = { outcome: 'manual', terms: { quorum: 1 } };
-    const data = { ask: { kind: 'tool' }, inspection: {}, ruling, deadline, claimWithinSeconds: 3600 };
+    const data = {
+      ask: { kind: 'tool' },
+      inspection: {},
+      ruling,
+      deadline,
+      claimWithinSeconds: 3600,
+    };
     this.event('requested', data, 0);
   }
 

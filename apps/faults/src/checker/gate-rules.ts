@@ -32,7 +32,7 @@ export function* oneVerdict(gate: History): Iterable<string> {
 }
 
 export function* oneClaim(gate: History): Iterable<string> {
-  const granted = gate.succeeded('claim');
+  const { granted } = gate;
   const attempts = new Set(granted.map(({ claimKey }) => claimKey)).size;
   if (attempts > 1) yield `told ${attempts} attempts to run the action`;
   if (granted.some(({ isChangedCall }) => isChangedCall)) yield 'was claimed for a call that nobody reviewed';
@@ -42,9 +42,18 @@ export function* oneClaim(gate: History): Iterable<string> {
   if (statuses.join() !== 'pending,approved,claimed')
     yield `is not claimed once, straight after its approval: ${statuses.join(', ')}`;
   const isExplained = gate.operations.some(
-    ({ kind, result, isChangedCall }) => kind === 'claim' && result !== 'failed' && !isChangedCall,
+    ({ kind, claimKey, result, isChangedCall }) =>
+      (kind === 'claim' || claimKey) && result !== 'failed' && !isChangedCall,
   );
   if (!isExplained) yield 'has a claim in the log that no claim of the reviewed call explains';
+}
+
+/** A runner leaves only a gate that nobody has yet been told to decide. */
+export function* noClaimBehindRunner(gate: History): Iterable<string> {
+  if (!gate.hasWaited || !gate.statuses.includes('claimed')) return;
+  const claims = gate.operations.filter(({ kind, result }) => kind === 'claim' && result !== 'failed');
+  if (claims.length === 0) yield 'waited, and was then claimed by a request and not by a claim';
+  else if (claims.every(({ code }) => code === 'left')) yield 'was claimed for a runner that had left';
 }
 
 export function* noLateApproval(gate: History): Iterable<string> {
@@ -95,7 +104,7 @@ export function* nothingLost(gate: History): Iterable<string> {
 }
 
 export function* runnersAnswered(gate: History): Iterable<string> {
-  const waits = gate.operations.filter(({ kind }) => kind === 'wait');
+  const { waits } = gate;
   if (waits.length > 0 && !waits.some(({ saw }) => saw && saw.status !== 'pending'))
     yield `is ${gate.status}, and its runner never got an answer`;
   const slowestMs = slowestWakeMs(gate);
@@ -103,10 +112,10 @@ export function* runnersAnswered(gate: History): Iterable<string> {
 }
 
 /** The longest that one request went on waiting although its gate had settled. */
-export function slowestWakeMs({ operations, settledAt }: History): number {
+export function slowestWakeMs({ waits, settledAt }: History): number {
   if (!settledAt) return 0;
-  const delays = operations
-    .filter(({ kind }) => kind === 'wait')
-    .map(({ startedAtMs, endedAtMs }) => endedAtMs - Math.max(startedAtMs, Date.parse(settledAt)));
+  const delays = waits.map(
+    ({ startedAtMs, endedAtMs }) => endedAtMs - Math.max(startedAtMs, Date.parse(settledAt)),
+  );
   return Math.max(0, ...delays);
 }

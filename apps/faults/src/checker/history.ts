@@ -62,6 +62,27 @@ export class History {
     return this.operations.filter((each) => each.kind === kind && each.result === 'succeeded');
   }
 
+  /** The claims and the requests that were told to run the action. */
+  get granted(): Operation[] {
+    const claiming = this.succeeded('open').filter(
+      ({ claimKey, saw }) => claimKey && saw?.status === 'claimed',
+    );
+    return [...claiming, ...this.succeeded('claim')];
+  }
+
+  /** The runner's waits, whether they only read or would claim too. */
+  get waits(): Operation[] {
+    return this.operations.filter(
+      ({ kind, isWaiting, code }) => kind === 'wait' || (isWaiting && code !== 'left'),
+    );
+  }
+
+  get hasWaited(): boolean {
+    return (
+      this.all('holdpoint.gate.requested.v1')[0]?.data.ruling.outcome !== 'allow' && !this.decision?.offer
+    );
+  }
+
   /** The operations that may have brought about this person's verdict. */
   causesOf({ verdict, by }: { verdict: string; by: { name: string } }): Operation[] {
     return this.operations.filter(

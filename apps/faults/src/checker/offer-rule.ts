@@ -5,7 +5,8 @@ export function* offersServeOnce(gates: History[]): Iterable<string> {
   const served = new Map<string, History[]>();
   for (const gate of gates) {
     const isApproved =
-      gate.statuses.includes('approved') || gate.sights.some(({ status }) => status === 'approved');
+      gate.statuses.includes('approved') ||
+      gate.sights.some(({ status }) => ['approved', 'claimed'].includes(status));
     const first = gate.revises;
     if (first && isApproved) served.set(first, [...(served.get(first) ?? []), gate]);
   }

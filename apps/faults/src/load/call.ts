@@ -27,6 +27,9 @@ export interface Stage {
 /** One call, and the things that its runner and its approvers can do about it. */
 export class Call {
   private gateId = '';
+  private callId = 'call';
+  private opening: Intent = { kind: 'open' };
+  private request: GateInput | undefined;
   private readonly answered = new AbortController();
   private args: { command: string; password: string; amount?: number; customer?: string };
 
@@ -50,24 +53,34 @@ export class Call {
   async open({ seconds, owner, work }: { seconds?: number; owner?: Owner; work?: Work } = {}): Promise<
     Gate | undefined
   > {
-    const body: GateInput = {
+    this.opening = { kind: 'open', chat: owner?.user.chat, work };
+    this.request = {
       task: { key: this.key, owner: owner?.name },
-      callId: 'call',
+      callId: this.callId,
       intent: this.note(),
       ask: { kind: 'tool', name: this.tool, args: this.args },
       timeout: seconds ? { mode: 'expire', seconds } : { mode: 'hold' },
       ...(work && { delegation: { fromAgent: COORDINATOR }, ...WORK[work] }),
     };
-    const send = () => this.send({ kind: 'open', chat: owner?.user.chat, work }, { path: '', body });
-    const [gate] = await Promise.all(this.random.chance(15) ? [send(), send()] : [send()]);
+    const first = this.random.chance(50) ? this.newClaimKey() : undefined;
+    const keys = this.random.chance(15)
+      ? [first, this.random.chance(50) ? first : this.newClaimKey()]
+      : [first];
+    const gate = (await Promise.all(keys.map((key) => this.sendRequest(key)))).find(Boolean);
     this.gateId = gate?.id ?? '';
     return gate;
   }
 
-  /** Asks for the offered call in this one's task. Resolves to the new call, and whether it was approved. */
-  async revise(callId: string, { isChangedCall = false } = {}): Promise<[Call, boolean]> {
+  /** After `open`, it is a repeat. */
+  sendRequest(claimKey?: string): Promise<Gate | undefined> {
+    return this.send({ ...this.opening, claimKey }, { path: '', body: { ...this.request, claimKey } });
+  }
+
+  /** Asks for the offered call in this one's task. Resolves to the new call, and its status. */
+  async revise(callId: string, { isChangedCall = false } = {}): Promise<[Call, string | undefined]> {
     const { stage, key, tool, gateId, args } = this;
     const next = new Call(stage, this.random.fork(callId), key, tool);
+    next.callId = callId;
     next.args = { ...args, ...SUGGEST, ...(isChangedCall && { password: next.args.password }) };
     const body: GateInput = {
       task: { key },
@@ -77,9 +90,12 @@ export class Call {
       revises: { gateId, ask: { kind: 'tool', name: tool, args } },
       timeout: { mode: 'hold' },
     };
-    const gate = await this.send({ kind: 'open', revises: gateId, isChangedCall }, { path: '', body });
+    next.request = body;
+    const claimKey = next.random.chance(50) ? next.newClaimKey() : undefined;
+    const intent = { kind: 'open', revises: gateId, isChangedCall, claimKey } as const;
+    const gate = await this.send(intent, { path: '', body: { ...body, claimKey } });
     next.gateId = gate?.id ?? '';
-    return [next, gate?.status === 'approved'];
+    return [next, gate?.status];
   }
 
   async offer(): Promise<void> {
@@ -174,9 +190,43 @@ export class Call {
     );
   }
 
+  /** Claims until the gate is not pending. Resolves to whether it may run. */
+  async waitToClaim(claimKey: string): Promise<boolean> {
+    let ending;
+    do ending = await this.stage.recorder.untilAnswered(...this.waitingClaim(claimKey));
+    while (ending?.gate?.status === 'pending');
+    this.answered.abort();
+    return ending?.result === 'succeeded';
+  }
+
+  /** A runner that is killed while its claim waits. */
+  async dieWaiting(leaveAfterMs: number): Promise<void> {
+    const [intent, request] = this.waitingClaim(this.newClaimKey());
+    await this.stage.recorder.attempt(intent, { ...request, leaveAfterMs });
+  }
+
+  private waitingClaim(claimKey: string): [Intent, Request] {
+    const { gateId, stage, tool: name, args } = this;
+    const body = { claimKey, ask: { kind: 'tool', name, args } };
+    return [
+      { kind: 'claim', gateId, claimKey, isWaiting: true },
+      {
+        token: stage.cast.agentToken,
+        path: `/v1/gates/${gateId}/claim`,
+        body,
+        waitSeconds: LONGEST_WAIT_SECONDS,
+      },
+    ];
+  }
+
+  /** By the gate's id, or by the call's. */
   async report(): Promise<void> {
     const [outcome, summary] = [this.random.pick(['succeeded', 'failed']), this.note()];
-    await this.sendAbout({ kind: 'outcome', outcome }, '/outcome', { body: { result: outcome, summary } });
+    const { gateId, key: taskKey, callId, stage } = this;
+    const [intent, body] = [{ kind: 'outcome', outcome, gateId } as const, { result: outcome, summary }];
+    const byCall = { token: stage.cast.agentToken, path: '/v1/outcomes', body: { ...body, taskKey, callId } };
+    if (this.random.chance(50)) await stage.recorder.persist(intent, byCall);
+    else await this.sendAbout(intent, '/outcome', { body });
   }
 
   private sendAbout(intent: Intent, path: string, request: Partial<Request>): Promise<Gate | undefined> {

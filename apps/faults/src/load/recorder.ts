@@ -19,6 +19,8 @@ export interface Request {
   path: string;
   body?: object;
   waitSeconds?: number;
+  /** Hangs up then, as a runner does that is killed. */
+  leaveAfterMs?: number;
   /** Runs once the headers are sent, and holds the body back. It may take the caller's authority away. */
   beforeBody?: () => Promise<unknown>;
 }
@@ -59,10 +61,16 @@ export class Recorder {
 
   /** Repeats the request until Holdpoint takes or refuses it. Resolves to the answer, if it was taken. */
   async persist(intent: Intent, request: Request): Promise<Pick<Ending, 'gate' | 'text'> | undefined> {
+    const ending = await this.untilAnswered(intent, request);
+    return ending?.result === 'succeeded' ? ending : undefined;
+  }
+
+  /** The same, but it resolves to a refusal too. */
+  async untilAnswered(intent: Intent, request: Request): Promise<Ending | undefined> {
     for (let tries = 0; !this.isEnded; tries++) {
       const ending = await this.attempt(intent, request);
       if (ending.result === 'succeeded') return ending;
-      if (ending.result === 'failed' && ending.code !== 'not_sent') return undefined;
+      if (ending.result === 'failed' && ending.code !== 'not_sent') return ending;
       await delay(RETRY_AFTER_MS[tries] ?? RETRY_AFTER_MS.at(-1));
     }
     return undefined;
@@ -76,7 +84,9 @@ export class Recorder {
 
     const ending = await exchange(replica.pool, request).then(
       (response) => this.endingOf(intent, request, response),
-      (error: NodeJS.ErrnoException): Ending => {
+      async (error: NodeJS.ErrnoException): Promise<Ending> => {
+        if (error.name === 'TimeoutError' && (await hasNoticed(replica.pool)))
+          return { result: 'unknown', code: 'left' };
         const code = error.code === 'ECONNREFUSED' ? 'not_sent' : 'no_answer';
         replica.backAtMs = Date.now() + PASS_OVER_MS[code];
         return { result: code === 'not_sent' ? 'failed' : 'unknown', code };
@@ -104,7 +114,7 @@ export class Recorder {
   }
 }
 
-async function exchange(pool: Pool, { token, path, body, waitSeconds, beforeBody }: Request) {
+async function exchange(pool: Pool, { token, path, body, waitSeconds, leaveAfterMs, beforeBody }: Request) {
   const json = body && JSON.stringify(body);
   const response = await pool.request({
     method: body ? 'POST' : 'GET',
@@ -113,8 +123,20 @@ async function exchange(pool: Pool, { token, path, body, waitSeconds, beforeBody
     body: json && beforeBody ? Readable.from(heldBack(json, beforeBody)) : json,
     headersTimeout: TIMEOUT_MS + (waitSeconds ?? 0) * 1000,
     bodyTimeout: TIMEOUT_MS,
+    signal: leaveAfterMs ? AbortSignal.timeout(leaveAfterMs) : undefined,
   });
   return { status: response.statusCode, text: await response.body.text() };
+}
+
+/** A replica that is paused cannot know of a closed connection. One that has answered twice since then does. */
+async function hasNoticed(pool: Pool): Promise<boolean> {
+  const ask = () => exchange(pool, { token: 'none', path: '/healthz' });
+  return ask()
+    .then(ask)
+    .then(
+      () => true,
+      () => false,
+    );
 }
 
 async function* heldBack(json: string, until: () => Promise<unknown>): AsyncIterable<string> {

@@ -9,6 +9,7 @@ const OVER_HTTP = {
   late: 6,
   withdrawal: 12,
   abandoned: 5,
+  killed: 6,
   allowed: 9,
   limited: 16,
   reviewed: 6,
@@ -22,6 +23,7 @@ const CLAIMS = {
   changed: 10,
   changedRacing: 10,
   withdrawing: 6,
+  askingAgain: 10,
   never: 4,
 };
 const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = {
@@ -36,6 +38,11 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
   const hasDeadline = ['deadline', 'late', 'abandoned'].includes(scenario);
   const gate = await call.open({ seconds: hasDeadline ? random.between(1, 3) : undefined });
   if (!gate || scenario === 'abandoned') return;
+  if (gate.status === 'claimed') return call.report();
+  if (scenario === 'killed') {
+    await call.dieWaiting(random.between(20, 400));
+    await call.decide(0);
+  }
 
   const soon = () => random.between(0, 60);
   const untilDeadline = () => Date.parse(gate.deadline!) - Date.now();
@@ -47,6 +54,7 @@ export async function playOverHttp(stage: Stage, random: Random, key: string): P
     late: () => [call.decide(untilDeadline() + random.between(1, 100))],
     withdrawal: () => [call.decide(soon()), call.withdraw(soon())],
     allowed: () => [],
+    killed: () => [],
     limited: () => (gate.status === 'pending' ? [call.decide(soon())] : []),
     reviewed: () => [call.decide(random.between(0, 2000), { isPatient: true })],
   };
@@ -60,8 +68,9 @@ export async function playOffer(stage: Stage, random: Random, key: string): Prom
   if (!(await call.open())) return;
   await Promise.all([call.wait(), call.offer(), random.chance(30) && call.offer()]);
   const revise = async (callId: string, isChangedCall = false) => {
-    const [revision, isApproved] = await call.revise(callId, { isChangedCall });
-    if (isApproved) await run(revision, random.fork(callId));
+    const [revision, status] = await call.revise(callId, { isChangedCall });
+    if (status === 'claimed') await revision.report();
+    else if (status === 'approved') await run(revision, random.fork(callId));
     else if (revision.isOpened) await revision.withdraw(0);
   };
   await Promise.all([random.chance(50) && revise('changed', true), revise('one'), revise('two')]);
@@ -107,8 +116,13 @@ export async function playInChat(stage: Stage, random: Random, key: string, owne
 /** The runner's part: wait, claim, report. Some never report, as if they had died. */
 async function run(call: Call, parent: Random): Promise<void> {
   const random = parent.fork('runner');
-  if ((await call.wait())?.status !== 'approved') return;
   const key = call.newClaimKey();
+  if (random.chance(35)) {
+    const keys = random.chance(30) ? [key, call.newClaimKey()] : [key];
+    if ((await Promise.all(keys.map((each) => call.waitToClaim(each)))).includes(true)) await call.report();
+    return;
+  }
+  if ((await call.wait())?.status !== 'approved') return;
   const changed = () => call.claim(call.newClaimKey(), { isChangedCall: true });
   const claims = {
     once: () => [call.claim(key)],
@@ -117,6 +131,7 @@ async function run(call: Call, parent: Random): Promise<void> {
     changed: () => [changed().then(() => call.claim(key))],
     changedRacing: () => [call.claim(key), changed()],
     withdrawing: () => [call.claim(key), call.withdraw(0).then(() => false)],
+    askingAgain: () => [call.sendRequest(call.newClaimKey()).then(() => call.claim(key))],
     never: () => [],
   };
   const mayRun = (await Promise.all(claims[random.weighted(CLAIMS)]())).includes(true);

@@ -1,3 +1,4 @@
+import { Holdpoint } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import {
   APPROVE,
@@ -49,6 +50,19 @@ export function claimsSuite(stack) {
       expect(made.at).toBe(decision.at);
       expect(await agent.claimGate(id, claim, untilWoken())).toMatchObject({ status: 'claimed' });
       expect(await codeOf(agent.claimGate(id, claimOf(), untilWoken()))).toBe('already_claimed');
+    });
+
+    test("is logged in its runner's trace, not in the approver's", async () => {
+      const traceId = 'ab'.repeat(16);
+      const headers = { traceparent: `00-${traceId}-${'cd'.repeat(8)}-01` };
+      const { id } = await waiting(new Holdpoint({ url: agent.url, token: agent.token, headers }));
+      await admin.decideGate(id, APPROVE);
+      const [claimed, decided] = (await admin.listGateEvents(id)).items;
+      expect(claimed).toMatchObject({
+        type: 'holdpoint.gate.claimed.v1',
+        traceparent: expect.stringContaining(traceId),
+      });
+      expect(decided.traceparent).not.toContain(traceId);
     });
 
     test('goes to the newest of several, since a runner may have died unnoticed', async () => {
