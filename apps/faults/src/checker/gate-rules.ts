@@ -50,7 +50,7 @@ export function* oneClaim(gate: History): Iterable<string> {
 
 /** A runner leaves only a gate that nobody has yet been told to decide. */
 export function* noClaimBehindRunner(gate: History): Iterable<string> {
-  if (!gate.hasWaited || !gate.statuses.includes('claimed')) return;
+  if (!gate.statuses.includes('claimed') || !gate.hasWaited) return;
   const claims = gate.operations.filter(({ kind, result }) => kind === 'claim' && result !== 'failed');
   if (claims.length === 0) yield 'waited, and was then claimed by a request and not by a claim';
   else if (claims.every(({ code }) => code === 'left')) yield 'was claimed for a runner that had left';
