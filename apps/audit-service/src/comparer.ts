@@ -12,6 +12,8 @@ import { type Tree, TREE_COLUMNS, Trees } from './tree/trees';
 // Together they bound the load, whatever the size of the log.
 const STEP_EVERY_MS = 1000;
 const EVENTS_IN_STEP = 1024;
+/** In the time of one rest. With more workspaces than this they take turns, so the load does not grow with them. */
+const REPEATS_IN_A_REST = 60;
 
 type Comparison = Tree & { reached: number; goal: number; startedAt: string };
 
@@ -36,7 +38,11 @@ export class Comparer extends Background {
   }
 
   protected async repeat(): Promise<void> {
-    const due = await this.database.query<{ origin: string }>(`SELECT origin ${DUE}`, [this.restSeconds]);
+    const due = await this.database.query<{ origin: string }>(
+      `SELECT origin ${DUE} AND (reached > 0 OR finished_at IS NULL)
+       UNION ALL (SELECT origin ${DUE} AND reached = 0 AND finished_at IS NOT NULL ORDER BY finished_at LIMIT $2)`,
+      [this.restSeconds, Math.ceil(REPEATS_IN_A_REST / this.restSeconds)],
+    );
     for (const { origin } of due) await this.database.transaction((sql) => this.step(sql, origin));
   }
 

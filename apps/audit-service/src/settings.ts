@@ -25,7 +25,7 @@ export const Settings = z
       'The former signing secret, which signs as well during a rotation.',
     ),
     HOLDPOINT_COMPARE_EVERY_SECONDS: Seconds.default(60).describe(
-      'The rest between two comparisons of a whole log with its tree.',
+      'The rest between two comparisons of a whole log with its tree; longer in proportion past 60 workspaces.',
     ),
     HOLDPOINT_CHECKPOINT_EVERY_SECONDS: Seconds.default(3600).describe(
       'The least time between two checkpoints that are sent out.',

@@ -142,7 +142,7 @@ describe.each(Object.keys(TRANSPORTS))('on %s', (name) => {
 
     test('is announced and listed once it has been asked for', async () => {
       const announced = jest.fn();
-      await bus.onNewStream(announced);
+      await bus.onStreamNews(announced);
       expect(await pull()).toBeUndefined();
       expect(await stream.lastPosition({ readOnly: true })).toBe(0);
       expect(await bus.workspaces()).not.toContain(workspace);

@@ -40,6 +40,8 @@ export interface Delivery {
 }
 
 export const REDELIVER_AFTER_MS = 5000;
+/** How long a consumer waits at a time, unless its stream has been quiet. */
+export const SHORT_WAIT_MS = 10_000;
 export const DEFAULT_TIMEOUT_MS = 5000;
 
 /** A service's place in a workspace's stream, shared by its replicas. */
@@ -114,6 +116,12 @@ export interface EventStream {
   lag(service: string): Promise<number | undefined>;
 }
 
+/** A stream was made, or made again. Or else it has new events, which is told only now and then. */
+export interface StreamNews {
+  workspace: string;
+  isNew: boolean;
+}
+
 /** How services reach each other. It reconnects for as long as an outage lasts. */
 export abstract class Bus {
   /** The broker's limit on one message, headers included. */
@@ -156,8 +164,8 @@ export abstract class Bus {
   /** The workspaces that have a stream. */
   abstract workspaces(): Promise<string[]>;
 
-  /** Tells of a stream that was made, or made again. At most once, like `publish`. */
-  abstract onNewStream(listener: () => void): Promise<Subscription>;
+  /** At most once, like `publish`. An older replica tells of a stream that it has made, and not which. */
+  abstract onStreamNews(listener: (news: StreamNews | undefined) => void): Promise<Subscription>;
 
   /** Sends what is still buffered, if the broker takes it soon. */
   abstract close(): Promise<void>;

@@ -17,7 +17,7 @@ import {
   withTraceparent,
 } from '@holdpoint/tracing';
 import { SpanKind } from '@opentelemetry/api';
-import { type BusLogger, type BusMessage, NoResponders } from './bus';
+import { type BusLogger, type BusMessage, NoResponders, type StreamNews } from './bus';
 
 type Envelope<Reply> = { reply: Reply } | { problem: Problem };
 
@@ -110,6 +110,9 @@ export function readOrUndefined(text: string): unknown {
     return undefined;
   }
 }
+
+export const readNews = (data: Uint8Array) =>
+  readOrUndefined(Buffer.from(data).toString()) as StreamNews | undefined;
 
 const isEnvelope = <Reply>(value: unknown): value is Envelope<Reply> =>
   typeof value === 'object' && value !== null && ('reply' in value || 'problem' in value);

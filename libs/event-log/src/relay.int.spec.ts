@@ -83,6 +83,20 @@ test('a workspace that another replica made is found without a nudge', async () 
   await expectStreamToEqualLog();
 });
 
+test('with many quiet workspaces it looks at only a few, and still finds one that has moved', async () => {
+  for (let count = 0; count < 12; count++) await addWorkspace(database);
+  const looked = [];
+  await startRelay({
+    query: (text, values) => (looked.push(values?.[0] ?? 'check'), database.query(text, values)),
+  });
+  const checks = () => looked.join(' ').split('check');
+  const from = checks().length;
+  await eventually(() => expect(checks().length).toBeGreaterThan(from + 2));
+  await write(3);
+  await expectStreamToEqualLog();
+  expect(new Set(checks()[from + 1].match(/w\d+/g)).size).toBeLessThan(13);
+});
+
 test.each([
   ['a deleted stream', () => onBroker((streams, name) => streams.delete(name))],
   ['a wiped store', () => broker.wipe()],

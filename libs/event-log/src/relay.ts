@@ -1,14 +1,15 @@
-import type { Bus } from '@holdpoint/bus';
+import type { Bus, Subscription } from '@holdpoint/bus';
 import { type Erasure, eventSubject, isErasure, ProblemError, streamName } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import { type Logger, Repeater } from '@holdpoint/service';
 import { tracePublish } from '@holdpoint/tracing';
+import { Gathering } from './gathering';
 import { unpack } from './packing';
 import { readHeads, readLog } from './read';
 
 const CHECK_EVERY_MS = 1000;
-// Runners are woken first, and under load the relay and every consumer work on many events at a time.
-const GATHER_MS = 100;
+/** At each check, in turn. Only a stream that was deleted under a quiet log waits for this. */
+const QUIET_WORKSPACES_CHECKED = 3;
 const EVENTS_AT_ONCE = 500;
 /** Longer than a broker takes to restart, which should not take a replica out of service. */
 const STUCK_AFTER_SECONDS = 10;
@@ -24,6 +25,11 @@ export async function refillAfter(sql: Sql, workspace: string, maxEvents: number
  */
 export class Relay {
   private readonly workspaces = new Map<string, Repeater>();
+  private readonly gatherings = new Map<string, Gathering>();
+  /** Each workspace's row as the last check saw it. */
+  private rows = new Map<string, string>();
+  private turn = 0;
+  private reconnects: Subscription | undefined;
   private readonly behind = new Map<string, string>();
   private readonly lastSeen = new Map<string, { position: number; id: string | undefined }>();
   private readonly failingSinceMs = new Map<string, number>();
@@ -37,9 +43,7 @@ export class Relay {
     /** How many events a stream keeps. */
     private readonly maxEvents = Infinity,
   ) {
-    const run = async () => {
-      for (const workspace of (await readHeads(sql)).keys()) this.repeaterOf(workspace);
-    };
+    const run = () => this.check();
     this.discovery = new Repeater({ name: 'relay discovery', everyMs: CHECK_EVERY_MS, logger, run });
   }
 
@@ -48,12 +52,15 @@ export class Relay {
     for (const workspace of (await readHeads(this.sql)).keys()) {
       await this.compare(workspace, await this.streamEnd(workspace));
     }
+    this.reconnects = this.bus.onReconnect(() => this.workspaces.forEach((repeater) => repeater.nudge()));
     this.discovery.start();
   }
 
   /** There are new events. */
-  nudge(workspace: string): void {
-    this.repeaterOf(workspace)?.nudgeIn(GATHER_MS);
+  nudge(workspace: string, events = 1): void {
+    if (!this.gatherings.has(workspace))
+      this.gatherings.set(workspace, new Gathering(() => this.repeaterOf(workspace)?.nudge()));
+    this.gatherings.get(workspace)!.add(events);
   }
 
   /** A log that has lost events would let spent approvals be claimed again, so nothing may be added to it. */
@@ -79,14 +86,34 @@ export class Relay {
 
   async stop(): Promise<void> {
     this.isStopped = true;
+    this.reconnects?.unsubscribe();
     await Promise.all([this.discovery, ...this.workspaces.values()].map((repeater) => repeater.stop()));
+  }
+
+  /** One statement says which logs have moved, so a quiet workspace costs next to nothing. */
+  private async check(): Promise<void> {
+    const known = [...this.workspaces.keys()];
+    const inTurn = known.slice(0, QUIET_WORKSPACES_CHECKED).map(() => known[this.turn++ % known.length]!);
+    const due = new Set([...inTurn, ...this.failingSinceMs.keys()]);
+    try {
+      // With the transaction that wrote it, since a log that has lost its end may be as long again.
+      const found = await this.sql.query<{ name: string; row: string }>(
+        `SELECT name, position || '/' || xmin AS row FROM gate.workspaces`,
+      );
+      const rows = new Map(found.map(({ name, row }) => [name, row]));
+      for (const name of [...known, ...rows.keys()])
+        if (rows.get(name) !== this.rows.get(name)) due.add(name);
+      this.rows = rows;
+    } finally {
+      for (const workspace of due) this.repeaterOf(workspace)?.nudge();
+    }
   }
 
   private repeaterOf(workspace: string): Repeater | undefined {
     if (!this.workspaces.has(workspace) && !this.isStopped) {
       const run = () => this.round(workspace);
       const name = `relay of ${workspace}`;
-      const repeater = new Repeater({ name, everyMs: CHECK_EVERY_MS, logger: this.logger, run });
+      const repeater = new Repeater({ name, logger: this.logger, run });
       this.workspaces.set(workspace, repeater);
       repeater.start();
     }

@@ -3,8 +3,8 @@ import type { Logger } from './logger';
 
 interface RepeaterOptions {
   name: string;
-  /** From the end of one run to the start of the next. */
-  everyMs: number;
+  /** From the end of one run to the start of the next. Without it, it runs only when nudged. */
+  everyMs?: number;
   logger: Logger;
   run: () => Promise<void>;
 }
@@ -15,7 +15,6 @@ export class Repeater {
   private isNudged = false;
   private isFailing = false;
   private timer: NodeJS.Timeout | undefined;
-  private gathering: NodeJS.Timeout | undefined;
   private current: Promise<void> | undefined;
 
   constructor(private readonly options: RepeaterOptions) {}
@@ -35,20 +34,9 @@ export class Repeater {
     this.current ??= outsideTrace(() => Promise.resolve().then(() => this.runWhileNudged()));
   }
 
-  /** The same after a pause, so that one run serves all who ask in that time. */
-  nudgeIn(ms: number): void {
-    if (!this.isStarted) return;
-    this.gathering ??= setTimeout(() => {
-      this.gathering = undefined;
-      this.nudge();
-    }, ms);
-  }
-
   /** Waits for the current run. */
   async stop(): Promise<void> {
     this.isStarted = false;
-    clearTimeout(this.gathering);
-    this.gathering = undefined;
     clearTimeout(this.timer);
     await this.current;
   }
@@ -59,7 +47,8 @@ export class Repeater {
       await this.runOnce();
     }
     this.current = undefined;
-    if (this.isStarted) this.timer = setTimeout(() => this.nudge(), this.options.everyMs);
+    const { everyMs } = this.options;
+    if (this.isStarted && everyMs !== undefined) this.timer = setTimeout(() => this.nudge(), everyMs);
   }
 
   private async runOnce(): Promise<void> {

@@ -28,7 +28,7 @@ export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
     store.beforeCommand((workspace) => this.relay.assertWhole(workspace));
     this.checkpoints = new CheckpointGuard(bus, logger);
     store.beforeCommand((workspace) => this.checkpoints.assertWhole(workspace));
-    store.afterCommit(({ workspace }) => this.relay.nudge(workspace));
+    store.afterCommit(({ workspace, facts }) => this.relay.nudge(workspace, facts.length));
     readiness.add('postgres', () => database.query('SELECT 1'));
     readiness.add('log', () => Promise.resolve().then(() => this.relay.assertWhole()));
     readiness.add('relay', () => Promise.resolve().then(() => this.relay.assertPublishing()));

@@ -45,7 +45,8 @@ export class InProcessBroker {
   }
 
   private addStream(workspace: string, end: number | undefined, bookmarks: Bookmark[]): LogStream {
-    const announce = () => this.exchange.send(messageOf(NEW_STREAM_SUBJECT, ''));
+    const announce = () =>
+      this.exchange.send(messageOf(NEW_STREAM_SUBJECT, JSON.stringify({ workspace, isNew: true })));
     const stream = new LogStream(this.store, workspace, end, bookmarks, announce);
     this.streams.set(workspace, stream);
     return stream;

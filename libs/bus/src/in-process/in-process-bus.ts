@@ -6,9 +6,10 @@ import {
   type BusMessage,
   DEFAULT_TIMEOUT_MS,
   type EventStream,
+  type StreamNews,
   type Subscription,
 } from '../bus';
-import { answerCommand, notRunning, sendCommand, tooLate } from '../commands';
+import { answerCommand, notRunning, readNews, sendCommand, tooLate } from '../commands';
 import type { Exchange } from './exchange';
 
 export const NEW_STREAM_SUBJECT = 'new-stream';
@@ -100,8 +101,8 @@ export class InProcessBus extends Bus {
     return Promise.resolve(this.streams.names());
   }
 
-  onNewStream(listener: () => void): Promise<Subscription> {
-    return this.subscribe(NEW_STREAM_SUBJECT, () => listener());
+  onStreamNews(listener: (news: StreamNews | undefined) => void): Promise<Subscription> {
+    return this.subscribe(NEW_STREAM_SUBJECT, ({ data }) => listener(readNews(data)));
   }
 
   close(): Promise<void> {

@@ -3,8 +3,10 @@ import { Cursor } from './cursor';
 import type { Bookmark, StreamStore } from './stream-store';
 
 const BATCH_EVENTS = 256;
-/** Also how late a redelivery can be. An idle consumer asks the database nothing. */
-const IDLE_WAIT_MS = 1000;
+/** How late a redelivery can be. */
+const BUSY_WAIT_MS = 1000;
+/** With nothing in hand. An idle consumer asks the database nothing. */
+const IDLE_WAIT_MS = 120_000;
 
 /** A workspace's stream as a view of its log. Publishing only moves the view's end, and wakes the consumers. */
 export class LogStream implements EventStream {
@@ -113,12 +115,16 @@ export class LogStream implements EventStream {
   private async next(service: string, signal: AbortSignal): Promise<Delivery[] | undefined> {
     if (this.end === undefined) return undefined;
     const cursor = this.cursorOf(service);
-    if (cursor.wanted > this.end) await this.change(signal);
+    if (cursor.wanted > this.end)
+      await this.change(signal, cursor.lagBehind(this.end) > 0 ? BUSY_WAIT_MS : IDLE_WAIT_MS);
     const isCurrent = () => this.cursors.get(service) === cursor && !signal.aborted;
     if (!isCurrent() || cursor.wanted > this.end) return [];
     const range = { after: cursor.wanted - 1, before: this.end + 1, limit: BATCH_EVENTS };
     const events = await this.store.read(this.workspace, range);
-    return isCurrent() ? cursor.take(events) : [];
+    const taken = isCurrent() ? cursor.take(events) : [];
+    // Another replica may be in a long wait, and must now watch for a redelivery.
+    if (taken.length > 0) this.wake();
+    return taken;
   }
 
   private cursorOf(service: string, position = 0): Cursor {
@@ -126,7 +132,7 @@ export class LogStream implements EventStream {
     return this.cursors.get(service)!;
   }
 
-  private change(signal: AbortSignal): Promise<void> {
+  private change(signal: AbortSignal, waitMs: number): Promise<void> {
     return new Promise((resolve) => {
       const finish = () => {
         clearTimeout(timer);
@@ -134,7 +140,7 @@ export class LogStream implements EventStream {
         this.waiters.delete(finish);
         resolve();
       };
-      const timer = setTimeout(finish, signal.aborted ? 0 : IDLE_WAIT_MS);
+      const timer = setTimeout(finish, signal.aborted ? 0 : waitMs);
       signal.addEventListener('abort', finish);
       this.waiters.add(finish);
     });

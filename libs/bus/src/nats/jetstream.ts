@@ -8,7 +8,7 @@ import {
   type JetStreamManager,
   type NatsError,
 } from 'nats';
-import { DEFAULT_TIMEOUT_MS } from '../bus';
+import { DEFAULT_TIMEOUT_MS, SHORT_WAIT_MS, type StreamNews } from '../bus';
 import { backOff } from '../transport/back-off';
 import { brokerOutage, type Connection, hasCode } from './connection';
 import { Replication } from './replication';
@@ -36,6 +36,7 @@ export class JetStream {
   readonly client: JetStreamClient;
   private readonly manager: Promise<JetStreamManager>;
   readonly replication: Replication;
+  private readonly announcedAtMs = new Map<string, number>();
 
   constructor(
     readonly connection: Connection,
@@ -44,6 +45,19 @@ export class JetStream {
     this.replication = new Replication(connection, streamReplicas);
     this.client = connection.nats.jetstream({ timeout: DEFAULT_TIMEOUT_MS });
     this.manager = connection.nats.jetstreamManager({ timeout: DEFAULT_TIMEOUT_MS, checkAPI: false });
+  }
+
+  announce(news: StreamNews): void {
+    const { connection } = this;
+    connection.attempt(() => connection.nats.publish(NEW_STREAM_SUBJECT, Buffer.from(JSON.stringify(news))));
+  }
+
+  /** The consumers of a quiet stream wait for long, and would not know if the broker had forgotten their wait. */
+  announceEvents(workspace: string): void {
+    const nowMs = performance.now();
+    if (nowMs - (this.announcedAtMs.get(workspace) ?? -Infinity) < SHORT_WAIT_MS) return;
+    this.announcedAtMs.set(workspace, nowMs);
+    this.announce({ workspace, isNew: false });
   }
 
   workspaces(): Promise<string[]> {

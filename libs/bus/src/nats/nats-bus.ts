@@ -7,9 +7,10 @@ import {
   type BusMessage,
   DEFAULT_TIMEOUT_MS,
   type EventStream,
+  type StreamNews,
   type Subscription,
 } from '../bus';
-import { answerCommand, notRunning, sendCommand, tooLate } from '../commands';
+import { answerCommand, notRunning, readNews, sendCommand, tooLate } from '../commands';
 import { brokerOutage, Connection, type ConnectOptions, hasCode } from './connection';
 import { JetStream, NEW_STREAM_SUBJECT } from './jetstream';
 import { NatsEventStream } from './nats-event-stream';
@@ -125,8 +126,8 @@ export class NatsBus extends Bus {
     return this.jetStream.workspaces();
   }
 
-  onNewStream(listener: () => void): Promise<Subscription> {
-    return this.subscribe(NEW_STREAM_SUBJECT, () => listener());
+  onStreamNews(listener: (news: StreamNews | undefined) => void): Promise<Subscription> {
+    return this.subscribe(NEW_STREAM_SUBJECT, ({ data }) => listener(readNews(data)));
   }
 
   close(): Promise<void> {

@@ -17,7 +17,7 @@ import type {
   StreamExtent,
 } from '../bus';
 import { brokerOutage, hasCode } from './connection';
-import { API_ERRORS, apiError, ignoring, type JetStream, NEW_STREAM_SUBJECT } from './jetstream';
+import { API_ERRORS, apiError, ignoring, type JetStream } from './jetstream';
 import { isShut, open, shutConfig } from './late-start';
 import { PullConsumer } from './pull-consumer';
 
@@ -35,7 +35,7 @@ export class NatsEventStream implements EventStream {
   }
 
   lastPosition({ readOnly = false, startAfter = () => Promise.resolve(0) } = {}): Promise<number> {
-    const { connection, replication } = this.jetStream;
+    const { replication } = this.jetStream;
     return this.jetStream.manage(async ({ streams }) => {
       const found = await this.info(streams);
       if (readOnly) return found?.state.last_seq ?? 0;
@@ -45,7 +45,7 @@ export class NatsEventStream implements EventStream {
       }
       let made = found ?? (await this.make(streams, await startAfter()));
       if (isShut(made)) made = await open(this.jetStream, streams, this.workspace, made);
-      connection.nats.publish(NEW_STREAM_SUBJECT);
+      this.jetStream.announce({ workspace: this.workspace, isNew: true });
       return made.state.last_seq;
     });
   }
@@ -95,6 +95,7 @@ export class NatsEventStream implements EventStream {
         return [];
       }),
     );
+    if (stored.some(Boolean)) this.jetStream.announceEvents(this.workspace);
     return stored.every(Boolean);
   }
 

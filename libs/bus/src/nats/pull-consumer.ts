@@ -1,11 +1,12 @@
 import { streamName } from '@holdpoint/contracts';
 import { createInbox, type Msg, nanos } from 'nats';
-import { type Delivery, type EventConsumer, REDELIVER_AFTER_MS } from '../bus';
+import { type Delivery, type EventConsumer, REDELIVER_AFTER_MS, SHORT_WAIT_MS } from '../bus';
 import type { JetStream } from './jetstream';
 
 const BATCH_EVENTS = 256;
 const BATCH_BYTES = 16 * 2 ** 20;
-const IDLE_WAIT_MS = 10_000;
+/** Each wait that passes quietly makes the next longer, so that an idle workspace costs next to nothing. */
+const WAITS_MS = [SHORT_WAIT_MS, SHORT_WAIT_MS, 60_000, 300_000];
 const ANSWER_WAIT_MS = 2000;
 
 /**
@@ -14,6 +15,7 @@ const ANSWER_WAIT_MS = 2000;
  */
 export class PullConsumer implements EventConsumer {
   private isKnownToExist = false;
+  private quietWaits = 0;
 
   constructor(
     private readonly jetStream: JetStream,
@@ -26,7 +28,11 @@ export class PullConsumer implements EventConsumer {
     this.isKnownToExist ||= await this.jetStream.addConsumer(this.workspace, this.name, config);
     if (!this.isKnownToExist) return undefined;
 
-    const [first] = await this.pull({ batch: 1, expires: nanos(IDLE_WAIT_MS) }, IDLE_WAIT_MS, signal);
+    const waitMs = WAITS_MS[this.quietWaits] ?? WAITS_MS.at(-1)!;
+    const startedAtMs = performance.now();
+    const [first] = await this.pull({ batch: 1, expires: nanos(waitMs) }, waitMs, signal);
+    // One that the broker cut short was not quiet.
+    this.quietWaits = !first && performance.now() - startedAtMs > waitMs / 2 ? this.quietWaits + 1 : 0;
     if (!first) {
       // A consumer that has vanished looks like one with nothing to say.
       this.isKnownToExist = false;

@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { once } from 'node:events';
 import { catchUp, COMMANDS, ProblemError, retryParked, streamName } from '@holdpoint/contracts';
 import { eventually } from '@holdpoint/testing';
 import { Controller } from '@nestjs/common';
@@ -6,7 +7,9 @@ import { NestFactory } from '@nestjs/core';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import { connect } from 'nats';
 import { JetStreamTransport, REDELIVER_AFTER_MS, RethrowFilter, Unprocessable } from '../index';
+import { SHORT_WAIT_MS } from '../bus';
 import { parseAddress } from '../nats/address';
+import { PullConsumer } from '../nats/pull-consumer';
 import { logger, TRANSPORTS } from '../transports.fixture';
 
 const keepParked = jest.fn();
@@ -245,6 +248,23 @@ describe('on NATS, which can lose its store,', () => {
     const nats = await connect(parseAddress(transport.broker.url).options);
     await work(await nats.jetstreamManager()).finally(() => nats.close());
   }
+
+  test('a wait that the broker has lost is ended when its stream has new events', async () => {
+    await bus.eventStream(workspace).lastPosition();
+    const real = PullConsumer.prototype.next;
+    let lostAtMs;
+    jest.spyOn(PullConsumer.prototype, 'next').mockImplementation(function (this: never, signal) {
+      if (lostAtMs || this['workspace'] !== workspace) return real.call(this, signal);
+      lostAtMs = performance.now();
+      return once(signal, 'abort').then(() => []);
+    });
+    await start();
+    await eventually(() => expect(lostAtMs).toBeDefined());
+    const now = performance.now.bind(performance);
+    jest.spyOn(performance, 'now').mockImplementation(() => now() + SHORT_WAIT_MS);
+    await publish('a');
+    await eventually(() => expect(handled).toEqual(['a'])).finally(() => jest.restoreAllMocks());
+  });
 
   test.each([
     [

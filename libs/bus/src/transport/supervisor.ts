@@ -1,16 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import type { Bus, Subscription } from '../bus';
+import { type Bus, SHORT_WAIT_MS, type StreamNews, type Subscription } from '../bus';
 import { backOff } from './back-off';
 import { Batch, type Consumption } from './batch';
 
 // Covers an announcement of a new stream that was lost.
 const DISCOVER_EVERY_MS = 5000;
+const GRACE_MS = 2000;
 
 /** Keeps one consumer running on each workspace's stream, as streams come, vanish and come back. */
 export class Supervisor {
   private readonly running = new Map<string, Promise<void>>();
   private readonly subscriptions: Subscription[] = [];
-  private readonly waits = new Set<AbortController>();
+  private readonly waits = new Map<string, { wait: AbortController; sinceMs: number }>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -22,11 +23,15 @@ export class Supervisor {
   }
 
   async start(): Promise<void> {
-    const refresh = () => {
-      this.interruptWaits();
+    const hear = (news?: StreamNews) => {
+      if (news && this.running.has(news.workspace)) return this.endWait(news);
+      if (!news) this.interruptWaits();
       void this.discoverOrLog();
     };
-    this.subscriptions.push(await this.bus.onNewStream(refresh), this.bus.onReconnect(refresh));
+    this.subscriptions.push(
+      await this.bus.onStreamNews(hear),
+      this.bus.onReconnect(() => hear()),
+    );
     this.timer = setInterval(() => void this.discoverOrLog(), DISCOVER_EVERY_MS);
     await this.discover();
   }
@@ -41,7 +46,18 @@ export class Supervisor {
 
   /** A pull that is waiting on a consumer that is gone hears nothing. */
   private interruptWaits(): void {
-    this.waits.forEach((wait) => wait.abort());
+    this.waits.forEach(({ wait }) => wait.abort());
+  }
+
+  /** New events end a wait by themselves, unless the broker has lost it. So they get the time of a short one to. */
+  private endWait({ workspace, isNew }: StreamNews): void {
+    const current = this.waits.get(workspace);
+    if (!current || isNew) return current?.wait.abort();
+    const leftMs = Math.max(0, current.sinceMs + SHORT_WAIT_MS - performance.now());
+    setTimeout(
+      () => this.waits.get(workspace) === current && current.wait.abort(),
+      leftMs + GRACE_MS,
+    ).unref();
   }
 
   private async discover(): Promise<void> {
@@ -65,7 +81,7 @@ export class Supervisor {
     let failures = 0;
     while (!stopping.aborted) {
       const wait = new AbortController();
-      this.waits.add(wait);
+      this.waits.set(workspace, { wait, sinceMs: performance.now() });
       try {
         const deliveries = await consumer.next(wait.signal);
         failures = 0;
@@ -80,7 +96,7 @@ export class Supervisor {
           logger.warn({ err, workspace }, 'Cannot read events; retrying');
         await backOff(failures++, wait.signal);
       } finally {
-        this.waits.delete(wait);
+        this.waits.delete(workspace);
         // It may have vanished while a batch was being handled, and a fresh one checks before it pulls.
         if (wait.signal.aborted) consumer = stream.consumer(service);
       }
