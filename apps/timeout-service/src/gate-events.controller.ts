@@ -29,8 +29,15 @@ export class GateEventsController {
   @EventPattern('holdpoint.gate.*')
   async onGateEvents(@Payload() events: LoggedEvent[]): Promise<void> {
     const timers = events.filter(({ data }) => 'dueAt' in data).map(timerOf);
-    this.scheduler.expectIn(await this.timers.saveFromEvents(timers));
+    this.scheduler.expectIn(await this.timers.saveFromEvents(worthSaving(timers)));
   }
+}
+
+/** Each gate's newest. One that was opened and has ended within the batch needs no row. */
+function worthSaving(timers: Timer[]): Timer[] {
+  const opened = new Set(timers.flatMap(({ gateId, version }) => (version === 1 ? gateId : [])));
+  const newest = new Map(timers.toSorted((a, b) => a.version - b.version).map((each) => [each.gateId, each]));
+  return [...newest.values()].filter(({ gateId, dueAt }) => dueAt !== null || !opened.has(gateId));
 }
 
 function timerOf(event: LoggedEvent): Timer {

@@ -122,14 +122,26 @@ test('the newest version wins, in any order and however often it comes, also of 
   ];
   await publish([
     { gateId: 'moved', version: 3, dueAt: newest, type: 'holdpoint.gate.postponed.v7' },
-    ...stale,
+    stale[0],
     { gateId: 'decided', version: 2, dueAt: null },
   ]);
   await eventually(async () => expect(await stored()).toHaveProperty('decided'));
-  await publish([...stale, { gateId: 'last', dueAt: null }]);
+  await publish([...stale, { gateId: 'last', dueAt: old }]);
   await eventually(async () =>
-    expect(await stored()).toEqual({ moved: [3, newest], decided: [2, null], last: [1, null] }),
+    expect(await stored()).toEqual({ moved: [3, newest], decided: [2, null], last: [1, old] }),
   );
+});
+
+test('a gate that is opened and ends within a batch gets no row', async () => {
+  const dueAt = inMs(HOUR_MS);
+  await publish([
+    { gateId: 'claimed', version: 2, dueAt: null },
+    { gateId: 'claimed', dueAt },
+    { gateId: 'approved', dueAt: null },
+    { gateId: 'approved', version: 2, dueAt },
+  ]);
+  await start();
+  await eventually(async () => expect(await stored()).toEqual({ approved: [2, dueAt] }));
 });
 
 test('an event with a malformed time or id holds up no other', async () => {
@@ -137,10 +149,10 @@ test('an event with a malformed time or id holds up no other', async () => {
     { gateId: 'time', dueAt: 'tomorrow' },
     { gateId: 'No id', dueAt: inMs(0) },
     { gateId: 'silent', dueAt: undefined },
-    { gateId: 'good', dueAt: null },
+    { gateId: 'good', version: 2, dueAt: null },
   ]);
   await start();
-  await eventually(async () => expect(await stored()).toEqual({ good: [1, null] }));
+  await eventually(async () => expect(await stored()).toEqual({ good: [2, null] }));
 });
 
 test('an answer does not overwrite an event that overtook it', async () => {
@@ -238,7 +250,7 @@ test('when 32 workspaces have a backlog, a place that comes free goes to the one
     );
   await answerCommands();
   await start();
-  await publish([{ gateId: 'idle', dueAt: null }]);
+  await publish([{ gateId: 'idle', version: 2, dueAt: null }]);
   await eventually(async () => expect(await stored()).toHaveProperty('idle'));
   await dueInEach('first');
   await eventually(() => expect(asked).toHaveLength(32));
