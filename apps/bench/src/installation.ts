@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { type Gate, streamName } from '@holdpoint/contracts';
+// eslint-disable-next-line no-restricted-imports -- starting the command 300 times would take minutes
+import { Operator } from '@holdpoint/gate-service';
 import { freePort, savedServers } from '@holdpoint/launcher';
 import {
   connectToBroker,
@@ -16,7 +18,7 @@ import type { JetStreamManager } from 'nats';
 import { Client } from 'pg';
 import { Pool } from 'undici';
 import { ASK } from './load';
-import { cpuMsOf, megabytesIn } from './measure';
+import { cpuMsOf, descendantsCpuMs, megabytesIn } from './measure';
 
 const PATIENTLY = { timeoutMs: 600_000 };
 
@@ -66,6 +68,13 @@ export class Installation {
     return new Holdpoint({ url: this.server.url, token });
   }
 
+  /** As `holdpoint admin workspaces add` does. */
+  addWorkspaces(names: string[]): Promise<void> {
+    return Operator.with(this.databaseUrl, async (operator) => {
+      for (const name of names) await operator.createWorkspace(name);
+    });
+  }
+
   /** Resolves to the verifier key once a checkpoint covers so many events. */
   signed(size: number): Promise<string> {
     return eventually(async () => {
@@ -111,12 +120,13 @@ export class Installation {
     });
   }
 
-  /** Of Holdpoint's own process, without Postgres and NATS. It needs Linux's /proc. */
-  usage(): { cpuMs: number; megabytes: number; peakMegabytes: number } {
+  /** Of Holdpoint's own process, but for `serversCpuMs`, which is Postgres's and NATS's. It needs Linux's /proc. */
+  usage(): { cpuMs: number; serversCpuMs: number; megabytes: number; peakMegabytes: number } {
     const pid = Number(readFileSync(join(this.folder, 'lock'), 'utf8'));
     const status = readFileSync(`/proc/${pid}/status`, 'utf8');
     return {
       cpuMs: cpuMsOf(pid),
+      serversCpuMs: descendantsCpuMs(pid),
       megabytes: megabytesIn(status, 'VmRSS'),
       peakMegabytes: megabytesIn(status, 'VmHWM'),
     };
@@ -128,7 +138,8 @@ export class Installation {
     try {
       await database.connect();
       const broker = await nats.jetstreamManager();
-      const drained = () => eventually(() => assertDrained(database, broker), PATIENTLY);
+      const drained = () =>
+        eventually(() => assertDrained(database, broker), { ...PATIENTLY, longestPauseMs: 10 });
       return await work({ database, broker, drained });
     } finally {
       await Promise.all([nats.close(), database.end()]);

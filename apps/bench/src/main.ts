@@ -7,7 +7,7 @@ import { benchDeadlines } from './scale/deadlines';
 import { benchDisk, DISK_SETTINGS } from './scale/disk';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
-import { benchIdle } from './scale/idle';
+import { benchIdle, benchWorkspaces } from './scale/idle';
 import { benchSearch } from './scale/search';
 import { benchWaiters } from './scale/waiters';
 
@@ -20,6 +20,7 @@ const BENCHMARKS = new Map([
   ['disk', benchDisk],
   ['flood', benchFlood],
   ['idle', benchIdle],
+  ['workspaces', benchWorkspaces],
 ]);
 
 async function main(names: string[]): Promise<void> {

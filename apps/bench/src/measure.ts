@@ -23,6 +23,16 @@ export function cpuMsOf(pid: number, whose: 'own' | 'children' = 'own'): number 
   return (Number(user) + Number(system)) * TICK_MS;
 }
 
+/** Of all that a process has started and that still runs, with what those have started and seen exit. */
+export function descendantsCpuMs(pid: number): number {
+  const file = `/proc/${pid}/task/${pid}/children`;
+  const children = existsSync(file) ? readFileSync(file, 'utf8').split(' ').filter(Boolean).map(Number) : [];
+  return children.reduce(
+    (sum, child) => sum + (cpuMsOf(child) + cpuMsOf(child, 'children') || 0) + descendantsCpuMs(child),
+    0,
+  );
+}
+
 /** From the text of a process's /proc/PID/status: its resident size now, or at its peak. */
 export const megabytesIn = (status: string, field: 'VmRSS' | 'VmHWM') =>
   Math.round((Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) * 1024) / 1e6);

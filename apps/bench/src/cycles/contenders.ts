@@ -13,16 +13,12 @@ export interface Contender {
   stop?(): void;
 }
 
-/** Open, wait, decide, wake and claim, over HTTP. Its time runs until the consumers have drained. */
-export function holdpoint(installation: Installation, drained: () => Promise<void>): Contender {
-  const cycle: Cycle = async (key, ask, think) => {
+type Drained = () => Promise<void>;
+
+/** Four requests: open, wait, decide and claim. */
+export function holdpoint(installation: Installation, drained: Drained): Contender {
+  return ours('Holdpoint', drained, async (key, ask, think) => {
     const { id } = await installation.open({ ask }, key);
-    const decide = async () => {
-      await think();
-      const decidedAtMs = performance.now();
-      await installation.approve(id);
-      return decidedAtMs;
-    };
     const waitAndClaim = async () => {
       const woken = await installation.send('agent', 'GET', `/v1/gates/${id}?wait=30`);
       const wokeAtMs = performance.now();
@@ -30,11 +26,50 @@ export function holdpoint(installation: Installation, drained: () => Promise<voi
       await installation.send('agent', 'POST', `/v1/gates/${id}/claim`, { claimKey: key, ask });
       return wokeAtMs;
     };
-    const [wokeAtMs, decidedAtMs] = await Promise.all([waitAndClaim(), decide()]);
+    const [wokeAtMs, decidedAtMs] = await Promise.all([waitAndClaim(), decide(installation, id, think)]);
     return wokeAtMs - decidedAtMs;
-  };
+  });
+}
+
+/** The same cycle in the SDK's three requests: its wait is the claim. The runner wakes with the approval claimed. */
+export function holdpointSdk(installation: Installation, drained: Drained): Contender {
+  return ours("Holdpoint, the SDK's requests", drained, async (key, ask, think) => {
+    const { id } = await installation.open({ ask, claimKey: key }, key);
+    const claim = async () => {
+      await installation.send('agent', 'POST', `/v1/gates/${id}/claim?wait=25`, { claimKey: key, ask });
+      return performance.now();
+    };
+    const [wokeAtMs, decidedAtMs] = await Promise.all([claim(), decide(installation, id, think)]);
+    return wokeAtMs - decidedAtMs;
+  });
+}
+
+/** The SDK itself, which also reports the outcome. The runner wakes when its action starts. */
+export function holdpointGuard(installation: Installation, drained: Drained): Contender {
+  const agent = installation.clientOf(installation.credentials.agentToken);
+  return ours('Holdpoint, guard()', drained, async (key, ask, think) => {
+    let deciding: Promise<number> | undefined;
+    const wokeAtMs = await agent.guard(ask, () => performance.now(), {
+      task: { key },
+      onPending: ({ id }) => void (deciding ??= decide(installation, id, think)),
+    });
+    if (!deciding) throw new Error('The call waited for nobody.');
+    return wokeAtMs - (await deciding);
+  });
+}
+
+/** Resolves to when the decision was sent. */
+async function decide(installation: Installation, id: string, think: () => Promise<void>): Promise<number> {
+  await think();
+  const decidedAtMs = performance.now();
+  await installation.approve(id);
+  return decidedAtMs;
+}
+
+/** Its time runs until the consumers have drained. */
+function ours(name: string, drained: Drained, cycle: Cycle): Contender {
   return {
-    name: 'Holdpoint',
+    name,
     async run(round) {
       const startedAtMs = performance.now();
       const { wakeMs } = await runRound(cycle, round);

@@ -1,6 +1,6 @@
 import type { Installation } from '../installation';
 import { median, percentile } from '../measure';
-import { type Contender, holdpoint, peer } from './contenders';
+import { type Contender, holdpoint, holdpointGuard, holdpointSdk, peer } from './contenders';
 import type { Round, RoundResult } from './round';
 
 const WARM_UP: Round = { concurrency: 32, cycles: 3000, thinkMs: 0 };
@@ -12,7 +12,7 @@ const ROUNDS = 5;
 /** Holdpoint beside DBOS and LangGraph, on one Postgres. */
 export function benchCycles(installation: Installation): Promise<void> {
   return installation.withServers(async ({ drained }) => {
-    const contenders = [holdpoint(installation, drained)];
+    const contenders = [holdpoint, holdpointSdk, holdpointGuard].map((ours) => ours(installation, drained));
     try {
       contenders.push(await peer('DBOS', installation.databaseUrl));
       contenders.push(await peer('LangGraph', installation.databaseUrl));
