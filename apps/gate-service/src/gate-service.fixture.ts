@@ -33,19 +33,21 @@ export async function startGateService(providers = [], env = {}) {
     imports: [gateService.module(settings)],
     providers,
   });
-  const service = await startService(
-    { ...gateService, module },
-    {
-      env: {
-        DATABASE_URL: databaseUrl,
-        HOLDPOINT_DIGEST_KEYS: 'k'.repeat(32),
-        HOLDPOINT_LOG_LEVEL: 'error',
-        ...env,
+  const startReplica = () =>
+    startService(
+      { ...gateService, module },
+      {
+        env: {
+          DATABASE_URL: databaseUrl,
+          HOLDPOINT_DIGEST_KEYS: 'k'.repeat(32),
+          HOLDPOINT_LOG_LEVEL: 'error',
+          ...env,
+        },
+        listen: { host: '127.0.0.1', port: 0 },
+        connectBus: async () => broker.connect(logger),
       },
-      listen: { host: '127.0.0.1', port: 0 },
-      connectBus: async () => broker.connect(logger),
-    },
-  );
+    );
+  const service = await startReplica();
   const { url } = service;
   async function stop() {
     await service.stop();
@@ -53,7 +55,7 @@ export async function startGateService(providers = [], env = {}) {
     await broker.stop();
     await database.drop();
   }
-  return { url, databaseUrl, ...tokens, admin: new Admin({ url, ...tokens }), stop };
+  return { url, databaseUrl, ...tokens, admin: new Admin({ url, ...tokens }), startReplica, stop };
 }
 
 /** Logs what a restore does, with nothing lost. */

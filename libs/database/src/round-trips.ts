@@ -19,6 +19,8 @@ interface Statement {
  * They run in order, each with a snapshot of its own. Once one has failed no other runs, and all fail with its error.
  */
 export class RoundTrips {
+  /** When the first request was about to leave, by the monotonic clock. */
+  sentAtMs: number | undefined;
   private queued: Statement[] = [];
   private draining: Promise<void> | undefined;
   private failure: { error: unknown } | undefined;
@@ -43,6 +45,7 @@ export class RoundTrips {
       const statements = this.queued.splice(0);
       try {
         if (this.failure) throw this.failure.error;
+        this.sentAtMs ??= performance.now();
         const results = await exchange(this.client, statements);
         statements.forEach((statement, index) => statement.resolve(results[index]!));
       } catch (error) {

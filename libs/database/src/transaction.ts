@@ -17,6 +17,8 @@ const SETTINGS = `SELECT set_config('lock_timeout', '15s', true),
 export interface Transaction extends Sql {
   /** For writes. It resolves at once to no rows, and a failure is thrown by the next statement, or by the commit. */
   readonly deferred: Sql;
+  /** A moment of the monotonic clock just before Postgres's `now()`, once a statement has been answered. */
+  sentAtMs?(): number | undefined;
 }
 
 const ignore = () => undefined;
@@ -33,6 +35,7 @@ export async function transact<T>(client: PoolClient, work: (sql: Transaction) =
     });
   const sql: Transaction = {
     query: async <Row>(text: string, values?: readonly unknown[]) => (await send(text, values)).rows as Row[],
+    sentAtMs: () => trips.sentAtMs,
     deferred: {
       query(text, values) {
         send(text, values).catch(ignore);

@@ -15,20 +15,54 @@ export interface NewEvent {
   task: string | null;
 }
 
+/** What a writer expects the lock to find: the log's stamp, and a time that the database's clock has reached. */
+export interface Foreseen {
+  stamp: string;
+  nowMs: number;
+}
+
+/** The lock must be had within this much of the time that was foreseen. */
+const FORESEEN_WITHIN_MS = 250;
+/** The SQLSTATE of `gate.expect`. */
+const NOT_AS_FORESEEN = 'HP001';
+const UNIQUE_VIOLATION = '23505';
+
+const locking = (orElse = '') => `WITH locked AS MATERIALIZED (
+  SELECT position, position || '/' || xmin || '/' || pg_postmaster_start_time() AS stamp
+  FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE ${orElse})`;
+const OWN = `pg_current_xact_id()::xid || '/' || pg_postmaster_start_time() AS own,
+  date_part('epoch', now()) * 1000 AS "beganMs"`;
+
+interface Own {
+  /** The stamp's end, if this transaction writes. */
+  own: string;
+  beganMs: number;
+}
+
 /** Appends to one workspace's log, inside a transaction that holds the workspace's lock. */
 export class LogWriter {
-  /** The database's clock, read after the lock was taken. */
+  /** The database's clock: read after the lock was taken, or foreseen and confirmed under it. */
   lockedAt = '';
+  /**
+   * While a log's stamp is the same, so is the log. A log that has lost its end may grow as long again, so it also
+   * names the transaction that last wrote, and the server's start, since a failover may give that number out again.
+   */
+  stampAtLock = '';
+  /** The database's clock, and the moments of ours between which it was read. */
+  reading: [readMs: number, sentAtMs: number, answeredAtMs: number] | undefined;
+  /** Resolves once the database has answered the lock. */
+  confirmed: Promise<void> | undefined;
   private staged: (NewEvent & StoredEvent)[] = [];
   private first = NaN;
   private last = NaN;
-  private transactions = { lastWriter: '', own: '', server: '' };
+  private own = '';
   private locking: Promise<void> | undefined;
 
   constructor(
     readonly sql: Transaction,
     readonly workspace: string,
     private readonly maxEventBytes: number,
+    private readonly foreseen?: Foreseen,
   ) {}
 
   static async lock(sql: Transaction, workspace: string, maxEventBytes: number): Promise<LogWriter> {
@@ -39,22 +73,36 @@ export class LogWriter {
 
   /** Positions are given out under a row lock because a sequence commits out of order, and readers would skip events. */
   lock(): Promise<void> {
-    return (this.locking ??= this.takeLock());
+    return (this.locking ??= this.foreseen ? this.lockAhead(this.foreseen) : this.takeLock());
   }
 
-  /**
-   * While a log's stamp is the same, so is the log. A log that has lost its end may grow as long again, so it also
-   * names the transaction that last wrote, and the server's start, since a failover may give that number out again.
-   */
-  get stampAtLock(): string {
-    return `${this.first}/${this.transactions.lastWriter}/${this.transactions.server}`;
+  /** Whether the commands run ahead of the lock, so that it and their writes share one round trip. */
+  get isAhead(): boolean {
+    return this.foreseen !== undefined;
+  }
+
+  /** Ahead of the lock, nothing commits if `query` finds a row. */
+  assumeNone(query: string, values: readonly unknown[]): void {
+    void this.sql.deferred.query(`SELECT gate.expect(NOT EXISTS (${query}))`, values);
+  }
+
+  /** Only a reading of the database's clock can tell whether a deadline that is this near has passed. */
+  mindDeadline(time: string | null | undefined): void {
+    if (!this.foreseen || !time) return;
+    const inMs = Date.parse(time) - this.foreseen.nowMs;
+    if (inMs > 0 && inMs <= FORESEEN_WITHIN_MS)
+      throw Object.assign(new Error('A deadline is near.'), { code: NOT_AS_FORESEEN });
+  }
+
+  /** Whether an error that kept this from committing may have come of running ahead. */
+  mayHaveMissed(error: unknown): boolean {
+    const { code } = (error ?? {}) as { code?: unknown };
+    return this.isAhead && (!this.own || code === NOT_AS_FORESEEN || code === UNIQUE_VIOLATION);
   }
 
   /** The stamp that the next lock finds, if this transaction commits. */
   get stamp(): string {
-    return this.hasAppended
-      ? `${this.last}/${this.transactions.own}/${this.transactions.server}`
-      : this.stampAtLock;
+    return this.hasAppended ? `${this.last}/${this.own}` : this.stampAtLock;
   }
 
   get hasAppended(): boolean {
@@ -103,17 +151,42 @@ export class LogWriter {
   }
 
   private async takeLock(): Promise<void> {
-    const [row] = await this.sql.query<LogWriter['transactions'] & { position: number; now: string }>(
-      `WITH locked AS MATERIALIZED (SELECT position::float8 AS position, xmin AS "lastWriter", pg_current_xact_id()::xid AS own,
-         pg_postmaster_start_time()::text AS server
-       FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE)
-       SELECT *, ${NOW} AS now FROM locked`,
+    const [row] = await this.sql.query<Own & { position: number; stamp: string; now: string }>(
+      `${locking()} SELECT position::float8, stamp, ${OWN}, ${NOW} AS now FROM locked`,
       [this.workspace],
     );
     if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
     this.first = this.last = row.position;
-    this.transactions = row;
+    this.stampAtLock = row.stamp;
     this.lockedAt = row.now;
+    this.note(row);
+  }
+
+  /**
+   * Does not wait for the lock. Its statement fails, and every later one with it, unless the lock is free, the log
+   * has stood still and the time has come. So what commits was decided just now, on the log as it is.
+   */
+  private lockAhead({ stamp, nowMs }: Foreseen): Promise<void> {
+    this.first = this.last = parseInt(stamp);
+    this.stampAtLock = stamp;
+    this.lockedAt = new Date(nowMs).toISOString();
+    this.confirmed = this.sql
+      .query<Own>(
+        `${locking('SKIP LOCKED')} SELECT ${OWN}, gate.expect(EXISTS (
+           SELECT FROM locked WHERE stamp = $2 AND clock_timestamp() <@ tstzrange($3, $4)))`,
+        [this.workspace, stamp, this.lockedAt, new Date(nowMs + FORESEEN_WITHIN_MS).toISOString()],
+      )
+      .then(
+        ([row]) => this.note(row!),
+        () => undefined,
+      );
+    return Promise.resolve();
+  }
+
+  private note({ own, beganMs }: Own): void {
+    this.own = own;
+    const sentAtMs = this.sql.sentAtMs?.();
+    if (sentAtMs !== undefined) this.reading = [beganMs, sentAtMs, performance.now()];
   }
 
   private encode({ fact, version }: NewEvent, position: number, traceparent: string): string {

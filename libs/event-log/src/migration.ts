@@ -62,6 +62,14 @@ export const LOG_TABLES = {
         OR (NEW.workspace, NEW.position, NEW.stream, NEW.version) <> (OLD.workspace, OLD.position, OLD.stream, OLD.version))
       EXECUTE FUNCTION gate.refuse_change();
     ALTER TABLE gate.events ENABLE ALWAYS TRIGGER append_only, ENABLE ALWAYS TRIGGER only_erasure;`,
+  AddExpect1798000000240: `
+    -- Ends a transaction whose writes were sent along with its lock, if what they rest on is not so.
+    CREATE FUNCTION gate.expect(is_so boolean) RETURNS void LANGUAGE plpgsql AS $$
+    BEGIN
+      IF is_so IS NOT TRUE THEN
+        RAISE EXCEPTION 'Holdpoint ran ahead of its lock, and will try again. This is no fault.' USING ERRCODE = 'HP001';
+      END IF;
+    END $$;`,
   AllowErasureOfTasks1798000000270: `
     CREATE OR REPLACE FUNCTION gate.erase(of_workspace text, of_stream text) RETURNS SETOF bigint
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$

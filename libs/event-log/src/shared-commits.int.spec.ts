@@ -1,7 +1,9 @@
 import { ProblemError } from '@holdpoint/contracts';
 import { eventually, tcpProxy, testDatabase } from '@holdpoint/testing';
 import { currentTraceparent, withTraceparent } from '@holdpoint/tracing';
-import { LogWriter, readHeads } from './index';
+import { Client } from 'pg';
+import { DatabaseClock } from './database-clock';
+import { LogWriter, NOW, readHeads } from './index';
 import {
   addWorkspace,
   append,
@@ -169,6 +171,76 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     expect(await append(writer, workspace, event('b'))).toMatchObject([{ position: 2 }]);
     expect(warn).toHaveBeenCalledTimes(2);
     warn.mockRestore();
+  });
+
+  describe('a writer that has been alone', () => {
+    /** Each run of the command, with what it saw. The last is the one that was answered. */
+    async function runsOf(work = (log) => void log.stage([event('last')])) {
+      const runs = [];
+      await writer.run(workspace, null, async (log) => {
+        runs.push({ isAhead: log.isAhead, position: log.position, now: log.lockedAt });
+        work(log);
+      });
+      return runs;
+    }
+    const REDONE = [{ isAhead: true }, { isAhead: false }];
+    const clock = async () => (await database.query(`SELECT ${NOW} AS now`))[0].now;
+
+    beforeEach(async () => {
+      for (const n of upTo(4)) await append(writer, workspace, event(`e${n}`));
+    });
+    afterEach(() => jest.restoreAllMocks());
+
+    test("commits in one round trip, at a time that the database's clock showed meanwhile", async () => {
+      const before = await clock();
+      const trips = jest.spyOn(Client.prototype, 'query');
+      const runs = await runsOf();
+      // On a starved machine the lock comes too late, and the commit is redone.
+      if (runs.length === 1) expect(trips).toHaveBeenCalledTimes(1);
+      expect(runs[0].isAhead).toBe(true);
+      // PGlite's clock has only milliseconds.
+      expect(Date.parse(runs.at(-1).now)).toBeGreaterThanOrEqual(Date.parse(before) - 1);
+      expect(runs.at(-1).now <= (await clock())).toBe(true);
+      expect((await logged()).slice(4)).toEqual(['5 last']);
+    });
+
+    test.each([
+      ['appends', undefined],
+      ['only reads', () => undefined],
+      [
+        'refuses',
+        (log) => {
+          if (log.position === 4) throw refusal;
+        },
+      ],
+    ])(
+      'runs a command that %s again once another has written, and then waits for the lock',
+      async (_, work) => {
+        await append(writerOn(database), workspace, event('other'));
+        expect(await runsOf(work)).toMatchObject([{ isAhead: true }, { isAhead: false, position: 5 }]);
+        expect(await runsOf(() => undefined)).toMatchObject([{ isAhead: false }]);
+      },
+    );
+
+    test.each([-2000, 60_000])('commits nothing at a time that is off by %d ms', async (offMs) => {
+      jest.spyOn(DatabaseClock.prototype, 'timeAt').mockReturnValue(Date.parse(await clock()) + offMs);
+      expect(await runsOf()).toMatchObject(REDONE);
+      expect((await logged()).slice(4)).toEqual(['5 last']);
+    });
+
+    test('reads the clock for a deadline that is near', async () => {
+      const soon = (log) => log.mindDeadline(new Date(Date.parse(log.lockedAt) + 100).toISOString());
+      expect(await runsOf(soon)).toMatchObject(REDONE);
+    });
+
+    test('commits nothing on a wrong assumption', async () => {
+      const runs = await runsOf((log) => {
+        if (log.isAhead) log.assumeNone('SELECT FROM gate.events WHERE workspace = $1', [workspace]);
+        log.stage([event(log.isAhead ? 'wrong' : 'right')]);
+      });
+      expect(runs).toMatchObject(REDONE);
+      expect((await logged()).slice(4)).toEqual(['5 right']);
+    });
   });
 
   test('a workspace that does not exist is not found', async () => {

@@ -3,7 +3,8 @@ import { ProblemError } from '@holdpoint/contracts';
 import type { Database } from '@holdpoint/database';
 import { sharedBy } from '@holdpoint/tracing';
 import { type Context, context } from '@opentelemetry/api';
-import { LogWriter } from './log-writer';
+import { Foresight } from './foresight';
+import { type Foreseen, LogWriter } from './log-writer';
 
 export interface SharedCommitOptions<Unit, Needs> {
   maxEventBytes(): number;
@@ -29,14 +30,17 @@ const MAX_QUEUE = 20_000;
 
 /** A command failed half-way, so the transaction that it shared must not commit. */
 class Spoiled extends Error {}
+const causeOf = (thrown: unknown) => (thrown instanceof Spoiled ? thrown.cause : thrown);
 
 /**
  * Runs a workspace's commands one after another. Those that arrive while a commit is under way share the next
  * transaction. A command may be run again after a rollback, so it must act only through the unit, and must
- * append before it writes anything else.
+ * append before it writes anything else. It may also run ahead of the lock, on a state that turns out to be stale:
+ * then nothing of that run is committed or answered.
  */
 export class SharedCommits<Unit, Needs> {
   private readonly queues = new Map<string, Job<Unit, Needs>[]>();
+  private readonly foresight = new Foresight();
   private readonly draining = new Set<Promise<void>>();
 
   constructor(
@@ -83,10 +87,10 @@ export class SharedCommits<Unit, Needs> {
     try {
       answers = await sharedBy(
         jobs.map((job) => job.context),
-        () => this.commit(workspace, jobs),
+        () => this.commit(workspace, jobs, this.foresight.of(workspace)),
       );
     } catch (thrown) {
-      const error = thrown instanceof Spoiled ? thrown.cause : thrown;
+      const error = causeOf(thrown);
       if (isOutage(error) || jobs.length === 1) {
         for (const job of jobs) job.reject(error);
         return isOutage(error) ? error : undefined;
@@ -103,7 +107,11 @@ export class SharedCommits<Unit, Needs> {
     return undefined;
   }
 
-  private async commit(workspace: string, jobs: Job<Unit, Needs>[]): Promise<(() => void)[]> {
+  private async commit(
+    workspace: string,
+    jobs: Job<Unit, Needs>[],
+    foreseen?: Foreseen,
+  ): Promise<(() => void)[]> {
     const answers: (() => void)[] = [];
     const work = async (log: LogWriter) => {
       const needs = jobs.map((job) => job.needs);
@@ -121,9 +129,21 @@ export class SharedCommits<Unit, Needs> {
       await this.options.end(unit);
       return unit;
     };
-    const unit = await this.database.transaction((sql) =>
-      work(new LogWriter(sql, workspace, this.options.maxEventBytes())),
-    );
+    let log!: LogWriter;
+    let unit: Unit;
+    try {
+      unit = await this.database.transaction((sql) =>
+        work((log = new LogWriter(sql, workspace, this.options.maxEventBytes(), foreseen))),
+      );
+    } catch (thrown) {
+      const error = causeOf(thrown);
+      // After an outage it may have committed. After any other error it has not.
+      if (isOutage(error) || !log.mayHaveMissed(error)) throw thrown;
+      this.foresight.missed(workspace);
+      return this.commit(workspace, jobs);
+    }
+    await log.confirmed;
+    this.foresight.committed(log);
     try {
       this.options.committed(unit);
     } catch (error) {

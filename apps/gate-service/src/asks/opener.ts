@@ -8,7 +8,7 @@ import { assertNotContinuing } from '../continuations';
 import { Digester } from '../digests';
 import { directoryIn, entryNamed } from '../directory';
 import {
-  expecting,
+  expectOpening,
   gateAfter,
   gateIdOf,
   gateIn,
@@ -74,7 +74,7 @@ export class Opener {
     });
 
     const needs: Needs = (unit) => {
-      expecting({ gates: [gateId], task: taskId })(unit);
+      expectOpening(unit, gateId, taskId);
       expectWorkspaceRules(unit);
       expectGrants(unit, caller.name, inspection.project);
     };

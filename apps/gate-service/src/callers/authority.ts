@@ -40,6 +40,7 @@ export class Authority {
 
   private async lookUp(unit: UnitOfWork, caller: Caller): Promise<Caller | undefined> {
     const rights = await this.methods.rightsOf(caller.proof, directoryIn(unit));
+    unit.mindDeadline(rights?.expiresAt);
     if (rights?.id !== caller.id || (rights.expiresAt && rights.expiresAt <= unit.now)) return undefined;
     return { ...caller, ...rights };
   }

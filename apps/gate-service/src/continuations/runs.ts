@@ -14,9 +14,9 @@ import { Authority, type Caller } from '../callers';
 import { Changes } from '../changes';
 import { notFound } from '../directory';
 import { GateReader, taskIn } from '../gates';
-import { deriveId, type UnitOfWork } from '../store';
+import { deriveId, escaped, type UnitOfWork } from '../store';
 import { assertWins, bytesOf, isNewWrite } from './rules';
-import { KEEP_FROM_NOW, lockOwn, type Row, runningIn, viewOf } from './table';
+import { KEEP_FROM_NOW, lockOwn, type Row, RUNNING_IN_TASK, runningIn, viewOf } from './table';
 
 const DEFAULT_SECONDS = { lease: 15, keep: 3600 };
 
@@ -27,6 +27,12 @@ const nextIdOf = ({ idSalt }: Caller, { turn }: TaskState) =>
 /** Refuses a new gate that is no part of the task's running continuation. A safety hold is never kept out. */
 export async function assertNotContinuing(unit: UnitOfWork, task: TaskState | undefined, raw: GateRequest) {
   if (!task?.turn || task.status === 'stopped' || raw.safetyHold) return;
+  if (unit.isAhead)
+    return unit.assumeNone(`${RUNNING_IN_TASK} AND id IS DISTINCT FROM $3`, [
+      unit.workspace,
+      task.id,
+      raw.turn && escaped(raw.turn),
+    ]);
   const running = await runningIn(unit.sql, unit.workspace, task.id);
   if (!running || running.id === raw.turn) return;
   throw new ProblemError(

@@ -75,11 +75,10 @@ export async function lockOwn(sql: Sql, { workspace, name }: Caller, id: string)
   return row;
 }
 
+export const RUNNING_IN_TASK = `SELECT * FROM gate.continuations c
+  WHERE workspace = $1 AND task = $2 AND status = 'running' AND NOT ${WAS_STOPPED}`;
+
 export async function runningIn(sql: Sql, workspace: string, taskId: string): Promise<Row | undefined> {
-  const [row] = await sql.query<Row>(
-    `SELECT * FROM gate.continuations c
-     WHERE workspace = $1 AND task = $2 AND status = 'running' AND NOT ${WAS_STOPPED}`,
-    [workspace, taskId],
-  );
+  const [row] = await sql.query<Row>(RUNNING_IN_TASK, [workspace, taskId]);
   return row;
 }

@@ -6,6 +6,7 @@ import {
   type Decided,
   type GateState,
   needsOpenGates,
+  nextDue,
   type Scope,
 } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
@@ -35,6 +36,7 @@ export async function runCommand(unit: UnitOfWork, taskId: string, command: Comm
   if (needsOpenGates(scope, command, unit.now)) {
     for (const gate of await openGates(unit, taskId)) gates.set(gate.id, gate);
   }
+  for (const gate of gates.values()) unit.mindDeadline(nextDue(gate)?.at);
   const decided = decide(scope, command, unit.now);
 
   const versions = new Map([...gates.values()].map(({ id, version }) => [gateStream(id), version]));

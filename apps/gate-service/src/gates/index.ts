@@ -19,7 +19,7 @@ export { unlessNewer } from './each-gate';
 export { foldGate } from './gate-table';
 export { cardsStream, gateIdOf, gateStream, taskIdOf, taskStream } from './ids';
 export { withKnownOwner } from './owner';
-export { expecting, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
+export { expecting, expectOpening, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
 export { coordinates, workFor } from './readers';
 export { logRefusal } from './refusal-log';
 export { gateAfter, orThrow, refusalOf, unlessErased } from './refusals';

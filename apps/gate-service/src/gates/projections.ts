@@ -35,6 +35,12 @@ export const expecting =
     }
   };
 
+/** For a request that may open this gate, and start its task. */
+export function expectOpening(unit: UnitOfWork, gateId: string, taskId: string): void {
+  unit.of(GateProjection).records.expectNew(gateId);
+  unit.of(TaskProjection).records.expectNew(taskId);
+}
+
 /** The gates table is only an index: a gate's state is folded from its stream. */
 export class GateProjection implements Projection {
   static readonly tables = ['gates'];
@@ -43,10 +49,19 @@ export class GateProjection implements Projection {
   private readonly unwritten = new Map<string, GateRecord>();
 
   constructor(private readonly unit: UnitOfWork) {
-    this.records = new WorkingSet(unit, 'gate', async (ids) => {
-      const { streams } = await readStreams(unit.sql, unit.workspace, ids.map(gateStream));
-      return ids.map((id) => [id, () => foldGate(streams.get(gateStream(id)))]);
-    });
+    this.records = new WorkingSet(
+      unit,
+      'gate',
+      async (ids) => {
+        const { streams } = await readStreams(unit.sql, unit.workspace, ids.map(gateStream));
+        return ids.map((id) => [id, () => foldGate(streams.get(gateStream(id)))]);
+      },
+      (ids) =>
+        unit.assumeNone('SELECT FROM gate.events WHERE workspace = $1 AND stream = ANY($2)', [
+          unit.workspace,
+          ids.map(gateStream),
+        ]),
+    );
   }
 
   expectFor(events: readonly StoredEvent[]): void {
@@ -107,13 +122,22 @@ export class TaskProjection implements Projection {
   private position = 0;
 
   constructor(private readonly unit: UnitOfWork) {
-    this.records = new WorkingSet(unit, 'task', async (ids) => {
-      const gates = ids.flatMap((id) => (id.startsWith(OF_GATE) ? id.slice(OF_GATE.length) : []));
-      return (await readTasks(unit.sql, unit.workspace, ids, gates)).map((row) => [
-        row.id,
-        () => parseTask(row),
-      ]);
-    });
+    this.records = new WorkingSet(
+      unit,
+      'task',
+      async (ids) => {
+        const gates = ids.flatMap((id) => (id.startsWith(OF_GATE) ? id.slice(OF_GATE.length) : []));
+        return (await readTasks(unit.sql, unit.workspace, ids, gates)).map((row) => [
+          row.id,
+          () => parseTask(row),
+        ]);
+      },
+      (ids) =>
+        unit.assumeNone('SELECT FROM gate.tasks WHERE workspace = $1 AND id = ANY($2)', [
+          unit.workspace,
+          ids,
+        ]),
+    );
   }
 
   expectFor(events: readonly StoredEvent[]): void {

@@ -80,9 +80,24 @@ export class UnitOfWork {
     return this.log.position;
   }
 
-  /** The database's clock, read after the lock was taken. */
+  /** The database's clock, at a moment when the log stood as this found it. */
   get now(): string {
     return this.log.lockedAt;
+  }
+
+  /** Whether its commands run before the lock is answered. They commit only if it finds what was foreseen. */
+  get isAhead(): boolean {
+    return this.log.isAhead;
+  }
+
+  /** Only while ahead. If `query` finds a row, the commands are run again, and not ahead. */
+  assumeNone(query: string, values: readonly unknown[]): void {
+    this.log.assumeNone(query, values);
+  }
+
+  /** Call it before `now` is held against a deadline. */
+  mindDeadline(time: string | null | undefined): void {
+    this.log.mindDeadline(time);
   }
 
   of<P extends Projection>(projection: ProjectionClass<P>): P {
@@ -129,12 +144,14 @@ export class UnitOfWork {
     return entry && entry.streak === this.streak ? (entry.value as T) : undefined;
   }
 
-  /** For a projection's `remember`. Undefined forgets it. */
+  /** Whether an earlier commit had it, even if what it left no longer counts. */
+  hasMet(key: string): boolean {
+    return this.memory.values.has(`${this.workspace}/${key}`);
+  }
+
+  /** For a projection's `remember`. Undefined keeps only that it was met. */
   remember(key: string, value: unknown): void {
-    this.memory.values.set(
-      `${this.workspace}/${key}`,
-      value === undefined ? undefined : { streak: this.streak!, value },
-    );
+    this.memory.values.set(`${this.workspace}/${key}`, { streak: this.streak!, value });
   }
 
   /** For a change that outdates more than a projection can name. */

@@ -8,11 +8,14 @@ export class WorkingSet<T> {
   private readonly values = new Map<string, T | undefined>();
   private readonly rows = new Map<string, (() => T | undefined) | undefined>();
   private expected: string[] = [];
+  private likelyNew: string[] = [];
 
   constructor(
     private readonly unit: UnitOfWork,
     private readonly kind: string,
     private readonly read: (ids: string[]) => Promise<Rows<T>>,
+    /** Calls `assumeNone` with a query that finds whatever `read` would. */
+    private readonly assumeNew?: (ids: string[]) => void,
   ) {}
 
   /** Returns it if it is at hand, and otherwise leaves it to the next `load`. */
@@ -24,7 +27,18 @@ export class WorkingSet<T> {
     return value;
   }
 
+  /** For one that a command may be about to make. A unit that is ahead spares the read, and assumes that it is new. */
+  expectNew(id: string): void {
+    if (this.assumeNew && this.unit.isAhead && !this.unit.hasMet(`${this.kind}/${id}`))
+      this.likelyNew.push(id);
+    else this.expect(id);
+  }
+
   async load(): Promise<void> {
+    if (this.likelyNew.length > 0) {
+      for (const id of this.likelyNew) this.rows.set(id, undefined);
+      this.assumeNew!(this.likelyNew.splice(0));
+    }
     const ids = [...new Set(this.expected)];
     if (ids.length === 0) return;
     this.expected = [];
