@@ -61,7 +61,10 @@ export class StreamKeeper extends Background {
   override async onModuleInit(): Promise<void> {
     const lookAtAll = () => (this.areStreamsNew = true);
     this.bus.onReconnect(lookAtAll);
-    await this.bus.onNewStream(lookAtAll);
+    await this.bus.onStreamNews((news) => {
+      if (!news) lookAtAll();
+      else if (news.isNew) this.schedule.changed(news.workspace, performance.now());
+    });
     this.repeater.start();
   }
 
