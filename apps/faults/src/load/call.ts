@@ -31,7 +31,7 @@ export class Call {
   private opening: Intent = { kind: 'open' };
   private request: GateInput | undefined;
   private readonly answered = new AbortController();
-  private args: { command: string; password: string; amount?: number; customer?: string };
+  private args: { command?: string; summary?: string; password: string; amount?: number; customer?: string };
 
   constructor(
     private readonly stage: Stage,
@@ -41,6 +41,8 @@ export class Call {
   ) {
     const { secrets } = stage;
     this.args = { command: `make ${CANARY} ${secrets.text(random)}`, password: secrets.value(random) };
+    // A command that cannot be read is never a coordinator's to decide.
+    if (tool === 'Delegated') this.args = { summary: this.args.command, password: this.args.password };
     if (tool === 'Refund')
       Object.assign(this.args, { amount: random.between(-5, 99), customer: random.pick(['ada', 'bea']) });
   }

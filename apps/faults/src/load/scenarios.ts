@@ -89,7 +89,7 @@ export async function playDelegated(stage: Stage, random: Random, key: string): 
     const afterMs = gate.deadline ? Date.parse(gate.deadline) - Date.now() + random.between(-300, 100) : 0;
     const rival = work === 'routine' && random.chance(40) && call.decide(random.between(0, 30));
     await Promise.all([call.decideAsAgent(coordinator, afterMs), rival]);
-    if (work !== 'routine') await call.decide(0);
+    await call.decide(0);
   };
   await Promise.all([decide(), run(call, random)]);
 }

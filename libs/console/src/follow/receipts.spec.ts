@@ -24,7 +24,7 @@ test("a task's feed tells of a receipt when it comes and when it changes, and at
   expect(await told({})).toEqual(['Gate aaaaaaaa of agent worker: waiting for a person']);
   expect(await told({ notice: 'delivered' })).toEqual([]);
   expect((await told({ notice: 'failed', team: 'le\ngal' }))[1]).toMatch(
-    /^System: Team le.+gal could not be told/,
+    /^System: Team "le.+gal" could not be told/,
   );
   expect(
     await told({ status: 'claimed', outcome: 'failed', decidedBy: { type: 'agent', name: 'lead' } }),

@@ -1,7 +1,7 @@
 // Delegated work, as its source task and the delegate's own show it.
 import type { DelegationReceipt, Gate } from '@holdpoint/contracts';
-import { indented } from '../text/layout';
-import { bad, good, idOf, type Line, line, strong, warning } from '../text/line';
+import { cut, indented } from '../text/layout';
+import { bad, good, idOf, type Line, line, strong, textOf, warning } from '../text/line';
 import { notice } from './event';
 import { nameOf } from './words';
 
@@ -36,7 +36,8 @@ export function receiptStanding(receipt: DelegationReceipt): Line {
 /** Null unless the team's card could not be sent. */
 export function noticeFailure({ notice, team, status }: DelegationReceipt): string | null {
   if (notice !== 'failed') return null;
-  const failure = `${team ? `Team ${team}` : 'The team'} could not be told.`;
+  // The delegate chose that name, and these words are shown as Holdpoint's own.
+  const failure = `${team ? `Team "${textOf(cut(line(team), 30))}"` : 'The team'} could not be told.`;
   return status === 'pending'
     ? `${failure} The gate stays open, and can be decided on the web or in the CLI.`
     : failure;
