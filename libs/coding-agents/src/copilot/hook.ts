@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject, readJson, writeJson } from '@holdpoint/contracts/json';
 import { EventFields } from '../hook/event-fields';
-import { callPrefix, newCallId } from '../hook/pairing';
+import { callPrefix, newCall } from '../hook/pairing';
 import type { HookProtocol, ToolCall } from '../hook/protocol';
 import { type BuiltInTools, partedName, toolAsking } from '../hook/tool-asks';
 import { commandLinesAbove, deniesUrls, mayRefuse } from './deny-rules';
@@ -107,7 +107,7 @@ export const protocol: HookProtocol<CopilotOutput> = {
           TOOLS,
         );
         // COPILOT_PROJECT_DIR is the top of the repository, which may be the whole home folder.
-        return { type: 'call', sessionId, callId: newCallId(prefix()), root: cwd, ...asking };
+        return { type: 'call', sessionId, ...newCall(prefix()), root: cwd, ...asking };
       }
       case 'postToolUse':
       case 'postToolUseFailure': {

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from '@holdpoint/contracts/json';
 import { EventFields, isOneOf } from '../hook/event-fields';
-import { callPrefix, newCallId } from '../hook/pairing';
+import { callPrefix, newCall } from '../hook/pairing';
 import type { HookProtocol } from '../hook/protocol';
 import { type BuiltInTools, toolAsking } from '../hook/tool-asks';
 
@@ -63,7 +63,7 @@ export const protocol: HookProtocol<GeminiOutput> = {
       case 'BeforeTool': {
         const cwd = event.text('cwd');
         const asking = toolAsking({ ...namesOf(event), args: event.object('tool_input'), cwd }, TOOLS);
-        return { type: 'call', sessionId, callId: newCallId(prefix()), root: cwd, ...asking };
+        return { type: 'call', sessionId, ...newCall(prefix()), root: cwd, ...asking };
       }
       case 'AfterTool': {
         const error = errorIn(event.text('tool_name'), event.all.tool_response);

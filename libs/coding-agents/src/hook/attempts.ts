@@ -23,6 +23,8 @@ export interface FlowOptions extends Pick<
   root?: string;
 }
 
+type CallOptions = Pick<AskOptions, 'signal' | 'terminal' | 'ownCheck' | 'onPending' | 'messagesAfter'>;
+
 export class Attempts {
   constructor(
     private readonly api: GateApi,
@@ -31,7 +33,7 @@ export class Attempts {
     private readonly defaultTitle: string,
   ) {}
 
-  for(call: ToolCall, more: Pick<AskOptions, 'signal' | 'terminal' | 'ownCheck' | 'onPending'>): Attempt {
+  for(call: ToolCall, more: CallOptions): Attempt {
     const { sessionId, callId, intent, boundaries } = call;
     const userRequest = this.memory.get(sessionId, 'prompt') || undefined;
     const title = titleOf(call.cwd, userRequest, this.defaultTitle);
@@ -41,6 +43,8 @@ export class Attempts {
     return new Attempt(this.api, call.ask, {
       ...options,
       ...more,
+      // A call that waited is read again from the machine, and may have been answered at the terminal.
+      claims: call.ask.kind === 'tool' ? 'atOnce' : undefined,
       offerStore: offersOf(this.memory, sessionId),
       observe: local && (() => observe(local)),
       task: { title, ...this.options.task, key: sessionId },

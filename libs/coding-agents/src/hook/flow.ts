@@ -4,7 +4,7 @@ import { Attempts, type FlowOptions, spend } from './attempts';
 import { briefly, taskOf } from './briefly';
 import { Dialogs } from './dialogs';
 import { Inbox, type SessionMemory } from './inbox';
-import { gateOf } from './pairing';
+import { Pairing } from './pairing';
 import { Prompts } from './prompts';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
 import { silences } from './silences';
@@ -16,6 +16,7 @@ export type { FlowOptions };
 export class HookFlow<Output> {
   private readonly inbox: Inbox;
   private readonly prompts: Prompts;
+  private readonly pairing: Pairing;
   private readonly attempts: Attempts;
   private readonly dialogs: Dialogs<Output> | undefined;
 
@@ -27,6 +28,7 @@ export class HookFlow<Output> {
   ) {
     this.inbox = new Inbox(api, memory);
     this.prompts = new Prompts(protocol, api, memory);
+    this.pairing = new Pairing(api, memory);
     this.attempts = new Attempts(api, memory, options, protocol.defaultTitle);
     this.dialogs = protocol.dialog && new Dialogs(protocol.dialog, api, memory, this.attempts);
   }
@@ -71,10 +73,11 @@ export class HookFlow<Output> {
     const call = { ...read, folders: read.folders ?? this.protocol.foldersOf?.(read, this.memory) };
     const dialogs = call.dialog?.canOpen ? this.dialogs : undefined;
     const ownCheck = call.isRefused ? 'deny' : undefined;
-    const attempt = this.attempts.for(call, { signal, ownCheck, terminal: dialogs && true });
+    const messagesAfter = this.inbox.cursor(sessionId);
+    const messagesOn = (gate: Gate | null) => this.inbox.open(sessionId, messagesAfter, gate?.messages);
+    const attempt = this.attempts.for(call, { signal, ownCheck, terminal: dialogs && true, messagesAfter });
     if (call.ask.kind === 'plan') this.memory.delete(sessionId, 'plan');
 
-    let messages = Promise.resolve<string[]>([]);
     try {
       const raised = dialogs && (await attempt.raise());
       if (dialogs && raised?.status === 'pending' && raised.terminal?.mayAnswer) {
@@ -83,42 +86,39 @@ export class HookFlow<Output> {
         return output;
       }
       const settled = raised && raised.status !== 'pending' ? raised : await attempt.settle();
-      if (!this.protocol.tellsAfterCall || settled.status !== 'approved')
-        messages = this.inbox.take(sessionId, settled.task.id);
       const approved = await spend(attempt, settled);
       await this.dialogs?.expect(call);
-      const context = approvalContext(approved, await messages);
-      const output = this.protocol.allow(
+      this.pairing.expect(call);
+      signal?.throwIfAborted();
+      const context = approvalContext(approved, this.protocol.tellsAfterCall ? [] : messagesOn(approved));
+      return this.protocol.allow(
         call,
         approved.decision!,
         context,
         silences(approved, this.memory.get(sessionId, 'plan') !== undefined),
       );
-      signal?.throwIfAborted();
-      return output;
     } catch (error) {
       await attempt.abandon(error);
-      if (error instanceof GateError) return refusal(this.protocol, error, await messages);
+      if (error instanceof GateError) return refusal(this.protocol, error, messagesOn(error.gate));
       throw error;
     }
   }
 
   private async afterTool(result: ToolResult): Promise<string[]> {
-    const { sessionId: taskKey, hasFailed, error } = result;
+    const { sessionId, hasFailed, error } = result;
     const outcome: OutcomeRequest = hasFailed
       ? { result: 'failed', summary: error && excerpt(error, TEXT_LENGTH) }
       : { result: 'succeeded', summary: result.remark };
+    const cursor = this.inbox.cursor(sessionId);
     let gate: Gate | undefined, onCard: Gate | undefined;
     try {
-      gate = await briefly((signal) => gateOf(this.api, result, signal));
-      const id = gate?.claim && !gate.claim.outcome && gate.id;
-      if (id) await briefly((signal) => this.api.reportOutcome(id, outcome, { signal }));
+      gate = await this.pairing.report(result, outcome, cursor);
     } finally {
       // In this order, a prompt that is being relayed just now is either found here, or finds the outcome.
       onCard = await this.dialogs?.ran(result, outcome);
     }
     if (!gate) return [];
-    const messages = await this.inbox.take(taskKey, gate.task.id);
+    const messages = this.inbox.open(sessionId, cursor, gate.messages);
     const untold = onCard ?? (this.protocol.tellsAfterCall && gate);
     return untold ? [approvalContext(untold, messages)] : messages;
   }

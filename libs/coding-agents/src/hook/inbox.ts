@@ -1,4 +1,5 @@
 import type { GateApi } from '@holdpoint/client/runner';
+import type { Message } from '@holdpoint/contracts';
 
 export type Remembered =
   /** What the user last asked for. */
@@ -17,7 +18,7 @@ export type Remembered =
   | 'plan'
   /** The answers at the terminal that the server has yet to hear of. */
   | 'unreported'
-  /** By a dialog's key, the id of its call and that call's folders. */
+  /** By a dialog's key, the id of its call and that call's folders. By a call's prefix, its id. */
   | `call-${string}`
   /** By a call's id, the gate that its dialog is for. */
   | `gate-${string}`;
@@ -40,21 +41,36 @@ export class Inbox {
     private readonly memory: SessionMemory,
   ) {}
 
-  /** What has arrived since the last time, in words for the model. On a failure it stays unread. */
-  async take(sessionId: string, taskId: string): Promise<string[]> {
+  /** What to send as `messagesAfter`. */
+  cursor(sessionId: string): string {
+    return this.memory.get(sessionId, 'message') ?? NONE;
+  }
+
+  /** Of the messages that followed `cursor`, those that are still unread, in words for the model. */
+  open(sessionId: string, cursor: string, messages: Message[] = []): string[] {
+    // A parallel call may have taken some while we asked, or all of them and more.
+    const latest = this.cursor(sessionId);
+    const taken = messages.findIndex(({ id }) => id === latest) + 1;
+    const unread = taken > 0 || latest === cursor ? messages.slice(taken) : [];
     try {
-      const after = this.memory.get(sessionId, 'message') || undefined;
-      const signal = AbortSignal.timeout(PATIENCE_MS);
-      const { items } = await this.api.listMessages(taskId, { from: 'person', after, limit: 500, signal });
-      // A parallel call may have taken some while we asked.
-      const latest = this.memory.get(sessionId, 'message');
-      const unread = items.slice(items.findIndex(({ id }) => id === latest) + 1);
       const last = unread.at(-1);
       if (last) this.memory.set(sessionId, 'message', last.id);
-      return unread.map(({ from, text }) => `Message from ${from.name}, through Holdpoint: ${text}`);
     } catch {
+      // They stay unread, or they would be given again with every call.
       return [];
     }
+    return unread.map(({ from, text }) => `Message from ${from.name}, through Holdpoint: ${text}`);
+  }
+
+  /** For an event that has no gate for them to ride on. On a failure they stay unread. */
+  take(sessionId: string, taskId: string): Promise<string[]> {
+    const [cursor, signal] = [this.cursor(sessionId), AbortSignal.timeout(PATIENCE_MS)];
+    return this.api
+      .listMessages(taskId, { from: 'person', after: cursor || undefined, limit: 500, signal })
+      .then(
+        ({ items }) => this.open(sessionId, cursor, items),
+        () => [],
+      );
   }
 
   /** At a prompt. A session that was resumed from elsewhere has had its old messages, and must not obey them again. */

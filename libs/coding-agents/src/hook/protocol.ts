@@ -3,10 +3,14 @@ import type { AskInput } from '@holdpoint/client';
 import type { Boundary, Decision, Verdict } from '@holdpoint/contracts';
 import type { SessionMemory } from './inbox';
 
+export type CallPrefix = `call-${number}-`;
+
 export interface ToolCall {
   type: 'call';
   sessionId: string;
   callId: string;
+  /** For an agent that gives its calls no ids: how the made-up one begins, which is all that its result will know. */
+  prefix?: CallPrefix;
   /** With it, the flow adds the ask's context, and the files that a shell call runs. */
   cwd?: string;
   /** The folder that the agent was started in, where the event says. */
