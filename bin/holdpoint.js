@@ -2,12 +2,26 @@
 const [command, name, ...rest] = process.argv.slice(2);
 const startCli = () => require('../dist/apps/cli/src/main');
 
+/** What apps/hook/bundle.mjs wrote. Its compiled code fits only the Node.js that built it; another compiles anew. */
+function loadHook() {
+  const { existsSync, readFileSync } = require('node:fs');
+  const { Script } = require('node:vm');
+  const folder = `${__dirname}/../dist/apps/hook`;
+  const filename = `${folder}/main.js`;
+  const compiled = `${folder}/${process.version}-${process.platform}-${process.arch}.v8`;
+  const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const hook = {};
+  script.runInThisContext()(hook, require, filename);
+  return hook;
+}
+
 /** A hook runs for every tool call, so it skips the CLI. */
 async function startHook() {
-  const { CODING_AGENTS } = require('../dist/libs/coding-agents/src/agents');
+  const { CODING_AGENTS, runHook } = loadHook();
   const codingAgent = CODING_AGENTS.find((each) => each.name === name);
   if (!codingAgent) return startCli();
-  await require('../dist/libs/coding-agents/src/hook/main').runHook(codingAgent, rest);
+  await runHook(codingAgent, rest);
 }
 
 /** A coding agent may let a call through when its hook crashes. */

@@ -9,10 +9,13 @@ import { protocol as gemini } from './gemini/hook';
 import { failure } from './hook/words';
 import { protocol as opencode } from './opencode/hook';
 import { hookCommand } from './setup/hook-command';
+import { installerOf } from './setup/installers';
 
-describe.each(CODING_AGENTS)('$title', ({ name, hook, setup }) => {
+describe.each(CODING_AGENTS)('$title', (codingAgent) => {
+  const { name, hook } = codingAgent;
+
   test('a call with any field spoilt or added is read as a call, or denied', async () => {
-    const [{ protocol }, { installer }] = [await hook(), await setup()];
+    const [{ protocol }, installer] = [await hook(), await installerOf(codingAgent)];
     const call = installer.readingCall({ sessionId: 's', cwd: '/srv/shop', file: 'a' });
     const spoilt = Object.keys(call).filter((key) => !/event/.test(key));
     const field = fc.constantFrom(...spoilt, 'prompt', 'reason', 'stopReason', 'mcp_context');
@@ -33,7 +36,7 @@ describe.each(CODING_AGENTS)('$title', ({ name, hook, setup }) => {
   });
 
   test('its hooks are found again whatever the paths hold, are written once, and are taken out', async () => {
-    const { installer } = await setup();
+    const installer = await installerOf(codingAgent);
     const file = join(tempFolder(), 'new', 'settings.json');
     const command = hookCommand(name, `/home/o'neil "\\ $é/.holdpoint/${name}/a.json`);
     expect([installer.install(file, command), installer.install(file, command)]).toEqual([true, false]);
@@ -47,7 +50,7 @@ describe.each(CODING_AGENTS)('$title', ({ name, hook, setup }) => {
   });
 
   test('a file that is not ours, and cannot be merged, is refused', async () => {
-    const { installer } = await setup();
+    const installer = await installerOf(codingAgent);
     const file = join(tempFolder(), 'holdpoint.js');
     writeFileSync(file, 'export const Mine = () => ({});');
     expect(() => installer.rehearse(file, 'command')).toThrow('It was left as it is');

@@ -1,10 +1,8 @@
 import type { HookProtocol } from './hook/protocol';
-import type { Installer } from './setup/installer';
 
-/** An adapter's two halves are loaded on demand, so that a hook loads only its own protocol. */
 export interface CodingAgent {
   /** In commands, in its folder under ~/.holdpoint, and as the agent that it asks as by default. */
-  name: string;
+  name: 'claude-code' | 'codex' | 'gemini' | 'opencode' | 'copilot';
   title: string;
   /** Its own command, by which `setup` finds it. */
   program: string;
@@ -14,14 +12,14 @@ export interface CodingAgent {
   remark?: string;
   /** What `--project` writes to, for the help. */
   projectSettings: string;
+  /** On demand, so that a hook evaluates only its own protocol. */
   hook: () => Promise<{ protocol: HookProtocol }>;
-  setup: () => Promise<{ installer: Installer }>;
 }
 
 export const skipNotice = ({ title, skipsHooks }: CodingAgent): string =>
   `${title} skips hooks ${skipsHooks}.`;
 
-/** To add one, give it a folder beside claude-code and an entry here. */
+/** To add one, give it a folder beside claude-code, and an entry here and in setup/installers.ts. */
 export const CODING_AGENTS: CodingAgent[] = [
   {
     name: 'claude-code',
@@ -30,7 +28,6 @@ export const CODING_AGENTS: CodingAgent[] = [
     skipsHooks: 'under --bare or --safe-mode, and in a project that sets "disableAllHooks"',
     projectSettings: '.claude/settings.local.json',
     hook: () => import('./claude-code/hook'),
-    setup: () => import('./claude-code/setup'),
   },
   {
     name: 'codex',
@@ -40,7 +37,6 @@ export const CODING_AGENTS: CodingAgent[] = [
     remark: 'Codex now trusts these hooks. Its sandbox and its own approvals stay as they are.',
     projectSettings: '.codex/hooks.json',
     hook: () => import('./codex/hook'),
-    setup: () => import('./codex/setup'),
   },
   {
     name: 'gemini',
@@ -50,7 +46,6 @@ export const CODING_AGENTS: CodingAgent[] = [
     remark: 'Its own prompts stay, so it may ask again at its terminal.',
     projectSettings: '.gemini/settings.json',
     hook: () => import('./gemini/hook'),
-    setup: () => import('./gemini/setup'),
   },
   {
     name: 'opencode',
@@ -59,7 +54,6 @@ export const CODING_AGENTS: CodingAgent[] = [
     skipsHooks: 'under --pure, and if their plugin file is damaged',
     projectSettings: '.opencode/plugins/holdpoint.js',
     hook: () => import('./opencode/hook'),
-    setup: () => import('./opencode/setup'),
   },
   {
     name: 'copilot',
@@ -69,6 +63,5 @@ export const CODING_AGENTS: CodingAgent[] = [
     remark: 'Its own prompts stay for the calls that no person approved.',
     projectSettings: '.github/hooks/holdpoint.json',
     hook: () => import('./copilot/hook'),
-    setup: () => import('./copilot/setup'),
   },
 ];

@@ -1,5 +1,5 @@
 import type { Holdpoint } from '@holdpoint/client';
-import { planTakeover, takeOver } from '@holdpoint/coding-agents';
+import { installerOf, planTakeover, takeOver } from '@holdpoint/coding-agents';
 import type { CodingAgent } from '@holdpoint/coding-agents/agents';
 import { code, count, faint, good, indented, line } from '@holdpoint/console';
 import { agrees, canAsk, type Output } from '../frame';
@@ -16,7 +16,7 @@ export async function offerOwnRules(
   { agent, takeRules }: Options,
   output: Output,
 ): Promise<void> {
-  const own = (await codingAgent.setup()).installer.allowRules?.() ?? [];
+  const own = (await installerOf(codingAgent)).allowRules?.() ?? [];
   const planned = (await planTakeover(admin, agent, own)).filter(({ status }) => status !== 'allowed');
   if (planned.length === 0) return;
   const offered = planned.filter(({ status }) => status === 'offered').length;

@@ -14,6 +14,7 @@ import {
   tempFolder,
 } from '@holdpoint/testing';
 import { CliProcess } from '../cli.fixture';
+import { costSuite } from './cost.fixture';
 import { dialogSuite } from './dialog.fixture';
 import { allowed, denied, Session, succeeded } from './session.fixture';
 
@@ -243,6 +244,7 @@ describe('a session', () => {
   });
 });
 
+describe('an allowed call', () => costSuite(() => admin));
 describe('the dialog', () => dialogSuite(() => admin, commandHook));
 
 describe('the command hook denies', () => {
@@ -351,7 +353,7 @@ describe('run by hand, the command hook', () => {
     save(env.HOLDPOINT_TOKEN);
     const { answer, loaded } = await run(['hook', 'claude-code']);
     expect(answer).toMatchObject(allowed());
-    expect(loaded).toContain('hook/flow.js');
+    expect(loaded).toContain(HOLDPOINT_BIN);
     expect(loaded).not.toMatch(/node_modules|src\/frame/);
   });
 
@@ -387,20 +389,8 @@ test('a hook that is killed, or left behind by Claude Code, leaves no live card'
   await becomes(orphaned, { withdrawal: { reason: 'agent_ended' } });
 });
 
-test("the hook loads no package and not Node's fetch, and forgets the prompt when the session ends", async () => {
+test('the hook forgets the prompt when the session ends', async () => {
   const HOME = tempFolder();
-  const spy = join(HOME, 'spy.js');
-  const loaded = '[...Object.keys(require.cache), ...process.moduleLoadList].join("\\n")';
-  writeFileSync(spy, `process.on('exit', () => require('fs').writeSync(2, ${loaded}));`);
-  const hook = new CliProcess(['hook', 'claude-code'], {
-    env: { ...env, HOME, NODE_OPTIONS: `--require "${spy}"` },
-  });
-  hook.child.stdin.end(JSON.stringify(session.read()));
-  const { stdout, stderr } = await hook.done;
-  expect(JSON.parse(stdout)).toMatchObject(allowed());
-  expect(stderr).toContain('hook/flow.js');
-  expect(stderr).not.toMatch(/node_modules|undici|-service/);
-
   const prompts = () =>
     readdirSync(join(HOME, '.holdpoint/claude-code/sessions')).filter((name) =>
       /\.(prompt|unproven)$/.test(name),

@@ -4,6 +4,8 @@ import { request as httpsRequest } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { credentialsIn, eventually, tempFolder, testBroker, testDatabase } from '@holdpoint/testing';
 import { Admin, APPROVE, bash, request } from '../api.fixture';
+import { allowed, denied, Session, succeeded } from '../claude-code/session.fixture';
+import { CliProcess } from '../cli.fixture';
 import { runnerSeen } from '../servers.fixture';
 import { authority, issue } from './certificates.fixture';
 import { service } from './cluster.fixture';
@@ -57,6 +59,24 @@ describe('behind nginx, which ends TLS', () => {
     expect(await statusOf('GET /v1/me', foreign)).toBe(403);
     expect(await statusOf('GET /v1/me', { ...foreign, 'x-forwarded-host': 'other.example' })).toBe(403);
     expect(await statusOf('GET /v1/me', { ...WEB, cookie, 'sec-fetch-site': 'same-site' })).toBe(403);
+  });
+
+  it("a coding agent's hook gets its approval, and denies if it does not trust the certificate", async () => {
+    const env = { HOME: tempFolder(), HOLDPOINT_URL: proxy.url, HOLDPOINT_TOKEN: agent.token };
+    const hook = async (input, trust: object = { NODE_EXTRA_CA_CERTS: ca.cert }) => {
+      const { child, done } = new CliProcess(['hook', 'claude-code'], { env: { ...env, ...trust } });
+      child.stdin.end(JSON.stringify(input));
+      return JSON.parse((await done).stdout);
+    };
+    const session = new Session(admin);
+    const call = session.bash('make docs');
+    expect(await hook(call, {})).toEqual(denied(/certificate/));
+
+    const answer = hook(call);
+    await session.decide(call, APPROVE);
+    expect(await answer).toMatchObject(allowed());
+    expect(await hook(succeeded(call))).toEqual({});
+    expect((await session.gateOf(call)).claim.outcome.result).toBe('succeeded');
   });
 
   it('a long poll is answered by the verdict, and the feed shows it while still open', async () => {

@@ -1,6 +1,5 @@
 // Claude Code's own permission rules, such as `Bash(npm test:*)` or `Read(./.env)`, and the settings that hold them.
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { parse, ParseError } from 'jsonc-parser';
@@ -33,6 +32,7 @@ function parsed(text: string): unknown {
     return JSON.parse(text);
   } catch (error) {
     const errors: ParseError[] = [];
+    const { createRequire } = process.getBuiltinModule('node:module');
     const jsonc = createRequire(__filename)('jsonc-parser') as { parse: typeof parse };
     const value: unknown = jsonc.parse(text, errors, { allowTrailingComma: true });
     if (errors.length > 0) throw error;

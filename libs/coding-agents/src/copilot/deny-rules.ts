@@ -1,5 +1,4 @@
 // A hook's `allow` lifts Copilot's own deny rules, and no event names them. They are flags, but for a list of URLs.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
 function processOf(pid: number): { parent: number; words: string } {
@@ -8,6 +7,8 @@ function processOf(pid: number): { parent: number; words: string } {
     const parent = Number(/^PPid:\s*(\d+)/m.exec(read('status'))?.[1]);
     return { parent, words: read('cmdline').replaceAll('\0', ' ') };
   }
+  // An import would load it at the start of every agent's hook.
+  const { execFileSync } = process.getBuiltinModule('node:child_process');
   const words = execFileSync('/bin/ps', ['-wwo', 'ppid=,args=', '-p', String(pid)], { encoding: 'utf8' });
   return { parent: parseInt(words), words };
 }

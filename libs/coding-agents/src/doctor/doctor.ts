@@ -4,6 +4,7 @@ import { type CodingAgent, skipNotice } from '../agents';
 import { credentialsFileOf, readCredentials, setupCommand } from '../hook/credentials';
 import { agentIn, hookCommand } from '../setup/hook-command';
 import type { Installer } from '../setup/installer';
+import { installerOf } from '../setup/installers';
 import { hasChat } from './chat';
 import { blocksGarbage, blocksWithoutServer, reachesServer } from './proofs';
 
@@ -24,7 +25,7 @@ export async function* diagnose(
   connect: () => Promise<Holdpoint>,
 ): AsyncGenerator<Finding> {
   const { name } = codingAgent;
-  const { installer } = await codingAgent.setup();
+  const installer = await installerOf(codingAgent);
   let installed: Installed[] = [];
   yield check('Settings', () => {
     installed = installedHooks(name, installer);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pathFolders } from '@holdpoint/launcher';
 import { CODING_AGENTS, type CodingAgent } from '../agents';
 import { ownFolder } from '../hook/credentials';
+import { installerOf } from './installers';
 
 export const installedAgents = (): CodingAgent[] =>
   CODING_AGENTS.filter(({ program }) => pathFolders().some((folder) => existsSync(join(folder, program))));
@@ -12,7 +13,7 @@ export const installedAgents = (): CodingAgent[] =>
 async function wasSetUp(codingAgent: CodingAgent): Promise<boolean> {
   const folder = ownFolder(codingAgent.name);
   if (existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.json'))) return true;
-  const { installer } = await codingAgent.setup();
+  const installer = await installerOf(codingAgent);
   return (['user', 'project'] as const).some((scope) => {
     try {
       return installer.commandsIn(installer.settingsFile(scope)).length > 0;

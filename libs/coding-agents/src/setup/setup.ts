@@ -6,6 +6,7 @@ import { credentialsFileOf, findCredentials } from '../hook/credentials';
 import { ensureAgent, releaseAgent } from './agent';
 import { agentIn, hookCommand } from './hook-command';
 import type { Installer, Scope } from './installer';
+import { installerOf } from './installers';
 
 interface Request {
   /** The agent that the hook asks as. */
@@ -19,7 +20,7 @@ interface Request {
 
 export async function setUp(codingAgent: CodingAgent, { agent, scope, preset = 'coding', connect }: Request) {
   if (process.platform === 'win32') throw new CliError('usage', 'The hook needs a POSIX shell. Use WSL.');
-  const { installer } = await codingAgent.setup();
+  const installer = await installerOf(codingAgent);
   const settingsFile = installer.settingsFile(scope);
   const credentialsFile = credentialsFileOf(codingAgent.name, agent);
   const command = hookCommand(codingAgent.name, credentialsFile);
@@ -68,7 +69,7 @@ async function whySkipped(installer: Installer, file: string, command: string): 
 
 /** Needs no server: a stopped one is the likeliest reason to undo. A token with an `error` is deleted, but not revoked. */
 export async function undo(codingAgent: CodingAgent, { agent: defaultAgent, scope, connect }: Request) {
-  const { installer } = await codingAgent.setup();
+  const installer = await installerOf(codingAgent);
   const agentsIn = (file: string) =>
     installer.commandsIn(file).flatMap((command) => agentIn(codingAgent.name, command) ?? []);
   function mayUse(file: string, agent: string): boolean {
