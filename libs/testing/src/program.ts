@@ -39,6 +39,7 @@ export class ServerProgram {
     private readonly args: string[],
     private readonly env: Variables,
     readonly url: string,
+    private readonly bin = HOLDPOINT_BIN,
   ) {}
 
   /** Resolves once `path` answers 200. Does nothing more if it is running. */
@@ -77,7 +78,7 @@ export class ServerProgram {
   }
 
   private spawn(env: Variables): ChildProcess {
-    const child = spawn(process.execPath, [HOLDPOINT_BIN, ...this.args], {
+    const child = spawn(process.execPath, [this.bin, ...this.args], {
       env: { ...cleanEnvironment(), ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
