@@ -85,7 +85,7 @@ export async function makeHistory(admin: Admin): Promise<RouteReply[]> {
   await boss.pinTask(taskId, { version: 1 });
   await boss.unpinTask(taskId);
   await ana.stopTask(taskId);
-  await agent.restartTask(taskId);
+  await agent.restartTask(taskId, { prompt: 'Try \0 again', config: { model: 'small' } });
   await agent.endTask(taskId);
   const plan = await agent.openGate(request({ ask: { kind: 'plan', text: 'Edit it' } }));
   await admin.http('POST', `/v1/gates/${plan.id}/decision`, { ...APPROVE, mode: 'accept_edits' });

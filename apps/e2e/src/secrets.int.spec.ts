@@ -35,7 +35,12 @@ function password(where) {
 }
 
 const fullRequest = () => ({
-  task: { key: secret('task.key'), title: sentence('task.title'), owner: secret('task.owner') },
+  task: {
+    key: secret('task.key'),
+    title: sentence('task.title'),
+    owner: secret('task.owner'),
+    config: { model: sentence('task.config') },
+  },
   callId: secret('callId'),
   turn: secret('turn'),
   intent: sentence('intent'),

@@ -25,7 +25,7 @@ test('so is whoever stops or restarts a task, and only then', async () => {
     ['Restart', SECRET, 'visible'],
   ]) {
     await button(page, label).click();
-    await page.getByRole('dialog').getByRole('textbox').fill(note);
+    await page.getByRole('dialog').getByRole('textbox', { name: 'Note' }).fill(note);
     await button(page.getByRole('dialog'), label).click();
     await page.getByRole('dialog').waitFor({ state: 'hidden' });
     await page.getByText(NOTICE).waitFor({ state });

@@ -1,9 +1,9 @@
 import type * as api from '@holdpoint/contracts';
-import { DelegationApi } from './delegation-api';
 import type { CallOptions, WaitOptions } from './inputs';
+import { RestartApi } from './restart-api';
 
 /** Adds the routes of continuations. `Continuations`, in the AI SDK's adapter, is built on them. */
-export class ContinuationApi extends DelegationApi {
+export class ContinuationApi extends RestartApi {
   /** The continuation of a task's last turn, which is made if that turn is ready. Safe to repeat. */
   findContinuation(taskId: string, options?: CallOptions): Promise<api.TaskContinuation> {
     return this.transport.send('POST /v1/tasks/{id}/continuation', { ...options, path: [taskId] });

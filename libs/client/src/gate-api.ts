@@ -155,8 +155,8 @@ export class GateApi {
     return this.transport.send('POST /v1/tasks/{id}/stop', { ...options, path: [id], body });
   }
 
-  /** Lets a stopped task ask again. */
-  restartTask(id: string, body: api.NoteRequest = {}, options?: CallOptions): Promise<api.Task> {
+  /** Lets a stopped task ask again, with any changes to its prompt, config or agent. */
+  restartTask(id: string, body: api.RestartRequest = {}, options?: CallOptions): Promise<api.Task> {
     return this.transport.send('POST /v1/tasks/{id}/restart', { ...options, path: [id], body });
   }
 

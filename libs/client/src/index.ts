@@ -27,6 +27,9 @@ export type {
   Problem,
   ProblemCode,
   Receipt,
+  Restart,
+  RestartedTask,
+  RestartRequest,
   Task,
   TaskContinuation,
   Token,
@@ -49,6 +52,7 @@ export type { EventOptions } from './feed';
 export { Holdpoint } from './holdpoint';
 export type * from './inputs';
 export type { Listing } from './listing';
+export type { RestartOptions } from './restart-api';
 export type { Retry } from './retry';
 export type { HoldpointOptions } from './settings';
 export {

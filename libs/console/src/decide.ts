@@ -4,6 +4,7 @@ import { askSummary } from './render/ask';
 import { awaited, decisionDetails, standing } from './render/fate';
 import { grantGiven } from './render/grants';
 import { offerLines } from './render/offer';
+import { afterHalt } from './render/restart';
 import { field, indented } from './text/layout';
 import { bad, good, idOf, type Line, line, warning } from './text/line';
 
@@ -56,6 +57,7 @@ function linesOf(effect: Effect, gate: Gate, me: Me, before: Gate, request: Deci
       ...decisionDetails(decision),
       ...offerLines(gate, new Date()),
       ...field('Grant', grantGiven(gate)),
+      ...field('Next', afterHalt(gate)),
     ]),
     ...(decision.masked ? [maskedLine(decision.answers ? 'answer' : 'note')] : []),
   ];

@@ -9,10 +9,11 @@ import { wasTaskNoteMasked } from './masked-note';
 import { gateLines } from './render/gate';
 import { approvalsLines, isIn, moreLine, tasksLines } from './render/lists';
 import { isFailure, type Why, whyLines } from './render/why';
-import { byWhom, taskName } from './render/words';
+import { byWhom, namedTask } from './render/words';
 import { resolveGate, resolveTask } from './resolve';
+import { restart } from './restart';
 import { indented, quoted } from './text/layout';
-import { bad, good, idOf, type Line, line } from './text/line';
+import { bad, good, type Line, line } from './text/line';
 
 const MOST_LISTED = 500;
 const MOST_FAILURES = 20;
@@ -49,7 +50,7 @@ export async function execute(
     case 'stop':
       return stop(client, await resolveTask(client, command.task), command.note);
     case 'restart':
-      return restart(client, await resolveTask(client, command.task), command.note);
+      return restart(client, await resolveTask(client, command.task), command.note, command.extras);
   }
 }
 
@@ -127,12 +128,10 @@ async function why(client: Holdpoint, task: Task): Promise<Result> {
   return { data, lines: whyLines(data, new Date()) };
 }
 
-const named = (task: Task) => line('task ', idOf(task), ' (', taskName(task), ')');
-
 async function intervene(client: Holdpoint, task: Task, text: string): Promise<Result> {
   const message = await client.sendMessage(task.id, { text });
   const lines = [
-    line(good('Sent'), ' to ', named(task), task.status !== 'active' && `, which is ${task.status}`),
+    line(good('Sent'), ' to ', namedTask(task), task.status !== 'active' && `, which is ${task.status}`),
   ];
   if (message.masked) lines.push(...indented(quoted(message.text)), maskedLine('message'));
   return { data: message, lines };
@@ -142,25 +141,16 @@ async function stop(client: Holdpoint, before: Task, note?: string): Promise<Res
   const task = await client.stopTask(before.id, { note });
   if (before.stop || !task.stop) {
     const state = before.stop ? `was already stopped ${byWhom(before.stop)}` : `has ${task.status}`;
-    return { data: task, lines: [line('Nothing changed: ', named(task), ` ${state}.`)] };
+    return { data: task, lines: [line('Nothing changed: ', namedTask(task), ` ${state}.`)] };
   }
   const lines = [
     line(
       bad('Stopped'),
       ' ',
-      named(task),
+      namedTask(task),
       '. Its open gates are withdrawn, and it cannot ask until it is restarted.',
     ),
   ];
-  if (await wasTaskNoteMasked(client, task, note)) lines.push(maskedLine('note'));
-  return { data: task, lines };
-}
-
-async function restart(client: Holdpoint, before: Task, note?: string): Promise<Result> {
-  const task = await client.restartTask(before.id, { note });
-  if (before.status === task.status)
-    return { data: task, lines: [line('Nothing changed: ', named(task), ' was not stopped.')] };
-  const lines = [line(good('Restarted'), ' ', named(task), '. It may ask again.')];
-  if (await wasTaskNoteMasked(client, task, note)) lines.push(maskedLine('note'));
+  if (wasTaskNoteMasked(task, note)) lines.push(maskedLine('note'));
   return { data: task, lines };
 }

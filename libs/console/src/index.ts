@@ -35,6 +35,7 @@ export {
 } from './render/grants';
 export { ALSO_AT_TERMINAL, atTerminal } from './render/terminal';
 export { changeLines, offeredChanges, offerStanding, revisionWords } from './render/offer';
+export { afterHalt, partsOf } from './render/restart';
 export { toolParts, whyOmitted } from './render/tool';
 export { outline } from './render/value';
 export {
@@ -51,6 +52,7 @@ export {
 export { cell, csvOf } from './report/csv';
 export { approversOf, erasedAmong } from './report/gates';
 export { resolveGate, resolveTask, theOnly } from './resolve';
+export { parseConfig } from './restart';
 export { escapeJson, type Span, type Style } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, table, verbatim, wrapped } from './text/layout';
 export * from './text/line';

@@ -27,6 +27,7 @@ import { NotificationChoice } from './notifications';
 import { AgentPolicy, Grant, GrantScope, PolicySource, Ruling } from './policy';
 import { Pruning } from './pruning';
 import { Delegation, Impact, SafetyHold } from './requests';
+import { LoggedRestart, StoredConfig } from './restart';
 import { TerminalAnswer, TerminalTerms } from './terminal';
 import { WEBHOOK_EVENTS } from './webhooks';
 import { WorkspaceRuleList } from './workspace-rules';
@@ -116,9 +117,18 @@ export const GATE_EVENTS = {
 };
 
 export const TASK_EVENTS = {
-  'holdpoint.task.started.v1': OfTask.extend({ owner: z.string(), unattended: z.boolean() }),
+  'holdpoint.task.started.v1': OfTask.extend({
+    owner: z.string(),
+    unattended: z.boolean(),
+    config: StoredConfig.optional(),
+  }),
   'holdpoint.task.stopped.v1': OfTask.extend(Act.shape),
-  'holdpoint.task.restarted.v1': OfTask.extend(Act.shape),
+  'holdpoint.task.restarted.v1': OfTask.extend({
+    ...Act.shape,
+    restart: LoggedRestart.optional().describe('Absent where a request opened an ended task again'),
+  }),
+  /** This task stays as it is. The other agent's own task is started and restarted in the same commit. */
+  'holdpoint.task.handed-over.v1': OfTask.extend({ ...Act.shape, restart: LoggedRestart }),
   'holdpoint.task.ended.v1': OfTask.extend(Act.shape),
   'holdpoint.task.messaged.v1': OfTask.extend({ message: Message }),
   'holdpoint.task.pinned.v1': OfTask.extend({ policyVersion: z.int().nullable(), ...ByAdmin.shape }),

@@ -6,6 +6,7 @@ import { Actor, AnyObject, Labels, SignedIn, Time, Via } from './fields';
 import { Risk } from './inspection';
 import { ApprovalTerms, Grant, GrantScope, Ruling } from './policy';
 import { Answers, Boundary, Delegation, Impact, OnBehalfOf, PlanMode, SafetyHold, Verdict } from './requests';
+import { Restart, StoredConfig } from './restart';
 import { TerminalAnswer, TerminalTerms } from './terminal';
 
 export const GateStatus = z.enum(['pending', 'approved', 'claimed', 'rejected', 'expired', 'withdrawn']);
@@ -271,6 +272,9 @@ export const Task = TaskRef.extend({
   unattended: z.boolean(),
   status: TaskStatus,
   stop: Act.nullable().describe('Who stopped it, while it is stopped'),
+  config: StoredConfig.describe('As it was stated, with the changes of its restarts'),
+  restart: Restart.nullable().describe('What it was last restarted with, until it stops or ends'),
+  haltedBy: z.string().nullable().describe('The gate of a safety hold from which its run cannot resume'),
   turn: z
     .object({ id: z.string().nullable(), status: z.enum(['waiting', 'ready']), gates: z.array(TurnGate) })
     .nullable()

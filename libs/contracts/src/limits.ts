@@ -8,6 +8,7 @@ export const LIMITS = {
   userRequestLength: 100_000,
   labels: 64,
   labelLength: 1024,
+  taskConfigEntries: 32,
   /** Any duration: ten years. */
   seconds: 315_360_000,
   questions: 50,

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Ask } from './ask';
 import { AnyObject, Id, Labels, Name, Note, optional, RunnerKey, Seconds, text, Timeout } from './fields';
 import { LIMITS } from './limits';
+import { TaskConfig } from './restart';
 
 export const Boundary = z.enum([
   'app_write',
@@ -38,12 +39,13 @@ export const OwnCheck = z
   .describe("What the agent's own permissions say of the call. It can only make the ruling stricter.");
 export type OwnCheck = z.infer<typeof OwnCheck>;
 
-/** The first request of a task fixes its title, owner and `unattended`. */
+/** The first request of a task fixes its title, owner, `unattended` and config. */
 export const TaskRequest = z.strictObject({
   key: RunnerKey,
   title: optional(z.string().max(LIMITS.titleLength)),
   owner: optional(RunnerKey.describe("A person's name or email. Defaults to the person who made the agent")),
   unattended: optional(z.boolean().describe('The task cannot wait for a person')),
+  config: optional(TaskConfig.describe('What it runs with, such as its model. A restart may change it.')),
 });
 export type TaskRequest = z.infer<typeof TaskRequest>;
 

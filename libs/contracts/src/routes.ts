@@ -17,6 +17,7 @@ import { NOTIFICATION_ROUTES } from './notifications';
 import { LastingGrant, PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
 import * as body from './requests';
+import { RESTART_ROUTES } from './restart-routes';
 import { ADMIN, AGENT, ANYONE, APPROVER, AUDITOR, PERSON, type Route } from './route';
 import { SESSION_ROUTES } from './sessions';
 import { TerminalAnswerRequest } from './terminal';
@@ -53,7 +54,6 @@ export const ROUTES = {
   getTask: { at: 'GET /v1/tasks/{id}', summary: 'Read a task, or wait until its turn is ready', roles: ANYONE, query: query.WaitQuery, answer: Task },
   listTaskEvents: { at: 'GET /v1/tasks/{id}/events', summary: 'The events of a task and its gates, newest first', roles: ANYONE, query: query.PageQuery, answer: page(AnyEvent) },
   stopTask: { at: 'POST /v1/tasks/{id}/stop', summary: 'Stop a task', roles: APPROVER, body: body.NoteRequest, answer: Task },
-  restartTask: { at: 'POST /v1/tasks/{id}/restart', summary: 'Let a task ask again', roles: ['agent', 'approver'], body: body.NoteRequest, answer: Task },
   endTask: { at: 'POST /v1/tasks/{id}/end', summary: 'Say that a task is done', roles: AGENT, body: body.NoteRequest, answer: Task },
   eraseTask: { at: 'POST /v1/tasks/{id}/erasure', summary: 'Remove an ended or stopped task for good, with all its gates', roles: ADMIN, body: body.ErasureRequest, answer: TaskErasure },
   sendMessage: { at: 'POST /v1/tasks/{id}/messages', summary: 'Message a task, or as its agent post an open question', roles: ['agent', 'approver'], body: body.MessageRequest, answer: Message, status: 201 },
@@ -97,6 +97,7 @@ export const ROUTES = {
   ...ABSENCE_ROUTES,
   ...CHAT_ROUTES,
   ...NOTIFICATION_ROUTES,
+  ...RESTART_ROUTES,
   ...CONTINUATION_ROUTES,
   ...DELEGATION_ROUTES,
   ...IMAGE_ROUTES,

@@ -11,6 +11,7 @@ import type {
   OutcomeRequest,
   ProblemCode,
   ReassignmentRequest,
+  RestartRequest,
   Review,
   Risk,
   Ruling,
@@ -21,6 +22,7 @@ import type {
 } from '@holdpoint/contracts';
 import type { Voter } from './authority';
 import type { Roster } from './roster';
+import type { TaskState } from './state';
 
 /** Who sent a command, and from where. */
 export interface Origin {
@@ -103,7 +105,24 @@ export interface ClaimGate extends Origin {
   isRulingChanged: boolean;
 }
 
+export interface RestartTask extends Origin, Omit<RestartRequest, 'agent'> {
+  type: 'restart';
+  /** The text of the task's `prompt`, as it is stored. Null if there is none, or it is gone. */
+  earlierPrompt?: string | null;
+  /** Another agent, and the id that its task will have. */
+  handTo?: { agent: string; taskId: string };
+}
+
+/** Starts the task of the agent to which `from` has just been handed. */
+export interface TakeOver {
+  type: 'takeOver';
+  from: TaskState;
+  key: string;
+}
+
 export type Command =
+  | RestartTask
+  | TakeOver
   | StartTask
   | OpenGate
   | DecideGate
@@ -118,7 +137,7 @@ export type Command =
   | { type: 'lapse'; gateId: string }
   /** Only does what is due, as every command does first. */
   | { type: 'tick'; gateId: string }
-  | (Origin & { type: 'stop' | 'restart' | 'end'; note?: string })
+  | (Origin & { type: 'stop' | 'end'; note?: string })
   | (Origin & MessageRequest & { type: 'message'; messageId: string; masked: boolean })
   | (Origin & { type: 'revoke'; grantId: string })
   /** The log was put back to an earlier state. */

@@ -6,18 +6,10 @@ import { type Due, overdue } from './due';
 import type { TaskFact } from './evolve-task';
 import { open } from './open';
 import { recheck } from './recheck';
+import { restartTask, takeOver } from './restart';
 import { passToPerson, review } from './review';
 import type { Scope } from './state';
-import {
-  changePolicy,
-  endTask,
-  restartTask,
-  restore,
-  revokeGrant,
-  sendMessage,
-  startTask,
-  stopTask,
-} from './task';
+import { changePolicy, endTask, restore, revokeGrant, sendMessage, startTask, stopTask } from './task';
 import { answerAtTerminal } from './terminal';
 import { giveVerdict, reassign } from './verdict';
 
@@ -49,6 +41,8 @@ export function needsOpenGates({ task, gates }: Scope, command: Command, now: st
     case 'restore':
     case 'changePolicy':
       return true;
+    case 'restart':
+      return task?.status === 'active' && task.haltedBy !== null;
     case 'decide':
       return gates.get(command.gateId)?.safetyHold?.enforcement === 'soft';
     case 'open':
@@ -117,6 +111,8 @@ function apply(draft: Draft, command: Command): Refusal | void {
       return stopTask(draft, command);
     case 'restart':
       return restartTask(draft, command);
+    case 'takeOver':
+      return takeOver(draft, command);
     case 'end':
       return endTask(draft, command);
     case 'message':

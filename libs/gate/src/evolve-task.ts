@@ -1,4 +1,13 @@
-import type { EventData, Fact, GateEventType, TaskEventType, TurnGate } from '@holdpoint/contracts';
+import {
+  type EventData,
+  type Fact,
+  type GateEventType,
+  haltsRun,
+  type LoggedRestart,
+  type TaskConfig,
+  type TaskEventType,
+  type TurnGate,
+} from '@holdpoint/contracts';
 import type { TaskState } from './state';
 
 export type TaskFact = Fact<GateEventType | TaskEventType>;
@@ -24,6 +33,10 @@ function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
     unattended: data.unattended,
     status: 'active',
     stop: null,
+    config: data.config ?? {},
+    prompt: null,
+    restart: null,
+    haltedBy: null,
     turn: null,
     mode: null,
     grants: [],
@@ -32,6 +45,7 @@ function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
     startedAt: time,
     updatedAt: time,
     stops: 0,
+    readyTurns: 0,
     denials: [],
   };
 }
@@ -43,6 +57,8 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
         status: 'stopped',
         stop: { by: data.by, via: data.via, note: data.note, at: data.at },
         stops: task.stops + 1,
+        restart: null,
+        haltedBy: null,
       };
     case 'holdpoint.task.restarted.v1':
       // Only a person's restart gives the model's patience back: an agent can restart itself at will.
@@ -50,13 +66,17 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
         status: 'active',
         stop: null,
         denials: data.by.type === 'person' ? [] : task.denials,
+        restart: restartIn(data),
+        ...(data.restart && changedBy(task, data.restart)),
       };
+    case 'holdpoint.task.handed-over.v1':
+      return { restart: restartIn(data) };
     case 'holdpoint.task.ended.v1':
-      return { status: 'ended', mode: null };
+      return { status: 'ended', mode: null, restart: null, haltedBy: null };
     case 'holdpoint.task.pinned.v1':
       return { pinnedPolicyVersion: data.policyVersion };
     case 'holdpoint.turn.ready.v1':
-      return { turn: task.turn && { ...task.turn, status: 'ready' } };
+      return { turn: task.turn && { ...task.turn, status: 'ready' }, readyTurns: task.readyTurns + 1 };
     case 'holdpoint.grant.given.v1':
       return { grants: [...task.grants, data.grant] };
     case 'holdpoint.grant.ended.v1': {
@@ -65,7 +85,11 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
       return { grants, mode: task.mode && (acceptsEdits ? 'accept_edits' : 'ask_edits') };
     }
     case 'holdpoint.gate.requested.v1':
-      return requested(task, subject, data);
+      return {
+        ...requested(task, subject, data),
+        ...(data.userRequest && { prompt: { gateId: subject } }),
+        ...halted(task, subject, data),
+      };
     case 'holdpoint.gate.reviewed.v1': {
       const { inputTokens = 0, outputTokens = 0 } = data.review.usage ?? {};
       return {
@@ -90,6 +114,35 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
     default:
       return {};
   }
+}
+
+const restartIn = ({ restart, by, via, note, at }: EventData<'holdpoint.task.restarted.v1'>) =>
+  restart ? { ...restart, by, via, note, at } : null;
+
+/** A withheld entry stays the task's, in its masked form. */
+export const configAfter = (earlier: TaskConfig, { config, withheld }: LoggedRestart): TaskConfig => ({
+  ...config,
+  ...Object.fromEntries(Object.entries(earlier).filter(([name]) => withheld.includes(`config.${name}`))),
+});
+
+function changedBy(task: TaskState, restart: LoggedRestart): Partial<TaskState> {
+  const { prompt: text, promptFrom: gateId } = restart;
+  return {
+    config: configAfter(task.config, restart),
+    prompt: text ? { text } : gateId ? { gateId } : task.prompt,
+  };
+}
+
+/** A request that comes once the hold has been settled shows that the task is running again. */
+function halted(
+  { haltedBy, turn }: TaskState,
+  gateId: string,
+  data: EventData<'holdpoint.gate.requested.v1'>,
+): Partial<TaskState> {
+  if (haltsRun(data)) return { haltedBy: gateId };
+  return turn?.gates.some(({ id, status }) => id === haltedBy && status === 'pending')
+    ? {}
+    : { haltedBy: null };
 }
 
 function requested(

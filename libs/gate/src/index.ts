@@ -11,6 +11,7 @@ export { type GateState, gateView, isOpen, type Scope, type TaskState, taskView 
 export { seatOf, votesNeeded, whyBarred, whyOutOfReach } from './authority';
 export { showsNewDanger } from './offer';
 export { isSame } from './refusals';
+export { isMaskedPrompt } from './restart';
 export { suitsTerminal } from './terminal';
 export { dependsOnRoster } from './recheck';
 export {

@@ -9,6 +9,8 @@ export class Model {
   turn = null;
   readyTurns = [];
   denials = new Map();
+  /** The safety hold from which the run cannot resume. */
+  halt = null;
   now = 0;
 
   /** Returns the code of the refusal, if the command is refused. */
@@ -109,6 +111,8 @@ export class Model {
       gate.turn = this.turn.id;
     }
     this.gates.set(gateId, gate);
+    if (['stopped', 'unknown'].includes(safetyHold?.enforcement)) this.halt = gate;
+    else if (this.halt?.status !== 'pending') this.halt = null;
     if (!waits) this.settle(gate, ruling.outcome === 'allow' ? 'approve' : 'reject', 'policy');
     if (ruling.outcome === 'deny' && isSoft) this.stop();
   }
@@ -169,16 +173,19 @@ export class Model {
 
   stop() {
     this.status = 'stopped';
+    this.halt = null;
     this.drop(this.gates.values());
     for (const gate of this.gates.values()) gate.liveKey = null;
   }
 
   restart() {
+    if (this.halt && this.halt.status !== 'pending') this.stop();
     this.status = 'active';
   }
 
   end() {
     if (this.status === 'active') this.status = 'ended';
+    this.halt = null;
     this.drop(this.gates.values());
   }
 

@@ -1,4 +1,15 @@
-import type { Digest, Gate, Inspection, Ruling, Task, TurnGate, Vote } from '@holdpoint/contracts';
+import type {
+  Act,
+  Digest,
+  Gate,
+  Inspection,
+  LoggedRestart,
+  Restart,
+  Ruling,
+  Task,
+  TurnGate,
+  Vote,
+} from '@holdpoint/contracts';
 
 /** A gate as the API shows it, and what only later commands need. */
 export interface GateState extends Gate {
@@ -18,13 +29,18 @@ export interface GateState extends Gate {
   };
 }
 
-export interface TaskState extends Omit<Task, 'turn'> {
+export interface TaskState extends Omit<Task, 'turn' | 'restart'> {
+  restart: (LoggedRestart & Act) | null;
+  /** The last that it was given: by a restart, or as a gate's `userRequest`. */
+  prompt: { text: string } | { gateId: string } | null;
   turn: {
     id: string | null;
     status: 'waiting' | 'ready';
     gates: (TurnGate & { deadline: string | null })[];
   } | null;
   stops: number;
+  /** How many of its turns have become ready. No erasure of a gate changes it. */
+  readyTurns: number;
   /** The model's denials in each turn, the latest last. With no turn id, those in a row. */
   denials: { turn: string | null; count: number }[];
 }
@@ -55,8 +71,20 @@ export const turnGateView = ({ id, callId, status, verdict }: TurnGate): TurnGat
   verdict,
 });
 
-export function taskView({ stops: _stops, denials: _denials, ...task }: TaskState): Task {
-  return { ...task, turn: task.turn && { ...task.turn, gates: task.turn.gates.map(turnGateView) } };
+/** `userRequest` is that of the gate which the task's restart names in `promptFrom`. Without it, it is withheld. */
+export function taskView(state: TaskState, userRequest: string | null = null): Task {
+  const { stops: _stops, readyTurns: _readyTurns, denials: _denials, prompt: _prompt, ...task } = state;
+  return {
+    ...task,
+    restart: task.restart && restartView(task.restart, userRequest),
+    turn: task.turn && { ...task.turn, gates: task.turn.gates.map(turnGateView) },
+  };
+}
+
+function restartView(logged: LoggedRestart & Act, userRequest: string | null): Restart {
+  const { prompt = null, promptFrom, via: _via, ...rest } = logged;
+  if (!promptFrom) return { prompt, ...rest };
+  return { prompt: userRequest, ...rest, ...(!userRequest && { withheld: ['prompt', ...rest.withheld] }) };
 }
 
 /** Only those that are there, so that a plain verdict has none. */

@@ -18,11 +18,12 @@ export function startTask(draft: Draft, command: StartTask): Refusal | void {
         task: { id: taskId, key: task.key, title: task.title || null },
         owner: task.owner ?? command.defaultOwner,
         unattended: task.unattended ?? false,
+        ...(task.config && { config: task.config }),
       },
     });
   }
   const { stop } = draft.task;
-  if (!stop) return restartTask(draft, command);
+  if (!stop) return reopen(draft, command);
   const note = stop.note ? ` Their note: ${stop.note}\n` : ' ';
   return refuse(
     'task_stopped',
@@ -37,9 +38,8 @@ export function stopTask(draft: Draft, command: Noted): void {
   endGrants(draft, 'task_stopped', command);
 }
 
-export function restartTask(draft: Draft, command: Noted): void {
-  if (draft.task.status !== 'active')
-    draft.onTask('holdpoint.task.restarted.v1', draft.act(command, command.note));
+function reopen(draft: Draft, origin: Origin): void {
+  if (draft.task.status === 'ended') draft.onTask('holdpoint.task.restarted.v1', draft.act(origin));
 }
 
 /** A stopped task stays stopped: a request opens an ended task again, which would undo the stop. */

@@ -1,5 +1,13 @@
 // Our own envelope is masked field by field: its names, such as `task.key`, say nothing about secrets.
-import { type Ask, type GateRequest, HIDDEN_DIGEST, type Labels, LIMITS } from '@holdpoint/contracts';
+import {
+  type Ask,
+  type GateRequest,
+  hasMask,
+  HIDDEN_DIGEST,
+  type Labels,
+  LIMITS,
+  type TaskConfig,
+} from '@holdpoint/contracts';
 import { COPY, maskFields } from './fields';
 import { hintOfName } from './judge/names';
 import type { Masker } from './masker';
@@ -78,7 +86,7 @@ function maskAsk(masker: Masker, ask: Ask): Ask {
   }
 }
 
-function maskLabels(masker: Masker, labels: Labels): Labels {
+function maskLabels(masker: Masker, labels: Labels, maxLength: number = LIMITS.labelLength): Labels {
   // A label's name has no room for brackets or stars in its alphabet.
   const names = distinctly(
     Object.keys(labels),
@@ -90,15 +98,32 @@ function maskLabels(masker: Masker, labels: Labels): Labels {
       const hint = hintOfName(name);
       // Runners label with ids such as `thread_key`, and policies match on them.
       const secret = hint && hint.confidence !== 'possible' ? { hint } : undefined;
-      return [names[index] ?? '', masker.text(value, { secret, maxLength: LIMITS.labelLength })];
+      return [names[index] ?? '', masker.text(value, { secret, maxLength })];
     }),
+  );
+}
+
+/** An entry in which anything was masked has a named mask in its value, by which a restart knows to withhold it. */
+function maskConfig(masker: Masker, config: TaskConfig): TaskConfig {
+  return Object.fromEntries(
+    Object.entries(maskLabels(masker, config, Infinity)).map(([name, value]) => [
+      name,
+      Object.hasOwn(config, name) || hasMask(value) ? value : '[masked:name]',
+    ]),
   );
 }
 
 export function maskRequest(masker: Masker, request: GateRequest): GateRequest {
   const { id, text, title, note } = rulesOf(masker);
   return maskFields(request, {
-    task: (task) => maskFields(task, { key: id, title, owner: id, unattended: COPY }),
+    task: (task) =>
+      maskFields(task, {
+        key: id,
+        title,
+        owner: id,
+        unattended: COPY,
+        config: (config) => maskConfig(masker, config),
+      }),
     callId: id,
     ask: (ask) => maskAsk(masker, ask),
     turn: id,

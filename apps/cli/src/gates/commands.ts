@@ -100,5 +100,12 @@ export function addTaskCommands(program: Command): void {
     .argument('<message...>', 'It blocks and decides nothing')
     .addHelpText('after', examples('holdpoint intervene run-42 leave the billing tables alone'));
   onTask('stop', "Withdraw a task's gates, and refuse new ones").argument('[note...]', NOTE);
-  onTask('restart', 'Let a stopped task ask again').argument('[note...]', NOTE);
+  onTask('restart', 'Let a stopped task ask again, with any changes')
+    .argument('[note...]', NOTE)
+    .option('--prompt <text>', 'In place of its last prompt')
+    .option('--config <name=value>', 'Change an entry; with no value, remove it. May be repeated.', repeated)
+    .option('--agent <name>', 'As an admin, hand the work to another agent')
+    .action(function () {
+      return runShared(this, [], this.opts<ApprovalExtras>());
+    });
 }

@@ -81,6 +81,11 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   });
   const delegation = { fromAgent: 'payer', fromTask: task.key };
   await agent.decideGate((await worker.openGate(request({ ask, delegation }))).id, APPROVE);
+  const handed = await agent.openGate(
+    request({ task: { key: 'handed', config: { model: 'large' } }, userRequest: 'Mend it' }),
+  );
+  await admin.stopTask(handed.task.id);
+  await admin.restartTask(handed.task.id, { agent: 'desk', config: { model: 'small' } });
 
   const cover = await admin.newPerson({ name: 'Cover' });
   await cy.setAbsence('Cy', { until: new Date(Date.now() + 3_600_000), cover: 'Cover' });

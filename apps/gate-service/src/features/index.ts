@@ -14,7 +14,7 @@ import { POLICY_TABLES, PolicyProjection, PRESET_TABLES, RULES_TABLES, RulesProj
 import { STALE_STREAM_TABLES } from '../relay';
 import { SEARCH_TABLES } from '../search';
 import { BOOKMARK_TABLES } from '../streams';
-import { MESSAGE_TABLES, MessageProjection } from '../tasks';
+import { MESSAGE_TABLES, MessageProjection, RESTART_TABLES } from '../tasks';
 import { TOKEN_TABLES } from '../tokens';
 
 export const PROJECTIONS = [
@@ -40,6 +40,7 @@ export const gateSchema = {
     POLICY_TABLES,
     IMAGE_TABLES,
     MESSAGE_TABLES,
+    RESTART_TABLES,
     HISTORY_TABLES,
     STALE_STREAM_TABLES,
     PARKED_TABLES,

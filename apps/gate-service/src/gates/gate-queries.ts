@@ -20,7 +20,7 @@ import { Conditions, pageOf, timeline } from '../store';
 import { readDeliveries } from './deliveries';
 import { FreshGates } from './fresh-gates';
 import { GateReader } from './gate-reader';
-import { cardsStream, gateStream } from './ids';
+import { cardsStream, formsOfKey, gateStream, HAS_KEY } from './ids';
 import { Presence } from './presence';
 import { mayRead, onlyReadable } from './readers';
 import { Reindexer } from './reindexer';
@@ -115,7 +115,10 @@ export class GateQueries {
       .and('kind = ?', query.kind)
       .and('agent = ?', query.agent)
       .and('task = ?', query.taskId)
-      .and('task IN (SELECT id FROM gate.tasks WHERE workspace = $1 AND key = ?)', query.taskKey)
+      .and(
+        `task IN (SELECT id FROM gate.tasks WHERE workspace = $1 AND ${HAS_KEY})`,
+        formsOfKey(caller, query.taskKey),
+      )
       .and('call_id = ?', query.callId)
       .and('labels @> ?', query.label)
       .and('is_open AND is_stuck = ?', query.stuck)

@@ -17,14 +17,14 @@ export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from 
 export { isSameCard, readDeliveries } from './deliveries';
 export { unlessNewer } from './each-gate';
 export { foldGate } from './gate-table';
-export { cardsStream, gateIdOf, gateStream, taskIdOf, taskStream } from './ids';
+export { cardsStream, formsOfKey, gateIdOf, gateStream, HAS_KEY, taskIdOf, taskStream } from './ids';
 export { withKnownOwner } from './owner';
 export { expecting, expectOpening, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
 export { coordinates, workFor } from './readers';
 export { logRefusal } from './refusal-log';
 export { gateAfter, orThrow, refusalOf, unlessErased } from './refusals';
 export { GATE_TABLES } from './tables';
-export { ERASED, parseTask, TASK_COLUMNS, type TaskRow, upToDate } from './task-table';
+export { ERASED, keptUpToDate, parseTask, TASK_COLUMNS, type TaskRow } from './task-table';
 export { traceGate } from './trace';
 export { personCalled } from './verdict-filter';
 export { GateQueries, GateReader, Presence, Reindexer, RidingMessages, StandingBy };

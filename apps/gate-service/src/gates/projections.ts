@@ -168,7 +168,9 @@ export class TaskProjection implements Projection {
   }
 
   remember(): void {
-    this.records.remember(({ state }) => state.grants.length + (state.turn?.gates.length ?? 0) <= 20);
+    this.records.remember(
+      ({ state }) => state.grants.length + (state.turn?.gates.length ?? 0) <= 20 && !state.restart?.prompt,
+    );
   }
 
   private async drop(id: string, erasure: StoredEvent): Promise<void> {

@@ -11,6 +11,7 @@ import { escaped, fromNewerVersion } from '../store';
 const FORMATS: Record<keyof TaskState, number> = {
   ...{ id: 1, key: 1, title: 1, agent: 1, owner: 1, unattended: 1, status: 1, stop: 1, turn: 1, mode: 1 },
   ...{ grants: 1, pinnedPolicyVersion: 1, usage: 1, startedAt: 1, updatedAt: 1, stops: 1, denials: 1 },
+  ...{ config: 2, prompt: 2, restart: 2, haltedBy: 2, readyTurns: 2 },
 };
 const FORMAT = Math.max(...Object.values(FORMATS));
 
@@ -47,13 +48,26 @@ export function parseTask({ position, version, format, state }: TaskRow): TaskRe
 }
 
 /** Replaces each snapshot of an older format with one that is folded from the log. */
-export async function upToDate(sql: Sql, workspace: string, rows: TaskRow[]): Promise<TaskRow[]> {
+async function upToDate(sql: Sql, workspace: string, rows: TaskRow[]): Promise<TaskRow[]> {
   for (const row of rows) {
     if (row.format >= FORMAT || row.state === ERASED) continue;
     const record = await refoldTask(sql, workspace, row.id);
     if (!record) throw new Error(`The log has no task ${row.id}. Run: holdpoint admin rebuild`);
     const { state, version } = record;
     Object.assign(row, { state: JSON.stringify(state), version, format: FORMAT });
+  }
+  return rows;
+}
+
+/** The same, outside a commit. It stores what it folds, or a task that is over would be folded for every list. */
+export async function keptUpToDate(sql: Sql, workspace: string, rows: TaskRow[]): Promise<TaskRow[]> {
+  for (const row of rows.filter(({ format }) => format < FORMAT)) {
+    const before = row.state;
+    await upToDate(sql, workspace, [row]);
+    await sql.query(
+      'UPDATE gate.tasks SET state = $3, version = $4, format = $5 WHERE workspace = $1 AND id = $2 AND state = $6',
+      [workspace, row.id, row.state, row.version, FORMAT, before],
+    );
   }
   return rows;
 }

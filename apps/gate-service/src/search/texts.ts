@@ -53,9 +53,10 @@ const TEXTS: { [T in EventType]?: (data: EventData<T>) => unknown } = {
   'holdpoint.gate.withdrawn.v1': ({ withdrawal }) => withdrawal.note,
   'holdpoint.gate.offer-withdrawn.v1': ({ withdrawal }) => withdrawal.note,
   'holdpoint.gate.completed.v1': ({ outcome }) => outcome.summary,
-  'holdpoint.task.started.v1': ({ task, owner }) => [task.title, task.key, owner],
+  'holdpoint.task.started.v1': ({ task, owner, config }) => [task.title, task.key, owner, whole(config)],
   'holdpoint.task.stopped.v1': ({ note }) => note,
-  'holdpoint.task.restarted.v1': ({ note }) => note,
+  'holdpoint.task.restarted.v1': ({ note, restart }) => [note, restart?.prompt, whole(restart?.config)],
+  'holdpoint.task.handed-over.v1': ({ note, restart }) => [note, restart.prompt, whole(restart.config)],
   'holdpoint.task.ended.v1': ({ note }) => note,
   'holdpoint.task.messaged.v1': ({ message }) => message.text,
 };

@@ -1,5 +1,5 @@
 import type { ProblemError, Task } from '@holdpoint/contracts';
-import { type Command, type TaskState, taskView } from '@holdpoint/gate';
+import type { Command, TaskState } from '@holdpoint/gate';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Authority, type Caller, canSee, originOf, outOfReach } from '../callers';
@@ -10,14 +10,16 @@ import { Redaction } from '../masking';
 import { pinTask } from '../policy';
 import { randomId, type UnitOfWork } from '../store';
 import { messagePosition } from './messages';
+import { TaskViews } from './views';
 
-type Change = 'stop' | 'restart' | 'end';
+type Change = 'stop' | 'end';
 
 @Controller()
 export class TaskCommandsController {
   constructor(
     private readonly authority: Authority,
     private readonly redaction: Redaction,
+    private readonly views: TaskViews,
   ) {}
 
   @Route('startTask')
@@ -37,21 +39,16 @@ export class TaskCommandsController {
         task: await withKnownOwner(directoryIn(unit), raw, masked),
         defaultOwner: owner,
       });
-      return (await refusalOf(unit, decided)) ?? { task: taskView(decided.scope.task!), isNew };
+      return (await refusalOf(unit, decided)) ?? { task: decided.scope.task!, isNew };
     });
     const { task, isNew } = orThrow(answer);
     void reply.code(isNew ? 201 : 200);
-    return task;
+    return this.views.of(caller.workspace, task);
   }
 
   @Route('stopTask')
   stop(@Input() call: Call<'stopTask'>): Answered<'stopTask'> {
     return this.change(call, 'stop');
-  }
-
-  @Route('restartTask')
-  restart(@Input() call: Call<'restartTask'>): Answered<'restartTask'> {
-    return this.change(call, 'restart');
   }
 
   @Route('endTask')
@@ -98,18 +95,20 @@ export class TaskCommandsController {
     return this.run(caller, params.id, { type, ...originOf(caller), note });
   }
 
-  private pinTo(caller: Caller, id: string, version: number | null): Promise<Task> {
-    return this.onTask(caller, id, async (unit, task) => {
+  private async pinTo(caller: Caller, id: string, version: number | null): Promise<Task> {
+    const pinned = await this.onTask(caller, id, async (unit, task) => {
       await pinTask(unit, originOf(caller), task, version);
-      return taskView((await taskIn(unit, id))!);
+      return (await taskIn(unit, id))!;
     });
+    return this.views.of(caller.workspace, pinned);
   }
 
-  private run(caller: Caller, id: string, command: Command): Promise<Task> {
-    return this.onTask(caller, id, async (unit) => {
+  private async run(caller: Caller, id: string, command: Command): Promise<Task> {
+    const task = await this.onTask(caller, id, async (unit) => {
       const decided = await runCommand(unit, id, command);
-      return (await refusalOf(unit, decided)) ?? taskView(decided.scope.task!);
+      return (await refusalOf(unit, decided)) ?? decided.scope.task!;
     });
+    return this.views.of(caller.workspace, task);
   }
 
   private async onTask<T>(

@@ -4,12 +4,16 @@ import { MaskingModule } from '../masking';
 import { SearchModule } from '../search';
 import { TaskCommandsController } from './commands.controller';
 import { TaskQueriesController } from './queries.controller';
+import { RestartController } from './restart.controller';
+import { TaskViews } from './views';
 
+export { RESTART_TABLES } from './restart.controller';
 export { MESSAGE_TABLES, MessageProjection } from './messages';
 
-/** Starting, stopping and messaging tasks. */
+/** Starting, stopping, restarting and messaging tasks. */
 @Module({
   imports: [SearchModule, GatesModule, MaskingModule],
-  controllers: [TaskCommandsController, TaskQueriesController],
+  controllers: [TaskCommandsController, TaskQueriesController, RestartController],
+  providers: [TaskViews],
 })
 export class TasksModule {}

@@ -1,15 +1,26 @@
 import type { LoggedEvent } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
-import { type TaskState, taskView } from '@holdpoint/gate';
+import type { TaskState } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
 import { type Caller, canSee, visibleAgents } from '../callers';
 import { Changes } from '../changes';
 import { notFound } from '../directory';
-import { ERASED, GateReader, parseTask, Presence, TASK_COLUMNS, type TaskRow, upToDate } from '../gates';
+import {
+  ERASED,
+  formsOfKey,
+  GateReader,
+  HAS_KEY,
+  keptUpToDate,
+  parseTask,
+  Presence,
+  TASK_COLUMNS,
+  type TaskRow,
+} from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Search } from '../search';
 import { Conditions, pageOf, timeline } from '../store';
 import { messagePosition } from './messages';
+import { TaskViews } from './views';
 
 // How soon to look again at a deadline that has passed by this machine's clock but not yet by the database's.
 const CLOCK_SKEW_MS = 100;
@@ -22,6 +33,7 @@ export class TaskQueriesController {
     private readonly changes: Changes,
     private readonly presence: Presence,
     private readonly search: Search,
+    private readonly views: TaskViews,
   ) {}
 
   private async visible(caller: Caller, id: string): Promise<TaskState> {
@@ -43,7 +55,7 @@ export class TaskQueriesController {
         if (!leaving.has(id)) leaving.set(id, this.presence.arrive(caller.workspace, id, seconds));
       const dueMs = Math.min(...pending.map(({ deadline }) => (deadline ? Date.parse(deadline) : Infinity)));
       const dueInMs = Math.max(dueMs - Date.now(), CLOCK_SKEW_MS);
-      return { value: taskView(task), isDone: pending.length === 0, dueInMs };
+      return { value: await this.views.of(caller.workspace, task), isDone: pending.length === 0, dueInMs };
     };
     return this.changes
       .watching(caller.workspace, params.id, signal, (watch) => watch.until(seconds, look))
@@ -60,7 +72,7 @@ export class TaskQueriesController {
       .and('position < ?', query.cursor)
       .and('status = ?', query.status)
       .and('agent = ?', query.agent)
-      .and('key = ?', query.key)
+      .and(HAS_KEY, formsOfKey(caller, query.key))
       .and('has_grants = ?', query.hasGrants)
       .idStartsWith(query.idPrefix);
     const rows = await this.search.newest<TaskRow>(
@@ -68,9 +80,10 @@ export class TaskQueriesController {
       { table: 'tasks', columns: TASK_COLUMNS, where, limit: query.limit + 1 },
       query.q,
     );
-    return pageOf(await upToDate(this.database, caller.workspace, rows), query.limit, (row) =>
-      taskView(parseTask(row).state),
+    const page = pageOf(await keptUpToDate(this.database, caller.workspace, rows), query.limit, (row) =>
+      this.views.of(caller.workspace, parseTask(row).state),
     );
+    return { ...page, items: await Promise.all(page.items) };
   }
 
   @Route('listTaskEvents')

@@ -1,6 +1,8 @@
 import type { Gate } from '@holdpoint/client';
-import { byWhom, changeLines, grantGiven, standing, textOf, until } from '@holdpoint/console';
+import { afterHalt, byWhom, changeLines, grantGiven, standing, textOf, until } from '@holdpoint/console';
 import type { Vote } from '@holdpoint/contracts';
+import { useLocation } from 'wouter';
+import { useRole } from '../api/session';
 import { Callout } from '../ui/parts';
 import { Quote, Spans, Text } from '../ui/text';
 import { Ago, useNow } from '../ui/time';
@@ -13,6 +15,8 @@ const MODES = { accept_edits: 'Edits are accepted without asking.', ask_edits: '
 
 export function Ending({ gate }: { gate: Gate }) {
   const { decision, withdrawal } = gate;
+  const maySteer = useRole('approver');
+  const [, go] = useLocation();
   const granted = grantGiven(gate);
   const [, tone] = statusOf(gate);
   const at = withdrawal?.at ?? decision?.at ?? gate.deadline;
@@ -50,6 +54,13 @@ export function Ending({ gate }: { gate: Gate }) {
       </Callout>
       {/* An approval has named its voters already. */}
       <Votes of={gate.approval.votes.filter(({ note }) => note || decision?.verdict !== 'approve')} />
+      {maySteer && afterHalt(gate) && (
+        <p>
+          <button type="button" className="primary" onClick={() => go(`/tasks/${gate.task.id}?restart`)}>
+            Restart the task
+          </button>
+        </p>
+      )}
       <Offered gate={gate} />
       <ClaimOutcome gate={gate} />
       <Unsent gate={gate} />

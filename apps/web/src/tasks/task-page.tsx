@@ -16,6 +16,7 @@ import { Quote, Spans, Text } from '../ui/text';
 import { Ago, Moment } from '../ui/time';
 import { Composer } from './composer';
 import { DelegateWaits, receiptEntry, Receipts, useReceipts } from './delegations';
+import { isHandedOver, mayRestart, RestartAction, RestartCallout } from './restart';
 import { TaskState } from './tasks-page';
 
 export function TaskPage({ id }: { id: string }) {
@@ -58,7 +59,8 @@ export function TaskPage({ id }: { id: string }) {
           {maySteer && <Steering task={task} />}
         </div>
         <div className="stack main">
-          {task.stop && (
+          <RestartCallout task={task} />
+          {task.stop && !isHandedOver(task) && (
             <Callout tone="bad" icon="pause">
               <p>
                 <Text of={`Stopped ${byWhom(task.stop)}`} />, <Ago time={task.stop.at} />. It cannot ask until
@@ -86,42 +88,26 @@ export function TaskPage({ id }: { id: string }) {
   );
 }
 
-const STEERS = {
-  active: {
-    label: 'Stop task',
-    title: 'Stop this task',
-    look: 'danger',
-    method: 'stopTask',
-    effect: 'Its open gates are withdrawn, its grants end, and it cannot ask until it is restarted.',
-  },
-  stopped: {
-    label: 'Restart',
-    title: 'Restart this task',
-    look: 'primary',
-    method: 'restartTask',
-    effect:
-      'It may ask again, and its runner is told. Its withdrawn gates and ended grants do not come back.',
-  },
-} as const;
-
-function Steering({ task: { id, status } }: { task: Task }) {
+function Steering({ task }: { task: Task }) {
   const [wasMasked, setMasked] = useState(false);
-  if (status === 'ended') return null;
-  const { method, effect, ...words } = STEERS[status];
-  const send = async (entries: Entries) => {
+  const onChanged = (changed: Task, note?: string) => setMasked(wasTaskNoteMasked(changed, note));
+  const stop = async (entries: Entries) => {
     const note = entries.optional('note');
-    setMasked(await wasTaskNoteMasked(client, await client[method](id, { note }), note));
+    onChanged(await client.stopTask(task.id, { note }), note);
   };
-  // The key closes an open dialog if someone else gets there first, so that Stop never turns into Restart.
+  // An open dialog goes with its button if someone else gets there first.
   return (
     <div className="row">
       {wasMasked && <MaskedNotice what="note" />}
-      <Action key={status} {...words} send={send}>
-        <p>{effect}</p>
-        <Field label="Note for the agent (optional)">
-          <input name="note" maxLength={10_000} autoComplete="off" />
-        </Field>
-      </Action>
+      {mayRestart(task) && <RestartAction task={task} onRestarted={onChanged} />}
+      {task.status === 'active' && (
+        <Action label="Stop task" title="Stop this task" look="danger" send={stop}>
+          <p>Its open gates are withdrawn, its grants end, and it cannot ask until it is restarted.</p>
+          <Field label="Note for the agent (optional)">
+            <input name="note" maxLength={10_000} autoComplete="off" />
+          </Field>
+        </Action>
+      )}
     </div>
   );
 }
@@ -155,6 +141,7 @@ function Grants({ task, maySteer }: { task: Task; maySteer: boolean }) {
 
 function TaskFacts({ task }: { task: Task }) {
   const { usage, mode, pinnedPolicyVersion } = task;
+  const config = Object.entries(task.config);
   return (
     <Section title="Details">
       <dl className="facts">
@@ -165,6 +152,10 @@ function TaskFacts({ task }: { task: Task }) {
         </Fact>
         <Fact name="Key">
           <Text as="code" of={task.key} />
+        </Fact>
+        <Fact name="Config">
+          {config.length > 0 &&
+            config.map(([name, value]) => <Text key={name} as="p" of={`${name}: ${value}`} />)}
         </Fact>
         <Fact name="Started">
           <Moment time={task.startedAt} />

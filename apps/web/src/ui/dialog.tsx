@@ -65,6 +65,10 @@ function ActionForm<T>({ label, look, send, result, children }: ActionProps<T>) 
   const close = () => form.current?.closest('dialog')?.close();
   const outcome = change.isSuccess && result?.(change.data);
   const button = useRef<HTMLButtonElement>(null);
+  // In a long form, a failure would be out of sight.
+  useEffect(() => {
+    if (change.error) button.current?.scrollIntoView({ block: 'nearest' });
+  }, [change.error]);
   const commit = () => {
     if (form.current?.reportValidity())
       change.mutate(new Entries(form.current), { onSuccess: result ? undefined : close });

@@ -21,7 +21,7 @@ from ._gate_errors import (
     WithdrawnError,
 )
 from ._guard import Approval, Guard
-from ._types import Gate, Options
+from ._types import Gate, Options, Restart, RestartedTask
 
 __all__ = [
     "AlreadyClaimedError",
@@ -40,6 +40,8 @@ __all__ = [
     "NotClaimableError",
     "Options",
     "RejectedError",
+    "Restart",
+    "RestartedTask",
     "TaskStoppedError",
     "UnexpectedResponseError",
     "UnreachableError",

@@ -1,16 +1,20 @@
 from __future__ import annotations
 
+import math
 import ssl
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, overload
+from urllib.parse import quote
 
 from ._attempt import Attempt
 from ._decorator import Decorator, F
 from ._guard import Guard
 from ._json import snapshot
+from ._retry import persist
 from ._threads import until_cancelled
-from ._transport import Transport
-from ._types import Gate, Options
+from ._transport import Interrupter, Transport
+from ._types import Gate, Options, RestartedTask
 
 if TYPE_CHECKING:
     # Type checkers have it built in, so it need not be installed.
@@ -85,6 +89,21 @@ class Holdpoint:
         """`ask`, without blocking the event loop."""
         attempt = Attempt(self._transport, ask, options)
         return await until_cancelled(attempt, attempt.answer)
+
+    def restarts(self, after: str | int | None = None) -> Iterator[RestartedTask]:
+        """Each task as it is restarted, or handed to this agent. It blocks, and waits through any outage.
+
+        `after` is the `position` of the last one that you acted on. By default it starts with this call.
+        """
+        start = self.request("GET", "/v1/restarts")["position"] if after is None else after
+        return self._restarts_after(str(start))
+
+    def _restarts_after(self, position: str) -> Iterator[RestartedTask]:
+        while True:
+            path = f"/v1/restarts?after={quote(position, safe='')}&wait={_LONGEST_WAIT_SECONDS}"
+            answer = persist(partial(self.request, "GET", path), lambda: math.inf, Interrupter())
+            yield from answer["items"]
+            position = answer["position"]
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
         """Sends one request to any JSON route, such as `request("GET", "/v1/me")`, and does not retry."""

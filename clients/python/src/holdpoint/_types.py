@@ -28,6 +28,28 @@ class Gate(TypedDict):
     leaseSeconds: int | None
 
 
+class Restart(TypedDict):
+    """What to run a task with. It has more fields than these."""
+
+    #: None where it is withheld, or the task never stated one.
+    prompt: str | None
+    config: dict[str, str]
+    agent: str
+    #: `prompt` or `config.NAME`, where it is left out as masked or erased. Use your own copy.
+    withheld: list[str]
+    by: dict[str, str]
+    note: str | None
+
+
+class RestartedTask(TypedDict):
+    """A task as the HTTP API gives it. It has more fields than these."""
+
+    id: str
+    key: str
+    restart: Restart
+    position: str
+
+
 class Options(TypedDict, total=False):
     """The fields of a request, and how to wait for its answer. A mapping's keys are the API's."""
 

@@ -1,5 +1,6 @@
 // The last lines of a card: on whom the gate waits, or what happened, who did it and where.
 import {
+  afterHalt,
   ALSO_AT_TERMINAL,
   atTerminal,
   awaited,
@@ -169,6 +170,7 @@ export function endingParts(gate: Gate, units: number): Part[] {
   });
   const answered = gate.terminal?.answer;
   const summary = (claim ?? answered)?.outcome?.summary;
+  const next = afterHalt(gate);
   const said = [
     ...answers,
     ...offeredChanges(gate).map((change) => `Offer: ${textOf(change)}`),
@@ -178,7 +180,7 @@ export function endingParts(gate: Gate, units: number): Part[] {
     summary && `Outcome: ${summary}`,
   ].filter(Boolean);
   return [
-    ...paragraph(votesLine(gate, units), endingLine(gate, units)),
+    ...paragraph(votesLine(gate, units), endingLine(gate, units), next && words('🔁 ', textOf(next))),
     ...(said.length > 0 ? [{ type: 'quote', text: visible(said.join('\n')), most: MOST_NOTE } as const] : []),
   ];
 }

@@ -33,6 +33,15 @@ test.each([
   ['intervene run-42 one\ntwo', { name: 'intervene', task: 'run-42', message: 'one\ntwo' }],
   ['stop run-42 wrong branch', { name: 'stop', task: 'run-42', note: 'wrong branch' }],
   ['restart run-42', { name: 'restart', task: 'run-42' }],
+  [
+    'restart run-42 --prompt "Fix it" --config model=small —config effort= once more',
+    {
+      name: 'restart',
+      task: 'run-42',
+      note: 'once more',
+      extras: { prompt: 'Fix it', config: ['model=small', 'effort='] },
+    },
+  ],
 ])('%j is understood', (text, command) => {
   expect(parseLine(text)).toEqual(command);
 });

@@ -13,7 +13,8 @@ export type Command =
   | { name: 'why'; task: string }
   | { name: 'follow'; task?: string }
   | { name: 'intervene'; task: string; message: string }
-  | { name: 'stop' | 'restart'; task: string; note?: string };
+  | { name: 'stop'; task: string; note?: string }
+  | { name: 'restart'; task: string; note?: string; extras?: ApprovalExtras };
 
 export const USAGE: Record<Command['name'], string> = {
   approvals: `approvals [${FILTERS.join('|')}]`,
@@ -99,8 +100,9 @@ export function parseArguments([word = '', ...given]: string[], extras?: Approva
     case 'intervene':
       return { name, task: required(first, 'The task'), message: required(text, 'The message') };
     case 'stop':
-    case 'restart':
       return { name, task: required(first, 'The task'), note: text };
+    case 'restart':
+      return { name, task: required(first, 'The task'), note: text, extras };
   }
 }
 

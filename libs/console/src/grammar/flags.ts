@@ -1,7 +1,7 @@
 import type { PlanMode } from '@holdpoint/contracts';
 import { CommandError } from '../errors';
 
-/** What a verdict may take besides a note. */
+/** What a verdict or a restart may take besides a note. */
 export interface ApprovalExtras {
   grant?: true | 'project';
   mode?: PlanMode;
@@ -9,16 +9,22 @@ export interface ApprovalExtras {
   answers?: string[];
   /** With `reject`: each is `NAME=VALUE`, or the one is a JSON merge patch. */
   suggest?: string[];
+  prompt?: string;
+  /** Each is `NAME=VALUE`, or `NAME=` to remove the entry. */
+  config?: string[];
+  agent?: string;
 }
 
 export const MODES = ['accept_edits', 'ask_edits'] as const satisfies PlanMode[];
 export const FLAGS: Record<string, string[] | undefined> = {
   approve: ['--grant', '--always', '--mode', '--answer'],
   reject: ['--suggest'],
+  restart: ['--prompt', '--config', '--agent'],
 };
 
 /** A phone's keyboard makes a long dash of two short ones. */
-const FLAG = /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|always|mode|answer|suggest)(?=[\s=]|$))/i;
+const FLAG =
+  /(?<=^|\s)(?:--(?=\s|$)|--?[a-z][^\s=]*|[—–](?:grant|always|mode|answer|suggest|prompt|config|agent)(?=[\s=]|$))/i;
 /** As a shell reads one word. An apostrophe within a word is only that. */
 const VALUE = /^(?:=|\s+)((?:"[^"]*"|“[^”]*”|(?<=[\s=])'[^']*'|(?<![\s=])'|[^\s"“'])+)(?=\s|$)/;
 const QUOTED = /"([^"]*)"|“([^”]*)”|(?<=^|=)'([^']*)'/g;
@@ -59,6 +65,12 @@ export function splitFlags(typed: string, allowed: string[]): { text: string; ex
 function withValue(extras: ApprovalExtras, flag: string, value: string): ApprovalExtras {
   if (flag === '--answer') return { ...extras, answers: [...(extras.answers ?? []), value] };
   if (flag === '--suggest') return { ...extras, suggest: [...(extras.suggest ?? []), value] };
+  if (flag === '--config') return { ...extras, config: [...(extras.config ?? []), value] };
+  if (flag === '--prompt' || flag === '--agent') {
+    const name = flag === '--prompt' ? 'prompt' : 'agent';
+    if (name in extras) throw misuse(`${flag} is given twice, and takes one value.`);
+    return { ...extras, [name]: value };
+  }
   const mode = MODES.find((each) => each === value);
   if (!mode) throw misuse(`"${value}" is not a mode. Use one of: ${MODES.join(', ')}.`);
   if (extras.mode && extras.mode !== mode) throw misuse('--mode is given twice, and takes one value.');

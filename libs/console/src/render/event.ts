@@ -5,6 +5,7 @@ import { bad, faint, good, idOf, type Line, line, type Part, warning } from '../
 import { askSummary } from './ask';
 import { completed, decided, delivered, expired, withdrawn } from './fate';
 import { everyTaskIn, scopeOf } from './grants';
+import { changesOf } from './restart';
 import { answeredAtTerminal } from './terminal';
 import { byWhom, nameOf, taskName, utcClock, whyWithdrawn } from './words';
 
@@ -105,8 +106,16 @@ function aboutTask({ type, subject, data }: LoggedEvent): Told | null {
       return [line(task, `started by agent ${data.agent}: `, taskName(data.task, 50))];
     case 'holdpoint.task.stopped.v1':
       return [line(task, bad('stopped'), ` ${byWhom(data)}`), data.note];
-    case 'holdpoint.task.restarted.v1':
-      return [line(task, good('restarted'), ` ${byWhom(data)}`), data.note];
+    case 'holdpoint.task.restarted.v1': {
+      const { restart } = data;
+      const what = restart?.from ? `taken over from agent ${restart.from.agent}` : 'restarted';
+      return [notice(task, good(what), ` ${byWhom(data)}`, restart && changesOf(restart)), data.note];
+    }
+    case 'holdpoint.task.handed-over.v1':
+      return [
+        notice(task, `handed to agent ${data.restart.agent} ${byWhom(data)}`, changesOf(data.restart)),
+        data.note,
+      ];
     case 'holdpoint.task.ended.v1':
       return [line(task, `ended ${byWhom(data)}`), data.note];
     case 'holdpoint.task.messaged.v1': {

@@ -5,6 +5,7 @@ import { bad, faint, good, type Line, line, warning } from '../text/line';
 import { everyTaskIn, grantGiven, lastingOffer, scopeOf, UNTIL_IT_LAPSES } from './grants';
 import { ALSO_AT_TERMINAL, atTerminal, atTerminalLine } from './terminal';
 import { offerLines } from './offer';
+import { afterHalt } from './restart';
 import { textField } from './value';
 import { ago, byWhom, lengthOfTime, moment, until, whyWithdrawn } from './words';
 
@@ -142,5 +143,6 @@ export function endingLines(gate: Gate, now: Date): Line[] {
     ),
     ...field('Outcome', outcome && line(completed(outcome), ', ', ago(outcome.at, now))),
     ...textField('', outcome?.summary),
+    ...field('Next', afterHalt(gate)),
   ];
 }

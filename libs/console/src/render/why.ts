@@ -6,6 +6,7 @@ import { askSummary } from './ask';
 import { delegateWaits, receiptLines } from './delegation';
 import { eventLines } from './event';
 import { endingLines, waitingLines } from './fate';
+import { configLines } from './restart';
 import { textField } from './value';
 import { scopeOf } from './grants';
 import { ago, byWhom } from './words';
@@ -36,6 +37,9 @@ export function isFailure({ type, data }: LoggedEvent): boolean {
 }
 
 function stateOf({ task, open, delegations }: Why, now: Date): Line {
+  const { restart } = task;
+  if (restart && restart.agent !== task.agent)
+    return line(`Handed to agent ${restart.agent}, as task `, idOf({ id: restart.taskId }), '.');
   if (task.stop)
     return line(
       bad('Stopped'),
@@ -46,6 +50,7 @@ function stateOf({ task, open, delegations }: Why, now: Date): Line {
   if (task.status === 'ended') return line('Ended. It waits for nothing.');
   const pending = open.filter(({ status }) => status === 'pending').length;
   if (pending > 0) return warning(`Waiting for a decision on ${count(pending, 'gate')}.`);
+  if (task.haltedBy) return line(bad('Halted'), ' by a safety hold. It cannot resume, so restart it.');
   const delegated = delegations.filter(({ status }) => status === 'pending').length;
   if (delegated > 0) return warning(`Its delegates wait for a decision on ${count(delegated, 'gate')}.`);
   return line(
@@ -61,6 +66,7 @@ export function whyLines(why: Why, now: Date): Line[] {
     ...field('State', stateOf(why, now), delegateWaits(open)),
     ...textField('', task.stop?.note),
     ...field('Owner', line(task.owner, task.unattended && faint(' (unattended)'))),
+    ...configLines(task.config),
     ...field(
       'Grants',
       ...task.grants.map(({ scope, by }) => line(scopeOf(scope), faint(` (from ${by.name})`))),

@@ -1,7 +1,7 @@
 // The phrases that more than one view uses.
 import type { Act, Actor, TaskRef, Vote, WithdrawalReason } from '@holdpoint/contracts';
 import { cut } from '../text/layout';
-import { faint, type Line, line, shortId } from '../text/line';
+import { faint, idOf, type Line, line, shortId } from '../text/line';
 
 const UNITS = [
   ['d', 86_400],
@@ -78,3 +78,5 @@ export const shellWords = (words: string[]): string =>
         : `'${word.replaceAll("'", `'\\''`)}'`,
     )
     .join(' ');
+
+export const namedTask = (task: TaskRef): Line => line('task ', idOf(task), ' (', taskName(task), ')');
