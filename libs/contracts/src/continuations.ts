@@ -7,7 +7,14 @@ import { AGENT, type Route } from './route';
 /** Of one continuation. A single chunk must also fit a request's body. */
 export const CONTINUATION_LIMITS = { chunks: 100_000, bytes: 16 * 2 ** 20, chunksInRequest: 1000 } as const;
 
-export const ContinuationFailure = z.enum(['error', 'too_large', 'runner_lost', 'task_stopped', 'erased']);
+export const ContinuationFailure = z.enum([
+  'error',
+  'too_large',
+  'runner_lost',
+  'task_stopped',
+  'erased',
+  'restored',
+]);
 export type ContinuationFailure = z.infer<typeof ContinuationFailure>;
 
 export const Continuation = z

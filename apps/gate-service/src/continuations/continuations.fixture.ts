@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Holdpoint } from '@holdpoint/client';
 import { Continuations } from '@holdpoint/client/ai';
 import { eventually } from '@holdpoint/testing';
-import { APPROVE, request } from '@holdpoint/testing/api';
+import { APPROVE, REJECT, request } from '@holdpoint/testing/api';
 import { sql } from '@holdpoint/testing/tables';
-import { startGateService } from '../gate-service.fixture';
+import { restoreInPlace, startGateService } from '../gate-service.fixture';
 
 const SECRET = 'the secret that every process has';
 const word = (delta) => ({ type: 'text-delta', id: '1', delta });
@@ -224,5 +224,56 @@ describe('the continuations module', () => {
     const stranger = aProcess({ secret: 'another secret, which is as long as it' });
     expect(await all(stranger.join(id))).toEqual([failure('could not be read')]);
     expect(stranger.errors[0].message).toContain('same `secret`');
+  });
+
+  it.concurrent("is not run again once its turn's first gate is erased", async () => {
+    const task = randomUUID();
+    const first = await agent.openGate(request({ task: { key: task } }));
+    await ready(task);
+    await admin.decideGate(first.id, REJECT);
+    const { id } = (await aProcess().find(task)).next;
+    await (
+      await aProcess().start(id, () => [])
+    ).done;
+    await admin.eraseGate(first.id, { reason: 'Private' });
+
+    expect((await aProcess().find(task)).next).toMatchObject({ id, status: 'finished' });
+  });
+
+  it.concurrent('does not resume a run that a safety hold has halted', async () => {
+    const { id } = await ready(randomUUID(), { safetyHold: { reason: 'Odd', enforcement: 'stopped' } });
+    expect(await codeOf(run(id))).toBe('task_stopped');
+  });
+
+  it.concurrent('takes no new call from a run that has failed and not yet heard of it', async () => {
+    const [{ id, gate, ask }, runKey] = [await ready(), randomUUID()];
+    await agent.runContinuation(id, { runKey });
+    await admin.stopTask(gate.task.id);
+    await admin.restartTask(gate.task.id);
+    expect(await codeOf(ask({ turn: id }))).toBe('conflict');
+    expect(await all(aProcess().join(id))).toEqual([failure('was stopped')]);
+    expect([await codeOf(ask({ turn: id })), await codeOf(ask())]).toEqual(['conflict', 'ok']);
+  });
+
+  it.concurrent('finds a task whose key was masked', async () => {
+    const { id, task, gate } = await ready(`chat-ghp_${'k3F9x2Qm7Lp1'.repeat(3)}`);
+    expect(gate.task.key).not.toBe(task);
+    expect((await aProcess().find(task)).next.id).toBe(id);
+  });
+
+  // Last, and by itself, since it reaches every task.
+  it('runs no turn from before a restore, since the lost part of the log may have', async () => {
+    const [found, running, waiting] = [await ready(), await ready(), randomUUID()];
+    await agent.runContinuation(running.id, { runKey: randomUUID() });
+    await agent.openGate(request({ task: { key: waiting } }));
+    await restoreInPlace(stack);
+
+    for (const { id } of [found, running, (await aProcess().find(waiting)).next]) {
+      expect((await aProcess().start(id, () => [])).isRunner).toBe(false);
+      expect(await all(aProcess().join(id))).toEqual([failure('restored')]);
+    }
+    const { isRunner, done } = await aProcess().start((await ready(waiting)).id, () => []);
+    await done;
+    expect(isRunner).toBe(true);
   });
 });

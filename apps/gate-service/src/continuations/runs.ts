@@ -16,25 +16,36 @@ import { notFound } from '../directory';
 import { GateReader, taskIn } from '../gates';
 import { deriveId, escaped, type UnitOfWork } from '../store';
 import { assertWins, bytesOf, isNewWrite } from './rules';
-import { KEEP_FROM_NOW, lockOwn, type Row, RUNNING_IN_TASK, runningIn, viewOf } from './table';
+import { KEEP_FROM_NOW, lockOwn, type Row, runningIn, viewOf, WAS_STOPPED } from './table';
 
 const DEFAULT_SECONDS = { lease: 15, keep: 3600 };
 
-/** Derived, so every process comes to the same one. A turn need have no id, but its first gate is its own. */
-const nextIdOf = ({ idSalt }: Caller, { turn }: TaskState) =>
-  turn?.status === 'ready' ? deriveId(idSalt, 'continuation', turn.gates[0]!.id) : undefined;
+/** Whether the gate `$5` is older than a restore. Its turn may then have been continued, in what was lost. */
+const PREDATES_RESTORE = `EXISTS (
+  SELECT FROM gate.gates g JOIN gate.events e ON e.workspace = g.workspace AND e.position > g.position
+  WHERE g.workspace = $1 AND g.id = $5 AND e.type = 'holdpoint.workspace.restored.v1')`;
 
-/** Refuses a new gate that is no part of the task's running continuation. A safety hold is never kept out. */
+/** For a call of the turn `$3`: another continuation that runs, or its own if that has failed. */
+const IN_THE_WAY = `SELECT * FROM gate.continuations c
+  WHERE workspace = $1 AND task = $2
+    AND (status = 'running' AND (id = $3) = ${WAS_STOPPED} OR status = 'failed' AND id = $3)`;
+
+/** Derived, so every process comes to the same one. It goes by the turn's number, since its gates may be erased. */
+const nextIdOf = ({ idSalt }: Caller, { id, turn, readyTurns }: TaskState) =>
+  turn?.status === 'ready' ? deriveId(idSalt, 'continuation', id, String(readyTurns)) : undefined;
+
+/**
+ * Refuses a new gate that is no part of the task's running continuation, or is part of one that has failed: its runner
+ * may not have heard yet. A safety hold is never kept out.
+ */
 export async function assertNotContinuing(unit: UnitOfWork, task: TaskState | undefined, raw: GateRequest) {
-  if (!task?.turn || task.status === 'stopped' || raw.safetyHold) return;
-  if (unit.isAhead)
-    return unit.assumeNone(`${RUNNING_IN_TASK} AND id IS DISTINCT FROM $3`, [
-      unit.workspace,
-      task.id,
-      raw.turn && escaped(raw.turn),
-    ]);
-  const running = await runningIn(unit.sql, unit.workspace, task.id);
-  if (!running || running.id === raw.turn) return;
+  if (!task?.readyTurns || task.status === 'stopped' || raw.safetyHold) return;
+  const values = [unit.workspace, task.id, escaped(raw.turn ?? '')];
+  if (unit.isAhead) return unit.assumeNone(IN_THE_WAY, values);
+  const rows = await unit.sql.query<Row>(IN_THE_WAY, values);
+  if (rows.length === 0) return;
+  if (rows.some(({ id }) => id === raw.turn))
+    throw new ProblemError('conflict', 'This call is part of a continuation that has failed. Stop its run.');
   throw new ProblemError(
     'task_busy',
     "The task is running a continuation. Wait for its end or, if this call is part of it, send the continuation's id as `turn`.",
@@ -60,9 +71,11 @@ export class Runs {
     const [next] = id
       ? await this.database.query<Row>(
           // The update changes nothing. Without it, a row that is there would not be returned.
-          `INSERT INTO gate.continuations (workspace, id, agent, task) VALUES ($1, $2, $3, $4)
+          `INSERT INTO gate.continuations (workspace, id, agent, task, status, failure)
+           SELECT $1, $2, $3, $4, CASE WHEN is_lost THEN 'failed' ELSE 'ready' END, CASE WHEN is_lost THEN 'restored' END
+           FROM (SELECT ${PREDATES_RESTORE} AS is_lost) turn
            ON CONFLICT (workspace, id) DO UPDATE SET task = excluded.task RETURNING *`,
-          [workspace, id, name, taskId],
+          [workspace, id, name, taskId, task.turn!.gates[0]!.id],
         )
       : [];
     const running = await runningIn(this.database, workspace, taskId);
@@ -126,7 +139,13 @@ export class Runs {
 }
 
 async function assertIsDue(unit: UnitOfWork, caller: Caller, row: Row): Promise<void> {
-  const task = (await taskIn(unit, row.task))!;
+  const task = await taskIn(unit, row.task);
+  if (!task) throw notFound('task');
+  if (task.haltedBy)
+    throw new ProblemError(
+      'task_stopped',
+      'A safety hold halted this run, and it cannot resume. Restart the task.',
+    );
   if (task.stop)
     throw new ProblemError(
       'task_stopped',

@@ -36,6 +36,8 @@ export const CONTINUATION_TABLES = {
       sealed       text NOT NULL,
       PRIMARY KEY (workspace, continuation, number)
     );`,
+  IndexRestores1798000000211: `
+    CREATE INDEX events_restores ON gate.events (workspace, position) WHERE type = 'holdpoint.workspace.restored.v1';`,
 };
 
 export interface Row {
@@ -75,7 +77,7 @@ export async function lockOwn(sql: Sql, { workspace, name }: Caller, id: string)
   return row;
 }
 
-export const RUNNING_IN_TASK = `SELECT * FROM gate.continuations c
+const RUNNING_IN_TASK = `SELECT * FROM gate.continuations c
   WHERE workspace = $1 AND task = $2 AND status = 'running' AND NOT ${WAS_STOPPED}`;
 
 export async function runningIn(sql: Sql, workspace: string, taskId: string): Promise<Row | undefined> {

@@ -1,4 +1,4 @@
-import { Database } from '@holdpoint/database';
+import { Database, type Sql } from '@holdpoint/database';
 import { Logger, Repeater } from '@holdpoint/service';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Changes } from '../changes';
@@ -24,6 +24,15 @@ export async function dropChunks({ sql, workspace }: UnitOfWork, taskId: string)
     workspace,
     rows.map(({ id }) => id),
   ]);
+}
+
+/** For a restore. One that had not ended in the backup may have run, and ended, since. */
+export async function failContinuations(sql: Sql, workspace: string): Promise<void> {
+  await sql.query(
+    `UPDATE gate.continuations SET status = 'failed', failure = 'restored', kept_until = ${KEEP_FROM_NOW}
+     WHERE workspace = $1 AND status IN ('ready', 'running')`,
+    [workspace],
+  );
 }
 
 /** Fails the continuations whose runner is gone or whose task was stopped, and drops chunks when their time is up. */

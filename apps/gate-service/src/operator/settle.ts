@@ -2,6 +2,7 @@ import type { EventData } from '@holdpoint/contracts';
 import type { Transaction } from '@holdpoint/database';
 import { LogWriter } from '@holdpoint/event-log';
 import { endAbsences } from '../absences';
+import { failContinuations } from '../continuations';
 import { PROJECTIONS } from '../features';
 import { runCommand } from '../gates';
 import { endGrants } from '../grants';
@@ -33,6 +34,7 @@ export async function settleRestoredLog(sql: Transaction, workspace: string, res
   );
   // Sign-in and link codes work once, and a session may have been ended.
   await sql.query('DELETE FROM gate.passes WHERE workspace = $1', [workspace]);
+  await failContinuations(sql, workspace);
 
   const tasks = await sql.query<{ id: string }>(
     `SELECT task AS id FROM gate.gates WHERE workspace = $1 AND is_open

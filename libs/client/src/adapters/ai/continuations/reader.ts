@@ -16,6 +16,7 @@ const FAILURES: Record<ContinuationFailure | 'never_started' | 'unreadable', str
   runner_lost: 'The answer was cut short, because the process that ran it is gone.',
   task_stopped: 'The answer was cut short, because its task was stopped.',
   erased: 'This answer is no longer kept.',
+  restored: 'The answer was lost, because a backup was restored.',
   never_started: 'The answer has not been started.',
   unreadable: 'The answer could not be read.',
 };
