@@ -29,6 +29,7 @@ export const OPERATION_KINDS = [
   'claim',
   'outcome',
   'withdraw',
+  'revoke',
   'checkpoint',
 ] as const;
 
@@ -44,6 +45,8 @@ export interface Operation {
   code?: string;
   startedAtMs: number;
   endedAtMs: number;
+  /** Of a retry. */
+  firstTriedAtMs?: number;
   gateId?: string;
   /** The gate in the answer, which a 409 has too. */
   saw?: Sight;
@@ -56,6 +59,8 @@ export interface Operation {
   work?: Work;
   /** Of a decision. */
   isByAgent?: boolean;
+  /** Of a decision that gives a lasting grant, or of its revocation. */
+  grantId?: string;
   /** Of a claim, or of a request that may claim. */
   claimKey?: string;
   /** Of a claim that waits for the verdict. */

@@ -11,6 +11,7 @@ interface Flags {
   seed: number;
   seeds: number;
   seconds?: number;
+  rush?: number;
   plant?: string;
 }
 
@@ -28,16 +29,17 @@ const program = new Command('npm run faults --')
     `of load in each run (default: ${SECONDS.seed}, or ${SECONDS.plant} with --plant)`,
     upTo(600),
   )
+  .option('--rush <runners>', 'add so many runners that never rest, for a long run', upTo(500))
   .addOption(
     new Option('--plant <bug>', 'run a copy with this bug in it, and pass only if the checker catches it')
       .choices(['all', ...Object.keys(PLANTS)])
-      .conflicts('seeds'),
+      .conflicts(['seeds', 'rush']),
   );
 
-async function trySeeds({ seed: first, seeds, seconds = SECONDS.seed }: Flags, signal: AbortSignal) {
+async function trySeeds({ seed: first, seeds, seconds = SECONDS.seed, rush }: Flags, signal: AbortSignal) {
   const [totals, failed] = [new Totals(), [] as number[]];
   for (let seed = first; seed < first + seeds; seed++)
-    if (!(await trySeed({ seed, seconds, signal }, totals))) failed.push(seed);
+    if (!(await trySeed({ seed, seconds, rush, signal }, totals))) failed.push(seed);
   const verdict = failed.length > 0 ? `FAILED with seed ${failed.join(', ')}` : 'no violation';
   console.log(['', ...totals.tables, '', `${totals.headline}: ${verdict}.`].join('\n'));
   return failed.length === 0;

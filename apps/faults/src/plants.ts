@@ -118,6 +118,22 @@ export const PLANTS: Record<string, Plant> = {
     from: 'const hasRoom = after <=',
     to: 'const hasRoom = used <=',
   },
+  'revoked-grant': {
+    bug: "A lasting grant's end is logged, and it goes on allowing.",
+    rule: 'grant',
+    reports: /after its end/,
+    file: 'apps/gate-service/src/grants/projection.js',
+    from: 'return this.drop(fact.data.grantId);',
+    to: 'return;',
+  },
+  'stray-grant': {
+    bug: 'A lasting grant holds in every project of its agent.',
+    rule: 'grant',
+    reports: /another call or project/,
+    file: 'apps/gate-service/src/grants/projection.js',
+    from: 'JSON.stringify(project)',
+    to: "''",
+  },
   'second-runner': {
     bug: "Any process passes for a continuation's winner, who asks again.",
     rule: 'continuation',

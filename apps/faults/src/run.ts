@@ -28,6 +28,7 @@ const DISK_MEGABYTES = { atFirst: 256, aSecond: 4 };
 export interface RunOptions {
   random: Random;
   seconds: number;
+  rush?: number;
   faults: Fault[];
   platforms: Platform[];
   /** The `holdpoint` program to run. */
@@ -85,7 +86,7 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const injector = new Injector(cluster, stage, admin, random.fork('chat faults'), async () => {
     searches.push(await searchBroker(cluster, secrets.marker, "the broker's files before a wipe"));
   });
-  const load = new Load(stage, cluster.adminToken, random.fork('load'));
+  const load = new Load(stage, cluster.adminToken, random.fork('load'), options.rush);
   ended.addEventListener('abort', () => [load.close(), recorder.end()]);
   const running = load.run();
   await Promise.race([running, Promise.all([injector.run(options.faults), delay(seconds * 1000)])]);

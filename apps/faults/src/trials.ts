@@ -16,26 +16,40 @@ import { type Findings, run } from './run';
 export interface Trial {
   seed: number;
   seconds: number;
+  rush?: number;
   signal: AbortSignal;
 }
 
 const print = (lines: string[]) => lines.forEach((line) => console.log(line));
 
-export function trySeed({ seed, seconds, signal }: Trial, totals: Totals): Promise<boolean> {
+export function trySeed({ seed, seconds, rush, signal }: Trial, totals: Totals): Promise<boolean> {
   console.log(`Seed ${seed}, ${seconds} s of load`);
-  return inFolder(`--seed ${seed} --seconds ${seconds}`, signal, async (folder) => {
-    const random = new Random(String(seed));
-    const faults = planFaults(random.fork('faults'), seconds);
-    const command = HOLDPOINT_BIN;
-    const result = await run({ random, seconds, faults, platforms: PLATFORMS, command, folder, signal });
-    totals.add(result);
-    const shortfalls = [...shortfallsOf(result.evidence, seconds), ...missedFaults(faults, result.faults)];
-    print(summaryOf(result));
-    if (result.surprises.length > 0) print(['  Besides the rules:', ...listed(result.surprises)]);
-    if (shortfalls.length > 0) print(['  Too little happened to count as a pass:', ...listed(shortfalls)]);
-    const hasPassed = isClean(result.violations) && result.surprises.length + shortfalls.length === 0;
-    return { result, hasPassed };
-  });
+  return inFolder(
+    `--seed ${seed} --seconds ${seconds}${rush ? ` --rush ${rush}` : ''}`,
+    signal,
+    async (folder) => {
+      const random = new Random(String(seed));
+      const faults = planFaults(random.fork('faults'), seconds);
+      const command = HOLDPOINT_BIN;
+      const result = await run({
+        random,
+        seconds,
+        rush,
+        faults,
+        platforms: PLATFORMS,
+        command,
+        folder,
+        signal,
+      });
+      totals.add(result);
+      const shortfalls = [...shortfallsOf(result.evidence, seconds), ...missedFaults(faults, result.faults)];
+      print(summaryOf(result));
+      if (result.surprises.length > 0) print(['  Besides the rules:', ...listed(result.surprises)]);
+      if (shortfalls.length > 0) print(['  Too little happened to count as a pass:', ...listed(shortfalls)]);
+      const hasPassed = isClean(result.violations) && result.surprises.length + shortfalls.length === 0;
+      return { result, hasPassed };
+    },
+  );
 }
 
 export function tryPlant({ seed, seconds, signal }: Trial, name: string): Promise<boolean> {

@@ -12,8 +12,7 @@ const WORDS: Record<GateStatus, string> = {
   withdrawn: '🚫 No longer applies',
 };
 
-export function* cardsEqual(gate: History, allCards: Card[]): Iterable<string> {
-  const cards = allCards.filter(({ shortId }) => gate.id.startsWith(shortId));
+export function* cardsEqual(gate: History, cards: Card[]): Iterable<string> {
   for (const card of cards) {
     const difference = differenceOf(card, gate);
     if (difference && !isSpentCopy(card, cards, gate))

@@ -13,7 +13,8 @@ import {
   oneVerdict,
   runnersAnswered,
 } from './gate-rules';
-import { historiesOf, type History } from './history';
+import { grantsKeepTheirBounds } from './grant-rule';
+import { groupBy, historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
 import { noLimitPassed } from './limit-rule';
 
@@ -26,6 +27,7 @@ export const RULES = {
   offer: 'No offer serves twice',
   coordinator: 'A coordinator decides only routine work',
   limit: 'No limit is passed',
+  grant: 'A grant allows only what it is for, while it lasts',
   continuation: 'At most one process runs a continuation',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
@@ -40,6 +42,7 @@ export const isClean = (violations: Violations) => Object.values(violations).fla
 
 export async function check(evidence: Evidence): Promise<Violations> {
   const gates = historiesOf(evidence);
+  const cards = groupBy(evidence.cards, ({ shortId }) => shortId);
   const ofEach = (rule: (gate: History) => Iterable<string>) =>
     gates.flatMap((gate) => [...new Set(rule(gate))].map((what) => `Gate ${gate.id} ${what}.`));
   return {
@@ -51,10 +54,11 @@ export async function check(evidence: Evidence): Promise<Violations> {
     offer: [...offersServeOnce(gates)],
     coordinator: ofEach(coordinatorKeptInBounds),
     limit: [...noLimitPassed(gates)],
+    grant: [...grantsKeepTheirBounds(evidence, gates)],
     continuation: evidence.continued.flatMap((story) => [...new Set(oneRunner(story))]),
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
-    cards: ofEach((gate) => cardsEqual(gate, evidence.cards)),
+    cards: ofEach((gate) => cardsEqual(gate, cards.get(gate.id.slice(0, 8)) ?? [])),
     secrets: evidence.searches.flatMap(({ place, leaks }) =>
       leaks.map((where) => `A planted secret is in ${place}: ${where}.`),
     ),

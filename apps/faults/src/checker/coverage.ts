@@ -57,6 +57,10 @@ export function situationsIn(evidence: Evidence): Counts {
     'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),
     'allowed within a limit': count((gate) => tallyOf(gate)?.hasRoom),
     'held by a limit': count((gate) => tallyOf(gate)?.hasRoom === false && tallyOf(gate)?.used),
+    'allowed by a lasting grant': count(({ decision }) => decision?.by.type === 'grant'),
+    'lasting grant revoked': evidence.operations.filter(
+      ({ kind, result }) => kind === 'revoke' && result === 'succeeded',
+    ).length,
     'decided by the model': count(({ decision }) => decision?.by.type === 'model'),
     'decided in Telegram': decidedIn('telegram'),
     'decided in Discord': decidedIn('discord'),

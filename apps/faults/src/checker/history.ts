@@ -101,3 +101,12 @@ export function historiesOf({ log, operations }: Evidence): History[] {
   for (const operation of operations) if (operation.gateId) of(operation.gateId).operations.push(operation);
   return [...histories.values()];
 }
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined) (groups.get(key) ?? groups.set(key, []).get(key)!).push(item);
+  }
+  return groups;
+}

@@ -29,6 +29,8 @@ export interface Cast {
   /** The agent that a rule names, and one that none does. */
   coordinator: Person;
   stranger: Person;
+  /** Of the agent that gets lasting grants. */
+  coderToken: string;
   approvers: Person[];
   owners: Owner[];
 }
@@ -60,6 +62,7 @@ export async function assembleCast(admin: Holdpoint, { chats, webhook }: Outside
     agentToken,
     coordinator,
     stranger,
+    coderToken: (await admin.addAgent({ name: 'coder', preset: 'coding' })).token,
     owners: (await Promise.all(owners)).flat(),
     approvers: await people('web', APPROVERS),
   };

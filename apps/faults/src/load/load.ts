@@ -2,11 +2,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Random } from '../random';
 import type { Stage } from './call';
 import { playContinuation } from './continuation';
-import { playDelegated, playInChat, playOffer, playOverHttp } from './scenarios';
+import { playLastingGrant } from './lasting';
+import { playDelegated, playInChat, playOffer, playOverHttp, WITHOUT_WAITS } from './scenarios';
 
 const RUNNERS = 72;
 const RUNNERS_WITH_OFFERS = 3;
 const DELEGATES = 4;
+const RUNNERS_WITH_GRANTS = 3;
 const APPLICATIONS = 3;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
 const REST_MS = { runner: 600, owner: 2500, auditor: 1000 };
@@ -20,6 +22,8 @@ export class Load {
     private readonly stage: Stage,
     private readonly auditorToken: string,
     private readonly random: Random,
+    /** How many more runners, which never rest and wait for no deadline. */
+    private readonly rushing = 0,
   ) {}
 
   /** Resolves after `close`, once each has finished with the gate that it had then. */
@@ -34,6 +38,14 @@ export class Load {
       ),
       ...Array.from({ length: DELEGATES }, (_, n) =>
         this.repeat(`delegate-${n}`, REST_MS.runner, (random, key) => playDelegated(stage, random, key)),
+      ),
+      ...Array.from({ length: RUNNERS_WITH_GRANTS }, (_, n) =>
+        this.repeat(`granted-${n}`, REST_MS.runner, (random, key) =>
+          playLastingGrant(stage, random, key, this.auditorToken),
+        ),
+      ),
+      ...Array.from({ length: this.rushing }, (_, n) =>
+        this.repeat(`rushing-${n}`, 0, (random, key) => playOverHttp(stage, random, key, WITHOUT_WAITS)),
       ),
       ...Array.from({ length: APPLICATIONS }, (_, n) =>
         this.repeat(`continued-${n}`, REST_MS.runner, (random, key) => playContinuation(stage, random, key)),

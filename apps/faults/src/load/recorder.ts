@@ -18,6 +18,7 @@ export interface Request {
   token: string;
   path: string;
   body?: object;
+  method?: 'DELETE';
   waitSeconds?: number;
   /** Hangs up then, as a runner does that is killed. */
   leaveAfterMs?: number;
@@ -67,8 +68,9 @@ export class Recorder {
 
   /** The same, but it resolves to a refusal too. */
   async untilAnswered(intent: Intent, request: Request): Promise<Ending | undefined> {
+    const firstTriedAtMs = Date.now();
     for (let tries = 0; !this.isEnded; tries++) {
-      const ending = await this.attempt(intent, request);
+      const ending = await this.attempt(tries > 0 ? { ...intent, firstTriedAtMs } : intent, request);
       if (ending.result === 'succeeded') return ending;
       if (ending.result === 'failed' && ending.code !== 'not_sent') return ending;
       await delay(RETRY_AFTER_MS[tries] ?? RETRY_AFTER_MS.at(-1));
@@ -99,25 +101,30 @@ export class Recorder {
   }
 
   private endingOf(
-    { kind, isByAgent }: Intent,
+    { kind, isByAgent, firstTriedAtMs }: Intent,
     { beforeBody }: Request,
     { status, text }: { status: number; text: string },
   ): Ending {
+    if (status === 204) return { result: 'succeeded' };
     if (status < 300)
       return { result: 'succeeded', text, gate: kind === 'checkpoint' ? null : (JSON.parse(text) as Gate) };
     const { code, detail, gate } = JSON.parse(text) as Problem;
     const isExcused =
       status === 409 || status === 503 || (status === 401 && beforeBody) || (status === 403 && isByAgent);
-    if (!isExcused) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
+    const wasRevokedBefore = status === 404 && kind === 'revoke' && firstTriedAtMs !== undefined;
+    if (!isExcused && !wasRevokedBefore) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
     // A 503 may follow a commit whose confirmation was lost.
     return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
   }
 }
 
-async function exchange(pool: Pool, { token, path, body, waitSeconds, leaveAfterMs, beforeBody }: Request) {
+async function exchange(
+  pool: Pool,
+  { token, path, body, method, waitSeconds, leaveAfterMs, beforeBody }: Request,
+) {
   const json = body && JSON.stringify(body);
   const response = await pool.request({
-    method: body ? 'POST' : 'GET',
+    method: method ?? (body ? 'POST' : 'GET'),
     path: waitSeconds ? `${path}?wait=${waitSeconds}` : path,
     headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
     body: json && beforeBody ? Readable.from(heldBack(json, beforeBody)) : json,

@@ -14,6 +14,7 @@ const OVER_HTTP = {
   limited: 16,
   reviewed: 6,
 };
+export const WITHOUT_WAITS = { ...OVER_HTTP, deadline: 0, late: 0, reviewed: 0 };
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
 const DELEGATED = { routine: 45, 'high impact': 35, 'safety hold': 10, 'delegated by another': 10 };
 const CLAIMS = {
@@ -32,8 +33,13 @@ const TOOLS: Partial<Record<keyof typeof OVER_HTTP, string>> = {
   reviewed: 'Reviewed',
 };
 
-export async function playOverHttp(stage: Stage, random: Random, key: string): Promise<void> {
-  const scenario = random.weighted(OVER_HTTP);
+export async function playOverHttp(
+  stage: Stage,
+  random: Random,
+  key: string,
+  mix = OVER_HTTP,
+): Promise<void> {
+  const scenario = random.weighted(mix);
   const call = new Call(stage, random, key, TOOLS[scenario]);
   const hasDeadline = ['deadline', 'late', 'abandoned'].includes(scenario);
   const gate = await call.open({ seconds: hasDeadline ? random.between(1, 3) : undefined });
