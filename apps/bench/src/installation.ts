@@ -27,6 +27,8 @@ interface Servers {
   broker: JetStreamManager;
   /** Waits until every consumer has acknowledged every event. */
   drained: () => Promise<void>;
+  /** Waits until the log is also signed, and indexed for search. */
+  rested: () => Promise<void>;
 }
 
 /** `holdpoint up` with its defaults, on private servers, and a client that takes little of the cores that they share. */
@@ -140,7 +142,8 @@ export class Installation {
       const broker = await nats.jetstreamManager();
       const drained = () =>
         eventually(() => assertDrained(database, broker), { ...PATIENTLY, longestPauseMs: 10 });
-      return await work({ database, broker, drained });
+      const rested = () => eventually(() => assertRested(database), PATIENTLY);
+      return await work({ database, broker, drained, rested });
     } finally {
       await Promise.all([nats.close(), database.end()]);
     }
@@ -150,6 +153,13 @@ export class Installation {
 /** `rows` is a table, with any condition. */
 export async function countOf(database: Client, rows: string): Promise<number> {
   return (await database.query<{ count: number }>(`SELECT count(*)::int FROM ${rows}`)).rows[0]!.count;
+}
+
+async function assertRested(database: Client): Promise<void> {
+  const behind = `gate.workspaces log
+    WHERE NOT EXISTS (SELECT FROM audit.trees WHERE workspace = name AND size = log.position)
+       OR NOT EXISTS (SELECT FROM gate.search_progress WHERE workspace = name AND position = log.position)`;
+  if ((await countOf(database, behind)) > 0) throw new Error('The log is still being signed or indexed.');
 }
 
 async function assertDrained(database: Client, { consumers }: JetStreamManager): Promise<void> {

@@ -11,25 +11,27 @@ const ROUNDS = 5;
 
 /** Holdpoint beside DBOS and LangGraph, on one Postgres. */
 export function benchCycles(installation: Installation): Promise<void> {
-  return installation.withServers(async ({ drained }) => {
+  return installation.withServers(async ({ drained, rested }) => {
     const contenders = [holdpoint, holdpointSdk, holdpointGuard].map((ours) => ours(installation, drained));
     try {
       contenders.push(await peer('DBOS', installation.databaseUrl));
       contenders.push(await peer('LangGraph', installation.databaseUrl));
       for (const contender of contenders) await contender.run(WARM_UP);
-      for (const round of [BUSY, ALONE]) await compare(contenders, round);
+      for (const round of [BUSY, ALONE]) await compare(contenders, round, rested);
     } finally {
       for (const contender of contenders) contender.stop?.();
     }
   });
 }
 
-async function compare(contenders: Contender[], round: Round): Promise<void> {
+async function compare(contenders: Contender[], round: Round, rested: () => Promise<void>): Promise<void> {
   const results = contenders.map((): RoundResult[] => []);
   for (let turn = 0; turn < ROUNDS; turn++) {
     for (let nth = 0; nth < contenders.length; nth++) {
       // Each goes first in turn.
       const index = (turn + nth) % contenders.length;
+      // Or what one has left to do would be done in the next one's time.
+      await rested();
       results[index]!.push(await contenders[index]!.run(round));
     }
   }
