@@ -7,7 +7,7 @@ import { playDelegated, playInChat, playOffer, playOverHttp, WITHOUT_WAITS } fro
 
 const RUNNERS = 72;
 const RUNNERS_WITH_OFFERS = 3;
-const DELEGATES = 4;
+const DELEGATES = 3;
 const RUNNERS_WITH_GRANTS = 3;
 const APPLICATIONS = 3;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */

@@ -1,4 +1,5 @@
 // The lives that a gate can have. Each is a race between its runner, its approvers and its deadline.
+import type { Work } from '../evidence';
 import type { Random } from '../random';
 import { Call, type Stage } from './call';
 import type { Owner } from './cast';
@@ -16,7 +17,6 @@ const OVER_HTTP = {
 };
 export const WITHOUT_WAITS = { ...OVER_HTTP, deadline: 0, late: 0, reviewed: 0 };
 const IN_CHAT = { tap: 75, deadline: 10, withdrawal: 5, ignored: 10 };
-const DELEGATED = { routine: 45, 'high impact': 35, 'safety hold': 10, 'delegated by another': 10 };
 const CLAIMS = {
   once: 25,
   repeated: 15,
@@ -83,11 +83,17 @@ export async function playOffer(stage: Stage, random: Random, key: string): Prom
   await revise('late');
 }
 
-/** The coordinator tries every call. It races a person or a deadline for a routine one, and a person settles the rest. */
+/** Every round has both sides of the line, so that the shortest run on the slowest machine has them too. */
 export async function playDelegated(stage: Stage, random: Random, key: string): Promise<void> {
+  const works: Work[] = ['routine', 'high impact'];
+  if (random.chance(40)) works.push(random.pick(['safety hold', 'delegated by another']));
+  await Promise.all(works.map((work, n) => playWork(stage, random.fork(work), `${key}-${n}`, work)));
+}
+
+/** The coordinator tries every call. It races a person or a deadline for a routine one, and a person settles the rest. */
+async function playWork(stage: Stage, random: Random, key: string, work: Work): Promise<void> {
   const { coordinator, stranger } = stage.cast;
   const call = new Call(stage, random, key, 'Delegated');
-  const work = random.weighted(DELEGATED);
   const gate = await call.open({ work, seconds: work === 'routine' && random.chance(20) ? 1 : undefined });
   if (!gate) return;
   const decide = async () => {
