@@ -8,7 +8,7 @@ const COPIES_AT_ONCE = 1000;
 const COPY_TASK = `
   INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
   SELECT workspace, place, split_part(stream, '-', 1) || '-' || new_subject, version, type, agent, new_task,
-    replace(replace(replace(replace(whole, subject, new_subject), task, new_task), id, gen_random_uuid()::text),
+    replace(replace(replace(replace(replace(whole, 'run-42', 'run-42' || start), subject, new_subject), task, new_task), id, gen_random_uuid()::text),
       format('"position":"%s"', position), format('"position":"%s"', place))
   FROM generate_series(0, $3::int - 1) AS copy,
     (SELECT *, row_number() OVER (ORDER BY position) AS nth, split_part(stream, '-', 2) AS subject, whole::json ->> 'id' AS id

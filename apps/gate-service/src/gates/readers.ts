@@ -9,9 +9,12 @@ export const coordinates = ({ type, name }: Caller, { approval }: Gate) =>
 export const mayRead = (caller: Caller, gate: Gate) =>
   canSee(caller, gate.agent) || coordinates(caller, gate);
 
-/** By a task's key or a call id a runner seeks its own gate, and another agent may have used the same. */
-export function onlyReadable(where: Conditions, caller: Caller, { taskKey, callId }: GateQuery): void {
-  if (caller.type === 'agent' && taskKey === undefined && callId === undefined)
+/**
+ * By a task's key or a call id a runner seeks its own gate, and another agent may have used the same. A search would
+ * tell a coordinator of text that it is not shown.
+ */
+export function onlyReadable(where: Conditions, caller: Caller, { taskKey, callId, q }: GateQuery): void {
+  if (caller.type === 'agent' && (taskKey ?? callId ?? q) === undefined)
     where.and('(agent = ? OR coordinator = ?)', caller.name);
   else where.and('agent = ANY(?)', visibleAgents(caller));
 }

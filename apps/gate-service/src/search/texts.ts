@@ -49,7 +49,7 @@ const TEXTS: { [T in EventType]?: (data: EventData<T>) => unknown } = {
   'holdpoint.gate.voted.v1': ({ vote }) => [vote.note, vote.onBehalfOf],
   'holdpoint.gate.reassigned.v1': ({ reason }) => reason,
   'holdpoint.gate.decided.v1': ({ decision: { by, note, answers, suggest, onBehalfOf } }) =>
-    by.type === 'person' ? [note, answers, whole(suggest), onBehalfOf] : null,
+    by.type === 'policy' || by.type === 'grant' ? null : [note, answers, whole(suggest), onBehalfOf],
   'holdpoint.gate.withdrawn.v1': ({ withdrawal }) => withdrawal.note,
   'holdpoint.gate.offer-withdrawn.v1': ({ withdrawal }) => withdrawal.note,
   'holdpoint.gate.completed.v1': ({ outcome }) => outcome.summary,
