@@ -9,7 +9,7 @@ import { indented, table } from './text/layout';
 import { count, faint, good, idOf, type Line, line, SHOWN_ID_LENGTH, strong, warning } from './text/line';
 
 export const SEARCH_RULES =
-  'Every word must start a word of one gate, title or message. What was masked or erased cannot be found.';
+  'A search finds words by their start, and needs them all in one gate or message. What was masked or erased cannot be found.';
 
 export async function search(
   client: Holdpoint,

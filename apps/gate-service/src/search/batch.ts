@@ -73,10 +73,8 @@ class Batch {
 
   async entries(): Promise<Entry[]> {
     const entries: Entry[] = [];
-    for (const { texts, ...entry } of this.texts.values()) {
-      await this.pause();
-      entries.push({ ...entry, vectors: vectorsOf(texts.join('\n')) });
-    }
+    for (const { texts, ...entry } of this.texts.values())
+      entries.push({ ...entry, vectors: await vectorsOf(texts.join('\n'), () => this.pause()) });
     return entries;
   }
 

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { ProblemError } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Logger } from '@holdpoint/service';
@@ -9,6 +10,9 @@ import { readProgress, writeEntries } from './table';
 
 /** Long enough for most gates to have ended, so that each is indexed once. */
 const GATHER_MS = 3000;
+/** A process that is busier than this leaves the index for later, since a burst of calls needs the time more. */
+const BUSY_SHARE = 0.5;
+const MOST_PUT_OFF_MS = 30_000;
 const SEARCH_WAITS_MS = 10_000;
 
 /**
@@ -59,8 +63,17 @@ export class Indexer implements OnApplicationBootstrap, OnModuleDestroy {
 
   private soon(workspace: string): void {
     this.behind.add(workspace);
-    if (!this.isStopping)
-      this.timer ??= outsideTrace(() => setTimeout(() => void this.indexAll(), GATHER_MS));
+    if (!this.timer) outsideTrace(() => this.awaitLull());
+  }
+
+  private awaitLull(waitedMs = GATHER_MS): void {
+    if (this.isStopping) return;
+    const before = performance.eventLoopUtilization();
+    this.timer = setTimeout(() => {
+      const isBusy = performance.eventLoopUtilization(before).utilization > BUSY_SHARE;
+      if (isBusy && waitedMs < MOST_PUT_OFF_MS) this.awaitLull(waitedMs + GATHER_MS);
+      else void this.indexAll();
+    }, GATHER_MS);
   }
 
   private async indexAll(): Promise<void> {

@@ -14,7 +14,7 @@ describe('search', () => {
   const tasks = async (q, as = admin) => idsOf(await as.listTasks({ q }));
   const matches = async (text, typed) => {
     const query = 'SELECT FROM unnest($1::tsvector[]) AS words WHERE words @@ $2::tsquery';
-    return (await sql(stack, query, [vectorsOf(text), queryOf(typed)])).length > 0;
+    return (await sql(stack, query, [await vectorsOf(text), queryOf(typed)])).length > 0;
   };
 
   beforeAll(async () => {
@@ -74,15 +74,18 @@ describe('search', () => {
       seed: 20,
       numRuns: 300,
     });
-    const pairs = texts
-      .filter((text) => vectorsOf(text).length > 0)
-      .map((text) => [vectorsOf(text)[0], queryOf(text)]);
+    const vectors = await Promise.all(texts.map((text) => vectorsOf(text)));
+    const pairs = vectors.flatMap(([words], index) => (words ? [[words, queryOf(texts[index])]] : []));
     const missed =
       'SELECT * FROM unnest($1::tsvector[], $2::tsquery[]) AS each (words, query) WHERE NOT words @@ query';
     expect(pairs.length).toBeGreaterThan(100);
     expect(
       await sql(stack, missed, [pairs.map(([words]) => words), pairs.map(([, query]) => query)]),
     ).toEqual([]);
+  });
+
+  test('a megabyte of marks, which would take minutes to normalise at once, is read to its end', async () => {
+    expect(await matches(`a${'\u0f71\u0f72\u0e38'.repeat(100_000)} finish`, 'finish')).toBe(true);
   });
 
   test('it says why it cannot search for something', async () => {

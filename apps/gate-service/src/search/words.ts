@@ -8,8 +8,11 @@ const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer
   .map((script) => String.raw`\p{scx=${script}}`)
   .join('');
 const SPACED = `[${LETTER}--[${UNSPACED}]]`;
-/** Only a word's first 32 letters count. */
-const WORD = new RegExp(String.raw`(${SPACED}{1,32})${SPACED}*|${LETTER}|\p{Extended_Pictographic}`, 'gv');
+const WORD = new RegExp(String.raw`${SPACED}+|${LETTER}|\p{Extended_Pictographic}`, 'gv');
+/** Only so much of a word counts. */
+const START = /^.{1,32}/u;
+/** It ends between two words. Normalising a run of marks takes the square of its length, so a piece is short. */
+const PIECE = /[^]{1,1000}[\p{L}\p{N}\p{M}]{0,100}[\p{M}\uff9e\uff9f]{0,4}/gu;
 /** Accents, the vowel points of Hebrew and Arabic, and what cannot be seen. */
 const IGNORED = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
 const PLAIN: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
@@ -32,7 +35,7 @@ function wordsIn(text: string): string[] {
     .replace(IGNORED, '')
     .normalize('NFC')
     .replace(/%40(?=[a-z])/gi, '@');
-  return Array.from(folded.matchAll(WORD), ([whole, start]) => start ?? whole);
+  return (folded.match(WORD) ?? []).map((word) => (word.length > 32 ? START.exec(word)![0] : word));
 }
 
 // A word has no quote or backslash, so nothing in it needs escaping.
@@ -40,20 +43,26 @@ const lexemeOf = (word: string) => `'${word.toLowerCase().replace(NOT_PLAIN, (le
 
 /** The word, and the rest of it from each of its parts. */
 function formsOf(word: string): string[] {
-  const parts = /^.?[a-z]*$/.test(word) ? [] : [...word.matchAll(PART)];
+  const parts = /^(?:.[a-z]*|[1-9]\d*)$/.test(word) ? [] : [...word.matchAll(PART)];
   return parts.length > MOST_PARTS ? [word] : [word, ...parts.map(({ index }) => word.slice(index))];
 }
 
-/** None for a text with no word, and several only for one with more different words than a tsvector takes. */
-export function vectorsOf(text: string): string[] {
-  const words = wordsIn(text);
+/**
+ * None for a text with no word, and several only for one with more different words than a tsvector takes.
+ * `pause` is awaited between the pieces of a long text.
+ */
+export async function vectorsOf(text: string, pause?: () => Promise<void>): Promise<string[]> {
   const places = new Map<string, number[]>();
-  let isOrdered = words.length <= MOST_PLACES;
-  for (const [index, word] of words.entries()) {
-    for (const lexeme of formsOf(word).map(lexemeOf)) {
-      const known = places.get(lexeme);
-      if (!known) places.set(lexeme, [index + 1]);
-      else if (isOrdered) isOrdered = known.push(index + 1) <= MOST_REPEATS;
+  let [place, isOrdered] = [0, true];
+  for (const piece of text.match(PIECE) ?? []) {
+    await pause?.();
+    for (const word of wordsIn(piece)) {
+      if (++place > MOST_PLACES) isOrdered = false;
+      for (const lexeme of formsOf(word).map(lexemeOf)) {
+        const known = places.get(lexeme);
+        if (!known) places.set(lexeme, [place]);
+        else if (isOrdered) isOrdered = known.push(place) <= MOST_REPEATS;
+      }
     }
   }
   if (places.size === 0) return [];
