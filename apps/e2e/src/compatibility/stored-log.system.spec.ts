@@ -65,6 +65,11 @@ describe.each(versions())('the log that version %s left, in a new database', (ve
     expect(answers).toMatchObject(stored);
   });
 
+  it('is searchable', async () => {
+    const { items } = await admin.listGates({ q: 'terraform destroy' });
+    expect(items).toMatchObject([{ ask: { args: { command: 'terraform destroy' } } }]);
+  });
+
   it('knows a repeat of the call that was left open, and lets it be claimed once', async () => {
     const [held] = JSON.parse(read(version, 'answers'))['/v1/gates?status=pending'].items;
     const { token } = await admin.issueToken({ holder: { type: 'agent', name: 'ci' } });

@@ -62,6 +62,7 @@ describe('delegation', () => {
       expect([status, json.detail]).toEqual([403, unknown.json.detail]);
     }
     expect(ids(await lead.listGates())).toEqual([mine.id]);
+    expect(ids(await lead.listGates({ q: mine.ask.name }))).toEqual([]);
     expect(ids(await lead.listGates({ taskKey: 'same', callId: 'same' }))).toEqual([]);
     const read = await lead.getGate(mine.id);
     expect([read.ask, read.deliveries]).toEqual([TEST, undefined]);
