@@ -245,7 +245,9 @@ describe('deciding', () => {
       status: 77,
       stderr: expect.stringMatching(/stopped by admin\n.*enough/),
     });
-    await holdpoint('restart', task.id.slice(0, 8));
+    const changes = ['--prompt', 'Make it gently', '--config', 'model=small', '--config', 'effort='];
+    const { stdout } = await holdpoint('restart', task.id.slice(0, 8), ...changes);
+    expect(stdout).toMatch(/^Restarted task .*\n.*Make it gently\n.*model=small\n$/);
     expect((await admin.getTask(task.id)).status).toBe('active');
   });
 });
