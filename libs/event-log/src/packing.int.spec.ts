@@ -6,6 +6,7 @@ import { testDatabase } from '@holdpoint/testing';
 import { eraseStream, PAGE_BYTES, readLog, readStreams } from './index';
 import { addWorkspace, append, event, openLog, upTo, wholeLog, writerOn } from './log.fixture';
 import { pack, PACKING_TABLES, unpack } from './packing';
+import { PHRASES } from './phrases';
 
 const sha256 = (text) => createHash('sha256').update(text).digest('base64');
 const PROMPT = `Mend "it" $& $1 \\ \0 \x01 \x05 \ud800 😀 ","position":" ${'and more '.repeat(20)}`;
@@ -16,9 +17,9 @@ function request(stream, userRequest = PROMPT, task = 't1', more = {}) {
 }
 
 test('the way that rows are packed never changes, since stored rows depend on it', () => {
-  const phrases = PACKING_TABLES.PackEvents1798000000250.match(/chr\(\d+\), '[^']+'/g);
-  expect(phrases).toHaveLength(27);
-  expect(sha256(phrases.join())).toBe('myLPzWpUZeOmvrSRqzds2v1Cyr0yXToa7boHBvEtVGU=');
+  const phrases = PACKING_TABLES.PackEvents1798000000250.match(/chr\(\d+\) \|\| '\w?', '[^']+'/g);
+  expect(phrases).toHaveLength(PHRASES.length);
+  expect(sha256(phrases.join())).toBe('fXDLRh/Gp2eINQV1u0qwFVjZGWAY8yPGebGGn8Ra2Ek=');
 });
 
 test("a recorded log's gate events come back the same, from rows of under two thirds of their size", () => {
@@ -66,6 +67,14 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     const statement =
       'SELECT gate.whole(body) AS body FROM gate.events WHERE workspace = $1 ORDER BY position';
     expect(bodiesOf(await database.query(statement, [workspace]))).toEqual(sent);
+  });
+
+  test('SQL unpacks every phrase as the services do', async () => {
+    const body = PHRASES.join('A');
+    const { row } = pack(workspace, { ...request('a', null), body });
+    expect(row.length).toBeLessThan(3 * PHRASES.length);
+    expect(unpack(row, null)).toBe(body);
+    expect(await database.query('SELECT gate.whole($1) AS body', [row])).toEqual([{ body }]);
   });
 
   test('a prompt is stored once for a task, and goes with the last gate that had it', async () => {

@@ -2,48 +2,24 @@
 // The event itself, which is hashed, published and exported, stays the same to the byte.
 import { createHash } from 'node:crypto';
 import { type Fact, writeJson } from '@holdpoint/contracts';
+import { PHRASES } from './phrases';
 
-/**
- * Each is stored as one control character, which JSON never holds. Rows depend on this list, so it never changes.
- * An event that has outgrown a phrase only takes more room.
- */
-const PHRASES = [
-  '{"specversion":"1.0","id":"',
-  '","source":"urn:holdpoint:',
-  '","type":"holdpoint.gate.',
-  '.v1","subject":"',
-  'Z","datacontenttype":"application/json","workspace":"',
-  '","position":"',
-  '","streamversion":',
-  ',"traceparent":"00-',
-  '","data":{"agent":"',
-  '","task":{"id":"',
-  '},"callId":"',
-  '","turn":null,"labels":{',
-  '},"status":"approved","awaiting":null,"dueAt":',
-  '},"status":"claimed","awaiting":null,"dueAt":null,"',
-  ',"ask":{"kind":"tool","name":"',
-  '":{"form":1,"keyId":"',
-  ',"impacts":[],"delegation":null,"safetyHold":null,"inspection":{"readOnly":',
-  ',"findings":[],"boundaries":[',
-  '","place":"project","target":"',
-  '","detail":"","grantable":"project"}',
-  '","reasons":[],"findings":[]},"ruling":{"policy":"',
-  ',"timeout":null,"terms":{"approvers":null,"quorum":1,"barOwner":false,"remindAfterSeconds":null,"escalate":null}',
-  ',"uncovered":[],"outcome":"allow","cause":"',
-  ',"grantOffer":null,"deadline":null,"reviewBy":null,"claimWithinSeconds":',
-  ',"decision":{"answers":null,"mode":null,"grant":false,"onBehalfOf":null,"masked":false,"verdict":"',
-  '"via":"holdpoint","note":null,"at":"',
-  'outcome":{"result":"succeeded","summary":',
-];
-/** From U+0002, without the tab and the line ends. */
-const CODES = Array.from({ length: 30 }, (_, index) => String.fromCharCode(index + 2)).filter(
-  (code) => !'\t\n\r'.includes(code),
-);
+const range = (from: number, length: number) =>
+  Array.from({ length }, (_, index) => String.fromCharCode(from + index));
+/** U+0002 to U+001E without the tab and the line ends, and then U+001F with a letter. */
+const CODES = [
+  ...range(0x02, 29).filter((code) => !'\t\n\r'.includes(code)),
+  ...[...range(0x41, 26), ...range(0x61, 26)].map((letter) => `\x1f${letter}`),
+].slice(0, PHRASES.length);
 const CODE_OF = new Map(PHRASES.map((phrase, index) => [phrase, CODES[index]!]));
 const PHRASE_OF = new Map(PHRASES.map((phrase, index) => [CODES[index]!, phrase]));
-const ANY_PHRASE = new RegExp(PHRASES.map((phrase) => phrase.replace(/[.{}[\]]/g, '\\$&')).join('|'), 'g');
-const ANY_CODE = new RegExp(`[${CODES.join('')}]`, 'g');
+const ANY_PHRASE = new RegExp(
+  PHRASES.toSorted((a, b) => b.length - a.length)
+    .map((phrase) => phrase.replace(/[.{}[\]]/g, '\\$&'))
+    .join('|'),
+  'g',
+);
+const ANY_CODE = new RegExp(CODES.join('|'), 'g');
 
 /** A row that refers to a prompt starts with this and the prompt's id, and has this again in the prompt's place. */
 const PROMPT = '\x01';
@@ -98,8 +74,9 @@ export const PROMPT_OF_BODY = `CASE WHEN substr(body, 1, 1) = chr(1)
 export const INSERT_PROMPTS =
   'INSERT INTO gate.prompts SELECT * FROM unnest($1::text[], $2::text[]) ON CONFLICT DO NOTHING';
 
-const withPhrases = PHRASES.reduce(
-  (inner, phrase, index) => `replace(${inner}, chr(${CODES[index]!.charCodeAt(0)}), '${phrase}')`,
+const withPhrases = [...CODE_OF].reduce(
+  (inner, [phrase, code]) =>
+    `replace(${inner}, chr(${code.charCodeAt(0)}) || '${code.slice(1)}', '${phrase}')`,
   'body',
 );
 

@@ -1,13 +1,18 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes, randomInt, randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { streamName } from '@holdpoint/contracts';
+import { eventually, ROOT } from '@holdpoint/testing';
 import type { Client } from 'pg';
-import type { Installation } from '../installation';
+import { countOf, type Installation } from '../installation';
 import { inParallel } from '../load';
 
 const CALLS = Number(process.env.BENCH_CALLS ?? 4000);
 const CALLS_IN_TASK = 100;
 const CALLS_FOR_PROMPT = 20;
 const TASKS_AT_ONCE = 8;
+const DOCS = join(ROOT, 'docs');
+let manual: string | undefined;
 /** Small, so that the first calls fill it. */
 export const DISK_SETTINGS = { HOLDPOINT_STREAM_MAX_EVENTS: '1000' };
 
@@ -19,6 +24,10 @@ export async function benchDisk(installation: Installation): Promise<void> {
       await drained();
       const { state } = await broker.streams.info(streamName('default'));
       await installation.signed(state.last_seq);
+      await eventually(async () => {
+        if (await countOf(database, `gate.search_progress WHERE position < ${state.last_seq}`))
+          throw new Error('The search index is behind.');
+      });
       if (state.first_seq <= 1) throw new Error('The stream is not at its bound.');
       return new Map([...(await sizesOfTables(database)), ['the stream', state.bytes]]);
     };
@@ -59,7 +68,7 @@ async function runCalls(installation: Installation, calls: number, promptLength:
     let userRequest: string | undefined;
     for (let call = 0; call < CALLS_IN_TASK; call++) {
       if (promptLength > 0 && call % CALLS_FOR_PROMPT === 0) userRequest = words(promptLength);
-      const args = { command: `grep -rn "${words(20)}" src/${words(6)}`, description: words(40) };
+      const args = { command: `grep -rn "${words(20)}" src/login`, description: words(40) };
       const ask = { kind: 'tool', name: 'Bash', args, context: { cwd: '/home/ada/work/shop' } };
       const callId = `toolu_${randomBytes(12).toString('hex')}`;
       const { id } = await installation.send('agent', 'POST', '/v1/gates', {
@@ -74,8 +83,12 @@ async function runCalls(installation: Installation, calls: number, promptLength:
   });
 }
 
-/** Random words, which compress worse than real ones. */
-const words = (length: number) =>
-  Array.from(randomBytes(length), (byte, index) =>
-    index % 7 === 6 ? ' ' : String.fromCharCode(97 + (byte % 26)),
-  ).join('');
+/** A passage of the manual, from anywhere in it. What the search index takes depends on real words. */
+function words(length: number): string {
+  manual ??= readdirSync(DOCS, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => readFileSync(join(DOCS, name), 'utf8').replace(/[^A-Za-z.,]+/g, ' '))
+    .join(' ');
+  const start = randomInt(manual.length - length);
+  return manual.slice(start, start + length);
+}
