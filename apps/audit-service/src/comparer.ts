@@ -1,4 +1,5 @@
 import { type Checkpoint, erasedBy, isIncluded, isTombstoneLine, leafOf, readEntry } from '@holdpoint/audit';
+import { PRUNING, rangesIn } from '@holdpoint/contracts';
 import { Database, type Sql } from '@holdpoint/database';
 import { readLog, type StoredEvent } from '@holdpoint/event-log';
 import { Background, Logger } from '@holdpoint/service';
@@ -101,7 +102,10 @@ async function compareSlice(sql: Sql, { workspace, reached: after, goal }: Compa
     else if (!leafOf(row.body).equals(leaf) || isMisplacedTombstone(row))
       findings.push(FINDINGS.changed(position));
   }
-  const unexplained = await unexplainedTombstones(sql, workspace, page);
+  const unexplained = [
+    ...(await unexplainedTombstones(sql, workspace, page)),
+    ...(await unexplainedPrunings(sql, workspace, page)),
+  ];
   return { reached, findings: [...findings, ...unexplained.map(FINDINGS.unexplainedTombstone)] };
 }
 
@@ -110,7 +114,7 @@ const isMisplacedTombstone = ({ body, position }: StoredEvent) =>
 
 /** An erasure commits with its tombstones, in their stream. It is itself a leaf, so it cannot be slipped in unseen. */
 async function unexplainedTombstones(sql: Sql, workspace: string, page: StoredEvent[]): Promise<number[]> {
-  const tombstones = page.filter(({ body }) => isTombstoneLine(body));
+  const tombstones = page.filter(({ body, prunedBy }) => !prunedBy && isTombstoneLine(body));
   if (tombstones.length === 0) return [];
   const lastOfEach = await sql.query<{ body: string }>(
     `SELECT last.body FROM unnest($2::text[]) AS erased (stream), LATERAL (
@@ -121,4 +125,23 @@ async function unexplainedTombstones(sql: Sql, workspace: string, page: StoredEv
   const events = lastOfEach.flatMap(({ body }) => readEntry(body)?.event ?? []);
   const erased = new Set(events.flatMap(erasedBy));
   return tombstones.map(({ position }) => position).filter((position) => !erased.has(position));
+}
+
+/** The same for a row that is gone, and has left its leaf hash. */
+async function unexplainedPrunings(sql: Sql, workspace: string, page: StoredEvent[]): Promise<number[]> {
+  const pruned = page.filter(({ prunedBy }) => prunedBy !== undefined);
+  if (pruned.length === 0) return [];
+  const prunings = await sql.query<{ position: number; body: string }>(
+    'SELECT position::float8 AS position, body FROM gate.events e WHERE workspace = $1 AND e.position = ANY($2)',
+    [workspace, [...new Set(pruned.map(({ prunedBy }) => prunedBy))]],
+  );
+  const named = new Map(
+    prunings.map(({ position, body }) => {
+      const event = readEntry(body)?.event;
+      return [position, event?.type === PRUNING ? rangesIn(String(event.data.positions)) : undefined];
+    }),
+  );
+  const isNamed = ({ position, prunedBy }: StoredEvent) =>
+    named.get(prunedBy!)?.some(([first, last]) => first <= position && position <= last);
+  return pruned.filter((row) => !isNamed(row)).map(({ position }) => position);
 }

@@ -17,7 +17,7 @@ const ofEvent = (kind: Finding['kind'], what: string) => (position: number) => (
 export const FINDINGS = {
   changed: ofEvent('changed', 'not the one that was signed'),
   missing: ofEvent('missing', 'gone from the log'),
-  unexplainedTombstone: ofEvent('unexplained_tombstone', 'a tombstone that no erasure event names'),
+  unexplainedTombstone: ofEvent('unexplained_tombstone', 'a tombstone that no erasure or pruning names'),
   behind: (position: number): Finding => ({
     kind: 'behind',
     position,

@@ -19,6 +19,7 @@ import './masking/masking.fixture';
 import './people/people.fixture';
 import './policy/policy.fixture';
 import './relay/relay.fixture';
+import './retention/retention.fixture';
 import './search/search.fixture';
 import './sessions/invitations.fixture';
 import './sessions/sessions.fixture';

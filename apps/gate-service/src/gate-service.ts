@@ -23,6 +23,7 @@ import { ParkedModule } from './parked';
 import { PeopleModule } from './people';
 import { PolicyModule } from './policy';
 import { RelayModule } from './relay';
+import { RetentionModule } from './retention';
 import { RunnersModule } from './runners';
 import { SessionsModule } from './sessions';
 import { Settings, SettingsModule } from './settings';
@@ -69,6 +70,7 @@ export const gateService: ServiceDefinition<Settings> = {
       ImagesModule,
       ContinuationsModule,
       HistoryModule,
+      RetentionModule,
       FeedModule,
       PeopleModule,
       AbsencesModule,

@@ -1,5 +1,5 @@
 import { type Bus, NoResponders } from '@holdpoint/bus';
-import type { LoggedEvent } from '@holdpoint/contracts';
+import { type LoggedEvent, PRUNING } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { Background } from '@holdpoint/service';
 import type { OnApplicationShutdown } from '@nestjs/common';
@@ -11,6 +11,7 @@ import { GateService } from './gate-service';
 import { ChatInbox } from './inbox/inbox';
 import { ChatFailure, type ChatPlatform, isChat } from './platform';
 import { Addresses } from './store/addresses';
+import { forgetPruned } from './store/forget';
 import { Lease } from './store/lease';
 import { notifierSchema } from './store/migration';
 import { Posts } from './store/posts';
@@ -81,6 +82,9 @@ export class Notifier extends Background implements OnApplicationShutdown {
       if (type === 'holdpoint.chat.unlinked.v1' && data.link.account.platform === name)
         await addresses.remove(data.link.chat);
     await this.planner.onEvents(events);
+    for (const event of events)
+      if (event.type === PRUNING)
+        await forgetPruned(this.context.database, notifierSchema(name).schema, event);
     // Someone new may be due the cards of gates that are already waiting.
     const isAudienceChanged = ({ type, data }: LoggedEvent) =>
       /^holdpoint\.(group\.saved|absence\.set|person\.(added|changed|removed)|notifications\.chosen|agent\.changed)\./.test(

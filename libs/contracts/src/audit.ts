@@ -18,7 +18,7 @@ export const AuditAlert = z.object({
     'changed',
     /** A row of the log is gone. */
     'missing',
-    /** A row is a tombstone that no erasure event names. */
+    /** A row is a tombstone that no erasure or pruning names. */
     'unexplained_tombstone',
     /** The log has lost the end of what was signed. Nothing more is signed, and the service is not ready. */
     'behind',

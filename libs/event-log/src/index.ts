@@ -2,10 +2,12 @@ export { startEmbeddedBus } from './embedded-bus';
 export { eraseStream, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
 export { LOG_TABLES } from './migration';
+export { pruneNamed, readNeeded } from './pruning';
 export {
   type LogRange,
   NOW,
   PAGE_BYTES,
+  PRUNED,
   readHeads,
   readLog,
   readStreams,

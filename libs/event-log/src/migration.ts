@@ -1,8 +1,10 @@
 import { TOMBSTONE } from './erasure';
 import { PACKING_TABLES } from './packing';
+import { PRUNING_TABLES } from './pruning-tables';
 
 export const LOG_TABLES = {
   ...PACKING_TABLES,
+  ...PRUNING_TABLES,
   CreateLog1798000000000: `
     CREATE TABLE gate.workspaces (
       name     text COLLATE "C" PRIMARY KEY,

@@ -1,5 +1,7 @@
 import type { Sql } from '@holdpoint/database';
+import { TOMBSTONE } from './erasure';
 import { PROMPT_OF_BODY, unpack } from './packing';
+import { readPruned, streamKey } from './pruning';
 
 /** A row of the log. `body` is the CloudEvent. */
 export interface StoredEvent {
@@ -11,6 +13,8 @@ export interface StoredEvent {
   agent: string | null;
   task: string | null;
   body: string;
+  /** For the tombstone of a pruned event, which is no row: the position of the event that says so. */
+  prunedBy?: number;
 }
 
 export interface LogRange {
@@ -24,6 +28,7 @@ export interface LogRange {
   streams?: readonly string[];
   types?: readonly string[];
   newestFirst?: boolean;
+  positions?: readonly number[];
   limit: number;
 }
 
@@ -39,7 +44,37 @@ const eventIn = ({ prompt, ...row }: Row): StoredEvent => ({ ...row, body: unpac
 /** The database's clock, in the form that events use. */
 export const NOW = `to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
+/** The `type` of the one row that `readStreams` gives for a gate that was pruned. */
+export const PRUNED = 'pruned';
+
+const NO_ROW = { position: 0, stream: '', version: 0, agent: null, task: null, body: '' };
+
+/** With no filter, every position is there: an event that was pruned comes as a tombstone. */
 export async function readLog(sql: Sql, workspace: string, range: LogRange): Promise<StoredEvent[]> {
+  const rows = await readRows(sql, workspace, range);
+  const { after = 0, before, limit, ...filters } = range;
+  if (Object.values(filters).some(Boolean)) return rows;
+  // The log's last event is never pruned, and a page that large events have cut short ends at its last row.
+  const isCut = rows.reduce((bytes, { body }) => bytes + body.length * 3, 0) >= PAGE_BYTES;
+  const last = before === undefined || isCut ? (rows.at(-1)?.position ?? after) : before - 1;
+  const until = Math.min(last, after + limit);
+  const near = rows.filter(({ position }) => position <= until);
+  if (near.length >= until - after) return rows;
+
+  // A pruning that comes between the two reads may have taken rows that are here.
+  const known = new Set(near.map(({ position }) => position));
+  const pruned = (await readPruned(sql, workspace, after, until)).filter(
+    ({ position }) => !known.has(position),
+  );
+  if (pruned.length === 0) return rows;
+  const tombstones = pruned.map(({ position, leaf, prunedBy }) => {
+    const body = JSON.stringify({ position: String(position), erasedLeafHash: leaf });
+    return { ...NO_ROW, position, type: TOMBSTONE, body, prunedBy };
+  });
+  return [...near, ...tombstones].sort((one, other) => one.position - other.position);
+}
+
+async function readRows(sql: Sql, workspace: string, range: LogRange): Promise<StoredEvent[]> {
   const order = range.newestFirst ? 'DESC' : 'ASC';
   const agents = range.agents === 'any' ? undefined : range.agents;
   const bytes = '(octet_length(body) + coalesce(octet_length(prompt), 0))';
@@ -55,10 +90,21 @@ export async function readLog(sql: Sql, workspace: string, range: LogRange): Pro
            AND ($5::text IS NULL OR task = $5)
            AND ($6::text[] IS NULL OR stream = ANY($6))
            AND ($8::text[] IS NULL OR type = ANY($8))
+           AND ($9::bigint[] IS NULL OR position = ANY($9))
          ORDER BY position ${order} LIMIT $7
        ) page
      ) sized WHERE earlier_bytes < ${PAGE_BYTES} ORDER BY sized.position ${order}`,
-    [workspace, range.after ?? 0, range.before, agents, range.task, range.streams, range.limit, range.types],
+    [
+      workspace,
+      range.after ?? 0,
+      range.before,
+      agents,
+      range.task,
+      range.streams,
+      range.limit,
+      range.types,
+      range.positions,
+    ],
   );
   return rows.map(eventIn);
 }
@@ -69,11 +115,13 @@ export async function readStreams(
   workspace: string,
   streams: readonly string[],
 ): Promise<{ now: string; streams: Map<string, StoredEvent[]> }> {
-  const rows = await sql.query<{ now: string } & (Row | { stream: null })>(
-    `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now)
-     SELECT now, ${COLUMNS}, ${PROMPT_OF_BODY} AS prompt
+  const keys = streams.map(streamKey);
+  const rows = await sql.query<{ now: string; pruned: string[] } & (Row | { stream: null })>(
+    `WITH clock AS MATERIALIZED (SELECT ${NOW} AS now,
+       ARRAY(SELECT key FROM gate.pruned_streams WHERE workspace = $1 AND key = ANY($3)) AS pruned)
+     SELECT now, pruned, ${COLUMNS}, ${PROMPT_OF_BODY} AS prompt
      FROM clock LEFT JOIN gate.events ON workspace = $1 AND stream = ANY($2) ORDER BY version`,
-    [workspace, streams],
+    [workspace, streams, keys],
   );
   const found = new Map<string, StoredEvent[]>();
   for (const row of rows) {
@@ -82,7 +130,10 @@ export async function readStreams(
     events.push(eventIn(row));
     found.set(row.stream, events);
   }
-  return { now: rows[0]!.now, streams: found };
+  const { now, pruned } = rows[0]!;
+  for (const stream of pruned.map((key) => streams[keys.indexOf(key)]!))
+    if (!found.has(stream)) found.set(stream, [{ ...NO_ROW, stream, type: PRUNED }]);
+  return { now, streams: found };
 }
 
 export async function streamVersion(sql: Sql, workspace: string, stream: string): Promise<number> {

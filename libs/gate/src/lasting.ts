@@ -8,6 +8,7 @@ const LAPSE_SECONDS = 30 * 24 * 3600;
 export function lastingGrantIdsIn(fact: Fact): string[] {
   if (fact.type === 'holdpoint.lasting-grant.given.v1') return [fact.data.grant.id];
   if (fact.type === 'holdpoint.lasting-grant.ended.v1') return [fact.data.grantId];
+  if (fact.type === 'holdpoint.content.pruned.v1') return fact.data.usedGrants.map(({ id }) => id);
   return fact.type === 'holdpoint.gate.requested.v1' ? (fact.data.ruling.grantIds ?? []) : [];
 }
 
@@ -19,6 +20,10 @@ export function evolveLastingGrant(grant: LastingGrant | null, fact: Fact): Last
       return { ...fact.data.grant, agent: fact.data.agent, uses: 0, lastUsedAt: null, lapsesAt };
     case 'holdpoint.gate.requested.v1':
       return grant && { ...grant, uses: grant.uses + 1, lastUsedAt: fact.time, lapsesAt };
+    case 'holdpoint.content.pruned.v1': {
+      const used = fact.data.usedGrants.find(({ id }) => id === grant?.id);
+      return used ? { ...grant!, ...used, lapsesAt: secondsAfter(used.lastUsedAt, LAPSE_SECONDS) } : grant;
+    }
     case 'holdpoint.lasting-grant.ended.v1':
       return null;
     default:

@@ -6,15 +6,17 @@ import { decodeText } from '@holdpoint/contracts/text';
 
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
 
-type Content = AsyncIterable<Uint8Array | string> | Iterable<string>;
+type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
 /** An error of the file system as one that names the file. Any other is left as it is. */
-function about(path: string, verb: string, error: unknown): unknown {
+export function about(path: string, verb: string, error: unknown): unknown {
   const { code = '', syscall } = error as NodeJS.ErrnoException;
   const why: Record<string, string> = {
     ENOENT: 'there is no such file or folder',
     EACCES: 'permission is denied',
     EISDIR: 'it is a folder',
+    ENOTDIR: 'it is not a folder',
+    EEXIST: 'it is not a folder',
     ENOSPC: 'the disk is full',
   };
   if (!syscall) return error;

@@ -2,6 +2,7 @@ import { Fault, linesOf, readEntry } from '@holdpoint/audit';
 import type { Holdpoint } from '@holdpoint/client';
 import { type LoggedEvent, readOwnJson } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
+import { withArchive } from './archive';
 import { readChunks } from './files';
 import type { Progress } from './progress';
 
@@ -9,18 +10,24 @@ import type { Progress } from './progress';
 export interface Log {
   /** A server, or the path of an export. */
   source: Holdpoint | string;
+  /** The folder that has what was pruned from it. */
+  archive?: string;
   progress: Progress;
 }
 
 /** Its events from the start. Lines without the text `holding` are not parsed. */
-export async function* eventsOf({ source, progress }: Log, holding = ''): AsyncGenerator<LoggedEvent> {
+export async function* eventsOf(
+  { source, archive, progress }: Log,
+  holding = '',
+): AsyncGenerator<LoggedEvent> {
   const isFile = typeof source === 'string';
   const { chunks, size } = isFile
     ? await readChunks(source)
     : { chunks: source.exportLog(), size: undefined };
   let count = 0;
   try {
-    for await (const lines of linesOf(progress.ofBytes(chunks, size))) {
+    const log = progress.ofBytes(chunks, size);
+    for await (const lines of linesOf(archive === undefined ? log : withArchive(log, archive))) {
       for (const line of lines) {
         if (++count > 1 && !line.includes(holding)) continue;
         const entry = readEntry(line.toString(), readOwnJson);

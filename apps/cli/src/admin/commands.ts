@@ -1,5 +1,6 @@
 import { KEY_VARIABLES } from '@holdpoint/catalogue';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { since } from '../audit/time';
 import { addEraseCommand } from '../gates/find';
 import { examples } from '../frame';
 import { lazily } from '../lazily';
@@ -57,6 +58,13 @@ function addAdminCommands(admin: Command): void {
     .option('--check', 'Change nothing, and exit with 73 if a migration is pending')
     .action(operator('migrate'));
   addEraseCommand(admin);
+  operatorCommand(admin, 'prune', 'Remove old, ended tasks for good, while the services run')
+    .requiredOption('--before <time>', 'Those last used before this, such as 90d or 2026-01-01', since)
+    .option('--archive <dir>', 'Save their events in this folder first')
+    .option('--workspace <name>', 'Only this one')
+    .option('--dry-run', 'Only say what would go, and what stays')
+    .option('--shrink', 'Then give the space to the file system. Calls wait meanwhile.')
+    .action(operator('prune'));
   operatorCommand(admin, 'rebuild', 'Make the read tables again from the log')
     .option('--workspace <name>', 'Only this one')
     .action(operator('rebuild'));

@@ -2,6 +2,7 @@
 import type { KeyName } from '@holdpoint/catalogue';
 import { code, count, faint, line, strong } from '@holdpoint/console';
 import * as admin from '@holdpoint/installation/admin';
+import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
 import { CliError, EXIT, outputOf } from '../frame';
 
@@ -63,6 +64,12 @@ export async function rebuild(command: Command): Promise<void> {
     { items },
     items.map(({ name, events }) => line('Rebuilt ', strong(name), ` from ${count(events, 'event')}.`)),
   );
+}
+
+export async function prune(command: Command): Promise<void> {
+  const meter = new Progress(outputOf(command), 'Pruning');
+  const { data, lines } = await operate(command, (operator) => admin.prune(operator, command.opts(), meter));
+  outputOf(command).result(data, lines);
 }
 
 export async function migrate(command: Command): Promise<void> {

@@ -89,6 +89,7 @@ const print = (command: Command, { data, lines }: Result) => outputOf(command).r
 
 const logOf = async (command: Command): Promise<history.Log> => ({
   source: command.opts<{ from?: string }>().from ?? (await connect(command)),
+  archive: command.opts<{ archive?: string }>().archive,
   progress: new Progress(outputOf(command), 'Reading the log'),
 });
 

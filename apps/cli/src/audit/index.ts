@@ -6,6 +6,7 @@ import { since, until } from './time';
 
 const commands = lazily(() => import('./commands'));
 const FROM = ['--from <export>', 'Read this export, not the server'] as const;
+const ARCHIVE = ['--archive <dir>', 'Read what was pruned too, from this folder'] as const;
 
 export function addAuditCommands(program: Command): void {
   const audit = program
@@ -58,12 +59,14 @@ export function addAuditCommands(program: Command): void {
     .requiredOption('--key <key>', 'The verifier key, or a file that holds it; may be repeated', repeated)
     .option('--checkpoint <file>', "The export's checkpoint (default: FILE.checkpoint)")
     .option('--against <file>', 'Older checkpoints that you kept; may be repeated', repeated)
+    .option(...ARCHIVE)
     .action(commands('verify'));
 
   command('replay', "Show how things stood at any moment, or one gate's story")
     .argument('[gate]', "The gate's id, or enough of its start to match only one")
     .option('--until <time>', 'The moment (default: now)', until)
     .option(...FROM)
+    .option(...ARCHIVE)
     .action(commands('replay'));
 
   command('receipt', 'Save a proof of who decided one gate, which shows nothing else of the log')
@@ -81,7 +84,8 @@ function addLearningCommands(policy: Command): void {
       .description(description)
       .option('--agent <name>', 'Whose calls', 'default')
       .option('--since <time>', 'Only calls from then on, such as 30d or 2026-01-01', since)
-      .option(...FROM);
+      .option(...FROM)
+      .option(...ARCHIVE);
 
   ofPastCalls('simulate', 'Show what a draft would have done to past calls')
     .argument('<file>', 'YAML or JSON, or - for standard input')

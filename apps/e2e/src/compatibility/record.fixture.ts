@@ -150,15 +150,16 @@ async function store(stack: Stack, admin: Admin): Promise<void> {
     stack,
     'SELECT position, stream, version, type, agent, task FROM gate.events ORDER BY position',
   );
+  const pruned = await sql(stack, 'SELECT workspace, block, pruning, leaves::text FROM gate.pruned');
+  const prunedStreams = await sql(stack, 'SELECT * FROM gate.pruned_streams');
+  const { position } = workspace as { position: string };
   mkdirSync(join(LOGS, version), { recursive: true });
-  writeFileSync(pathOf(version, 'rows'), `${JSON.stringify({ workspace, events })}\n`);
+  writeFileSync(pathOf(version, 'rows'), `${JSON.stringify({ workspace, events, pruned, prunedStreams })}\n`);
   writeFileSync(pathOf(version, 'answers'), `${JSON.stringify(await answersOf(admin))}\n`);
-  await eventually(async () =>
-    expect((await admin.getCheckpoint()).split('\n')[1]).toBe(String(events.length)),
-  );
+  await eventually(async () => expect((await admin.getCheckpoint()).split('\n')[1]).toBe(position));
   writeFileSync(pathOf(version, 'key'), await command(stack, 'audit', 'key'));
   await command(stack, 'audit', 'export', pathOf(version, 'export'));
-  expect(linesOf(read(version, 'export'))).toHaveLength(events.length);
+  expect(linesOf(read(version, 'export'))).toHaveLength(Number(position));
 }
 
 let telegram: FakeChat | undefined;
@@ -175,6 +176,9 @@ it(`stores the log of version ${version}`, async () => {
     env: { ...DIGEST_KEYS, ...telegram.env, HOLDPOINT_WEBHOOK_ALLOW_CIDRS: '127.0.0.1' },
   });
   const admin = new Admin(stack);
+  const old = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow' }), { name: 'pruned' });
+  await old.endTask((await old.openGate(request())).task.id);
+  await command(stack, 'admin', 'prune', '--before', new Date().toISOString());
   await makeHistory(admin);
   await addTheRest(admin, telegram);
   await missEvents(stack, admin);

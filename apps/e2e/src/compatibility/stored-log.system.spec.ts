@@ -6,7 +6,7 @@ import { holdpoint, sql } from '../servers.fixture';
 import { DIGEST_KEYS, HELD, linesOf, pathOf, read, versions } from './stored-log.fixture';
 
 async function load(databaseUrl, version) {
-  const { workspace, events } = JSON.parse(read(version, 'rows'));
+  const { workspace, events, pruned, prunedStreams } = JSON.parse(read(version, 'rows'));
   const bodies = linesOf(read(version, 'export'));
   const insert = (table, rows) => {
     const columns = Object.keys(rows[0]).join();
@@ -16,8 +16,10 @@ async function load(databaseUrl, version) {
   await insert('gate.workspaces', [workspace]);
   await insert(
     'gate.events',
-    events.map((row, index) => ({ ...row, workspace: workspace.name, body: bodies[index] })),
+    events.map((row) => ({ ...row, workspace: workspace.name, body: bodies[row.position - 1] })),
   );
+  if (pruned)
+    await Promise.all([insert('gate.pruned', pruned), insert('gate.pruned_streams', prunedStreams)]);
 }
 
 describe.each(versions())('the log that version %s left, in a new database', (version) => {

@@ -6,7 +6,7 @@ import { Upkeep } from './upkeep';
 
 export { assertNotContinuing } from './runs';
 export { CONTINUATION_TABLES } from './table';
-export { dropChunks, failContinuations } from './upkeep';
+export { dropChunks, dropContinuations, failContinuations } from './upkeep';
 
 /** The one run that follows a ready turn, and its sealed answer. They live beside the log. */
 @Module({ imports: [GatesModule], controllers: [ContinuationsController], providers: [Runs, Upkeep] })

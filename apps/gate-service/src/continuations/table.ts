@@ -38,6 +38,9 @@ export const CONTINUATION_TABLES = {
     );`,
   IndexRestores1798000000211: `
     CREATE INDEX events_restores ON gate.events (workspace, position) WHERE type = 'holdpoint.workspace.restored.v1';`,
+  IndexContinuations1798000000261: `
+    DROP INDEX gate.continuations_of_task;
+    CREATE INDEX continuations_of_task ON gate.continuations (workspace, task);`,
 };
 
 export interface Row {

@@ -35,6 +35,14 @@ export async function failContinuations(sql: Sql, workspace: string): Promise<vo
   );
 }
 
+/** For tasks that are pruned. They have no chunks left, and no turn that could be continued again. */
+export async function dropContinuations({ sql, workspace }: UnitOfWork, taskIds: string[]): Promise<void> {
+  await sql.query('DELETE FROM gate.continuations WHERE workspace = $1 AND task = ANY($2)', [
+    workspace,
+    taskIds,
+  ]);
+}
+
 /** Fails the continuations whose runner is gone or whose task was stopped, and drops chunks when their time is up. */
 @Injectable()
 export class Upkeep implements OnModuleInit, OnModuleDestroy {

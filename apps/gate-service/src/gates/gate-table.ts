@@ -1,6 +1,6 @@
 import { isGateEvent, type LoggedEvent, ProblemError, readOwnJson, type Vote } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import { type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
+import { PRUNED, type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
 import { dependsOnRoster, evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
 import { escaped, fromNewerVersion } from '../store';
 
@@ -18,6 +18,12 @@ export function foldGate(events: readonly StoredEvent[] | undefined): GateRecord
     throw new ProblemError(
       'erased',
       'An admin erased this gate, and its call cannot be opened again. The log says who and why.',
+    );
+  }
+  if (events?.[0]?.type === PRUNED) {
+    throw new ProblemError(
+      'erased',
+      'This gate was pruned with its task, and its call cannot be opened again. A new call needs a new callId.',
     );
   }
   let state: GateState | undefined;

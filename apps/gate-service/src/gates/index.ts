@@ -15,6 +15,7 @@ import { StandingBy } from './standing-by';
 export { gatesAtStake, recheckPendingGates } from './at-stake';
 export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
 export { isSameCard, readDeliveries } from './deliveries';
+export { dropGatesAndTasks } from './drop';
 export { unlessNewer } from './each-gate';
 export { foldGate } from './gate-table';
 export { cardsStream, formsOfKey, gateIdOf, gateStream, HAS_KEY, taskIdOf, taskStream } from './ids';

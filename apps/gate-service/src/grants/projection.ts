@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Fact, LastingGrant } from '@holdpoint/contracts';
+import type { Fact, LastingGrant, Pruning } from '@holdpoint/contracts';
 import type { StoredEvent } from '@holdpoint/event-log';
 import { evolveLastingGrant, lastingGrantIdsIn } from '@holdpoint/gate';
 import { type Projection, type UnitOfWork, WorkingSet } from '../store';
@@ -37,6 +37,21 @@ export async function grantsIn(
   return project === undefined ? [] : (await unit.of(GrantProjection).byProject.get(keyOf(agent, project)))!;
 }
 
+/** What a pruning carries of the grants that its gates used. Without it, a rebuild would let them lapse early. */
+export async function grantUses(unit: UnitOfWork, ids: readonly string[]): Promise<Pruning['usedGrants']> {
+  const grants = await grantsNamed(unit, ids);
+  return grants.flatMap(({ id, uses, lastUsedAt }) => (lastUsedAt ? { id, uses, lastUsedAt } : []));
+}
+
+async function grantsNamed(unit: UnitOfWork, ids: readonly string[]): Promise<LastingGrant[]> {
+  await unit.of(GrantProjection).flush();
+  const rows = await unit.sql.query<{ state: string }>(
+    'SELECT state FROM gate.lasting_grants WHERE workspace = $1 AND id = ANY($2) ORDER BY position',
+    [unit.workspace, ids],
+  );
+  return rows.map(({ state }) => JSON.parse(state) as LastingGrant);
+}
+
 export class GrantProjection implements Projection {
   static readonly tables = ['lasting_grants'];
   readonly byProject: WorkingSet<LastingGrant[]>;
@@ -68,6 +83,12 @@ export class GrantProjection implements Projection {
     if (fact.type === 'holdpoint.lasting-grant.given.v1') {
       const given = evolveLastingGrant(null, fact)!;
       await this.change(given.agent, given.project, position, (grants) => [...grants, given]);
+    } else if (fact.type === 'holdpoint.content.pruned.v1') {
+      for (const { id, agent, project } of await grantsNamed(this.unit, ids)) {
+        await this.change(agent, project, position, (grants) =>
+          grants.map((grant) => (grant.id === id ? evolveLastingGrant(grant, fact)! : grant)),
+        );
+      }
     } else if (fact.type === 'holdpoint.gate.requested.v1' && fact.data.inspection.project !== undefined) {
       await this.change(fact.data.agent, fact.data.inspection.project, position, (grants) =>
         grants.map((grant) => (ids.includes(grant.id) ? evolveLastingGrant(grant, fact)! : grant)),

@@ -19,16 +19,20 @@ export const IMAGE_TABLES = {
     -- Already compressed, and read in slices.
     ALTER TABLE gate.images ALTER data SET STORAGE EXTERNAL;
     CREATE INDEX images_unused ON gate.images (keep_until) WHERE keep_until IS NOT NULL;`,
+  IndexVisuals1798000000262: `
+    CREATE INDEX gates_visual ON gate.gates (workspace, agent) WHERE kind = 'visual';`,
 };
 
 type Captured = Pick<Gate, 'ask' | 'agent'>;
 
 const OF_GATE = 'workspace = $1 AND agent = $2 AND id = ANY($3)';
 
-function valuesOf(workspace: string, { ask, agent }: Captured) {
+function imagesIn(ask: Gate['ask']) {
   const ids = ask.kind === 'visual' ? ask.captures.flatMap(({ before, after }) => [before, after]) : [];
-  return [workspace, agent, ids.filter((id) => Id.safeParse(id).success)];
+  return ids.filter((id) => Id.safeParse(id).success);
 }
+
+const valuesOf = (workspace: string, { ask, agent }: Captured) => [workspace, agent, imagesIn(ask)];
 
 export async function keepImages({ sql, workspace }: UnitOfWork, gate: Captured): Promise<void> {
   if (gate.ask.kind === 'visual')
@@ -37,6 +41,19 @@ export async function keepImages({ sql, workspace }: UnitOfWork, gate: Captured)
 
 export async function dropImages({ sql, workspace }: UnitOfWork, gate: Captured): Promise<void> {
   await sql.query(`DELETE FROM gate.images WHERE ${OF_GATE}`, valuesOf(workspace, gate));
+}
+
+/** For gates that have been pruned. A gate that stays may name the same screenshot, as its `before`. */
+export async function dropUnusedImages({ sql, workspace }: UnitOfWork, gates: Captured[]): Promise<void> {
+  for (const agent of new Set(gates.map((gate) => gate.agent))) {
+    await sql.query(
+      `DELETE FROM gate.images WHERE ${OF_GATE} AND id NOT IN (
+         SELECT named[1] FROM gate.gates g JOIN gate.events USING (workspace, position),
+           regexp_matches(gate.whole(body), '"(?:before|after)":"([0-9a-z]+)"', 'g') AS named
+         WHERE g.workspace = $1 AND g.agent = $2 AND kind = 'visual')`,
+      [workspace, agent, gates.filter((gate) => gate.agent === agent).flatMap(({ ask }) => imagesIn(ask))],
+    );
+  }
 }
 
 @Injectable()

@@ -4,7 +4,7 @@ import { GatesModule } from '../gates';
 import { Images } from './images';
 import { ImagesController } from './images.controller';
 
-export { dropImages, IMAGE_TABLES, Images, keepImages } from './images';
+export { dropImages, dropUnusedImages, IMAGE_TABLES, Images, keepImages } from './images';
 
 /** Screenshots, which live beside the log. */
 @Module({

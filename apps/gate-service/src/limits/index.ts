@@ -3,7 +3,7 @@ import { DigestsModule } from '../digests';
 import { Ledger } from './ledger';
 
 export { forgetUses } from './erasure';
-export { LIMIT_TABLES, LimitProjection } from './projection';
+export { dropLimitUses, LIMIT_TABLES, LimitProjection } from './projection';
 export { Ledger };
 
 /** How much of each rule's limit has been used. */

@@ -1,4 +1,4 @@
-import type { EventData, Fact } from '@holdpoint/contracts';
+import type { EventData, Fact, LoggedEvent } from '@holdpoint/contracts';
 import type { StoredEvent } from '@holdpoint/event-log';
 import { type LimitUse, secondsAfter } from '@holdpoint/gate';
 import { millionths } from '@holdpoint/policy';
@@ -116,4 +116,20 @@ export class LimitProjection implements Projection {
   private write(statement: string, values: unknown[]): Promise<unknown> {
     return this.unit.sql.deferred.query(statement, [this.unit.workspace, ...values]);
   }
+}
+
+/** For uses that are in no window any more. The running totals of the others stay right without them. */
+export async function dropLimitUses(
+  { sql, workspace }: UnitOfWork,
+  uses: readonly LoggedEvent<'holdpoint.limit.used.v1'>[],
+): Promise<void> {
+  if (uses.length === 0) return;
+  const rows = uses.map(({ data: { agent, measure, variant, per }, time: at, position }) => {
+    return { workspace, agent, measure, variant, per: per?.value ?? '', at, position };
+  });
+  await sql.query(
+    `DELETE FROM gate.limit_uses WHERE (workspace, agent, measure, variant, per, at, position) IN (
+       SELECT workspace, agent, measure, variant, per, at, position FROM json_populate_recordset(NULL::gate.limit_uses, $1))`,
+    [JSON.stringify(rows)],
+  );
 }

@@ -4,6 +4,7 @@ import { readHeads } from '@holdpoint/event-log';
 import { directoryIn } from '../directory';
 import { gateSchema, PROJECTIONS } from '../features';
 import { ParkedTable } from '../parked';
+import { prune, type Pruned, type PruneOptions, reclaimSpace } from '../retention';
 import { clearSearch } from '../search';
 import { rebuild, Store } from '../store';
 import { issueToken } from '../tokens';
@@ -60,6 +61,14 @@ export class Operator {
         })
       ).token;
     });
+  }
+
+  prune(workspace: string, options: Omit<PruneOptions, 'via'>): Promise<Pruned> {
+    return prune(this.database, workspace, { ...options, via: 'operator' });
+  }
+
+  reclaimSpace(shrink: boolean): Promise<void> {
+    return reclaimSpace(this.database, shrink);
   }
 
   async rebuild(workspace: string, progress?: (done: number, total: number) => void): Promise<number> {

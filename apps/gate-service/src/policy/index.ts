@@ -6,7 +6,7 @@ import { PresetUpgrade } from './preset-upgrade';
 
 export { assertCoordinatorsFit, assertNoRing, whyBarredByPolicy } from './coordinators';
 export { PRESET_TABLES } from './preset-upgrade';
-export { POLICY_TABLES, policyIn, PolicyProjection } from './projection';
+export { longestWindowSeconds, POLICY_TABLES, policyIn, PolicyProjection } from './projection';
 export { expectWorkspaceRules, RULES_TABLES, RulesProjection, workspaceRulesIn } from './rules-projection';
 export { callOf, isRuledStricter, policyOf } from './ruling';
 export { pinTask, recordPolicy, ruleOpenGatesAgain, savePolicy, whyRuleIsStuck } from './versions';

@@ -55,3 +55,15 @@ export async function readPolicy(sql: Sql, workspace: string, agent: string, ver
   );
   return row && (JSON.parse(row.policy) as PolicyVersion);
 }
+
+/** Of any version of the agent's policy or the workspace's rules, since a task may be pinned to an old one. */
+export async function longestWindowSeconds(sql: Sql, workspace: string, agent: string): Promise<number> {
+  const [longest] = await sql.query<{ seconds: number }>(
+    `SELECT coalesce(max(found[1]::int), 0) AS seconds
+     FROM (SELECT policy FROM gate.policies WHERE workspace = $1 AND agent = $2
+           UNION ALL SELECT rules FROM gate.workspace_rules WHERE workspace = $1) versions,
+       regexp_matches(policy, '"withinSeconds":([0-9]+)', 'g') AS found`,
+    [workspace, agent],
+  );
+  return longest!.seconds;
+}

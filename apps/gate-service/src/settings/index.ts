@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { DatabaseUrl, PublicUrl } from '@holdpoint/service';
 import type { DynamicModule } from '@nestjs/common';
 import { z } from 'zod';
@@ -41,6 +42,22 @@ export const Settings = z
       .prefault('5000')
       .describe('Requests a second for each person or agent.'),
     ...STORAGE_SETTINGS,
+    HOLDPOINT_RETENTION_DAYS: z
+      .string()
+      .regex(
+        /^[1-9]\d{0,3}$/,
+        'must be a whole number of days from 1 to 9999, such as 90. Leave it out to keep everything',
+      )
+      .transform(Number)
+      .optional()
+      .describe(
+        '[Prunes](retention.md), every hour, the tasks that ended more than this many days ago. Without it, nothing is pruned.',
+      ),
+    HOLDPOINT_RETENTION_ARCHIVE: z
+      .string()
+      .refine(isAbsolute, 'must be the whole path of a folder, such as /var/lib/holdpoint-archive')
+      .optional()
+      .describe('A folder that gets the events before the schedule prunes them.'),
     ...COMPANY_SETTINGS,
   })
   .superRefine(requireAllOrNone);

@@ -8,7 +8,7 @@ import { RestartController } from './restart.controller';
 import { TaskViews } from './views';
 
 export { RESTART_TABLES } from './restart.controller';
-export { MESSAGE_TABLES, MessageProjection } from './messages';
+export { dropMessages, MESSAGE_TABLES, MessageProjection } from './messages';
 
 /** Starting, stopping, restarting and messaging tasks. */
 @Module({

@@ -48,3 +48,7 @@ export async function messagePosition(
   if (!row) throw new ProblemError('invalid_request', `${field} must be the id of a message of this task.`);
   return row.position;
 }
+
+export async function dropMessages({ sql, workspace }: UnitOfWork, taskIds: string[]): Promise<void> {
+  await sql.query('DELETE FROM gate.messages WHERE workspace = $1 AND task = ANY($2)', [workspace, taskIds]);
+}

@@ -49,6 +49,7 @@ function topicsOf({ type, subject, data }: LoggedEvent): string[] {
   if (type === 'holdpoint.task.messaged.v1') return [data.task.id, `messages of ${data.task.id}`];
   if (type === 'holdpoint.content.erased.v1') return [data.gateId, data.taskId, ...lists];
   if (type === 'holdpoint.task.erased.v1') return [subject, `messages of ${subject}`, ...lists];
+  if (type === 'holdpoint.content.pruned.v1') return [...data.gateIds, ...data.taskIds, ...lists];
   if (type === 'holdpoint.lasting-grant.ended.v1') return ['tasks'];
   if ('task' in data) return [subject, data.task.id, ...lists];
   return 'gateId' in data ? [data.gateId] : ['settings'];

@@ -22,7 +22,9 @@ export function LiveGate({ id, known, heading }: { id: string; known?: Gate; hea
   if (isProblem(error, 'erased')) {
     return (
       <Empty icon="shield" title="This gate was erased">
-        <p>An admin removed its content. The log keeps who did that, and why.</p>
+        <p>
+          An admin removed its content, or it was pruned with its old task. The log says which, and by whom.
+        </p>
       </Empty>
     );
   }

@@ -34,11 +34,12 @@ BEGIN
   END LOOP;
 END $$;
 
--- gate-service appends to the log, and changes it only through the function that erases a gate or a task.
+-- gate-service appends to the log, and changes it only through the functions that erase and prune.
 REVOKE UPDATE, DELETE ON gate.events, gate.prompts FROM holdpoint_gate_service;
-GRANT EXECUTE ON FUNCTION gate.erase TO holdpoint_gate_service;
+REVOKE INSERT, UPDATE, DELETE ON gate.pruned, gate.pruned_streams FROM holdpoint_gate_service;
+GRANT EXECUTE ON FUNCTION gate.erase, gate.needed, gate.prune TO holdpoint_gate_service;
 
 -- audit-service reads the log, and not the token hashes, sessions and salts beside it.
 GRANT USAGE ON SCHEMA gate TO holdpoint_audit_service;
-GRANT SELECT ON gate.events, gate.prompts TO holdpoint_audit_service;
+GRANT SELECT ON gate.events, gate.prompts, gate.pruned TO holdpoint_audit_service;
 GRANT SELECT (name, position) ON gate.workspaces TO holdpoint_audit_service;

@@ -23,6 +23,8 @@ export class Coordinators {
   private breachIn({ type, subject, data }: LoggedEvent): string | undefined {
     if (type === 'holdpoint.agent.added.v1') this.agents.set(data.agent.name, data.agent.id);
     if (type === 'holdpoint.agent.removed.v1') this.agents.delete(data.name);
+    // One that was pruned begins anew.
+    if (type === 'holdpoint.task.started.v1') this.pins.delete(subject);
     if (type === 'holdpoint.task.pinned.v1') this.pins.set(subject, data.policyVersion);
     if (type === 'holdpoint.policy.saved.v1') {
       const versions = this.named.get(data.agent) ?? [];

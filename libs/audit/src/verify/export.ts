@@ -10,10 +10,12 @@ import { Covers } from './covers';
 import { Disorder } from './order';
 import { Grants } from './grants';
 import { Promises } from './promises';
+import { prunedBy, Prunings } from './prunings';
 import { formerFaults, type Restore, restoreIn } from './restores';
 import { Roots } from './roots';
 import { Streams } from './streams';
 import { TaskErasures } from './task-erasures';
+import { Tombstones } from './tombstones';
 import { RulesInForce } from './workspace-rules';
 
 const MOST_LISTED = 20;
@@ -31,6 +33,7 @@ export interface ExportReport {
   /** The newest few. */
   erasures: (Erasure & { time: string })[];
   erasedTasks: TaskErasures['report'];
+  pruned: Prunings['report'];
   /** Gates that an event says were erased, and of which the export still has events. */
   notErased: string[];
   /** Each time that the log was put back to an earlier state. */
@@ -66,8 +69,10 @@ class Verifier {
   private readonly tasks = new TaskErasures(this.streams, (positions) => this.explain(positions));
   private hasTombstone = false;
   private readonly broken: Fault[] = [];
-  /** Each tombstone that no covered erasure has named yet, and the uncovered one that does. */
-  private readonly tombstones = new Map<number, number | null>();
+  private readonly tombstones = new Tombstones();
+  private readonly prunings = new Prunings(this.tombstones, this.promises, this.streams);
+  /** The first tombstone that no covered event names, and the position of an uncovered one that does. */
+  private unnamed: { position: number | undefined; namedAt?: number } | undefined;
   private readonly unknown = { events: 0, types: new Set<string>() };
   private readonly notErased: string[] = [];
   private readonly restores: Restore[] = [];
@@ -118,6 +123,7 @@ class Verifier {
       gates: this.promises.gates,
       erasures: this.erasures,
       erasedTasks: this.tasks.report,
+      pruned: this.prunings.report,
       notErased: this.notErased,
       restores: this.restores,
     };
@@ -129,15 +135,20 @@ class Verifier {
       this.roots.add(leafOf(line, bytes));
       this.hasTombstone ||= !event;
       if (!event) this.grants.noteTombstone();
-      if (!event) return void this.tombstones.set(position, null);
+      if (!event) return this.tombstones.add(position);
+      this.tombstones.noteEvent(event.time);
       if (isAmbiguous(line, event)) {
         const detail = `The line at position ${position} repeats a key or nests too deeply, so it can be read in two ways.`;
         this.report(new Fault('unreadable', detail, position));
       }
       this.replay(event);
     } else if (event) {
-      for (const erased of erasedBy(event))
-        if (this.tombstones.has(erased)) this.tombstones.set(erased, position);
+      const { position: first = 0 } = (this.unnamed ??= { position: this.tombstones.first() });
+      if (
+        erasedBy(event).includes(first) ||
+        prunedBy(event)?.some(([from, to]) => from <= first && first <= to)
+      )
+        this.unnamed.namedAt = position;
     }
   }
 
@@ -152,7 +163,7 @@ class Verifier {
     const uncovered = this.covers.check(event, this.promises.stateOf(event.subject));
     const unnamed = this.coordinators.check(event);
     const ungranted = this.grants.check(event);
-    this.report(this.tasks.check(event));
+    this.report(this.tasks.check(event) ?? this.prunings.check(event));
     const loosened = this.rules.check(event);
     const [unoffered, unbridged] = [this.offers.check(event, this.hasTombstone), this.bridges.check(event)];
     this.report(
@@ -217,13 +228,13 @@ class Verifier {
 
   private unexplained(): Fault[] {
     // In an export that is cut short, the erasure may be in the part that is missing.
-    const [first] = this.position < this.covered ? [] : this.tombstones;
-    if (!first) return [];
-    const [position, erasure] = first;
+    const position = this.position < this.covered ? undefined : this.tombstones.first();
+    if (!position) return [];
+    const erasure = this.unnamed?.namedAt;
     const others = this.tombstones.size > 1 ? `, and so are ${this.tombstones.size - 1} more` : '';
     const detail = erasure
-      ? `Position ${position} is a tombstone whose erasure event, at ${erasure}, no checkpoint covers. Give a newer checkpoint, and this one with --against.`
-      : `Position ${position} is a tombstone that no erasure event names${others}: an event was hidden.`;
+      ? `Position ${position} is a tombstone whose erasure or pruning, at ${erasure}, no checkpoint covers. Give a newer checkpoint, and this one with --against.`
+      : `Position ${position} is a tombstone that no erasure or pruning names${others}: an event was hidden.`;
     return [new Fault('unexplained_tombstone', detail, position)];
   }
 

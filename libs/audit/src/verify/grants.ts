@@ -52,6 +52,11 @@ export class Grants {
   }
 
   private fold(event: LoggedEvent): void {
+    // What it says of a grant's last use is only the operator's word.
+    if (event.type === 'holdpoint.content.pruned.v1') {
+      for (const id of event.data.endedGrantIds) if (this.lasting.get(id) === null) this.doubts.delete(id);
+      return;
+    }
     if (event.type === 'holdpoint.task.erased.v1') {
       this.excuse(event.data.agent, event.data.grantIds);
       for (const id of event.data.grantIds) this.lasting.set(id, null);

@@ -77,6 +77,8 @@ export class Offers {
         return void this.undecided.delete(subject);
       case ERASURE:
         return void this.doubts.delete(subject);
+      case 'holdpoint.content.pruned.v1':
+        return data.gateIds?.forEach((id) => this.doubts.delete(id));
       default:
         return;
     }

@@ -69,6 +69,12 @@ export class Promises {
     this.gates.erased++;
   }
 
+  /** One whose events were there still counts as checked. */
+  notePruned(gateId: string): void {
+    this.open.delete(gateId);
+    this.flags.set(gateId, ERASED);
+  }
+
   /** A newer form of a claim is still a claim, and so for the others that may happen once. */
   private passOver({ type, subject }: LoggedEvent): string | undefined {
     const first = type.replace(/\.v\d+$/, '.v1') as GateEventType;
@@ -135,7 +141,7 @@ const NOT_AT_TERMINAL = 'is answered at the terminal, where it was not offered';
 
 function breachOfOnce(type: GateEventType, flags: number | undefined): string | undefined {
   if (flags === undefined) return type === 'holdpoint.gate.requested.v1' ? undefined : 'was never requested';
-  if (flags & ERASED) return 'has an event after it was erased';
+  if (flags & ERASED) return 'has an event after it was erased or pruned';
   if (type === 'holdpoint.gate.requested.v1') return 'is requested a second time';
   if (type === 'holdpoint.gate.decided.v1' && flags & SETTLED) return 'gets a verdict after it was settled';
   if (type === 'holdpoint.gate.claimed.v1' && flags & CLAIMED) return 'is claimed a second time';

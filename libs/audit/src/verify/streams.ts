@@ -11,6 +11,11 @@ export class Streams {
     return this.versions.get(`task ${id}`) ?? 0;
   }
 
+  /** A task that was pruned may begin anew. */
+  forgetTask(id: string): void {
+    this.versions.delete(`task ${id}`);
+  }
+
   /** The name of the event's stream, if the event before it there has not been seen. */
   gapBefore(event: LoggedEvent): string | undefined {
     const stream = streamOf(event);

@@ -59,6 +59,8 @@ const tablesIn = (schema: string) => ({
   AddAddresses1798000000170: `
     -- Where a chat's id is not enough to reach it. Each is sealed by its platform.
     CREATE TABLE ${schema}.addresses (chat text PRIMARY KEY, sealed text NOT NULL)`,
+  IndexPostsOfTasks1798000000263: `
+    CREATE INDEX posts_of_task ON ${schema}.posts (task_id) WHERE role IN ('thread', 'question', 'prompt')`,
   AddTaskOfQuestions1798000000271: `
     -- So that they can be erased with their task. An answer with no question is shown nowhere.
     DELETE FROM ${schema}.questions WHERE question IS NULL;

@@ -15,7 +15,7 @@ import {
   taskName,
   theOnly,
 } from '@holdpoint/console';
-import type { LoggedEvent } from '@holdpoint/contracts';
+import { type LoggedEvent, PRUNING } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { gateView, isLive } from '@holdpoint/gate';
 import { eventsOf, type Log } from '../log';
@@ -40,12 +40,24 @@ function gateOf({ type, subject, data }: LoggedEvent): string | undefined {
 export async function replayGate(log: Log, typed: string, until?: string): Promise<Result> {
   const prefix = typed.toLowerCase();
   const stories = new Map<string, LoggedEvent[]>();
+  let pruned: { id: string; time: string; archive: string | null } | undefined;
   for await (const event of eventsUntil(log, until, `"${prefix}`)) {
+    if (event.type === PRUNING) {
+      const id = event.data.gateIds.find((each) => each.startsWith(prefix));
+      if (prefix && id) pruned = { id, time: event.time, archive: event.data.archive };
+      continue;
+    }
     const id = gateOf(event);
     if (!prefix || !id?.startsWith(prefix)) continue;
     // A refused attempt may name a gate that never was, so it starts no story.
     if (!stories.has(id) && event.subject === id && stories.size < MOST_CANDIDATES) stories.set(id, []);
     stories.get(id)?.push(event);
+  }
+  if (pruned && stories.size === 0) {
+    const rest = pruned.archive
+      ? `Give --archive the folder that has ${pruned.archive}.`
+      : 'No archive was made.';
+    throw new CliError('notFound', `Gate ${pruned.id} was pruned at ${moment(pruned.time)}. ${rest}`);
   }
   const matches = [...stories].map(([id, events]) => ({ id, events }));
   const { events } = theOnly('gate', typed, matches, (match) => moment(match.events[0]!.time));

@@ -31,7 +31,7 @@ export const notVerified = (faults: Fault[]): Verification => ({
 export function exportVerified(report: ExportReport, signed: Signed): Verification {
   const { origin, otherOrigins } = signed;
   const older = [...signed.witnessed, ...signed.former];
-  const { events, gates, uncovered, unknown, erasures, erasedTasks, notErased } = report;
+  const { events, gates, uncovered, unknown, erasures, erasedTasks, pruned, notErased } = report;
   const keptUpTo = older.reduce((most, { size }) => Math.max(most, size), 0);
   const verified =
     uncovered > 0
@@ -74,6 +74,12 @@ export function exportVerified(report: ExportReport, signed: Signed): Verificati
             `${taskId} (${amount(gateCount, 'gate')}) by ${nameOf(by)} at ${moment(time)}: ${reason}`,
         ),
       ),
+      ...field(
+        'Pruned',
+        pruned.events > 0 &&
+          `${amount(pruned.gates, 'gate')} of ${amount(pruned.tasks, 'task')}${pruned.hidden === 0 ? ', all read from the archive' : ''}`,
+        ...pruned.runs.map(pruningText),
+      ),
       ...caveats(
         'Restored',
         ...report.restores.map((restore) => `${describeRestore(restore)}. Whatever had followed is gone.`),
@@ -81,6 +87,7 @@ export function exportVerified(report: ExportReport, signed: Signed): Verificati
       ...caveats(
         'Not checked',
         uncovered > 0 && `${amount(uncovered, 'event')} after position ${events}, which no checkpoint covers`,
+        pruned.hidden > 0 && `what ${amount(pruned.hidden, 'pruned event')} said. Only an archive has that.`,
         unknown.events > 0 &&
           `the meaning of ${amount(unknown.events, 'event')} that this version does not know: ${unknown.types.join(', ')}`,
         gates.unchecked > 0 && `${amount(gates.unchecked, 'gate')} with such events`,
@@ -92,6 +99,20 @@ export function exportVerified(report: ExportReport, signed: Signed): Verificati
       ),
     ],
   };
+}
+
+/** Their age is what shows a pruning that was meant to hide something. */
+function pruningText({
+  via,
+  account,
+  time,
+  gates,
+  ageSeconds,
+}: ExportReport['pruned']['runs'][number]): string {
+  const who = via === 'schedule' ? `the schedule, last as ${account}` : account;
+  const days = Math.floor(ageSeconds / 86_400);
+  const age = days > 0 ? `at least ${amount(days, 'day')} old` : 'perhaps less than a day old';
+  return `${amount(gates, 'gate')} by ${who} at ${moment(time)}, ${age}`;
 }
 
 export function receiptVerified({

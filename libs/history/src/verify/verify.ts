@@ -9,6 +9,7 @@ import {
 } from '@holdpoint/audit';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { decodeText } from '@holdpoint/contracts/text';
+import { withArchive } from '../archive';
 import { readChunks, readText, textOf } from '../files';
 import type { Progress } from '../progress';
 import { readCheckpoints, unexplainedKey } from './checkpoints';
@@ -18,6 +19,7 @@ interface Options {
   key: string[];
   checkpoint?: string;
   against?: string[];
+  archive?: string;
 }
 
 /** Checks an export or a receipt. It reads only the files that it is given. */
@@ -28,7 +30,8 @@ export async function verifyFile(path: string, options: Options, progress: Progr
     if (file.start.length === 0) throw new Fault('unreadable', `${path} is empty.`);
     if (!isReceipt(decodeText(file.start.subarray(0, 4096)))) {
       const signed = await readCheckpoints(path, options, keys);
-      const chunks = progress.ofBytes(file.chunks, file.size);
+      const log = progress.ofBytes(file.chunks, file.size);
+      const chunks = options.archive === undefined ? log : withArchive(log, options.archive);
       const report = await verifyExport(chunks, [...signed.given, ...signed.witnessed], signed.former);
       const faults = [...report.faults, ...unexplainedKey(signed, report)];
       return faults.length > 0 ? notVerified(faults) : exportVerified(report, signed);
