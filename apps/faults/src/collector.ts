@@ -29,7 +29,8 @@ export class Collector {
     return {
       operations: stage.recorder.operations,
       continued: stage.recorder.continued,
-      log: this.log,
+      log: cluster.pruner.restored(this.log),
+      prunedLog: this.log,
       brokerPosition: await lastPositionAt(cluster.nats.url),
       expiriesPosted: cluster.outside.webhook.posted.map(
         (body) => (JSON.parse(body) as { subject: string }).subject,

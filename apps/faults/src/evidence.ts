@@ -30,6 +30,7 @@ export const OPERATION_KINDS = [
   'outcome',
   'withdraw',
   'revoke',
+  'end',
   'checkpoint',
 ] as const;
 
@@ -67,6 +68,8 @@ export interface Operation {
   isWaiting?: boolean;
   /** Of a claim, or of a request that revises. */
   isChangedCall?: boolean;
+  /** Of a request or a claim that is sent again once its task may have been pruned. */
+  isLate?: boolean;
   /** Of an outcome. */
   outcome?: string;
   /** Of a request whose owner has linked this chat. */
@@ -112,8 +115,10 @@ export interface Search {
 export interface Evidence {
   operations: Operation[];
   continued: Continued[];
-  /** The audit export after healing, line by line. */
+  /** The audit export after healing, line by line, with what was pruned put back from the archive. */
   log: string[];
+  /** The same without the archive. */
+  prunedLog?: string[];
   /** Every gate, from the read tables. */
   listed?: Sight[];
   /** The last position in the broker's stream. */

@@ -142,6 +142,22 @@ export const PLANTS: Record<string, Plant> = {
     from: "row.status === 'running' && row.key_hash === keyHash",
     to: "row.status === 'running'",
   },
+  'pruned-again': {
+    bug: 'Nothing is kept of a pruned gate, so a late repeat of its request opens it anew.',
+    rule: 'pruning',
+    reports: /opened again after it had been pruned/,
+    file: 'libs/event-log/src/pruning-tables.js',
+    from: "FROM gone WHERE type = 'holdpoint.gate.requested.v1'",
+    to: 'FROM gone WHERE false',
+  },
+  'short-archive': {
+    bug: "An archive lacks its batch's last event.",
+    rule: 'pruning',
+    reports: /is not in the archive/,
+    file: 'libs/history/src/archive.js',
+    from: 'events.map(',
+    to: 'events.slice(0, -1).map(',
+  },
   'lost-outcome': {
     bug: 'A failure is acknowledged and not stored.',
     rule: 'durability',

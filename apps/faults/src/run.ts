@@ -86,7 +86,7 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const injector = new Injector(cluster, stage, admin, random.fork('chat faults'), async () => {
     searches.push(await searchBroker(cluster, secrets.marker, "the broker's files before a wipe"));
   });
-  const load = new Load(stage, cluster.adminToken, random.fork('load'), options.rush);
+  const load = new Load(stage, cluster.adminToken, cluster.pruner, random.fork('load'), options.rush);
   ended.addEventListener('abort', () => [load.close(), recorder.end()]);
   const running = load.run();
   await Promise.race([running, Promise.all([injector.run(options.faults), delay(seconds * 1000)])]);

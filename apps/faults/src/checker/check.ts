@@ -17,6 +17,7 @@ import { grantsKeepTheirBounds } from './grant-rule';
 import { groupBy, historiesOf, type History } from './history';
 import { offersServeOnce } from './offer-rule';
 import { noLimitPassed } from './limit-rule';
+import { prunedGates, prunedStaysSpent } from './pruning-rule';
 
 export const RULES = {
   verdict: 'One verdict for each gate',
@@ -29,6 +30,7 @@ export const RULES = {
   limit: 'No limit is passed',
   grant: 'A grant allows only what it is for, while it lasts',
   continuation: 'At most one process runs a continuation',
+  pruning: 'What is pruned was over, is archived, and never runs again',
   durability: 'Nothing acknowledged is lost',
   wake: 'Every waiting runner is answered',
   cards: 'Every card is equal to its gate',
@@ -56,13 +58,19 @@ export async function check(evidence: Evidence): Promise<Violations> {
     limit: [...noLimitPassed(gates)],
     grant: [...grantsKeepTheirBounds(evidence, gates)],
     continuation: evidence.continued.flatMap((story) => [...new Set(oneRunner(story))]),
+    pruning: [...prunedStaysSpent(evidence, gates)],
     durability: [...ofEach(nothingLost), ...copiesOfLog(evidence, gates)],
     wake: ofEach(runnersAnswered),
     cards: ofEach((gate) => cardsEqual(gate, cards.get(gate.id.slice(0, 8)) ?? [])),
     secrets: evidence.searches.flatMap(({ place, leaks }) =>
       leaks.map((where) => `A planted secret is in ${place}: ${where}.`),
     ),
-    audit: await auditVerifies(evidence),
+    audit: [
+      ...(await auditVerifies(evidence)),
+      ...(evidence.prunedLog
+        ? await auditVerifies({ ...evidence, log: evidence.prunedLog, auditAlerts: [] })
+        : []),
+    ],
   };
 }
 
@@ -73,9 +81,10 @@ function* copiesOfLog(evidence: Evidence, gates: History[]): Iterable<string> {
     yield `The broker's stream ends at ${brokerPosition}, and the log at ${log.length}.`;
   const posted = new Set(expiriesPosted);
   const statuses = listed && new Map(listed.map(({ id, status }) => [id, status]));
+  const pruned = prunedGates(evidence);
   for (const { id, status } of gates) {
     if (status === 'expired' && !posted.has(id)) yield `Gate ${id} expired, and the webhook was not told.`;
-    if (statuses && statuses.get(id) !== status)
+    if (statuses && statuses.get(id) !== (pruned.has(id) ? undefined : status))
       yield `Gate ${id} is ${status} in the log, and ${statuses.get(id) ?? 'missing'} in the list.`;
   }
 }

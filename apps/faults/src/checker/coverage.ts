@@ -52,6 +52,8 @@ export function situationsIn(evidence: Evidence): Counts {
     'continuation raced for': continued(({ starts, runs }) => starts > 1 && runs.length > 0),
     'continuation read whole': continued((story) => wasRead(story, 'whole')),
     "continuation's runner died": continued((story) => story.ending === 'dies' && wasRead(story, 'error')),
+    'request refused after pruning': refused('open', 'erased'),
+    'claim refused after pruning': refused('claim', 'erased'),
     'runner woken': count((gate) => gate.succeeded('wait').length > 0),
     'reply lost or in doubt': had(({ kind, result }) => kind !== 'tap' && result === 'unknown'),
     'decided by policy': count(({ decision }) => decision?.by.type === 'policy'),

@@ -96,7 +96,7 @@ export function historiesOf({ log, operations }: Evidence): History[] {
   const of = (id: string) => histories.get(id) ?? histories.set(id, new History(id)).get(id)!;
   for (const line of log) {
     const event = JSON.parse(line) as LoggedEvent;
-    if (event.type.startsWith('holdpoint.gate.')) of(event.subject).events.push(event);
+    if (event.type?.startsWith('holdpoint.gate.')) of(event.subject).events.push(event);
   }
   for (const operation of operations) if (operation.gateId) of(operation.gateId).operations.push(operation);
   return [...histories.values()];

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { freePort, startNats, startPostgres } from '@holdpoint/launcher';
 import { credentialsIn, eventually, type SmallDisk } from '@holdpoint/testing';
 import type { Outside } from './outside';
+import { Pruner } from './pruner';
 import { Server } from './server';
 import { Service } from './service';
 
@@ -29,6 +30,7 @@ const lastingPort = () => eventually(() => freePort(randomInt(10_000, 32_000)));
 export class Cluster {
   readonly postgres: Server;
   readonly nats: Server;
+  readonly pruner: Pruner;
   readonly services = new Map<string, Service>();
   readonly folders: Record<'data' | 'logs' | 'postgres' | 'nats' | 'brokerStore', string>;
 
@@ -45,6 +47,9 @@ export class Cluster {
     this.postgres = new Server(startPostgres, data);
     this.nats = new Server(startNats, data);
     mkdirSync(this.folders.logs);
+    // By a replica's link, so that it is cut off too.
+    const databaseUrl = () => this.services.get(REPLICAS[0]!)!.options.env.DATABASE_URL!;
+    this.pruner = new Pruner(command, folder, () => ({ data, databaseUrl: databaseUrl() }));
   }
 
   async start(): Promise<void> {

@@ -30,6 +30,7 @@ export class Call {
   private callId = 'call';
   private opening: Intent = { kind: 'open' };
   private request: GateInput | undefined;
+  private readonly requests: [Intent, Request][] = [];
   private readonly answered = new AbortController();
   private args: { command?: string; summary?: string; password: string; amount?: number; customer?: string };
 
@@ -52,9 +53,13 @@ export class Call {
   }
 
   /** Sometimes twice at once, as a runner does that has given up on its first try too soon. */
-  async open({ seconds, owner, work }: { seconds?: number; owner?: Owner; work?: Work } = {}): Promise<
-    Gate | undefined
-  > {
+  async open({
+    seconds,
+    owner,
+    work,
+    callId = this.callId,
+  }: { seconds?: number; owner?: Owner; work?: Work; callId?: string } = {}): Promise<Gate | undefined> {
+    this.callId = callId;
     this.opening = { kind: 'open', chat: owner?.user.chat, work };
     this.request = {
       task: { key: this.key, owner: owner?.name },
@@ -231,6 +236,20 @@ export class Call {
     else await this.sendAbout(intent, '/outcome', { body });
   }
 
+  async endTask(taskId: string): Promise<void> {
+    const { recorder, cast } = this.stage;
+    await recorder.persist(
+      { kind: 'end' },
+      { token: cast.agentToken, path: `/v1/tasks/${taskId}/end`, body: {} },
+    );
+  }
+
+  /** Sends its requests and claims again, as a runner does that comes back from an old snapshot. */
+  async repeatLate(): Promise<void> {
+    for (const [intent, request] of this.requests.filter(([{ kind }]) => kind === 'open' || kind === 'claim'))
+      await this.stage.recorder.persist({ ...intent, gateId: this.gateId, isLate: true }, request);
+  }
+
   private sendAbout(intent: Intent, path: string, request: Partial<Request>): Promise<Gate | undefined> {
     return this.send({ ...intent, gateId: this.gateId }, { ...request, path: `/${this.gateId}${path}` });
   }
@@ -239,6 +258,7 @@ export class Call {
   private async send(intent: Intent, request: Partial<Request>): Promise<Gate | undefined> {
     const { recorder, cast } = this.stage;
     const whole = { token: cast.agentToken, ...request, path: `/v1/gates${request.path}` };
+    this.requests.push([intent, whole]);
     return (await recorder.persist(intent, whole))?.gate ?? undefined;
   }
 

@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Pruner } from '../cluster/pruner';
 import type { Random } from '../random';
 import type { Stage } from './call';
 import { playContinuation } from './continuation';
 import { playLastingGrant } from './lasting';
+import { playPruning } from './pruning';
 import { playDelegated, playInChat, playOffer, playOverHttp, WITHOUT_WAITS } from './scenarios';
 
 const RUNNERS = 72;
@@ -11,7 +13,7 @@ const DELEGATES = 3;
 const RUNNERS_WITH_GRANTS = 3;
 const APPLICATIONS = 3;
 /** Rests between one gate and the next. They leave a killed service some processor time in which to start. */
-const REST_MS = { runner: 600, owner: 2500, auditor: 1000 };
+const REST_MS = { runner: 600, owner: 2500, auditor: 1000, operator: 3000 };
 
 /** Runners, approvers and an auditor, all at once. */
 export class Load {
@@ -21,6 +23,7 @@ export class Load {
   constructor(
     private readonly stage: Stage,
     private readonly auditorToken: string,
+    private readonly pruner: Pruner,
     private readonly random: Random,
     /** How many more runners, which never rest and wait for no deadline. */
     private readonly rushing = 0,
@@ -53,6 +56,7 @@ export class Load {
       ...stage.cast.owners.map((owner) =>
         this.repeat(owner.name, REST_MS.owner, (random, key) => playInChat(stage, random, key, owner)),
       ),
+      this.repeat('pruned', REST_MS.operator, (random, key) => playPruning(stage, random, key, this.pruner)),
       this.repeat('auditor', REST_MS.auditor, () => this.keepCheckpoint()),
     ]);
   }

@@ -101,18 +101,25 @@ export class Recorder {
   }
 
   private endingOf(
-    { kind, isByAgent, firstTriedAtMs }: Intent,
+    { kind, isByAgent, firstTriedAtMs, isLate }: Intent,
     { beforeBody }: Request,
     { status, text }: { status: number; text: string },
   ): Ending {
     if (status === 204) return { result: 'succeeded' };
     if (status < 300)
-      return { result: 'succeeded', text, gate: kind === 'checkpoint' ? null : (JSON.parse(text) as Gate) };
+      return {
+        result: 'succeeded',
+        text,
+        gate: kind === 'checkpoint' || kind === 'end' ? null : (JSON.parse(text) as Gate),
+      };
     const { code, detail, gate } = JSON.parse(text) as Problem;
+    // An ending is repeated when its answer is lost.
+    const mayBePruned = (isLate && status === 410) || (kind === 'end' && status === 404);
     const isExcused =
       status === 409 || status === 503 || (status === 401 && beforeBody) || (status === 403 && isByAgent);
     const wasRevokedBefore = status === 404 && kind === 'revoke' && firstTriedAtMs !== undefined;
-    if (!isExcused && !wasRevokedBefore) this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
+    if (!isExcused && !wasRevokedBefore && !mayBePruned)
+      this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
     // A 503 may follow a commit whose confirmation was lost.
     return { result: status >= 500 ? 'unknown' : 'failed', code, gate };
   }

@@ -126,7 +126,7 @@ export async function playInChat(stage: Stage, random: Random, key: string, owne
 }
 
 /** The runner's part: wait, claim, report. Some never report, as if they had died. */
-async function run(call: Call, parent: Random): Promise<void> {
+export async function run(call: Call, parent: Random): Promise<void> {
   const random = parent.fork('runner');
   const key = call.newClaimKey();
   if (random.chance(35)) {
