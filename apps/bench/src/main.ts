@@ -8,6 +8,7 @@ import { benchDisk, DISK_SETTINGS } from './scale/disk';
 import { benchFlood } from './scale/flood';
 import { benchHistory } from './scale/history';
 import { benchIdle, benchWorkspaces } from './scale/idle';
+import { benchPruning } from './scale/pruning';
 import { benchSearch } from './scale/search';
 import { benchWaiters } from './scale/waiters';
 
@@ -15,6 +16,7 @@ const BENCHMARKS = new Map([
   ['cycles', benchCycles],
   ['history', benchHistory],
   ['search', benchSearch],
+  ['pruning', benchPruning],
   ['waiters', benchWaiters],
   ['deadlines', benchDeadlines],
   ['disk', benchDisk],
