@@ -40,6 +40,8 @@ export interface AttemptOptions extends AskOptions, ObserveOptions {
    * claimed. `claim` must be called all the same, and sends nothing unless it has to.
    */
   claims?: 'atOnce' | 'whenApproved';
+  /** Where a claim key's random bytes come from, as hex. By default WebCrypto. */
+  random?: (bytes: number) => string;
 }
 
 type Request = (call: AnswerOptions, failures: number) => Promise<Gate>;
@@ -81,6 +83,7 @@ export class Attempt {
       observe,
       offerStore,
       claims,
+      random,
       messagesAfter,
       ...fields
     } = options;
@@ -238,7 +241,7 @@ export class Attempt {
   }
 
   private key(): string {
-    return (this.claimKey ??= randomHex(24));
+    return (this.claimKey ??= (this.options.random ?? randomHex)(24));
   }
 
   private write(request: Request): Promise<Gate> {

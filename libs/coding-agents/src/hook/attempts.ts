@@ -21,6 +21,8 @@ export interface FlowOptions extends Pick<
   task?: { title?: string; owner?: string; unattended?: boolean };
   /** The folder that the agent works in. By default, where its session made its first call. */
   root?: string;
+  /** @internal As for an `Attempt`. */
+  random?: (bytes: number) => string;
 }
 
 type CallOptions = Pick<AskOptions, 'signal' | 'terminal' | 'ownCheck' | 'onPending' | 'messagesAfter'>;

@@ -31,6 +31,11 @@ export class Dialogs<Output> {
     this.reports = new TerminalReports(api, memory);
   }
 
+  /** Loads the hash that `expect` needs while the server is at work. The request goes out in the loop's second turn. */
+  prepare({ dialog }: ToolCall): void {
+    if (dialog) setImmediate(() => setImmediate(() => void nameFor('').catch(ignore)));
+  }
+
   /** For a call that is handed back to the agent, which may yet ask its user about it. */
   async expect({ sessionId, callId, folders, dialog }: ToolCall): Promise<void> {
     if (dialog)

@@ -77,6 +77,7 @@ export class HookFlow<Output> {
     const messagesOn = (gate: Gate | null) => this.inbox.open(sessionId, messagesAfter, gate?.messages);
     const attempt = this.attempts.for(call, { signal, ownCheck, terminal: dialogs && true, messagesAfter });
     if (call.ask.kind === 'plan') this.memory.delete(sessionId, 'plan');
+    this.dialogs?.prepare(call);
 
     try {
       const raised = dialogs && (await attempt.raise());

@@ -29,7 +29,9 @@ test("it says to Node's own server what `fetch` says, and reads the same, whole 
     if (cut) response.write(echo.subarray(0, cut));
     response.end(echo.subarray(cut));
   };
-  const texts = fc.array(fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant('\r\n0\r\n\r\n')));
+  const texts = fc.array(
+    fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('\r\n0\r\n\r\n', 'é'.repeat(50_000))),
+  );
   const agrees = fc.asyncProperty(texts, fc.nat(120), async (parts, cut) => {
     const request = {
       method: 'POST',

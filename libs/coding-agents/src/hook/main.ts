@@ -1,5 +1,5 @@
 // `holdpoint hook NAME`. Every way out of this process prints an answer, and every fault prints a deny.
-import { writeSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { GateApi } from '@holdpoint/client/runner';
 import { readJson, writeJson } from '@holdpoint/contracts/json';
@@ -24,6 +24,7 @@ const CONNECT_SECONDS = 2;
 /** For withdrawing the gate after a deny. Past it, the lease does that. */
 const CLEAN_UP_MS = 4000;
 const WATCH_EVERY_MS = 1000;
+const RANDOM = '/dev/urandom';
 
 export async function runHook(codingAgent: CodingAgent, args: string[]): Promise<void> {
   const { protocol } = await codingAgent.hook();
@@ -67,6 +68,7 @@ class HookProcess {
       root: this.protocol.rootVariable && process.env[this.protocol.rootVariable],
       leaseSeconds: options.leaseSeconds,
       connectSeconds: CONNECT_SECONDS,
+      random: process.platform !== 'win32' && existsSync(RANDOM) ? kernelRandom : undefined,
       onPending: () => this.watchCaller(),
     });
     return flow.answer(this.input, this.interrupt.signal);
@@ -102,6 +104,15 @@ class HookProcess {
     await this.printed;
     process.exit();
   }
+}
+
+/** WebCrypto would hold up the request for as long as the server takes to answer it. */
+function kernelRandom(bytes: number): string {
+  const [buffer, file] = [Buffer.alloc(bytes), openSync(RANDOM, 'r')];
+  const read = readSync(file, buffer);
+  closeSync(file);
+  if (read < bytes) throw new Error(`${RANDOM} gives no random bytes.`);
+  return buffer.toString('hex');
 }
 
 /** A shell may stand between us and the agent, and outlive it too. Only a write tells that a pipe's reader has gone. */

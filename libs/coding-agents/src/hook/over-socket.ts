@@ -1,5 +1,5 @@
 // One HTTP exchange on a connection of its own. To a server on this machine, `node:http` would take longer to load
-// and warm up than the request takes, and a third of all that a hook adds to the start of Node.js.
+// and warm up than the request takes.
 import { connect } from 'node:net';
 
 export interface Request {
@@ -16,6 +16,7 @@ export interface Answer {
 }
 
 const LINE_END = '\r\n';
+const CHUNK_BYTES = 2 ** 16;
 
 export async function overSocket(url: URL, { method, headers, body = '', signal }: Request): Promise<Answer> {
   const fields = {
@@ -25,7 +26,14 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
     'content-length': Buffer.byteLength(body),
   };
   const head = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
+  const chunks: Buffer[] = [];
+  // Past the stream's own reading, which is slow the first time that it runs.
+  const onread = {
+    buffer: Buffer.allocUnsafe(CHUNK_BYTES),
+    callback: (length: number, bytes: Uint8Array) => chunks.push(Buffer.from(bytes.subarray(0, length))) > 0,
+  };
   const socket = connect({
+    onread,
     host: url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port || 80),
     signal,
@@ -33,12 +41,8 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
   // Not `end`, which the server would take for a runner that has gone.
   socket.write([`${method} ${url.pathname}${url.search} HTTP/1.1`, ...head, '', body].join(LINE_END));
 
-  const chunks: Buffer[] = [];
   const failure = await new Promise<Error | undefined>((resolve) =>
-    socket
-      .on('data', (chunk) => chunks.push(chunk))
-      .on('end', resolve)
-      .on('error', resolve),
+    socket.on('end', resolve).on('error', resolve),
   );
   // A server that refuses a long body may answer, and then cut the connection.
   const answer = answerIn(Buffer.concat(chunks));
