@@ -68,7 +68,7 @@ export function claimsSuite(stack) {
     test('goes to the newest of several, since a runner may have died unnoticed', async () => {
       const { id, answer } = await waiting();
       const restarted = agent.claimGate(id, claimOf(), { ...untilWoken(), waitSeconds: 50 });
-      for (const _ of [1, 2]) await agent.getGate(id);
+      for (let read = 0; read < 2; read++) await agent.getGate(id);
       await admin.decideGate(id, APPROVE);
       expect([(await answer).code, (await restarted).status]).toEqual(['already_claimed', 'claimed']);
     });
@@ -122,7 +122,7 @@ export function claimsSuite(stack) {
         runner.abort();
         await answer;
         // By the second answer, the server has seen the connection close.
-        for (const _ of [1, 2]) await agent.getGate(id);
+        for (let read = 0; read < 2; read++) await agent.getGate(id);
       } finally {
         await database.query('ROLLBACK');
       }
@@ -156,7 +156,7 @@ export function claimsSuite(stack) {
     const textsOf = ({ messages }) => messages?.map(({ text }) => text);
     const [first, own] = [await say(admin, 'one'), await say(allowed, 'Anyone?'), await say(admin, 'two')];
 
-    for (const _ of ['lost', 'repeated'])
+    for (let sent = 0; sent < 2; sent++)
       expect(textsOf(await allowed.openGate(body, { messagesAfter: '' }))).toEqual(['one', 'two']);
     const { id, messages } = await allowed.openGate(body, { messagesAfter: first });
     expect(textsOf({ messages })).toEqual(['two']);
