@@ -4,7 +4,7 @@ import { agentOfConsumer } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { Background, Logger, Metrics } from '@holdpoint/service';
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../settings';
 import { Store } from '../store';
 import { moveBookmarks, readBookmarks } from './bookmarks';
@@ -20,7 +20,7 @@ const isService = (name: string) => SERVICES.some((service) => service.name === 
  * as settled, so its word moves a bookmark only once all that it has dropped is accounted for.
  */
 @Injectable()
-export class StreamKeeper extends Background {
+export class StreamKeeper extends Background implements OnApplicationBootstrap {
   private readonly bound: StreamBound;
   private readonly schedule = new Schedule();
   private readonly missed = new Map<string, { workspace: string; consumer: string; events: number }[]>();
@@ -58,14 +58,14 @@ export class StreamKeeper extends Background {
     });
   }
 
-  override async onModuleInit(): Promise<void> {
+  async onApplicationBootstrap(): Promise<void> {
     const lookAtAll = () => (this.areStreamsNew = true);
     this.bus.onReconnect(lookAtAll);
     await this.bus.onStreamNews((news) => {
       if (!news) lookAtAll();
       else if (news.isNew) this.schedule.changed(news.workspace, performance.now());
     });
-    this.repeater.start();
+    lookAtAll();
   }
 
   override onModuleDestroy(): Promise<void> {
