@@ -95,8 +95,8 @@ async function addTheRest(admin: Admin, telegram: FakeChat): Promise<void> {
   const erased = await agent.openGate(request());
   await admin.decideGate(erased.id, REJECT);
   await admin.eraseGate(erased.id, { reason: 'It held personal data' });
-  const limit = { max: 9, withinSeconds: 3600 };
-  const forgetful = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow', limit }));
+  const roomy = { max: 9, withinSeconds: 3600 };
+  const forgetful = await admin.newAgent(rules({ tool: 'Bash', ruling: 'allow', limit: roomy }));
   const { task: forgotten } = await forgetful.openGate(request());
   await forgetful.endTask(forgotten.id);
   await admin.eraseTask(forgotten.id, { reason: 'The customer asked' });
