@@ -12,7 +12,7 @@ const DAY_SECONDS = 86_400;
 const MAX_WAIT_SECONDS = 24 * DAY_SECONDS;
 const MAX_REMEMBERED = 10_000;
 
-export interface ClaudeAgentOptions extends Omit<FlowOptions, 'random'> {
+export interface ClaudeAgentOptions extends FlowOptions {
   /** How long one call may wait before it is withdrawn and denied. Defaults to a day; at most 24 days. */
   waitSeconds?: number;
 }

@@ -21,9 +21,10 @@ export interface FlowOptions extends Pick<
   task?: { title?: string; owner?: string; unattended?: boolean };
   /** The folder that the agent works in. By default, where its session made its first call. */
   root?: string;
-  /** @internal As for an `Attempt`. */
-  random?: (bytes: number) => string;
 }
+
+/** A hook's process also has a quicker source of random bytes than WebCrypto. */
+export type HookFlowOptions = FlowOptions & { random?: (bytes: number) => string };
 
 type CallOptions = Pick<AskOptions, 'signal' | 'terminal' | 'ownCheck' | 'onPending' | 'messagesAfter'>;
 
@@ -31,7 +32,7 @@ export class Attempts {
   constructor(
     private readonly api: GateApi,
     private readonly memory: SessionMemory,
-    private readonly options: FlowOptions,
+    private readonly options: HookFlowOptions,
     private readonly defaultTitle: string,
   ) {}
 

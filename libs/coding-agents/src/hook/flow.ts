@@ -1,6 +1,6 @@
 import { type GateApi, GateError } from '@holdpoint/client/runner';
 import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
-import { Attempts, type FlowOptions, spend } from './attempts';
+import { Attempts, type FlowOptions, type HookFlowOptions, spend } from './attempts';
 import { briefly, taskOf } from './briefly';
 import { Dialogs } from './dialogs';
 import { Inbox, type SessionMemory } from './inbox';
@@ -24,7 +24,7 @@ export class HookFlow<Output> {
     private readonly protocol: HookProtocol<Output>,
     private readonly api: GateApi,
     private readonly memory: SessionMemory,
-    options: FlowOptions,
+    options: HookFlowOptions,
   ) {
     this.inbox = new Inbox(api, memory);
     this.prompts = new Prompts(protocol, api, memory);
