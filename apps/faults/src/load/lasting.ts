@@ -52,7 +52,8 @@ export async function playLastingGrant(stage: Stage, random: Random, key: string
   await Promise.all([
     use('same', 0),
     use('elsewhere', 0, { cwd: `${project}-copy` }),
-    use('other', 0, { command: 'cargo build' }),
+    // A grant is for effects, and a build has the same one as a test.
+    use('other', 0, { command: 'npm install left-pad' }),
   ]);
   if (!given) return;
   const revoke = { token: rival.token, path: `/v1/grants/${first.id}`, method: 'DELETE' } as const;
