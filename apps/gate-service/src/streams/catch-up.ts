@@ -24,6 +24,9 @@ export interface Gap {
 /** Closes gaps, a step at a time. Each step resolves to the position up to which nothing is owed any more. */
 @Injectable()
 export class CatchUp {
+  /** A service that cannot handle a page before its request times out would never get past it, so pages shrink. */
+  private readonly pageSizes = new Map<string, number>();
+
   constructor(
     private readonly database: Database,
     private readonly store: Store,
@@ -33,13 +36,15 @@ export class CatchUp {
 
   /** A service is handed the events, beside the new ones that it takes from the stream. */
   async ofService({ workspace, consumer: { name: service }, after, until }: Gap): Promise<number> {
-    const range = { after, before: until + 1, limit: EVENTS_AT_ONCE };
-    const page = fitting(await readLog(this.database, workspace, range));
+    const limit = this.pageSizes.get(service) ?? EVENTS_AT_ONCE;
+    const page = fitting(await readLog(this.database, workspace, { after, before: until + 1, limit }));
     const events = page
       .filter(({ type }) => type !== TOMBSTONE)
       .map(({ position, body }) => ({ position, event: eventOrNull(body) }));
     if (events.length > 0) {
+      this.pageSizes.set(service, Math.ceil(limit / 4));
       const { parked } = await this.bus.request(catchUp(service), { events });
+      this.pageSizes.set(service, Math.min(2 * limit, EVENTS_AT_ONCE));
       if (parked.length > 0) await this.parked.add({ workspace, service, events: parked });
     }
     return page.at(-1)?.position ?? until;

@@ -101,13 +101,16 @@ export class StreamKeeper extends Background implements OnApplicationBootstrap {
     const until = extent.first - 1;
     const bookmarks = await readBookmarks(this.database, workspace);
     const moves = new Map<string, number>();
-    for (const consumer of places.filter(({ name }) => isService(name) || agentOfConsumer(name))) {
+    const catchUp = async (consumer: ConsumerPlace) => {
       const after = bookmarks.get(consumer.name) ?? 0;
       const had = after < until ? await this.close({ workspace, consumer, after, until }) : after;
       const position = had < until ? had : Math.max(had, consumer.settled);
       if (position > after) moves.set(consumer.name, position);
       bookmarks.set(consumer.name, position);
-    }
+    };
+    // Side by side, or each service that is slow to answer would hold up the rest.
+    await Promise.all(places.filter(({ name }) => isService(name)).map(catchUp));
+    for (const consumer of places.filter(({ name }) => agentOfConsumer(name))) await catchUp(consumer);
     // First, so that a stream that had no bound is not handed over again from its start.
     await moveBookmarks(this.database, workspace, moves);
     this.noteMissed(workspace, places, (name) => until - bookmarks.get(name)!);
