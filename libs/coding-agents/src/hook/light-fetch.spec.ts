@@ -65,6 +65,15 @@ test.each([
   await expect(api().getGate('a')).rejects.toMatchObject({ name: 'UnreachableError' });
 });
 
+test('a whole answer is not waited on, though a proxy keeps the connection open', async () => {
+  const closed = new Promise((resolve) => {
+    respond = ({ socket }) =>
+      socket.on('close', resolve).write('HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}');
+  });
+  expect(await (await lightFetch(url, { method: 'GET', headers: {} })).text()).toBe('{}');
+  await closed;
+});
+
 test('an abort closes the connection, by which the server knows that nobody waits', async () => {
   const [abort, reason] = [new AbortController(), new Error('Enough')];
   const closed = new Promise((resolve) => {

@@ -26,11 +26,17 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
     'content-length': Buffer.byteLength(body),
   };
   const head = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
-  const chunks: Buffer[] = [];
+  let received = Buffer.alloc(0);
   // Past the stream's own reading, which is slow the first time that it runs.
   const onread = {
     buffer: Buffer.allocUnsafe(CHUNK_BYTES),
-    callback: (length: number, bytes: Uint8Array) => chunks.push(Buffer.from(bytes.subarray(0, length))) > 0,
+    callback(length: number, bytes: Uint8Array) {
+      received = Buffer.concat([received, bytes.subarray(0, length)]);
+      // A proxy may keep the connection open, whatever it was asked.
+      const { headers } = answerIn(received) ?? {};
+      if (headers?.['content-length'] ?? headers?.['transfer-encoding']) socket.destroy();
+      return true;
+    },
   };
   const socket = connect({
     onread,
@@ -42,10 +48,13 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
   socket.write([`${method} ${url.pathname}${url.search} HTTP/1.1`, ...head, '', body].join(LINE_END));
 
   const failure = await new Promise<Error | undefined>((resolve) =>
-    socket.on('end', resolve).on('error', resolve),
+    socket
+      .on('error', resolve)
+      .on('close', () => resolve(undefined))
+      .on('end', resolve),
   );
   // A server that refuses a long body may answer, and then cut the connection.
-  const answer = answerIn(Buffer.concat(chunks));
+  const answer = answerIn(received);
   if (answer) return answer;
   throw failure ?? Object.assign(new Error('The answer was cut short.'), { code: 'ECONNRESET' });
 }
