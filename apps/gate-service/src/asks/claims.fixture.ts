@@ -165,7 +165,6 @@ export function claimsSuite(stack) {
       textsOf((await refusalOf(allowed.claimGate(id, claimOf(), { messagesAfter: first }))).gate),
     ).toEqual(['two']);
     expect(textsOf(await allowed.reportOutcome(id, DONE, { messagesAfter: messages[0].id }))).toEqual([]);
-    expect(textsOf(await allowed.reportOutcome(id, DONE, { messagesAfter: 'unknown\0' }))).toBeUndefined();
     expect(textsOf(await allowed.getGate(id))).toBeUndefined();
 
     for (let count = 0; count < 20; count++) await say(admin, 'more');

@@ -56,6 +56,7 @@ export class GateProjection implements Projection {
         const { streams } = await readStreams(unit.sql, unit.workspace, ids.map(gateStream));
         return ids.map((id) => [id, () => foldGate(streams.get(gateStream(id)))]);
       },
+      // A pruned gate has no events. The log itself refuses to begin its stream again, which is a miss too.
       (ids) =>
         unit.assumeNone('SELECT FROM gate.events WHERE workspace = $1 AND stream = ANY($2)', [
           unit.workspace,

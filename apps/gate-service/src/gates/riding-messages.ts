@@ -26,17 +26,19 @@ export class RidingMessages {
   private async addTo(gate: Gate, caller: Caller, after: string): Promise<Gate> {
     // A coordinator reads the gate, and not its task.
     if (!canSee(caller, gate.agent)) return gate;
-    // The cursor's own row comes first, which tells an unknown id from an empty inbox.
+    // An unknown cursor was pruned, and all messages are newer; or a restore lost it, and those since then are.
     const rows = await this.database
       .query<{ body: string }>(
         `SELECT body FROM gate.messages m JOIN gate.events USING (workspace, position)
-         WHERE workspace = $1 AND m.task = $2 AND (sender = 'person' OR m.id = $3) AND position >= CASE WHEN $3 = '' THEN 0
-           ELSE (SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3) END
-         ORDER BY position LIMIT ${LIMITS.ridingMessages + (after ? 1 : 0)}`,
+         WHERE workspace = $1 AND m.task = $2 AND sender = 'person' AND position > coalesce(
+           (SELECT position FROM gate.messages WHERE workspace = $1 AND task = $2 AND id = $3),
+           (SELECT max(position) FROM gate.events
+            WHERE workspace = $1 AND type = 'holdpoint.workspace.restored.v1' AND $3 <> ''), 0)
+         ORDER BY position LIMIT ${LIMITS.ridingMessages}`,
         [caller.workspace, gate.task.id, escaped(after)],
       )
       .catch(() => undefined);
-    if (!rows || (after && !rows.shift())) return gate;
+    if (!rows) return gate;
     const events = rows.map(({ body }) => JSON.parse(body) as LoggedEvent<'holdpoint.task.messaged.v1'>);
     return { ...gate, messages: events.map(({ data }) => data.message) };
   }

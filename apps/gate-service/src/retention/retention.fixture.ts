@@ -6,7 +6,7 @@ import { eventually, tempFolder } from '@holdpoint/testing';
 import { APPROVE, claimOf, codeOf, REJECT, request, rules, unique } from '@holdpoint/testing/api';
 import { clockPasses, sql, tablesOf } from '@holdpoint/testing/tables';
 import { gateSchema, PROJECTIONS } from '../features';
-import { startGateService } from '../gate-service.fixture';
+import { restoreInPlace, startGateService } from '../gate-service.fixture';
 import { Operator } from '../operator';
 import { prune } from '.';
 import { BATCH } from './rules';
@@ -82,6 +82,37 @@ describe('the retention module', () => {
     const again = `INSERT INTO gate.events (workspace, position, stream, version, type, body)
                    VALUES ('default', 1e9, 'gate-${id}', 1, 'holdpoint.gate.requested.v1', '')`;
     await expect(sql(stack, again)).rejects.toThrow('was pruned');
+  });
+
+  it('refuses a pruned call on a replica that has never met it, and runs ahead of the lock', async () => {
+    const { call, claim } = await finished();
+    await pruneNow();
+    const replica = await stack.startReplica();
+    try {
+      const there = runner.at(replica);
+      for (let commits = 0; commits < 6; commits++) await finished({}, there);
+      expect(await codeOf(there.openGate({ ...call, ...claim }))).toBe('erased');
+    } finally {
+      await replica.stop();
+    }
+  });
+
+  it('gives new messages to a runner whose last one was pruned, and none from before a restore', async () => {
+    const { call, task } = await finished();
+    const open = (callId, messagesAfter) => runner.openGate({ ...call, callId }, { messagesAfter });
+    const say = (text) => admin.sendMessage(task.id, { text });
+    await open('second');
+    const last = await say('Old');
+    await runner.endTask(task.id);
+    await pruneNow();
+
+    await open('resumed');
+    await say('Do not deploy');
+    expect((await open('next', last.id)).messages).toMatchObject([{ text: 'Do not deploy' }]);
+    await restoreInPlace(stack);
+    await say('Since');
+    expect((await open('last', 'lost\0')).messages).toMatchObject([{ text: 'Since' }]);
+    await runner.endTask(task.id);
   });
 
   it('takes only tasks whose last event is before the time', async () => {

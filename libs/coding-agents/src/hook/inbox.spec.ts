@@ -12,3 +12,10 @@ test('parallel calls give each message once, in whichever order their answers co
   expect([open('a', 'b'), open('a'), open(), open('a', 'b', 'c')]).toEqual([['a', 'b'], [], [], ['c']]);
   expect(inbox.cursor('s')).toBe('c');
 });
+
+test('a session whose task is gone starts from the first message of the next', async () => {
+  const inbox = new Inbox(null, fileMemory(tempFolder()));
+  inbox.open('s', '', messages('pruned') as never);
+  await inbox.catchUp('s', undefined);
+  expect(inbox.cursor('s')).toBe('');
+});

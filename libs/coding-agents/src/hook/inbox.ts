@@ -77,7 +77,8 @@ export class Inbox {
   async catchUp(sessionId: string, taskId: string | undefined): Promise<string[]> {
     const isKnown = this.memory.get(sessionId, 'message') !== undefined;
     const messages = taskId ? await this.take(sessionId, taskId) : [];
-    if (isKnown) return messages;
+    // With no task, as after a pruning, the last message is gone too.
+    if (isKnown && taskId) return messages;
     if (messages.length === 0) this.memory.set(sessionId, 'message', NONE);
     return [];
   }
