@@ -46,6 +46,7 @@ function started({ time, data }: Fact<'holdpoint.task.started.v1'>): TaskState {
     updatedAt: time,
     stops: 0,
     readyTurns: 0,
+    isTurnAbandoned: false,
     denials: [],
   };
 }
@@ -70,7 +71,7 @@ function changeOf(task: TaskState, { type, subject, data }: TaskFact): Partial<T
         ...(data.restart && changedBy(task, data.restart)),
       };
     case 'holdpoint.task.handed-over.v1':
-      return { restart: restartIn(data) };
+      return { restart: restartIn(data), isTurnAbandoned: true };
     case 'holdpoint.task.ended.v1':
       return { status: 'ended', mode: null, restart: null, haltedBy: null };
     case 'holdpoint.task.pinned.v1':
@@ -130,6 +131,7 @@ function changedBy(task: TaskState, restart: LoggedRestart): Partial<TaskState> 
   return {
     config: configAfter(task.config, restart),
     prompt: text ? { text } : gateId ? { gateId } : task.prompt,
+    isTurnAbandoned: task.isTurnAbandoned || restart.changed.length > 0,
   };
 }
 
@@ -139,7 +141,7 @@ function halted(
   gateId: string,
   data: EventData<'holdpoint.gate.requested.v1'>,
 ): Partial<TaskState> {
-  if (haltsRun(data)) return { haltedBy: gateId };
+  if (haltsRun(data)) return { haltedBy: gateId, isTurnAbandoned: true };
   return turn?.gates.some(({ id, status }) => id === haltedBy && status === 'pending')
     ? {}
     : { haltedBy: null };
@@ -153,7 +155,10 @@ function requested(
   if (data.status !== 'pending' || data.safetyHold?.enforcement === 'soft') return {};
   const others = task.turn?.status === 'waiting' ? task.turn.gates : [];
   const gate = { id, callId: data.callId, status: data.status, verdict: null, deadline: data.deadline };
-  return { turn: { id: data.turn, status: 'waiting', gates: [...others, gate] } };
+  return {
+    turn: { id: data.turn, status: 'waiting', gates: [...others, gate] },
+    isTurnAbandoned: others.length > 0 && task.isTurnAbandoned,
+  };
 }
 
 function settled({ turn }: TaskState, id: string, ending: Partial<TurnGate>): Partial<TaskState> {

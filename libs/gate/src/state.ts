@@ -41,6 +41,8 @@ export interface TaskState extends Omit<Task, 'turn' | 'restart'> {
   stops: number;
   /** How many of its turns have become ready. No erasure of a gate changes it. */
   readyTurns: number;
+  /** The run of its last turn must never go on: a safety hold halted it, or a restart with changes replaced it. */
+  isTurnAbandoned: boolean;
   /** The model's denials in each turn, the latest last. With no turn id, those in a row. */
   denials: { turn: string | null; count: number }[];
 }
@@ -73,7 +75,14 @@ export const turnGateView = ({ id, callId, status, verdict }: TurnGate): TurnGat
 
 /** `userRequest` is that of the gate which the task's restart names in `promptFrom`. Without it, it is withheld. */
 export function taskView(state: TaskState, userRequest: string | null = null): Task {
-  const { stops: _stops, readyTurns: _readyTurns, denials: _denials, prompt: _prompt, ...task } = state;
+  const {
+    stops: _stops,
+    readyTurns: _turns,
+    isTurnAbandoned: _abandoned,
+    denials: _denials,
+    prompt: _prompt,
+    ...task
+  } = state;
   return {
     ...task,
     restart: task.restart && restartView(task.restart, userRequest),

@@ -240,9 +240,30 @@ describe('the continuations module', () => {
     expect((await aProcess().find(task)).next).toMatchObject({ id, status: 'finished' });
   });
 
-  it.concurrent('does not resume a run that a safety hold has halted', async () => {
-    const { id } = await ready(randomUUID(), { safetyHold: { reason: 'Odd', enforcement: 'stopped' } });
-    expect(await codeOf(run(id))).toBe('task_stopped');
+  it.concurrent.each([
+    ['decided', () => {}],
+    ['restarted', (id) => admin.restartTask(id)],
+    ['ended', (id) => agent.endTask(id)],
+  ])('does not resume a run that a safety hold has halted, once it is %s', async (_, then) => {
+    const { id, gate } = await ready(randomUUID(), { safetyHold: { reason: 'Odd', enforcement: 'stopped' } });
+    await then(gate.task.id);
+    expect((await aProcess().start(id, () => [])).isRunner).toBe(false);
+    expect(await all(aProcess().join(id))).toEqual([failure('was stopped')]);
+  });
+
+  it.concurrent('does not resume a run that a restart with changes has replaced', async () => {
+    const [changed, plain] = [await ready(), await ready()];
+    for (const { gate } of [changed, plain]) await admin.stopTask(gate.task.id);
+    await admin.restartTask(changed.gate.task.id, { prompt: 'Do something else' });
+    await admin.restartTask(plain.gate.task.id);
+
+    expect(await codeOf(run(changed.id))).toBe('task_stopped');
+    expect((await aProcess().find(changed.task)).next).toMatchObject({ id: changed.id, status: 'failed' });
+    for (const { id } of [plain, await ready(changed.task)]) {
+      const { isRunner, done } = await aProcess().start(id, () => []);
+      await done;
+      expect(isRunner).toBe(true);
+    }
   });
 
   it.concurrent('takes no new call from a run that has failed and not yet heard of it', async () => {

@@ -70,12 +70,15 @@ export class Runs {
     const id = nextIdOf(caller, task);
     const [next] = id
       ? await this.database.query<Row>(
-          // The update changes nothing. Without it, a row that is there would not be returned.
-          `INSERT INTO gate.continuations (workspace, id, agent, task, status, failure)
-           SELECT $1, $2, $3, $4, CASE WHEN is_lost THEN 'failed' ELSE 'ready' END, CASE WHEN is_lost THEN 'restored' END
-           FROM (SELECT ${PREDATES_RESTORE} AS is_lost) turn
-           ON CONFLICT (workspace, id) DO UPDATE SET task = excluded.task RETURNING *`,
-          [workspace, id, name, taskId, task.turn!.gates[0]!.id],
+          // One that can never start is shown as failed, or its application would wait for it.
+          `INSERT INTO gate.continuations AS c (workspace, id, agent, task, status, failure)
+           SELECT $1, $2, $3, $4, CASE WHEN failure IS NULL THEN 'ready' ELSE 'failed' END, failure
+           FROM (SELECT CASE WHEN $6::boolean THEN 'task_stopped' WHEN ${PREDATES_RESTORE} THEN 'restored' END AS failure) turn
+           ON CONFLICT (workspace, id) DO UPDATE SET
+             status = CASE c.status WHEN 'ready' THEN excluded.status ELSE c.status END,
+             failure = CASE c.status WHEN 'ready' THEN excluded.failure ELSE c.failure END
+           RETURNING *`,
+          [workspace, id, name, taskId, task.turn!.gates[0]!.id, task.isTurnAbandoned],
         )
       : [];
     const running = await runningIn(this.database, workspace, taskId);
@@ -141,10 +144,10 @@ export class Runs {
 async function assertIsDue(unit: UnitOfWork, caller: Caller, row: Row): Promise<void> {
   const task = await taskIn(unit, row.task);
   if (!task) throw notFound('task');
-  if (task.haltedBy)
+  if (task.isTurnAbandoned)
     throw new ProblemError(
       'task_stopped',
-      'A safety hold halted this run, and it cannot resume. Restart the task.',
+      'This run cannot resume: a safety hold halted it, or a restart with changes replaced it.',
     );
   if (task.stop)
     throw new ProblemError(

@@ -11,7 +11,7 @@ import { escaped, fromNewerVersion } from '../store';
 const FORMATS: Record<keyof TaskState, number> = {
   ...{ id: 1, key: 1, title: 1, agent: 1, owner: 1, unattended: 1, status: 1, stop: 1, turn: 1, mode: 1 },
   ...{ grants: 1, pinnedPolicyVersion: 1, usage: 1, startedAt: 1, updatedAt: 1, stops: 1, denials: 1 },
-  ...{ config: 2, prompt: 2, restart: 2, haltedBy: 2, readyTurns: 2 },
+  ...{ config: 2, prompt: 2, restart: 2, haltedBy: 2, readyTurns: 2, isTurnAbandoned: 2 },
 };
 const FORMAT = Math.max(...Object.values(FORMATS));
 
