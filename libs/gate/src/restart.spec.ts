@@ -133,6 +133,19 @@ describe('a hand-over', () => {
     expect(handed.when(restart({ handTo })).result).toEqual(['conflict']);
   });
 
+  test('stops a task that had ended, which its runner could open again', () => {
+    const then = given(asked(), end()).when(restart({ handTo }));
+    expect(then.result).toEqual(['task.stopped', 'task.handed-over']);
+    expect(then.when(open('b')).result).toEqual(['task_stopped']);
+  });
+
+  test('keeps the first task from being run too, unless its own agent only lifts the stop', () => {
+    const by = { type: 'agent', id: 'ci', name: 'ci' };
+    for (const changes of [{}, { prompt: 'Again' }, { by, prompt: 'Again' }])
+      expect(handed.when(restart(changes)).result).toEqual(['conflict']);
+    expect(handed.when(restart({ by })).result).toEqual(['task.restarted']);
+  });
+
   test("starts the other agent's task, with the same owner", () => {
     const taken = given().when({ type: 'takeOver', from: handed.task, key: 'new' });
     expect(taken.result).toEqual(['task.started', 'task.restarted']);

@@ -31,16 +31,18 @@ export function restartTask(draft: Draft, command: RestartTask): Refusal | void 
         ? refuse('not_settled', 'Decide the safety hold first, and then restart the task.', hold)
         : refuse('conflict', 'The task is running, so nothing was changed. Stop it, and then restart it.');
     }
-    // The halted run's approvals and grants are not the next one's.
-    stopTask(draft, { by: command.by, via: command.via });
   }
-  if (isHandOver && task.restart && task.restart.agent !== task.agent) {
+  // A coding agent lifts its own stop when its user types a new prompt, which is other work.
+  const isOwnLift = command.by.type === 'agent' && restart.changed.length === 0;
+  if (task.restart && task.restart.agent !== task.agent && !isOwnLift) {
     const { agent, taskId } = task.restart;
     return refuse(
       'conflict',
       `It was already handed to agent ${agent}. Stop and restart the task ${taskId}.`,
     );
   }
+  // A halted run's approvals and grants are not the next one's. An ended task's runner could open it again.
+  if (task.status === 'active' || isHandOver) stopTask(draft, { by: command.by, via: command.via });
   const type = isHandOver ? 'holdpoint.task.handed-over.v1' : 'holdpoint.task.restarted.v1';
   draft.onTask(type, { ...draft.act(command, command.note), restart });
 }
