@@ -118,6 +118,18 @@ describe('delegation', () => {
     for (const { id } of gates) expect((await lead.decideGate(id, APPROVE)).status).toBe('approved');
   });
 
+  test('nor while a safety hold halts that task, or once it is erased', async () => {
+    const { lead, task, open } = await team();
+    const { id } = await open();
+    const safetyHold = { reason: 'Odd', enforcement: 'stopped' };
+    await lead.openGate(request({ task: { key: task.key }, safetyHold }));
+    await expect(lead.decideGate(id, APPROVE)).rejects.toThrow('halted');
+    await admin.stopTask(task.id);
+    await admin.eraseTask(task.id, { reason: 'Asked to' });
+    await expect(lead.decideGate(id, APPROVE)).rejects.toThrow('delegated it has been erased');
+    expect((await admin.decideGate(id, APPROVE)).status).toBe('approved');
+  });
+
   test('a label that takes the call from its rule bars it, though no save has withdrawn the gate', async () => {
     const { lead, worker, open } = await team({ when: "!('frozen' in labels)" });
     const { id, approval } = await open();

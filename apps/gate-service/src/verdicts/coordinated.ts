@@ -14,6 +14,7 @@ import {
   taskIdOf,
   taskIn,
   traceGate,
+  unlessErased,
 } from '../gates';
 import { Redaction } from '../masking';
 import { whyBarredByPolicy } from '../policy';
@@ -34,9 +35,14 @@ async function obstacleTo(
 ): Promise<string | null> {
   const key = gate.delegation?.fromTask;
   const ids = key ? [gate.internal.sourceTaskId ?? taskIdOf(idSalt, name, key), Id.safeParse(key).data] : [];
-  for (const id of ids) {
-    const source = id === undefined ? undefined : await taskIn(unit, id);
-    if (source?.agent === name && source.stop) return 'the task that delegated it has been stopped';
+  for (const id of ids.filter((id) => id !== undefined)) {
+    const source = await taskIn(unit, id).catch(
+      (error: unknown) => unlessErased(error) ?? ('erased' as const),
+    );
+    if (source === 'erased') return 'the task that delegated it has been erased';
+    if (source?.agent !== name) continue;
+    if (source.stop) return 'the task that delegated it has been stopped';
+    if (source.haltedBy) return 'a safety hold has halted the task that delegated it';
   }
   return whyBarredByPolicy(unit, gate, name);
 }
