@@ -5,6 +5,7 @@ import { readLog } from '@holdpoint/event-log';
 import { eventually, tempFolder } from '@holdpoint/testing';
 import { APPROVE, claimOf, codeOf, REJECT, request, rules, unique } from '@holdpoint/testing/api';
 import { clockPasses, sql, tablesOf } from '@holdpoint/testing/tables';
+import { failContinuations } from '../continuations';
 import { gateSchema, PROJECTIONS } from '../features';
 import { restoreInPlace, startGateService } from '../gate-service.fixture';
 import { Operator } from '../operator';
@@ -165,6 +166,26 @@ describe('the retention module', () => {
     await clockPasses(stack, Date.now() + 1000);
     await pruneNow();
     expect(await sql(stack, 'SELECT FROM gate.limit_uses WHERE agent = $1', [agent.name])).toEqual([]);
+  });
+
+  it('keeps a task for a continuation that is kept, and not for one that failed before it began', async () => {
+    async function continued(then) {
+      const agent = await admin.newAgent();
+      const gate = await agent.openGate(request());
+      await admin.decideGate(gate.id, REJECT);
+      await then(agent, (await agent.findContinuation(gate.task.id)).next.id);
+      await agent.endTask(gate.task.id);
+      return gate;
+    }
+    const runKey = unique('a-key-of-the-runner');
+    const kept = await continued(async (agent, id) => {
+      await agent.runContinuation(id, { runKey });
+      await agent.appendChunks(id, { runKey, after: 0, chunks: [], end: 'finished' });
+    });
+    const lost = await continued(() => failContinuations(database, 'default'));
+    await clockPasses(stack, Date.now());
+    await pruneNow();
+    expect([await isThere(kept), await isThere(lost)]).toEqual([true, false]);
   });
 
   it('drops a screenshot with the last gate that names it', async () => {

@@ -38,7 +38,7 @@ async function read(sql: Sql, workspace: string, which: string, values: unknown[
        ${taskAt('lasting_grants', 'lapses_at > now()')} AS "grant",
        ${taskAt('parked', 'dismissed_at IS NULL')} AS parked,
        EXISTS (SELECT FROM gate.continuations c
-               WHERE workspace = $1 AND task = t.id AND NOT is_dropped AND c.status <> 'ready') AS continuation
+               WHERE workspace = $1 AND task = t.id AND NOT is_dropped AND key_hash IS NOT NULL) AS continuation
      FROM gate.tasks t WHERE workspace = $1 AND status <> 'erased' AND ${which}`,
     [workspace, ...values],
   );
