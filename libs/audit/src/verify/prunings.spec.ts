@@ -32,6 +32,27 @@ describe('a pruned log', () => {
     });
   });
 
+  it('verifies with the archive of a task that was erased when only its gates had been pruned', async () => {
+    const of = { agent: 'ci', task: { id: 't' } };
+    const ruling = { outcome: 'allow', terms: { quorum: 1 } };
+    const log = new Log()
+      .add('task.started', 't', of)
+      .add('gate.requested', 'old', { ...of, ask: {}, inspection: {}, ruling })
+      .add('gate.expired', 'old');
+    const by = { by: { type: 'person', id: 'ann', name: 'ann' }, via: 'cli', reason: 'Asked' };
+    prune(log, [2, 3], { gateIds: ['old'], hidden: [] })
+      .hide(1)
+      .add('task.erased', 't', {
+        ...by,
+        taskId: 't',
+        agent: 'ci',
+        gateCount: 0,
+        grantIds: [],
+        positions: ['1'],
+      });
+    expect(await faultsOf(log)).toEqual([]);
+  });
+
   it('cannot hide an event that it does not name', async () => {
     const log = prune(new Log().run('old').hide(4), [1, 2, 3]);
     expect(await faultsOf(log)).toEqual([expect.stringContaining('Position 4 is a tombstone')]);

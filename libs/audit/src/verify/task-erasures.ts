@@ -1,4 +1,4 @@
-import { isTaskEvent, type LoggedEvent, TaskErasure } from '@holdpoint/contracts';
+import { isTaskEvent, type LoggedEvent, PRUNING, TaskErasure } from '@holdpoint/contracts';
 import { erasedBy } from '../entry';
 import { Fault } from '../fault';
 import type { Streams } from './streams';
@@ -10,8 +10,8 @@ export class TaskErasures {
   /** How many there were, and the newest few. */
   readonly report = { count: 0, newest: [] as (TaskErasure & { time: string })[] };
   private readonly erased = new Set<string>();
-  /** Tasks with a gate that can be read, though their own start cannot. */
-  private readonly withGatesLeft = new Set<string>();
+  /** The task of each gate that can be read, though that task's own start cannot. */
+  private readonly gatesLeft = new Map<string, string>();
 
   constructor(
     private readonly streams: Streams,
@@ -26,11 +26,14 @@ export class TaskErasures {
   }
 
   private breachIn(event: LoggedEvent): string | undefined {
+    // A long task's gates are pruned before it, and an archive may bring them back after its erasure.
+    if (event.type === PRUNING && Array.isArray(event.data.gateIds))
+      for (const id of event.data.gateIds) this.gatesLeft.delete(id);
     if (event.type !== 'holdpoint.gate.requested.v1' && !isTaskEvent(event)) return undefined;
     // Nothing has checked that a line has the fields of its type.
     const id = (event.data.task as { id: string } | undefined)?.id ?? '';
     if (this.erased.has(id)) return `task ${id.slice(0, 64)} has an event after it was erased`;
-    if (!isTaskEvent(event) && this.streams.eventsOfTask(id) === 0) this.withGatesLeft.add(id);
+    if (!isTaskEvent(event) && this.streams.eventsOfTask(id) === 0) this.gatesLeft.set(event.subject, id);
     return undefined;
   }
 
@@ -45,7 +48,8 @@ export class TaskErasures {
     this.erased.add(subject);
     if (positions.length !== streamversion - 1 || named !== positions.length)
       return 'an erasure does not name exactly the events of its task';
-    if (this.withGatesLeft.has(subject)) return "an erasure hides a task's own events, and leaves its gates";
+    if ([...this.gatesLeft.values()].includes(subject))
+      return "an erasure hides a task's own events, and leaves its gates";
     if (data?.taskId !== subject) return 'an erasure does not say who erased which task, and why';
     this.report.count++;
     if (this.report.newest.push({ ...data, time }) > MOST_LISTED) this.report.newest.shift();
