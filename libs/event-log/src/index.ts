@@ -2,7 +2,8 @@ export { startEmbeddedBus } from './embedded-bus';
 export { eraseStream, TOMBSTONE } from './erasure';
 export { LogWriter, type NewEvent } from './log-writer';
 export { LOG_TABLES } from './migration';
-export { pruneNamed, readNeeded } from './pruning';
+export { TIME_OF_BODY } from './packing';
+export { pruneNamed, readLastPruned, readNeeded, readPrunedBefore } from './pruning';
 export {
   type LogRange,
   NOW,

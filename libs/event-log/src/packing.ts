@@ -74,11 +74,13 @@ export const PROMPT_OF_BODY = `CASE WHEN substr(body, 1, 1) = chr(1)
 export const INSERT_PROMPTS =
   'INSERT INTO gate.prompts SELECT * FROM unnest($1::text[], $2::text[]) ON CONFLICT DO NOTHING';
 
-const withPhrases = [...CODE_OF].reduce(
-  (inner, [phrase, code]) =>
-    `replace(${inner}, chr(${code.charCodeAt(0)}) || '${code.slice(1)}', '${phrase}')`,
-  'body',
-);
+const withPhrase = (text: string, phrase: string) => {
+  const code = CODE_OF.get(phrase)!;
+  return `replace(${text}, chr(${code.charCodeAt(0)}) || '${code.slice(1)}', '${phrase}')`;
+};
+
+/** In a query of the log, the event's own time, which is the first in it. Null for a tombstone. Far cheaper than `gate.whole`. */
+export const TIME_OF_BODY = `nullif(substr(split_part(${withPhrase('substr(body, 1, 1000)', '","time":"20')}, '"time":"', 2), 1, 23), '') || 'Z'`;
 
 export const PACKING_TABLES = {
   PackEvents1798000000250: `
@@ -92,7 +94,7 @@ export const PACKING_TABLES = {
       prompt text := ${PROMPT_OF_BODY};
     BEGIN
       IF substr(body, 1, 1) = '{' THEN RETURN body; END IF;
-      body := ${withPhrases};
+      body := ${PHRASES.reduce(withPhrase, 'body')};
       RETURN coalesce(replace(substr(body, ${2 + ID_LENGTH}), chr(1), prompt), body);
     END $$;
 

@@ -29,6 +29,27 @@ export async function readNeeded(sql: Sql, workspace: string) {
   return needed!;
 }
 
+const LAST_BLOCK = `FROM gate.pruned WHERE workspace = $1 AND block = (SELECT max(block) FROM gate.pruned WHERE workspace = $1)`;
+
+/** The last position that was pruned, or 0. */
+export async function readLastPruned(sql: Sql, workspace: string): Promise<number> {
+  const [row] = await sql.query<{ last: number | null }>(
+    `SELECT max(block * ${BLOCK} + get_byte(leaves, length(leaves) - ${ENTRY_BYTES}))::float8 AS last ${LAST_BLOCK}`,
+    [workspace],
+  );
+  return row!.last ?? 0;
+}
+
+/** Each pruning's time is later than every event up to its last, so those that reached furthest speak for all. */
+export async function readPrunedBefore(sql: Sql, workspace: string): Promise<string | null> {
+  const [row] = await sql.query<{ before: string | null }>(
+    `SELECT max(body::json #>> '{data,before}') AS before FROM gate.events
+     WHERE workspace = $1 AND position = ANY(ARRAY(SELECT pruning ${LAST_BLOCK}))`,
+    [workspace],
+  );
+  return row!.before;
+}
+
 /** What is left of the pruned events after one position and up to another, in no order. */
 export async function readPruned(sql: Sql, workspace: string, after: number, until: number) {
   const rows = await sql.query<{ block: number; prunedBy: number; leaves: Buffer }>(

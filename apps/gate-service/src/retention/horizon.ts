@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProblemError } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import { NOW, readNeeded } from '@holdpoint/event-log';
+import { NOW, readNeeded, TIME_OF_BODY } from '@holdpoint/event-log';
 
 const EVENTS_AT_ONCE = 5000;
 /** audit-service signs well within this, if it runs. */
@@ -44,10 +44,9 @@ export async function horizonOf(sql: Sql, workspace: string, asked: string): Pro
 /** It reads every event up to there, since a clock may have gone back, and `audit verify` holds a pruning to this. */
 async function lastBefore(sql: Sql, workspace: string, before: string, head: number): Promise<number> {
   for (let after = 0; after < head;) {
-    // An event's own time is the first in it, and a tombstone has none.
     const [page] = await sql.query<{ last: number | null; late: number | null }>(
-      `SELECT max(position)::float8 AS last, min(position) FILTER (WHERE time <> 'Z' AND time >= $3 COLLATE "C")::float8 AS late
-       FROM (SELECT position, substr(split_part(substr(body, 1, 1000), '"time":"', 2), 1, 23) || 'Z' AS time
+      `SELECT max(position)::float8 AS last, min(position) FILTER (WHERE time >= $3 COLLATE "C")::float8 AS late
+       FROM (SELECT position, ${TIME_OF_BODY} AS time
              FROM gate.events WHERE workspace = $1 AND position > $2 ORDER BY position LIMIT ${EVENTS_AT_ONCE}) page`,
       [workspace, after, before],
     );

@@ -36,6 +36,14 @@ describe('the retention module', () => {
     return { ...gate, call, claim };
   }
 
+  async function expectSameAfterRebuild() {
+    const committed = await tablesOf(stack);
+    await Operator.with(stack.databaseUrl, (operator) => operator.rebuild('default'));
+    const rebuilt = await tablesOf(stack);
+    for (const table of PROJECTIONS.flatMap(({ tables }) => tables))
+      expect(rebuilt[`gate.${table}`]).toEqual(committed[`gate.${table}`]);
+  }
+
   /** The database, on which `work` happens between the reading of a batch and its commit. */
   const interruptedBy = (work) => {
     let once;
@@ -125,6 +133,52 @@ describe('the retention module', () => {
     expect([await isThere(old), await isThere(straddling)]).toEqual([false, true]);
   });
 
+  it("keeps a task whose only events after the time are its gates'", async () => {
+    const gate = await finished();
+    const before = new Date().toISOString();
+    await runner.reportOutcome(gate.id, { result: 'succeeded' });
+    await clockPasses(stack, Date.now());
+    await pruneNow({ before });
+    expect(await isThere(gate)).toBe(true);
+  });
+
+  it('drops a prompt with its task, also where a gate was erased or the task handed over', async () => {
+    const [userRequest, other] = ['Write to Jane Roe. '.repeat(10), await admin.newAgent(ALLOWED)];
+    const { id, call, task } = await finished({ userRequest });
+    await finished({ userRequest, task: call.task });
+    await admin.eraseGate(id, { reason: 'Private' });
+    await admin.stopTask(task.id);
+    const { taskId } = (await admin.restartTask(task.id, { agent: other.name })).restart;
+    await admin.restartTask(task.id, {});
+    await runner.endTask(task.id);
+    expect((await other.getTask(taskId)).restart.prompt).toBe(userRequest);
+    await clockPasses(stack, Date.now());
+
+    expect(await pruneNow()).toMatchObject({ tasks: 1, gates: 1 });
+    expect(JSON.stringify(await tablesOf(stack))).not.toContain('Jane Roe');
+    expect((await other.getTask(taskId)).restart).toMatchObject({ prompt: null, withheld: ['prompt'] });
+    const anew = await finished({ userRequest, task: call.task });
+    expect((await admin.getGate(anew.id)).userRequest).toBe(userRequest);
+    await admin.restartTask(task.id, { prompt: 'Jane Roe', config: { to: 'Jane Roe' }, note: 'Jane Roe' });
+    await admin.stopTask(task.id);
+    await admin.eraseTask(task.id, { reason: 'Private' });
+    expect(JSON.stringify(await tablesOf(stack))).not.toContain('Jane Roe');
+    await expectSameAfterRebuild();
+  });
+
+  it('refuses a pruned call on a replica that never met it, and commits ahead of its lock', async () => {
+    const { call } = await finished();
+    await pruneNow();
+    const replica = await stack.startReplica();
+    const there = runner.at(replica);
+    try {
+      for (let commits = 0; commits < 8; commits++) await there.openGate(request());
+      expect(await codeOf(there.openGate({ ...call, claimKey: claimOf().claimKey }))).toBe('erased');
+    } finally {
+      await replica.stop();
+    }
+  });
+
   it('keeps what is open or in force, and a rebuild makes the same rows', async () => {
     const agent = await admin.newAgent(undefined, { preset: 'coding' });
     const giver = await agent.openGate(request({ ask: IN_SHOP }));
@@ -148,14 +202,10 @@ describe('the retention module', () => {
     expect(kept).toMatchObject({ grant: 1, limit: 1, source: 1, stopped: 1 });
     const gates = [giver, counted, source, waiting, stopped, user];
     expect(await Promise.all(gates.map(isThere))).toEqual([true, true, true, true, true, false]);
-    expect((await admin.listErasedGates()).items).toMatchObject([{ gateId: erased.id }]);
+    expect((await admin.listErasedGates()).items[0]).toMatchObject({ gateId: erased.id });
 
-    const committed = await tablesOf(stack);
-    await Operator.with(stack.databaseUrl, (operator) => operator.rebuild('default'));
-    const rebuilt = await tablesOf(stack);
-    for (const table of PROJECTIONS.flatMap(({ tables }) => tables))
-      expect(rebuilt[`gate.${table}`]).toEqual(committed[`gate.${table}`]);
-    expect(committed['gate.lasting_grants'].join()).toContain('uses\\":1');
+    await expectSameAfterRebuild();
+    expect((await tablesOf(stack))['gate.lasting_grants'].join()).toContain('uses\\":1');
     expect((await limited.openGate(request())).status).toBe('pending');
   });
 
