@@ -22,3 +22,4 @@ export {
 export { type ExportReport, verifyExport } from './verify/export';
 export { isReceipt, verifyReceipt } from './verify/receipt';
 export { describeRestore } from './verify/restores';
+export { Tombstones } from './verify/tombstones';

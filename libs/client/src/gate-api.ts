@@ -110,6 +110,11 @@ export class GateApi {
     return this.list('GET /v1/erasures', [], filter);
   }
 
+  /** How far back the lists of gates and tasks are whole. */
+  getRetention(options?: CallOptions): Promise<api.Retention> {
+    return this.transport.send('GET /v1/retention', { ...options });
+  }
+
   /** Checks a name for `decidedBy`. Throws `not_found` if that is no person, and has decided nothing. */
   findDecider(name: string, options?: CallOptions): Promise<{ name: string }> {
     return this.transport.send('GET /v1/decider', { ...options, query: { name } });

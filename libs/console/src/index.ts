@@ -50,7 +50,7 @@ export {
   whyWithdrawn,
 } from './render/words';
 export { cell, csvOf } from './report/csv';
-export { approversOf, erasedAmong } from './report/gates';
+export { approversOf, erasedAmong, prunedNote } from './report/gates';
 export { resolveGate, resolveTask, theOnly } from './resolve';
 export { parseConfig } from './restart';
 export { escapeJson, type Span, type Style } from './text/escape';

@@ -20,6 +20,11 @@ export const Pruning = z.object({
 });
 export type Pruning = z.infer<typeof Pruning>;
 
+export const Retention = z.object({
+  prunedBefore: Time.nullable().describe('All that was pruned is earlier than this. Null if nothing was.'),
+});
+export type Retention = z.infer<typeof Retention>;
+
 export type Range = [first: number, last: number];
 
 /** Positions in rising order, as a pruning names them. */

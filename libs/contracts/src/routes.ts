@@ -10,6 +10,7 @@ import { DELEGATION_ROUTES } from './delegation';
 import { TaskErasure } from './erasure';
 import { AnyEvent } from './events';
 import { page } from './fields';
+import { Retention } from './pruning';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
 import { Masking } from './inspection';
@@ -47,6 +48,7 @@ export const ROUTES = {
   reassignGates: { at: 'POST /v1/reassignments', summary: 'Hand many gates to other approvers at once', roles: ADMIN, body: body.ReassignmentsRequest, answer: Reassignments },
   eraseGate: { at: 'POST /v1/gates/{id}/erasure', summary: "Remove a settled gate's content for good", roles: ADMIN, body: body.ErasureRequest, answer: Erasure },
   listErasedGates: { at: 'GET /v1/erasures', summary: 'List the gates that were erased, the last to be erased first', roles: PERSON, query: query.ErasureQuery, answer: page(ErasedGate) },
+  getRetention: { at: 'GET /v1/retention', summary: 'Tell how far back the lists of gates and tasks are whole', roles: PERSON, answer: Retention },
   findDecider: { at: 'GET /v1/decider', summary: 'Check a name for `decidedBy`. It is 404 if that is no person, and has decided nothing.', roles: PERSON, query: query.DeciderQuery, answer: z.object({ name: z.string() }) },
 
   startTask: { at: 'POST /v1/tasks', summary: 'Start a task before its first gate. A repeat answers 200.', roles: AGENT, body: body.TaskRequest, answer: Task, status: 201 },

@@ -1,5 +1,6 @@
 import { type LoggedEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
+import { readPrunedBefore } from '@holdpoint/event-log';
 import { Controller } from '@nestjs/common';
 import { Authority, visibleAgents } from '../callers';
 import { personCalled } from '../gates';
@@ -32,6 +33,11 @@ export class HistoryController {
   async eraseTask(@Input() { caller, params, body }: Call<'eraseTask'>): Answered<'eraseTask'> {
     const { reason } = await this.redaction.mask(caller, body);
     return this.authority.change(caller, eraseTask, params.id, reason);
+  }
+
+  @Route('getRetention')
+  async retention(@Input() { caller }: Call<'getRetention'>): Answered<'getRetention'> {
+    return { prunedBefore: await readPrunedBefore(this.database, caller.workspace) };
   }
 
   @Route('findDecider')

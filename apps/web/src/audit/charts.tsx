@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { client } from '../api/client';
 import { Toggle } from '../gate/block';
+import { Pruned } from '../history/pruned';
 import { Awaited, Callout } from '../ui/parts';
 import {
   byPeriod,
@@ -72,7 +73,7 @@ async function read(range: Range, signal: AbortSignal) {
     unit === 'hour' ? { timeStyle: 'short' } : { month: 'short', day: 'numeric' },
   );
   const names = starts.map((start) => format.format(start));
-  return { whole: figuresOf(samples), periods: byPeriod(samples, starts), names, isCut };
+  return { whole: figuresOf(samples), periods: byPeriod(samples, starts), names, isCut, since: starts[0] };
 }
 
 export function Charts() {
@@ -94,6 +95,7 @@ export function Charts() {
           low.
         </Callout>
       )}
+      {data && <Pruned filter={{ since: data.since }} />}
       {data ? (
         <div className="charts">
           {MEASURES.map((measure) => (

@@ -10,6 +10,7 @@ import { Text } from '../ui/text';
 import { Moment } from '../ui/time';
 import { Filters, useFilter } from './filters';
 import { GateTable } from './gate-table';
+import { Pruned } from './pruned';
 
 const TASKS_AT_ONCE = 8;
 const MOST_ERASED_LISTED = 100;
@@ -35,6 +36,7 @@ export function HistoryPage() {
       <Filters />
       {gates.items && filter.q && <FoundTasks q={filter.q} agent={filter.agent} />}
       {gates.items && <Erased filter={filter} />}
+      {gates.items && !gates.hasNextPage && <Pruned filter={filter} />}
       <GateTable
         of={gates}
         empty={

@@ -5,7 +5,7 @@ import { writeJson } from '@holdpoint/contracts/json';
 import { askSummary } from '../render/ask';
 import { cut } from '../text/layout';
 import { type Line, line, textOf } from '../text/line';
-import { approversOf, erasedAmong } from './gates';
+import { approversOf, erasedAmong, prunedNote } from './gates';
 
 // A spreadsheet's cell holds 32,767 characters.
 const MAX_CELL_COLUMNS = 16_000;
@@ -76,8 +76,9 @@ export function cell(value: Value): string {
 }
 
 const row = (values: Value[]) => `${values.map(cell).join(',')}\r\n`;
+const rowWith = (cells: Record<string, Value>) => row(Object.keys(COLUMNS).map((name) => cells[name]));
 
-/** The lines of the report, erased gates last. A filter that is refused throws before there is any. */
+/** The lines of the report, with what was erased or pruned last. A filter that is refused throws before there is any. */
 export async function csvOf(
   client: Holdpoint,
   filter: GateFilter,
@@ -95,8 +96,9 @@ export async function csvOf(
     }
     for await (const erased of erasedAmong(client, filter)) {
       onRow?.('erased');
-      const cells = cellsOfErased(erased);
-      yield row(Object.keys(COLUMNS).map((name) => cells[name]));
+      yield rowWith(cellsOfErased(erased));
     }
+    const summary = await prunedNote(client, filter);
+    if (summary) yield rowWith({ status: 'pruned', summary });
   })();
 }

@@ -9,7 +9,7 @@ test('the tool calls in a log of 0.1.0 get their effects', async () => {
     { source, progress: { ofBytes: (chunks) => chunks } },
     { agent: 'ci' },
   )) {
-    if (past.call?.ask.kind === 'tool') kinds.push(...past.call.inspection.effects.map(({ kind }) => kind));
+    if (past.call.ask.kind === 'tool') kinds.push(...past.call.inspection.effects.map(({ kind }) => kind));
   }
   expect(kinds.filter((kind) => kind !== 'unknown')).not.toEqual([]);
 });

@@ -1,9 +1,10 @@
-import { amount } from '@holdpoint/console';
+import { amount, moment } from '@holdpoint/console';
 import {
   type Grant,
   isGateEvent,
   type LastingGrant,
   type LoggedEvent,
+  type Pruning,
   writeJson,
 } from '@holdpoint/contracts';
 import { CliError } from '@holdpoint/contracts/cli-error';
@@ -45,22 +46,38 @@ export async function newestPolicy(log: Log, agent: string): Promise<VersionedPo
   throw new CliError('notFound', `${log.source} has no agent "${agent}". Name one with --agent.`);
 }
 
-export const erasedNote = (count: number): string =>
-  `${amount(count, 'erased gate')} could not be taken into account.`;
+/** What the log no longer has of the calls that were asked for. */
+export interface Gaps {
+  erased: number;
+  prunedBefore: string | null;
+}
+
+export const noGaps = (): Gaps => ({ erased: 0, prunedBefore: null });
+
+export const notesOn = ({ erased, prunedBefore }: Gaps): string[] => [
+  ...(erased > 0 ? [`${amount(erased, 'erased gate')} could not be taken into account.`] : []),
+  ...(prunedBefore
+    ? [`Tasks from before ${moment(prunedBefore)} were pruned, and count only if --archive has them.`]
+    : []),
+];
 
 /**
- * The agent's calls, each as soon as it is settled. Of one that was erased, there is only word of that.
+ * The agent's calls, each as soon as it is settled. Those that are gone are noted in `gaps`.
  * `whenAsked` sees every call in the order of asking, those before `since` too.
  */
 export async function* pastCalls(
   log: Log,
   { agent, since = '' }: CallFilter,
+  gaps = noGaps(),
   whenAsked?: (past: PastCall) => void,
-): AsyncGenerator<PastCall | 'erased'> {
+): AsyncGenerator<PastCall> {
   const tasks = new Map<string, TaskState>();
   const lasting = new Map<string, LastingGrant>();
   const pending = new Map<string, PastCall>();
-  for await (const event of eventsOf(log, JSON.stringify(agent))) {
+  const onLoss = ({ before }: Pruning) => {
+    if (before > (gaps.prunedBefore ?? since)) gaps.prunedBefore = before;
+  };
+  for await (const event of eventsOf(log, JSON.stringify(agent), onLoss)) {
     if (!('agent' in event.data) || event.data.agent !== agent) continue;
     if (event.type === 'holdpoint.gate.requested.v1' && (whenAsked || event.time >= since)) {
       const past = callOf(event, tasks.get(event.data.task.id), [...lasting.values()]);
@@ -68,7 +85,7 @@ export async function* pastCalls(
       if (event.time >= since) pending.set(event.subject, past);
     }
     if (event.type === 'holdpoint.content.erased.v1' && (event.data.requestedAt ?? event.time) >= since)
-      yield 'erased';
+      gaps.erased++;
     applyToTask(tasks, event);
     applyToLastingGrants(lasting, event);
     const past = pending.get(event.subject);
@@ -92,6 +109,9 @@ function callOf(
   // 0.1.0 stored no effects, and without them no rule about effects would match any of its calls.
   const inspection = { ...stored, effects: stored.effects ?? inspectCall(ask, stored.boundaries).effects };
   const always = lasting.filter((grant) => grant.project === stored.project && isLive(grant, event.time));
+  const grants = [...(state?.grants ?? []), ...always];
+  // The task that gave it may have been pruned or erased.
+  if (ruling.grant && !grants.some(({ id }) => id === ruling.grant!.id)) grants.push(ruling.grant);
   const { key, title } = event.data.task;
   const task = {
     key,
@@ -114,7 +134,7 @@ function callOf(
       now: event.time,
       ownCheck: ownCheckIn(ruling),
     },
-    grants: [...(state?.grants ?? []), ...always],
+    grants,
     isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
     wasPing: false,
   };

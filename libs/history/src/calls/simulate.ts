@@ -19,7 +19,7 @@ import { changePolicy, checkPolicy, ruleOn, rulesIn, rulingChanged } from '@hold
 import type { Draft } from '@holdpoint/policy-file';
 import type { Log } from '../log';
 import { DraftLimits } from './draft-limits';
-import { type CallFilter, erasedNote, newestPolicy, type PastCall, pastCalls } from './past-calls';
+import { type CallFilter, newestPolicy, noGaps, notesOn, type PastCall, pastCalls } from './past-calls';
 
 const OUTCOMES: Record<RuleRuling, string> = {
   allow: 'allowed at once',
@@ -50,7 +50,7 @@ export async function simulate(
     calls: 0,
     changed: 0,
     masked: 0,
-    erased: 0,
+    ...noGaps(),
     rejectedButAllowed: 0,
     was: none(),
     wouldBe: none(),
@@ -60,11 +60,7 @@ export async function simulate(
   const limits = rulesIn(policy).some(({ rule }) => rule.limit) ? new DraftLimits(policy) : undefined;
   const ruled = new WeakMap<PastCall, Ruling>();
   const whenAsked = limits && ((past: PastCall) => void ruled.set(past, limits.ruleOn(past)));
-  for await (const past of pastCalls(log, options, whenAsked)) {
-    if (past === 'erased') {
-      totals.erased++;
-      continue;
-    }
+  for await (const past of pastCalls(log, options, totals, whenAsked)) {
     const { decision } = past.gate;
     const was = past.gate.internal.ruling;
     if (was.cause === 'kind') continue;
@@ -122,7 +118,7 @@ export async function simulate(
     data: { ...totals, changes: items },
     lines: [
       ...(totals.calls > 0 ? lines : [faint(`Agent ${agent} has made no calls to try it on.`)]),
-      ...(totals.erased > 0 ? [warning(erasedNote(totals.erased))] : []),
+      ...notesOn(totals).map((note) => warning(note)),
     ],
   };
 }

@@ -2,17 +2,14 @@ import { amount, faint, numeral, type Result, verbatim } from '@holdpoint/consol
 import { printYaml } from '@holdpoint/console/policy-text';
 import type { Log } from '../log';
 import { type Habit, Habits } from './habits';
-import { type CallFilter, erasedNote, newestPolicy, pastCalls } from './past-calls';
+import { type CallFilter, newestPolicy, noGaps, notesOn, pastCalls } from './past-calls';
 
 /** Rules for what people have approved at least so many times, and never rejected. */
 export async function suggest(log: Log, options: CallFilter & { atLeast: number }): Promise<Result> {
   const { agent, atLeast } = options;
   const habits = new Habits(await newestPolicy(log, agent));
-  let erased = 0;
-  for await (const past of pastCalls(log, options)) {
-    if (past === 'erased') erased++;
-    else habits.add(past);
-  }
+  const gaps = noGaps();
+  for await (const past of pastCalls(log, options, gaps)) habits.add(past);
 
   const { pings } = habits;
   const found = habits.found(atLeast);
@@ -43,7 +40,7 @@ export async function suggest(log: Log, options: CallFilter & { atLeast: number 
           ...found.flatMap(entry),
         ];
   return {
-    data: { pings, erased, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
-    lines: erased > 0 ? [...lines, faint(`# ${erasedNote(erased)}`)] : lines,
+    data: { pings, ...gaps, suggestions: found.map((habit) => ({ ...habit, share: habit.pings / pings })) },
+    lines: [...lines, ...notesOn(gaps).map((note) => faint(`# ${note}`))],
   };
 }
