@@ -51,10 +51,10 @@ afterAll(async () => {
 });
 
 test('a stream that has no bound is given one', async () => {
-  await onBroker(({ streams }) => streams.update(STREAM, { max_msgs: -1, max_age: 0 }));
+  await onBroker(({ streams }) => streams.update(STREAM, { max_msgs: -1, max_age: 86_400e9 }));
   await overflow();
   const { config, state } = await streamInfo();
-  expect(config).toMatchObject({ max_msgs: BOUND, max_age: 7 * 86_400e9 });
+  expect(config).toMatchObject({ max_msgs: BOUND, max_age: 0 });
   expect(state.messages).toBe(BOUND);
 });
 

@@ -65,7 +65,6 @@ export interface OutgoingEvent {
 export interface StreamBound {
   events: number;
   bytes: number;
-  days: number;
 }
 
 /** What a stream holds. When it has dropped everything, `first` is one past `last`. */
@@ -96,6 +95,11 @@ export interface EventStream {
   extent(): Promise<StreamExtent | undefined>;
   places(): Promise<ConsumerPlace[]>;
   limit(bound: StreamBound): Promise<void>;
+  /**
+   * Overwrites and drops the first events, while they are older than `days` or at most at `until`. What the broker
+   * expired itself would stay in its file, out of an erasure's reach. Resolves to false if some are left for next time.
+   */
+  expire(which: { days: number; until: number }): Promise<boolean>;
   /**
    * Publishes consecutive events, each only if the stream ends just before it. Resolves to false if the stream
    * was elsewhere (another relay got there first, or it was wiped), and rejects if the broker did not answer.

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually, tempFolder } from '@holdpoint/testing';
@@ -46,6 +46,12 @@ export class Auditor {
       await eventually(async () => expect((await this.signed()).comparison).not.toEqual(comparison));
     }
     return this.admin.getAuditState();
+  }
+
+  brokerFilesWith(text) {
+    return readdirSync(join(this.stack.folder, 'nats', 'store'), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+      .map(({ name }) => name);
   }
 
   async killAndWipeBroker() {

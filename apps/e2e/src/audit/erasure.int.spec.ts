@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { savedServers } from '@holdpoint/launcher';
 import { eventually, startStack } from '@holdpoint/testing';
 import { Admin, bash, claimOf, request, rules } from '../api.fixture';
@@ -15,10 +13,6 @@ const call = request({ ask, intent: PERSONAL, userRequest: PERSONAL, labels: { f
 const claim = claimOf(ask);
 let stack, auditor, admin, agent, gate, kept, imageUrl;
 
-const brokerFilesWith = (text) =>
-  readdirSync(join(stack.folder, 'nats', 'store'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
-    .map(({ name }) => name);
 const tablesWith = async (text) =>
   Object.entries(await tablesOf(stack))
     .filter(([, rows]) =>
@@ -46,7 +40,7 @@ beforeAll(async () => {
   expect(await tablesWith(PERSONAL)).toEqual(
     expect.arrayContaining(['gate.events', 'gate.gates', 'gate.images']),
   );
-  await eventually(() => expect(brokerFilesWith(PERSONAL)).not.toEqual([]));
+  await eventually(() => expect(auditor.brokerFilesWith(PERSONAL)).not.toEqual([]));
   auditor.write('key', (await auditor.signed()).key);
   auditor.write('before', await admin.getCheckpoint());
 
@@ -64,7 +58,7 @@ test("the content is gone from every table, the screenshots and the broker's fil
   expect(await tablesWith(PERSONAL)).toEqual([]);
   expect(await tablesWith("'roe'")).toEqual([]);
   expect((await fetch(imageUrl)).status).toBe(404);
-  await eventually(() => expect(brokerFilesWith(PERSONAL)).toEqual([]));
+  await eventually(() => expect(auditor.brokerFilesWith(PERSONAL)).toEqual([]));
   expect(stack.server.output).not.toContain(PERSONAL);
   expect((await admin.listGates()).items).toMatchObject([{ id: kept.id, status: 'claimed' }]);
 });
@@ -121,7 +115,7 @@ test('after a SIGKILL a wiped broker gets tombstones, and the tree is the same, 
   const log = await logOf(stack);
   await eventually(async () => expect(await streamOf(savedServers(stack.folder).natsUrl)).toEqual(log));
   expect(log.filter((line) => line.includes('erasedLeafHash'))).toHaveLength(6);
-  expect(brokerFilesWith(PERSONAL)).toEqual([]);
+  expect(auditor.brokerFilesWith(PERSONAL)).toEqual([]);
   expect(await admin.getCheckpoint()).toBe(note);
 
   await sql(stack, 'UPDATE audit.trees SET retired_at = now()');
@@ -166,13 +160,13 @@ describe('a task', () => {
     await owner.stopTask(taskId, { note: NAME });
     await expect(payer.eraseTask(taskId, { reason: 'Mine' })).rejects.toMatchObject({ code: 'forbidden' });
     expect(await erase(taskId.slice(0, 7))).toMatchObject({ status: 64 });
-    await eventually(() => expect(brokerFilesWith(NAME)).not.toEqual([]));
+    await eventually(() => expect(auditor.brokerFilesWith(NAME)).not.toEqual([]));
     auditor.write('key', (await auditor.signed()).key);
     auditor.write('before', await admin.getCheckpoint());
 
     expect((await erase()).stdout).toContain('with 2 gates');
     expect(await tablesWith(NAME)).toEqual([]);
-    await eventually(() => expect(brokerFilesWith(NAME)).toEqual([]));
+    await eventually(() => expect(auditor.brokerFilesWith(NAME)).toEqual([]));
     expect((await auditor.run('search', NAME)).stdout).toContain('Nothing matches');
   });
 

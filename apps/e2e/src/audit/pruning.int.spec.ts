@@ -11,7 +11,7 @@ jest.setTimeout(120_000);
 
 const PERSONAL = 'jane-roe-of-elm-street';
 const ask = { ...bash(`make ${PERSONAL}`), context: { cwd: '/srv/shop' } };
-const call = request({ task: { key: PERSONAL, title: PERSONAL }, ask, userRequest: PERSONAL });
+const call = request({ task: { key: PERSONAL, title: PERSONAL }, ask, userRequest: PERSONAL.repeat(9) });
 const archive = join(tempFolder(), 'not', 'there', 'yet');
 let stack, auditor, admin, agent, gate, waiting, pruned;
 
@@ -55,6 +55,10 @@ test('an ended task is gone from every table, and what is open goes on', async (
   expect((await agent.claimGate(waiting.id, claimOf())).status).toBe('claimed');
 });
 
+test("its text leaves the broker's files too", async () => {
+  await eventually(() => expect(auditor.brokerFilesWith(PERSONAL)).toEqual([]), { timeoutMs: 60_000 });
+});
+
 test('the log verifies against an older checkpoint, and says what was pruned and by whom', async () => {
   const { status, stdout } = await verify();
   expect({ status, stdout }).toMatchObject({
@@ -72,6 +76,24 @@ test('with the archive, verify and replay see all of it', async () => {
   const report = JSON.parse((await verify('--archive', archive, '--json')).stdout);
   expect(report).toMatchObject({ verified: true, gates: { checked: 4 }, pruned: { gates: 2, hidden: 0 } });
   expect((await auditor.run('audit', 'replay', gate.id, '--archive', archive)).stdout).toContain(PERSONAL);
+});
+
+test('a report and a simulation say that gates are missing, unless none can be', async () => {
+  auditor.write('draft.yaml', 'interactive:\n  default: manual\n');
+  const simulate = (...args) =>
+    auditor.json('policy', 'simulate', 'draft.yaml', '--agent', gate.agent, ...args);
+  const since = ['--since', new Date().toISOString()];
+  const [all, recent, partial, whole] = await Promise.all([
+    auditor.run('audit', 'export', '--csv'),
+    auditor.run('audit', 'export', '--csv', ...since),
+    simulate(),
+    simulate('--archive', archive),
+  ]);
+  expect(all.stdout).toMatch(/were pruned.*"pruned",+\r\n$/);
+  expect(recent).toMatchObject({ status: 0, stdout: expect.not.stringContaining('pruned') });
+  // One passed under a grant whose task is gone.
+  expect(partial).toMatchObject({ calls: 2, changed: 0, ...(await admin.getRetention()) });
+  expect(whole).toMatchObject({ calls: 4, changed: 0, prunedBefore: null });
 });
 
 test('a gate can be taken out of an archive, and nothing can be changed in one', async () => {

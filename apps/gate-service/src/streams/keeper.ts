@@ -2,7 +2,7 @@ import { Bus, type ConsumerPlace, NoResponders, type StreamBound } from '@holdpo
 import { SERVICES } from '@holdpoint/catalogue';
 import { agentOfConsumer } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
-import { readHeads } from '@holdpoint/event-log';
+import { readHeads, readLastPruned } from '@holdpoint/event-log';
 import { Background, Logger, Metrics } from '@holdpoint/service';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../settings';
@@ -21,7 +21,7 @@ const isService = (name: string) => SERVICES.some((service) => service.name === 
  */
 @Injectable()
 export class StreamKeeper extends Background implements OnApplicationBootstrap {
-  private readonly bound: StreamBound;
+  private readonly bound: StreamBound & { days: number };
   private readonly schedule = new Schedule();
   private readonly missed = new Map<string, { workspace: string; consumer: string; events: number }[]>();
   /** The workspaces and consumers whose failure has been logged. */
@@ -115,6 +115,13 @@ export class StreamKeeper extends Background implements OnApplicationBootstrap {
     await moveBookmarks(this.database, workspace, moves);
     this.noteMissed(workspace, places, (name) => until - bookmarks.get(name)!);
     await stream.limit(this.bound);
+    // The log could not hand over a pruned event, so the stream's copy stays until every consumer has had it.
+    const pruned = Math.min(
+      await readLastPruned(this.database, workspace),
+      ...places.flatMap(({ name }) => bookmarks.get(name) ?? []),
+    );
+    if (!(await stream.expire({ days: this.bound.days, until: pruned })))
+      this.schedule.atOnce(workspace, performance.now());
     return [...bookmarks.values()].every((position) => position >= until);
   }
 

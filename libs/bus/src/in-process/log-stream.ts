@@ -74,6 +74,10 @@ export class LogStream implements EventStream {
     return Promise.resolve();
   }
 
+  expire(): Promise<true> {
+    return Promise.resolve(true);
+  }
+
   /** No runner can reach this bus, so there is nothing to keep for one. */
   addRunnerConsumer(): Promise<void> {
     return Promise.resolve();

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { COMMANDS, eventSubject, runnerNames } from '@holdpoint/contracts';
 import { eventually, freePort, tcpProxy, testBroker } from '@holdpoint/testing';
 import { connect } from 'nats';
@@ -90,13 +92,39 @@ describe('a stream', () => {
     await stream.lastPosition();
     expect(await stream.extent()).toMatchObject({ first: 1, last: 0 });
     await stream.publish(events('bounded', [1, 2, 3, 4, 5, 6]));
-    await stream.limit({ events: 4, bytes: 1e15, days: 1 });
+    await stream.limit({ events: 4, bytes: 1e15 });
     const { bytes, ...extent } = await stream.extent();
     expect(extent).toMatchObject({ first: 3, last: 6 });
-    await stream.limit({ events: 4, bytes: bytes - 1, days: 1 });
+    await stream.limit({ events: 4, bytes: bytes - 1 });
     expect(await stream.publish(events('bounded', [7]))).toBe(true);
     expect(await stream.extent()).toMatchObject({ first: 5, last: 7 });
     expect(await stream.bodyAt(4)).toBeUndefined();
+  });
+
+  test('leaves nothing on the disk of what it expires, and goes on after a restart', async () => {
+    const stream = bus.eventStream('aged');
+    const texts = ['first-of-jane', 'second-of-jane', 'third-of-jane'];
+    const onDisk = () => {
+      const files = readdirSync(broker.storeFolder, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile() && entry.name.endsWith('.blk'))
+        .map((entry) => readFileSync(join(entry.parentPath, entry.name)));
+      return texts.filter((text) => files.some((file) => file.includes(text)));
+    };
+    async function restart() {
+      await broker.stop();
+      await eventually(() => expect(bus.isConnected).toBe(false));
+      await broker.start();
+      return eventually(() => stream.extent());
+    }
+    await stream.lastPosition();
+    await stream.publish(events('aged', [1, 2, 3]).map((event, at) => ({ ...event, body: texts[at] })));
+    await Promise.all([stream.expire({ days: 1, until: 2 }), stream.expire({ days: 1, until: 2 })]);
+    expect(onDisk()).toEqual(['third-of-jane']);
+    expect(await restart()).toMatchObject({ first: 3, last: 3 });
+    expect(await stream.expire({ days: 0, until: 0 })).toBe(true);
+    expect(onDisk()).toEqual([]);
+    expect(await restart()).toMatchObject({ first: 4, last: 3 });
+    expect(await stream.publish(events('aged', [4]))).toBe(true);
   });
 
   test('opens a stream whose maker died while starting it late', async () => {

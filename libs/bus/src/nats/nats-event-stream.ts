@@ -1,13 +1,5 @@
 import { isTombstone, ProblemError, runnerNames, streamName, workspaceEvents } from '@holdpoint/contracts';
-import {
-  ErrorCode,
-  headers,
-  nanos,
-  type NatsError,
-  StorageType,
-  type StreamAPI,
-  type StreamInfo,
-} from 'nats';
+import { ErrorCode, headers, type NatsError, StorageType, type StreamAPI, type StreamInfo } from 'nats';
 import type {
   ConsumerPlace,
   EventConsumer,
@@ -22,6 +14,8 @@ import { isShut, open, shutConfig } from './late-start';
 import { PullConsumer } from './pull-consumer';
 
 const DAY_MS = 24 * 3_600_000;
+/** The broker syncs its disk for each. */
+const EXPIRED_AT_ONCE = 200;
 const ifNoConsumer = ignoring(API_ERRORS.noStream, API_ERRORS.noConsumer);
 
 export class NatsEventStream implements EventStream {
@@ -69,18 +63,28 @@ export class NatsEventStream implements EventStream {
     });
   }
 
-  limit({ events, bytes, days }: StreamBound): Promise<void> {
+  limit({ events, bytes }: StreamBound): Promise<void> {
     return this.jetStream.manage(async ({ streams }) => {
       const found = await this.info(streams);
       if (!found || isShut(found)) return;
       const { config, state } = found;
-      const limits = { max_msgs: events, max_age: nanos(days * DAY_MS) };
+      const limits = { max_msgs: events, max_age: 0 };
       if (config.max_msgs !== limits.max_msgs || config.max_age !== limits.max_age)
         await streams.update(this.name, limits);
       // The broker sets this much aside at once, which for hundreds of small streams would be more than it has.
       if (config.max_bytes !== bytes && (config.max_bytes > 0 || state.bytes > bytes / 2))
         await streams.update(this.name, { max_bytes: bytes });
     });
+  }
+
+  async expire({ days, until }: { days: number; until: number }): Promise<boolean> {
+    const oldMs = Date.now() - days * DAY_MS;
+    for (let count = 0; count < EXPIRED_AT_ONCE; count++) {
+      const state = (await this.jetStream.manage(({ streams }) => this.info(streams)))?.state;
+      if (!state?.messages || (state.first_seq > until && Date.parse(state.first_ts) > oldMs)) return true;
+      await this.overwrite(state.first_seq);
+    }
+    return false;
   }
 
   async publish(events: readonly OutgoingEvent[]): Promise<boolean> {
@@ -111,8 +115,7 @@ export class NatsEventStream implements EventStream {
     const first = (await this.extent())?.first ?? Infinity;
     for (const position of positions.filter((each) => each >= first)) {
       const body = await this.bodyAt(position);
-      if (body && !isTombstone(JSON.parse(body) as object))
-        await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
+      if (body && !isTombstone(JSON.parse(body) as object)) await this.overwrite(position);
     }
   }
 
@@ -142,6 +145,15 @@ export class NatsEventStream implements EventStream {
       const found = await consumers.info(this.name, service).catch(ifNoConsumer);
       return found && found.num_pending + found.num_ack_pending;
     });
+  }
+
+  private async overwrite(position: number): Promise<void> {
+    try {
+      await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
+    } catch (error) {
+      // Another replica may have been first.
+      if ((await this.bodyAt(position)) !== undefined) throw error;
+    }
   }
 
   private info(streams: StreamAPI): Promise<StreamInfo | undefined> {
