@@ -61,11 +61,16 @@ async function standing(task) {
 
 export const join = (id) => createUIMessageStreamResponse({ stream: continuations.join(id) });
 
+/** A chat that a person has stopped is still shown, and goes on after a restart. */
+function unlessStopped(error) {
+  if (error.code !== 'task_stopped') throw error;
+}
+
 /** For a page that loads. The last verdict may have been given elsewhere, such as in Holdpoint's inbox. */
 export async function show(task) {
   const { messages, waitingFor, unsaved } = await standing(task);
-  if (!unsaved) return Response.json({ messages, waitingFor });
-  await goOn(task, unsaved.id);
+  const started = unsaved && (await goOn(task, unsaved.id).catch(unlessStopped));
+  if (!started) return Response.json({ messages, waitingFor });
   // useChat goes on from a message only if its approvals are answered.
   const answered = await resume(holdpoint, messages, { task });
   return Response.json({ messages: answered, waitingFor, continuation: unsaved.id });

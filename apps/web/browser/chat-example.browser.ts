@@ -100,6 +100,14 @@ it('goes on from a verdict that was given in Holdpoint, and runs no rejected cal
   expect(refunds()).toEqual(['order 7']);
 });
 
+it('still shows a chat whose task is stopped', async () => {
+  const page = await ask(await visit(one));
+  const [gate] = (await app.admin.listGates({ status: 'pending' })).items;
+  await app.admin.stopTask(gate.task.id);
+  await page.reload();
+  await shows(call(page, 7), 'Decided.');
+});
+
 it('gives the reader an error when the running process is killed, and runs nothing twice', async () => {
   const first = await ask(await visit(one));
   for (const order of [7, 8]) await decide(first, order);
