@@ -46,9 +46,9 @@ describe.each(['postgres', 'pglite'])('on %s', (engine) => {
     expect([await stamps(), await stamps()].flat()).toEqual(Array(4).fill(grown));
 
     await database.transaction(async (sql) => {
-      await sql.query('ALTER TABLE gate.events DISABLE TRIGGER append_only');
+      await sql.query('ALTER TABLE gate.events DISABLE TRIGGER only_pruning');
       await sql.query('DELETE FROM gate.events WHERE workspace = $1', [workspace]);
-      await sql.query('ALTER TABLE gate.events ENABLE ALWAYS TRIGGER append_only');
+      await sql.query('ALTER TABLE gate.events ENABLE ALWAYS TRIGGER only_pruning');
       await sql.query('UPDATE gate.workspaces SET position = 0 WHERE name = $1', [workspace]);
     });
     await append(writerOn(database), workspace, event('b'));
