@@ -22,6 +22,7 @@ module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/tools'],
   testMatch: ['**/*.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/', '\\.(system|agents)\\.spec\\.ts$'],
+  testEnvironment: '<rootDir>/tools/jest-environment.js',
   testTimeout: 60_000,
   // One more than two cores, since the integration tests often wait. More would crowd the run's one Postgres.
   maxWorkers: 3,
