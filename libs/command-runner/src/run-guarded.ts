@@ -1,4 +1,4 @@
-import { AttachmentError, GateError, type GuardOptions, type Holdpoint, type Retry } from '@holdpoint/client';
+import { AttachmentError, GateError, type GuardOptions, type Holdpoint } from '@holdpoint/client';
 import { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 import { observe } from '@holdpoint/surroundings';
 import { Child, type Exit, statusOf } from './child';
