@@ -216,7 +216,8 @@ describe('the broker', () => {
     ['audit-service', 'send', `$JS.API.CONSUMER.CREATE.${STREAM}.another`],
     ['review-service', 'send', notifierCommands('telegram').callAsAccount.subject],
     ['redaction-service', 'send', COMMANDS.readGate.subject],
-    ['gate-service', 'send', `$JS.API.STREAM.PURGE.${STREAM}`],
+    ['notifier-webhook', 'send', `$JS.API.STREAM.PURGE.${STREAM}`],
+    ['gate-service', 'send', `$JS.API.STREAM.SNAPSHOT.${STREAM}`],
   ])('does not let %s %s %s', async (service, verb, subject) => {
     const nats = await connectAs(service);
     try {

@@ -19,7 +19,7 @@ function publishedBy({ name, asks = [], publishes = [], consumesEvents, servesAp
 const heardBy = (service: Service): string[] => [
   ...(publishedBy(service).length > 0 ? [`_INBOX.${service.name}.>`] : []),
   ...(service.servesApi ? [asked(`${service.name}.>`), 'holdpoint.v1.*.*.*'] : [asked(`${service.name}.*`)]),
-  ...(service.consumesEvents ? [asked('bus.new-stream')] : []),
+  ...(service.consumesEvents || service.servesApi ? [asked('bus.new-stream')] : []),
 ];
 
 const block = (open: string, lines: string[], close = '}') => [open, ...indented(lines), close];
