@@ -73,7 +73,9 @@ const Entry = memo(function Entry({ event, within }: { event: LoggedEvent; withi
           ('callId' in data ? (
             <Link href={gatePath({ id: subject, task: data.task })}>Gate {shortId(subject)}</Link>
           ) : (
-            'task' in data && subject === data.task.id && 'The task'
+            'task' in data &&
+            subject === data.task.id &&
+            (event.type === 'holdpoint.lasting-grant.given.v1' ? 'Lasting' : 'The task')
           ))}{' '}
         <Spans of={said.what} />
       </p>
