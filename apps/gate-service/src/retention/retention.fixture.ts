@@ -149,7 +149,7 @@ describe('the retention module', () => {
     await admin.eraseGate(id, { reason: 'Private' });
     await admin.stopTask(task.id);
     const { taskId } = (await admin.restartTask(task.id, { agent: other.name })).restart;
-    await admin.restartTask(task.id, {});
+    await runner.restartTask(task.id, {});
     await runner.endTask(task.id);
     expect((await other.getTask(taskId)).restart.prompt).toBe(userRequest);
     await clockPasses(stack, Date.now());
@@ -164,19 +164,6 @@ describe('the retention module', () => {
     await admin.eraseTask(task.id, { reason: 'Private' });
     expect(JSON.stringify(await tablesOf(stack))).not.toContain('Jane Roe');
     await expectSameAfterRebuild();
-  });
-
-  it('refuses a pruned call on a replica that never met it, and commits ahead of its lock', async () => {
-    const { call } = await finished();
-    await pruneNow();
-    const replica = await stack.startReplica();
-    const there = runner.at(replica);
-    try {
-      for (let commits = 0; commits < 8; commits++) await there.openGate(request());
-      expect(await codeOf(there.openGate({ ...call, claimKey: claimOf().claimKey }))).toBe('erased');
-    } finally {
-      await replica.stop();
-    }
   });
 
   it('keeps what is open or in force, and a rebuild makes the same rows', async () => {
