@@ -1,5 +1,5 @@
 // One message, out of the cards that it gathers.
-import { type Block, clipped, type Notice, plainOf } from '@holdpoint/cards';
+import { barredOf, clipped, type Notice } from '@holdpoint/cards';
 import { cardHtml, link, listHtml, pageHtml } from './html';
 
 export const CHOICES_PATH = '/settings/notifications';
@@ -10,9 +10,6 @@ const FOOTER = 'This may have been settled since. No link or reply decides anyth
 const RANKS = ['danger', 'waiting'];
 
 const rankOf = ({ card }: Notice) => (RANKS.includes(card.tone) ? RANKS.indexOf(card.tone) : RANKS.length);
-
-/** With no markup, a bar keeps someone else's lines from passing for ours. */
-const textOf = (block: Block) => (block.type === 'text' ? plainOf(block) : block.text.replace(/^/gm, '│ '));
 
 export function messageOf(gathered: Notice[], site: string) {
   // Danger first, so that a flood can push it out of neither the subject nor the cards.
@@ -26,7 +23,7 @@ export function messageOf(gathered: Notice[], site: string) {
   const count = notices.length > 1 ? `${notices.length} notices · ` : '';
   const choices = site + CHOICES_PATH;
 
-  const texts = cards.map(({ card, url }) => [...card.blocks.map(textOf), `${OPEN}: ${url}`].join('\n\n'));
+  const texts = cards.map(({ card, url }) => [...card.blocks.map(barredOf), `${OPEN}: ${url}`].join('\n\n'));
   const boxes = cards.map(({ card, url }) => cardHtml(card, OPEN, url));
   if (others.length > 0) {
     texts.push([title, ...rows.map(({ text, url }) => `${text}\n${url}`), `${INBOX}: ${site}/`].join('\n\n'));

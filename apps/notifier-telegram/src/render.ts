@@ -1,5 +1,5 @@
 // A card as text with entities. No parse mode is used, so there is no markup for anyone's text to break out of.
-import type { Block, Card, Span } from '@holdpoint/cards';
+import { barredOf, type Block, type Card, type Span } from '@holdpoint/cards';
 import type { InlineKeyboardButton, MessageEntity } from 'grammy/types';
 
 const MOST_UNITS = 4096;
@@ -61,18 +61,9 @@ class Formatted {
 
 const liveWords = (text: string) => [...text.matchAll(/\S+/g)].filter(([word]) => LIVE.test(word));
 
-/** One block of code, in which a bar sets other people's lines off from ours. */
-function plainText(blocks: Block[]): string {
-  const textOf = (block: Block) =>
-    block.type === 'text'
-      ? block.lines.map((line) => line.map(({ text }) => text).join('')).join('\n')
-      : block.text.replace(/^/gm, '│ ');
-  return blocks.map(textOf).join('\n');
-}
-
 export function render({ blocks, link, buttons, isPlain }: Card) {
   const formatted = new Formatted();
-  if (isPlain) formatted.add(plainText(blocks), { type: 'pre' });
+  if (isPlain) formatted.add(blocks.map(barredOf).join('\n'), { type: 'pre' });
   else blocks.forEach((block) => formatted.addBlock(block));
   if (link && !isPlain) {
     formatted.add(blocks.at(-1)?.type === 'text' ? ' · ' : '\n');

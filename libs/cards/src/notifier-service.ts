@@ -13,7 +13,7 @@ import { Notifier } from './notifier';
 import { asProblem, personalControllers } from './personal-controllers';
 import type { ChatPlatform, NoticePlatform } from './platform';
 
-export interface NotifierDefinition<Settings> {
+interface NotifierDefinition<Settings> {
   /** As in the catalogue. Names the service `notifier-PLATFORM`, its schema, and the setting `HOLDPOINT_PLATFORM_CHANNELS`. */
   platform: string;
   /** The platform's own variables. `DATABASE_URL` and the channels are read here. */

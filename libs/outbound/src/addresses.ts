@@ -47,7 +47,7 @@ const NOT_PUBLIC = {
     '::/3', '4000::/2', '8000::/1', '2001::/23', '2001:db8::/32', '2002::/16', '2620:4f:8000::/48', '3fff::/20',
   ),
 };
-export type AddressKind = keyof typeof NOT_PUBLIC | 'public';
+type AddressKind = keyof typeof NOT_PUBLIC | 'public';
 
 const MAPPED = ranges('::ffff:0:0/96');
 const NAT64 = ranges('64:ff9b::/96');

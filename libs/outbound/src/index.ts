@@ -1,4 +1,4 @@
 export { Ranges, rangesSetting } from './addresses';
-export { guardedPost, whyNotPosted } from './post';
+export { guardedPost, retryAfterSeconds, whyNotPosted } from './post';
 export { deriveKey, seal, unseal } from './seal';
 export { RefusedTarget, TargetGuard } from './target-guard';

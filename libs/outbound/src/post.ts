@@ -3,6 +3,7 @@ import { isIP, type LookupFunction } from 'node:net';
 import { RefusedTarget, type TargetGuard } from './target-guard';
 
 const READ_AT_MOST_BYTES = 64 * 1024;
+const LONGEST_RETRY_AFTER_SECONDS = 3600;
 
 const NETWORK_FAILURES: Record<string, string> = {
   ECONNREFUSED: 'The connection was refused.',
@@ -54,4 +55,10 @@ export function whyNotPosted(error: unknown, signal: AbortSignal): string {
   const { code = 'unknown' } = error as NodeJS.ErrnoException;
   if (/CERT|UNABLE_TO_VERIFY/.test(code)) return `Its certificate is not trusted (${code}).`;
   return NETWORK_FAILURES[code] ?? `The request failed (${code}).`;
+}
+
+/** The wait that a Retry-After header asks for, as seconds or as a date, up to an hour. 0 if it asks for none. */
+export function retryAfterSeconds(header = ''): number {
+  const seconds = /^\d+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
+  return seconds > 0 ? Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS) : 0;
 }

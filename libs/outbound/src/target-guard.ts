@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { kindOf, type Ranges, unmapped } from './addresses';
 
-export type Resolver = (hostname: string) => Promise<string[]>;
+type Resolver = (hostname: string) => Promise<string[]>;
 
 /** Its message completes "The URL …", and holds nothing of the URL or of what its name resolved to. */
 export class RefusedTarget extends Error {

@@ -12,7 +12,7 @@ export interface Listener {
   quit(): void;
 }
 
-export interface Console extends Screen {
+interface Console extends Screen {
   close(): void;
 }
 

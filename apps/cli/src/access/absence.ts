@@ -1,8 +1,6 @@
 import { moment } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { untilAhead } from '../audit/time';
-import { connect, examples, outputOf } from '../frame';
-import { addList, EVERY } from './shared';
+import { addList, connect, EVERY, examples, outputOf, untilAhead } from '../frame';
 
 const PERSON = ['[person]', 'Someone else, for an admin (default: you)'] as const;
 

@@ -2,8 +2,8 @@ import type { Agent } from '@holdpoint/client';
 import { code, faint, field, good, type Line, line, warning } from '@holdpoint/console';
 import type { Labels, NatsUser, Preset } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { CliError, connect, examples, labels, outputOf } from '../frame';
-import { addList, addRemove, EVERY, tokenLines } from './shared';
+import { addList, addRemove, CliError, connect, EVERY, examples, labels, outputOf } from '../frame';
+import { tokenLines } from './tokens';
 
 const LABEL_HELP = "Put on each of its gates, over the runner's own; may be repeated";
 const PRESETS = ['coding', 'backstop'] satisfies Preset[];

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { CliError, connect, examples, outputOf } from '../frame';
-import { addList, addRemove } from './shared';
+import { addList, addRemove, CliError, connect, examples, outputOf } from '../frame';
 
 export function addMaskingCommands(program: Command): void {
   const masking = program.command('masking').description("Manage the workspace's own secret patterns");

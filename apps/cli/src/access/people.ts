@@ -2,10 +2,10 @@ import type { Person } from '@holdpoint/client';
 import { faint, field, good, line, moment } from '@holdpoint/console';
 import type { PersonRole } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { CliError, connect, examples, names, outputOf, someOf } from '../frame';
+import { addList, addRemove, CliError, connect, EVERY, examples, names, outputOf, someOf } from '../frame';
 import { announce, yesOption } from './consequences';
 import { addDetachCommand, addInviteCommand } from './invitations';
-import { addList, addRemove, EVERY, tokenLines } from './shared';
+import { tokenLines } from './tokens';
 
 const ROLES = ['approver', 'auditor', 'admin'] satisfies PersonRole[];
 const ROLE_HELP = `${ROLES.join(', ')}; may be repeated`;

@@ -1,8 +1,18 @@
 import type { Token } from '@holdpoint/client';
-import { faint, good, idOf, line, moment, strong, theOnly } from '@holdpoint/console';
+import { code, faint, good, idOf, line, type Line, moment, strong, theOnly } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
-import { CliError, collect, connect, duration, examples, names, outputOf } from '../frame';
-import { addList, EVERY, idPrefixOf, tokenLines } from './shared';
+import {
+  addList,
+  CliError,
+  collect,
+  connect,
+  duration,
+  EVERY,
+  examples,
+  idPrefixOf,
+  names,
+  outputOf,
+} from '../frame';
 
 interface IssueOptions {
   person?: string;
@@ -11,6 +21,8 @@ interface IssueOptions {
   expires?: number;
   bridgeFor?: string[];
 }
+
+export const tokenLines = (token: string): Line[] => [faint('This token is shown only once:'), code(token)];
 
 const holderOf = ({ holder, bridgeFor }: Token) =>
   `${holder.type} ${holder.name}${bridgeFor ? `, a bridge for ${bridgeFor.join(', ')}` : ''}`;

@@ -1,9 +1,7 @@
 import { KEY_VARIABLES } from '@holdpoint/catalogue';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { since } from '../audit/time';
 import { addEraseCommand } from '../gates/find';
-import { examples } from '../frame';
-import { lazily } from '../lazily';
+import { dataOf, examples, lazily, since } from '../frame';
 
 const operator = lazily(() => import('./operate'));
 
@@ -32,9 +30,7 @@ function addWorkspaceCommands(program: Command): void {
 function addAdminCommands(admin: Command): void {
   operatorCommand(admin, 'backup', 'Save the whole database to a file, while the services run')
     .argument('<file>', 'Or - for standard output')
-    .action(async (file: string, _options, command: Command) =>
-      (await import('./backup')).backUp(file, command),
-    );
+    .action(lazily(() => import('./backup'))('backUp'));
   operatorCommand(admin, 'restore', 'Put a backup back, and withdraw what was open in it')
     .argument('[file]', 'Or - for standard input')
     .option('--overwrite', 'Replace the data that the database has')
@@ -47,9 +43,7 @@ function addAdminCommands(admin: Command): void {
         'With no file: make safe a database that was restored by other means',
       ).conflicts(['check', 'overwrite']),
     )
-    .action(async (file: string | undefined, _options, command: Command) =>
-      (await import('./restore')).restore(file, command),
-    );
+    .action(lazily(() => import('./restore'))('restore'));
   operatorCommand(admin, 'rotate-key', "Replace one of the data folder's keys")
     .addArgument(new Argument('<key>', 'Which one').choices(Object.keys(KEY_VARIABLES)))
     .option('--finish', 'Remove the old key, if nothing needs it any more')
@@ -111,7 +105,5 @@ const operatorCommand = (parent: Command, name: string, description: string) =>
     .option('--data <dir>', DATA_HELP)
     .addHelpText('after', OPERATOR_NOTE)
     .hook('preAction', async (command) =>
-      (await import('@holdpoint/installation/admin')).adoptSettingsOf(
-        command.optsWithGlobals<{ data?: string }>().data,
-      ),
+      (await import('@holdpoint/installation/admin')).adoptSettingsOf(dataOf(command)),
     );

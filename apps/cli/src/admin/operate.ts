@@ -4,7 +4,7 @@ import { code, count, faint, line, strong } from '@holdpoint/console';
 import * as admin from '@holdpoint/installation/admin';
 import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
-import { CliError, EXIT, outputOf } from '../frame';
+import { CliError, EXIT, outputOf, printResult } from '../frame';
 
 export function onInstallation<T>(
   command: Command,
@@ -68,8 +68,7 @@ export async function rebuild(command: Command): Promise<void> {
 
 export async function prune(command: Command): Promise<void> {
   const meter = new Progress(outputOf(command), 'Pruning');
-  const { data, lines } = await operate(command, (operator) => admin.prune(operator, command.opts(), meter));
-  outputOf(command).result(data, lines);
+  printResult(command, await operate(command, (operator) => admin.prune(operator, command.opts(), meter)));
 }
 
 export async function migrate(command: Command): Promise<void> {

@@ -10,7 +10,6 @@ import {
   line,
   moment,
   resolveGate,
-  type Result,
   verbatim,
   shellWords,
   warning,
@@ -20,7 +19,7 @@ import * as history from '@holdpoint/history';
 import { draftFor, readConfigFile, readPolicyFile } from '@holdpoint/policy-file';
 import { Progress } from '@holdpoint/terminal';
 import type { Command } from 'commander';
-import { connect, EXIT, outputOf } from '../frame';
+import { connect, EXIT, outputOf, printResult } from '../frame';
 
 const STATUSES = {
   verified: line(good('verified'), ': the log matches what was signed'),
@@ -85,8 +84,6 @@ export async function saveReceipt(typed: string, named: string | undefined, comm
   ]);
 }
 
-const print = (command: Command, { data, lines }: Result) => outputOf(command).result(data, lines);
-
 const logOf = async (command: Command): Promise<history.Log> => ({
   source: command.opts<{ from?: string }>().from ?? (await connect(command)),
   archive: command.opts<{ archive?: string }>().archive,
@@ -96,12 +93,12 @@ const logOf = async (command: Command): Promise<history.Log> => ({
 export async function verify(path: string, command: Command): Promise<void> {
   const result = await history.verifyFile(path, command.opts(), new Progress(outputOf(command), 'Verifying'));
   if (!result.data.verified) process.exitCode = EXIT.invalid;
-  print(command, result);
+  printResult(command, result);
 }
 
 export async function replay(gate: string | undefined, command: Command): Promise<void> {
   const [log, { until }] = [await logOf(command), command.opts<{ until?: string }>()];
-  print(
+  printResult(
     command,
     await (gate === undefined ? history.replayMoment(log, until) : history.replayGate(log, gate, until)),
   );
@@ -110,9 +107,9 @@ export async function replay(gate: string | undefined, command: Command): Promis
 export async function simulate(path: string, command: Command): Promise<void> {
   const { agent, workspace } = command.opts<{ agent: string; workspace?: boolean }>();
   const draft = workspace ? draftFor(agent, await readConfigFile(path)) : await readPolicyFile(path);
-  print(command, await history.simulate(await logOf(command), draft, command.opts()));
+  printResult(command, await history.simulate(await logOf(command), draft, command.opts()));
 }
 
 export async function suggest(command: Command): Promise<void> {
-  print(command, await history.suggest(await logOf(command), command.opts()));
+  printResult(command, await history.suggest(await logOf(command), command.opts()));
 }

@@ -1,4 +1,3 @@
-// `holdpoint audit export`.
 import type { GateFilter } from '@holdpoint/client';
 import { amount, csvOf, faint, good, line, shellWords } from '@holdpoint/console';
 import { LogCopy, save } from '@holdpoint/history';

@@ -1,8 +1,16 @@
 // Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
 import type { Command } from 'commander';
-import { examples, labels, repeated, wholeNumber } from '../frame';
-import { lazily } from '../lazily';
-import { since, until } from './time';
+import {
+  examples,
+  FILE_HELP,
+  GATE_HELP,
+  labels,
+  lazily,
+  repeated,
+  since,
+  until,
+  wholeNumber,
+} from '../frame';
 
 const commands = lazily(() => import('./commands'));
 const FROM = ['--from <export>', 'Read this export, not the server'] as const;
@@ -50,9 +58,7 @@ export function addAuditCommands(program: Command): void {
     .option('--since <time>', 'Requested at or after', since)
     .option('--until <time>', 'Requested at or before', until)
     .optionsGroup('Options:')
-    .action(async (file: string | undefined, _, cli: Command) =>
-      (await import('./export')).exportTo(file, cli),
-    );
+    .action(lazily(() => import('./export'))('exportTo'));
 
   command('verify', 'Check an export or a receipt, with no server')
     .argument('<file>', 'An export or a receipt')
@@ -63,14 +69,14 @@ export function addAuditCommands(program: Command): void {
     .action(commands('verify'));
 
   command('replay', "Show how things stood at any moment, or one gate's story")
-    .argument('[gate]', "The gate's id, or enough of its start to match only one")
+    .argument('[gate]', GATE_HELP)
     .option('--until <time>', 'The moment (default: now)', until)
     .option(...FROM)
     .option(...ARCHIVE)
     .action(commands('replay'));
 
   command('receipt', 'Save a proof of who decided one gate, which shows nothing else of the log')
-    .argument('<gate>', "The gate's id, or enough of its start to match only one")
+    .argument('<gate>', GATE_HELP)
     .argument('[file]', 'Where to save it (default: standard output)')
     .action(commands('saveReceipt'));
 
@@ -88,7 +94,7 @@ function addLearningCommands(policy: Command): void {
       .option(...ARCHIVE);
 
   ofPastCalls('simulate', 'Show what a draft would have done to past calls')
-    .argument('<file>', 'YAML or JSON, or - for standard input')
+    .argument('<file>', FILE_HELP)
     .option('--workspace', "The file is one that apply takes: try its rules, and this agent's policy in it")
     .option('--limit <number>', 'How many of the changed calls to list', wholeNumber, 20)
     .action(commands('simulate'));

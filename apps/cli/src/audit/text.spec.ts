@@ -2,7 +2,7 @@ import { cell } from '@holdpoint/console';
 import { SEED } from '@holdpoint/testing';
 import { InvalidArgumentError } from 'commander';
 import fc from 'fast-check';
-import { since, until } from './time';
+import { since, until } from '../frame/time';
 
 describe('a time', () => {
   test('as a day alone takes in the whole day', () => {

@@ -1,8 +1,7 @@
 import { ANY_CHAT } from '@holdpoint/catalogue';
 import { faint, line } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { addList, addRemove } from '../access/shared';
-import { connect, outputOf } from '../frame';
+import { addList, addRemove, connect, outputOf } from '../frame';
 import { startLinking } from './link';
 import { addNotificationCommands } from './notifications';
 

@@ -4,8 +4,7 @@ import type { Holdpoint } from '@holdpoint/client';
 import { code, faint, line, strong, warning } from '@holdpoint/console';
 import type { ChatLink, ChatLinkCode } from '@holdpoint/contracts';
 import { qrCode } from '@holdpoint/terminal';
-import { EVERY } from '../access/shared';
-import { CliError, collect, type Output } from '../frame';
+import { CliError, collect, EVERY, type Output } from '../frame';
 
 const LOOK_EVERY_MS = 1000;
 

@@ -1,7 +1,7 @@
 import { CODING_AGENTS, type CodingAgent } from '@holdpoint/coding-agents/agents';
 import { DEFAULT_LEASE_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '@holdpoint/coding-agents/hook-options';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples } from '../frame';
+import { examples, lazily } from '../frame';
 
 function agentName(text: string): string {
   if (/^[a-z0-9][a-z0-9-]{0,62}$/.test(text)) return text;
@@ -30,9 +30,7 @@ export function addCodingAgentCommands(program: Command): void {
       "Check each one's settings, its token and the server, and prove that its hook denies when the server is down.",
     )
     .argument('[name]', 'Check only this one', codingAgentNamed)
-    .action(async (only: CodingAgent | undefined, _options, cli: Command) =>
-      (await import('./doctor')).runDoctor(only, cli),
-    );
+    .action(lazily(() => import('./doctor'))('runDoctor'));
   const hook = program.command('hook').description('Answer the hooks of a coding agent');
   for (const codingAgent of CODING_AGENTS) {
     addSetup(setup, codingAgent);

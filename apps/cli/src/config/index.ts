@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { yesOption } from '../access/consequences';
-import { examples } from '../frame';
-import { lazily } from '../lazily';
+import { examples, FILE_HELP, lazily } from '../frame';
 
 const run = lazily(() => import('./run'));
 
@@ -9,7 +8,7 @@ export function addConfigCommands(program: Command): void {
   program
     .command('apply')
     .description('Make people, groups, agents, rules, masking and webhooks equal to a file, all or nothing')
-    .argument('<file>', 'YAML or JSON, or - for standard input')
+    .argument('<file>', FILE_HELP)
     .option('--dry-run', 'Show what would change, and change nothing')
     .option('--prune', 'Remove what a section of the file does not list')
     .addOption(yesOption())

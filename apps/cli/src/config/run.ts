@@ -1,8 +1,7 @@
-import { ApiError } from '@holdpoint/client';
 import { configLines, isRemoval, printConfig, readConfigFile, withVariables } from '@holdpoint/policy-file';
 import type { Command } from 'commander';
 import { confirm, isAsked } from '../access/consequences';
-import { connect, outputOf } from '../frame';
+import { connect, locatedIn, outputOf } from '../frame';
 
 export async function apply(path: string, command: Command): Promise<void> {
   const { dryRun, prune } = command.opts<{ dryRun?: boolean; prune?: boolean }>();
@@ -10,11 +9,7 @@ export async function apply(path: string, command: Command): Promise<void> {
   const config = withVariables(file, process.env);
   const client = await connect(command);
   const send = (isDry?: boolean) =>
-    client.applyConfig({ ...config, prune, dryRun: isDry }).catch((error: unknown) => {
-      throw error instanceof ApiError && error.problem.errors?.length
-        ? file.locate(error.problem.errors)
-        : error;
-    });
+    client.applyConfig({ ...config, prune, dryRun: isDry }).catch(locatedIn(file));
 
   if (prune && !dryRun && isAsked(command)) {
     const plan = await send(true);

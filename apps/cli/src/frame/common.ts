@@ -1,4 +1,5 @@
 // What the options that every command has come to.
+import type { Result } from '@holdpoint/console';
 import * as credentials from '@holdpoint/credentials';
 import { Output } from '@holdpoint/terminal';
 import type { Command } from 'commander';
@@ -10,3 +11,6 @@ export const connect = (command: Command, tokenName: credentials.TokenName = 'ad
 
 export const outputOf = (command: Command): Output =>
   new Output(command.optsWithGlobals<{ json?: boolean }>().json ?? false);
+
+export const printResult = (command: Command, { data, lines }: Result): void =>
+  outputOf(command).result(data, lines);

@@ -1,10 +1,12 @@
 import {
+  ApiError,
   ConfigurationError,
   type Problem,
   UnexpectedResponseError,
   UnreachableError,
 } from '@holdpoint/client';
 import { CommandError } from '@holdpoint/console';
+import type { FieldError } from '@holdpoint/contracts';
 import { CliError, EXIT, type Failure } from '@holdpoint/contracts/cli-error';
 
 const BY_STATUS: Record<number, Failure> = {
@@ -51,3 +53,12 @@ function failureOf(error: unknown): Failure {
   if (error instanceof UnexpectedResponseError) return 'protocol';
   return error instanceof ConfigurationError ? 'configuration' : 'internal';
 }
+
+/** For `catch`: points the fields that the server refused at their places in the file that was sent. */
+export const locatedIn =
+  (file: { locate(errors: FieldError[]): CliError }) =>
+  (error: unknown): never => {
+    throw error instanceof ApiError && error.problem.errors?.length
+      ? file.locate(error.problem.errors)
+      : error;
+  };

@@ -3,6 +3,9 @@
 export { collect } from '@holdpoint/console';
 export { CliError, EXIT } from '@holdpoint/contracts/cli-error';
 export { agrees, canAsk, Output } from '@holdpoint/terminal';
-export { connect, dataOf, outputOf } from './common';
-export { explain } from './failure';
+export { connect, dataOf, outputOf, printResult } from './common';
+export { explain, locatedIn } from './failure';
+export { lazily } from './lazily';
+export * from './lists';
 export * from './options';
+export * from './time';

@@ -67,6 +67,9 @@ export function refuseSecondValues(command: Command, given = new Map<string, str
   for (const each of command.commands) refuseSecondValues(each, given);
 }
 
+export const GATE_HELP = "The gate's id, or enough of its start to match only one";
+export const FILE_HELP = 'YAML or JSON, or - for standard input';
+
 /** For `command.addHelpText('after', …)`. */
 export const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((example) => `  ${example}`).join('\n')}`;

@@ -1,8 +1,7 @@
 import { type ApprovalExtras, execute, MODES, parseArguments } from '@holdpoint/console';
 import { type Command, Option } from 'commander';
-import { connect, examples, outputOf, repeated } from '../frame';
+import { connect, examples, GATE_HELP, printResult, repeated } from '../frame';
 
-const ID = "The gate's id, or enough of its start to match only one";
 const TASK = "The task's key, its id, or the start of its id";
 const NOTE = 'Reaches the agent';
 
@@ -10,8 +9,7 @@ const NOTE = 'Reaches the agent';
 async function runShared(cli: Command, words: string[] = [], extras?: ApprovalExtras): Promise<void> {
   const command = parseArguments([cli.name(), ...cli.args, ...words], extras);
   if (command.name === 'follow') throw new Error('`follow` is a session, and has a command of its own.');
-  const { data, lines } = await execute(await connect(cli), command, process.stdout.columns || Infinity);
-  outputOf(cli).result(data, lines);
+  printResult(cli, await execute(await connect(cli), command, process.stdout.columns || Infinity));
 }
 
 function shared(this: Command): Promise<void> {
@@ -38,13 +36,13 @@ export function addGateCommands(program: Command): void {
     .command('tool-approvals', { hidden: true })
     .description('The same as `approvals tool`')
     .action(shared);
-  program.command('show').description('Show one gate, whole').argument('<id>', ID).action(shared);
+  program.command('show').description('Show one gate, whole').argument('<id>', GATE_HELP).action(shared);
 
   program
     .command('approve')
     .alias('approve-tool')
     .description('Approve a gate, or answer a question')
-    .argument('<id>', ID)
+    .argument('<id>', GATE_HELP)
     .argument('[note...]', NOTE)
     .option('--grant', 'Also allow what the gate offers for the rest of its task')
     .addOption(
@@ -70,7 +68,7 @@ export function addGateCommands(program: Command): void {
     .command('reject')
     .alias('reject-tool')
     .description('Reject a gate, or offer another call in its place')
-    .argument('<id>', ID)
+    .argument('<id>', GATE_HELP)
     .argument('[note...]', NOTE)
     .option(
       '--suggest <name=value|json>',

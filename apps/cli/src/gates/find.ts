@@ -1,6 +1,6 @@
 import { eraseGate, eraseTask, search } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { CliError, connect, examples, outputOf } from '../frame';
+import { CliError, connect, examples, printResult } from '../frame';
 
 export function addSearchCommand(program: Command): void {
   program
@@ -17,8 +17,7 @@ export function addSearchCommand(program: Command): void {
       examples('holdpoint search ana@example.com', `holdpoint search refund '"order 1042"'`),
     )
     .action(async (words: string[], { agent, limit }: { agent?: string; limit?: number }, cli: Command) => {
-      const { data, lines } = await search(await connect(cli), { q: words.join(' '), agent, limit });
-      outputOf(cli).result(data, lines);
+      printResult(cli, await search(await connect(cli), { q: words.join(' '), agent, limit }));
     });
 }
 
@@ -34,12 +33,8 @@ export function addEraseCommand(admin: Command): void {
     .action(
       async (gate: string | undefined, { task, reason }: { task?: string; reason: string }, cli: Command) => {
         if (!gate === !task) throw new CliError('usage', 'Name either a gate or, with --task, a task.');
-        const { data, lines } = await (task ? eraseTask : eraseGate)(
-          await connect(cli),
-          task || gate!,
-          reason,
-        );
-        outputOf(cli).result(data, lines);
+        const client = await connect(cli);
+        printResult(cli, await (task ? eraseTask(client, task, reason) : eraseGate(client, gate!, reason)));
       },
     );
 }

@@ -13,8 +13,7 @@ import {
   until,
 } from '@holdpoint/console';
 import type { Command } from 'commander';
-import { EVERY } from '../access/shared';
-import { collect, connect, outputOf } from '../frame';
+import { collect, connect, EVERY, outputOf } from '../frame';
 
 async function liveGrants(client: Holdpoint, typedTask?: string) {
   const tasks =
@@ -26,7 +25,7 @@ async function liveGrants(client: Holdpoint, typedTask?: string) {
   );
 }
 
-const lastingGrants = (client: Holdpoint) => collect(client.listLastingGrants({ limit: 500 }));
+const lastingGrants = (client: Holdpoint) => collect(client.listLastingGrants(EVERY));
 
 const givenBy = ({ by, at }: Pick<LastingGrant, 'by' | 'at'>) => `${by.name}, ${since(at, new Date())} ago`;
 

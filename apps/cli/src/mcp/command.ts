@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { durationOption, examples, labels, names } from '../frame';
-import { lazily } from '../lazily';
+import { durationOption, examples, labels, lazily, names } from '../frame';
 
 function address(text: string): { host: string; port: number } {
   const [, bracketed, plain, port] = /^(?:\[([\da-f:.]+)\]:|([\w.-]+):)?(\d{1,5})$/i.exec(text) ?? [];

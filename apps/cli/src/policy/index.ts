@@ -1,11 +1,8 @@
 // Only the commands' shapes are here. What they do is loaded on use, so that other commands start fast.
 import type { Command } from 'commander';
-import { atAhead } from '../audit/time';
-import { examples, labels, names, wholeNumber } from '../frame';
-import { lazily } from '../lazily';
+import { atAhead, examples, FILE_HELP, labels, lazily, names, wholeNumber } from '../frame';
 
 const versions = lazily(() => import('./versions'));
-const FILE = 'YAML or JSON, or - for standard input';
 
 export function addPolicyCommands(program: Command): void {
   const policy = program
@@ -28,11 +25,11 @@ export function addPolicyCommands(program: Command): void {
     .action(versions('get'));
 
   ofAgent('apply', 'Save a file as the next version, and show what changed')
-    .argument('<file>', FILE)
+    .argument('<file>', FILE_HELP)
     .option('--dry-run', 'Show what would change, and save nothing')
     .action(versions('apply'));
 
-  command('check', 'Check a file, without a server').argument('<file>', FILE).action(versions('check'));
+  command('check', 'Check a file, without a server').argument('<file>', FILE_HELP).action(versions('check'));
 
   ofAgent('test', 'Explain what the policy would rule on a call. Nothing is run or stored')
     .argument('[command...]', 'A shell command, after --')
@@ -56,7 +53,7 @@ export function addPolicyCommands(program: Command): void {
         `holdpoint policy test --server stripe --tool refund --args '{"amount": 250}'`,
       ),
     )
-    .action(async (words: string[], _, cli: Command) => (await import('./try-call')).tryCall(words, cli));
+    .action(lazily(() => import('./try-call'))('tryCall'));
 
   ofAgent('history', 'List the versions, newest first')
     .option('--limit <number>', 'How many to list', wholeNumber, 20)

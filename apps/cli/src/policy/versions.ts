@@ -1,5 +1,4 @@
 // The commands that read and change an agent's policy versions.
-import { ApiError } from '@holdpoint/client';
 import { count, good, idOf, line, resolveTask, table } from '@holdpoint/console';
 import type { PolicyVersion } from '@holdpoint/contracts';
 import { changePolicy } from '@holdpoint/policy';
@@ -15,7 +14,7 @@ import {
   toJson,
 } from '@holdpoint/policy-file';
 import type { Command } from 'commander';
-import { connect, outputOf } from '../frame';
+import { connect, locatedIn, outputOf } from '../frame';
 
 interface OfAgent {
   agent: string;
@@ -49,12 +48,8 @@ export async function apply(path: string, command: Command): Promise<void> {
   const changed = changedParts(before, wanted);
   const leftOut = partsLeftOut(before, file.change);
   const source = sourceOf(file.text);
+  const located = locatedIn(file);
 
-  const located = (error: unknown): never => {
-    throw error instanceof ApiError && error.problem.errors?.length
-      ? file.locate(error.problem.errors)
-      : error;
-  };
   // Only the server knows the people, and it checks a draft as it would a save.
   if (dryRun && changed.length > 0)
     await client.testPolicy(agent, { ask: { kind: 'plan', text: '-' }, draft: file.change }).catch(located);

@@ -56,12 +56,14 @@ async function signInLink(url: string, token: string): Promise<string | null> {
   }
 }
 
+/** A command to type next. */
+export const step = (command: string, why: string): Line => line('  ', code(command), faint(`  # ${why}`));
+
 function firstSteps(folder: string): Line[] {
   const setUp = [
     !isOnPath() && `export PATH=${shellWords([BIN])}:"$PATH"`,
     folder !== defaultDataFolder() && `export HOLDPOINT_DATA=${shellWords([folder])}`,
-  ].flatMap((step) => (step ? [line('  ', code(step))] : []));
-  const step = (command: string, why: string) => line('  ', code(command), faint(`  # ${why}`));
+  ].flatMap((command) => (command ? [line('  ', code(command))] : []));
   return [
     line('Try it in another terminal:'),
     line(),

@@ -1,7 +1,7 @@
 // These commands load the server's code only when they run, so that the others start fast.
 import { SERVICES } from '@holdpoint/catalogue';
 import type { RunOptions } from '@holdpoint/installation';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { addOperatorCommands, DATA_HELP } from '../admin/commands';
 import { examples, outputOf } from '../frame';
 
@@ -31,9 +31,10 @@ export function addServerCommands(program: Command): void {
       (await import('./run')).up(options, outputOf(command)),
     );
 
-  const serve = program
+  program
     .command('serve')
     .description('Run one service, on the servers that DATABASE_URL and NATS_URL name')
+    .addArgument(new Argument('<service>').choices(SERVICES.map(({ name }) => name)))
     .option('--data <dir>', 'Take what the environment leaves out from this data folder')
     .addOption(
       portOption('The port of the API (default: 7420), or of /healthz and /readyz for another service'),
@@ -47,6 +48,5 @@ export function addServerCommands(program: Command): void {
       ),
     )
     .action(async (name: string, options: RunOptions) => (await import('./run')).serve(name, options));
-  serve.addArgument(serve.createArgument('<service>').choices(SERVICES.map(({ name }) => name)));
   addOperatorCommands(program);
 }

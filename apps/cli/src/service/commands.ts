@@ -9,6 +9,7 @@ import {
 import type { Command } from 'commander';
 import { EXIT, outputOf } from '../frame';
 import { port } from '../server';
+import { step } from '../server/banner';
 
 type Service = NonNullable<Awaited<ReturnType<typeof uninstallService>>>;
 
@@ -20,7 +21,6 @@ const facts = ({ manager, user, file, data, settings, logs }: Service): Line[] =
     `Its output: ${logs}`,
   ].map((fact) => line('  ', faint(fact)));
 
-/** Installs, and says so. */
 export async function installAndShow(options: InstallOptions, cli: Command): Promise<Service> {
   const output = outputOf(cli);
   const { HOLDPOINT_HOST, HOLDPOINT_PORT } = process.env;
@@ -50,7 +50,6 @@ export async function installAndShow(options: InstallOptions, cli: Command): Pro
 
 export async function install(cli: Command): Promise<void> {
   const { user, url, data } = await installAndShow(cli.optsWithGlobals(), cli);
-  const step = (command: string, why: string) => line('  ', code(command), faint(`  # ${why}`));
   const named = data === defaultDataFolder() ? '' : ` --data ${shellWords([data])}`;
   const asAdmin = `HOLDPOINT_URL=${shellWords([url])} HOLDPOINT_TOKEN=$(sudo holdpoint admin token) `;
   const output = outputOf(cli);

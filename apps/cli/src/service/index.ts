@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from '../frame';
-import { lazily } from '../lazily';
+import { examples, lazily } from '../frame';
 import { port } from '../server';
 
 const action = lazily(() => import('./commands'));

@@ -2,8 +2,18 @@ import type { Holdpoint } from '@holdpoint/client';
 import { bad, count, faint, good, idOf, moment, theOnly, warning } from '@holdpoint/console';
 import type { WebhookDelivery } from '@holdpoint/contracts';
 import { type Command, Option } from 'commander';
-import { type Columns, EVERY, idPrefixOf, tableOf } from '../access/shared';
-import { CliError, collect, connect, examples, outputOf, wholeNumber } from '../frame';
+import {
+  CliError,
+  collect,
+  type Columns,
+  connect,
+  EVERY,
+  examples,
+  idPrefixOf,
+  outputOf,
+  tableOf,
+  wholeNumber,
+} from '../frame';
 import { resolveWebhook, WEBHOOK_HELP, whyStopped } from './shared';
 
 type Status = WebhookDelivery['status'];

@@ -1,8 +1,17 @@
 import { bad, code, faint, good, idOf, line, moment } from '@holdpoint/console';
 import type { Webhook } from '@holdpoint/contracts';
 import type { Command } from 'commander';
-import { type Columns, EVERY, tableOf } from '../access/shared';
-import { CliError, collect, connect, examples, names, outputOf } from '../frame';
+import {
+  CliError,
+  collect,
+  type Columns,
+  connect,
+  EVERY,
+  examples,
+  names,
+  outputOf,
+  tableOf,
+} from '../frame';
 import { addDeliveryCommands } from './deliveries';
 import { resolveWebhook, WEBHOOK_HELP, whyStopped } from './shared';
 

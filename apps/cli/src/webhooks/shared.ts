@@ -1,8 +1,7 @@
 import type { Holdpoint } from '@holdpoint/client';
 import { idOf, type Line, line, theOnly, warning } from '@holdpoint/console';
 import type { Webhook } from '@holdpoint/contracts';
-import { EVERY, idPrefixOf } from '../access/shared';
-import { collect } from '../frame';
+import { collect, EVERY, idPrefixOf } from '../frame';
 
 export const WEBHOOK_HELP = 'Its id from `webhooks list`, or enough of its start to match only one';
 

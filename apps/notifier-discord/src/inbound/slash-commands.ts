@@ -31,9 +31,9 @@ export const SLASH_COMMANDS = BOT_COMMANDS.map(({ name, description, hint }) => 
 /** The command as one line. Discord gives its fields in the order in which they were filled. */
 export function commandLine({ name, options = [] }: APIChatInputApplicationCommandInteractionData): string {
   const fields = SLASH_COMMANDS.find((command) => command.name === name)?.options ?? [];
-  const destinationOf = (option: { name: string }) => fields.findIndex((field) => field.name === option.name);
+  const placeOf = (option: { name: string }) => fields.findIndex((field) => field.name === option.name);
   const values = options
-    .toSorted((one, other) => destinationOf(one) - destinationOf(other))
+    .toSorted((one, other) => placeOf(one) - placeOf(other))
     .flatMap((option) => ('value' in option ? String(option.value) : []));
   return [`/${name}`, ...values].join(' ');
 }

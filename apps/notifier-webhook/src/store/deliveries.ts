@@ -15,7 +15,7 @@ import { paged } from './paging';
 const FORGET_EVERY_MS = 10 * 60_000;
 const FORGET_AT_ONCE = 10_000;
 
-export interface NewDelivery {
+interface NewDelivery {
   endpoint: string;
   position: string;
   event_id: string;

@@ -19,7 +19,7 @@ export const LOCKED =
   'The webhook is locked: none of the keys here opens it. Add the key that sealed it to the end of webhook.key or ' +
   'HOLDPOINT_WEBHOOK_KEYS, after a comma, and restart. If that key is lost, add the webhook anew and remove this one.';
 
-export interface Endpoint extends Sealed, Pick<Webhook, 'id' | 'agents' | 'types'> {
+interface Endpoint extends Sealed, Pick<Webhook, 'id' | 'agents' | 'types'> {
   number: string;
   origin: string;
   is_disabled: boolean;

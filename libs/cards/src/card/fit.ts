@@ -2,7 +2,7 @@
 import type { Block, Card } from './model';
 import { faint, paragraph, startOf, words } from './text';
 
-export type Fits = (card: Card) => boolean;
+type Fits = (card: Card) => boolean;
 
 /** A block that may be cut: to `most` units even where there is room, so that a card stays readable. */
 export type Part = Block & { most?: number };
@@ -33,6 +33,8 @@ export function cutTo(parts: Part[], room: number): { blocks: Block[]; isCut: bo
   });
   return { blocks, isCut };
 }
+
+export const uncut = (parts: Part[]): Block[] => parts.map(({ most: _most, ...block }) => block);
 
 /** The most room that `parts` can have in the card that `cardOf` puts round them. */
 export const roomFor = (

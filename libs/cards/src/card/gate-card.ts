@@ -3,7 +3,7 @@ import { askSummary, shortId, textOf } from '@holdpoint/console';
 import { type Absence, canonicalJson, type Gate } from '@holdpoint/contracts';
 import type { Platform } from '../platform';
 import { buttonsOf, FRESH_VIEW, type View } from './buttons';
-import { cutTo, fitted, largest, MOST_ROOM, roomFor } from './fit';
+import { cutTo, fitted, largest, MOST_ROOM, roomFor, uncut } from './fit';
 import { alarmOf, heading, headline } from './heading';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
@@ -82,13 +82,7 @@ export function sightOf(
   layout: Layout,
 ): { isPartial: boolean; isGrantCut: boolean; shownHash: string } {
   const { parts, blocks, isCut, isGrantCut } = requestOf(shown, view.isPlain, layout);
-  const seen =
-    isCut && view.isWholeShown
-      ? cutTo(
-          parts.map((part) => ({ ...part, most: Infinity })),
-          Infinity,
-        ).blocks
-      : blocks;
+  const seen = isCut && view.isWholeShown ? uncut(parts) : blocks;
   return {
     isPartial: isCut && !view.isWholeShown,
     isGrantCut,

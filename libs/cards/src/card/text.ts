@@ -62,4 +62,8 @@ export function fromConsole(spans: ConsoleLine): Line {
 export const plainOf = (block: Block): string =>
   block.type === 'text' ? block.lines.map(textOf).join('\n') : block.text;
 
+/** Where there is no markup, a bar keeps someone else's lines from passing for ours. */
+export const barredOf = (block: Block): string =>
+  block.type === 'text' ? plainOf(block) : block.text.replace(/^/gm, '│ ');
+
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

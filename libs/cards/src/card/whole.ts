@@ -2,11 +2,11 @@
 import { shortId } from '@holdpoint/console';
 import { type Gate, writeJson } from '@holdpoint/contracts';
 import type { Upload } from '../platform';
-import { cutTo, paginate } from './fit';
+import { paginate, uncut } from './fit';
 import { type Layout, gateTag } from './gate-card';
 import type { Block, Card } from './model';
 import { requestParts } from './request';
-import { paragraph, plainOf, strong, visible, words } from './text';
+import { barredOf, paragraph, strong, visible, words } from './text';
 
 export type Detail = 'whole' | 'payload';
 
@@ -16,10 +16,7 @@ const TITLES: Record<Detail, string> = { whole: 'the whole request', payload: 't
 
 function blocksOf(gate: Gate, detail: Detail): Block[] {
   if (detail === 'payload') return [{ type: 'code', language: 'json', text: visible(writeJson(gate.ask)) }];
-  return cutTo(
-    requestParts(gate).map((part) => ({ ...part, most: Infinity })),
-    Infinity,
-  ).blocks;
+  return uncut(requestParts(gate));
 }
 
 /** Messages, or one file. */
@@ -39,10 +36,6 @@ export function detailOf(gate: Gate, detail: Detail, layout: Layout): (Card | Up
       pageOf(page, pages.length > 1 ? ` (${index + 1} of ${pages.length})` : ''),
     );
 
-  // A file has no markup, so a bar sets the agent's lines off from ours.
-  const text = blocks.map((block) =>
-    block.type === 'text' ? plainOf(block) : block.text.replace(/^/gm, '│ '),
-  );
-  const bytes = Buffer.from(`${title}\n\n${text.join('\n')}\n`);
+  const bytes = Buffer.from(`${title}\n\n${blocks.map(barredOf).join('\n')}\n`);
   return [{ name: `gate-${shortId(gate.id)}-${detail}.txt`, type: 'text/plain', bytes, caption: title }];
 }

@@ -52,7 +52,8 @@ export class Lanes {
     for (let failures = 0; !signal.aborted;) {
       let post: Post | undefined;
       try {
-        if (!(post = await posts.nextDue(chat))) return;
+        [post] = await posts.due(chat, 1);
+        if (!post) return;
         await (gatherer ?? courier).deliver(post);
         if (!gatherer) await posts.finish(post);
         failures = 0;

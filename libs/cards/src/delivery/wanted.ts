@@ -55,7 +55,7 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
       const isThere = post.message !== null || post.chat === channels.get(post.workspace);
       const isWelcome = isThere || isIn(audience, post.chat);
       return {
-        address: linkTo(audience, post.chat)?.address,
+        address: linkIn(audience, post.chat)?.address,
         content: questionCard(asked.question, asked.answer, platform),
         isWorthSending: isWelcome && !asked.answer,
         isUnwelcome: !isWelcome,
@@ -65,7 +65,7 @@ export async function wantedOf(context: Context, post: Post): Promise<Wanted | u
     default: {
       const facts = await gates.facts(post.workspace, post.subject);
       if (typeof facts === 'object')
-        return { ...(await ofGate(context, post, facts)), facts, address: linkTo(facts, post.chat)?.address };
+        return { ...(await ofGate(context, post, facts)), facts, address: linkIn(facts, post.chat)?.address };
       return { content: erasedCard(post.subject, facts === 'erased'), isWorthSending: false, isErased: true };
     }
   }
@@ -79,11 +79,11 @@ const ofErasedTask = ({ taskId }: Post): Wanted => ({
 
 export const dataOfPrompt = ({ part }: Post): string => part.split(' ')[0] ?? '';
 
-const linkTo = (audience: Audience | undefined, chat: string) =>
+const linkIn = (audience: Audience | undefined, chat: string) =>
   audience?.links.find((link) => link.chat === chat);
 
 /** Someone may have been unlinked or removed since a post was planned. */
-const isIn = (audience: Audience | undefined, chat: string): boolean => linkTo(audience, chat) !== undefined;
+const isIn = (audience: Audience | undefined, chat: string): boolean => linkIn(audience, chat) !== undefined;
 
 async function ofGate(context: Context, post: Post, facts: CardFacts): Promise<Wanted> {
   const { gates, posts, views, platform, channels, name } = context;

@@ -1,4 +1,4 @@
-export interface BotCommand {
+interface BotCommand {
   /** Lower-case letters. */
   name: string;
   /** At most 100 characters. */

@@ -57,16 +57,8 @@ export class GateInChat {
     const facts = await context.gates.facts(workspace, gateId);
     const hasCard = posts.some((post) => post.role === 'card' && post.chat === chat && isDelivered(post));
     if (typeof facts !== 'object') throw new ProblemError(facts ?? 'not_found', 'An admin erased this gate.');
-    return new GateInChat(
-      context,
-      account,
-      client,
-      workspace,
-      chat,
-      facts,
-      await context.views.of(gateId, chat, posts),
-      hasCard,
-    );
+    const view = await context.views.of(gateId, chat, posts);
+    return new GateInChat(context, account, client, workspace, chat, facts, view, hasCard);
   }
 
   async decide(request: DecisionRequest): Promise<Feedback> {

@@ -64,9 +64,9 @@ export async function stop(client: Holdpoint, taskId: string): Promise<Feedback>
 
 /** Not where it was asked for, since others there may have no right to see it. */
 export async function showPrivately(context: ChatContext, account: Account, gateId: string) {
-  await (
-    await GateInChat.open(context, account, gateId, await context.platform.privateChat(account.id))
-  ).show();
+  const chat = await context.platform.privateChat(account.id);
+  const gate = await GateInChat.open(context, account, gateId, chat);
+  await gate.show();
   return notice('Its card is in your private chat with me.');
 }
 

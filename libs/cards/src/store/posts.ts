@@ -191,10 +191,6 @@ export class Posts {
     return rows.map(({ chat }) => chat);
   }
 
-  async nextDue(chat: string): Promise<Post | undefined> {
-    return (await this.due(chat, 1))[0];
-  }
-
   due(chat: string, most: number): Promise<Post[]> {
     return this.where('chat = $1 AND due_at <= now() ORDER BY due_at, number LIMIT $2', [chat, most]);
   }

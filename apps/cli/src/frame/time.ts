@@ -1,6 +1,6 @@
 // Parsers for options that take a time.
 import { InvalidArgumentError } from 'commander';
-import { duration } from '../frame';
+import { duration } from './options';
 
 /** A day, a time with its zone, or how long ago or ahead. A day alone means its start or its end, in UTC. */
 const time =

@@ -1,11 +1,11 @@
+// What the commands that list, find and remove things share.
 import type { Holdpoint } from '@holdpoint/client';
-import { code, faint, type Line, type Part, table } from '@holdpoint/console';
+import { collect, faint, type Line, type Part, table } from '@holdpoint/console';
+import { CliError } from '@holdpoint/contracts/cli-error';
 import type { Command } from 'commander';
-import { CliError, collect, connect, outputOf } from '../frame';
+import { connect, outputOf } from './common';
 
 export const EVERY = { limit: 500 };
-
-export const tokenLines = (token: string): Line[] => [faint('This token is shown only once:'), code(token)];
 
 /** What was typed is not repeated, because it may be the secret itself. */
 export function idPrefixOf(typed: string, what: string, listedBy: string): string {
