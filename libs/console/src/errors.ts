@@ -9,3 +9,5 @@ export class CommandError extends Error {
     super(message);
   }
 }
+
+export const misuse = (message: string) => new CommandError('usage', message);

@@ -1,6 +1,6 @@
 // What `holdpoint search` and `holdpoint admin erase` do.
 import type { Holdpoint } from '@holdpoint/client';
-import { CommandError } from './errors';
+import { misuse } from './errors';
 import type { Result } from './execute';
 import { askSummary } from './render/ask';
 import { since, taskName } from './render/words';
@@ -46,10 +46,7 @@ export async function search(
 }
 
 const tooShort = (or = '') =>
-  new CommandError(
-    'usage',
-    `An erasure cannot be undone, so give at least ${SHOWN_ID_LENGTH} characters of the id${or}.`,
-  );
+  misuse(`An erasure cannot be undone, so give at least ${SHOWN_ID_LENGTH} characters of the id${or}.`);
 
 const erased = (what: Line, remains: string): Line[] => [line(good('Erased'), ' ', what, `. ${remains}`)];
 

@@ -1,6 +1,6 @@
 // A reply goes to one gate without naming it. This finds the lines that were probably meant for something else.
 import type { Gate, Holdpoint } from '@holdpoint/client';
-import { CommandError } from './errors';
+import { CommandError, misuse } from './errors';
 import { firstWord, isCommand, looksLikeCommand, parseLine } from './grammar/command';
 import { isLiveWord, noteIn, optionNamed, parseReply, type Question, withoutProgram } from './grammar/reply';
 import { resolveTask } from './resolve';
@@ -53,11 +53,7 @@ export async function assertOneGate(client: Holdpoint, note = ''): Promise<void>
   const words = note.toLowerCase().split(/[\s,]+/);
   if (!words.every((word) => word.length >= 4 && ID_START.test(word))) return;
   const { items } = await client.listGates({ idPrefix: words[0], status: 'pending', limit: 1 });
-  if (items[0])
-    throw new CommandError(
-      'usage',
-      `That also names gate ${shortId(items[0].id)}. Decide one gate at a time.`,
-    );
+  if (items[0]) throw misuse(`That also names gate ${shortId(items[0].id)}. Decide one gate at a time.`);
 }
 
 /** For a command that was typed without its slash. */

@@ -1,5 +1,4 @@
 export { collect } from './collect';
-export { decide } from './decide';
 export { CommandError } from './errors';
 export { execute, requestOf, type Result } from './execute';
 export { feedSession } from './follow/feed';
@@ -23,7 +22,7 @@ export { askLines, askSummary } from './render/ask';
 export { delegateWaits, noticeFailure, receiptStanding } from './render/delegation';
 export { eventLines } from './render/event';
 export { awaited, decisionDetails, standing } from './render/fate';
-export { ENFORCEMENTS } from './render/gate';
+export { ENFORCEMENTS, reasonsOf } from './render/gate';
 export {
   effectLine,
   everyTaskIn,
@@ -52,7 +51,6 @@ export {
 export { cell, csvOf } from './report/csv';
 export { approversOf, erasedAmong, prunedNote } from './report/gates';
 export { resolveGate, resolveTask, theOnly } from './resolve';
-export { parseConfig } from './restart';
 export { escapeJson, type Span, type Style } from './text/escape';
 export { BAR, cut, field, fieldOf, indented, quoted, table, verbatim, wrapped } from './text/layout';
 export * from './text/line';

@@ -1,6 +1,6 @@
 import type { Holdpoint, RestartRequest, Task } from '@holdpoint/client';
 import { maskedLine } from './decide';
-import { CommandError } from './errors';
+import { misuse } from './errors';
 import type { ApprovalExtras } from './grammar/flags';
 import { wasTaskNoteMasked } from './masked-note';
 import { restartLines } from './render/restart';
@@ -9,13 +9,13 @@ import { indented } from './text/layout';
 import { good, idOf, type Line, line } from './text/line';
 
 /** From entries that are each `NAME=VALUE`. One with no value is removed. */
-export function parseConfig(entries: string[]): NonNullable<RestartRequest['config']> {
+function parseConfig(entries: string[]): NonNullable<RestartRequest['config']> {
   const config = new Map<string, string | null>();
   for (const entry of entries) {
     // The entry is never quoted, since it may be a secret in the wrong box.
     const [, name, value] = /^\s*([^\s=]+)\s*=(.*)$/s.exec(entry) ?? [];
-    if (!name) throw new CommandError('usage', 'Write each config entry as NAME=VALUE, such as model=small.');
-    if (config.has(name)) throw new CommandError('usage', `The config entry ${name} is given twice.`);
+    if (!name) throw misuse('Write each config entry as NAME=VALUE, such as model=small.');
+    if (config.has(name)) throw misuse(`The config entry ${name} is given twice.`);
     config.set(name, value?.trim() || null);
   }
   return Object.fromEntries(config);

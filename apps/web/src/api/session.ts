@@ -1,5 +1,5 @@
 import type { Me } from '@holdpoint/client';
-import type { PersonRole } from '@holdpoint/contracts';
+import type { PersonRole, SignIn } from '@holdpoint/contracts';
 import { createContext, use } from 'react';
 import { client, isProblem } from './client';
 import { sleep } from './clock';
@@ -34,6 +34,11 @@ export async function identify(onFailure?: () => void): Promise<void> {
 
 /** Tabs share one cookie, so each must hear when another signs in or out. */
 export const sessionChanges = new BroadcastChannel('holdpoint-session');
+
+export async function signInWith(proof: SignIn): Promise<void> {
+  session.set(await client.signIn(proof));
+  sessionChanges.postMessage('in');
+}
 
 export const MeContext = createContext<Me | null>(null);
 export const useMe = (): Me => use(MeContext)!;

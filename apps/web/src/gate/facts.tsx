@@ -5,7 +5,7 @@ import { describeEffects } from '@holdpoint/contracts/effect-words';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
 import { client } from '../api/client';
-import { useMe, useRole } from '../api/session';
+import { useRole } from '../api/session';
 import { ReceiptButton } from '../audit/download';
 import { Chip, Fact, Section } from '../ui/parts';
 import { Quote, Text } from '../ui/text';
@@ -131,7 +131,7 @@ function Reviewed({ review: { verdict, model, reason, usage } }: { review: Revie
 }
 
 function Waiting({ gate }: { gate: Gate }) {
-  const me = useMe();
+  const isAdmin = useRole('admin');
   const { runnerSeenAt, leaseSeconds } = gate;
   const { escalate, escalatedAt, approvers, quorum, barOwner } = gate.approval;
   const canStick = approvers !== null || quorum > 1 || barOwner;
@@ -144,7 +144,7 @@ function Waiting({ gate }: { gate: Gate }) {
             <Text of={`Goes to ${escalate.to.join(', ')} too after ${lengthOfTime(escalate.afterSeconds)}`} />
           </small>
         )}
-        {canStick && me.roles.includes('admin') && !isBlocked(gate) && (
+        {canStick && isAdmin && !isBlocked(gate) && (
           <div>
             <Reassign gate={gate} />
           </div>

@@ -1,5 +1,5 @@
 import type { Gate } from '@holdpoint/client';
-import { ENFORCEMENTS, shortId } from '@holdpoint/console';
+import { ENFORCEMENTS, reasonsOf, shortId } from '@holdpoint/console';
 import { useCallback, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { client, gatePath } from '../api/client';
@@ -91,7 +91,7 @@ function Overdue({ gate }: { gate: Gate }) {
 }
 
 function Warnings({ gate: { safetyHold, risk, delegation } }: { gate: Gate }) {
-  const reasons = [...new Set([...risk.reasons, ...risk.findings.map(({ reason }) => reason)])];
+  const reasons = reasonsOf(risk);
   const effect = safetyHold && ENFORCEMENTS[safetyHold.enforcement];
   return (
     <>

@@ -1,7 +1,7 @@
 // Markdown as a tree of harmless elements. No part of a plan is dropped, and none becomes a link, an image or HTML.
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 
-export type Tag =
+type Tag =
   | `h${3 | 4}`
   | 'p'
   | 'ul'

@@ -25,11 +25,7 @@ export function Grants() {
         columns={{
           Allows: ({ scope }) => <Spans of={scopeOf(scope)} />,
           Agent: ({ agent }) => agent,
-          Project: ({ project }) => (
-            <code>
-              <Text of={project} />
-            </code>
-          ),
+          Project: ({ project }) => <Text as="code" of={project} />,
           'Given by': ({ by, at }) => (
             <span>
               <Text of={by.name} />, <Ago time={at} />

@@ -11,6 +11,7 @@ const NEW_AGENT: AgentPolicy = {
   claimWithinSeconds: 3600,
   ignoreDanger: [],
 };
+const PARTS = [...Object.keys(NEW_AGENT), 'terminal'] as (keyof AgentPolicy)[];
 
 /** A part that is missing is a new agent's. The shape of the rest is the server's to check. */
 export function readPolicy(text: string) {
@@ -32,7 +33,7 @@ function readIfAble(text: string) {
 /** The server fills in an empty list of rules. */
 const withoutEmpty = (key: string, value: unknown) =>
   key === 'rules' && Array.isArray(value) && value.length === 0 ? undefined : value;
-const meaningOf = (policy: AgentPolicy) =>
+const meaningOf = (policy: object) =>
   canonicalJson(JSON.parse(JSON.stringify({ terminal: {}, ...policy }, withoutEmpty)));
 
 const texts = new WeakMap<PolicyVersion, string>();
@@ -41,15 +42,9 @@ const texts = new WeakMap<PolicyVersion, string>();
 export function textOfPolicy(version: PolicyVersion): string {
   const known = texts.get(version);
   if (known !== undefined) return known;
-  const { interactive, unattended, tools, claimWithinSeconds, ignoreDanger, terminal, source = '' } = version;
-  const saved = {
-    interactive,
-    unattended,
-    tools,
-    claimWithinSeconds,
-    ignoreDanger,
-    ...(terminal && { terminal }),
-  };
+  const { source = '' } = version;
+  const given = PARTS.filter((part) => version[part]);
+  const saved = Object.fromEntries(given.map((part) => [part, version[part]]));
   const typed = readIfAble(source)?.policy;
   const text = typed && meaningOf(typed) === meaningOf(saved) ? source : printYaml(saved);
   texts.set(version, text);

@@ -1,7 +1,6 @@
 import type { Me } from '@holdpoint/client';
-import { client } from '../api/client';
 import { useOnce } from '../api/queries';
-import { session, sessionChanges } from '../api/session';
+import { signInWith } from '../api/session';
 import { Callout, Failure } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Door } from './door';
@@ -9,8 +8,7 @@ import { Door } from './door';
 /** It takes a press, so that a mail scanner or a chat's preview does not spend the link. */
 export function Invitation({ code, me, onDone }: { code: string; me: Me | null; onDone: () => void }) {
   const accept = useOnce(async () => {
-    session.set(await client.signIn({ code }));
-    sessionChanges.postMessage('in');
+    await signInWith({ code });
     onDone();
   });
   return (

@@ -1,7 +1,6 @@
-import { client } from '../api/client';
 import { leaveForProvider, useCompany } from '../api/company';
 import { useOnce } from '../api/queries';
-import { session, sessionChanges } from '../api/session';
+import { signInWith } from '../api/session';
 import { Form, Field } from '../ui/form';
 import { Awaited, Copyable, Failure } from '../ui/parts';
 import { Door } from './door';
@@ -10,10 +9,7 @@ import { Door } from './door';
 export function SignIn({ linkFailure }: { linkFailure: Error | null }) {
   const company = useCompany();
   const leave = useOnce(leaveForProvider);
-  const signIn = useOnce(async (token: string) => {
-    session.set(await client.signIn({ token }));
-    sessionChanges.postMessage('in');
-  });
+  const signIn = useOnce((token: string) => signInWith({ token }));
   const withToken = (
     <Form className="stack" onSend={(entries) => signIn.mutate(entries.text('token'))}>
       <Field label="Your token" hint="An admin gave it to you when they added you.">

@@ -1,6 +1,6 @@
 import { FILTERS, shortId, USAGE } from '@holdpoint/console';
 
-export interface Known {
+interface Known {
   gateIds: string[];
   taskIds: string[];
 }

@@ -11,7 +11,7 @@ interface Props {
   lines: Line[];
   label: string;
   /** The last row has been in view. */
-  onEnd?: () => void;
+  onEnd: () => void;
 }
 
 /** Any amount of text, of which only the rows in view are in the page. */
@@ -32,7 +32,7 @@ export function LongLines({ lines, label, onEnd }: Props) {
   const items = view.getVirtualItems();
   const isAtEnd = view.range?.endIndex === rows.length - 1;
   useEffect(() => {
-    if (isAtEnd) onEnd?.();
+    if (isAtEnd) onEnd();
   }, [isAtEnd, onEnd]);
 
   return (

@@ -7,6 +7,7 @@ import {
   type LoggedEvent,
   type Me,
 } from '@holdpoint/client';
+import { collect } from '../collect';
 import { decide } from '../decide';
 import { execute } from '../execute';
 import { firstWord, isCommand, parseLine } from '../grammar/command';
@@ -213,9 +214,9 @@ export class FollowSession {
 
   /** Says how many are pending, whoever they wait for. */
   private async trackPending(): Promise<number> {
-    const pending: Gate[] = [];
-    for await (const gate of this.client.listGates({ status: 'pending', taskId: this.taskId, limit: 500 }))
-      pending.push(gate);
+    const pending = await collect(
+      this.client.listGates({ status: 'pending', taskId: this.taskId, limit: 500 }),
+    );
     for (const gate of pending.reverse()) this.track(gate);
     return pending.length;
   }

@@ -1,12 +1,12 @@
 import type { Gate } from '@holdpoint/client';
 import type { Answers } from '@holdpoint/contracts';
-import { CommandError } from '../errors';
+import { misuse } from '../errors';
 import { parseAnswer } from './reply';
 
 /** From `ID=ANSWER`, or the answer alone where the gate has one question. */
 export function parseAnswers(typed: string[], { ask }: Gate): Answers {
   if (ask.kind !== 'question') {
-    throw new CommandError('usage', `This is a ${ask.kind} gate, and only a question takes an answer.`);
+    throw misuse(`This is a ${ask.kind} gate, and only a question takes an answer.`);
   }
   const answers = new Map<string, string[]>();
   const longestIdFirst = ask.questions.toSorted((a, b) => b.id.length - a.id.length);
@@ -15,13 +15,13 @@ export function parseAnswers(typed: string[], { ask }: Gate): Answers {
     const question = named ?? (ask.questions.length === 1 ? ask.questions[0] : undefined);
     if (!question) {
       const ids = ask.questions.map(({ id }) => id).join(', ');
-      throw new CommandError('usage', `Give each answer as ID=ANSWER. The questions' ids are: ${ids}.`);
+      throw misuse(`Give each answer as ID=ANSWER. The questions' ids are: ${ids}.`);
     }
     const answer = named ? text.slice(named.id.length + 1) : text;
-    if (!answer.trim()) throw new CommandError('usage', `The answer to "${question.id}" is empty.`);
+    if (!answer.trim()) throw misuse(`The answer to "${question.id}" is empty.`);
     const all = new Set([...(answers.get(question.id) ?? []), ...parseAnswer(answer, question)]);
     if (all.size > 1 && !question.multiple) {
-      throw new CommandError('usage', `The question "${question.id}" takes one answer.`);
+      throw misuse(`The question "${question.id}" takes one answer.`);
     }
     answers.set(question.id, [...all]);
   }

@@ -1,4 +1,4 @@
-import { CommandError } from '../errors';
+import { misuse } from '../errors';
 import { type ApprovalExtras, FLAGS, splitFlags } from './flags';
 
 export const FILTERS = ['all', 'tool', 'workflow', 'stuck'] as const;
@@ -67,20 +67,17 @@ export function parseLine(text: string): Command {
 export function parseArguments([word = '', ...given]: string[], extras?: ApprovalExtras): Command {
   const [name = '', ...args] = [...expanded(word), ...given];
   if (!isName(name)) {
-    throw new CommandError(
-      'usage',
-      `"${word}" is not a command. Use one of: ${Object.keys(USAGE).join(', ')}.`,
-    );
+    throw misuse(`"${word}" is not a command. Use one of: ${Object.keys(USAGE).join(', ')}.`);
   }
-  const misuse = (what: string) => new CommandError('usage', `${what}. Usage: ${USAGE[name]}`);
+  const withUsage = (what: string) => misuse(`${what}. Usage: ${USAGE[name]}`);
   const required = (value: string | undefined, what: string) => {
-    if (!value) throw misuse(`${what} is missing`);
+    if (!value) throw withUsage(`${what} is missing`);
     return value;
   };
   const [first, ...others] = args;
   const text = others.join(' ').trim() || undefined;
   if (name !== 'approvals' && !ENDS_IN_TEXT.includes(name) && args.length > (name === 'tasks' ? 0 : 1)) {
-    throw misuse('There are too many words');
+    throw withUsage('There are too many words');
   }
 
   switch (name) {
@@ -112,10 +109,9 @@ function filterIn(args: string[]): Filter {
   const [filter = 'all', ...others] = words.map((arg) => {
     const word = arg.replace(/^--filter(=|$)/, '');
     const known = FILTERS.find((each) => each === word.toLowerCase());
-    if (!known) throw new CommandError('usage', `"${word}" is not a filter. ${allowed}`);
+    if (!known) throw misuse(`"${word}" is not a filter. ${allowed}`);
     return known;
   });
-  if (others.some((other) => other !== filter))
-    throw new CommandError('usage', `Give one filter. ${allowed}`);
+  if (others.some((other) => other !== filter)) throw misuse(`Give one filter. ${allowed}`);
   return filter;
 }

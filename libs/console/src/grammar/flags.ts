@@ -1,5 +1,5 @@
 import type { PlanMode } from '@holdpoint/contracts';
-import { CommandError } from '../errors';
+import { misuse } from '../errors';
 
 /** What a verdict or a restart may take besides a note. */
 export interface ApprovalExtras {
@@ -28,8 +28,6 @@ const FLAG =
 /** As a shell reads one word. An apostrophe within a word is only that. */
 const VALUE = /^(?:=|\s+)((?:"[^"]*"|“[^”]*”|(?<=[\s=])'[^']*'|(?<![\s=])'|[^\s"“'])+)(?=\s|$)/;
 const QUOTED = /"([^"]*)"|“([^”]*)”|(?<=^|=)'([^']*)'/g;
-
-const misuse = (message: string) => new CommandError('usage', message);
 
 /** Takes the flags out of what follows a command's name, and leaves the rest as it was typed. */
 export function splitFlags(typed: string, allowed: string[]): { text: string; extras?: ApprovalExtras } {

@@ -1,5 +1,5 @@
 import type { AskOf, Kind, Verdict } from '@holdpoint/contracts';
-import { CommandError } from '../errors';
+import { misuse } from '../errors';
 import { firstWord, isCommand, looksLikeCommand } from './command';
 
 /** What a line means to the gate above it. */
@@ -66,8 +66,7 @@ export function parseAnswer(text: string, question: Question): string[] {
   if (parts.length === 0 || !strays.every((part) => NUMBERS.test(part))) return [whole];
   if (strays.length === 0) return [...new Set(parts.map((part) => optionNamed(part, question)!))];
   const how = isNumbered(question) ? `from 1 to ${question.options.length}` : 'by its label';
-  throw new CommandError(
-    'usage',
+  throw misuse(
     `${strays.join(', ')} is not an option. Pick one ${how}, or put a number of your own in double quotes.`,
   );
 }

@@ -8,7 +8,7 @@ import {
   type JsonObject,
   readJson,
 } from '@holdpoint/contracts/json';
-import { CommandError } from '../errors';
+import { misuse } from '../errors';
 
 const MOST_NAMED = 20;
 
@@ -25,8 +25,6 @@ export function argumentsOf(args: JsonObject, within: string[] = []): Argument[]
       : { path: [...within, key], value },
   );
 }
-
-const misuse = (message: string) => new CommandError('usage', message);
 
 function jsonIn(text: string): Json | undefined {
   try {

@@ -1,5 +1,5 @@
 import { Document, isScalar, visit } from 'yaml';
-import { escapeJson } from '../text/escape';
+import { escapeJson, unitEscapes } from '../text/escape';
 
 /** What a terminal would hide or act on, and what reading a file refuses as a likely accident. */
 const NEEDS_ESCAPE = /(?! )[\p{C}\p{Z}\ufffd]/gu;
@@ -21,7 +21,4 @@ export function printYaml(policy: object, { shortLists = false } = {}): string {
   return yaml.split('\n').map(escapeLine).join('\n');
 }
 
-export function escapeLine(text: string): string {
-  const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return escapeJson(text).replace(NEEDS_ESCAPE, (found) => found.split('').map(escape).join(''));
-}
+export const escapeLine = (text: string): string => escapeJson(text).replace(NEEDS_ESCAPE, unitEscapes);

@@ -80,17 +80,19 @@ function delegationLines({ delegation }: Gate): Line[] {
   ]);
 }
 
+export const reasonsOf = ({ reasons, findings }: Gate['risk']): string[] => [
+  ...new Set([...reasons, ...findings.map(({ reason }) => reason)]),
+];
+
 function riskLines({ risk, boundaries, impacts }: Gate): Line[] {
   const level =
     risk.level === 'danger' ? [bad('DANGER')] : risk.level === 'read_only' ? [good('reads only')] : [];
-  const reasons = [...new Set([...risk.reasons, ...risk.findings.map(({ reason }) => reason)])].flatMap(
-    (reason) => [
-      line(reason),
-      ...risk.findings.flatMap((found) =>
-        found.reason === reason && found.excerpt ? quoted(found.excerpt, 'bad') : [],
-      ),
-    ],
-  );
+  const reasons = reasonsOf(risk).flatMap((reason) => [
+    line(reason),
+    ...risk.findings.flatMap((found) =>
+      found.reason === reason && found.excerpt ? quoted(found.excerpt, 'bad') : [],
+    ),
+  ]);
   return [
     ...fieldOf('Risk', [...level, ...reasons]),
     ...field('Impact', impacts.length > 0 && warning(impacts.join(', '))),

@@ -46,8 +46,9 @@ export function styled(style: Style | undefined, text: string): Span[] {
 
 const UNSEEN_IN_JSON = new RegExp(`[${UNSEEN}]`, 'gu');
 
+/** As `\uXXXX` escapes, one for each UTF-16 unit. */
+export const unitEscapes = (text: string): string =>
+  text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** The same JSON value, from compact JSON text, with nothing in it that a terminal would act on. */
-export function escapeJson(json: string): string {
-  const unitEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return json.replace(UNSEEN_IN_JSON, (unseen) => unseen.split('').map(unitEscape).join(''));
-}
+export const escapeJson = (json: string): string => json.replace(UNSEEN_IN_JSON, unitEscapes);
