@@ -10,6 +10,7 @@ const LISTED_COLUMNS = 100;
 function isWholeInList({ ask, risk, safetyHold }: Gate): boolean {
   const hasMore =
     (ask.kind === 'tool' && Object.keys(ask.context ?? {}).some((key) => key !== 'cwd')) ||
+    (ask.kind === 'tool' && Boolean(ask.attachments?.length)) ||
     (ask.kind === 'workflow' && ask.data !== undefined) ||
     ask.kind === 'visual';
   const isCut = /\(\+\d+ (cut|more)\)$/.test(textOf(askSummary(ask, LISTED_COLUMNS)));
