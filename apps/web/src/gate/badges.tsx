@@ -1,11 +1,11 @@
 // What stands for a gate and its task, in a list and on its own page.
-import type { Gate, GateStatus, Task } from '@holdpoint/client';
+import type { Gate, Task } from '@holdpoint/client';
 import { taskName } from '@holdpoint/console';
 import { Link } from 'wouter';
 import { Icon } from '../ui/icon';
 import { Chip } from '../ui/parts';
 import { Spans } from '../ui/text';
-import { KINDS, STATUSES, statusOf, summaryOf } from './words';
+import { KINDS, statusOf, summaryOf } from './words';
 
 export function KindIcon({ gate }: { gate: Gate }) {
   return (
@@ -26,8 +26,8 @@ export function Summary({ gate }: { gate: Gate }) {
   );
 }
 
-export function StatusChip({ status, gate }: { status: GateStatus; gate?: Gate }) {
-  const [name, tone] = gate ? statusOf(gate) : STATUSES[status];
+export function StatusChip({ gate }: { gate: Gate }) {
+  const [name, tone] = statusOf(gate);
   return <Chip tone={tone}>{name}</Chip>;
 }
 

@@ -36,7 +36,7 @@ export function GateView({ gate, heading: Heading }: { gate: Gate; heading: 'h1'
         <KindIcon gate={gate} />
         <div className="row">
           <Heading>{KINDS[gate.kind]}</Heading>
-          {isOverdue ? <Chip>Past its deadline</Chip> : <StatusChip status={gate.status} gate={gate} />}
+          {isOverdue ? <Chip>Past its deadline</Chip> : <StatusChip gate={gate} />}
           <Flags gate={gate} />
           {isPending && <Countdown deadline={gate.deadline} />}
         </div>

@@ -33,7 +33,7 @@ function deciders(gate: Gate) {
 
 const COLUMNS = {
   Ask: ask,
-  Status: (gate: Gate) => <StatusChip status={gate.status} gate={gate} />,
+  Status: (gate: Gate) => <StatusChip gate={gate} />,
   Verdict: ({ decision }: Gate) => decision && VERDICTS[decision.verdict],
   'Decided by': deciders,
   Task: ({ task }: Gate) => <TaskLink task={task} />,

@@ -7,8 +7,8 @@ import { Flags, KindIcon, StatusChip, Summary, TaskLink } from '../gate/badges';
 import { Chip } from '../ui/parts';
 import { Text } from '../ui/text';
 import { Countdown } from '../ui/time';
+import { asEnded } from './endings';
 import type { Row } from './layout';
-import { endings } from './pending';
 import { rememberView } from './last-view';
 
 /** Fixed, so that no change in a row can move the ones below it. */
@@ -70,7 +70,7 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
             >
               <KindIcon gate={gate} />
               <Summary gate={gate} />
-              <Standing id={gate.id} gate={gates.get(gate.id)} />
+              <Standing placed={gate} gate={gates.get(gate.id)} />
             </Link>
           );
         })}
@@ -90,10 +90,11 @@ function Heading({ gate, bounds }: { gate: Gate; bounds: { top: number; height: 
   );
 }
 
-function Standing({ id, gate }: { id: string; gate: Gate | undefined }) {
-  const ending = endings.get(id);
-  if (!gate)
-    return <span className="meta">{ending ? <StatusChip status={ending} /> : <Chip>Settled</Chip>}</span>;
+function Standing({ placed, gate }: { placed: Gate; gate: Gate | undefined }) {
+  if (!gate) {
+    const ended = asEnded(placed);
+    return <span className="meta">{ended ? <StatusChip gate={ended} /> : <Chip>Settled</Chip>}</span>;
+  }
   return (
     <span className="meta">
       <Flags gate={gate} />

@@ -1,17 +1,17 @@
 // Every pending gate, kept equal to the server's by the feed.
-import type { Gate, GateStatus } from '@holdpoint/client';
+import type { Gate } from '@holdpoint/client';
 import { collect } from '@holdpoint/console';
 import { client, isProblem } from '../api/client';
 import { sleep } from '../api/clock';
 import { connection, listen } from '../api/feed';
 import { rights } from '../api/session';
 import { Store } from '../api/store';
+import { noteAnswer, noteEnding } from './endings';
 
 const PAUSE_MS = 100;
 const RETRY_MS = 2000;
 /** Past this, reading the list again is cheaper than reading each gate. */
 const MOST_READ_SINGLY = 40;
-const MOST_ENDINGS = 10_000;
 
 interface Pending {
   /** Null until they have been read. */
@@ -21,9 +21,6 @@ interface Pending {
 
 const UNREAD: Pending = { gates: null, error: null };
 export const pending = new Store(UNREAD);
-
-/** How gates that waited here have ended, for the rows that they leave behind. */
-export const endings = new Map<string, GateStatus>();
 
 const readAll = async (signal: AbortSignal) =>
   (await collect(client.listGates({ status: 'pending', limit: 500, signal }))).reverse();
@@ -107,14 +104,17 @@ export function trackPending({ onArrival, onStuck }: News, signal: AbortSignal):
   const stops = [connection.subscribe(readWithoutFeed), rights.subscribe(readAfresh)];
   const stopListening = listen({
     connected: readAgain,
-    event({ subject, data }) {
+    event(event) {
+      const { type, subject, data } = event;
       if (!('awaiting' in data)) return;
       if (data.status === 'pending') changed.add(subject);
       else if (isBusy || pending.get().gates?.has(subject)) {
         ended.add(subject);
-        endings.set(subject, data.status);
-        if (endings.size > MOST_ENDINGS) endings.delete(endings.keys().next().value!);
+        noteEnding(event, data.status);
       }
+      // The gates are the same, but a row that one left behind must be drawn again.
+      if (type === 'holdpoint.gate.answered-at-terminal.v1' && noteAnswer(subject, data.answer))
+        pending.set({ ...pending.get() });
       void work();
     },
   });
