@@ -1,6 +1,7 @@
 // The files that a command reads, writes and deletes.
 import { type Arg, type Command, hasOption, literal, mayHideOption, valuesOf } from '../shell/command';
 import { fileOperands } from '../shell/files';
+import { READING } from '../shell/reading';
 import { sedEffect } from '../shell/text-programs';
 import {
   FILE_OPTIONS,
@@ -75,6 +76,12 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   const { program, operands, options } = command;
   const output = OUTPUT_OPTIONS.get(program);
   if (output && !mayHideOption(command) && hasOption(command, ...output)) {
+    const others = options.filter(({ name }) => !output.includes(name));
+    // In `-oFILE`, the file is seen only if the options table has the program.
+    const hidesFile = options.some(
+      ({ name, word, known }) => output.includes(name) && word !== name && !known,
+    );
+    if (hidesFile || !READING.surelyNames({ ...command, options: others })) effects.unknown();
     noteReads(command, effects);
     for (const file of valuesOf(command, ...output)) effects.touch('write', file);
     return true;

@@ -67,6 +67,10 @@ export function noteWrapped(
       'write',
       effects,
     );
+  } else if (wrapper.runs === 'prepared') {
+    noteStrayPaths(own, 'read', effects);
+    effects.keep(found);
+    if (!found.some(runsCode)) effects.add('run', { target: program });
   } else if (wrapper.runs === 'remote') {
     const isPlain = words.every((word, index) =>
       words[index - 1] === '-o' ? PLAIN_SSH.test(`-${word}`) : !word.startsWith('-') || PLAIN_SSH.test(word),

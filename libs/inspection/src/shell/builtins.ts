@@ -31,6 +31,9 @@ export function inspectBuiltin(command: Command, walk: Walk): void {
     for (const { value } of operands) checkVariableName(value, 'print', source, walk);
   } else if (program === 'unset' || program === 'export') {
     for (const { value } of operands) checkVariableName(value, 'set', source, walk);
+    // With no PATH, a shell looks for programs in the working folder.
+    const mayBePath = ({ value, dynamic, unseen }: Arg) => dynamic || unseen || /^path$/i.test(value);
+    if (program === 'unset' && operands.some(mayBePath)) walk.actsUnseen('variable');
   } else if (program === 'echo' || program === 'printf') {
     for (const name of operands.flatMap(variablesShownBy)) checkVariableName(name, 'print', source, walk);
   } else if (

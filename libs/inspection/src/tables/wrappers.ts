@@ -9,9 +9,11 @@ export interface Wrapper {
   effect?: 'none' | 'unsure';
   /**
    * Where the inner command's effects fall. `same`: as if it stood alone. `tool`: likewise, but a package supplies
-   * it. `signed-in`: likewise, with an account's secrets. With none of these, and no `effect`, what the wrapper does is unknown.
+   * it. `prepared`: likewise, but with settings or code that the wrapper loads, so that even `ls` may run anything.
+   * `signed-in`: likewise, with an account's secrets. With none of these, and no `effect`, what the wrapper does is
+   * unknown.
    */
-  runs?: 'same' | 'tool' | 'root' | 'remote' | 'container' | 'signed-in';
+  runs?: 'same' | 'tool' | 'prepared' | 'root' | 'remote' | 'container' | 'signed-in';
   /** Its options that take a value, or else the only ones that do not. */
   valued?: string;
   switches?: string;
@@ -89,11 +91,13 @@ export const WRAPPERS: Wrapper[] = [
     assigns: true,
     opensShell: true,
   },
-  { commands: 'nohup|exec|setsid|caffeinate|chronic|unbuffer|xvfb-run|tini|dumb-init', runs: 'same' },
-  { commands: 'arch', runs: 'same', valued: '-arch -e -d' },
+  { commands: 'nohup|setsid|caffeinate|chronic|unbuffer|tini|dumb-init', runs: 'same' },
+  { commands: 'exec', runs: 'same', valued: '-a' },
+  { commands: 'xvfb-run', runs: 'prepared', valued: '-e -f -n -p -s -w' },
+  { commands: 'arch', runs: 'prepared', valued: '-arch -e -d' },
   { commands: 'fakeroot|proxychains|torsocks|wsl', valued: '-d -u --distribution --user' },
-  { commands: 'coverage run', runs: 'same', valued: '--source --rcfile --include --omit' },
-  { commands: 'c8|nyc', runs: 'same', valued: '-r --reporter' },
+  { commands: 'coverage run', runs: 'prepared', valued: '--source --rcfile --include --omit' },
+  { commands: 'c8|nyc', runs: 'prepared', valued: '-r --reporter' },
   {
     commands: 'ionice|strace|ltrace|systemd-run|nsenter|unshare|firejail',
     valued: '-c -n -o -e -p -t -u --unit',
@@ -110,8 +114,9 @@ export const WRAPPERS: Wrapper[] = [
     joins: true,
     opensShell: true,
   },
-  { commands: 'cross-env|cross-env-shell', runs: 'same', assigns: true },
-  { commands: 'dotenv|env-cmd|envdir', runs: 'same', valued: '-e -f -v -c', afterDashes: true },
+  { commands: 'cross-env', runs: 'same', assigns: true },
+  { commands: 'cross-env-shell', runs: 'prepared', assigns: true, joins: true },
+  { commands: 'dotenv|env-cmd|envdir', runs: 'prepared', valued: '-e -f -v -c', afterDashes: true },
   { commands: 'npx|bunx|pnpx|uvx|corepack', runs: 'tool', valued: '-p --package --from --with --python' },
   {
     commands: `npm|pnpm|yarn|bun exec|dlx|x
