@@ -9,6 +9,6 @@ export type Output<J extends Job> = ReplyOf<(typeof COMMANDS)[J]>;
 
 export const JOBS: { [J in Job]: (input: Input<J>) => Output<J> } = {
   inspect: ({ request, patterns }) =>
-    maskInspected(request, inspectCall(request.ask, request.boundaries ?? []), patterns),
+    maskInspected(request, inspectCall(request.ask, request.boundaries), patterns),
   mask: ({ value, patterns }) => maskReply(value, patterns),
 };

@@ -1,6 +1,7 @@
 // The files that a call runs, searched for danger. The program that runs them is an effect already, and stands for
 // all that they do but what others would feel.
 import type { Attachment, Effect } from '@holdpoint/contracts';
+import type { Danger } from './findings';
 import { inspectProgram } from './shell/code';
 import { NOTHING } from './shell/command';
 import type { Walk } from './shell/walk';
@@ -15,14 +16,13 @@ export function inspectAttachment({ path, content }: Attachment, walk: Walk): vo
   if (content === undefined) return;
   const interpreter = /^#!.{0,200}/.exec(content)?.[0] ?? '';
   const is = (extensions: RegExp) => interpreter === '' && extensions.test(path);
+  const flag = (dangers: Danger[]) => dangers.forEach((danger) => walk.findings.add(danger, path));
   let found: Effect[] = [];
   walk.begin(content).suspect(path, () => {
-    if (is(/\.(?:sql|psql|ddl|cql)$/i)) {
-      for (const danger of dangersOfStatements('sql', content)) walk.findings.add(danger, path);
-    } else if (is(/\.(?:ya?ml|json|tf|tfplan)$/i)) {
-      for (const danger of MANIFEST_DANGERS)
-        if (danger.pattern.test(content)) walk.findings.add(danger, path);
-    } else if (is(/\.(?:ps1|bat|cmd)$/i)) inspectWindowsText(content, path, walk);
+    if (is(/\.(?:sql|psql|ddl|cql)$/i)) flag(dangersOfStatements('sql', content));
+    else if (is(/\.(?:ya?ml|json|tf|tfplan)$/i))
+      flag(MANIFEST_DANGERS.filter(({ pattern }) => pattern.test(content)));
+    else if (is(/\.(?:ps1|bat|cmd)$/i)) inspectWindowsText(content, path, walk);
     else if (
       is(/\.(?:py|[cm]?[jt]sx?|rb|pl|php|lua|r)$/i) ||
       /python|node|bun|deno|tsx|ruby|perl|php|\buv\b/.test(interpreter)
@@ -30,8 +30,7 @@ export function inspectAttachment({ path, content }: Attachment, walk: Walk): vo
       inspectProgram(content, path, walk);
     } else {
       // The name says nothing, so it may be fed to a shell or to a database.
-      if (interpreter === '' && !/\.(?:ba|z)?sh$/.test(path))
-        for (const danger of dangersOfStatements('sql', content)) walk.findings.add(danger, path);
+      if (interpreter === '' && !/\.(?:ba|z)?sh$/.test(path)) flag(dangersOfStatements('sql', content));
       found = walk.effects.apart(() => walk.script(content, NOTHING));
     }
     return NOTHING;

@@ -17,7 +17,7 @@ import { Walk } from './shell/walk';
 import { inspectWindowsText } from './shell/windows';
 import { REASONS } from './tables/reasons';
 import { COMMAND_KEYS, FOLDER_KEYS, INERT_SHELL_KEYS, SHELL_TOOLS } from './tables/tools';
-import { inspectToolArguments, lengthOf } from './tool-arguments';
+import { inspectToolArguments, stringsOf } from './tool-arguments';
 
 /** Up to this size the worst case is short, and the result never depends on a clock. */
 const SMALL_CALL_LENGTH = 8192;
@@ -35,12 +35,16 @@ export function inspectCall(ask: Ask, stated: Boundary[] | undefined): Inspectio
 
   const walk = new Walk(folderOf(ask), ask.context ?? {}, { script: inspectScript, command: inspectCommand });
   try {
-    const length = (ask.attachments ?? []).reduce(
-      (sum, { content = '' }) => sum + content.length,
-      lengthOf(ask.args),
-    );
-    if (length <= SMALL_CALL_LENGTH) read(ask, isShell, walk);
-    else withDeadline(() => read(ask, isShell, walk));
+    const strings = stringsOf(ask.args);
+    const length =
+      strings.reduce((sum, [key, text]) => sum + key.length + text.length, 0) +
+      (ask.attachments ?? []).reduce((sum, { content = '' }) => sum + content.length, 0);
+    const inspect = () => {
+      inspectToolArguments(ask, strings, walk);
+      read(ask, isShell, walk);
+    };
+    if (length <= SMALL_CALL_LENGTH) inspect();
+    else withDeadline(inspect);
   } catch {
     walk.findings.add(REASONS.tooBig, null);
   }
@@ -69,7 +73,6 @@ function folderOf({ args, context }: ToolAsk): string {
 
 function read(ask: ToolAsk, isShell: boolean, walk: Walk): void {
   const { effects } = walk;
-  inspectToolArguments(ask, walk);
   if (isShell) {
     const folders = FOLDER_KEYS.map((key) => ask.args[key]).filter((folder) => typeof folder === 'string');
     effects.within(folders.filter(Boolean).map(literal), () => readCommands(ask, true, walk));

@@ -12,7 +12,13 @@ const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+)
 /** Among source code, that name is a folder of more code. */
 const SOURCE_FOLDER = /(?:^|\/)(?:src|lib|pkg|internal)\/(?:\w{1,40}\/){0,4}credentials$/;
 
-export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, walk: Walk): void {
+export type KeyedString = [key: string, text: string];
+
+export function inspectToolArguments(
+  { name, server, args }: AskOf<'tool'>,
+  strings: KeyedString[],
+  walk: Walk,
+): void {
   const nameWords = wordsOfName(name);
   const named = (words: ReadonlySet<string>) => nameWords.some((word) => words.has(word));
   const writes = named(WRITING_TOOL_WORDS) ? args['command'] !== 'view' : !named(READING_TOOL_WORDS);
@@ -28,7 +34,7 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, walk
       walk.findings.add(REASONS.wideSearch, path);
   };
 
-  for (const [key, text] of stringsOf(args)) {
+  for (const [key, text] of strings) {
     const words = wordsOfName(key);
     const last = words.at(-1) ?? '';
     if (key.startsWith('HOLDPOINT_')) walk.findings.add(REASONS.holdpointSettings, key);
@@ -47,12 +53,9 @@ export function inspectToolArguments({ name, server, args }: AskOf<'tool'>, walk
   if (nameWords.includes('grep') && args['path'] == null && walk.folder) checkPath(walk.folder);
 }
 
-export const lengthOf = (args: JsonObject): number =>
-  stringsOf(args).reduce((sum, [key, text]) => sum + key.length + text.length, 0);
-
 /** Every string at any depth, with the nearest key. */
-function stringsOf(args: JsonObject): [string, string][] {
-  const strings: [string, string][] = [];
+export function stringsOf(args: JsonObject): KeyedString[] {
+  const strings: KeyedString[] = [];
   const pending: [string, Json[] | JsonObject][] = [['', args]];
   const visit = (key: string, value: Json) => {
     if (typeof value === 'string') strings.push([key, value]);

@@ -1,8 +1,16 @@
 // Risk is judged on the raw call, so what it quotes from the call is raw too.
-import type { Ask, Effect, GateRequest, Inspection, MaskPattern } from '@holdpoint/contracts';
+import {
+  type Ask,
+  type Effect,
+  type GateRequest,
+  hasMask,
+  type Inspection,
+  type MaskPattern,
+} from '@holdpoint/contracts';
 import { COPY, maskFields } from './fields';
 import { Masker } from './masker';
 import { maskRequest } from './request';
+import { MASKED_NAME } from './spans';
 import { textsOf } from './structure';
 
 const EXCERPT_LENGTH = 300;
@@ -14,8 +22,6 @@ function cut(text: string): string {
   const end = /[\uD800-\uDBFF]/.test(text.charAt(EXCERPT_LENGTH - 1)) ? EXCERPT_LENGTH - 1 : EXCERPT_LENGTH;
   return text.slice(0, end);
 }
-
-const MASKED_NAME = '[masked:name]';
 
 /** A name is put together from pieces of the call, so it is hidden if masking took any of its words away. */
 function hidesName(masker: Masker, rawAsk: Ask, maskedAsk: Ask): (name: string) => boolean {
@@ -33,7 +39,7 @@ function hidesName(masker: Masker, rawAsk: Ask, maskedAsk: Ask): (name: string) 
     if (name === '') return false;
     const words = (lost ??= lostWords());
     return (
-      name.includes('[masked:') ||
+      hasMask(name) ||
       (words.size > 0 && wordsOf(name).some((word) => words.has(word))) ||
       masker.identifier(name) !== name
     );

@@ -11,6 +11,7 @@ import {
 import { COPY, maskFields } from './fields';
 import { hintOfName } from './judge/names';
 import type { Masker } from './masker';
+import { MASKED_NAME } from './spans';
 import { distinctly, maskArguments, maskJson } from './structure';
 
 /** Room for the number that keeps two masked names apart. */
@@ -108,7 +109,7 @@ function maskConfig(masker: Masker, config: TaskConfig): TaskConfig {
   return Object.fromEntries(
     Object.entries(maskLabels(masker, config, Infinity)).map(([name, value]) => [
       name,
-      Object.hasOwn(config, name) || hasMask(value) ? value : '[masked:name]',
+      Object.hasOwn(config, name) || hasMask(value) ? value : MASKED_NAME,
     ]),
   );
 }

@@ -123,17 +123,17 @@ export class Scan {
   }
 
   private pieces(start: number, end: number, hint: Hint): boolean {
-    const [first, ...rest] = this.split(start, end);
+    const pieces = this.split(start, end);
+    const [first] = pieces;
     if (!first) return false;
     const textOf = ([from, to]: [number, number]) => this.text.slice(from, to);
     const leads = first[0] === start;
     if (leads && isHarmless(textOf(first)) && textOf(first).length > 3) return false;
     // With spaces as well as operators it reads as code, unless nothing in it could run.
     const isCode =
-      /[ \t]|\$\(|`/.test(this.text.slice(start, end)) &&
-      [first, ...rest].some((piece) => couldRun(textOf(piece)));
+      /[ \t]|\$\(|`/.test(this.text.slice(start, end)) && pieces.some((piece) => couldRun(textOf(piece)));
     // A template or a regular expression is all short pieces and words.
-    const isGenerated = [first, ...rest].some(
+    const isGenerated = pieces.some(
       (piece) => /[A-Za-z0-9]{4}/.test(textOf(piece)) && looksRandom(textOf(piece)),
     );
     const isData = !isCode && isGenerated && hint.confidence !== 'possible' && !this.isRun(start, end, hint);

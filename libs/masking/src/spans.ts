@@ -12,6 +12,8 @@ const MASK = /\[masked:([a-z][a-z0-9-]{0,39})\]/g;
 
 export const maskOf = (kind: string): string => `[masked:${kind}]`;
 
+export const MASKED_NAME = maskOf('name');
+
 /** Only a kind that we write counts as a mask, so a secret cannot shelter inside an imitation. */
 export function blankMasks(text: string, isKind: (kind: string) => boolean): string {
   if (!text.includes('[masked:')) return text;

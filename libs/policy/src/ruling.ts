@@ -135,8 +135,7 @@ export function explain(
 /** Each total that a ruling on the call may ask for: those that it meets when none has room. */
 export function chargesOf(call: Call, policy: VersionedPolicy): Charge[] {
   const charges: Charge[] = [];
-  if (!policy[call.task.unattended ? 'unattended' : 'interactive'].rules.some(({ limit }) => limit))
-    return charges;
+  if (!policy[partFor(call)].rules.some(({ limit }) => limit)) return charges;
   judge(call, policy, [], (charge) => {
     charges.push(charge);
     return NO_TOTALS(charge);
@@ -156,7 +155,7 @@ export function rulingChanged(before: Ruling, after: Ruling): boolean {
 }
 
 function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], totals: Totals) {
-  const name = call.task.unattended ? 'unattended' : 'interactive';
+  const name = partFor(call);
   const risk = riskOf(call.inspection, policy);
   const target = targetOf(call.ask);
   const hasTool = isListed(call, policy);
@@ -189,7 +188,7 @@ function judge(call: Call, policy: VersionedPolicy, grants: readonly Grant[], to
     ...(noted && { workspace: noted }),
     grant: null,
     timeout: (waits && governing?.timeout) || null,
-    terms: waits ? facts.terms : termsOf(),
+    terms: waits ? terms : termsOf(),
     ...(call.ask.kind === 'tool' && { uncovered: coverage.uncovered }),
     ...(match.limited && { limits: match.limited.map(({ tally }) => tally) }),
     ...finding,
@@ -211,6 +210,8 @@ function withLimits(finding: Finding, match: Match): Finding {
         ];
   return { ...finding, reason: sentences.join(' ').trim() };
 }
+
+const partFor = ({ task }: Call) => (task.unattended ? 'unattended' : 'interactive');
 
 function isListed({ ask }: Call, { tools }: VersionedPolicy): boolean {
   if (ask.kind !== 'tool' || tools === 'all') return true;

@@ -1,5 +1,13 @@
 // What one simple command does. Whatever no table knows is `run`, by name.
-import { type Arg, type Command, commandOf, hasOption, literal, valuesOf } from '../shell/command';
+import {
+  type Arg,
+  changesFolder,
+  type Command,
+  commandOf,
+  hasOption,
+  literal,
+  valuesOf,
+} from '../shell/command';
 import { CommandTable } from '../shell/command-table';
 import { isSystemProgram, READING } from '../shell/reading';
 import type { Walk } from '../shell/walk';
@@ -21,8 +29,7 @@ const INSTALLED_TOOL =
 
 /** The project's own copy of a tool that the tables know, as in `.venv/bin/pytest`. */
 export const isProjectTool = (name: Arg, effects: Effects): boolean =>
-  INSTALLED_TOOL.test(name.value) &&
-  effects.resolve(name, 'write').every((path) => effects.places.isInProject(path));
+  INSTALLED_TOOL.test(name.value) && effects.staysInProject(name, 'write');
 
 const onlyPicksLines = (command: Command): boolean =>
   /^(?:head|tail|sort|uniq|tee|wc|grep|rg)$/.test(command.program) &&
@@ -41,7 +48,7 @@ export function noteCommand(command: Command, reads: boolean, walk: Walk): void 
   else if (name.value.includes('/')) noteScript(command, effects, walk);
   else if (name.dynamic || name.unseen) effects.unknown();
   else noteProgram({ ...command, program: name.value }, effects);
-  if (program === 'cd' || program === 'pushd' || program === 'popd') {
+  if (changesFolder(command)) {
     const [folder = literal('~')] = command.operands;
     // `cd -`, and a `popd` with no `pushd`, go where an earlier call has been. A loop may climb any number of times.
     const isBlind =
@@ -65,7 +72,7 @@ function noteKnown(command: Command, reads: boolean, walk: Walk): void {
       walk,
     );
   if (program === 'git') return noteGit(command, reads, effects);
-  if (['cd', 'pushd', 'popd'].includes(program)) return;
+  if (changesFolder(command)) return;
   if (INERT.has(program) && command.operands.every(({ value }) => !value.includes('='))) {
     if (!reads && command.args.length === 0 && (program === 'set' || program === 'export'))
       effects.showsSecret();

@@ -17,6 +17,9 @@ const KNOWN_EXPANSIONS: [RegExp, string][] = [
 
 export type Doubt = 'code' | 'variable' | 'root' | 'path' | 'typed' | 'drops' | 'unchecked' | 'many' | '';
 
+export const runsCode = ({ kind }: Effect): boolean =>
+  kind === 'check' || kind === 'run' || kind === 'install' || kind === 'unknown';
+
 export class Effects {
   readonly places: Places;
   /** Every folder that the shell may be in, since a `cd` can fail or be skipped. Null is one that is not known. */
@@ -77,6 +80,10 @@ export class Effects {
       return [null];
     if (this.hasLinked && /[^.]\/\.\.(?:\/|$)/.test(path)) return [null];
     return this.folders.map((folder) => this.places.resolve(path, folder));
+  }
+
+  staysInProject(arg: Arg, access: Access = 'read'): boolean {
+    return this.resolve(arg, access).every((path) => this.places.isInProject(path));
   }
 
   touch(access: Access, arg: Arg, isFolder = false): void {
@@ -158,10 +165,8 @@ export class Effects {
   }
 
   finish(): Effect[] {
-    const runsCode = [...this.found.values()].some(({ kind }) =>
-      ['check', 'run', 'install', 'unknown'].includes(kind),
-    );
-    if (!runsCode) for (const target of this.settings) this.add('run', { target, detail: 'variable' });
+    if (![...this.found.values()].some(runsCode))
+      for (const target of this.settings) this.add('run', { target, detail: 'variable' });
     // A call that only prints still needs a word from policy.
     if (this.found.size === 0) this.add('read', { place: 'project' });
     const all = [...this.found.values()];

@@ -63,9 +63,7 @@ export function noteStrayPaths(args: Arg[], access: 'read' | 'write', effects: E
     const stray = effects.apart(() => effects.touch(access, path));
     effects.keep(
       stray.filter(
-        ({ kind, place }) =>
-          kind !== 'run' &&
-          (place === 'outside' || !effects.resolve(path).every((each) => effects.places.isInProject(each))),
+        ({ kind, place }) => kind !== 'run' && (place === 'outside' || !effects.staysInProject(path)),
       ),
     );
   }
@@ -123,9 +121,8 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   if (!options.every(({ name }) => name === '--' || use.options.test(name))) effects.unknown('path');
   const target = use.last && operands.length > 1 ? operands.at(-1) : undefined;
   const sources = target ? operands.slice(0, -1) : operands;
-  const staysInProject = (arg: Arg) => effects.resolve(arg).every((path) => effects.places.isInProject(path));
   for (const source of sources) {
-    const isRenamed = target && staysInProject(source) && staysInProject(target);
+    const isRenamed = target && effects.staysInProject(source) && effects.staysInProject(target);
     effects.touch(
       use.each === 'move' ? (isRenamed ? 'write' : 'delete') : use.each,
       source,

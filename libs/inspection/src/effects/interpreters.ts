@@ -31,10 +31,7 @@ export function noteInterpreter(
     return;
   if (how === 'inline' || (how === 'file' && !flags.every((flag) => PLAIN_OPTION.test(flag))))
     return effects.unknown('code');
-  const isActivation =
-    first &&
-    ACTIVATION.test(first.value) &&
-    effects.resolve(first).every((path) => effects.places.isInProject(path));
+  const isActivation = first && ACTIVATION.test(first.value) && effects.staysInProject(first);
   if (how === 'syntax' || isActivation || flags.includes('--test') || flags.includes('--check')) {
     effects.here('check');
     noteStrayPaths(command.args, 'write', effects);

@@ -1,5 +1,5 @@
 // Checks, installs, and the programs and scripts that are known only by name.
-import { type Arg, type Command, commandOf, hasOption, valuesOf } from '../shell/command';
+import { type Arg, type Command, commandOf, hasOption, type Operand, valuesOf } from '../shell/command';
 import { CommandTable } from '../shell/command-table';
 import { READING } from '../shell/reading';
 import type { Walk } from '../shell/walk';
@@ -49,16 +49,8 @@ function check(command: Command, effects: Effects): void {
   noteOutputs(command, effects);
   // Tests that are pointed at another machine act on it.
   noteAddresses('send', args, effects);
-  const ships = PROJECTS.SHIPPING_WORDS.get(program);
-  if (
-    ships?.test(
-      args
-        .map(({ value }) => value)
-        .join(' ')
-        .split(' -- ', 1)[0] ?? '',
-    )
-  )
-    effects.unknown();
+  const line = args.map(({ value }) => value).join(' ');
+  if (PROJECTS.SHIPPING_WORDS.get(program)?.test(line.split(' -- ', 1)[0] ?? '')) effects.unknown();
 }
 
 function noteOutputs(command: Command, effects: Effects): void {
@@ -71,7 +63,7 @@ export function noteInstall(command: Command, effects: Effects): boolean {
   const [match] = INSTALLS.matches(command);
   if (!match || !isSure(command, match.start)) return false;
   const takesLists = program === 'uv' && /^(?:sync|compile)$/.test(operands[1]?.value ?? '');
-  const isOwnList = (operand: (typeof operands)[number]) =>
+  const isOwnList = (operand: Operand) =>
     (takesLists || /^(?:-[a-zA-Z]{0,3}[rc]|--(?:requirements?|constraints?))$/.test(operand.follows ?? '')) &&
     /^[^:]{1,4096}\.(?:txt|in|toml|ya?ml)$/.test(operand.value) &&
     effects
@@ -119,7 +111,7 @@ export function noteTasks(command: Command, effects: Effects): boolean {
     unseen ||
     /[;&|`$<>]|^(?:CC|CXX|MAKE\w{0,9}|\w{0,40}CMD)=/.test(value) ||
     isSteeringVariable(value.split('=', 1)[0] ?? '');
-  const isValue = ({ value, follows = '' }: (typeof operands)[number]) =>
+  const isValue = ({ value, follows = '' }: Operand) =>
     /^\d{1,4}$/.test(value) ||
     /^(?:-pl|-P|-x|-p|--tests|--configuration|--filter|--projects?)$/.test(follows);
   const candidates = following.filter((operand) => !settings.includes(operand) && !isValue(operand));
@@ -134,22 +126,21 @@ export function noteTasks(command: Command, effects: Effects): boolean {
   // `just` takes the words after a recipe for its arguments, or for more recipes.
   if (program === 'just') tasks.push(...candidates.slice(1).filter(({ value }) => SUBCOMMAND.test(value)));
   const [first] = tasks;
+  // `pnpm jest` runs the package's program, and `bun tool.ts` a script.
+  const direct =
+    first && PACKAGE_MANAGERS.includes(program)
+      ? commandOf(first, command.args.slice(first.index + 1), input, source)
+      : undefined;
   if (settings.some(isSteering) || tasks.some(({ dynamic }) => dynamic)) effects.unknown();
-  else if (first && PACKAGE_MANAGERS.includes(program) && /\.[cm]?[jt]sx?$|\//.test(first.value)) {
-    noteScript(commandOf(first, command.args.slice(first.index + 1), input, source), effects);
-  } else if (
+  else if (direct && /\.[cm]?[jt]sx?$|\//.test(direct.name.value)) noteScript(direct, effects);
+  else if (
     program === 'make' &&
     valuesOf(command, '-f', '--file', '--makefile').some(({ value }) => /^[-/<]/.test(value))
   )
     effects.unknown('code');
   else if (first ? tasks.every(({ value }) => isCheckName(value)) : PROJECTS.BUILDS_BY_DEFAULT.has(program))
     check(command, effects);
-  // `pnpm jest` runs the package's program.
-  else if (!(
-    first &&
-    PACKAGE_MANAGERS.includes(program) &&
-    noteCheck(commandOf(first, command.args.slice(first.index + 1), input, source), effects)
-  )) {
+  else if (!direct || !noteCheck(direct, effects)) {
     const own = TWO_WORDS.mightName(command)
       ? operands.slice(0, 2)
       : operands.filter(({ index }) => index <= (tasks.at(-1)?.index ?? match.start));

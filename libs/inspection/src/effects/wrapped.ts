@@ -4,6 +4,7 @@ import { type Arg, type Command, literal, type Stream } from '../shell/command';
 import type { Walk } from '../shell/walk';
 import { SOURCE_OPTIONS } from '../tables/effects/projects';
 import type { Wrapper } from '../tables/wrappers';
+import { runsCode } from './effects';
 import { noteStrayPaths } from './files';
 import { isThisMachine } from './hosts';
 import { accountOf, noteRemote } from './network';
@@ -18,9 +19,6 @@ const PLAIN_SSH =
 
 /** They choose whose secrets the command gets, and neither write them out nor run anything else. */
 const SIGN_IN_WORD = /^(?:--|-[pc]|--(?:project|config|env|env-file)(?:=[\w./-]{1,99})?|[\w.][\w./-]{0,99})$/;
-
-const runsCode = ({ kind }: Effect) =>
-  kind === 'check' || kind === 'run' || kind === 'install' || kind === 'unknown';
 
 /** `own` are the wrapper's words, and `inner` those of what `read` reads. */
 export function noteWrapped(
@@ -82,11 +80,7 @@ export function noteWrapped(
         : `${own.at(-1)?.value}${port ? `:${port}` : ''}`;
     effects.keep(found.filter(reachesFurther));
     const isExec = program !== 'kubectl' ? isPlain : words.includes('exec');
-    noteRemote(
-      host,
-      (reads || (inner.length > 0 && found.length > 0 && found.every(isRemoteRead))) && isExec,
-      effects,
-    );
+    noteRemote(host, isExec && (reads || (inner.length > 0 && areRemoteReads(found))), effects);
   } else if (wrapper.runs === 'container') noteContainer(words, name, reads, found, walk);
   else if (wrapper.runs === 'root') {
     effects.keep(found);
@@ -113,6 +107,8 @@ const isRemoteRead = ({ kind, place, detail }: Effect) =>
   detail === 'reads' ||
   (kind === 'remote' && detail === 'read') ||
   kind === 'fetch';
+
+const areRemoteReads = (found: Effect[]) => found.length > 0 && found.every(isRemoteRead);
 
 /** What reading a machine does not say: a request or a hop to a third one, or a search for secrets. */
 const reachesFurther = ({ kind, place, target }: Effect) =>
@@ -146,8 +142,7 @@ function noteContainer(
   }
   effects.keep(found.filter(reachesFurther));
   const container = `the container ${words.at(-1)}`;
-  if (words.includes('exec') && (reads || (found.length > 0 && found.every(isRemoteRead))))
-    return noteRemote(container, true, effects);
+  if (words.includes('exec') && (reads || areRemoteReads(found))) return noteRemote(container, true, effects);
   // Its files are its own, but what it does beyond them counts as it would here.
   effects.keep(
     found.filter(

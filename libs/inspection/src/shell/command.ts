@@ -166,6 +166,8 @@ export const mayShift = ({ args }: Command, end: number): boolean =>
     .slice(0, Math.max(end, 0))
     .some(({ loose, dynamic, value }) => loose || value === '--' || (dynamic && /^-[^=]{0,64}$/.test(value)));
 
+export const changesFolder = ({ program }: Command): boolean => ['cd', 'pushd', 'popd'].includes(program);
+
 export const hasOption = ({ options }: Command, ...names: string[]): boolean =>
   options.some(({ name, word }) => names.includes(name) || names.includes(word));
 

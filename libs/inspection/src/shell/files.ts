@@ -2,7 +2,7 @@
 import { type Access, dangerOfPath, holdsDataFolder } from '../paths';
 import * as FILES from '../tables/files';
 import { REASONS } from '../tables/reasons';
-import { type Command, hasOption } from './command';
+import { type Command, hasOption, type Operand } from './command';
 import type { Walk } from './walk';
 import { CommandTable } from './command-table';
 
@@ -70,7 +70,7 @@ export function openedPaths(command: Command): string[] {
   return [...files, ...new Set(given)].flatMap(pathsIn);
 }
 
-export function fileOperands(command: Command): Command['operands'] {
+export function fileOperands(command: Command): Operand[] {
   const { program, operands } = command;
   const start = SEARCHERS.matches(command)[0]?.start;
   if (start === undefined) return operands;

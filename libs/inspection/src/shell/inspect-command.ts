@@ -5,7 +5,7 @@ import { resolvePath } from '../paths';
 import { REASONS } from '../tables/reasons';
 import { inspectBuiltin } from './builtins';
 import { inspectCode, inspectProgram, runFile } from './code';
-import { type Arg, commandOf, NOTHING, type Stream } from './command';
+import { type Arg, changesFolder, commandOf, NOTHING, type Stream } from './command';
 import { dangersOf } from './dangers';
 import { checkFiles } from './files';
 import { inspectFind } from './find';
@@ -55,7 +55,7 @@ export function inspectCommand([name, ...args]: Arg[], input: Stream, source: st
   if (!reads) suspectWrapper(command, walk);
   noteCommand(command, reads, walk);
   walk.record({ reads, scope: scopeOf(command) });
-  if (['cd', 'pushd', 'popd'].includes(command.program)) {
+  if (changesFolder(command)) {
     walk.entered = '';
     walk.folder = resolvePath(command.operands[0]?.value ?? '~', walk.folder);
   }

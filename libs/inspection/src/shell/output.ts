@@ -43,14 +43,11 @@ export function outputOf(command: Command, walk: Walk): Stream {
   if (program === 'tee') for (const path of values) walk.write(path, input);
   if (program === 'cp' || program === 'mv') walk.write(values.at(-1) ?? '', walk.contentOf(values[0] ?? ''));
 
-  const fed = merge([
-    input,
-    listedCredentials(command, walk),
-    ...operands.flatMap(({ value, from }) => [from, walk.contentOf(value)]),
-  ]);
+  const listed = listedCredentials(command, walk);
+  const fed = merge([input, listed, ...operands.flatMap(({ value, from }) => [from, walk.contentOf(value)])]);
   if (['cat', 'tee', 'sort', 'uniq', 'head', 'tail', 'grep', 'sed', 'tr', 'envsubst'].includes(program))
     return fed;
-  return fed.origin ? { ...NOTHING, origin: fed.origin } : listedCredentials(command, walk);
+  return fed.origin ? { ...NOTHING, origin: fed.origin } : listed;
 }
 
 /** So that `ls .env* | xargs cat` is seen to open them. `…` stands for whatever else is listed. */

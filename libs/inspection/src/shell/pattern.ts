@@ -1,20 +1,28 @@
 // The notation in which the tables name commands. docs/policy/risk.md explains it.
 import { ABBREVIATING_PROGRAMS, IGNORES_CASE } from '../tables/options';
-import { anyOf, matchesGlob } from '../text';
+import { anyOf } from '../text';
 import { type Command, mayBeMisread, mayHideOption, mayShift, type Operand, type Option } from './command';
 
 type Test = (text: string) => boolean;
+
+/** An option as a row names it: `-o`, `--log-*` or `-o=*json*`. */
+interface Wanted {
+  name: string;
+  /** For a name with a star in it. */
+  isWord?: Test;
+  isValue?: Test;
+}
 
 export interface Pattern {
   /** Operands in order. `null` stands for any number of them. */
   steps: (Test | null)[];
   /** No operand may follow. */
   closed: boolean;
-  required: string[][];
-  barredOptions: string[];
+  required: Wanted[][];
+  barredOptions: Wanted[];
   barredOperands: Test[];
   /** If there are any, no other option may be given. */
-  onlyOptions: string[];
+  onlyOptions: Wanted[];
 }
 
 const alternatives = (token: string) => anyOf(token.replaceAll('|', ' '));
@@ -23,6 +31,16 @@ function noneOf(token: string): Test {
   const isOne = alternatives(token);
   return (text) => !isOne(text);
 }
+
+const optionsOf = (token: string): Wanted[] =>
+  token.split('|').map((option) => {
+    const [name = '', ...value] = option.split('=');
+    return {
+      name,
+      isWord: name.includes('*') ? anyOf(name) : undefined,
+      isValue: value.length > 0 ? anyOf(value.join('=').toLowerCase()) : undefined,
+    };
+  });
 
 export function compilePattern(tokens: string[]): Pattern {
   const pattern: Pattern = {
@@ -36,20 +54,18 @@ export function compilePattern(tokens: string[]): Pattern {
   for (const token of tokens) {
     if (token === '$') pattern.closed = true;
     else if (token === '...') pattern.steps.push(null);
-    else if (token.startsWith('=-')) pattern.onlyOptions.push(...token.slice(1).split('|'));
-    else if (token.startsWith('!-')) pattern.barredOptions.push(...token.slice(1).split('|'));
+    else if (token.startsWith('=-')) pattern.onlyOptions.push(...optionsOf(token.slice(1)));
+    else if (token.startsWith('!-')) pattern.barredOptions.push(...optionsOf(token.slice(1)));
     else if (token.startsWith('!')) pattern.barredOperands.push(alternatives(token.slice(1).toLowerCase()));
     else if (token.startsWith('^')) pattern.steps.push(noneOf(token.slice(1).toLowerCase()));
-    else if (token.startsWith('-')) pattern.required.push(token.split('|'));
+    else if (token.startsWith('-')) pattern.required.push(optionsOf(token));
     else pattern.steps.push(alternatives(token.toLowerCase()));
   }
   return pattern;
 }
 
-function isOption(wanted: string, option: Option, { args }: Command, abbreviated: boolean): boolean {
-  const equals = wanted.indexOf('=');
-  const name = equals < 0 ? wanted : wanted.slice(0, equals);
-  const value = equals < 0 ? undefined : wanted.slice(equals + 1);
+function isOption(wanted: Wanted, option: Option, { args }: Command, abbreviated: boolean): boolean {
+  const { name, isWord, isValue } = wanted;
   const { name: given, word } = option;
   // Some programs take `--out` for `-out`, or `--log_file` for `--log-file`.
   const respelt =
@@ -57,19 +73,19 @@ function isOption(wanted: string, option: Option, { args }: Command, abbreviated
     given.startsWith('--') &&
     given.length > 2 &&
     (name.startsWith(given.replaceAll('_', '-')) || given === `-${name}`);
-  const isNamed = name.includes('*') ? matchesGlob(name, word) : given === name || word === name;
+  const isNamed = isWord ? isWord(word) : given === name || word === name;
   if (!isNamed && !respelt) return false;
   const actual = (option.value ?? args[option.index + 1])?.value ?? '';
-  return value === undefined || anyOf(value.toLowerCase())(actual.toLowerCase());
+  return !isValue || isValue(actual.toLowerCase());
 }
 
 export function meetsConditions(pattern: Pattern, command: Command, strictly: boolean): boolean {
   const abbreviates = ABBREVIATING_PROGRAMS.has(command.program);
   const sure = strictly ? command.options.filter(({ disputed }) => !disputed) : command.options;
-  const has = (options: Option[], names: string[], abbreviated: boolean) =>
-    options.some((option) => names.some((name) => isOption(name, option, command, abbreviated)));
+  const has = (options: Option[], wanted: Wanted[], abbreviated: boolean) =>
+    options.some((option) => wanted.some((each) => isOption(each, option, command, abbreviated)));
   return (
-    pattern.required.every((names) => has(sure, names, abbreviates && !strictly)) &&
+    pattern.required.every((wanted) => has(sure, wanted, abbreviates && !strictly)) &&
     !has(command.options, pattern.barredOptions, strictly) &&
     !pattern.barredOperands.some((test) => command.operands.some(({ value }) => test(value.toLowerCase())))
   );
@@ -120,13 +136,14 @@ export function surelyMatches(pattern: Pattern, command: Command): boolean {
     operands.some(({ opaque, dynamic, unseen }) => opaque || dynamic || unseen === 'data')
   )
     return false;
-  const isAllowed = (option: Option) => onlyOptions.some((name) => isOption(name, option, command, false));
+  const isAllowed = (option: Option) => onlyOptions.some((each) => isOption(each, option, command, false));
   if (onlyOptions.length > 0 && !options.every(isAllowed)) return false;
   if (closed && operands.length > steps.length) return false;
   if (closed && operands.some(({ bulk, loose, value }) => bulk || loose || /[*?]/.test(value))) return false;
 
   const subcommandEnd = operands[steps.length - 1]?.index ?? -1;
-  const isAskedFor = ({ name }: Option) => pattern.required.flat().includes(name);
+  const isAskedFor = ({ name }: Option) =>
+    pattern.required.flat().some((each) => each.name === name && !each.isValue);
   return (
     steps.every((step, position) => {
       const operand = operands[position];

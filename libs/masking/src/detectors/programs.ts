@@ -7,7 +7,7 @@ export interface Program {
   options?: readonly string[];
   /** The value counts only when attached: `mysql -p shop` names a database. */
   attachedOnly?: boolean;
-  /** Options whose value is a user, one of `:%/`, and the secret. */
+  /** Options whose value is a user, one of `:%,`, and the secret. */
   pairs?: readonly string[];
   /** Which word after `after` is the secret, not counting options. -1 is the last. */
   position?: number;
@@ -36,7 +36,7 @@ const TABLE: readonly (readonly [names: string, Program])[] = [
   ['neo4j-admin', { after: /^set-initial-password$/, position: 1 }],
 
   // Networks and directories
-  ['curl', { pairs: ['-u', '-U', '--user', '--proxy-user',  '-E', '--cert'] }],
+  ['curl', { pairs: ['-u', '-U', '--user', '--proxy-user', '-E', '--cert'] }],
   ['http https xh', { pairs: ['-a', '--auth'] }],
   ['ab', { pairs: ['-A', '-P'] }],
   ['lftp', { pairs: ['-u'] }],

@@ -139,7 +139,7 @@ export const PROBABLE: readonly Format[] = [
   ['api-key', /(?!pk_|cs_|pub)(?:[a-z]{2,12}_){0,2}(?:live|test|prod|sandbox)_(?:apikey_)?(?![a-z]{3,12}[_-][a-z]{3,12}[_-])[\w-]{30}/, URL_SAFE],
   ['vault-token', /(?<![.\w])s\.[A-Za-z0-9]{24}(?![\w(])/],
   ['okta-token', /(?<![/+_-])00(?![0-9a-f]{8})[\w-]{40}(?![\w/+=.-])/],
-['meta-token', /EAA[A-Za-z0-9]{57}(?<![+/].{60})/],
+  ['meta-token', /EAA[A-Za-z0-9]{57}(?<![+/].{60})/],
   ['twitter-token', /AAAAAAAAAAAAAAAAAAAAA[B-Z][A-Za-z0-9%]{60}(?<![+/].{82})/, '%'],
   ['password-hash', /\$2[abxy]\$\d\d\$[\w./]{53}|\$(?:argon2i?d?\$v=\d\d\$m=\d{1,9},t=\d{1,3},p=\d{1,3}|[156y]|apr1)\$[\w./+$]{24}/, './+$'],
 ];

@@ -18,15 +18,15 @@ function readInsert(scan: Scan, match: RegExpExecArray): number {
   const { text } = scan;
   const hints = hintsOfColumns((match[1] ?? '').split(','));
   let at = endOf(match);
-  for (let column = 0; hints;) {
+  if (!hints) return at;
+  for (let column = 0; ;) {
     const [quoted, hint] = [quotedAt(text, at), hints[column]];
     if (quoted && hint) scan.literal(quoted.start, quoted.end, hint);
     at = quoted?.after ?? at + (matchAt(text, at, SQL_EXPRESSION)?.[0].length ?? 0);
     const next = matchAt(text, at, SQL_NEXT);
-    if (!next) break;
+    if (!next) return at;
     [at, column] = [endOf(next), next[1] ? 0 : column + 1];
   }
-  return at;
 }
 
 function readRows(scan: Scan, header: RegExpExecArray): number {

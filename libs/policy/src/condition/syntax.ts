@@ -1,6 +1,6 @@
 // Reads a condition, and refuses the mistakes that would otherwise show only when a call meets it.
 import { type CelEnv, parse } from '@bufbuild/cel';
-import { compilePattern } from './patterns';
+import { patternSize } from './patterns';
 import { offsetMs, readsClock } from './time';
 import { CHOICES, ITEM_CHOICES, VARIABLES } from './variables';
 
@@ -124,7 +124,7 @@ function checkPattern(pattern: string | undefined): void {
   if (pattern === undefined) throw new ConditionMistake('must give matches its pattern as quoted text');
   let size: number;
   try {
-    size = compilePattern(pattern).programSize();
+    size = patternSize(pattern);
   } catch {
     throw new ConditionMistake(
       'has a pattern that is not valid RE2, which has no look-around or back-references',

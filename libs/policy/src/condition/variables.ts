@@ -6,6 +6,7 @@ import {
   type Effect,
   EffectKind,
   ExactNumber,
+  hasMask,
   Impact,
   type Json,
   Kind,
@@ -32,9 +33,7 @@ const UNREADABLE = new ExactNumber('NaN');
 
 /** Once a request is answered only its masked text is left, and a condition must not take that for the real one. */
 const unmasked = (texts: Record<string, string>) =>
-  Object.fromEntries(
-    Object.entries(texts).map(([name, text]) => [name, text.includes('[masked:') ? UNREADABLE : text]),
-  );
+  Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, hasMask(text) ? UNREADABLE : text]));
 
 const effectFields = ({ kind, place, target, detail }: Effect) => ({
   kind,
