@@ -105,6 +105,18 @@ describe('two replicas', () => {
     await log.alerts('unexplained_tombstone', 6);
   });
 
+  test.concurrent('alert on a tombstone whose erasure cannot be read', async () => {
+    const { log } = await signedLog(9);
+    const envelope = { type: 'holdpoint.content.erased.v1', subject: '6', time: '', position: '7' };
+    await log.tamper(
+      `UPDATE gate.events SET stream = 'gate-6', version = position - 5,
+         body = CASE position WHEN 6 THEN gate.tombstone(6, body) ELSE $2 END
+       WHERE workspace = $1 AND position IN (6, 7)`,
+      JSON.stringify({ ...envelope, data: { positions: [{ toString: 0 }] } }),
+    );
+    await log.alerts('unexplained_tombstone', 6);
+  });
+
   test.concurrent('alert on a row that is changed together with its stored hash', async () => {
     const { log } = await signedLog(600);
     await log.tamper(

@@ -1,5 +1,12 @@
-import { type Checkpoint, erasedBy, isIncluded, isTombstoneLine, leafOf, readEntry } from '@holdpoint/audit';
-import { PRUNING, rangesIn } from '@holdpoint/contracts';
+import {
+  type Checkpoint,
+  erasedBy,
+  isIncluded,
+  isTombstoneLine,
+  leafOf,
+  prunedBy,
+  readEntry,
+} from '@holdpoint/audit';
 import { Database, type Sql } from '@holdpoint/database';
 import { readLog, type StoredEvent } from '@holdpoint/event-log';
 import { Background, Logger } from '@holdpoint/service';
@@ -114,7 +121,7 @@ const isMisplacedTombstone = ({ body, position }: StoredEvent) =>
 
 /** An erasure commits with its tombstones, in their stream. It is itself a leaf, so it cannot be slipped in unseen. */
 async function unexplainedTombstones(sql: Sql, workspace: string, page: StoredEvent[]): Promise<number[]> {
-  const tombstones = page.filter(({ body, prunedBy }) => !prunedBy && isTombstoneLine(body));
+  const tombstones = page.filter((row) => !row.prunedBy && isTombstoneLine(row.body));
   if (tombstones.length === 0) return [];
   const lastOfEach = await sql.query<{ body: string }>(
     `SELECT last.body FROM unnest($2::text[]) AS erased (stream), LATERAL (
@@ -129,19 +136,19 @@ async function unexplainedTombstones(sql: Sql, workspace: string, page: StoredEv
 
 /** The same for a row that is gone, and has left its leaf hash. */
 async function unexplainedPrunings(sql: Sql, workspace: string, page: StoredEvent[]): Promise<number[]> {
-  const pruned = page.filter(({ prunedBy }) => prunedBy !== undefined);
+  const pruned = page.filter((row) => row.prunedBy !== undefined);
   if (pruned.length === 0) return [];
   const prunings = await sql.query<{ position: number; body: string }>(
     'SELECT position::float8 AS position, body FROM gate.events e WHERE workspace = $1 AND e.position = ANY($2)',
-    [workspace, [...new Set(pruned.map(({ prunedBy }) => prunedBy))]],
+    [workspace, [...new Set(pruned.map((row) => row.prunedBy))]],
   );
   const named = new Map(
     prunings.map(({ position, body }) => {
       const event = readEntry(body)?.event;
-      return [position, event?.type === PRUNING ? rangesIn(String(event.data.positions)) : undefined];
+      return [position, event && prunedBy(event)];
     }),
   );
-  const isNamed = ({ position, prunedBy }: StoredEvent) =>
-    named.get(prunedBy!)?.some(([first, last]) => first <= position && position <= last);
+  const isNamed = (row: StoredEvent) =>
+    named.get(row.prunedBy!)?.some(([first, last]) => first <= row.position && row.position <= last);
   return pruned.filter((row) => !isNamed(row)).map(({ position }) => position);
 }

@@ -55,5 +55,8 @@ export function isAmbiguous(text: string, parsed: unknown): boolean {
 
 /** The positions that an erasure event names. None for any other event. */
 export function erasedBy(event: LoggedEvent): number[] {
-  return isErasure(event) && Array.isArray(event.data.positions) ? event.data.positions.map(Number) : [];
+  const positions: unknown = isErasure(event) && event.data.positions;
+  return Array.isArray(positions)
+    ? positions.map((each) => (typeof each === 'string' ? Number(each) : NaN))
+    : [];
 }

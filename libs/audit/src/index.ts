@@ -20,6 +20,7 @@ export {
   type TreeHead,
 } from './tree/proofs';
 export { type ExportReport, verifyExport } from './verify/export';
+export { prunedBy } from './verify/prunings';
 export { isReceipt, verifyReceipt } from './verify/receipt';
 export { describeRestore } from './verify/restores';
 export { Tombstones } from './verify/tombstones';

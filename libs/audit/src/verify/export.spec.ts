@@ -247,6 +247,14 @@ describe('the promises, in a log that is properly signed', () => {
     expect(await faultsOf(twice.verify())).toEqual([['broken_promise', 4]]);
   });
 
+  test.each([
+    ['content.erased', [{ toString: 0 }]],
+    ['content.pruned', { toString: 0 }],
+  ])('%s with positions that are not text is a fault, and no crash', async (name, positions) => {
+    const garbled = new Log().add(name, 'g', { positions });
+    expect(await faultsOf(garbled.verify())).toContainEqual(['broken_promise', 1]);
+  });
+
   test('a repeated key cannot show a claim to one parser and not to another', async () => {
     const log = new Log().run('g').add('card.reported', 'g').add('task.messaged', 't', { n: 1 });
     log.lines[4] = log.lines[4].replace('{', '{"type":"holdpoint.gate.claimed.v1",');

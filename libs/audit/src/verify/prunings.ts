@@ -19,7 +19,8 @@ export interface PruningRun extends Pick<Pruning, 'via' | 'account' | 'before'> 
 
 /** The ranges that an event says were pruned, if it is a pruning and they are earlier than itself. */
 export function prunedBy({ type, position, data }: LoggedEvent): Range[] | undefined {
-  const ranges = type === PRUNING ? rangesIn(String(data.positions)) : undefined;
+  const ranges =
+    type === PRUNING && typeof data.positions === 'string' ? rangesIn(data.positions) : undefined;
   return ranges && ranges.at(-1)![1] < Number(position) && sizeOf(ranges) <= MOST_POSITIONS
     ? ranges
     : undefined;
