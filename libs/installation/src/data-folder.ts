@@ -49,6 +49,15 @@ export async function withKey(env: Environment, folder: string, key: KeyName): P
     : keyed;
 }
 
+/** Nothing if its owner has removed the file, or it cannot be read. */
+export function readCredentials(folder: string): { url?: string; adminToken?: string } | undefined {
+  try {
+    return { ...(JSON.parse(readFileSync(credentialsFile(folder), 'utf8').trim()) as object) };
+  } catch {
+    return undefined;
+  }
+}
+
 export const writeCredentials = (folder: string, credentials: object) =>
   writePrivateFile(credentialsFile(folder), `${JSON.stringify(credentials, null, 2)}\n`);
 
@@ -73,12 +82,7 @@ export async function ensureDefaultWorkspace(
 
 /** Keeps credentials.json pointing at the server. Returns its admin token, or nothing if its owner has removed it. */
 export async function pointCredentialsAt(folder: string, url: string): Promise<string | undefined> {
-  let credentials: { url?: string; adminToken?: string };
-  try {
-    credentials = { ...(JSON.parse(readFileSync(credentialsFile(folder), 'utf8').trim()) as object) };
-  } catch {
-    return undefined;
-  }
-  if (credentials.url !== url) await writeCredentials(folder, { ...credentials, url });
-  return credentials.adminToken;
+  const credentials = readCredentials(folder);
+  if (credentials && credentials.url !== url) await writeCredentials(folder, { ...credentials, url });
+  return credentials?.adminToken;
 }

@@ -1,11 +1,11 @@
 // A backup has only the hashes of tokens, so a restored folder may need a credentials.json of its own.
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename } from 'node:fs/promises';
+import { mkdir, rename } from 'node:fs/promises';
 import { credentialsFile, dataFolder, DEFAULT_PORT } from '@holdpoint/catalogue/data-folder';
 import type { Session } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { reissueFirstTokens, wasIssued } from '@holdpoint/gate-service';
-import { isGiven, writeCredentials } from '../data-folder';
+import { isGiven, readCredentials, writeCredentials } from '../data-folder';
 import { adoptSavedSettings } from '../saved-settings';
 import type { Installation } from './database';
 
@@ -30,9 +30,7 @@ export async function prepareCredentials(
 ): Promise<(() => Promise<string>) | undefined> {
   if (!folder || !(await readHeads(sql)).has('default')) return undefined;
   const file = credentialsFile(folder);
-  const old = await readFile(file, 'utf8')
-    .then((text) => ({ ...(JSON.parse(text) as { url?: string; adminToken?: unknown }) }))
-    .catch(() => undefined);
+  const old = readCredentials(folder);
   const isNeeded = existsSync(file)
     ? typeof old?.adminToken === 'string' && !(await wasIssued(sql, old.adminToken))
     : wasEmpty;

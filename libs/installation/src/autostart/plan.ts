@@ -1,8 +1,9 @@
 // What a service is to run, and the note in its file by which it is known again.
 import { readFileSync } from 'node:fs';
-import { delimiter, isAbsolute } from 'node:path';
-import { credentialsFile } from '@holdpoint/catalogue/data-folder';
+import { delimiter } from 'node:path';
 import { CliError } from '@holdpoint/contracts/cli-error';
+import { pathFolders } from '@holdpoint/launcher';
+import { readCredentials } from '../data-folder';
 import type { Manager, Plan } from './manager';
 
 const NOTE = 'Written by `holdpoint service install`, which replaces it: ';
@@ -25,18 +26,14 @@ export function installedPlan({ file }: Manager): Plan | undefined {
 
 /** Installed hooks hold the address at which the folder was last served. */
 export function lastPortOf(folder: string): number | undefined {
-  try {
-    const { url } = JSON.parse(readFileSync(credentialsFile(folder), 'utf8').trim()) as { url: string };
-    return Number(new URL(url).port) || undefined;
-  } catch {
-    return undefined;
-  }
+  const url = readCredentials(folder)?.url;
+  return (url && URL.canParse(url) && Number(new URL(url).port)) || undefined;
 }
 
 /** So that a user's service finds the Postgres that `up` found. npm's folders are those of one run. */
 export function searchPaths(): Record<string, string> {
-  const { PATH = '', XDG_CACHE_HOME } = process.env;
-  const folders = PATH.split(delimiter).filter((each) => isAbsolute(each) && !each.includes('node_modules'));
+  const { XDG_CACHE_HOME } = process.env;
+  const folders = pathFolders().filter((each) => !each.includes('node_modules'));
   return {
     PATH: [...new Set([...folders, '/usr/bin', '/bin'])].join(delimiter),
     ...(XDG_CACHE_HOME && { XDG_CACHE_HOME }),
