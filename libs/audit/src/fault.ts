@@ -28,10 +28,14 @@ export class Fault extends Error {
   }
 }
 
+/** Of each list in a report. */
+export const MOST_LISTED = 20;
+
+export const MALFORMED = 'has an event that lacks the fields of its type';
+
+export const breachAt = ({ position }: { position: string }, message: string) =>
+  new Fault('broken_promise', message, Number(position));
+
 /** `what` ends a sentence that starts with the event's gate. */
-export const brokenPromise = ({ subject, position }: { subject: string; position: string }, what: string) =>
-  new Fault(
-    'broken_promise',
-    `At position ${position}, gate ${subject.slice(0, 64)} ${what}.`,
-    Number(position),
-  );
+export const brokenPromise = (event: { subject: string; position: string }, what: string) =>
+  breachAt(event, `At position ${event.position}, gate ${event.subject.slice(0, 64)} ${what}.`);

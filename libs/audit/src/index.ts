@@ -1,7 +1,7 @@
-export { ERASURE, erasedBy, isTombstoneLine, leafOf, readEntry } from './entry';
+export { erasedBy, isTombstoneLine, leafOf, readEntry } from './entry';
 export { Fault } from './fault';
 export { type Chunks, linesOf } from './lines';
-export { type Checkpoint, openNote, readNotes, signCheckpoint } from './signing/checkpoint';
+export { type Checkpoint, largestSize, openNote, readNotes, signCheckpoint } from './signing/checkpoint';
 export {
   deriveSignerKey,
   readVerifierKey,
@@ -17,7 +17,6 @@ export {
   isIncluded,
   type Span,
   subtreesOf,
-  type TreeHead,
 } from './tree/proofs';
 export { type ExportReport, verifyExport } from './verify/export';
 export { prunedBy } from './verify/prunings';

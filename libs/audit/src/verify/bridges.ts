@@ -1,5 +1,5 @@
 import type { LoggedEvent, Token } from '@holdpoint/contracts';
-import { brokenPromise, type Fault } from '../fault';
+import { brokenPromise, type Fault, MALFORMED } from '../fault';
 import { verdictIn } from './offers';
 
 /** Finds a verdict that a bridge passed on for someone whom its token did not speak for. */
@@ -20,7 +20,7 @@ export class Bridges {
         return undefined;
       return brokenPromise(event, 'has a verdict from a token that was no bridge for that person');
     } catch {
-      return brokenPromise(event, 'has an event that lacks the fields of its type');
+      return brokenPromise(event, MALFORMED);
     }
   }
 }

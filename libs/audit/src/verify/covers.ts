@@ -7,7 +7,7 @@ import {
   type Vote,
 } from '@holdpoint/contracts';
 import { type GateState, isAway, isKnownAs, mayApproveFor } from '@holdpoint/gate';
-import { brokenPromise, Fault } from '../fault';
+import { breachAt, brokenPromise, type Fault, MALFORMED } from '../fault';
 
 /** Finds a verdict given for someone else with no cover in force. It needs the whole log, so not a receipt. */
 export class Covers {
@@ -27,13 +27,12 @@ export class Covers {
       this.fold(event);
     } catch {
       // An unreadable person or group gives nobody a right, so it shows only in a verdict that needs one.
-      if (gate || type.startsWith('holdpoint.absence.'))
-        broken = 'has an event that lacks the fields of its type';
+      if (gate || type.startsWith('holdpoint.absence.')) broken = MALFORMED;
     }
     if (!broken) return undefined;
     return gate
       ? brokenPromise(event, broken)
-      : new Fault('broken_promise', `At position ${position}, the log ${broken}.`, Number(position));
+      : breachAt(event, `At position ${position}, the log ${broken}.`);
   }
 
   private fold({ type, data }: LoggedEvent): unknown {

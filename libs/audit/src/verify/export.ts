@@ -1,6 +1,6 @@
 import { Erasure, isKnownEvent, type LoggedEvent } from '@holdpoint/contracts';
 import { type Entry, ERASURE, erasedBy, isAmbiguous, leafOf, readEntry } from '../entry';
-import { Fault } from '../fault';
+import { breachAt, Fault, MOST_LISTED } from '../fault';
 import { type Chunks, linesOf } from '../lines';
 import { type Checkpoint, largestSize } from '../signing/checkpoint';
 import { Bridges } from './bridges';
@@ -17,8 +17,6 @@ import { Streams } from './streams';
 import { TaskErasures } from './task-erasures';
 import { Tombstones } from './tombstones';
 import { RulesInForce } from './workspace-rules';
-
-const MOST_LISTED = 20;
 
 export interface ExportReport {
   /** The export verifies only if there are none. */
@@ -133,9 +131,11 @@ class Verifier {
     this.position = position;
     if (position <= this.covered) {
       this.roots.add(leafOf(line, bytes));
-      this.hasTombstone ||= !event;
-      if (!event) this.grants.noteTombstone();
-      if (!event) return this.tombstones.add(position);
+      if (!event) {
+        this.hasTombstone = true;
+        this.grants.noteTombstone();
+        return this.tombstones.add(position);
+      }
       this.tombstones.noteEvent(event.time);
       if (isAmbiguous(line, event)) {
         const detail = `The line at position ${position} repeats a key or nests too deeply, so it can be read in two ways.`;
@@ -201,12 +201,7 @@ class Verifier {
     this.promises.noteErased(event.subject);
     if (shown && this.notErased.length < MOST_LISTED) this.notErased.push(event.subject.slice(0, 64));
 
-    const broken = (what: string) =>
-      new Fault(
-        'broken_promise',
-        `The erasure at position ${event.position} ${what}.`,
-        Number(event.position),
-      );
+    const broken = (what: string) => breachAt(event, `The erasure at position ${event.position} ${what}.`);
     if (shown === undefined) return broken('is of a gate that was already erased');
     if (positions.length !== event.streamversion - 1 || hidden + shown !== positions.length)
       return broken('does not name exactly the events of its gate');

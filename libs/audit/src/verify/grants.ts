@@ -1,8 +1,7 @@
 import { isKnownEvent, type LastingGrant, type LoggedEvent } from '@holdpoint/contracts';
 import { evolveLastingGrant, isLive, lastingGrantIdsIn } from '@holdpoint/gate';
-import { brokenPromise, Fault } from '../fault';
+import { breachAt, brokenPromise, type Fault, MALFORMED, MOST_LISTED } from '../fault';
 
-const MOST_DOUBTS = 20;
 const NEVER_GIVEN = 'was never given, or had ended';
 
 type Request = LoggedEvent<'holdpoint.gate.requested.v1'>;
@@ -34,21 +33,16 @@ export class Grants {
       if (event.type === 'holdpoint.gate.requested.v1' && !this.isUnknown) broken = this.breachIn(event);
       this.fold(event);
     } catch {
-      broken = 'has an event that lacks the fields of its type';
+      broken = MALFORMED;
     }
     if (!broken) return undefined;
     const what = `${type.startsWith('holdpoint.gate.') ? 'gate' : 'stream'} ${subject.slice(0, 64)}`;
-    return new Fault('broken_promise', `At position ${position}, ${what} ${broken}.`, Number(position));
-  }
-
-  /** These lasting grants were given to the agent by events that are gone. */
-  excuse(agent: string, ids: readonly string[]): void {
-    for (const id of ids) if (this.doubts.get(id)?.agent === agent) this.doubts.delete(id);
+    return breachAt(event, `At position ${position}, ${what} ${broken}.`);
   }
 
   /** At the end of the log. */
   unexplained(): Fault[] {
-    return [...this.doubts.values()].slice(0, MOST_DOUBTS).map(({ fault }) => fault);
+    return [...this.doubts.values()].slice(0, MOST_LISTED).map(({ fault }) => fault);
   }
 
   private fold(event: LoggedEvent): void {
@@ -58,8 +52,11 @@ export class Grants {
       return;
     }
     if (event.type === 'holdpoint.task.erased.v1') {
-      this.excuse(event.data.agent, event.data.grantIds);
-      for (const id of event.data.grantIds) this.lasting.set(id, null);
+      // The events that gave these to the agent are gone.
+      for (const id of event.data.grantIds) {
+        if (this.doubts.get(id)?.agent === event.data.agent) this.doubts.delete(id);
+        this.lasting.set(id, null);
+      }
     }
     if (event.type === 'holdpoint.grant.given.v1') this.ofTasks.set(event.data.grant.id, event.subject);
     if (event.type === 'holdpoint.grant.ended.v1') this.ofTasks.delete(event.data.grantId);

@@ -12,9 +12,7 @@ import {
 } from '@holdpoint/contracts';
 import { showsNewDanger } from '@holdpoint/gate';
 import { ERASURE } from '../entry';
-import { brokenPromise, type Fault } from '../fault';
-
-const MOST_DOUBTS = 20;
+import { brokenPromise, type Fault, MALFORMED, MOST_LISTED } from '../fault';
 
 type Asked = Parameters<typeof showsNewDanger>[0] & { task: string; ask: JsonObject };
 type Offer = Asked & { author: string; takenBy?: string };
@@ -35,13 +33,13 @@ export class Offers {
       this.fold(event);
       return fault;
     } catch {
-      return brokenPromise(event, 'has an event that lacks the fields of its type');
+      return brokenPromise(event, MALFORMED);
     }
   }
 
   /** At the end of the log. */
   unexplained(): Fault[] {
-    return [...this.doubts.values()].slice(0, MOST_DOUBTS);
+    return [...this.doubts.values()].slice(0, MOST_LISTED);
   }
 
   private fold({ type, subject, data }: LoggedEvent): void {

@@ -7,7 +7,7 @@ import {
   votesNeeded,
   whyNotCoordinated,
 } from '@holdpoint/gate';
-import { Fault } from '../fault';
+import { brokenPromise, type Fault, MALFORMED } from '../fault';
 
 type GateEvent = LoggedEvent<GateEventType>;
 
@@ -35,18 +35,13 @@ export class Promises {
     try {
       broken = isGateEvent(event) ? this.replay(event) : this.passOver(event);
     } catch {
-      broken = 'has an event that lacks the fields of its type';
+      broken = MALFORMED;
     }
-    const { subject, position } = event;
+    const { subject } = event;
     // One fault for a gate is enough, and its later events would only echo it.
     if (broken) this.giveUpOn(subject);
     this.flags.set(subject, (this.flags.get(subject) ?? 0) + ONE_EVENT);
-    if (!broken) return undefined;
-    return new Fault(
-      'broken_promise',
-      `At position ${position}, gate ${subject.slice(0, 64)} ${broken}.`,
-      Number(position),
-    );
+    return broken ? brokenPromise(event, broken) : undefined;
   }
 
   /** Undefined unless the gate is open. */

@@ -1,10 +1,9 @@
 import { type LoggedEvent, PRUNING, Pruning, type Range, rangesIn } from '@holdpoint/contracts';
-import { Fault } from '../fault';
+import { breachAt, type Fault, MOST_LISTED } from '../fault';
 import type { Promises } from './promises';
 import type { Streams } from './streams';
 import type { Tombstones } from './tombstones';
 
-const MOST_LISTED = 20;
 /** Far more than one event ever names. It bounds the work that a line can ask for. */
 const MOST_POSITIONS = 100_000;
 
@@ -51,9 +50,7 @@ export class Prunings {
   check(event: LoggedEvent): Fault | undefined {
     if (event.type !== PRUNING) return undefined;
     const broken = this.breachIn(event);
-    const { position } = event;
-    if (!broken) return undefined;
-    return new Fault('broken_promise', `The pruning at position ${position} ${broken}.`, Number(position));
+    return broken ? breachAt(event, `The pruning at position ${event.position} ${broken}.`) : undefined;
   }
 
   private breachIn(event: LoggedEvent): string | undefined {

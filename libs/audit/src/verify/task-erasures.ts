@@ -1,9 +1,7 @@
 import { isTaskEvent, type LoggedEvent, PRUNING, TaskErasure } from '@holdpoint/contracts';
 import { erasedBy } from '../entry';
-import { Fault } from '../fault';
+import { breachAt, type Fault, MOST_LISTED } from '../fault';
 import type { Streams } from './streams';
-
-const MOST_LISTED = 20;
 
 /** Finds an erasure that is not of one whole task, and a task that goes on after its erasure. */
 export class TaskErasures {
@@ -21,8 +19,7 @@ export class TaskErasures {
 
   check(event: LoggedEvent): Fault | undefined {
     const broken = event.type === 'holdpoint.task.erased.v1' ? this.erase(event) : this.breachIn(event);
-    if (!broken) return undefined;
-    return new Fault('broken_promise', `At position ${event.position}, ${broken}.`, Number(event.position));
+    return broken ? breachAt(event, `At position ${event.position}, ${broken}.`) : undefined;
   }
 
   private breachIn(event: LoggedEvent): string | undefined {

@@ -1,6 +1,6 @@
-import { isKnownEvent, type LoggedEvent, type Rule, type Ruling } from '@holdpoint/contracts';
+import { hasMask, isKnownEvent, type LoggedEvent, type Rule, type Ruling } from '@holdpoint/contracts';
 import { isLooserThan, matchesByName } from '@holdpoint/policy';
-import { Fault } from '../fault';
+import { brokenPromise, type Fault } from '../fault';
 
 type Request = LoggedEvent<'holdpoint.gate.requested.v1'>['data'];
 
@@ -12,7 +12,7 @@ export class RulesInForce {
   private saved: { version: number; rules: Rule[] } = { version: 0, rules: [] };
 
   check(event: LoggedEvent): Fault | undefined {
-    const { type, subject, position } = event;
+    const { type } = event;
     if (event.type === 'holdpoint.rules.saved.v1') this.saved = event.data;
     // A newer form of the event has replaced them with rules that are not known here.
     if (type.startsWith('holdpoint.rules.') && !isKnownEvent({ type }))
@@ -24,9 +24,7 @@ export class RulesInForce {
     } catch {
       broken = "cannot be held against the workspace's rules: an event lacks the fields of its type";
     }
-    if (!broken) return undefined;
-    const detail = `At position ${position}, gate ${subject.slice(0, 64)} ${broken}.`;
-    return new Fault('broken_promise', detail, Number(position));
+    return broken ? brokenPromise(event, broken) : undefined;
   }
 
   private breachIn(request: Request): string | undefined {
@@ -42,7 +40,7 @@ export class RulesInForce {
         ? undefined
         : `is ruled more loosely than workspace rule ${number}`;
     const names = ask.kind === 'tool' ? [ask.name, ask.server] : [ask.workflow, ask.step];
-    if (names.some((name) => name?.includes('[masked:'))) return undefined;
+    if (names.some(hasMask)) return undefined;
     const missed = rules.findIndex((rule) => matchesByName(rule, request));
     return missed === -1 ? undefined : `passes by workspace rule ${missed + 1}, which matches it`;
   }

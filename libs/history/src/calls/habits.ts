@@ -1,4 +1,4 @@
-import { describeEffects, type Effect, isProjectEdit, type Rule } from '@holdpoint/contracts';
+import { describeEffects, type Effect, hasMask, isProjectEdit, type Rule } from '@holdpoint/contracts';
 import { type Call, checkPolicy, grantOffer, ruleOn, type VersionedPolicy } from '@holdpoint/policy';
 import type { PastCall } from './past-calls';
 
@@ -63,7 +63,7 @@ export class Habits {
 
 /** A rule outlives any grant, and holds in every project. */
 const mayBeRule = ({ grantable, place, target, detail }: Effect) =>
-  grantable === 'project' && place !== 'outside' && !`${target} ${detail}`.includes('[masked:');
+  grantable === 'project' && place !== 'outside' && ![target, detail].some(hasMask);
 
 function conditionFor(effect: Effect): string {
   const tests = (['kind', 'place', 'target', 'detail'] as const).map(

@@ -1,6 +1,7 @@
 import { amount, moment } from '@holdpoint/console';
 import {
   type Grant,
+  hasMask,
   isGateEvent,
   type LastingGrant,
   type LoggedEvent,
@@ -135,7 +136,7 @@ function callOf(
       ownCheck: ownCheckIn(ruling),
     },
     grants,
-    isMasked: writeJson([ask, labels, key, title]).includes('[masked:'),
+    isMasked: hasMask(writeJson([ask, labels, key, title])),
     wasPing: false,
   };
 }

@@ -1,5 +1,11 @@
 // What verifying found, as data and in words.
-import { describeRestore, type ExportReport, type Fault, type verifyReceipt } from '@holdpoint/audit';
+import {
+  describeRestore,
+  type ExportReport,
+  type Fault,
+  largestSize,
+  type verifyReceipt,
+} from '@holdpoint/audit';
 import {
   amount,
   bad,
@@ -32,7 +38,7 @@ export function exportVerified(report: ExportReport, signed: Signed): Verificati
   const { origin, otherOrigins } = signed;
   const older = [...signed.witnessed, ...signed.former];
   const { events, gates, uncovered, unknown, erasures, erasedTasks, pruned, notErased } = report;
-  const keptUpTo = older.reduce((most, { size }) => Math.max(most, size), 0);
+  const keptUpTo = largestSize(older);
   const verified =
     uncovered > 0
       ? `the first ${numeral(events)} of ${amount(events + uncovered, 'event')}`
