@@ -1,6 +1,6 @@
 import { Database } from '@holdpoint/database';
-import { Readiness, type ServiceDefinition } from '@holdpoint/service';
-import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { ownDatabase, Readiness, type ServiceDefinition } from '@holdpoint/service';
+import { Module } from '@nestjs/common';
 import { Alerts } from './alerts';
 import { AuditController } from './audit.controller';
 import { Comparer } from './comparer';
@@ -12,20 +12,11 @@ import { TreeMetrics } from './tree-metrics';
 import { Trees } from './tree/trees';
 
 @Module({ controllers: [AuditController], providers: [Trees, Alerts, Signer, Comparer, Sender, TreeMetrics] })
-class AuditModule implements OnApplicationShutdown {
-  constructor(
-    private readonly database: Database,
-    alerts: Alerts,
-    readiness: Readiness,
-  ) {
-    readiness.add('database', () => database.query('SELECT 1'));
+class AuditModule {
+  constructor(alerts: Alerts, readiness: Readiness) {
     readiness.add('log', async () => {
       if ((await alerts.workspacesBehind()).length > 0) throw new Error('A log is behind its checkpoint.');
     });
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.database.close();
   }
 }
 
@@ -37,10 +28,9 @@ export const auditService: ServiceDefinition<Settings> = {
     module: AuditModule,
     providers: [
       { provide: SETTINGS, useValue: settings },
-      {
-        provide: Database,
-        useFactory: () => Database.open({ url: settings.DATABASE_URL, ...auditSchema, poolSize: 4 }),
-      },
+      ...ownDatabase(Database, () =>
+        Database.open({ url: settings.DATABASE_URL, ...auditSchema, poolSize: 4 }),
+      ),
     ],
   }),
 };

@@ -15,7 +15,7 @@ export const TaskErasure = z.object({
 export type TaskErasure = z.infer<typeof TaskErasure>;
 
 /** The events whose `positions` have become tombstones. */
-export const ERASURES = ['holdpoint.content.erased.v1', 'holdpoint.task.erased.v1'] as const;
+const ERASURES = ['holdpoint.content.erased.v1', 'holdpoint.task.erased.v1'] as const;
 
 export const isErasure = <E extends { type: string }>(
   event: E,

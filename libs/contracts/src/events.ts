@@ -60,7 +60,7 @@ const LimitUse = z.object({
   withinSeconds: z.int(),
 });
 
-export const GATE_EVENTS = {
+const GATE_EVENTS = {
   'holdpoint.gate.requested.v1': OfGate.extend({
     owner: z.string().optional().describe("The task's"),
     ask: Ask,
@@ -116,7 +116,7 @@ export const GATE_EVENTS = {
   'holdpoint.gate.answered-at-terminal.v1': OfGate.extend({ answer: TerminalAnswer }),
 };
 
-export const TASK_EVENTS = {
+const TASK_EVENTS = {
   'holdpoint.task.started.v1': OfTask.extend({
     owner: z.string(),
     unattended: z.boolean(),
@@ -197,7 +197,7 @@ export const ACCESS_EVENTS = {
 };
 
 /** Their subject is a gate, but they change nothing in it, so the aggregate does not fold them. */
-export const GATE_RECORDS = {
+const GATE_RECORDS = {
   'holdpoint.card.reported.v1': z.object({
     agent: z.string(),
     task: TaskRef.pick({ id: true }),
@@ -207,7 +207,7 @@ export const GATE_RECORDS = {
 };
 
 /** What an erased task leaves. Their subject is that task, of which there is nothing more to fold. */
-export const TASK_RECORDS = {
+const TASK_RECORDS = {
   'holdpoint.task.erased.v1': TaskErasure,
   /** A `limit.used` that still counted when it was erased, so that an erasure gives no amount back. */
   'holdpoint.limit.kept.v1': LimitUse.extend({ agent: z.string(), usedAt: Time, usedPosition: z.string() }),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Slug, Time } from './fields';
 import { AGENT, ANYONE, type Route } from './route';
 
-export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp'] as const;
+const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp'] as const;
 
 export const Image = z.object({ id: z.string(), type: z.enum(IMAGE_TYPES), bytes: z.int() });
 export type Image = z.infer<typeof Image>;
@@ -27,5 +27,5 @@ const SignedQuery = z.strictObject({
 export const IMAGE_ROUTES = {
   uploadImage: { at: 'POST /v1/images', summary: 'Upload a screenshot, for the captures of a visual ask', roles: AGENT, takes: IMAGE_TYPES, answer: Image, status: 201 },
   listGateImages: { at: 'GET /v1/gates/{id}/images', summary: "Signed links to those of a gate's screenshots that exist", roles: ANYONE, answer: z.object({ items: z.array(ImageLink) }) },
-getImage: { at: 'GET /v1/images/{id}', summary: 'A screenshot, by its signed link', roles: [], query: SignedQuery, answer: z.string().meta({ format: 'binary' }), gives: 'image/*' },
+  getImage: { at: 'GET /v1/images/{id}', summary: 'A screenshot, by its signed link', roles: [], query: SignedQuery, answer: z.string().meta({ format: 'binary' }), gives: 'image/*' },
 } as const satisfies Record<string, Route>;

@@ -63,7 +63,7 @@ const MAX_FIELDS = 50_000;
 const UNCHECKED = new Set(['args', 'context', 'data']);
 
 function countFields(value: unknown): number {
-  if (typeof value !== 'object' || value === null) return 1;
+  if (!hasMembers(value)) return 1;
   let count = 1;
   for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     if (count > MAX_FIELDS) break;

@@ -3,8 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CliError } from '@holdpoint/contracts/cli-error';
 import { decodeText } from '@holdpoint/contracts/text';
-
-type Environment = Record<string, string | undefined>;
+import type { Environment } from '@holdpoint/service';
 
 const SETTING = /^(HOLDPOINT_|NATS_|OTEL_|DATABASE_URL(_FILE)?$)/;
 /** The command has read these before it knows its folder. */

@@ -9,4 +9,3 @@ export { Repeater } from './repeater';
 export * from './service';
 export { DatabaseUrl, type Environment, PublicUrl, readSettings, wholeNumber } from './settings';
 export { untilSignalled } from './signals';
-export { startTelemetry } from './telemetry';

@@ -3,7 +3,7 @@ import { dataFolder, DEFAULT_PORT } from '@holdpoint/catalogue/data-folder';
 import { folderEngine } from '@holdpoint/launcher';
 import type { Environment } from '@holdpoint/service';
 import { startTelemetry } from '@holdpoint/service/telemetry';
-import { ensureDefaultWorkspace, withKey, withSavedServers } from '../data-folder';
+import { ensureDefaultWorkspace, isGiven, withKey, withSavedServers } from '../data-folder';
 import { misconfigured } from '../failure';
 import { adoptSavedSettings } from '../saved-settings';
 import { start } from '../services';
@@ -13,12 +13,14 @@ import { boundHeapGrowth } from './heap';
 /** Runs one service until a signal comes. */
 export async function serve(service: Service, options: RunOptions): Promise<void> {
   boundHeapGrowth();
-  if (options.data || process.env.HOLDPOINT_DATA) adoptSavedSettings(dataFolder(options.data));
+  // Unlike the other commands it has no default folder: a container must not quietly make a key of its own.
+  const folder = options.data || process.env.HOLDPOINT_DATA ? dataFolder(options.data) : undefined;
+  if (folder) adoptSavedSettings(folder);
   const telemetry = startTelemetry({ serviceName: service.name, env: process.env });
   const { untilSignalled } = await import('@holdpoint/service');
   const signalled = untilSignalled();
   try {
-    const running = await startOne(service, options).catch((error: Error) => {
+    const running = await startOne(service, folder, options).catch((error: Error) => {
       throw misconfigured(error);
     });
 
@@ -29,13 +31,11 @@ export async function serve(service: Service, options: RunOptions): Promise<void
   }
 }
 
-async function startOne(service: Service, { data, host, port }: RunOptions) {
+async function startOne(service: Service, folder: string | undefined, { host, port }: RunOptions) {
   const wanted = port ?? (service.servesApi ? DEFAULT_PORT : undefined);
   const address = wanted === undefined ? undefined : await checkedAddress(host, wanted);
-  // Unlike the other commands it has no default folder: a container must not quietly make a key of its own.
-  const folder = data || process.env.HOLDPOINT_DATA ? dataFolder(data) : undefined;
   let env: Environment = folder ? withSavedServers(process.env, folder) : process.env;
-  if (folder && folderEngine(folder) === 'pglite' && !env.NATS_URL && !env.NATS_URL_FILE) {
+  if (folder && folderEngine(folder) === 'pglite' && !isGiven(env, 'NATS_URL')) {
     throw new Error(
       `${folder} is embedded, and its bus is inside \`holdpoint up\`, where no other process can join it. ` +
         'To run services apart, set DATABASE_URL and NATS_URL.',
