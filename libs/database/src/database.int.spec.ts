@@ -1,6 +1,6 @@
 import { eventually, freePort, tcpProxy, testDatabase } from '@holdpoint/testing';
 import { Client } from 'pg';
-import { Database } from './index';
+import { Database, prepared } from './index';
 
 class CreateNotes1000000000001 {
   async up(runner) {
@@ -174,6 +174,23 @@ describe('on a server', () => {
     const show = (sql) => sql.query('SHOW synchronous_commit');
     expect(await database.transaction(show)).toEqual([{ synchronous_commit: 'on' }]);
     expect(await show(database)).toEqual([{ synchronous_commit: 'off' }]);
+  });
+
+  test('a marked statement is prepared once for a connection, even if its first run fails', async () => {
+    const database = await open({ poolSize: 1 });
+    const insert = prepared('INSERT INTO own.notes SELECT $1');
+    const note = (...texts) =>
+      database.transaction((sql) => Promise.all(texts.map((text) => sql.query(insert, [text]))));
+    await note();
+    await expect(note(null)).rejects.toMatchObject({ code: '23502' });
+    await note('one', 'two');
+    await note('three');
+    await note('four');
+
+    expect(await notes(database)).toEqual(['one', 'two', 'three', 'four']);
+    const runs =
+      'SELECT generic_plans + custom_plans AS runs FROM pg_prepared_statements WHERE statement = $1';
+    expect(await database.query(runs, [insert])).toEqual([{ runs: '3' }]);
   });
 
   describe('an outage', () => {

@@ -12,6 +12,7 @@ export {
   pendingMigrations,
   type Schema,
 } from './migrate';
+export { prepared } from './prepared';
 export { inSession, isBehindPooler, type Session } from './session';
 export type { Sql } from './sql';
 export type { Transaction } from './transaction';

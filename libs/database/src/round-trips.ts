@@ -1,4 +1,5 @@
 import pg, { type BindConfig, type Connection, type PoolClient, Query, type QueryResult } from 'pg';
+import { nameOn, noteParsed } from './prepared';
 
 // The driver exports it, and its types leave it out.
 const { prepareValue } = (
@@ -61,13 +62,16 @@ function exchange(client: PoolClient, statements: readonly Statement[]): Promise
   return new Promise((resolve, reject) => {
     // Before anything is written, since this can throw.
     const requests = statements.map(({ text, values }) => ({
+      ...nameOn(client, text),
       text,
       values: values.map((value) => prepareValue(value)),
     }));
     // The driver gathers several results as it does for a text with several statements.
-    const query = new Query({ text: '' }, (error, results) =>
-      error ? reject(error) : resolve([results].flat() as QueryResult[]),
-    );
+    const query = new Query({ text: '' }, (error, results) => {
+      if (error) return reject(error);
+      for (const { name } of requests) noteParsed(client, name);
+      resolve([results].flat() as QueryResult[]);
+    });
     query.submit = (connection) => write(connection, requests);
     client.query(query);
   });
@@ -75,12 +79,14 @@ function exchange(client: PoolClient, statements: readonly Statement[]): Promise
 
 function write(
   connection: Connection,
-  requests: readonly { text: string; values: BindConfig['values'] }[],
+  requests: readonly { name: string; isParsed: boolean; text: string; values: BindConfig['values'] }[],
 ): void {
   connection.stream.cork();
-  for (const { text, values } of requests) {
-    connection.parse({ name: '', text, types: [] }, true);
-    connection.bind({ values }, true);
+  for (const { name, isParsed, text, values } of requests) {
+    // A request that failed may have got as far as to prepare it.
+    if (name && !isParsed) connection.close({ type: 'S', name }, true);
+    if (!isParsed) connection.parse({ name, text, types: [] }, true);
+    connection.bind({ statement: name, values }, true);
     connection.describe({ type: 'P' }, true);
     connection.execute({}, true);
   }

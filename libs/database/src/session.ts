@@ -1,5 +1,6 @@
 import type { PoolClient } from 'pg';
 import type { QueryRunner } from 'typeorm';
+import { processIdOf } from './prepared';
 import type { Sql } from './sql';
 import { remedyFor } from './remedy';
 import { COMMIT_DURABLY, type Transaction } from './transaction';
@@ -9,11 +10,10 @@ export interface Session extends Transaction {
   runner: QueryRunner;
 }
 
-/** A pooler such as PgBouncer gives its client a process id of its own making. The embedded database gives none. */
 export async function isBehindPooler(session: Session): Promise<boolean> {
-  const { processID } = (await session.runner.connect()) as { processID: number | null };
+  const given = processIdOf(await session.runner.connect());
   const [backend] = await session.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-  return processID !== null && processID !== backend?.pid;
+  return given !== null && given !== backend?.pid;
 }
 
 export class CannotConnect extends Error {

@@ -1,5 +1,6 @@
 import { ProblemError } from '@holdpoint/contracts';
 import type { PoolClient } from 'pg';
+import { noteBackend, prepared } from './prepared';
 import type { Sql } from './sql';
 import { RoundTrips } from './round-trips';
 import { run } from './statement';
@@ -10,8 +11,8 @@ export const COMMIT_DURABLY =
 
 // A frozen replica must not keep a workspace's lock. All are local to the transaction, because a pooler may hand the
 // session to someone else afterwards.
-const SETTINGS = `SELECT set_config('lock_timeout', '15s', true),
-  set_config('idle_in_transaction_session_timeout', '10s', true), ${COMMIT_DURABLY}`;
+const SETTINGS = prepared(`SELECT pg_backend_pid() AS pid, set_config('lock_timeout', '15s', true),
+  set_config('idle_in_transaction_session_timeout', '10s', true), ${COMMIT_DURABLY}`);
 
 /** Statements that are sent together share a round trip. After one has failed, every later one throws its error. */
 export interface Transaction extends Sql {
@@ -46,7 +47,7 @@ export async function transact<T>(client: PoolClient, work: (sql: Transaction) =
 
   try {
     send('BEGIN ISOLATION LEVEL READ COMMITTED').catch(ignore);
-    trips.send(SETTINGS).catch(ignore);
+    trips.send(SETTINGS).then(({ rows }) => noteBackend(client, (rows[0] as { pid: number }).pid), ignore);
     const result = await work(sql);
     await send('COMMIT');
     await trips.close();

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Fact, type LoggedEvent, ProblemError, writeJson } from '@holdpoint/contracts';
-import type { Transaction } from '@holdpoint/database';
+import { prepared, type Transaction } from '@holdpoint/database';
 import { currentTraceparent } from '@holdpoint/tracing';
 import { INSERT_PROMPTS, pack } from './packing';
 import { NOW, type StoredEvent } from './read';
@@ -32,6 +32,14 @@ const locking = (orElse = '') => `WITH locked AS MATERIALIZED (
   FROM gate.workspaces WHERE name = $1 FOR NO KEY UPDATE ${orElse})`;
 const OWN = `pg_current_xact_id()::xid || '/' || pg_postmaster_start_time() AS own,
   date_part('epoch', now()) * 1000 AS "beganMs"`;
+
+const LOCK = prepared(`${locking()} SELECT position::float8, stamp, ${OWN}, ${NOW} AS now FROM locked`);
+const LOCK_AHEAD = prepared(`${locking('SKIP LOCKED')} SELECT ${OWN}, gate.expect(EXISTS (
+  SELECT FROM locked WHERE stamp = $2 AND clock_timestamp() <@ tstzrange($3, $4)))`);
+// JSON has no raw line break, and joining the bodies with one spares escaping every quote in them.
+const APPEND = prepared(`WITH head AS (UPDATE gate.workspaces SET position = $2 WHERE name = $1)
+  INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
+  SELECT $1, * FROM unnest($3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], string_to_array($9, E'\\n'))`);
 
 interface Own {
   /** The stamp's end, if this transaction writes. */
@@ -136,25 +144,18 @@ export class LogWriter {
     const prompts = new Map(packed.flatMap(({ prompt }) => (prompt ? [[prompt.id, prompt.json]] : [])));
     if (prompts.size > 0)
       await this.sql.deferred.query(INSERT_PROMPTS, [[...prompts.keys()], [...prompts.values()]]);
-    // JSON has no raw line break, and joining the bodies with one spares escaping every quote in them.
-    await this.sql.deferred.query(
-      `WITH head AS (UPDATE gate.workspaces SET position = $2 WHERE name = $1)
-       INSERT INTO gate.events (workspace, position, stream, version, type, agent, task, body)
-       SELECT $1, * FROM unnest($3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], string_to_array($9, E'\\n'))`,
-      [
-        this.workspace,
-        this.last,
-        ...(['position', 'stream', 'version', 'type', 'agent', 'task'] as const).map(column),
-        packed.map(({ row }) => row).join('\n'),
-      ],
-    );
+    await this.sql.deferred.query(APPEND, [
+      this.workspace,
+      this.last,
+      ...(['position', 'stream', 'version', 'type', 'agent', 'task'] as const).map(column),
+      packed.map(({ row }) => row).join('\n'),
+    ]);
   }
 
   private async takeLock(): Promise<void> {
-    const [row] = await this.sql.query<Own & { position: number; stamp: string; now: string }>(
-      `${locking()} SELECT position::float8, stamp, ${OWN}, ${NOW} AS now FROM locked`,
-      [this.workspace],
-    );
+    const [row] = await this.sql.query<Own & { position: number; stamp: string; now: string }>(LOCK, [
+      this.workspace,
+    ]);
     if (!row) throw new ProblemError('not_found', `There is no workspace "${this.workspace}".`);
     this.first = this.last = row.position;
     this.stampAtLock = row.stamp;
@@ -171,11 +172,12 @@ export class LogWriter {
     this.stampAtLock = stamp;
     this.lockedAt = new Date(nowMs).toISOString();
     this.confirmed = this.sql
-      .query<Own>(
-        `${locking('SKIP LOCKED')} SELECT ${OWN}, gate.expect(EXISTS (
-           SELECT FROM locked WHERE stamp = $2 AND clock_timestamp() <@ tstzrange($3, $4)))`,
-        [this.workspace, stamp, this.lockedAt, new Date(nowMs + FORESEEN_WITHIN_MS).toISOString()],
-      )
+      .query<Own>(LOCK_AHEAD, [
+        this.workspace,
+        stamp,
+        this.lockedAt,
+        new Date(nowMs + FORESEEN_WITHIN_MS).toISOString(),
+      ])
       .then(
         ([row]) => this.note(row!),
         () => undefined,

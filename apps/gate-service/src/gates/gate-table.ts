@@ -1,5 +1,5 @@
 import { isGateEvent, type LoggedEvent, ProblemError, readOwnJson, type Vote } from '@holdpoint/contracts';
-import type { Sql } from '@holdpoint/database';
+import { prepared, type Sql } from '@holdpoint/database';
 import { PRUNED, type StoredEvent, TOMBSTONE } from '@holdpoint/event-log';
 import { dependsOnRoster, evolveGate, type GateState, isOpen, nextDue } from '@holdpoint/gate';
 import { escaped, fromNewerVersion } from '../store';
@@ -45,17 +45,17 @@ export const recordOf = (state: GateState, { position, body }: StoredEvent): Gat
 /** Small enough to keep in memory by the thousand. */
 export const isSmall = ({ bytes }: GateRecord) => bytes <= 8192;
 
+const UPSERT_GATES =
+  prepared(`INSERT INTO gate.gates SELECT * FROM json_populate_recordset(NULL::gate.gates, $1)
+  ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
+    is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at,
+    verdicts = excluded.verdicts, is_narrow = excluded.is_narrow, is_stuck = excluded.is_stuck,
+    coordinator = excluded.coordinator, from_agent = excluded.from_agent, from_task = excluded.from_task,
+    indexed_version = excluded.indexed_version`);
+
 export async function writeGates(sql: Sql, workspace: string, gates: readonly GateRecord[]): Promise<void> {
   if (gates.length === 0) return;
-  await sql.query(
-    `INSERT INTO gate.gates SELECT * FROM json_populate_recordset(NULL::gate.gates, $1)
-     ON CONFLICT (workspace, id) DO UPDATE SET version = excluded.version, status = excluded.status,
-       is_open = excluded.is_open, decided_by = excluded.decided_by, due_at = excluded.due_at,
-       verdicts = excluded.verdicts, is_narrow = excluded.is_narrow, is_stuck = excluded.is_stuck,
-       coordinator = excluded.coordinator, from_agent = excluded.from_agent, from_task = excluded.from_task,
-       indexed_version = excluded.indexed_version`,
-    [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))],
-  );
+  await sql.query(UPSERT_GATES, [JSON.stringify(gates.map((gate) => rowOf(workspace, gate)))]);
 }
 
 /** Every vote that was cast, and the decision, which is `final`. */

@@ -1,5 +1,5 @@
 import { type Fact, isGateEvent, isTaskEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
-import type { Sql } from '@holdpoint/database';
+import { prepared, type Sql } from '@holdpoint/database';
 import { readLog, type StoredEvent } from '@holdpoint/event-log';
 import { evolveTask, type TaskFact, type TaskState } from '@holdpoint/gate';
 import { escaped, fromNewerVersion } from '../store';
@@ -120,6 +120,11 @@ export async function refoldTask(
   return record;
 }
 
+const UPSERT_TASKS =
+  prepared(`INSERT INTO gate.tasks SELECT * FROM json_populate_recordset(NULL::gate.tasks, $1)
+  ON CONFLICT (workspace, id) DO UPDATE SET status = excluded.status, has_grants = excluded.has_grants,
+    version = excluded.version, format = excluded.format, state = excluded.state`);
+
 export async function writeTasks(sql: Sql, workspace: string, tasks: readonly TaskRecord[]): Promise<void> {
   if (tasks.length === 0) return;
   const rows = tasks.map(({ state, position, version }) => ({
@@ -134,12 +139,7 @@ export async function writeTasks(sql: Sql, workspace: string, tasks: readonly Ta
     format: FORMAT,
     state: JSON.stringify(state),
   }));
-  await sql.query(
-    `INSERT INTO gate.tasks SELECT * FROM json_populate_recordset(NULL::gate.tasks, $1)
-     ON CONFLICT (workspace, id) DO UPDATE SET status = excluded.status, has_grants = excluded.has_grants,
-       version = excluded.version, format = excluded.format, state = excluded.state`,
-    [JSON.stringify(rows)],
-  );
+  await sql.query(UPSERT_TASKS, [JSON.stringify(rows)]);
 }
 
 export async function writeErasedTask(sql: Sql, workspace: string, erasure: StoredEvent): Promise<void> {
