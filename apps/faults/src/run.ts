@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Holdpoint } from '@holdpoint/client';
 import { eventually, type ModelReply, smallDisk } from '@holdpoint/testing';
-import { check, isClean, type Violations } from './checker/check';
+import { check, checkAudit, isClean, type Violations } from './checker/check';
 import { Cluster } from './cluster/cluster';
 import { type Platform, startOutside } from './cluster/outside';
 import { Collector } from './collector';
@@ -20,7 +20,7 @@ const RUNNERS_FINISH_WITHIN_MS = 60_000;
 /** For cards, timers, webhooks, the broker and the checkpoint. */
 const CATCH_UP_WITHIN_MS = 60_000;
 const LOOK_EVERY_MS = 1000;
-/** Beyond the load's own time, whatever hangs. */
+/** Beyond twice the load's own time, which faults that take turns may stretch. */
 const GIVE_UP_AFTER_MS = 6 * 60_000;
 const REVIEWS_A_SECOND = 20;
 const DISK_MEGABYTES = { atFirst: 256, aSecond: 4 };
@@ -59,7 +59,7 @@ export async function run(options: RunOptions): Promise<Findings> {
     ? await smallDisk(folder, DISK_MEGABYTES.atFirst + seconds * DISK_MEGABYTES.aSecond)
     : undefined;
   const cluster = new Cluster(folder, command, await startOutside(platforms), disk);
-  const limitMs = seconds * 1000 + GIVE_UP_AFTER_MS;
+  const limitMs = 2 * seconds * 1000 + GIVE_UP_AFTER_MS;
   const ended = new AbortController();
   const givenUp = delay(limitMs, undefined, { signal: AbortSignal.any([signal, ended.signal]) }).then(() => {
     throw new Error(`The run did not end within ${limitMs / 1000} s.`);
@@ -102,13 +102,13 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const healing = lap();
 
   searches.push(...(await searchEverywhere(cluster, secrets.marker)));
-  const evidence = { ...caughtUp, searches, listed: await collector.listGates() };
+  const evidence = { ...caughtUp.evidence, searches, listed: await collector.listGates() };
   const refusedCalls = cluster.outside.chats.flatMap(({ platform, violations }) =>
     violations.map((what) => `${platform} would refuse a call: ${what}`),
   );
   return {
     evidence,
-    violations: await check(evidence),
+    violations: await check(evidence, caughtUp.audit),
     faults: injector.struck,
     surprises: [...cluster.crashes, ...recorder.surprises, ...refusedCalls],
     tookMs: { start, load: loaded, healing, checking: lap() },
@@ -117,11 +117,17 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
 
 /** Some rules promise only that a thing comes true in the end. No other violation goes away by waiting. */
 async function untilCaughtUp(collector: Collector, isConclusive: (violations: Violations) => boolean) {
-  const endMs = performance.now() + CATCH_UP_WITHIN_MS;
-  for (;;) {
+  for (let restedMs = 0; ;) {
     const evidence = await eventually(() => collector.collect());
-    if (isConclusive(await check(evidence)) || performance.now() > endMs) return evidence;
-    await delay(LOOK_EVERY_MS);
+    const lap = stopwatch();
+    const violations = await check(evidence, []);
+    // The proxies and the fakes are in this process, so the cluster stands still while it checks.
+    const restMs = Math.max(LOOK_EVERY_MS, 2 * lap());
+    const audit = isClean(violations) ? await checkAudit(evidence) : undefined;
+    if (isConclusive({ ...violations, audit: audit ?? [] }) || restedMs >= CATCH_UP_WITHIN_MS)
+      return { evidence, audit };
+    await delay(restMs);
+    restedMs += restMs;
   }
 }
 

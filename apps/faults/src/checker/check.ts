@@ -42,7 +42,16 @@ export type Violations = Record<Rule, string[]>;
 
 export const isClean = (violations: Violations) => Object.values(violations).flat().length === 0;
 
-export async function check(evidence: Evidence): Promise<Violations> {
+/** It takes far longer than all the other rules together. */
+export const checkAudit = async (evidence: Evidence): Promise<string[]> => [
+  ...(await auditVerifies(evidence)),
+  ...(evidence.prunedLog
+    ? await auditVerifies({ ...evidence, log: evidence.prunedLog, auditAlerts: [] })
+    : []),
+];
+
+/** `audit` is what `checkAudit` has already found in this log. */
+export async function check(evidence: Evidence, audit?: string[]): Promise<Violations> {
   const gates = historiesOf(evidence);
   const cards = groupBy(evidence.cards, ({ shortId }) => shortId);
   const ofEach = (rule: (gate: History) => Iterable<string>) =>
@@ -65,12 +74,7 @@ export async function check(evidence: Evidence): Promise<Violations> {
     secrets: evidence.searches.flatMap(({ place, leaks }) =>
       leaks.map((where) => `A planted secret is in ${place}: ${where}.`),
     ),
-    audit: [
-      ...(await auditVerifies(evidence)),
-      ...(evidence.prunedLog
-        ? await auditVerifies({ ...evidence, log: evidence.prunedLog, auditAlerts: [] })
-        : []),
-    ],
+    audit: audit ?? (await checkAudit(evidence)),
   };
 }
 
