@@ -88,7 +88,7 @@ export interface DecideGate extends Origin, Voter, DecisionRequest {
 }
 
 /** An agent's verdict. */
-export interface CoordinateGate extends Origin, DecisionRequest {
+interface CoordinateGate extends Origin, DecisionRequest {
   type: 'coordinate';
   gateId: string;
   masked: boolean;

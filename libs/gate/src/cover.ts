@@ -1,6 +1,6 @@
 // Who decides for someone who is away.
 import type { Absence, Gate, Person, Vote } from '@holdpoint/contracts';
-import { approversOf, type Roster } from './roster';
+import { approversOf, groupsOf, type Roster } from './roster';
 
 /** Someone who is away, with the rights that their cover borrows. */
 export interface Covered extends Person {
@@ -15,10 +15,7 @@ export function coveredBy({ people, groups, absences }: Roster, cover: string, n
   const away = absences.flatMap((each) => (each.cover === cover && isAway(each, now) ? each.person : []));
   return people
     .filter(({ name }) => away.includes(name))
-    .map((person) => ({
-      ...person,
-      groups: groups.flatMap(({ name, members }) => (members.includes(person.name) ? name : [])),
-    }));
+    .map((person) => ({ ...person, groups: groupsOf(groups, person.name) }));
 }
 
 /**

@@ -1,4 +1,4 @@
-export type { ClaimGate, Command, Digests, LimitUse, OpenGate, Origin, Refusal } from './commands';
+export type { ClaimGate, Command, Digests, LimitUse, OpenGate, Origin } from './commands';
 export { whyNotCoordinated } from './coordinator';
 export { coveredBy, isAway } from './cover';
 export { decide, type Decided, needsOpenGates } from './decide';
@@ -16,6 +16,7 @@ export { suitsTerminal } from './terminal';
 export { dependsOnRoster } from './recheck';
 export {
   approversOf,
+  groupsOf,
   isKnownAs,
   mayApproveFor,
   peopleMeantBy,

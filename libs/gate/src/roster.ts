@@ -21,6 +21,9 @@ export const mayApproveFor = (
   agent: string,
 ) => (roles.includes('approver') || roles.includes('admin')) && (agents === 'all' || agents.includes(agent));
 
+export const groupsOf = (groups: readonly Group[], person: string): string[] =>
+  groups.flatMap(({ name, members }) => (members.includes(person) ? name : []));
+
 export const isKnownAs = ({ id, name, email }: Pick<Person, 'id' | 'name' | 'email'>, owner: string) =>
   [id, name, email].some((each) => each !== undefined && isSameName(each, owner));
 
@@ -63,6 +66,5 @@ export function voterOf({ people, groups }: Roster, personId: string) {
   const person = people.find(({ id }) => id === personId);
   if (!person) return undefined;
   const { id, name, roles, agents, email } = person;
-  const theirs = groups.flatMap((group) => (group.members.includes(name) ? group.name : []));
-  return { by: { type: 'person' as const, id, name }, roles, agents, email, groups: theirs };
+  return { by: { type: 'person' as const, id, name }, roles, agents, email, groups: groupsOf(groups, name) };
 }

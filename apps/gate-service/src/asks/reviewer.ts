@@ -12,12 +12,12 @@ type Availability = OpenGate['reviewer'];
 export class Reviewer {
   private last: { availability: Availability; untilMs: number } | undefined;
 
+  constructor(private readonly bus: Bus) {}
+
   /** Undefined if it has not been asked lately. */
   get known(): Availability | undefined {
     return this.last && this.last.untilMs > performance.now() ? this.last.availability : undefined;
   }
-
-  constructor(private readonly bus: Bus) {}
 
   async ask(): Promise<Availability> {
     const availability = await this.bus.request(COMMANDS.describeReviewer, {}, { timeoutMs: 1000 }).then(

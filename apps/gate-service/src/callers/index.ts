@@ -5,7 +5,7 @@ import { Passes } from './passes';
 import { SignInMethods } from './sign-in';
 
 export * from './caller';
-export { endPassesOf, PASS_TABLES, Passes } from './passes';
+export { endInvitations, endPassesOf, PASS_TABLES, Passes } from './passes';
 export { hashToken, newPassword, newToken } from './secrets';
 export * from './sign-in';
 export { VOUCH_TABLES, vouchedUntil } from './vouches';

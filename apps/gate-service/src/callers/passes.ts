@@ -40,6 +40,14 @@ export async function endPassesOf(sql: Sql, { workspace, method, id }: Proof): P
   ]);
 }
 
+/** Returns those of the tokens whose invitation had not been used. */
+export function endInvitations(sql: Sql, workspace: string, tokenIds: string[]): Promise<{ id: string }[]> {
+  return sql.query(
+    `DELETE FROM gate.passes WHERE workspace = $1 AND kind = 'invitation' AND token_id = ANY($2) RETURNING token_id AS id`,
+    [workspace, tokenIds],
+  );
+}
+
 /** Short-lived secrets that stand for a proof, and end with it: sign-in codes, invitations, sessions and chat link codes. */
 @Injectable()
 export class Passes {

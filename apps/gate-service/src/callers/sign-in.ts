@@ -1,5 +1,5 @@
 import { type Holder, type Me, ProblemError, type SignedIn } from '@holdpoint/contracts';
-import { isAway } from '@holdpoint/gate';
+import { groupsOf, isAway } from '@holdpoint/gate';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Directory, EntryKind } from '../directory';
@@ -59,9 +59,7 @@ export class SignInMethods extends Map<string, SignInMethod> {
       if (!until) return undefined;
       if (!expiresAt || until < expiresAt) who.expiresAt = until;
     }
-    const groups = (await directory.groups()).flatMap((group) =>
-      group.members.includes(name) ? group.name : [],
-    );
+    const groups = groupsOf(await directory.groups(), name);
     // Only shown, and a change of it ends their feed. A verdict is judged by the roster and the database's clock.
     const away = (await directory.absences()).filter(
       (each) => each.cover === name && isAway(each, new Date().toISOString()),

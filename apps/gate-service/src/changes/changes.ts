@@ -13,7 +13,6 @@ const SWEEP_EVERY_MS = 5000;
 const MAX_IDS = 10_000;
 
 interface Notice {
-  replica: string;
   workspace: string;
   access: boolean;
   ids: string[] | null;
@@ -110,16 +109,12 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
 
   /** For a change that is no event, such as the end of a session. */
   announceAccessChange(workspace: string): void {
-    const notice: Notice = { replica: this.replica, workspace, access: true, ids: [] };
-    this.wake(notice);
-    this.bus.publish(SUBJECT, JSON.stringify(notice));
+    this.wakeEverywhere({ workspace, access: true, ids: [] });
   }
 
   /** Wakes those who watch something that has no events. No sweep covers it. */
   announceBesideLog(workspace: string, id: string): void {
-    const notice: Notice = { replica: this.replica, workspace, access: false, ids: [id], isBesideLog: true };
-    this.wake(notice);
-    this.bus.publish(SUBJECT, JSON.stringify(notice));
+    this.wakeEverywhere({ workspace, access: false, ids: [id], isBesideLog: true });
   }
 
   private announce(unit: UnitOfWork): void {
@@ -129,24 +124,27 @@ export class Changes implements OnModuleInit, OnModuleDestroy {
     for (const [id, state] of changed) this.notify(workspace, id, state);
 
     const ids = [...changed.keys()];
-    const notice: Notice = {
-      replica: this.replica,
-      workspace,
-      access,
-      ids: ids.length > MAX_IDS ? null : ids,
-    };
-    const tell = () => this.bus.publish(SUBJECT, JSON.stringify(notice));
+    const tell = () => this.tellOthers({ workspace, access, ids: ids.length > MAX_IDS ? null : ids });
     // Our own runners are answered first. A revocation is on its way before anyone hears of it.
     if (access) tell();
     else setImmediate(tell);
   }
 
+  private wakeEverywhere(notice: Notice): void {
+    this.wake(notice);
+    this.tellOthers(notice);
+  }
+
+  private tellOthers(notice: Notice): void {
+    this.bus.publish(SUBJECT, JSON.stringify({ replica: this.replica, ...notice }));
+  }
+
   private hear({ data }: BusMessage): void {
-    const notice = JSON.parse(Buffer.from(data).toString()) as Notice;
+    const notice = JSON.parse(Buffer.from(data).toString()) as Notice & { replica: string };
     if (notice.replica !== this.replica) this.wake(notice);
   }
 
-  private wake({ workspace, access, ids, isBesideLog }: Omit<Notice, 'replica'>): void {
+  private wake({ workspace, access, ids, isBesideLog }: Notice): void {
     if (access) for (const listener of this.accessListeners) listener();
     if (!ids) return this.sweeper.nudge();
     for (const id of isBesideLog ? ids : [...ids, null]) this.notify(workspace, id);

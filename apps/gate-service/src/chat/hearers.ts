@@ -3,7 +3,7 @@ import { PERSONAL_PLATFORMS } from '@holdpoint/catalogue';
 import type { ChatLink, Gate, NotificationChoice, Person, Recipient } from '@holdpoint/contracts';
 import { coveredBy, mayApproveFor, type Roster, voterOf, whyBarred } from '@holdpoint/gate';
 
-export interface Hearing {
+interface Hearing {
   platform: string;
   /** Those whom the task or the gate calls for. */
   called: readonly Person[];

@@ -34,7 +34,7 @@ export class ChatLinksController {
   @Route('startChatLink')
   async start(@Input() { caller }: Call<'startChatLink'>): Answered<'startChatLink'> {
     // The account would vote as the token's holder, which is one vote more than the bridge was given.
-    if (caller.signedIn?.method === 'bridge')
+    if (caller.signedIn.method === 'bridge')
       throw new ProblemError('forbidden', "A bridge's token cannot link a chat account. Use your own token.");
     const { secret: code, expiresAt } = await this.passes.issue('chat-link', caller);
     const filled = (text: string) => text.replace(PLACE_OF_CODE, code);

@@ -1,5 +1,6 @@
 // What the steps of applying a configuration share.
 import {
+  canonicalJson,
   type ConfigChange,
   type ConfigItem,
   type ConfigResult,
@@ -8,7 +9,6 @@ import {
   type JsonObject,
   ProblemError,
 } from '@holdpoint/contracts';
-import { canonicalJson } from '@holdpoint/contracts/json';
 import type { Origin } from '@holdpoint/gate';
 import type { UnitOfWork } from '../store';
 

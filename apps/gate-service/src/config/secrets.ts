@@ -1,10 +1,15 @@
-import { type AgentEntry, type Config, type FieldError, invalidFields } from '@holdpoint/contracts';
+import {
+  type AgentEntry,
+  type Config,
+  type FieldError,
+  hasMask,
+  invalidFields,
+  MASK_START,
+} from '@holdpoint/contracts';
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../callers';
 import { Redaction } from '../masking';
 import { isSame } from './applying';
-
-export const MASKED = '[masked:';
 
 type Typed = Partial<Record<'when' | 'description' | 'pattern', string>>;
 const FIELDS = ['when', 'description', 'pattern'] as const;
@@ -41,9 +46,7 @@ export class Secrets {
 
   async restore(caller: Caller, config: Config, readSaved: () => Promise<Config>): Promise<Config> {
     const restored = structuredClone(config);
-    const masked = placesIn(restored).filter(({ item }) =>
-      FIELDS.some((field) => item[field]?.includes(MASKED)),
-    );
+    const masked = placesIn(restored).filter(({ item }) => FIELDS.some((field) => hasMask(item[field])));
     if (masked.length === 0) return config;
     const saved = await readSaved();
     const originals = placesIn(saved);
@@ -51,7 +54,7 @@ export class Secrets {
     const errors = masked.flatMap(({ list, path, item }) => {
       const index = exported.findIndex((each) => each.list === list && isSame(each.item, item));
       if (index === -1) {
-        const message = `has a secret that an export left out as ${MASKED}…], and is not the one that is saved here; write it out in full`;
+        const message = `has a secret that an export left out as ${MASK_START}…], and is not the one that is saved here; write it out in full`;
         return { path, message };
       }
       // Two may differ only in their secrets.

@@ -1,7 +1,14 @@
-import { type FieldError, invalidFields, LIMITS, type NewWebhook, type Webhook } from '@holdpoint/contracts';
+import {
+  type FieldError,
+  hasMask,
+  invalidFields,
+  LIMITS,
+  MASK_START,
+  type NewWebhook,
+  type Webhook,
+} from '@holdpoint/contracts';
 import { randomId } from '../store';
 import { asSet, isSame } from './applying';
-import { MASKED } from './secrets';
 
 export interface WebhookPlan {
   /** One for each entry. `saved` is undefined for a new one. */
@@ -16,7 +23,7 @@ export const filterOf = ({ agents, types }: Partial<Pick<Webhook, 'agents' | 'ty
 
 /** A path or a query may be a secret, so an export names the webhook in their place. */
 export function hiddenUrl({ id, url }: Webhook): string {
-  return `${new URL(url).origin}/${MASKED}${id}]`;
+  return `${new URL(url).origin}/${MASK_START}${id}]`;
 }
 
 /** Pairs each entry with the webhook that has its URL. Several may share one, so those that are equal pair off first. */
@@ -39,9 +46,7 @@ export function planWebhooks(entries: NewWebhook[], webhooks: Webhook[], prune: 
 
   const errors: FieldError[] = entries.flatMap((entry, index) => {
     const message = 'was left out by an export, and is no webhook of this workspace; write it out in full';
-    return entry.url.includes(MASKED) && !paired.has(entry)
-      ? { path: ['webhooks', index, 'url'], message }
-      : [];
+    return hasMask(entry.url) && !paired.has(entry) ? { path: ['webhooks', index, 'url'], message } : [];
   });
   if (!prune && entries.length + free.size > LIMITS.webhooks) {
     const message = `makes more than ${LIMITS.webhooks} with the webhooks that it leaves out; prune those`;

@@ -1,4 +1,11 @@
-import type { Continuation, ContinuationFailure } from '@holdpoint/contracts';
+import {
+  type Continuation,
+  CONTINUATION_LIMITS,
+  type ContinuationChunks,
+  type ContinuationFailure,
+  LIMITS,
+  ProblemError,
+} from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import type { Caller } from '../callers';
 import { notFound } from '../directory';
@@ -86,4 +93,34 @@ const RUNNING_IN_TASK = `SELECT * FROM gate.continuations c
 export async function runningIn(sql: Sql, workspace: string, taskId: string): Promise<Row | undefined> {
   const [row] = await sql.query<Row>(RUNNING_IN_TASK, [workspace, taskId]);
   return row;
+}
+
+/** One statement, so that the chunks and the status are of the same moment. */
+export async function readChunks(
+  sql: Sql,
+  { workspace, name }: Caller,
+  id: string,
+  after: number,
+): Promise<ContinuationChunks> {
+  const [row] = await sql.query<Row & { is_gone: boolean | null; chunks: string[] }>(
+    `SELECT *, is_dropped OR kept_until <= now() AS is_gone, ARRAY(
+       SELECT sealed FROM (
+         SELECT number, sealed, sum(octet_length(sealed)) OVER (ORDER BY number) AS total FROM gate.chunks
+         WHERE workspace = $1 AND continuation = $2 AND number > $4::int AND number <= $4::int + $5::int
+       ) page WHERE total <= $6 ORDER BY number) AS chunks
+     FROM gate.continuations WHERE workspace = $1 AND id = $2 AND agent = $3`,
+    [workspace, id, name, after, CONTINUATION_LIMITS.chunksInRequest, LIMITS.bodyBytes],
+  );
+  if (!row) throw notFound('continuation');
+  if (row.is_gone)
+    throw new ProblemError(
+      'erased',
+      "This continuation's chunks are no longer kept. Use your own saved history.",
+    );
+  if (after > row.chunk_count)
+    throw new ProblemError(
+      'invalid_request',
+      `\`after\` must be at most ${row.chunk_count}, the chunks so far.`,
+    );
+  return { continuation: viewOf(row), chunks: row.chunks };
 }

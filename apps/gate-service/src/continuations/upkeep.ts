@@ -1,6 +1,6 @@
 import { Database, type Sql } from '@holdpoint/database';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
 import { Changes } from '../changes';
 import type { UnitOfWork } from '../store';
 import { KEEP_FROM_NOW, WAS_STOPPED } from './table';
@@ -45,8 +45,7 @@ export async function dropContinuations({ sql, workspace }: UnitOfWork, taskIds:
 
 /** Fails the continuations whose runner is gone or whose task was stopped, and drops chunks when their time is up. */
 @Injectable()
-export class Upkeep implements OnModuleInit, OnModuleDestroy {
-  private readonly sweeper: Repeater;
+export class Upkeep extends Background {
   private upSinceMs = 0;
   private sweptAtMs = -Infinity;
 
@@ -55,19 +54,10 @@ export class Upkeep implements OnModuleInit, OnModuleDestroy {
     private readonly changes: Changes,
     logger: Logger,
   ) {
-    const run = () => this.sweep();
-    this.sweeper = new Repeater({ name: 'continuations', everyMs: SWEEP_EVERY_MS, logger, run });
+    super('continuations', SWEEP_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.sweeper.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.sweeper.stop();
-  }
-
-  private async sweep(): Promise<void> {
+  protected async repeat(): Promise<void> {
     // As with a gate's lease, our own downtime does not count. A sweep that fails is downtime.
     const startedMs = Date.now();
     if (startedMs - this.sweptAtMs > DOWNTIME_MS) this.upSinceMs = startedMs;

@@ -1,8 +1,7 @@
 import type { CoordinatedQuery, DelegationQuery, DelegationReceipt, Gate, Page } from '@holdpoint/contracts';
 import { Injectable } from '@nestjs/common';
-import { type Caller, canSee, visibleAgents } from '../callers';
+import { type Caller, visibleAgents } from '../callers';
 import { Changes } from '../changes';
-import { notFound } from '../directory';
 import { GateQueries, GateReader, Reindexer, taskIdOf, workFor } from '../gates';
 import { Conditions } from '../store';
 import { receiptOf } from './receipt';
@@ -42,8 +41,7 @@ export class Delegations {
   /** The source agent gets every receipt. A person gets those of the agents that they may see, as in chat. */
   async receipts(caller: Caller, taskId: string, query: DelegationQuery): Promise<Page<DelegationReceipt>> {
     const { workspace } = caller;
-    const task = await this.reader.task(workspace, taskId);
-    if (!task || !canSee(caller, task.agent)) throw notFound('task');
+    const task = await this.reader.visibleTask(caller, taskId);
     await Promise.all([this.reader.settleOverdue(workspace), this.reindexer.catchUp(workspace)]);
     const isSource = caller.type === 'agent';
     const where = new Conditions()

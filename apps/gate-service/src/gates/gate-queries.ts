@@ -11,7 +11,7 @@ import {
   whyNoLastingGrant,
 } from '@holdpoint/gate';
 import { Inject, Injectable } from '@nestjs/common';
-import { type Caller, canSee, originOf } from '../callers';
+import { type Caller, originOf } from '../callers';
 import { Changes } from '../changes';
 import { Directory, notFound } from '../directory';
 import { Search } from '../search';
@@ -22,7 +22,7 @@ import { FreshGates } from './fresh-gates';
 import { GateReader } from './gate-reader';
 import { cardsStream, formsOfKey, gateStream, HAS_KEY } from './ids';
 import { Presence } from './presence';
-import { mayRead, onlyReadable } from './readers';
+import { mayRead, onlyReadable, sees } from './readers';
 import { Reindexer } from './reindexer';
 import { parseTask, readTasks } from './task-table';
 import { readTrace } from './trace';
@@ -43,22 +43,15 @@ export class GateQueries {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  async visible(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
+  async visible(caller: Caller, id: string, isShown = sees): Promise<{ gate: GateState; now: string }> {
     const { gate, now } = await this.reader.read(caller.workspace, id);
-    if (!gate || !canSee(caller, gate.agent)) throw notFound('gate');
-    return { gate, now };
-  }
-
-  /** Also to its coordinator. */
-  private async readable(caller: Caller, id: string): Promise<{ gate: GateState; now: string }> {
-    const { gate, now } = await this.reader.read(caller.workspace, id);
-    if (!gate || !mayRead(caller, gate)) throw notFound('gate');
+    if (!gate || !isShown(caller, gate)) throw notFound('gate');
     return { gate, now };
   }
 
   /** The gate as soon as it is not pending, or after `seconds`. Its own agent's read renews its lease. */
   async get(caller: Caller, id: string, seconds = 0, signal?: AbortSignal): Promise<Gate> {
-    return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal, 'readable'));
+    return this.show(caller, await this.waitWhile(isPending, caller, id, seconds, signal, mayRead));
   }
 
   async show(caller: Caller, state: GateState): Promise<Gate> {
@@ -74,7 +67,7 @@ export class GateQueries {
     id: string,
     seconds: number,
     signal?: AbortSignal,
-    among: 'visible' | 'readable' = 'visible',
+    isShown = sees,
   ): Promise<GateState> {
     const { workspace } = caller;
     let leave: (() => void) | undefined;
@@ -83,11 +76,11 @@ export class GateQueries {
       .watching(workspace, id, signal, (watch) =>
         watch.until(seconds, async () => {
           const settled = watch.state as GateState | undefined;
-          if (settled && canSee(caller, settled.agent)) return { value: settled, isDone: true };
+          if (settled && sees(caller, settled)) return { value: settled, isDone: true };
           const fresh = mayBeFresh ? this.fresh.take(workspace, id) : undefined;
           mayBeFresh = false;
           const { gate, now } =
-            fresh && canSee(caller, fresh.gate.agent) ? fresh : await this[among](caller, id);
+            fresh && sees(caller, fresh.gate) ? fresh : await this.visible(caller, id, isShown);
           if (!goesOn(gate)) return { value: gate, isDone: true };
           if (isRunnerOf(caller, gate)) leave ??= this.presence.arrive(workspace, id, seconds);
           const due = nextDue(gate);

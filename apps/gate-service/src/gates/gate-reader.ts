@@ -5,6 +5,8 @@ import { type GateState, overdue, type TaskState } from '@holdpoint/gate';
 import { inOwnTrace, sharedBy } from '@holdpoint/tracing';
 import { Injectable } from '@nestjs/common';
 import { type Context, context } from '@opentelemetry/api';
+import { type Caller, canSee } from '../callers';
+import { notFound } from '../directory';
 import { Store } from '../store';
 import { runCommand } from './commands';
 import { forEachGate } from './each-gate';
@@ -49,6 +51,12 @@ export class GateReader {
   async task(workspace: string, ...ids: string[]): Promise<TaskState | undefined> {
     const [row] = await readTasks(this.database, workspace, ids);
     return row && parseTask(row).state;
+  }
+
+  async visibleTask(caller: Caller, id: string): Promise<TaskState> {
+    const task = await this.task(caller.workspace, id);
+    if (!task || !canSee(caller, task.agent)) throw notFound('task');
+    return task;
   }
 
   async workspaceOf(gateId: string): Promise<string | undefined> {

@@ -13,5 +13,6 @@ export const formsOfKey = ({ type, idSalt, name }: Caller, key: string | undefin
   key === undefined ? undefined : type === 'agent' ? [key, taskIdOf(idSalt, name, key)] : [key];
 
 export const gateStream = (id: string) => `gate-${id}`;
+export const gateIdOfStream = (stream: string) => stream.slice(gateStream('').length);
 export const taskStream = (id: string) => `task-${id}`;
 export const cardsStream = (gateId: string) => `cards-${gateId}`;

@@ -16,9 +16,17 @@ export { gatesAtStake, recheckPendingGates } from './at-stake';
 export { GateCommands, openGates, recheck, runCommand, tasksWithOpenWork } from './commands';
 export { isSameCard, readDeliveries } from './deliveries';
 export { dropGatesAndTasks } from './drop';
-export { unlessNewer } from './each-gate';
 export { foldGate } from './gate-table';
-export { cardsStream, formsOfKey, gateIdOf, gateStream, HAS_KEY, taskIdOf, taskStream } from './ids';
+export {
+  cardsStream,
+  formsOfKey,
+  gateIdOf,
+  gateIdOfStream,
+  gateStream,
+  HAS_KEY,
+  taskIdOf,
+  taskStream,
+} from './ids';
 export { withKnownOwner } from './owner';
 export { expecting, expectOpening, gateIn, GateProjection, taskIn, TaskProjection } from './projections';
 export { coordinates, workFor } from './readers';

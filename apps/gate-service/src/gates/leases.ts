@@ -1,7 +1,7 @@
 import { Bus } from '@holdpoint/bus';
 import { Database } from '@holdpoint/database';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Injectable } from '@nestjs/common';
 import { Store } from '../store';
 import { runCommand } from './commands';
 import { forEachGate } from './each-gate';
@@ -16,8 +16,7 @@ const SWEEPS_BETWEEN_CLEAN_UPS = 60;
 
 /** Withdraws the gates whose runner has not waited for longer than its lease. */
 @Injectable()
-export class Leases implements OnModuleInit, OnModuleDestroy {
-  private readonly sweeper: Repeater;
+export class Leases extends Background {
   private upSinceMs = 0;
   private sweptAtMs = -Infinity;
   private sweeps = 0;
@@ -28,18 +27,10 @@ export class Leases implements OnModuleInit, OnModuleDestroy {
     private readonly bus: Bus,
     logger: Logger,
   ) {
-    this.sweeper = new Repeater({ name: 'leases', everyMs: SWEEP_EVERY_MS, logger, run: () => this.sweep() });
+    super('leases', SWEEP_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.sweeper.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.sweeper.stop();
-  }
-
-  private async sweep(): Promise<void> {
+  protected async repeat(): Promise<void> {
     const lastMs = this.sweptAtMs;
     this.sweptAtMs = -Infinity;
     if (!this.bus.isConnected) return;

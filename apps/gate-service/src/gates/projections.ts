@@ -4,7 +4,7 @@ import { evolveGate, isOpen } from '@holdpoint/gate';
 import { linkToRequest } from '@holdpoint/tracing';
 import { type Needs, type Projection, type UnitOfWork, WorkingSet } from '../store';
 import { foldGate, type GateRecord, isSmall, recordOf, writeGates } from './gate-table';
-import { gateStream } from './ids';
+import { gateIdOfStream, gateStream } from './ids';
 import { workFor } from './readers';
 import {
   foldTask,
@@ -66,8 +66,7 @@ export class GateProjection implements Projection {
   }
 
   expectFor(events: readonly StoredEvent[]): void {
-    for (const event of events)
-      if (isGateEvent(event)) this.records.expect(event.stream.slice(gateStream('').length));
+    for (const event of events) if (isGateEvent(event)) this.records.expect(gateIdOfStream(event.stream));
   }
 
   load(): Promise<void> {

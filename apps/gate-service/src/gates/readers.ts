@@ -3,11 +3,12 @@ import type { Gate, GateQuery } from '@holdpoint/contracts';
 import { type Caller, canSee, visibleAgents } from '../callers';
 import type { Conditions } from '../store';
 
+export const sees = (caller: Caller, { agent }: Gate) => canSee(caller, agent);
+
 export const coordinates = ({ type, name }: Caller, { approval }: Gate) =>
   type === 'agent' && approval.coordinator === name;
 
-export const mayRead = (caller: Caller, gate: Gate) =>
-  canSee(caller, gate.agent) || coordinates(caller, gate);
+export const mayRead = (caller: Caller, gate: Gate) => sees(caller, gate) || coordinates(caller, gate);
 
 /**
  * By a task's key or a call id a runner seeks its own gate, and another agent may have used the same. A search would

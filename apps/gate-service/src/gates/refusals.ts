@@ -4,7 +4,7 @@ import type { UnitOfWork } from '../store';
 import { gateIn } from './projections';
 
 /** A refusal is returned from the transaction, not thrown in it, because its events must be committed too. */
-export type OrRefusal<T> = T | ProblemError;
+type OrRefusal<T> = T | ProblemError;
 
 export async function refusalOf(unit: UnitOfWork, { refusal }: Decided): Promise<ProblemError | undefined> {
   if (!refusal) return undefined;

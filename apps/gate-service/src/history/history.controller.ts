@@ -1,19 +1,12 @@
-import { type LoggedEvent, ProblemError, readOwnJson } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { readPrunedBefore } from '@holdpoint/event-log';
 import { Controller } from '@nestjs/common';
-import { Authority, visibleAgents } from '../callers';
-import { personCalled } from '../gates';
+import { Authority } from '../callers';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
-import { Conditions, pageOf } from '../store';
 import { eraseGate } from './erasure';
+import { findDecider, pageOfErased } from './queries';
 import { eraseTask } from './task-erasure';
-
-export const HISTORY_TABLES = {
-  IndexVerdicts1798000000020: `
-    CREATE INDEX events_erasures ON gate.events (workspace, position) WHERE type = 'holdpoint.content.erased.v1';`,
-};
 
 @Controller()
 export class HistoryController {
@@ -41,43 +34,12 @@ export class HistoryController {
   }
 
   @Route('findDecider')
-  async decider(@Input() { caller, query: { name } }: Call<'findDecider'>): Answered<'findDecider'> {
-    const person = await personCalled(this.database, caller.workspace, name);
-    if (person) return { name: person };
-    const where = new Conditions()
-      .and('workspace = ?', caller.workspace)
-      .and('agent = ANY(?)', visibleAgents(caller))
-      .and('? = ANY(decided_by)', name);
-    const gates = await this.database.query(
-      `SELECT FROM gate.gates WHERE ${where.toString()} LIMIT 1`,
-      where.values,
-    );
-    if (gates.length > 0) return { name };
-    throw new ProblemError(
-      'not_found',
-      'There is no such person, and nobody else has decided a gate under that name. Check its spelling.',
-    );
+  decider(@Input() { caller, query }: Call<'findDecider'>): Answered<'findDecider'> {
+    return findDecider(this.database, caller, query.name);
   }
 
   @Route('listErasedGates')
-  async erased(@Input() { caller, query }: Call<'listErasedGates'>): Answered<'listErasedGates'> {
-    // The event's own fields come before any text of a user's, in which a quote would be escaped.
-    const requestedAt = `coalesce(substring(body FROM '"requestedAt":"([^"]+)"'), substring(body FROM '"time":"([^"]+)"'))::timestamptz`;
-    const where = new Conditions()
-      .and(`type = 'holdpoint.content.erased.v1' AND workspace = ?`, caller.workspace)
-      .and('agent = ANY(?)', visibleAgents(caller))
-      .and('agent = ?', query.agent)
-      .and('position < ?', query.cursor)
-      .andTime(`${requestedAt} >=`, query.since)
-      .andTime(`${requestedAt} <=`, query.until);
-    const rows = await this.database.query<{ position: string; body: string }>(
-      `SELECT position, body FROM gate.events WHERE ${where.toString()} ORDER BY position DESC LIMIT ${query.limit + 1}`,
-      where.values,
-    );
-    return pageOf(rows, query.limit, ({ body }) => {
-      const { time, data } = readOwnJson<LoggedEvent<'holdpoint.content.erased.v1'>>(body);
-      const { positions: _positions, ...erasure } = data;
-      return { requestedAt: time, ...erasure, erasedAt: time };
-    });
+  erased(@Input() { caller, query }: Call<'listErasedGates'>): Answered<'listErasedGates'> {
+    return pageOfErased(this.database, caller, query);
   }
 }

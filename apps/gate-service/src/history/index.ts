@@ -3,7 +3,7 @@ import { MaskingModule } from '../masking';
 import { HistoryController } from './history.controller';
 
 export { eraseGate } from './erasure';
-export { HISTORY_TABLES } from './history.controller';
+export { HISTORY_TABLES } from './queries';
 export { removeTask } from './task-erasure';
 
 /** Erasure, and what an auditor asks of past gates. */

@@ -3,7 +3,7 @@ import { eraseStream, type NewEvent } from '@holdpoint/event-log';
 import type { Origin } from '@holdpoint/gate';
 import { dropChunks } from '../continuations';
 import { notFound } from '../directory';
-import { gateIn, gateStream, taskIn, taskStream } from '../gates';
+import { gateIdOfStream, gateIn, taskIn, taskStream } from '../gates';
 import { endGrants } from '../grants';
 import { dropImages } from '../images';
 import { forgetUses } from '../limits';
@@ -53,7 +53,7 @@ export async function removeTask(
   const erasure = { taskId, agent, gateCount: gates.length, positions, grantIds, reason, ...origin };
   await unit.append([
     ...gates.map(({ stream, positions, requestedAt }) => {
-      const gateId = stream.slice(gateStream('').length);
+      const gateId = gateIdOfStream(stream);
       const data = {
         gateId,
         agent,

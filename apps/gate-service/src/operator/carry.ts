@@ -8,7 +8,7 @@ import { gateIn, taskIn, unlessErased } from '../gates';
 import { eraseGate, removeTask } from '../history';
 import { addPerson, removeGroup, removePerson, saveGroup } from '../people';
 import type { UnitOfWork } from '../store';
-import { isOwnAdmin, issueToken, revokeToken } from '../tokens';
+import { isOwnAdmin, issueToken, revokeToken, workingTokensOf } from '../tokens';
 import { both, type LaterChanges } from './later-changes';
 import { inUnitOfWork } from './settle';
 import { OPERATOR } from './workspaces';
@@ -44,10 +44,7 @@ async function keepWayIn(unit: UnitOfWork, later: LaterChanges): Promise<WayIn |
     .flatMap((person) => later.narrowed(person) ?? [])
     .filter(isOwnAdmin)
     .map(({ name }) => name);
-  const hasWayIn = (await directory.all('token'))
-    .filter(({ holder }) => holder.type === 'person' && admins.includes(holder.name))
-    .filter(({ id, revokedAt, isInvitation }) => !revokedAt && !isInvitation && !later.revokedTokens.has(id))
-    .some(({ expiresAt }) => !expiresAt || expiresAt > unit.now);
+  const hasWayIn = (await workingTokensOf(unit, admins)).some(({ id }) => !later.revokedTokens.has(id));
   if (hasWayIn) return null;
 
   if (admins[0]) {

@@ -7,8 +7,8 @@ import {
   type Reply,
   retryParked,
 } from '@holdpoint/contracts';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { type ParkedKey, ParkedTable } from './parked-table';
 
@@ -23,8 +23,7 @@ const TAKE_FOR_SECONDS = ANSWER_WITHIN_MS / 1000 + 1;
  * because an operator's command can always reach the database, and not always the bus.
  */
 @Controller()
-export class ParkedController implements OnModuleInit, OnModuleDestroy {
-  private readonly repeater: Repeater;
+export class ParkedController extends Background {
   private isStopping = false;
   private soon: NodeJS.Timeout | undefined;
 
@@ -33,15 +32,10 @@ export class ParkedController implements OnModuleInit, OnModuleDestroy {
     private readonly bus: Bus,
     private readonly logger: Logger,
   ) {
-    const run = () => this.look();
-    this.repeater = new Repeater({ name: 'retry parked events', everyMs: LOOK_EVERY_MS, logger, run });
+    super('retry parked events', LOOK_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.repeater.start();
-  }
-
-  async onModuleDestroy(): Promise<void> {
+  override async onModuleDestroy(): Promise<void> {
     this.isStopping = true;
     await this.repeater.stop();
     clearTimeout(this.soon);
@@ -54,7 +48,7 @@ export class ParkedController implements OnModuleInit, OnModuleDestroy {
     return {};
   }
 
-  private async look(): Promise<void> {
+  protected async repeat(): Promise<void> {
     clearTimeout(this.soon);
     let isEmpty = false;
     try {

@@ -7,8 +7,7 @@ import { Directories, directoryIn, entryNamed, notFound } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Ledger } from '../limits';
 import { Redaction } from '../masking';
-import { pageOf } from '../store';
-import { readPolicy } from './projection';
+import { pageOfVersions, readPolicy } from './projection';
 import { readWorkspaceRules } from './rules-projection';
 import { callOf, policyOf } from './ruling';
 import { assertPeopleFit, assertSound, savePolicy, versionOf } from './versions';
@@ -51,12 +50,7 @@ export class PolicyController {
   @Route('listPolicyVersions')
   async list(@Input() { caller, params, query }: Call<'listPolicyVersions'>): Answered<'listPolicyVersions'> {
     await this.agent(caller, params.name);
-    const rows = await this.database.query<{ position: number; policy: string }>(
-      `SELECT version AS position, policy FROM gate.policies
-       WHERE workspace = $1 AND agent = $2 AND ($3::bigint IS NULL OR version < $3) ORDER BY version DESC LIMIT $4`,
-      [caller.workspace, params.name, query.cursor, query.limit + 1],
-    );
-    return pageOf(rows, query.limit, ({ policy }) => JSON.parse(policy) as PolicyVersion);
+    return pageOfVersions(this.database, caller.workspace, params.name, query);
   }
 
   @Route('getWorkspaceRules')

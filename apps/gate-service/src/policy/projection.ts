@@ -1,6 +1,6 @@
-import type { Fact, PolicyVersion } from '@holdpoint/contracts';
+import type { Fact, PageQuery, PolicyVersion } from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
-import type { Projection, UnitOfWork } from '../store';
+import { pageOf, type Projection, type UnitOfWork } from '../store';
 
 export const POLICY_TABLES = {
   CreateTables1798000000001: `
@@ -54,6 +54,15 @@ export async function readPolicy(sql: Sql, workspace: string, agent: string, ver
     [workspace, agent, version],
   );
   return row && (JSON.parse(row.policy) as PolicyVersion);
+}
+
+export async function pageOfVersions(sql: Sql, workspace: string, agent: string, query: PageQuery) {
+  const rows = await sql.query<{ position: number; policy: string }>(
+    `SELECT version AS position, policy FROM gate.policies
+     WHERE workspace = $1 AND agent = $2 AND ($3::bigint IS NULL OR version < $3) ORDER BY version DESC LIMIT $4`,
+    [workspace, agent, query.cursor, query.limit + 1],
+  );
+  return pageOf(rows, query.limit, ({ policy }) => JSON.parse(policy) as PolicyVersion);
 }
 
 /** Of any version of the agent's policy or the workspace's rules, since a task may be pinned to an old one. */

@@ -11,7 +11,7 @@ import type { Sql } from '@holdpoint/database';
 import { pruneNamed } from '@holdpoint/event-log';
 import { lastingGrantIdsIn, SYSTEM } from '@holdpoint/gate';
 import { dropContinuations } from '../continuations';
-import { dropGatesAndTasks, gateStream } from '../gates';
+import { dropGatesAndTasks, gateIdOfStream } from '../gates';
 import { endGrants, grantUses } from '../grants';
 import { dropUnusedImages } from '../images';
 import { dropLimitUses } from '../limits';
@@ -36,7 +36,7 @@ export interface Batch {
   limitUses: LoggedEvent<'holdpoint.limit.used.v1'>[];
 }
 
-export const positionsOf = (pieces: readonly Piece[]): number[] =>
+const positionsOf = (pieces: readonly Piece[]): number[] =>
   pieces.flatMap(({ rows }) => rows.map(({ position }) => position));
 
 /** Reads what the pieces hold, with no lock. */
@@ -54,7 +54,7 @@ export async function readBatch(sql: Sql, workspace: string, pieces: Piece[]): P
       batch.givenGrantIds.push(...lastingGrantIdsIn(readOwnJson(body)));
     if (type !== 'holdpoint.gate.requested.v1') continue;
     const request = readOwnJson<LoggedEvent<typeof type>>(body);
-    batch.gateIds.push(stream.slice(gateStream('').length));
+    batch.gateIds.push(gateIdOfStream(stream));
     batch.usedGrantIds.push(...lastingGrantIdsIn(request));
     if (request.data.ask.kind === 'visual') batch.visuals.push(request.data);
   }
@@ -71,7 +71,7 @@ export async function isIntact({ sql, workspace }: UnitOfWork, { pieces }: Batch
   return left!.count === positions.length;
 }
 
-export type Terms = Pick<Pruning, 'by' | 'via' | 'account' | 'before' | 'archive'>;
+type Terms = Pick<Pruning, 'by' | 'via' | 'account' | 'before' | 'archive'>;
 
 /** Logs the pruning, and removes the events and all that the tables have of them. */
 export async function removeBatch(unit: UnitOfWork, batch: Batch, terms: Terms): Promise<void> {

@@ -3,8 +3,8 @@ import { COMMANDS, type NatsUser, ProblemError, runnerNames } from '@holdpoint/c
 import { Database } from '@holdpoint/database';
 import { refillAfter } from '@holdpoint/event-log';
 import { runnerUserConfig } from '@holdpoint/launcher';
-import { Logger, Repeater } from '@holdpoint/service';
-import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Background, Logger } from '@holdpoint/service';
+import { Inject, Injectable } from '@nestjs/common';
 import { Authority, type Caller, newPassword, originOf } from '../callers';
 import { agentStream, Directories, directoryIn, entryNamed } from '../directory';
 import { SETTINGS, type Settings } from '../settings';
@@ -13,9 +13,7 @@ const CHECK_CONSUMERS_EVERY_MS = 5000;
 
 /** Gives runners their own NATS users. A runner may not make a consumer, so its one consumer is kept for it here. */
 @Injectable()
-export class NatsUsers implements OnModuleInit, OnModuleDestroy {
-  private readonly keeper: Repeater;
-
+export class NatsUsers extends Background {
   constructor(
     private readonly authority: Authority,
     private readonly directories: Directories,
@@ -24,20 +22,17 @@ export class NatsUsers implements OnModuleInit, OnModuleDestroy {
     @Inject(SETTINGS) private readonly settings: Settings,
     logger: Logger,
   ) {
-    const run = async () => {
-      for (const { workspace, entry } of await directories.everywhere('nats-user'))
-        await this.addConsumer(workspace, entry.agent);
-    };
-    this.keeper = new Repeater({ name: 'runner consumers', everyMs: CHECK_CONSUMERS_EVERY_MS, logger, run });
+    super('runner consumers', CHECK_CONSUMERS_EVERY_MS, logger);
   }
 
-  onModuleInit(): void {
-    this.bus.onReconnect(() => this.keeper.nudge());
-    this.keeper.start();
+  override onModuleInit(): void {
+    this.bus.onReconnect(() => this.repeater.nudge());
+    super.onModuleInit();
   }
 
-  onModuleDestroy(): Promise<void> {
-    return this.keeper.stop();
+  protected async repeat(): Promise<void> {
+    for (const { workspace, entry } of await this.directories.everywhere('nats-user'))
+      await this.addConsumer(workspace, entry.agent);
   }
 
   async issue(caller: Caller, agent: string): Promise<NatsUser> {

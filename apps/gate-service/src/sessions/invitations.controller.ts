@@ -2,7 +2,7 @@ import { ProblemError } from '@holdpoint/contracts';
 import type { Origin } from '@holdpoint/gate';
 import { Controller, Inject, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { Authority, Passes } from '../callers';
+import { Authority, endInvitations, Passes } from '../callers';
 import { directoryIn, entryNamed } from '../directory';
 import { type Answered, type Call, Input, Route } from '../http';
 import { SETTINGS, type Settings } from '../settings';
@@ -49,9 +49,10 @@ async function revokeUnused(unit: UnitOfWork, origin: Origin, name: string): Pro
   const theirs = (await directoryIn(unit).all('token')).filter(
     ({ holder, isInvitation }) => isInvitation && holder.name === name,
   );
-  const unused = await unit.sql.query<{ id: string }>(
-    `DELETE FROM gate.passes WHERE workspace = $1 AND kind = 'invitation' AND token_id = ANY($2) RETURNING token_id AS id`,
-    [unit.workspace, theirs.map(({ id }) => id)],
+  const unused = await endInvitations(
+    unit.sql,
+    unit.workspace,
+    theirs.map(({ id }) => id),
   );
   for (const { id } of unused) await revokeToken(unit, origin, id);
 }

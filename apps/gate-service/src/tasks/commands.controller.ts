@@ -1,15 +1,16 @@
-import type { ProblemError, Task } from '@holdpoint/contracts';
-import type { Command, TaskState } from '@holdpoint/gate';
+import type { Task } from '@holdpoint/contracts';
+import type { Command } from '@holdpoint/gate';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Authority, type Caller, canSee, originOf, outOfReach } from '../callers';
-import { directoryIn, entryNamed, notFound } from '../directory';
+import { Authority, type Caller, originOf } from '../callers';
+import { directoryIn, entryNamed } from '../directory';
 import { expecting, orThrow, refusalOf, runCommand, taskIdOf, taskIn, withKnownOwner } from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { pinTask } from '../policy';
-import { randomId, type UnitOfWork } from '../store';
+import { randomId } from '../store';
 import { messagePosition } from './messages';
+import { onTask } from './on-task';
 import { TaskViews } from './views';
 
 type Change = 'stop' | 'end';
@@ -76,7 +77,7 @@ export class TaskCommandsController {
     const { replyTo, ...texts } = body;
     const { text, masked } = await this.redaction.mask(caller, texts);
     const messageId = randomId();
-    return this.onTask(caller, id, async (unit) => {
+    return onTask(this.authority, caller, id, async (unit) => {
       if (replyTo !== undefined) await messagePosition(unit.sql, caller.workspace, id, replyTo, 'replyTo');
       const { facts } = await runCommand(unit, id, {
         type: 'message',
@@ -96,7 +97,7 @@ export class TaskCommandsController {
   }
 
   private async pinTo(caller: Caller, id: string, version: number | null): Promise<Task> {
-    const pinned = await this.onTask(caller, id, async (unit, task) => {
+    const pinned = await onTask(this.authority, caller, id, async (unit, task) => {
       await pinTask(unit, originOf(caller), task, version);
       return (await taskIn(unit, id))!;
     });
@@ -104,23 +105,10 @@ export class TaskCommandsController {
   }
 
   private async run(caller: Caller, id: string, command: Command): Promise<Task> {
-    const task = await this.onTask(caller, id, async (unit) => {
+    const task = await onTask(this.authority, caller, id, async (unit) => {
       const decided = await runCommand(unit, id, command);
       return (await refusalOf(unit, decided)) ?? decided.scope.task!;
     });
     return this.views.of(caller.workspace, task);
-  }
-
-  private async onTask<T>(
-    caller: Caller,
-    id: string,
-    work: (unit: UnitOfWork, task: TaskState) => Promise<T | ProblemError>,
-  ): Promise<T> {
-    const answer = await this.authority.commit(caller, expecting({ task: id }), async (unit, caller) => {
-      const task = await taskIn(unit, id);
-      if (!task || !canSee(caller, task.agent)) return notFound('task');
-      return outOfReach(caller, task.agent) ?? work(unit, task);
-    });
-    return orThrow(answer);
   }
 }

@@ -7,8 +7,8 @@ import { TaskQueriesController } from './queries.controller';
 import { RestartController } from './restart.controller';
 import { TaskViews } from './views';
 
-export { RESTART_TABLES } from './restart.controller';
 export { dropMessages, MESSAGE_TABLES, MessageProjection } from './messages';
+export { RESTART_TABLES } from './restarts';
 
 /** Starting, stopping, restarting and messaging tasks. */
 @Module({

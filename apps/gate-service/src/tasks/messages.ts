@@ -1,7 +1,14 @@
-import { type Fact, ProblemError } from '@holdpoint/contracts';
+import {
+  type Fact,
+  type LoggedEvent,
+  type Message,
+  type MessageQuery,
+  type Page,
+  ProblemError,
+} from '@holdpoint/contracts';
 import type { Sql } from '@holdpoint/database';
 import type { StoredEvent } from '@holdpoint/event-log';
-import { escaped, type Projection, type UnitOfWork } from '../store';
+import { escaped, pageOf, type Projection, type UnitOfWork } from '../store';
 
 export const MESSAGE_TABLES = {
   CreateTables1798000000001: `
@@ -47,6 +54,27 @@ export async function messagePosition(
   );
   if (!row) throw new ProblemError('invalid_request', `${field} must be the id of a message of this task.`);
   return row.position;
+}
+
+/** Oldest first, after a position. */
+export async function pageOfMessages(
+  sql: Sql,
+  workspace: string,
+  task: string,
+  after: string | number,
+  { from, limit }: MessageQuery,
+): Promise<Page<Message>> {
+  const rows = await sql.query<{ position: string; body: string }>(
+    `SELECT position, body FROM gate.messages m JOIN gate.events USING (workspace, position)
+     WHERE workspace = $1 AND m.task = $2 AND position > $3 AND ($4::text IS NULL OR sender = $4)
+     ORDER BY position LIMIT $5`,
+    [workspace, task, after, from, limit + 1],
+  );
+  return pageOf(
+    rows,
+    limit,
+    ({ body }) => (JSON.parse(body) as LoggedEvent<'holdpoint.task.messaged.v1'>).data.message,
+  );
 }
 
 export async function dropMessages({ sql, workspace }: UnitOfWork, taskIds: string[]): Promise<void> {

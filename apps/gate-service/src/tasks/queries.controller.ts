@@ -1,10 +1,8 @@
-import type { LoggedEvent } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import type { TaskState } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
-import { type Caller, canSee, visibleAgents } from '../callers';
+import { type Caller, visibleAgents } from '../callers';
 import { Changes } from '../changes';
-import { notFound } from '../directory';
 import {
   ERASED,
   formsOfKey,
@@ -19,7 +17,7 @@ import {
 import { type Answered, type Call, Input, Route } from '../http';
 import { Search } from '../search';
 import { Conditions, pageOf, timeline } from '../store';
-import { messagePosition } from './messages';
+import { messagePosition, pageOfMessages } from './messages';
 import { TaskViews } from './views';
 
 // How soon to look again at a deadline that has passed by this machine's clock but not yet by the database's.
@@ -38,9 +36,7 @@ export class TaskQueriesController {
 
   private async visible(caller: Caller, id: string): Promise<TaskState> {
     await this.gates.settleOverdue(caller.workspace, id);
-    const task = await this.gates.task(caller.workspace, id);
-    if (!task || !canSee(caller, task.agent)) throw notFound('task');
-    return task;
+    return this.gates.visibleTask(caller, id);
   }
 
   /** The task as soon as no turn is waiting, or after the wait. An agent's read renews the leases of that turn. */
@@ -104,15 +100,8 @@ export class TaskQueriesController {
       (query.after === undefined ? 0 : await messagePosition(database, workspace, id, query.after, 'after'));
     const page = await this.changes.watching(workspace, id, signal, (watch) =>
       watch.until(query.wait ?? 0, async () => {
-        const rows = await database.query<{ position: string; body: string }>(
-          `SELECT position, body FROM gate.messages m JOIN gate.events USING (workspace, position)
-           WHERE workspace = $1 AND m.task = $2 AND position > $3 AND ($4::text IS NULL OR sender = $4)
-           ORDER BY position LIMIT $5`,
-          [workspace, id, after, query.from, query.limit + 1],
-        );
-        const messageOf = (body: string) =>
-          (JSON.parse(body) as LoggedEvent<'holdpoint.task.messaged.v1'>).data.message;
-        return { value: pageOf(rows, query.limit, ({ body }) => messageOf(body)), isDone: rows.length > 0 };
+        const value = await pageOfMessages(database, workspace, id, after, query);
+        return { value, isDone: value.items.length > 0 };
       }),
     );
     return call.ifStillAdmitted(page);

@@ -1,38 +1,18 @@
-import {
-  type LoggedEvent,
-  ProblemError,
-  type RestartedTask,
-  type RestartRequest,
-} from '@holdpoint/contracts';
+import { ProblemError, type RestartedTask, type RestartRequest } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
 import { readHeads } from '@holdpoint/event-log';
 import { isMaskedPrompt, type TaskState } from '@holdpoint/gate';
 import { Controller } from '@nestjs/common';
-import { Authority, type Caller, canSee, hasRole, originOf, outOfReach, visibleAgents } from '../callers';
+import { Authority, type Caller, hasRole, originOf, outOfReach } from '../callers';
 import { Changes } from '../changes';
-import { directoryIn, notFound } from '../directory';
-import {
-  expecting,
-  gateIn,
-  GateReader,
-  orThrow,
-  refusalOf,
-  runCommand,
-  taskIdOf,
-  taskIn,
-  unlessErased,
-} from '../gates';
+import { directoryIn } from '../directory';
+import { gateIn, GateReader, refusalOf, runCommand, taskIdOf, unlessErased } from '../gates';
 import { type Answered, type Call, Input, Route } from '../http';
 import { Redaction } from '../masking';
 import { randomId, type UnitOfWork } from '../store';
+import { onTask } from './on-task';
+import { readRestarts } from './restarts';
 import { TaskViews } from './views';
-
-const RESTARTS_AT_ONCE = 50;
-
-export const RESTART_TABLES = {
-  IndexRestarts1798000000210: `
-    CREATE INDEX events_restarts ON gate.events (workspace, position) WHERE type = 'holdpoint.task.restarted.v1';`,
-};
 
 @Controller()
 export class RestartController {
@@ -52,13 +32,11 @@ export class RestartController {
       this.assertNoSecret(caller, body),
     ]);
     const key = `restart-${randomId()}`;
-    const answer = await this.authority.commit(caller, expecting({ task: id }), async (unit, caller) => {
-      const task = await taskIn(unit, id);
-      if (!task || !canSee(caller, task.agent)) return notFound('task');
+    const restarted = await onTask(this.authority, caller, id, async (unit, task, caller) => {
       const { prompt, config, agent = task.agent } = body;
       const handTo =
         agent === task.agent ? undefined : { agent, taskId: taskIdOf(caller.idSalt, agent, key) };
-      const barred = outOfReach(caller, task.agent) ?? (handTo && (await whyNoHandOver(unit, caller, agent)));
+      const barred = handTo && (await whyNoHandOver(unit, caller, agent));
       if (barred) return barred;
       const decided = await runCommand(unit, id, {
         type: 'restart',
@@ -75,13 +53,12 @@ export class RestartController {
       if (handTo) await runCommand(unit, handTo.taskId, { type: 'takeOver', from, key });
       return from;
     });
-    return this.views.of(caller.workspace, orThrow(answer));
+    return this.views.of(caller.workspace, restarted);
   }
 
   @Route('getTaskPrompt')
   async prompt(@Input() { caller, params }: Call<'getTaskPrompt'>): Answered<'getTaskPrompt'> {
-    const task = await this.gates.task(caller.workspace, params.id);
-    if (!task || !canSee(caller, task.agent)) throw notFound('task');
+    const task = await this.gates.visibleTask(caller, params.id);
     const prompt = await this.views.promptOf(caller.workspace, task);
     return { prompt, masked: !!prompt && 'gateId' in task.prompt! && isMaskedPrompt(prompt) };
   }
@@ -101,14 +78,7 @@ export class RestartController {
 
     const look = async () => {
       const head = await readHead();
-      const rows = await this.database.query<{ body: string }>(
-        `SELECT body FROM gate.events
-         WHERE workspace = $1 AND type = 'holdpoint.task.restarted.v1' AND position > $2 AND position <= $3
-           AND ($4::text[] IS NULL OR agent = ANY($4))
-         ORDER BY position LIMIT ${RESTARTS_AT_ONCE}`,
-        [workspace, after, head, visibleAgents(caller)],
-      );
-      const events = rows.map(({ body }) => JSON.parse(body) as LoggedEvent<'holdpoint.task.restarted.v1'>);
+      const { events, readTo } = await readRestarts(this.database, caller, after, head);
       const items: RestartedTask[] = [];
       for (const { subject, position, data } of events.filter(({ data }) => data.restart)) {
         const task = await this.gates.task(workspace, subject).catch(unlessErased);
@@ -116,7 +86,7 @@ export class RestartController {
         if (task?.status !== 'active' || task.restart?.at !== data.at) continue;
         items.push({ ...(await this.views.of(workspace, task)), position } as RestartedTask);
       }
-      after = Number(events[RESTARTS_AT_ONCE - 1]?.position ?? head);
+      after = readTo;
       return { value: { items, position: String(after) }, isDone: items.length > 0 || after < head };
     };
     return call.ifStillAdmitted(

@@ -87,6 +87,18 @@ export async function revokeTokensOf(
 export const isOwnAdmin = ({ roles, identity, suspended }: Person) =>
   roles.includes('admin') && !identity && !suspended;
 
+/** An invitation's is not among them, since nobody has its secret. */
+export async function workingTokensOf(unit: UnitOfWork, people: string[]): Promise<Token[]> {
+  return (await directoryIn(unit).all('token')).filter(
+    ({ holder, revokedAt, expiresAt, isInvitation }) =>
+      !isInvitation &&
+      holder.type === 'person' &&
+      people.includes(holder.name) &&
+      !revokedAt &&
+      (!expiresAt || expiresAt > unit.now),
+  );
+}
+
 /** Refuses a change after which no such admin would have a token that works. */
 export async function assertWayIn(
   unit: UnitOfWork,
@@ -94,13 +106,6 @@ export async function assertWayIn(
   refusal: string,
 ): Promise<void> {
   const admins = (await directoryIn(unit).roster()).people.filter(isOwnAdmin).map(({ name }) => name);
-  const keys = (await directoryIn(unit).all('token')).filter(
-    ({ holder, revokedAt, expiresAt, isInvitation }) =>
-      !isInvitation &&
-      holder.type === 'person' &&
-      admins.includes(holder.name) &&
-      !revokedAt &&
-      (!expiresAt || expiresAt > unit.now),
-  );
+  const keys = await workingTokensOf(unit, admins);
   if (keys.length > 0 && keys.every(isLost)) throw new ProblemError('in_use', refusal);
 }
