@@ -2,6 +2,7 @@ import { ExactNumber } from '@holdpoint/client';
 import { eventually } from '@holdpoint/testing';
 import { APPROVE, bash, claimOf, codeOf, REJECT, request, rules, unique, User } from '@holdpoint/testing/api';
 import { startGateService } from '../gate-service.fixture';
+import { Suggestions } from './suggestions';
 
 let stack, admin, agent, ana, bo;
 
@@ -64,6 +65,19 @@ describe('offers and bridges', () => {
     const { id } = await agent.openGate(request({ ask: refund(args) }));
     await expect(ana.decideGate(id, { ...REJECT, suggest })).rejects.toThrow(words);
     expect((await ana.getGate(id)).status).toBe('pending');
+  });
+
+  test('a patch is not stored unchecked when its sender comes to see the gate while it is on its way', async () => {
+    const cy = await admin.newPerson({ agents: ['default'] });
+    const { id } = await agent.openGate(request({ ask: refund({ to: 'a' }) }));
+    const { assertFit } = Suggestions.prototype;
+    const spy = jest.spyOn(Suggestions.prototype, 'assertFit').mockImplementation(async function (...args) {
+      spy.mockRestore();
+      await assertFit.apply(this, args);
+      await admin.changePerson(cy.name, { agents: 'all' });
+    });
+    expect(await codeOf(cy.decideGate(id, { ...REJECT, suggest: { to: SECRET } }))).toBe('not_found');
+    expect((await cy.getGate(id)).status).toBe('pending');
   });
 
   test('danger that the patch brings waits, and so does the offer of someone who was removed', async () => {

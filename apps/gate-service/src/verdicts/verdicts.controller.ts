@@ -60,6 +60,8 @@ export class VerdictsController {
     const wasBarred = lackOfRole(caller, ['approver']);
     const masked = await this.redaction.mask(caller, wasBarred ? {} : texts);
     if (suggest && !wasBarred) await this.suggestions.assertFit(caller, gateId, suggest);
+    // A patch is checked only for someone who sees the gate, and their rights may grow before the commit.
+    const isUnchecked = (gate: Gate) => suggest !== undefined && !canSee(caller, gate.agent);
 
     const answer = await this.authority.commit(
       caller,
@@ -68,6 +70,7 @@ export class VerdictsController {
         const barred = wasBarred ?? lackOfRole(caller, ['approver']);
         const gate = await gateIn(unit, gateId);
         if (!gate) return barred ?? notFound('gate');
+        if (!barred && isUnchecked(gate) && canSee(caller, gate.agent)) return notFound('gate');
         const giveVerdict = async () => {
           const decider = await deciderOf(unit, caller, gate.agent, texts.onBehalfOf);
           if (decider instanceof ProblemError) return decider;
