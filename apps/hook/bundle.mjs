@@ -18,7 +18,8 @@ const { output } = await build({
     // What is imported on demand is still evaluated only then.
     codeSplitting: false,
     dynamicImportInCjs: false,
-    minify: true,
+    // Text that is all ASCII is read faster.
+    minify: { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } },
     postBanner: `/* Includes unbash.\n${readFileSync('node_modules/unbash/LICENSE', 'utf8')}*/\n(function (exports, require, __filename) {`,
     postFooter: '})',
   },

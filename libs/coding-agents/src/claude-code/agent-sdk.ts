@@ -2,14 +2,17 @@
 // The Claude Agent SDK is not a dependency, so these types are structural. tools/agents checks them against it.
 import type { Holdpoint } from '@holdpoint/client';
 import { Watchdog } from '@holdpoint/client/runner';
-import { type FlowOptions, HookFlow } from '../hook/flow';
+import type { FlowOptions } from '../hook/attempts';
+import { HookFlow } from '../hook/flow';
 import type { SessionMemory } from '../hook/inbox';
-import { CALL_EVENTS, type CallEvent, type HookOutput, MARGIN_SECONDS } from './events';
+import { CALL_EVENTS, type CallEvent, type HookOutput } from './events';
 import { protocol } from './protocol';
 
 const DAY_SECONDS = 86_400;
 /** A timer past 2^31 ms, ours or the SDK's, would fire at once. */
 const MAX_WAIT_SECONDS = 24 * DAY_SECONDS;
+/** What the SDK's time-out adds to our own, so that our deny comes first, and says why. */
+const MARGIN_SECONDS = 60;
 const MAX_REMEMBERED = 10_000;
 
 export interface ClaudeAgentOptions extends FlowOptions {

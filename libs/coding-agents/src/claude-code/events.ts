@@ -2,9 +2,6 @@
 import { HoldpointError } from '@holdpoint/client/runner';
 import { isJsonObject } from '@holdpoint/contracts/json';
 
-/** What a hook's time-out adds to our own, so that our deny comes first, and says why. */
-export const MARGIN_SECONDS = 60;
-
 interface Common {
   session_id: string;
   transcript_path?: string;
@@ -30,7 +27,7 @@ export interface PermissionRequest extends AboutTool {
   hook_event_name: 'PermissionRequest';
 }
 
-export interface AfterToolUse extends AboutTool {
+interface AfterToolUse extends AboutTool {
   hook_event_name: 'PostToolUse' | 'PostToolUseFailure';
   tool_use_id: string;
   error?: string;

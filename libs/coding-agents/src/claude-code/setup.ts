@@ -1,16 +1,15 @@
 import { join, resolve } from 'node:path';
-import { WAIT_SECONDS } from '../setup/hook-command';
+import { HOOK_SECONDS, OTHER_EVENT_SECONDS } from '../setup/hook-command';
+import { amongSettings } from '../setup/hook-files';
 import type { Installer } from '../setup/installer';
-import { changeSettings, readSettings } from '../setup/settings-file';
+import { allowing } from '../setup/rules';
+import { readSettings } from '../setup/settings-file';
 import { allowRules } from './allow-rules';
-import { HOOK_EVENTS, type HookEvent, type HookOutput, MARGIN_SECONDS, type ToolUse } from './events';
+import { HOOK_EVENTS, type HookEvent, type HookOutput, type ToolUse } from './events';
 import { claudeFolder } from './permission-rules';
 
 const NAME = 'claude-code';
 const OFF_SWITCH = 'disableAllHooks';
-const OTHER_EVENT_SECONDS = 30;
-const BOOKKEEPING =
-  'TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput BashOutput ToolSearch EnterPlanMode';
 
 export interface CommandHook {
   type: 'command';
@@ -37,12 +36,12 @@ export function hooksFor(command: string): Record<HookEvent, CommandHook> {
     PreToolUse: {
       type: 'command',
       command: guarding(command),
-      timeout: WAIT_SECONDS + MARGIN_SECONDS,
+      timeout: HOOK_SECONDS,
       onFailure: 'block',
       statusMessage: 'Asking Holdpoint: answer on its card, on the web or in `holdpoint follow`',
     },
     // If this one breaks, the dialog is still there for the user.
-    PermissionRequest: { type: 'command', command, timeout: WAIT_SECONDS + MARGIN_SECONDS },
+    PermissionRequest: { ...other, timeout: HOOK_SECONDS },
   };
 }
 
@@ -53,12 +52,13 @@ function hooksOf010(command: string): Record<string, CommandHook> {
 }
 
 export const installer: Installer = {
+  ...amongSettings(NAME, hooksFor),
   settingsFile: (scope) => (scope === 'user' ? userFile() : localFile()),
 
   activeFiles() {
     const files = [...new Set([localFile(), resolve('.claude', 'settings.json'), userFile()])];
     // The first file that says anything wins, as in Claude Code.
-    const deciding = files.filter((file) => disablesHooksIn(file) !== undefined)[0];
+    const deciding = files.find((file) => disablesHooksIn(file) !== undefined);
     if (deciding && disablesHooksIn(deciding)) {
       throw new Error(`${deciding} sets "${OFF_SWITCH}", so nothing is gated. Remove it.`);
     }
@@ -66,11 +66,10 @@ export const installer: Installer = {
   },
 
   rules: () => [
-    {
-      when: `server == '' && tool in ${JSON.stringify(BOOKKEEPING.split(' '))}`,
-      ruling: 'allow',
-      description: 'Claude Code keeps its own books.',
-    },
+    allowing(
+      'TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput BashOutput ToolSearch EnterPlanMode',
+      'Claude Code keeps its own books.',
+    ),
     {
       when: `server == '' && tool in ["Agent", "Task"] && !has(args.isolation)`,
       ruling: 'allow',
@@ -94,10 +93,7 @@ export const installer: Installer = {
     const warning = `Nothing is gated until you remove "${OFF_SWITCH}" from that file.`;
     return { disablesHooks, warning: disablesHooks ? warning : undefined };
   },
-  install: (file, command) => changeSettings(file, NAME, (settings) => settings.with(hooksFor(command))),
-  uninstall: (file) => changeSettings(file, NAME, (settings) => settings.withoutOurs()),
   isInstalled: (file, command) => [hooksFor, hooksOf010].some((hooks) => read(file).has(hooks(command))),
-  commandsIn: (file) => read(file).ourCommands,
 
   guarding,
   readingCall: ({ sessionId, cwd, file }): ToolUse => ({

@@ -3,7 +3,7 @@ import { type GateApi, GateError } from '@holdpoint/client/runner';
 import type { Gate, OutcomeRequest, Verdict } from '@holdpoint/contracts';
 import { type Attempts, spend } from './attempts';
 import { briefly } from './briefly';
-import type { SessionMemory } from './inbox';
+import type { Remembered, SessionMemory } from './inbox';
 import type { Dialog, DialogAnswer, DialogProtocol, ToolCall, ToolResult } from './protocol';
 import { TerminalReports } from './terminal-reports';
 import { answersIn, dialogReason, excerpt, refusal, TEXT_LENGTH } from './words';
@@ -33,25 +33,24 @@ export class Dialogs<Output> {
 
   /** Loads the hash that `expect` needs while the server is at work. The request goes out in the loop's second turn. */
   prepare({ dialog }: ToolCall): void {
-    if (dialog) setImmediate(() => setImmediate(() => void nameFor('').catch(ignore)));
+    if (dialog) setImmediate(() => setImmediate(() => dialogKey('')));
   }
 
   /** For a call that is handed back to the agent, which may yet ask its user about it. */
-  async expect({ sessionId, callId, folders, dialog }: ToolCall): Promise<void> {
-    if (dialog)
-      this.memory.set(sessionId, `call-${await nameFor(dialog.key)}`, JSON.stringify({ callId, folders }));
+  expect({ sessionId, callId, folders, dialog }: ToolCall): void {
+    if (dialog) this.memory.set(sessionId, dialogKey(dialog.key), JSON.stringify({ callId, folders }));
   }
 
   /** The gate stays pending, and the dialog's own event takes up the wait. */
-  async open(call: ToolCall, gate: Gate): Promise<Output> {
-    await this.expect(call);
+  open(call: ToolCall, gate: Gate): Output {
+    this.expect(call);
     this.memory.set(call.sessionId, gateKey(call.callId), gate.id);
     return this.protocol.open(call, dialogReason(gate));
   }
 
   /** Undefined leaves the dialog to the terminal. */
   async answer({ sessionId, call: shown, isShown, widens }: Dialog, signal?: AbortSignal) {
-    const expected = shown.dialog && this.take(sessionId, `call-${await nameFor(shown.dialog.key)}`);
+    const expected = shown.dialog && this.take(sessionId, dialogKey(shown.dialog.key));
     if (!expected) return undefined;
     const call = { ...shown, ...(JSON.parse(expected) as Pick<ToolCall, 'callId' | 'folders'>) };
     const { callId } = call;
@@ -143,7 +142,7 @@ export class Dialogs<Output> {
       : undefined;
   }
 
-  private take(sessionId: string, what: Parameters<SessionMemory['get']>[1]): string | undefined {
+  private take(sessionId: string, what: Remembered): string | undefined {
     const value = this.memory.get(sessionId, what);
     if (value !== undefined) this.memory.delete(sessionId, what);
     return value;
@@ -163,7 +162,7 @@ function isAnsweredOnCard({ ask, status, decision }: Gate, answers?: string[]): 
 const gateKey = (callId: string) => `gate-${Buffer.from(callId).toString('base64url').slice(-150)}` as const;
 
 /** Fit for a file's name. A collision would pair a dialog with another call's approval. */
-async function nameFor(key: string): Promise<string> {
-  const digest = await crypto.subtle.digest('SHA-256', Buffer.from(key));
-  return Buffer.from(digest).toString('hex', 0, 16);
+function dialogKey(key: string): Remembered {
+  const { hash } = process.getBuiltinModule('node:crypto');
+  return `call-${hash('sha256', key).slice(0, 32)}`;
 }

@@ -1,6 +1,6 @@
 import { type GateApi, GateError } from '@holdpoint/client/runner';
 import type { Gate, OutcomeRequest } from '@holdpoint/contracts';
-import { Attempts, type FlowOptions, type HookFlowOptions, spend } from './attempts';
+import { Attempts, type HookFlowOptions, spend } from './attempts';
 import { briefly, taskOf } from './briefly';
 import { Dialogs } from './dialogs';
 import { Inbox, type SessionMemory } from './inbox';
@@ -9,8 +9,6 @@ import { Prompts } from './prompts';
 import type { HookProtocol, Prompt, Reply, ToolCall, ToolResult } from './protocol';
 import { silences } from './silences';
 import { approvalContext, excerpt, failure, paragraphs, refusal, TEXT_LENGTH } from './words';
-
-export type { FlowOptions };
 
 /** Answers a coding agent's hook events, in a process of their own or inside the agent's. */
 export class HookFlow<Output> {
@@ -82,13 +80,13 @@ export class HookFlow<Output> {
     try {
       const raised = dialogs && (await attempt.raise());
       if (dialogs && raised?.status === 'pending' && raised.terminal?.mayAnswer) {
-        const output = await dialogs.open(call, raised);
+        const output = dialogs.open(call, raised);
         signal?.throwIfAborted();
         return output;
       }
       const settled = raised && raised.status !== 'pending' ? raised : await attempt.settle();
       const approved = await spend(attempt, settled);
-      await this.dialogs?.expect(call);
+      this.dialogs?.expect(call);
       this.pairing.expect(call);
       signal?.throwIfAborted();
       const context = approvalContext(approved, this.protocol.tellsAfterCall ? [] : messagesOn(approved));

@@ -19,6 +19,7 @@ const LINE_END = '\r\n';
 const CHUNK_BYTES = 2 ** 16;
 
 export async function overSocket(url: URL, { method, headers, body = '', signal }: Request): Promise<Answer> {
+  signal?.throwIfAborted();
   const fields = {
     ...headers,
     host: url.host,
@@ -42,8 +43,10 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
     onread,
     host: url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port || 80),
-    signal,
   });
+  // The socket's own `signal` is slow the first time too.
+  const abort = () => socket.destroy();
+  signal?.addEventListener('abort', abort);
   // Not `end`, which the server would take for a runner that has gone.
   socket.write([`${method} ${url.pathname}${url.search} HTTP/1.1`, ...head, '', body].join(LINE_END));
 
@@ -53,6 +56,7 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
       .on('close', () => resolve(undefined))
       .on('end', resolve),
   );
+  signal?.removeEventListener('abort', abort);
   // A server that refuses a long body may answer, and then cut the connection.
   const answer = answerIn(received);
   if (answer) return answer;
