@@ -112,7 +112,7 @@ export class GateApi {
 
   /** How far back the lists of gates and tasks are whole. */
   getRetention(options?: CallOptions): Promise<api.Retention> {
-    return this.transport.send('GET /v1/retention', { ...options });
+    return this.transport.send('GET /v1/retention', options);
   }
 
   /** Checks a name for `decidedBy`. Throws `not_found` if that is no person, and has decided nothing. */

@@ -17,7 +17,7 @@ export interface ToolCall {
   line: string;
 }
 
-export type Screened =
+type Screened =
   | { type: 'call'; call: ToolCall }
   | { type: 'other'; line: string; value: Json }
   /** `reply` is null where nothing can be answered, as for a notification. */

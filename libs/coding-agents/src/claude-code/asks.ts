@@ -1,13 +1,10 @@
 // A tool call of Claude's as a request to Holdpoint, and a decision as the input that Claude expects back.
-import type { AskInput } from '@holdpoint/client';
 import { HoldpointError } from '@holdpoint/client/runner';
 import type { AskOf, Boundary, Decision } from '@holdpoint/contracts';
 import { isJsonObject, type JsonObject } from '@holdpoint/contracts/json';
 import type { ToolCall } from '../hook/protocol';
-import { answersIn, excerpt } from '../hook/words';
+import { answersIn, intentIn } from '../hook/words';
 import type { AboutTool } from './events';
-
-const INTENT_LENGTH = 1000;
 
 const BOUNDARIES = new Map<string, Boundary>([
   ['WebFetch', 'network'],
@@ -26,7 +23,8 @@ type Asking = Pick<ToolCall, 'ask' | 'intent' | 'boundaries'> & { args: JsonObje
 export function askingOf(use: AboutTool): Asking {
   const { tool_name: name, tool_input: args } = use;
   if (!isJsonObject(args)) throw new HoldpointError('The call\'s "tool_input" is not an object.');
-  if (use.mcp_server) return { args, ask: toolAsk(use, args) };
+  const ask = { kind: 'tool', ...namesOf(use), args } as const;
+  if (use.mcp_server) return { args, ask };
   if (name === 'AskUserQuestion') return { args, ask: { kind: 'question', questions: questionsIn(args) } };
   // With no plan to show, leaving plan mode is a tool call like any other.
   if (name === 'ExitPlanMode' && typeof args.plan === 'string' && args.plan) {
@@ -35,17 +33,7 @@ export function askingOf(use: AboutTool): Asking {
 
   const isShell = SHELLS.includes(name) && typeof args.command === 'string';
   const boundary = isShell ? 'command' : BOUNDARIES.get(name);
-  const intent = isShell && typeof args.description === 'string' && excerpt(args.description, INTENT_LENGTH);
-  return {
-    args,
-    ask: toolAsk(use, args),
-    intent: intent || undefined,
-    boundaries: boundary && [boundary],
-  };
-}
-
-function toolAsk(use: AboutTool, args: JsonObject): AskInput {
-  return { kind: 'tool', ...namesOf(use), args };
+  return { args, ask, intent: isShell ? intentIn(args) : undefined, boundaries: boundary && [boundary] };
 }
 
 /** An MCP tool is usually called `mcp__SERVER__TOOL`, and a server's name may hold two underscores itself. */

@@ -13,6 +13,10 @@ export interface Call extends ToolCall {
   args: JsonObject;
 }
 
+function callOf(use: AboutTool, callId: string): Call {
+  return { type: 'call', sessionId: use.session_id, callId, cwd: use.cwd, use, ...askingOf(use) };
+}
+
 const deny = (reason: string): HookOutput => ({
   hookSpecificOutput: {
     hookEventName: 'PreToolUse',
@@ -50,21 +54,10 @@ export const protocol: HookProtocol<HookOutput, Call> = {
     if (!input) return null;
     const sessionId = input.session_id;
     switch (input.hook_event_name) {
-      case 'PreToolUse': {
-        const { tool_use_id: callId, cwd } = input;
-        return { type: 'call', sessionId, callId, cwd, use: input, ...askingOf(input) };
-      }
-      case 'PermissionRequest': {
-        const call: Call = {
-          type: 'call',
-          sessionId,
-          callId: '',
-          cwd: input.cwd,
-          use: input,
-          ...askingOf(input),
-        };
-        return { type: 'dialog', sessionId, call };
-      }
+      case 'PreToolUse':
+        return callOf(input, input.tool_use_id);
+      case 'PermissionRequest':
+        return { type: 'dialog', sessionId, call: callOf(input, '') };
       case 'PostToolUse':
       case 'PostToolUseFailure': {
         const { tool_use_id: callId, error } = input;

@@ -3,9 +3,7 @@ import { resolve } from 'node:path';
 import type { Boundary } from '@holdpoint/contracts';
 import type { JsonObject } from '@holdpoint/contracts/json';
 import type { ToolCall } from './protocol';
-import { excerpt } from './words';
-
-const INTENT_LENGTH = 1000;
+import { intentIn } from './words';
 
 export interface BuiltInTools {
   boundaries: ReadonlyMap<string, Boundary>;
@@ -31,13 +29,10 @@ export function toolAsking(
     cwd = resolve(cwd, folder);
     args = { ...args, [folderKey]: cwd };
   }
-  const { description } = args;
-  const intent =
-    boundary === 'command' && typeof description === 'string' && excerpt(description, INTENT_LENGTH);
   return {
     ask: { kind: 'tool', name, server, args },
     cwd,
-    intent: intent || undefined,
+    intent: boundary === 'command' ? intentIn(args) : undefined,
     boundaries: boundary && [boundary],
   };
 }

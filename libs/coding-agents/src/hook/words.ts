@@ -1,6 +1,7 @@
 // What the model and its user are told, whichever the agent.
 import { approvalNotes, type GateError, RejectedError, TaskStoppedError } from '@holdpoint/client/runner';
 import type { Decision, Gate } from '@holdpoint/contracts';
+import type { JsonObject } from '@holdpoint/contracts/json';
 import type { HookProtocol } from './protocol';
 
 const PLAN_MODES = {
@@ -26,6 +27,11 @@ export function excerpt(text: string, length: number): string {
 
 /** Every gate stores the prompt, so a pasted log is not kept whole. */
 export const TEXT_LENGTH = 4000;
+const INTENT_LENGTH = 1000;
+
+/** What the model says that a shell call is for. */
+export const intentIn = ({ description }: JsonObject): string | undefined =>
+  description && typeof description === 'string' ? excerpt(description, INTENT_LENGTH) : undefined;
 
 export const dialogReason = ({ id, ruling }: Gate): string =>
   `Holdpoint holds this as gate ${id.slice(0, 8)}. Answer here or on its card. ${ruling.cause === 'rule' ? ruling.reason : ''}`.trim();

@@ -9,7 +9,7 @@ import { Refusal } from './refusal';
 const SWEEP_EVERY_MS = 10_000;
 const WITHOUT_SESSION = '';
 
-export interface PeerOptions extends GateOptions {
+interface PeerOptions extends GateOptions {
   name: string;
   /** Holdpoint's address. */
   url: string;
