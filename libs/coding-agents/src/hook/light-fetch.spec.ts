@@ -65,13 +65,21 @@ test.each([
   await expect(api().getGate('a')).rejects.toMatchObject({ name: 'UnreachableError' });
 });
 
-test('a whole answer is not waited on, though a proxy keeps the connection open', async () => {
+test.each([
+  ['HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}', '{}'],
+  ['HTTP/1.1 204 No Content\r\n\r\n', ''],
+])('the whole answer %j is not waited on, though the connection stays open', async (answer, body) => {
   const closed = new Promise((resolve) => {
-    respond = ({ socket }) =>
-      socket.on('close', resolve).write('HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}');
+    respond = ({ socket }) => socket.on('close', resolve).write(answer);
   });
-  expect(await (await lightFetch(url, { method: 'GET', headers: {} })).text()).toBe('{}');
+  expect(await (await lightFetch(url, { method: 'GET', headers: {} })).text()).toBe(body);
   await closed;
+});
+
+test('a server that refuses a long body does not hang up on it, which could lose the refusal', async () => {
+  respond = (_, response) => response.writeHead(413).end('{}');
+  const { status, headers } = await lightFetch(url, { method: 'POST', headers: {}, body: 'a'.repeat(2 ** 23) });
+  expect([status, headers.get('connection')]).toEqual([413, 'keep-alive']);
 });
 
 test('an abort closes the connection, by which the server knows that nobody waits', async () => {

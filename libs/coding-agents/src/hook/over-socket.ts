@@ -20,12 +20,8 @@ const CHUNK_BYTES = 2 ** 16;
 
 export async function overSocket(url: URL, { method, headers, body = '', signal }: Request): Promise<Answer> {
   signal?.throwIfAborted();
-  const fields = {
-    ...headers,
-    host: url.host,
-    connection: 'close',
-    'content-length': Buffer.byteLength(body),
-  };
+  // No `Connection: close`: a server that refuses a long body would hang up on it, and its answer could be lost.
+  const fields = { ...headers, host: url.host, 'content-length': Buffer.byteLength(body) };
   const head = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
   let received = Buffer.alloc(0);
   // Past the stream's own reading, which is slow the first time that it runs.
@@ -33,9 +29,8 @@ export async function overSocket(url: URL, { method, headers, body = '', signal 
     buffer: Buffer.allocUnsafe(CHUNK_BYTES),
     callback(length: number, bytes: Uint8Array) {
       received = Buffer.concat([received, bytes.subarray(0, length)]);
-      // A proxy may keep the connection open, whatever it was asked.
-      const { headers } = answerIn(received) ?? {};
-      if (headers?.['content-length'] ?? headers?.['transfer-encoding']) socket.destroy();
+      const { status, headers } = answerIn(received) ?? {};
+      if (status === 204 || headers?.['content-length'] || headers?.['transfer-encoding']) socket.destroy();
       return true;
     },
   };
