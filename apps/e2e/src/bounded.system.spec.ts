@@ -1,8 +1,10 @@
 // Every service in a process of its own, with streams of twenty events.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { streamName } from '@holdpoint/contracts';
 import { eventually, startSplitStack } from '@holdpoint/testing';
 import { Admin, bash, expiresIn, REJECT, request } from './api.fixture';
-import { connectAsService, historyOf, logOf, sql } from './servers.fixture';
+import { connectAsService, historyOf, holdpoint, logOf, sql } from './servers.fixture';
 import { ALLOW_LOOPBACK, Receiver } from './webhooks/receiver.fixture';
 
 const BOUND = 20;
@@ -30,6 +32,31 @@ async function overflow() {
     async () => expect((await streamInfo()).state.first_seq).toBeGreaterThan(length),
     PATIENTLY,
   );
+}
+
+const isOnDisk = (text) =>
+  readdirSync(stack.broker.storeFolder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .some((entry) => readFileSync(join(entry.parentPath, entry.name)).includes(text));
+
+/** A gate that has ended, and whose text the stream has pushed out but the broker still has in a file. */
+async function pushedOut(text, push = overflow) {
+  const owner = await admin.newAgent();
+  const gate = await owner.openGate(request({ ask: bash(`echo ${text}`) }));
+  await admin.decideGate(gate.id, REJECT);
+  await owner.endTask(gate.task.id);
+  await push();
+  await eventually(() => expect(isOnDisk(text)).toBe(true));
+  return gate;
+}
+const swept = () =>
+  eventually(
+    async () => expect(await sql(stack, 'SELECT FROM gate.sweeps WHERE owed > 0')).toEqual([]),
+    PATIENTLY,
+  );
+async function leavesTheDisk(text) {
+  await eventually(() => expect(isOnDisk(text)).toBe(false), PATIENTLY);
+  await swept();
 }
 
 const requestOf = async (gate) => (await logOf(stack)).find((line) => JSON.parse(line).subject === gate.id);
@@ -87,6 +114,17 @@ test.each([
   );
 });
 
+test('a service misses no event that a new replica of the stream may lack', async () => {
+  await stack.webhook.stop();
+  const gate = await agent.openGate(request());
+  const position = Number(JSON.parse(await requestOf(gate)).position);
+  await eventually(() => onBroker(({ streams }) => streams.deleteMessage(STREAM, position)));
+  await onBroker(({ streams }) => streams.update(STREAM, { description: `Copied at ${position}` }));
+  await stack.webhook.start();
+  await admin.decideGate(gate.id, REJECT);
+  await eventually(async () => expect(postsOf(gate)).toEqual([await requestOf(gate)]), PATIENTLY);
+});
+
 test('a webhook gets a dropped event again to the byte, however large, until it is erased', async () => {
   const gate = await agent.openGate(request({ ask: bash(`echo ${'"é😀 '.repeat(100_000)}`) }));
   await eventually(async () => expect((await deliveryOf(gate)).status).toBe('delivered'), PATIENTLY);
@@ -101,6 +139,7 @@ test('a webhook gets a dropped event again to the byte, however large, until it 
   await expect(admin.redeliverWebhook(webhook.id, id)).rejects.toMatchObject({ code: 'erased' });
   // The erasure does not stop the relay, though the stream lacks some of what it names.
   await overflow();
+  await swept();
 });
 
 test("a runner that comes back is told once what it missed, and finds that in its agent's feed", async () => {
@@ -128,4 +167,33 @@ test("a runner that comes back is told once what it missed, and finds that in it
   }
   expect(missed).toEqual([gate.task.id, gate.id]);
   expect(await notices()).toHaveLength(1);
+});
+
+test("an erasure takes what the stream had pushed out off the broker's disk, though gate-service stops", async () => {
+  const gate = await pushedOut('salary-of-jane');
+  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
+  const { length } = await logOf(stack);
+  await eventually(async () => expect((await streamInfo()).state.last_seq).toBe(length));
+  await Promise.all(stack.gates.map((each) => each.stop('SIGKILL')));
+  await Promise.all(stack.gates.map((each) => each.start()));
+  await leavesTheDisk('salary-of-jane');
+});
+
+test("an erasure costs a long stream only about one of the broker's files", async () => {
+  const large = () =>
+    request({ task: { key: 'large' }, onBusy: 'join', ask: bash(`echo ${'word '.repeat(120_000)}`) });
+  const gate = await pushedOut('address-of-jane', async () => {
+    const other = await admin.newAgent();
+    for (let count = 0; count < BOUND - 3; count++) await other.openGate(large());
+  });
+  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
+  await leavesTheDisk('address-of-jane');
+  expect((await streamInfo()).state.bytes).toBeGreaterThan(1e6);
+});
+
+test("a pruning takes what the stream had pushed out off the broker's disk", async () => {
+  await pushedOut('diary-of-jane');
+  const prune = ['admin', 'prune', '--before', new Date().toISOString(), '--data', stack.folder];
+  await holdpoint(prune, { DATABASE_URL: stack.databaseUrl });
+  await leavesTheDisk('diary-of-jane');
 });

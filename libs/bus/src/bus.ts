@@ -72,6 +72,11 @@ export interface StreamExtent {
   first: number;
   last: number;
   bytes: number;
+  maxEvents: number;
+  /** Up to here, its bound may have pushed events out. The broker does not overwrite those. */
+  overflowed: number;
+  /** Up to here, one of its replicas may lack events that the others have, and a consumer may have skipped them. */
+  doubted: number;
   /** Tells a stream from one that has been made again. */
   madeAt: string;
 }
@@ -91,7 +96,7 @@ export interface EventStream {
    * is missing, and sees to its replicas. A missing stream ends at 0, and a new one at `startAfter`.
    */
   lastPosition(options?: { readOnly?: boolean; startAfter?: () => Promise<number> }): Promise<number>;
-  /** Undefined if there is no stream, or if it is only a view of the log. */
+  /** Undefined if there is no stream, if it is only a view of the log, and while it is being given replicas. */
   extent(): Promise<StreamExtent | undefined>;
   places(): Promise<ConsumerPlace[]>;
   limit(bound: StreamBound): Promise<void>;
@@ -107,8 +112,11 @@ export interface EventStream {
   publish(events: readonly OutgoingEvent[]): Promise<boolean>;
   /** Undefined where the stream has no such event. */
   bodyAt(position: number): Promise<string | undefined>;
-  /** Overwrites these events in the broker's store. A tombstone, or what has gone already, is left as it is. */
-  erase(positions: readonly number[]): Promise<void>;
+  /**
+   * Overwrites these events in the broker's store. A tombstone, or what has gone already, is left as it is.
+   * Resolves to the last that the bound may have pushed out, and that may so be in a file still, or to 0.
+   */
+  erase(positions: readonly number[]): Promise<number>;
   /** Deletes the stream with its consumers, if it exists. The next `lastPosition` makes an empty one. */
   remove(): Promise<void>;
   /** Makes the durable pull consumer from which an agent's runners read its events, if it is missing. It needs the stream. */

@@ -42,6 +42,8 @@ export class Relay {
     private readonly logger: Logger,
     /** How many events a stream keeps. */
     private readonly maxEvents = Infinity,
+    /** Makes a lasting note of an erased event that the stream had pushed out, and so could not overwrite. */
+    private readonly onPushedOut?: (workspace: string, position: number) => Promise<void>,
   ) {
     const run = () => this.check();
     this.discovery = new Repeater({ name: 'relay discovery', everyMs: CHECK_EVERY_MS, logger, run });
@@ -142,8 +144,10 @@ export class Relay {
     // What it erased may be earlier in this page, so a page has erasures only at its start.
     const end = page.findIndex((event, index) => isErasure(event) && !isErasure(page[index - 1] ?? event));
     const events = end < 0 ? page : page.slice(0, end);
-    for (const { body } of events.filter(isErasure))
-      await stream.erase((JSON.parse(body) as { data: Erasure }).data.positions.map(Number));
+    for (const { body } of events.filter(isErasure)) {
+      const left = await stream.erase((JSON.parse(body) as { data: Erasure }).data.positions.map(Number));
+      if (left > 0) await this.onPushedOut?.(workspace, left);
+    }
 
     const outgoing = events.map(({ position, agent, type, body }) => ({
       position,

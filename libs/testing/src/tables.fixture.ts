@@ -33,12 +33,12 @@ export async function eventsAbout(stack: HasDatabase, subject: string): Promise<
 export const historyOf = async (stack: HasDatabase, subject: string) =>
   (await eventsAbout(stack, subject)).map(shortType);
 
-/** Every row of every table, as text, by table. Without the consumers' bookmarks, which move by themselves. */
+/** Every row of every table, as text, by table. Without the streams' bookmarks and sweeps, which move by themselves. */
 export async function tablesOf(stack: HasDatabase): Promise<Record<string, string[]>> {
   const names = await sql<{ name: string }>(
     stack,
     `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
-     WHERE schemaname NOT IN ('pg_catalog', 'information_schema') AND tablename <> 'bookmarks'`,
+     WHERE schemaname NOT IN ('pg_catalog', 'information_schema') AND tablename NOT IN ('bookmarks', 'sweeps')`,
   );
   const rows = await sql<{ name: string; row: string }>(
     stack,

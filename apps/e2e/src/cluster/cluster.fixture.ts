@@ -1,5 +1,5 @@
 import { freePort, type NatsServer, ServerProgram } from '@holdpoint/testing';
-import { connect, type JetStreamManager } from 'nats';
+import { connect, type JetStreamManager, type NatsConnection } from 'nats';
 
 export const urlOf = (servers: NatsServer[]) => servers.map(({ port }) => `nats://127.0.0.1:${port}`).join();
 
@@ -11,10 +11,13 @@ export async function service(name: string, folder: string, env: Record<string, 
 }
 
 /** Asks whichever of the servers are running. */
-export async function askJetStream<T>(servers: NatsServer[], ask: (manager: JetStreamManager) => Promise<T>) {
+export async function askJetStream<T>(
+  servers: NatsServer[],
+  ask: (manager: JetStreamManager, connection: NatsConnection) => Promise<T>,
+) {
   const connection = await connect({ servers: urlOf(servers).split(',') });
   try {
-    return await ask(await connection.jetstreamManager({ checkAPI: false, timeout: 2000 }));
+    return await ask(await connection.jetstreamManager({ checkAPI: false, timeout: 2000 }), connection);
   } finally {
     await connection.close();
   }
@@ -34,3 +37,7 @@ export const placementOf = (servers: NatsServer[], stream: string) =>
       }),
     );
   });
+
+/** Has another server lead the stream. */
+export const stepDown = (servers: NatsServer[], stream: string) =>
+  askJetStream(servers, (_, connection) => connection.request(`$JS.API.STREAM.LEADER.STEPDOWN.${stream}`));

@@ -1,7 +1,7 @@
 import { eventSubject, streamName } from '@holdpoint/contracts';
 import { connectNats } from '@holdpoint/service';
 import { eventually, natsCluster, testBroker } from '@holdpoint/testing';
-import { placementOf, urlOf } from './cluster.fixture';
+import { askJetStream, placementOf, stepDown, urlOf } from './cluster.fixture';
 
 const PATIENTLY = { timeoutMs: 90_000 };
 const logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
@@ -38,6 +38,16 @@ const reaches = (bus, workspace, copies) =>
     expect(await copiesOf(workspace)).toEqual([copies, copies]);
   }, PATIENTLY);
 
+/** Resolves to the stream's extent, which it has again once its three copies can outlive a crash. */
+const copied = (stream, workspace) =>
+  eventually(async () => {
+    await stream.lastPosition();
+    expect((await copiesOf(workspace))[0]).toBe(3);
+    const extent = await stream.extent();
+    expect(extent).toBeDefined();
+    return extent;
+  }, PATIENTLY);
+
 const warnedOfShortfall = () =>
   expect(logger.warn).toHaveBeenCalledWith(expect.anything(), expect.stringContaining('too few replicas'));
 
@@ -66,6 +76,7 @@ it('a stream and its consumers are brought up to the setting, and never down', a
 
   await reaches(usual, 'grown', 3);
   await reaches(frugal, 'grown', 3);
+  expect(await copied(usual.eventStream('grown'), 'grown')).toMatchObject({ first: 1, doubted: 1 });
 });
 
 it('a stream that starts in the middle of its log goes on at its positions, on whichever server leads', async () => {
@@ -80,7 +91,7 @@ it('a stream that starts in the middle of its log goes on at its positions, on w
     }, PATIENTLY);
   expect(await stream.lastPosition({ startAfter: async () => 999 })).toBe(999);
   await takes(1000);
-  await eventually(async () => expect(await copiesOf('late')).toEqual([3]), PATIENTLY);
+  await copied(stream, 'late');
 
   for (const [index, server] of nats.entries()) {
     await server.kill();
@@ -88,7 +99,15 @@ it('a stream that starts in the middle of its log goes on at its positions, on w
     await server.start();
     await eventually(async () => expect(await copiesOf('late')).toEqual([3]), PATIENTLY);
   }
-  expect(await stream.extent()).toMatchObject({ first: 1000, last: 1003 });
+
+  const firsts = new Map();
+  await eventually(async () => {
+    const { cluster, state } = await askJetStream(nats, ({ streams }) => streams.info(streamName('late')));
+    if (cluster.leader && state.last_seq === 1003) firsts.set(cluster.leader, state.first_seq);
+    if (firsts.size < nats.length) await stepDown(nats, streamName('late'));
+    expect(firsts.size).toBe(nats.length);
+  }, PATIENTLY);
+  expect([...firsts.values()]).toEqual([1000, 1000, 1000]);
 });
 
 it('a reader makes no stream', async () => {

@@ -13,7 +13,7 @@ import { PARKED_TABLES } from '../parked';
 import { POLICY_TABLES, PolicyProjection, PRESET_TABLES, RULES_TABLES, RulesProjection } from '../policy';
 import { STALE_STREAM_TABLES } from '../relay';
 import { SEARCH_TABLES } from '../search';
-import { BOOKMARK_TABLES } from '../streams';
+import { BOOKMARK_TABLES, SWEEP_TABLES } from '../streams';
 import { MESSAGE_TABLES, MessageProjection, RESTART_TABLES } from '../tasks';
 import { TOKEN_TABLES } from '../tokens';
 
@@ -45,6 +45,7 @@ export const gateSchema = {
     STALE_STREAM_TABLES,
     PARKED_TABLES,
     BOOKMARK_TABLES,
+    SWEEP_TABLES,
     GRANT_TABLES,
     PRESET_TABLES,
     LIMIT_TABLES,

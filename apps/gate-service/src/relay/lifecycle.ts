@@ -6,6 +6,7 @@ import { Logger, Metrics, Readiness } from '@holdpoint/service';
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../settings';
 import { Store } from '../store';
+import { oweSweep } from '../streams';
 import { CheckpointGuard } from './checkpoint-guard';
 import { removeStaleStreams } from './stale-streams';
 
@@ -24,7 +25,13 @@ export class Lifecycle implements OnModuleInit, OnApplicationShutdown {
     metrics: Metrics,
     @Inject(SETTINGS) settings: Settings,
   ) {
-    this.relay = new Relay(database, bus, logger, settings.HOLDPOINT_STREAM_MAX_EVENTS);
+    this.relay = new Relay(
+      database,
+      bus,
+      logger,
+      settings.HOLDPOINT_STREAM_MAX_EVENTS,
+      (workspace, position) => oweSweep(database, workspace, position),
+    );
     store.beforeCommand((workspace) => this.relay.assertWhole(workspace));
     this.checkpoints = new CheckpointGuard(bus, logger);
     store.beforeCommand((workspace) => this.checkpoints.assertWhole(workspace));

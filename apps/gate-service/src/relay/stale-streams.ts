@@ -23,6 +23,7 @@ export async function removeStaleStreams(sql: Sql, bus: Bus, logger: Logger): Pr
   for (const workspace of workspaces) await bus.eventStream(workspace).remove();
   // Each consumer starts again, and what its new stream is too short for comes from the log.
   await sql.query('UPDATE gate.bookmarks SET position = 0');
+  await sql.query('DELETE FROM gate.sweeps');
   await sql.query('DELETE FROM gate.stale_streams');
   logger.info({ workspaces }, 'The database was restored, so the streams are made again from the log');
 }

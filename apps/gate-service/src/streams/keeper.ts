@@ -1,4 +1,4 @@
-import { Bus, type ConsumerPlace, NoResponders, type StreamBound } from '@holdpoint/bus';
+import { Bus, type ConsumerPlace, NoResponders, type StreamBound, type StreamExtent } from '@holdpoint/bus';
 import { SERVICES } from '@holdpoint/catalogue';
 import { agentOfConsumer } from '@holdpoint/contracts';
 import { Database } from '@holdpoint/database';
@@ -10,6 +10,7 @@ import { Store } from '../store';
 import { moveBookmarks, readBookmarks } from './bookmarks';
 import { CatchUp, type Gap } from './catch-up';
 import { Schedule } from './schedule';
+import { endSweep, oweSweep, pastFileOf, readSweep } from './sweeps';
 
 /** Then the other consumers and workspaces have their turn. */
 const STEPS_IN_A_TURN = 20;
@@ -98,7 +99,7 @@ export class StreamKeeper extends Background implements OnApplicationBootstrap {
     const extent = await stream.extent();
     if (extent?.madeAt !== before.madeAt) return false;
 
-    const until = extent.first - 1;
+    const until = Math.max(extent.first - 1, extent.doubted);
     const bookmarks = await readBookmarks(this.database, workspace);
     const moves = new Map<string, number>();
     const catchUp = async (consumer: ConsumerPlace) => {
@@ -114,15 +115,30 @@ export class StreamKeeper extends Background implements OnApplicationBootstrap {
     // First, so that a stream that had no bound is not handed over again from its start.
     await moveBookmarks(this.database, workspace, moves);
     this.noteMissed(workspace, places, (name) => until - bookmarks.get(name)!);
-    await stream.limit(this.bound);
-    // The log could not hand over a pruned event, so the stream's copy stays until every consumer has had it.
-    const pruned = Math.min(
-      await readLastPruned(this.database, workspace),
-      ...places.flatMap(({ name }) => bookmarks.get(name) ?? []),
-    );
-    if (!(await stream.expire({ days: this.bound.days, until: pruned })))
-      this.schedule.atOnce(workspace, performance.now());
+    const hadByAll = Math.min(...places.flatMap(({ name }) => bookmarks.get(name) ?? []));
+    if (!(await this.trim(workspace, extent, hadByAll))) this.schedule.atOnce(workspace, performance.now());
     return [...bookmarks.values()].every((position) => position >= until);
+  }
+
+  /** Drops what is over the bound, too old, pruned, or in a file with what must go. Resolves to false if some is left. */
+  private async trim(workspace: string, extent: StreamExtent, hadByAll: number): Promise<boolean> {
+    const { database, bound } = this;
+    const stream = this.bus.eventStream(workspace);
+    const pruned = await readLastPruned(database, workspace);
+    const sweep = await readSweep(database, workspace);
+    const isNewlyPruned = pruned > sweep.pruned && pruned < extent.first;
+    if (isNewlyPruned) await oweSweep(database, workspace, Math.min(pruned, extent.overflowed), pruned);
+    // Under a higher bound, nothing would tell what the lower one had pushed out.
+    const isRaised = extent.maxEvents < bound.events;
+    if (isRaised) await oweSweep(database, workspace, extent.overflowed);
+    await stream.limit(bound);
+
+    const { owed } = isNewlyPruned || isRaised ? await readSweep(database, workspace) : sweep;
+    // The log could not hand over a pruned event, so the stream's copy stays until every consumer has had it.
+    const until = Math.max(Math.min(pruned, hadByAll), owed && (await pastFileOf(database, workspace, owed)));
+    const isDone = await stream.expire({ days: bound.days, until });
+    if (isDone && owed) await endSweep(database, workspace, owed);
+    return isDone;
   }
 
   /** Resolves to how far it got. */

@@ -57,8 +57,8 @@ export class LogStream implements EventStream {
   }
 
   /** The log has the only copy, and has put tombstones in their place already. */
-  erase(): Promise<void> {
-    return Promise.resolve();
+  erase(): Promise<number> {
+    return Promise.resolve(0);
   }
 
   /** A view takes no room and drops nothing, so there is nothing to bound and nobody misses an event. */

@@ -101,6 +101,17 @@ describe('a stream', () => {
     expect(await stream.bodyAt(4)).toBeUndefined();
   });
 
+  test('names the last erased event that it had pushed out, and none that it has overwritten', async () => {
+    const stream = bus.eventStream('pushed');
+    await stream.lastPosition();
+    await stream.publish(events('pushed', [1, 2, 3, 4, 5, 6]).map((event) => ({ ...event, body: '{}' })));
+    await stream.limit({ events: 4, bytes: 1e15 });
+    await stream.expire({ days: 1, until: 3 });
+    expect(await stream.erase([3, 4])).toBe(0);
+    expect(await stream.erase([1, 2, 3, 5])).toBe(2);
+    expect(await stream.extent()).toMatchObject({ first: 6, overflowed: 2 });
+  });
+
   test('leaves nothing on the disk of what it expires, and goes on after a restart', async () => {
     const stream = bus.eventStream('aged');
     const texts = ['first-of-jane', 'second-of-jane', 'third-of-jane'];

@@ -9,6 +9,7 @@ import type {
   StreamExtent,
 } from '../bus';
 import { brokerOutage, hasCode } from './connection';
+import { copiedAt, isCopying } from './copying';
 import { API_ERRORS, apiError, ignoring, type JetStream } from './jetstream';
 import { isShut, open, shutConfig } from './late-start';
 import { PullConsumer } from './pull-consumer';
@@ -30,11 +31,12 @@ export class NatsEventStream implements EventStream {
 
   lastPosition({ readOnly = false, startAfter = () => Promise.resolve(0) } = {}): Promise<number> {
     const { replication } = this.jetStream;
-    return this.jetStream.manage(async ({ streams }) => {
+    return this.jetStream.manage(async (manager) => {
+      const { streams } = manager;
       const found = await this.info(streams);
       if (readOnly) return found?.state.last_seq ?? 0;
       if (found && !isShut(found)) {
-        replication.raise(streams, found.config);
+        replication.raise(manager, found.config);
         return found.state.last_seq;
       }
       let made = found ?? (await this.make(streams, await startAfter()));
@@ -45,10 +47,8 @@ export class NatsEventStream implements EventStream {
   }
 
   async extent(): Promise<StreamExtent | undefined> {
-    const found = await this.jetStream.manage(({ streams }) => this.info(streams));
-    if (!found || isShut(found)) return undefined;
-    const { first_seq: first, last_seq: last, messages, bytes } = found.state;
-    return { first: messages > 0 ? first : last + 1, last, bytes, madeAt: found.created };
+    const found = await this.read();
+    return !found || isShut(found) || isCopying(found.config) ? undefined : extentOf(found);
   }
 
   places(): Promise<ConsumerPlace[]> {
@@ -80,7 +80,7 @@ export class NatsEventStream implements EventStream {
   async expire({ days, until }: { days: number; until: number }): Promise<boolean> {
     const oldMs = Date.now() - days * DAY_MS;
     for (let count = 0; count < EXPIRED_AT_ONCE; count++) {
-      const state = (await this.jetStream.manage(({ streams }) => this.info(streams)))?.state;
+      const state = (await this.read())?.state;
       if (!state?.messages || (state.first_seq > until && Date.parse(state.first_ts) > oldMs)) return true;
       await this.overwrite(state.first_seq);
     }
@@ -111,12 +111,20 @@ export class NatsEventStream implements EventStream {
   }
 
   /** The broker overwrites each message's bytes on disk. */
-  async erase(positions: readonly number[]): Promise<void> {
-    const first = (await this.extent())?.first ?? Infinity;
+  async erase(positions: readonly number[]): Promise<number> {
+    const found = await this.read();
+    if (!found) return 0;
+    const { first } = extentOf(found);
+    const missed = positions.filter((each) => each < first);
     for (const position of positions.filter((each) => each >= first)) {
       const body = await this.bodyAt(position);
-      if (body && !isTombstone(JSON.parse(body) as object)) await this.overwrite(position);
+      if (body && isTombstone(JSON.parse(body) as object)) continue;
+      if (!body || !(await this.overwrite(position))) missed.push(position);
     }
+    if (missed.length === 0) return 0;
+    // Asked again, since the stream may have pushed one out meanwhile.
+    const { overflowed } = extentOf((await this.read()) ?? found);
+    return missed.reduce((last, each) => (each <= overflowed ? Math.max(last, each) : last), 0);
   }
 
   async remove(): Promise<void> {
@@ -147,13 +155,19 @@ export class NatsEventStream implements EventStream {
     });
   }
 
-  private async overwrite(position: number): Promise<void> {
+  /** Resolves to false if it had gone. */
+  private async overwrite(position: number): Promise<boolean> {
     try {
-      await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
+      return await this.jetStream.manage(({ streams }) => streams.deleteMessage(this.name, position, true));
     } catch (error) {
       // Another replica may have been first.
       if ((await this.bodyAt(position)) !== undefined) throw error;
+      return false;
     }
+  }
+
+  private read(): Promise<StreamInfo | undefined> {
+    return this.jetStream.manage(({ streams }) => this.info(streams));
   }
 
   private info(streams: StreamAPI): Promise<StreamInfo | undefined> {
@@ -194,6 +208,14 @@ export class NatsEventStream implements EventStream {
       throw brokerOutage(error);
     }
   }
+}
+
+function extentOf({ config, state, created }: StreamInfo): StreamExtent {
+  const { last_seq: last, bytes } = state;
+  const first = state.messages > 0 ? state.first_seq : last + 1;
+  const maxEvents = config.max_msgs > 0 ? config.max_msgs : Infinity;
+  const overflowed = Math.max(0, Math.min(first - 1, config.max_bytes > 0 ? last : last - maxEvents));
+  return { first, last, bytes, maxEvents, overflowed, doubted: copiedAt(config), madeAt: created };
 }
 
 const notStored = (cause: NatsError) =>

@@ -1,5 +1,6 @@
-import type { NatsError, StreamAPI, StreamConfig, StreamInfo } from 'nats';
+import type { JetStreamManager, NatsError, StreamAPI, StreamConfig, StreamInfo } from 'nats';
 import type { Connection } from './connection';
+import { COPYING, finishCopying, isCopying } from './copying';
 
 /** The fewest that can lose one and still have a majority. */
 const ON_A_CLUSTER = 3;
@@ -29,17 +30,25 @@ export class Replication {
   }
 
   /** In the background. It never lowers the number, which an operator may have raised by hand. */
-  raise(streams: StreamAPI, { name, num_replicas: replicas }: StreamConfig): void {
-    const { wanted } = this;
-    if (replicas >= wanted || Date.now() < (this.raisedAt.get(name) ?? 0) + RAISE_EVERY_MS) return;
+  raise(manager: JetStreamManager, config: StreamConfig): void {
+    const { name, num_replicas: replicas } = config;
+    if (replicas >= this.wanted && !isCopying(config)) return;
+    if (Date.now() < (this.raisedAt.get(name) ?? 0) + RAISE_EVERY_MS) return;
     this.raisedAt.set(name, Date.now());
-    streams.update(name, { num_replicas: wanted }).then(
-      () => {
-        this.reported.delete(name);
-        this.connection.logger.info({ stream: name, replicas: wanted }, 'Added replicas to a stream');
-      },
-      (error: unknown) => this.reportShortfall(name, error),
-    );
+    this.copy(manager, config).catch((error: unknown) => {
+      if (!this.connection.closed.aborted) this.reportShortfall(name, error);
+    });
+  }
+
+  /** Also goes on from where another replica of the service has left off. */
+  private async copy(manager: JetStreamManager, config: StreamConfig): Promise<void> {
+    const { name } = config;
+    const { wanted } = this;
+    if (config.num_replicas < wanted)
+      await manager.streams.update(name, { num_replicas: wanted, description: COPYING });
+    await finishCopying(manager, config, this.connection.closed);
+    this.reported.delete(name);
+    this.connection.logger.info({ stream: name, replicas: wanted }, 'Added replicas to a stream');
   }
 
   private get wanted(): number {

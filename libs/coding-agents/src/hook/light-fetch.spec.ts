@@ -78,7 +78,11 @@ test.each([
 
 test('a server that refuses a long body does not hang up on it, which could lose the refusal', async () => {
   respond = (_, response) => response.writeHead(413).end('{}');
-  const { status, headers } = await lightFetch(url, { method: 'POST', headers: {}, body: 'a'.repeat(2 ** 23) });
+  const { status, headers } = await lightFetch(url, {
+    method: 'POST',
+    headers: {},
+    body: 'a'.repeat(2 ** 23),
+  });
   expect([status, headers.get('connection')]).toEqual([413, 'keep-alive']);
 });
 
