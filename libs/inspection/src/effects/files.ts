@@ -76,9 +76,7 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
   if (output && !mayHideOption(command) && hasOption(command, ...output)) {
     const others = options.filter(({ name }) => !output.includes(name));
     // In `-oFILE`, the file is seen only if the options table has the program.
-    const hidesFile = options.some(
-      ({ name, word, known }) => output.includes(name) && word !== name && !known,
-    );
+    const hidesFile = options.some(({ name, word, known }) => name === '-o' && word !== name && !known);
     if (hidesFile || !READING.surelyNames({ ...command, options: others })) effects.unknown();
     noteReads(command, effects);
     for (const file of valuesOf(command, ...output)) effects.touch('write', file);
@@ -89,7 +87,7 @@ export function noteFileChanges(command: Command, effects: Effects): boolean {
     const suffixes = options
       .filter(({ name }) => name === '-i' || name === '--in-place')
       .map(({ index }) => command.args[index]?.value ?? '');
-    if (suffixes.some((word) => !/^(?:-[Enr]{0,3}i(?:\.bak|\.orig|\.tmp)?|--in-place)$/.test(word)))
+    if (suffixes.some((word) => !/^(?:-[Enr]{0,3}i(?:\.bak|\.orig|\.tmp)?|--[a-z-]{1,8})$/.test(word)))
       effects.unknown('path');
     const named = operands.filter(({ value }) => value !== '');
     for (const file of hasOption(command, '-e', '--expression') ? named : named.slice(1))

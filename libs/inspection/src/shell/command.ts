@@ -1,5 +1,5 @@
 // One simple command, with its words sorted into options and operands.
-import { OPTIONS, PROGRAM_ALIASES } from '../tables/options';
+import { LONG_OPTIONS, OPTIONS, PROGRAM_ALIASES } from '../tables/options';
 import { baseName } from '../text';
 
 /** What the text shows of the data in a pipe, a file or a substitution. */
@@ -56,8 +56,9 @@ export interface Operand extends Arg {
 }
 
 export interface Option {
+  /** In full, if it is an abbreviation of one of the program's `LONG_OPTIONS`. */
   name: string;
-  /** The whole word that a short option is part of, such as `-rf` or `-delete`. */
+  /** As it was written, up to any `=`. For a short option that is its whole word, such as `-rf` or `-delete`. */
   word: string;
   value?: Arg;
   index: number;
@@ -118,7 +119,8 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
     } else {
       // Elsewhere git's `-b` takes no value.
       const namesBranch = program === 'git' && operands[0]?.value === 'checkout' && /^-b./.test(arg.value);
-      for (const [name, attached] of splitOption(arg.value, namesBranch ? NEW_BRANCH : valued)) {
+      for (const [given, attached] of splitOption(arg.value, namesBranch ? NEW_BRANCH : valued)) {
+        const name = inFull(given, program);
         const known =
           !disputed && Boolean(valued?.has(name) || switches?.has(name) || switches?.has(arg.value));
         const value = attached === undefined ? undefined : { ...arg, value: attached };
@@ -129,6 +131,10 @@ export function commandOf(name: Arg, args: Arg[], input: Stream, source: string)
   }
   return { name, program, args, options, operands, input, source };
 }
+
+/** A prefix that fits several options makes the program fail, so any of them will do. */
+const inFull = (given: string, program: string): string =>
+  (given.length > 2 && LONG_OPTIONS.get(program)?.find((name) => name.startsWith(given))) || given;
 
 function splitOption(word: string, valued: ReadonlySet<string> | undefined): [string, string | undefined][] {
   const equals = word.indexOf('=');

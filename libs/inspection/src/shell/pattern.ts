@@ -70,9 +70,9 @@ function isOption(wanted: Wanted, option: Option, { args }: Command, abbreviated
   // Some programs take `--out` for `-out`, or `--log_file` for `--log-file`.
   const respelt =
     abbreviated &&
-    given.startsWith('--') &&
-    given.length > 2 &&
-    (name.startsWith(given.replaceAll('_', '-')) || given === `-${name}`);
+    word.startsWith('--') &&
+    word.length > 2 &&
+    (name.startsWith(word.replaceAll('_', '-')) || word === `-${name}`);
   const isNamed = isWord ? isWord(word) : given === name || word === name;
   if (!isNamed && !respelt) return false;
   const actual = (option.value ?? args[option.index + 1])?.value ?? '';

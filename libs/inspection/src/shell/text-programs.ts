@@ -1,20 +1,14 @@
 // sed and awk, whose scripts can write files and run commands.
-import { type Command, hasOption, mayBeMisread, type Option, valuesOf } from './command';
+import { type Command, hasOption, mayBeMisread, valuesOf } from './command';
 
 const SED_READING_OPTIONS = /^(?:-[nErsuze]|--(?:quiet|silent|regexp-extended|expression|null-data|posix))$/;
 const SED_IN_PLACE = /^(?:-i|--in-place)$/;
-
-/** GNU's sed takes `--expr` for `--expression`, and we would not see the script or the suffix that it gives. */
-const isAbbreviated = ({ name }: Option): boolean =>
-  name.length > 2 &&
-  ['--expression', '--file', '--in-place'].some((full) => full !== name && full.startsWith(name));
 
 export function sedEffect(command: Command): 'reads' | 'edits' | 'unknown' {
   const { options, operands } = command;
   const given = valuesOf(command, '-e', '--expression');
   const scripts = given.length > 0 ? given : operands.filter(({ value }) => value !== '').slice(0, 1);
-  if (mayBeMisread(command) || hasOption(command, '-f', '--file') || options.some(isAbbreviated))
-    return 'unknown';
+  if (mayBeMisread(command) || hasOption(command, '-f', '--file')) return 'unknown';
   if (scripts.some(({ value, dynamic, loose }) => dynamic || loose || !sedScriptOnlyPrints(value)))
     return 'unknown';
   if (options.some(({ name }) => SED_IN_PLACE.test(name))) return 'edits';

@@ -1,6 +1,6 @@
 // How programs spell their options. An option need be listed only if it may stand before a subcommand, or if its
 // value would be mistaken for a file or a script. Options before a subcommand that are not listed are distrusted.
-import { byName, setOf } from '../text';
+import { byName, list, setOf } from '../text';
 
 const options = (valued: string, switches = '') => ({ valued: setOf(valued), switches: setOf(switches) });
 
@@ -46,7 +46,7 @@ export const OPTIONS = byName({
     '-n -i -F -w -l',
   ),
   fd: options('-e --extension -t --type -d --max-depth -E --exclude'),
-  sed: options('-e --expression -f --file -l'),
+  sed: options('-e --expression -f --file -l --line-length'),
   awk: options('-F -v -f'),
   sort: options('-k -t -S -o'),
   cut: options('-d -f -c -b'),
@@ -72,7 +72,25 @@ export const OPTIONS = byName({
   holdpoint: options('--url --token --data'),
 });
 
-/** They take `--rec` for `--recursive`. */
+/**
+ * Long options that write, run or load something, or say which word is a file or a script, in programs that take any
+ * prefix of one. An option whose whole name is such a prefix is listed before the longer one.
+ */
+export const LONG_OPTIONS = byName({
+  sed: list('--expression --file --in-place --line-length'),
+  sort: list('--output --compress-program --files0-from'),
+  'shuf iconv base64': list('--output'),
+  'wc du': list('--files0-from'),
+  'grep zgrep bzgrep xzgrep': list('--regexp --file --recursive'),
+  date: list('--file'),
+  journalctl: list('--file --directory --root'),
+  'systemctl timedatectl hostnamectl loginctl systemd-analyze': list('--host'),
+  tar: list(`--to-command --use-compress-program --checkpoint --checkpoint-action --rsh-command --info-script
+    --absolute-names`),
+  git: list('--output --contents --file'),
+});
+
+/** To a pattern, their `--rec` might be `--recursive`, or any other option that starts so. */
 export const ABBREVIATING_PROGRAMS = setOf('git rm chmod chown rsync');
 
 /** On some systems, these take whatever follows an operand for a file. */
