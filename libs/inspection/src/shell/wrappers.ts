@@ -32,7 +32,7 @@ export function unwrap(command: Command, walk: Walk): Stream | undefined {
   }
   for (const { entry: wrapper, start } of WRAPPING.matches(command)) {
     if (list(wrapper.lookup ?? '').includes(command.args[0]?.value ?? '')) continue;
-    const { own, inner } = split(command.args.slice(start), wrapper, source, walk);
+    const { own, inner, isGuess } = split(command.args.slice(start), wrapper, source, walk);
     if (wrapper.effect === 'unsure') {
       if (inner.length > 0) walk.suspect(source, () => runInner(inner, own, wrapper, command, walk));
       continue;
@@ -41,7 +41,7 @@ export function unwrap(command: Command, walk: Walk): Stream | undefined {
     const hasOneMarker = own.filter((word) => MARKER_OPTION.test(word)).length <= 1;
     const reads = wrapper.effect === 'none' && own.every((word) => isHarmless(word, wrapper)) && hasOneMarker;
     walk.record({ reads, scope: null });
-    if (wrapper.effect === 'none' && !reads) walk.effects.unknown();
+    if (wrapper.effect === 'none' ? !reads : isGuess) walk.effects.unknown();
     return noteWrapped(wrapper, command, command.args.slice(start, start + own.length), inner, walk, () =>
       walk.wrapped(source, () => runInner(inner, own, wrapper, command, walk)),
     );
@@ -73,24 +73,39 @@ const isHarmless = (word: string, { harmless }: Wrapper) =>
   word === '--' ||
   harmless?.test(word.startsWith('--') ? (word.split('=', 1)[0] ?? '') : word);
 
-/** Tells the wrapper's own words from the command that it runs. */
-function split(args: Arg[], wrapper: Wrapper, source: string, walk: Walk): { own: string[]; inner: Arg[] } {
-  const [valued, switches] = [list(wrapper.valued ?? ''), wrapper.switches && list(wrapper.switches)];
-  const takesValue = (word: string) => {
-    const name = word.startsWith('--') ? word : `-${word.slice(-1)}`;
-    if (switches)
-      return !word.includes('=') && !switches.includes(name) && (word.length <= 4 || name === word);
-    return (
-      valued.includes(name) && (name === word || word.length === 2 || !valued.includes(word.slice(0, 2)))
-    );
-  };
+/** How many of the next words an option takes. Undefined if the table does not know it, or a letter of it. */
+function valuesAfter(word: string, wrapper: Wrapper): number | undefined {
+  const [valued, switches] = [list(wrapper.valued ?? ''), list(wrapper.switches ?? '')];
+  const name = word.split('=', 1)[0] ?? '';
+  if (valued.includes(name)) return name === word ? 1 : 0;
+  if (word === '--' || switches.includes(name)) return 0;
+  const letters = word.slice(1).split('');
+  const end = letters.findIndex((letter) => !switches.includes(`-${letter}`));
+  if (end < 0) return letters.length > 0 ? 0 : undefined;
+  if (!valued.includes(`-${letters[end]}`)) return undefined;
+  return end === letters.length - 1 ? 1 : 0;
+}
+
+/** For an option that the table does not know, so that what follows can still be searched for danger. */
+function likelyTakesValue(word: string, { runs, valued = '' }: Wrapper): boolean {
+  const isLong = word.startsWith('--');
+  if (runs === 'container') return !word.includes('=') && (isLong || word.length <= 4);
+  return !isLong && list(valued).includes(`-${word.slice(-1)}`);
+}
+
+/** Tells the wrapper's own words from the command that it runs. Past an unknown option, that is a guess. */
+function split(args: Arg[], wrapper: Wrapper, source: string, walk: Walk) {
+  let isGuess = false;
   const dashes = wrapper.afterDashes ? args.findIndex(({ value }) => value === '--') : -1;
   let toSkip = wrapper.skip ?? 0;
   let index = dashes + 1;
   for (let arg = args[index]; arg && dashes < 0; arg = args[++index]) {
     const variable = /^(\w{1,200})=/.exec(arg.value)?.[1];
-    if (arg.value.startsWith('-')) index += arg.value !== '--' && takesValue(arg.value) ? 1 : 0;
-    else if (variable && wrapper.assigns) {
+    if (arg.value.startsWith('-')) {
+      const values = valuesAfter(arg.value, wrapper);
+      isGuess ||= values === undefined;
+      index += values ?? Number(likelyTakesValue(arg.value, wrapper));
+    } else if (variable && wrapper.assigns) {
       assign(variable, [{ ...arg, value: arg.value.slice(variable.length + 1) }], 'exported', source, walk);
     } else if (toSkip-- <= 0) break;
   }
@@ -103,7 +118,7 @@ function split(args: Arg[], wrapper: Wrapper, source: string, walk: Walk): { own
     if (/[./]/.test(value))
       checkPath(value.replace(/^(?:-a|--[\w-]{1,40}=)/, '').split(':', 1)[0] ?? '', access, source, walk);
   }
-  return { own: own.map(({ value }) => value), inner: args.slice(index) };
+  return { own: own.map(({ value }) => value), inner: args.slice(index), isGuess };
 }
 
 function runInner(inner: Arg[], own: string[], wrapper: Wrapper, command: Command, walk: Walk): Stream {

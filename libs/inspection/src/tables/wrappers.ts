@@ -14,10 +14,10 @@ export interface Wrapper {
    * unknown.
    */
   runs?: 'same' | 'tool' | 'prepared' | 'root' | 'remote' | 'container' | 'signed-in';
-  /** Its options that take a value, or else the only ones that do not. */
+  /** Its options with and without a value. Any other hides where the command starts, so its effect is unknown. */
   valued?: string;
   switches?: string;
-  /** With `none`, the only options that it may be given. Another may write, or hide where the command starts. */
+  /** With `none`, this says instead which options it may be given, since some that take a value write or move. */
   harmless?: RegExp;
   /** With one of these as its first word, it only looks the command up. */
   lookup?: string;
@@ -88,16 +88,38 @@ export const WRAPPERS: Wrapper[] = [
     commands: 'sudo|doas|pkexec|run0',
     runs: 'root',
     valued: '-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t',
+    switches: '-n -E -H -S -k -b -i -s --non-interactive --preserve-env --set-home --stdin --login --shell',
     assigns: true,
     opensShell: true,
   },
-  { commands: 'nohup|setsid|caffeinate|chronic|unbuffer|tini|dumb-init', runs: 'same' },
-  { commands: 'exec', runs: 'same', valued: '-a' },
-  { commands: 'xvfb-run', runs: 'prepared', valued: '-e -f -n -p -s -w' },
-  { commands: 'arch', runs: 'prepared', valued: '-arch -e -d' },
+  { commands: 'nohup', runs: 'same' },
+  { commands: 'setsid', runs: 'same', switches: '-c -f -w --ctty --fork --wait' },
+  { commands: 'caffeinate', runs: 'same', valued: '-t -w', switches: '-d -i -m -s -u' },
+  { commands: 'chronic', runs: 'same', switches: '-e -v' },
+  { commands: 'unbuffer', runs: 'same', switches: '-p' },
+  { commands: 'tini', runs: 'same', valued: '-e -p', switches: '-g -s -v -w' },
+  { commands: 'dumb-init', runs: 'same', valued: '-r --rewrite', switches: '-c -v --single-child --verbose' },
+  { commands: 'exec', runs: 'same', valued: '-a', switches: '-c -l' },
+  {
+    commands: 'xvfb-run',
+    runs: 'prepared',
+    valued: '-e -f -n -p -s -w --server-args --server-num',
+    switches: '-a -d --auto-servernum',
+  },
+  { commands: 'arch', runs: 'prepared', valued: '-arch -e -d', switches: '-arm64 -arm64e -x86_64' },
   { commands: 'fakeroot|proxychains|torsocks|wsl', valued: '-d -u --distribution --user' },
-  { commands: 'coverage run', runs: 'prepared', valued: '--source --rcfile --include --omit' },
-  { commands: 'c8|nyc', runs: 'prepared', valued: '-r --reporter' },
+  {
+    commands: 'coverage run',
+    runs: 'prepared',
+    valued: '--source --rcfile --include --omit --data-file --concurrency --context',
+    switches: '-m -a -p --module --append --branch --parallel-mode',
+  },
+  {
+    commands: 'c8|nyc',
+    runs: 'prepared',
+    valued: '-r --reporter -n --include -x --exclude --lines --branches --functions --statements',
+    switches: '--all --check-coverage --100',
+  },
   {
     commands: 'ionice|strace|ltrace|systemd-run|nsenter|unshare|firejail',
     valued: '-c -n -o -e -p -t -u --unit',
@@ -110,6 +132,7 @@ export const WRAPPERS: Wrapper[] = [
     commands: 'ssh|autossh|mosh',
     runs: 'remote',
     valued: '-b -B -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w',
+    switches: '-4 -6 -A -a -C -f -N -n -q -T -t -v -X -x -Y',
     skip: 1,
     joins: true,
     opensShell: true,
@@ -117,14 +140,23 @@ export const WRAPPERS: Wrapper[] = [
   { commands: 'cross-env', runs: 'same', assigns: true },
   { commands: 'cross-env-shell', runs: 'prepared', assigns: true, joins: true },
   { commands: 'dotenv|env-cmd|envdir', runs: 'prepared', valued: '-e -f -v -c', afterDashes: true },
-  { commands: 'npx|bunx|pnpx|uvx|corepack', runs: 'tool', valued: '-p --package --from --with --python' },
+  {
+    commands: 'npx|bunx|pnpx|uvx|corepack',
+    runs: 'tool',
+    valued: '-p --package --from --with --python -w --workspace --prefix',
+    switches: '-y -q --yes --no --no-install --quiet --silent --offline --prefer-offline --bun --isolated',
+  },
   {
     commands: `npm|pnpm|yarn|bun exec|dlx|x
       bundle|rbenv|pyenv|asdf|composer|opam|stack|cabal exec
       poetry|uv|pipenv|pdm|hatch|pipx|rye|pixi|conda|mamba|micromamba|devbox run
       uv tool run`,
     runs: 'tool',
-    valued: '-p --package --with --python --project --directory --group --extra --env-file -n --name -e',
+    valued: `-p --package --with --python --project --directory --group --extra --env-file -n --name -e --workspace
+      --filter --prefix --spec --only-group --no-group --with-requirements --with-editable --environment`,
+    switches: `-y -q -m -v --yes --no --quiet --silent --verbose --offline --bun --workspaces --module --script --frozen
+      --locked --no-sync --no-project --no-cache --isolated --active --dev --no-dev --all-extras --all-groups
+      --all-packages --no-capture-output --live-stream`,
   },
   {
     commands: 'railway|heroku|foreman|holdpoint run',
@@ -140,6 +172,8 @@ export const WRAPPERS: Wrapper[] = [
   {
     commands: 'docker exec|run\ndocker compose|container exec|run\ndocker-compose exec|run',
     runs: 'container',
+    valued: `-e -v -w -u -p -l -m --env --env-file --volume --workdir --user --publish --label --memory --cpus --gpus
+      --name --network --net --platform --pull --restart --hostname --add-host --shm-size --tmpfs --index`,
     switches: `-i -t -d -T -P -q --interactive --tty --detach --rm --privileged --init --no-deps --read-only --build
       --no-TTY --service-ports --quiet --remove-orphans`,
     skip: 1,
@@ -147,7 +181,8 @@ export const WRAPPERS: Wrapper[] = [
   {
     commands: 'kubectl exec|run|debug|rsh\nlxc|incus|multipass exec',
     runs: 'remote',
-    valued: '-n -c --namespace',
+    valued: '-n -c --namespace --container --context',
+    switches: '-i -t -q --stdin --tty --quiet',
     afterDashes: true,
     skip: 1,
   },
