@@ -230,7 +230,7 @@ export class HoldpointApi extends AuditApi {
   }
 
   /** Replaces the workspace's own secret patterns. */
-  saveMasking(body: api.Masking, options?: CallOptions): Promise<api.Masking> {
+  saveMasking(body: api.MaskingSave, options?: CallOptions): Promise<api.Masking> {
     return this.transport.send('PUT /v1/masking', { ...options, body });
   }
 

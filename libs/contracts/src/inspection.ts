@@ -1,7 +1,7 @@
 // What redaction-service finds out about a raw call.
 import { z } from 'zod';
 import { Effect } from './effects';
-import { text } from './fields';
+import { optional, text } from './fields';
 import { LIMITS } from './limits';
 import { Boundary } from './requests';
 
@@ -68,3 +68,12 @@ export type MaskPattern = z.infer<typeof MaskPattern>;
 
 export const Masking = z.strictObject({ patterns: z.array(MaskPattern).max(LIMITS.maskPatterns) });
 export type Masking = z.infer<typeof Masking>;
+
+export const MaskingSave = Masking.extend({
+  replaces: optional(
+    Masking.shape.patterns.describe(
+      'The patterns as you read them. If they have changed since, it is a `conflict`.',
+    ),
+  ),
+});
+export type MaskingSave = z.infer<typeof MaskingSave>;

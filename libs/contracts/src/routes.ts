@@ -13,7 +13,7 @@ import { page } from './fields';
 import { Retention } from './pruning';
 import { ErasedGate, Erasure, Gate, GateTrace, Message, Reassignments, Task } from './gate';
 import { IMAGE_ROUTES } from './images';
-import { Masking } from './inspection';
+import { Masking, MaskingSave } from './inspection';
 import { NOTIFICATION_ROUTES } from './notifications';
 import { LastingGrant, PolicySave, PolicyTest, PolicyTestRequest, PolicyVersion } from './policy';
 import * as query from './queries';
@@ -94,7 +94,7 @@ export const ROUTES = {
   restorePolicy: { at: 'POST /v1/agents/{name}/policy/restore', summary: 'Save an old version as the newest', roles: ADMIN, body: PolicyVersionRef, answer: PolicyVersion },
   testPolicy: { at: 'POST /v1/agents/{name}/policy/test', summary: 'Explain the ruling on a call, and store nothing', roles: AUDITOR, body: PolicyTestRequest, answer: PolicyTest },
   getMasking: { at: 'GET /v1/masking', summary: "The workspace's own secret patterns", roles: AUDITOR, answer: Masking },
-  saveMasking: { at: 'PUT /v1/masking', summary: "Replace the workspace's own secret patterns", roles: ADMIN, body: Masking, answer: Masking },
+  saveMasking: { at: 'PUT /v1/masking', summary: "Replace the workspace's own secret patterns", roles: ADMIN, body: MaskingSave, answer: Masking },
 
   ...ABSENCE_ROUTES,
   ...CHAT_ROUTES,

@@ -29,7 +29,7 @@ export function addMaskingCommands(program: Command): void {
           `There is a pattern named "${name}" already. Remove it, or choose another name.`,
         );
       }
-      await client.saveMasking({ patterns: [...patterns, { name, pattern }] });
+      await client.saveMasking({ patterns: [...patterns, { name, pattern }], replaces: patterns });
       outputOf(cli).done({ name, pattern }, 'Added', ` ${name}`);
     });
 
@@ -39,6 +39,6 @@ export function addMaskingCommands(program: Command): void {
     if (others.length === patterns.length) {
       throw new CliError('notFound', `No pattern is named "${name}". See \`holdpoint masking list\`.`);
     }
-    await client.saveMasking({ patterns: others });
+    await client.saveMasking({ patterns: others, replaces: patterns });
   });
 }

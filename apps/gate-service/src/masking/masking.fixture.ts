@@ -56,4 +56,18 @@ describe('the masking module', () => {
       expect(await codeOf(agent.claimGate(gate.id, claimOf(ask)))).toBe('ok');
     });
   });
+
+  it('takes one of two saves that replace the same patterns, and a repeat of that one', async () => {
+    const { patterns: replaces } = await admin.getMasking();
+    const lists = ['one', 'two'].map((name) => [...replaces, { name, pattern: `${name}-[0-9]{6}` }]);
+    const save = (patterns) => codeOf(admin.saveMasking({ patterns, replaces }));
+
+    const codes = await Promise.all(lists.map(save));
+
+    expect(codes.toSorted()).toEqual(['conflict', 'ok']);
+    const patterns = lists[codes.indexOf('ok')];
+    expect(await admin.getMasking()).toEqual({ patterns });
+    expect(await save(patterns)).toBe('ok');
+    expect(await admin.saveMasking({ patterns: [] })).toEqual({ patterns: [] });
+  });
 });
