@@ -106,6 +106,8 @@ test("approve takes the CLI's flags, and refuses any other", async () => {
   await enter(`approve ${plan.id} --mode ask_edits --mode accept_edits`, 'given twice');
   await enter(`approve ${question.id} --answer 3`, 'is not an option');
   expect(await Promise.all([question, plan, tool].map(statusOf))).toEqual(['pending', 'pending', 'pending']);
+  await enter(`approve ${question.id} --answer 2`, 'nothing was approved');
+  await enter(`show ${question.id}`, 'Waiting for');
   await enter(`approve ${question.id} --answer 2`, 'Answered');
   await enter(`approve ${plan.id} --mode accept_edits`, 'accept edits without asking');
   await enter(`approve ${tool.id} --grant go on`, 'for the rest of this task');

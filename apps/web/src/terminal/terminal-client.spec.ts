@@ -9,14 +9,36 @@ jest.mock('../api/client', () => ({
   },
 }));
 
+const call = { kind: 'tool', name: 'Bash', args: { command: 'sh job.sh' } };
+const question = (more) => ({ kind: 'question', questions: [{ id: 'q', text: 'East or West?', ...more }] });
+const change = { kind: 'model_change', from: 'small', to: 'large' };
+const step = { kind: 'workflow', workflow: 'release', step: 'promote' };
+
 function approveUnseen(more) {
-  const ask = { kind: 'tool', name: 'Bash', args: { command: 'sh job.sh' }, ...more };
-  const getGate = async () => ({ status: 'pending', risk: { level: 'other' }, ask });
-  return Object.assign(new TerminalClient(), { getGate }).decideGate('k3f9', { verdict: 'approve' });
+  const gate = { status: 'pending', risk: { level: 'other' }, impacts: [], ask: call, ...more };
+  const client = Object.assign(new TerminalClient(), { getGate: async () => gate });
+  return client.decideGate('k3f9', { verdict: 'approve' });
 }
 
-test('a call whose script is attached is not approved from its line in a list', async () => {
-  await expect(approveUnseen({ attachments: [] })).resolves.toBe('decided');
-  const attachments = [{ path: 'job.sh', content: 'rm notes.txt' }];
-  await expect(approveUnseen({ attachments })).rejects.toThrow('nothing was approved');
+test.each([
+  { ...call, server: 'jobs', context: { cwd: '/app' }, attachments: [] },
+  question(),
+  change,
+  step,
+  { kind: 'plan', text: 'Read' },
+])('a $kind that its line holds whole is approved from a list', async (ask) => {
+  await expect(approveUnseen({ ask })).resolves.toBe('decided');
+});
+
+test.each([
+  ['an attached script', { ask: { ...call, attachments: [{ path: 'job.sh', content: 'rm notes.txt' }] } }],
+  ['context', { ask: { ...call, context: { env: {} } } }],
+  ['options', { ask: question({ options: [{ label: 'West' }, { label: 'East' }] }) }],
+  ['a reason', { ask: { ...change, reason: 'It ignores the rules' } }],
+  ['data', { ask: { ...step, data: false } }],
+  ['a field that is new', { ask: { ...call, runAs: 'root' } }],
+  ['a delegation', { delegation: { fromAgent: 'lead' } }],
+  ['an impact', { impacts: ['money'] }],
+])('a gate with %s is not approved from its line in a list', async (_, more) => {
+  await expect(approveUnseen(more)).rejects.toThrow('nothing was approved');
 });

@@ -6,16 +6,23 @@ import { shownHash } from '../gate/decider';
 
 /** `approvals` cuts a summary after this many columns. */
 const LISTED_COLUMNS = 100;
+/** The fields of an ask that its line prints. Any other, even one added later, needs `show`. */
+const LISTED_FIELDS = ['kind', 'server', 'name', 'args', 'from', 'to', 'text', 'workflow', 'step'];
 
-function isWholeInList({ ask, risk, safetyHold }: Gate): boolean {
-  const hasMore =
-    (ask.kind === 'tool' && Object.keys(ask.context ?? {}).some((key) => key !== 'cwd')) ||
-    (ask.kind === 'tool' && Boolean(ask.attachments?.length)) ||
-    (ask.kind === 'workflow' && ask.data !== undefined) ||
-    ask.kind === 'visual';
+const hasOnly = (part: object, fields: string[]): boolean =>
+  Object.entries(part).every(
+    ([field, value]) => fields.includes(field) || (Array.isArray(value) && value.length === 0),
+  );
+
+function isWholeInList({ ask, risk, safetyHold, delegation, impacts }: Gate): boolean {
+  const isListed =
+    hasOnly(ask, [...LISTED_FIELDS, 'context', 'questions']) &&
+    (ask.kind !== 'tool' || Object.keys(ask.context ?? {}).every((key) => key === 'cwd')) &&
+    (ask.kind !== 'question' || ask.questions.every((question) => hasOnly(question, ['id', 'text'])));
   const isCut = /\(\+\d+ (cut|more)\)$/.test(textOf(askSummary(ask, LISTED_COLUMNS)));
-  // A list has neither the folder that a dangerous call runs in nor the reason for a hold.
-  return !hasMore && !isCut && risk.level !== 'danger' && !safetyHold;
+  // A list has neither the folder that a dangerous call runs in nor the words of any warning.
+  const hasWarning = risk.level === 'danger' || safetyHold || delegation || impacts.length > 0;
+  return isListed && !isCut && !hasWarning;
 }
 
 /** What libs/console runs on here: it shares the tab's feed, and approves nothing from a partial view. */
