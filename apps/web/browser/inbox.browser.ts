@@ -127,3 +127,21 @@ test('an admin is told of stuck gates, and may reject one or reassign many', asy
   await shows(dialog, /make two.*nothing to reassign/);
   expect(await app.admin.getGate(gates[2].id)).toMatchObject({ stuck: null, status: 'pending' });
 });
+
+test("an erased gate's row loses its words and keeps its place, and so does an erased task's heading", async () => {
+  const gate = await app.open(shell('make private'), { task: { key: 'refund', title: 'Refund for Zoë' } });
+  await app.open(shell('make public'));
+  const page = await app.visit('/');
+  const list = page.locator('.rows');
+  const place = await row(page, 'make public').boundingBox();
+  await app.admin.stopTask(gate.task.id);
+  await shows(list, 'make private');
+
+  await app.admin.eraseGate(gate.id, { reason: 'She asked' });
+  await shows(list, 'This gate was erased');
+  expect(await list.innerHTML()).not.toContain('make private');
+  await app.admin.eraseTask(gate.task.id, { reason: 'She asked' });
+  await shows(list, 'This task was erased');
+  expect(await list.innerHTML()).not.toContain('Zoë');
+  expect(await row(page, 'make public').boundingBox()).toEqual(place);
+});

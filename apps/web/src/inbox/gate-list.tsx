@@ -55,10 +55,10 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
     <div className="rows" ref={box} onScroll={() => rememberView({ scrollTop: box.current!.scrollTop })}>
       <div style={{ height: view.getTotalSize() }}>
         {view.getVirtualItems().map(({ index, start, size }) => {
-          const { type, gate } = rows[index]!;
+          const { type, gate, isErased } = rows[index]!;
           const bounds = { top: start, height: size };
           return type === 'heading' ? (
-            <Heading key={`over-${gate.id}`} gate={gate} bounds={bounds} />
+            <Heading key={`over-${gate.id}`} gate={gate} isErased={isErased} bounds={bounds} />
           ) : (
             <Link
               key={gate.id}
@@ -69,8 +69,8 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
               onClick={choose(gate)}
             >
               <KindIcon gate={gate} />
-              <Summary gate={gate} />
-              <Standing placed={gate} gate={gates.get(gate.id)} />
+              {isErased ? <span className="summary">This gate was erased</span> : <Summary gate={gate} />}
+              <Standing placed={gate} gate={isErased ? undefined : gates.get(gate.id)} />
             </Link>
           );
         })}
@@ -79,7 +79,17 @@ export function GateList({ rows, gates, selectedId, startTop, isBeside, onSelect
   );
 }
 
-function Heading({ gate, bounds }: { gate: Gate; bounds: { top: number; height: number } }) {
+function Heading({
+  gate,
+  isErased,
+  bounds,
+}: Omit<Row, 'type'> & { bounds: { top: number; height: number } }) {
+  if (isErased)
+    return (
+      <h2 className="task-row" style={bounds}>
+        This task was erased
+      </h2>
+    );
   return (
     <h2 className="task-row" style={bounds}>
       <TaskLink task={gate.task} columns={80} />

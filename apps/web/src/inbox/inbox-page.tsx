@@ -2,13 +2,14 @@ import type { Gate } from '@holdpoint/client';
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import { Link, useLocation } from 'wouter';
 import { gatePath } from '../api/client';
+import { listen } from '../api/feed';
 import { useRole } from '../api/session';
 import { useStore } from '../api/store';
 import { LiveGate } from '../gate/gate-page';
 import { useKeys } from '../ui/keys';
 import { Awaited, Copyable, Empty, useTitle } from '../ui/parts';
 import { GateList } from './gate-list';
-import { extended } from './layout';
+import { extended, withErased } from './layout';
 import { pending } from './pending';
 import { rememberView, lastViewOf } from './last-view';
 import { StuckNotice } from './stuck';
@@ -33,6 +34,17 @@ function Inbox({ gates }: { gates: ReadonlyMap<string, Gate> }) {
   const [start] = useState(() => lastViewOf(gates));
   const [layout, setLayout] = useState(() => ({ gates, rows: extended(start.rows, gates.values()) }));
   if (layout.gates !== gates) setLayout({ gates, rows: extended(layout.rows, gates.values()) });
+  useEffect(
+    () =>
+      listen({
+        connected: () => undefined,
+        event({ type, subject }) {
+          if (type === 'holdpoint.content.erased.v1' || type === 'holdpoint.task.erased.v1')
+            setLayout((before) => ({ ...before, rows: withErased(before.rows, subject) }));
+        },
+      }),
+    [],
+  );
   const listed = layout.rows.filter(({ type }) => type === 'gate').map(({ gate }) => gate);
   const settled = listed.filter(({ id }) => !gates.has(id)).length;
 

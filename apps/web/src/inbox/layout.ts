@@ -5,6 +5,8 @@ import type { Gate } from '@holdpoint/client';
 export interface Row {
   type: 'heading' | 'gate';
   gate: Gate;
+  /** Its words must not be shown: the gate's, or the task's for a heading. */
+  isErased?: boolean;
 }
 
 const turnOf = ({ task, turn }: Gate) => JSON.stringify([task.id, turn]);
@@ -23,3 +25,9 @@ export function extended(rows: Row[], gates: Iterable<Gate>): Row[] {
   const added = [...turns.values()].flat();
   return added.length > 0 ? [...rows, ...added] : rows;
 }
+
+/** The same rows, with those of an erased gate or task marked. */
+export const withErased = (rows: Row[], id: string): Row[] =>
+  rows.map((row) =>
+    (row.type === 'gate' ? row.gate : row.gate.task).id === id ? { ...row, isErased: true } : row,
+  );
