@@ -39,13 +39,22 @@ const isOnDisk = (text) =>
     .filter((entry) => entry.isFile())
     .some((entry) => readFileSync(join(entry.parentPath, entry.name)).includes(text));
 
+const large = () =>
+  request({ task: { key: 'large' }, onBusy: 'join', ask: bash(`echo ${'word '.repeat(120_000)}`) });
+const positionOf = async (gate) => Number(JSON.parse(await requestOf(gate)).position);
+
 /** A gate that has ended, and whose text the stream has pushed out but the broker still has in a file. */
-async function pushedOut(text, push = overflow) {
+async function pushedOut(text, filler = request) {
+  // So short a stream has files of 32 KB. This ends one, so the gate shares the next with the events that follow it.
+  await (await admin.newAgent()).openGate(large());
   const owner = await admin.newAgent();
   const gate = await owner.openGate(request({ ask: bash(`echo ${text}`) }));
   await admin.decideGate(gate.id, REJECT);
   await owner.endTask(gate.task.id);
-  await push();
+  const position = await positionOf(gate);
+  const length = async () => (await sql(stack, 'SELECT FROM gate.events')).length;
+  while ((await length()) < position + BOUND) await owner.openGate(filler());
+  await eventually(async () => expect((await streamInfo()).state.first_seq).toBeGreaterThan(position));
   await eventually(() => expect(isOnDisk(text)).toBe(true));
   return gate;
 }
@@ -117,7 +126,7 @@ test.each([
 test('a service misses no event that a new replica of the stream may lack', async () => {
   await stack.webhook.stop();
   const gate = await agent.openGate(request());
-  const position = Number(JSON.parse(await requestOf(gate)).position);
+  const position = await positionOf(gate);
   await eventually(() => onBroker(({ streams }) => streams.deleteMessage(STREAM, position)));
   await onBroker(({ streams }) => streams.update(STREAM, { description: `Copied at ${position}` }));
   await stack.webhook.start();
@@ -142,6 +151,31 @@ test('a webhook gets a dropped event again to the byte, however large, until it 
   await swept();
 });
 
+test("an erasure takes what the stream had pushed out off the broker's disk, though gate-service stops", async () => {
+  const gate = await pushedOut('salary-of-jane');
+  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
+  const { length } = await logOf(stack);
+  await eventually(async () => expect((await streamInfo()).state.last_seq).toBe(length));
+  await Promise.all(stack.gates.map((each) => each.stop('SIGKILL')));
+  await Promise.all(stack.gates.map((each) => each.start()));
+  await leavesTheDisk('salary-of-jane');
+});
+
+test("an erasure costs a long stream only about one of the broker's files", async () => {
+  const gate = await pushedOut('address-of-jane', large);
+  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
+  await leavesTheDisk('address-of-jane');
+  expect((await streamInfo()).state.bytes).toBeGreaterThan(1e6);
+});
+
+test("a pruning takes what the stream had pushed out off the broker's disk", async () => {
+  await pushedOut('diary-of-jane');
+  const prune = ['admin', 'prune', '--before', new Date().toISOString(), '--data', stack.folder];
+  await holdpoint(prune, { DATABASE_URL: stack.databaseUrl });
+  await leavesTheDisk('diary-of-jane');
+});
+
+// Last, since a runner that is away holds up the overwriting of what is pruned.
 test("a runner that comes back is told once what it missed, and finds that in its agent's feed", async () => {
   const runner = await admin.newAgent();
   const { events } = await admin.issueNatsUser(runner.name);
@@ -167,33 +201,4 @@ test("a runner that comes back is told once what it missed, and finds that in it
   }
   expect(missed).toEqual([gate.task.id, gate.id]);
   expect(await notices()).toHaveLength(1);
-});
-
-test("an erasure takes what the stream had pushed out off the broker's disk, though gate-service stops", async () => {
-  const gate = await pushedOut('salary-of-jane');
-  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
-  const { length } = await logOf(stack);
-  await eventually(async () => expect((await streamInfo()).state.last_seq).toBe(length));
-  await Promise.all(stack.gates.map((each) => each.stop('SIGKILL')));
-  await Promise.all(stack.gates.map((each) => each.start()));
-  await leavesTheDisk('salary-of-jane');
-});
-
-test("an erasure costs a long stream only about one of the broker's files", async () => {
-  const large = () =>
-    request({ task: { key: 'large' }, onBusy: 'join', ask: bash(`echo ${'word '.repeat(120_000)}`) });
-  const gate = await pushedOut('address-of-jane', async () => {
-    const other = await admin.newAgent();
-    for (let count = 0; count < BOUND - 3; count++) await other.openGate(large());
-  });
-  await admin.eraseGate(gate.id, { reason: 'It held personal data' });
-  await leavesTheDisk('address-of-jane');
-  expect((await streamInfo()).state.bytes).toBeGreaterThan(1e6);
-});
-
-test("a pruning takes what the stream had pushed out off the broker's disk", async () => {
-  await pushedOut('diary-of-jane');
-  const prune = ['admin', 'prune', '--before', new Date().toISOString(), '--data', stack.folder];
-  await holdpoint(prune, { DATABASE_URL: stack.databaseUrl });
-  await leavesTheDisk('diary-of-jane');
 });
