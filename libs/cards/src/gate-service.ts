@@ -54,6 +54,12 @@ export class GateService {
     } while (cursor !== null);
   }
 
+  async pendingAmong(workspace: string, gateIds: string[]): Promise<Set<string>> {
+    const among = { workspace, gateIds };
+    const { gates } = await this.bus.request(this.commands.listPending, { cursor: null, among });
+    return new Set(gates.map(({ gateId }) => gateId));
+  }
+
   /** Unless the gate says that already. */
   async report(
     workspace: string,

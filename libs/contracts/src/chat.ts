@@ -97,11 +97,14 @@ export function notifierCommands(name: string) {
       `${name}.read-audience`,
       OnPlatform.extend({ taskId: Id }),
     ),
-    /** Every pending gate of all workspaces, a page at a time. */
+    /** Every pending gate of all workspaces, a page at a time, or those `among` some of one. */
     listPending: command<{ gates: { workspace: string; gateId: string }[]; nextCursor: string | null }>()(
       'gate-service',
       `${name}.list-pending`,
-      z.object({ cursor: z.string().nullable() }),
+      z.object({
+        cursor: z.string().nullable(),
+        among: z.object({ workspace: Slug, gateIds: z.array(Id) }).optional(),
+      }),
     ),
     /** One that says what the last one for that platform and chat said is not logged again. */
     reportDelivery: command<object>()(

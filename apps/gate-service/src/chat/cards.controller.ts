@@ -66,7 +66,9 @@ export class CardsController {
   }
 
   @FromNotifiers('listPending')
-  async pending(@Payload() { cursor }: ChatRequest<'listPending'>): ChatReply<'listPending'> {
+  async pending(@Payload() { cursor, among }: ChatRequest<'listPending'>): ChatReply<'listPending'> {
+    if (among)
+      return { gates: await this.reader.pendingAmong(among.workspace, among.gateIds), nextCursor: null };
     const { items, nextCursor } = await this.reader.pageOfOpen('pending', cursor);
     return { gates: items.map(({ workspace, gateId }) => ({ workspace, gateId })), nextCursor };
   }

@@ -82,6 +82,13 @@ export class GateReader {
     };
   }
 
+  pendingAmong(workspace: string, ids: string[]): Promise<Pick<Timer, 'workspace' | 'gateId'>[]> {
+    return this.database.query(
+      `SELECT workspace, id AS "gateId" FROM gate.gates WHERE workspace = $1 AND id = ANY($2) AND status = 'pending'`,
+      [workspace, ids],
+    );
+  }
+
   /** Undefined also for an erased gate. */
   find(workspace: string, id: string): Promise<GateState | undefined> {
     return unlessGone(this.read(workspace, id));

@@ -68,7 +68,7 @@ export class Planner {
     }
     const subjects = Object.keys(prompted);
     if (subjects.length > 0) await this.context.posts.prompt(subjects, prompted);
-    const gates = [...waiting.values()];
+    const gates = await this.stillPending([...waiting.values()]);
     while (gates.length > 0) {
       await Promise.all(
         gates
@@ -88,6 +88,15 @@ export class Planner {
       if (isStopping()) return;
       await this.plan(workspace, gateId);
     }
+  }
+
+  /** A notifier that is far behind would otherwise fetch the facts of thousands of gates that have settled. */
+  private async stillPending(events: LoggedEvent[]): Promise<LoggedEvent[]> {
+    if (events.length < 2) return events;
+    const ids = events.map(({ subject }) => subject);
+    // A batch is of one workspace.
+    const pending = await this.context.gates.pendingAmong(events[0]!.workspace, ids);
+    return events.filter(({ subject }) => pending.has(subject));
   }
 
   private async plan(workspace: string, gateId: string): Promise<void> {
