@@ -6,7 +6,7 @@ import { check, checkAudit, isClean, type Violations } from './checker/check';
 import { Cluster } from './cluster/cluster';
 import { type Platform, startOutside } from './cluster/outside';
 import { Collector } from './collector';
-import type { Evidence, Search } from './evidence';
+import type { Evidence } from './evidence';
 import { Injector, type StruckFault } from './faults/injector';
 import type { Fault } from './faults/plan';
 import { assembleCast } from './load/cast';
@@ -14,7 +14,7 @@ import { Load } from './load/load';
 import { Recorder } from './load/recorder';
 import { Secrets } from './load/secrets';
 import type { Random } from './random';
-import { searchBroker, searchEverywhere } from './search';
+import { BrokerSearch, searchEverywhere } from './search';
 
 const RUNNERS_FINISH_WITHIN_MS = 60_000;
 /** For cards, timers, webhooks, the broker and the checkpoint. */
@@ -82,10 +82,9 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   cluster.outside.model.reply(...modelReplies(random.fork('model'), seconds * REVIEWS_A_SECOND));
   const start = lap();
 
-  const searches: Search[] = [];
-  const injector = new Injector(cluster, stage, admin, random.fork('chat faults'), async () => {
-    searches.push(await searchBroker(cluster, secrets.marker, "the broker's files before a wipe"));
-  });
+  const broker = new BrokerSearch(cluster, secrets.marker);
+  void broker.keepLooking(ended);
+  const injector = new Injector(cluster, stage, admin, random.fork('chat faults'), () => broker.look());
   const load = new Load(stage, cluster.adminToken, cluster.pruner, random.fork('load'), options.rush);
   ended.addEventListener('abort', () => [load.close(), recorder.end()]);
   const running = load.run();
@@ -101,7 +100,8 @@ async function perform(cluster: Cluster, options: RunOptions, ended: AbortSignal
   const caughtUp = await untilCaughtUp(collector, isConclusive);
   const healing = lap();
 
-  searches.push(...(await searchEverywhere(cluster, secrets.marker)));
+  await broker.look();
+  const searches = [broker.result, ...(await searchEverywhere(cluster, secrets.marker))];
   const evidence = { ...caughtUp.evidence, searches, listed: await collector.listGates() };
   const refusedCalls = cluster.outside.chats.flatMap(({ platform, violations }) =>
     violations.map((what) => `${platform} would refuse a call: ${what}`),

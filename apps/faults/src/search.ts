@@ -1,10 +1,13 @@
 // Looks for the planted secrets in everything that was kept, logged or sent out.
 import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Client } from 'pg';
 import type { Cluster } from './cluster/cluster';
 import type { Search } from './evidence';
 import { CANARY } from './load/secrets';
+
+const LOOK_EVERY_MS = 2000;
 
 type Contents = Iterable<[string, string | Buffer]> | AsyncIterable<[string, string | Buffer]>;
 
@@ -17,8 +20,28 @@ async function search(place: string, contents: Contents, marker: string, canary 
   return result;
 }
 
-export const searchBroker = ({ folders }: Cluster, marker: string, place = "the broker's files") =>
-  search(place, filesIn(folders.nats), marker);
+/** One search of many looks, since the broker's files come and go, and at any one moment the stream may be empty. */
+export class BrokerSearch {
+  readonly result: Search = { place: "the broker's files", leaks: [], isSighted: false };
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly marker: string,
+  ) {}
+
+  async look(): Promise<void> {
+    const { result } = this;
+    const { leaks, isSighted } = await search(result.place, filesIn(this.cluster.folders.nats), this.marker);
+    result.leaks = [...new Set([...result.leaks, ...leaks])];
+    result.isSighted ||= isSighted;
+  }
+
+  async keepLooking(signal: AbortSignal): Promise<void> {
+    while (await delay(LOOK_EVERY_MS, true, { signal }).catch(() => false))
+      // A wipe may take the folder away.
+      await this.look().catch(() => undefined);
+  }
+}
 
 export function searchEverywhere(cluster: Cluster, marker: string): Promise<Search[]> {
   const { folders, postgres, outside } = cluster;
@@ -29,7 +52,6 @@ export function searchEverywhere(cluster: Cluster, marker: string): Promise<Sear
     // The tables hold what Postgres has compressed, and its files what was deleted or rolled back.
     search("the database's tables", tablesOf(postgres.url), marker),
     search("the database's files", filesIn(folders.postgres), marker),
-    searchBroker(cluster, marker),
     search("the services' logs", filesIn(folders.logs), marker, 'Started'),
     ...outside.chats.map(({ platform, requests }) =>
       search(`the calls to ${platform}`, calls(requests), marker),
