@@ -31,14 +31,18 @@ export class Server {
 
   /** Ends it with no chance to write anything out. Resolves once its supervisor has brought it back. */
   async crash(signal: 'SIGQUIT' | 'SIGKILL'): Promise<void> {
-    const { child } = (await this.running!).server;
-    await this.survive(
-      () =>
-        new Promise((resolve) => {
-          child.onUnaskedExit(() => resolve());
-          child.signal(signal);
-        }),
-    );
+    const supervisor = await this.running!;
+    const { child } = supervisor.server;
+    await this.survive(() => {
+      child.signal(signal);
+      // The new one answers before its supervisor knows of it, and the next fault would aim at the dead one.
+      return eventually(
+        () => {
+          if (supervisor.server.child === child) throw new Error(`${child.name} was not started again.`);
+        },
+        { timeoutMs: MENDED_WITHIN_MS },
+      );
+    });
   }
 
   /** The same, and it stays down. */

@@ -8,6 +8,7 @@ import { type Continued, type Operation, sightOf } from '../evidence';
 /** On top of a request's own wait. */
 const TIMEOUT_MS = 3000;
 const RETRY_AFTER_MS = [50, 200, 400, 800];
+const WORTH_REPEATING: Operation['code'][] = ['not_sent', 'rate_limited'];
 /** As a load balancer would, it passes over a replica that has just failed to answer. */
 const PASS_OVER_MS = { not_sent: 500, no_answer: 3000 };
 
@@ -72,7 +73,7 @@ export class Recorder {
     for (let tries = 0; !this.isEnded; tries++) {
       const ending = await this.attempt(tries > 0 ? { ...intent, firstTriedAtMs } : intent, request);
       if (ending.result === 'succeeded') return ending;
-      if (ending.result === 'failed' && ending.code !== 'not_sent') return ending;
+      if (ending.result === 'failed' && !WORTH_REPEATING.includes(ending.code)) return ending;
       await delay(RETRY_AFTER_MS[tries] ?? RETRY_AFTER_MS.at(-1));
     }
     return undefined;
@@ -116,7 +117,7 @@ export class Recorder {
     // An ending is repeated when its answer is lost.
     const mayBePruned = (isLate && status === 410) || (kind === 'end' && status === 404);
     const isExcused =
-      status === 409 || status === 503 || (status === 401 && beforeBody) || (status === 403 && isByAgent);
+      [409, 429, 503].includes(status) || (status === 401 && beforeBody) || (status === 403 && isByAgent);
     const wasRevokedBefore = status === 404 && kind === 'revoke' && firstTriedAtMs !== undefined;
     if (!isExcused && !wasRevokedBefore && !mayBePruned)
       this.surprises.add(`A request (${kind}) got ${status}: ${detail}`);
