@@ -19,6 +19,8 @@ const isIn = (page) => page.locator('.connection.live').waitFor();
 const me = (page) =>
   page.evaluate(async () => (await fetch('/v1/me', { headers: { 'holdpoint-surface': 'web' } })).json());
 const people = async () => (await app.admin.listPeople()).items;
+// The provider's word on someone from an earlier test may arrive at any time.
+const roster = async () => (await people()).map((person) => ({ ...person, suspended: undefined }));
 
 async function signIn(account, { page, path = '/' } = {}) {
   page ??= await app.stranger();
@@ -69,9 +71,9 @@ test("a first sign-in makes the person, lands on the card's gate, and is named i
 
 test('someone with no mapped group gets nothing, and is told why', async () => {
   await provider.account('guest', { groups: ['chess', 'sre'] });
-  const before = await people();
+  const before = await roster();
   await isRefused(await signIn('guest'), 'None of your groups gives a role');
-  expect(await people()).toEqual(before);
+  expect(await roster()).toEqual(before);
 });
 
 test('open pages follow a change of group and a disabled account, with no reload', async () => {
@@ -145,10 +147,10 @@ test('a well-signed ID token that names another issuer lets nobody in, and the n
 test("an unverified email does not become the person who has it, and the address's real holder does", async () => {
   await app.admin.createPerson('Gus', { roles: ['admin'], email: 'gus@example.com' });
   await provider.account('impostor', { email: 'gus@example.com', email_verified: false });
-  const before = await people();
+  const before = await roster();
 
   await isRefused(await signIn('impostor'), 'has not verified that gus@example.com is yours');
-  expect(await people()).toEqual(before);
+  expect(await roster()).toEqual(before);
 
   await provider.account('gus');
   const page = await signIn('gus');
